@@ -1,0 +1,29 @@
+/** The only way to the privileged side. The kernel resolves it for a static import from a verified module alone. */
+declare module "tabshell:bridge" {
+  /**
+   * Sends one request, as JSON text, for the cell that is running, and resolves with the reply's JSON text.
+   * `label` names the call in the message of a cell that times out while waiting for it.
+   * A failure is an error with `layer`, `code`, `hint` and, for an action, `outcome`; its stack is the caller's.
+   * Once the cell is cancelled, the promise never settles.
+   */
+  export function call(label: string, request: string): Promise<string>;
+
+  /** Hears each event's JSON text, in order with the replies. Listeners belong to no cell. */
+  export function onEvent(listener: (event: string) => void): void;
+
+  /** Runs `cleanUp` if the cell that is running now is cancelled or times out. The result withdraws it. */
+  export function onCancel(cleanUp: () => void): () => void;
+
+  /** Makes an error of the kind that `call` rejects with. It is a `TimeoutError` when `timedOut` is set. */
+  export function makeError(fields: {
+    layer: string;
+    code: string;
+    message: string;
+    hint: string;
+    outcome?: "not-sent" | "unknown";
+    timedOut?: boolean;
+  }): Error;
+
+  /** Writes to the running cell's output, as `nodeRepl.write` and `nodeRepl.emitImage` do. */
+  export const output: { write(value: unknown): void; emitImage(image: Uint8Array): Promise<void> };
+}

@@ -1,0 +1,147 @@
+// What the Rust side and the page engine say to each other. Everything here crosses as JSON.
+
+/** An element that the engine has handed out. Ids belong to one document and are never reused. */
+export type NodeId = number;
+export interface Point { x: number; y: number }
+export interface Rect extends Point { width: number; height: number }
+/** `[a, b, c, d, e, f]`, as in CSS `matrix()`. */
+export type Matrix = [number, number, number, number, number, number];
+
+/** A string matches as a substring in any case, or whole and in the same case when `exact`. */
+export type TextPattern = { text: string; exact: boolean } | { regex: string; flags: string };
+
+export interface RoleFilter {
+  name?: TextPattern;
+  description?: TextPattern;
+  checked?: boolean | "mixed";
+  disabled?: boolean;
+  expanded?: boolean;
+  includeHidden?: boolean;
+  level?: number;
+  pressed?: boolean | "mixed";
+  selected?: boolean;
+}
+
+/** A locator is a list of steps. The first starts from the document. */
+export type Step =
+  | { kind: "selector"; selector: string }
+  | ({ kind: "role"; role: string } & RoleFilter)
+  | { kind: "text" | "label" | "hasText" | "hasNotText"; pattern: TextPattern }
+  | { kind: "attribute"; name: string; pattern: TextPattern }
+  | { kind: "has" | "hasNot" | "and" | "or" | "within"; steps: Step[] }
+  | { kind: "visible"; visible: boolean }
+  | { kind: "nth"; index: number }
+  /** An element handle. It stays the same element, even once detached. */
+  | { kind: "node"; node: NodeId }
+  /** The one element found so far is a frame's owner, and the steps go on in its document. */
+  | { kind: "frame" };
+
+export type OptionChoice = { valueOrLabel?: string; value?: string; label?: string; index?: number; node?: NodeId };
+export interface FilePayload { name: string; mimeType: string; base64: string; lastModified?: number }
+/** The events that a pointer action is about to cause. */
+export type Gesture = "hover" | "mouse" | "tap";
+
+/** One step of work on whatever a locator matches. The comment on each gives its `done` value. */
+export type Operation =
+  /** How many elements match. */
+  | { op: "count" }
+  /** The `NodeId` of every match. */
+  | { op: "nodes" }
+  /** The match's `NodeId` once it is in `state`; `null` for the two states of absence. */
+  | { op: "node"; state: "attached" | "detached" | "visible" | "hidden" | "enabled" | "disabled" | "editable" | "stable" }
+  /** The value. `isVisible` and the `all` kinds never wait. */
+  | { op: "read"; what: Readable; name?: string }
+  /** The border box in the frame's viewport, or `null` if there is none. With `reveal`, once still and scrolled to. */
+  | { op: "box"; reveal?: boolean }
+  /** The `Tree` of the match. */
+  | { op: "tree" }
+  /** `null` once the matcher agrees. Until then the obstacle says what was found. */
+  | { op: "expect"; matcher: { name: string; negated: boolean } & Record<string, unknown> }
+  /**
+   * `{ point, node }`: where the pointer must go, in the frame's viewport, once the element is actionable and
+   * scrolled to. With a `gesture`, a guard is armed until `Engine.verdict`. `attempt` counts from 0, to vary scrolling.
+   */
+  | { op: "aim"; gesture?: Gesture; enabled: boolean; force: boolean; trial: boolean; position?: Point; attempt: number }
+  /** `"set"` when the value is in place; `"type"` when the old text is focused and selected, for trusted input to replace. */
+  | { op: "fill"; value: string; force: boolean }
+  /** `null`. With `forTyping`, the caret of a newly focused input goes to its start. */
+  | { op: "focus"; forTyping: boolean }
+  /** `null`. */
+  | { op: "blur" }
+  /** `null`. */
+  | { op: "selectText"; force: boolean }
+  /** `{ node, checked, radio }` of the checkbox or radio button that the match stands for. */
+  | { op: "checkState" }
+  /** The values now selected. */
+  | { op: "selectOption"; choices: OptionChoice[]; force: boolean }
+  /** The `NodeId` of the file input that the match stands for, once it is known to take this many files, or a folder. */
+  | { op: "fileInput"; count: number; folder: boolean }
+  /** `null`. */
+  | { op: "setFiles"; files: FilePayload[] };
+
+export type Readable =
+  | "textContent" | "innerText" | "innerHTML" | "inputValue" | "attribute"
+  | "isChecked" | "isDisabled" | "isEnabled" | "isEditable" | "isVisible"
+  | "allTextContents" | "allInnerTexts";
+
+export type ProblemCode =
+  | "missing" | "ambiguous" | "hidden" | "disabled" | "readonly" | "moving" | "covered" | "outside-viewport"
+  | "detached" | "no-such-option" | "wrong-element" | "wrong-state" | "bad-selector" | "bad-value" | "expectation";
+
+/** `message` goes on from the locator's text, as in "is covered by <div#banner>". Page text in it is quoted. */
+export interface Problem { code: ProblemCode; message: string }
+
+export type Reply<T = unknown> =
+  | { done: T }
+  /** Nothing was changed. Ask again after `Engine.changed`. */
+  | { notReady: Problem }
+  /** Asking again would not help. */
+  | { failed: Problem }
+  /** The first `consumed` steps led to a frame's owner. */
+  | { enterFrame: { node: NodeId; consumed: number } };
+
+export interface Call {
+  steps: Step[];
+  /** Whether several matches are an error. Otherwise the first serves. */
+  strict: boolean;
+  operation: Operation;
+}
+
+/** `globalThis.engine` in the isolated world. */
+export interface Engine {
+  run(call: Call): Reply | Promise<Reply>;
+  /** Resolves when the page may have changed since the last `run`. It always resolves soon, even on a still page. */
+  changed(): Promise<void>;
+  /** What a person would want to know of a locator that matches nothing, such as the nearest names; or "". */
+  explainMissing(steps: Step[]): string;
+  /** From the viewport of the frame that `owner` holds to this one. */
+  frameMatrix(owner: NodeId): Matrix;
+  /**
+   * Carries a point of `owner`'s frame into this viewport, once `owner` is still, in view there and not covered.
+   * With a `gesture`, arms a guard that swallows whatever of it lands in this document instead.
+   */
+  aimThrough(call: { owner: NodeId; point: Point; gesture?: Gesture; force: boolean; attempt: number }): Reply<Point> | Promise<Reply<Point>>;
+  /** Disarms the guard. `swallowed`: the gesture began elsewhere and the page saw none of it. */
+  verdict(): "hit" | "unseen" | { swallowed: Problem };
+  element(node: NodeId): Node | undefined;
+  adopt(node: Node): NodeId;
+  release(node: NodeId): void;
+}
+
+/** Roles and names, as assistive technology would meet them. Text is a plain string. */
+export type Tree = (TreeNode | string)[];
+export interface TreeNode {
+  role: string;
+  name?: string;
+  checked?: boolean | "mixed";
+  disabled?: boolean;
+  expanded?: boolean;
+  level?: number;
+  pressed?: boolean | "mixed";
+  selected?: boolean;
+  url?: string;
+  placeholder?: string;
+  /** Set on a frame's owner, whose children are in another document. */
+  frame?: NodeId;
+  children?: Tree;
+}
