@@ -1,0 +1,235 @@
+// What every part of the engine needs to know of the DOM: structure, style, visibility and text.
+
+/** @import { ProblemCode, TextPattern } from "./protocol.d.ts" */
+
+/** A problem that asking again would not mend. */
+export class Failure extends Error {
+  /**
+   * @param {ProblemCode} code
+   * @param {string} message
+   */
+  constructor(code, message) {
+    super(message);
+    this.code = code;
+  }
+}
+
+/** @type {Map<unknown, unknown>[] | null} The caches filled by the current piece of work, if there is one. */
+let filledCaches = null;
+
+/**
+ * Runs synchronous work that does not change the page, remembering what it learns until it returns.
+ * @template T
+ * @param {() => T} work
+ * @returns {T}
+ */
+export function withCaches(work) {
+  if (filledCaches) return work();
+  filledCaches = [];
+  try {
+    return work();
+  } finally {
+    for (const cache of filledCaches) cache.clear();
+    filledCaches = null;
+  }
+}
+
+/**
+ * Makes a function that, inside `withCaches`, computes each answer once.
+ * @template Key
+ * @template {{} | null} Value
+ * @param {(key: Key) => Value} compute
+ * @returns {(key: Key) => Value}
+ */
+export function memoized(compute) {
+  /** @type {Map<Key, Value>} */
+  const cache = new Map();
+  return (key) => {
+    if (!filledCaches) return compute(key);
+    let value = cache.get(key);
+    if (value === undefined) {
+      value = compute(key);
+      if (cache.size === 0) filledCaches.push(cache);
+      cache.set(key, value);
+    }
+    return value;
+  };
+}
+
+/** @type {ProxyHandler<HTMLFormElement>} */
+const builtInMembersOnly = {
+  get(form, key) {
+    const member = Reflect.get(HTMLFormElement.prototype, key, form);
+    return typeof member === "function" ? member.bind(form) : member;
+  },
+};
+
+/**
+ * A form's controls hide its members, as `<input name="children">` does, even in an isolated world. This gives a view
+ * that shows the real ones. Read from it at once: it is not the node, and cannot be compared or passed on.
+ * @template {Node} T
+ * @param {T} node
+ * @returns {T}
+ */
+export function unclobbered(node) {
+  if (!(node instanceof HTMLFormElement)) return node;
+  return /** @type {T} */ (/** @type {Node} */ (new Proxy(node, builtInMembersOnly)));
+}
+
+/**
+ * @param {Node} node
+ * @returns {node is Element}
+ */
+export function isElementNode(node) {
+  return unclobbered(node).nodeType === Node.ELEMENT_NODE;
+}
+
+/** @param {Element} element */
+export function tagOf(element) {
+  return unclobbered(element).localName;
+}
+
+/**
+ * @param {Element} element
+ * @param {string} name
+ */
+export function attributeOf(element, name) {
+  return Element.prototype.getAttribute.call(element, name);
+}
+
+/**
+ * @param {Node} node
+ * @returns {Element | null}
+ */
+export function parentOrHost(node) {
+  const view = unclobbered(node);
+  return view.parentElement ?? (view.parentNode instanceof ShadowRoot ? view.parentNode.host : null);
+}
+
+/** @param {Node} parent */
+export function childNodesOf(parent) {
+  /** @type {Node[]} */
+  const children = [];
+  for (let child = unclobbered(parent).firstChild; child; child = unclobbered(child).nextSibling) children.push(child);
+  return children;
+}
+
+const ownStyleOf = memoized((/** @type {Element} */ element) => getComputedStyle(element));
+
+/**
+ * @param {Element} element
+ * @param {string} [pseudo]
+ */
+export function styleOf(element, pseudo) {
+  return pseudo ? getComputedStyle(element, pseudo) : ownStyleOf(element);
+}
+
+/**
+ * Whether the element has a box with an area and is not `visibility: hidden`. Opacity does not count.
+ * @param {Element} element
+ * @returns {boolean}
+ */
+export function isVisible(element) {
+  const view = unclobbered(element);
+  if (view.checkVisibility({ visibilityProperty: true })) return hasArea(view.getBoundingClientRect());
+  if (styleOf(element).display !== "contents") return false;
+  return childNodesOf(element).some((child) => (isElementNode(child) ? isVisible(child) : isVisibleText(child)));
+}
+
+/** @param {Node} node */
+export function isVisibleText(node) {
+  if (node.nodeType !== Node.TEXT_NODE) return false;
+  const range = new Range();
+  range.selectNode(node);
+  return hasArea(range.getBoundingClientRect());
+}
+
+/** @param {DOMRect} box */
+function hasArea(box) {
+  return box.width > 0 && box.height > 0;
+}
+
+/**
+ * Trims, makes each run of white space one space, and drops zero-width spaces and soft hyphens.
+ * @param {string} text
+ */
+export function normalizeSpace(text) {
+  if (!/[^\S ]| {2}|[\u200b\u00ad]/.test(text)) return text.trim();
+  return text.replace(/[\u200b\u00ad]/g, "").replace(/\s+/g, " ").trim();
+}
+
+/**
+ * A regular expression sees the text as it is. A string is compared with white space normalised on both sides.
+ * @param {string} text
+ * @param {TextPattern} pattern
+ */
+export function matchesPattern(text, pattern) {
+  return patternTest(pattern)(text);
+}
+
+/**
+ * `matchesPattern`, prepared once for many texts.
+ * @param {TextPattern} pattern
+ * @returns {(text: string) => boolean}
+ */
+export function patternTest(pattern) {
+  if ("regex" in pattern) {
+    const regex = new RegExp(pattern.regex, pattern.flags);
+    return (text) => text.search(regex) !== -1;
+  }
+  const wanted = normalizeSpace(pattern.text);
+  if (pattern.exact) return (text) => normalizeSpace(text) === wanted;
+  const lowered = wanted.toLowerCase();
+  return (text) => normalizeSpace(text).toLowerCase().includes(lowered);
+}
+
+/**
+ * Page text as a string literal on one line, cut to `limit` characters, with nothing that a terminal would obey.
+ * @param {string} text
+ */
+export function quote(text, limit = 80) {
+  return escapeControls(JSON.stringify(shortened(text, limit)));
+}
+
+/**
+ * A short likeness such as `<button#id.class>Text</button>`. It never holds what was typed into a field.
+ * @param {Element} element
+ */
+export function preview(element) {
+  const tag = shortened(tagOf(element), 40);
+  const id = attributeOf(element, "id");
+  const classes = [...unclobbered(element).classList].slice(0, 2).map((name) => `.${shortened(name, 30)}`);
+  const type = tag === "input" ? attributeOf(element, "type") : null;
+  const opening = `<${tag}${id ? `#${shortened(id, 40)}` : ""}${classes.join("")}${type ? ` type=${quote(type, 20)}` : ""}>`;
+  const text = shortened(normalizeSpace(leadingText(element)), 40);
+  return escapeControls(text ? `${opening}${text}</${tag}>` : opening);
+}
+
+/**
+ * The start of an element's text, less code and the contents of fields.
+ * @param {Element} element
+ */
+function leadingText(element) {
+  const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+  let text = "";
+  for (let node = walker.nextNode(); node && text.length < 200; node = walker.nextNode()) {
+    const parent = parentOrHost(node);
+    if (parent && ["script", "style", "noscript", "textarea"].includes(tagOf(parent))) continue;
+    text = (text + node.nodeValue).replace(/\s+/g, " ");
+  }
+  return text;
+}
+
+/**
+ * @param {string} text
+ * @param {number} limit
+ */
+function shortened(text, limit) {
+  return (text.length > limit ? `${text.slice(0, limit - 1)}…` : text).toWellFormed();
+}
+
+/** @param {string} text */
+function escapeControls(text) {
+  const escape = (/** @type {string} */ character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return text.replace(/[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu, escape);
+}
