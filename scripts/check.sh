@@ -1,0 +1,48 @@
+#!/usr/bin/env bash
+# check.sh js | lint | test [FILES]: runs checks with the tools that ./dev has installed.
+# One failure does not stop the rest. The runners' summary lines are repeated at the end.
+set -uo pipefail
+cd "$(dirname "$0")/.."
+PATH=$PWD/tests/node_modules/.bin:$PATH
+log=$(mktemp)
+trap 'rm -f "$log"' EXIT
+failed=()
+
+check() {
+  echo "== $*"
+  "$@" 2>&1 | tee -a "$log" || failed+=("$*")
+}
+
+lint_javascript() {
+  check eslint --config tests/eslint.config.js --max-warnings 0 .
+  for project in js/tsconfig.json js/*/tsconfig.json; do check tsc --project "$project"; done
+}
+
+lint() {
+  check cargo fmt --all --check
+  check cargo clippy --workspace --all-targets --locked -- --deny warnings
+  lint_javascript
+}
+
+end_to_end() {
+  check cargo build --locked --bin tabshell
+  check node --test --test-reporter spec --test-timeout 600000 "$@"
+}
+
+case ${1:-}:$# in
+  js:1) lint_javascript ;;
+  lint:1) lint ;;
+  test:1)
+    lint
+    check cargo test --workspace --locked --no-fail-fast
+    end_to_end 'tests/**/*.test.js'
+    ;;
+  test:*) end_to_end "${@:2}" ;;
+  *) echo "usage: $0 js | lint | test [FILES]" >&2; exit 2 ;;
+esac
+
+echo "== summary"
+grep -aE '^(test result:|ℹ (tests|pass|fail|cancelled|skipped|todo|duration_ms) )' "$log"
+[ ${#failed[@]} = 0 ] && exit
+printf 'FAILED: %s\n' "${failed[@]}"
+exit 1

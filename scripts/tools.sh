@@ -1,0 +1,76 @@
+# Finds the programs that development needs, and installs the missing ones where it can. Sourced from the project's root.
+
+say() { echo "dev: $*" >&2; }
+fail() { say "$@"; exit 2; }
+has() { command -v "$1" >/dev/null; }
+
+as_root() {
+  if [ "$(id -u)" = 0 ]; then "$@"; else has sudo && sudo "$@"; fi
+}
+
+# Installs the Debian packages that are not there yet. Fails where there is no apt or no right to use it.
+apt_install() {
+  has apt-get || return 1
+  local package missing=()
+  for package in "$@"; do
+    [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || missing+=("$package")
+  done
+  [ ${#missing[@]} = 0 ] && return
+  say "installing ${missing[*]}"
+  local apt=(as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
+  { "${apt[@]}" update && "${apt[@]}" install -y --no-install-recommends "${missing[@]}"; } >&2
+}
+
+# conda_install PROGRAM SPEC: puts conda-forge's PROGRAM first on the PATH, from a folder of its own under .cache/.
+conda_install() {
+  local prefix=$PWD/.cache/$1
+  if [ ! -x "$prefix/bin/$1" ]; then
+    has micromamba || return 1
+    say "installing $2 from conda-forge"
+    micromamba create -q -y -p "$prefix" -c conda-forge "$2" >&2 || return 1
+  fi
+  PATH=$prefix/bin:$PATH
+}
+
+need_rust() {
+  has cargo || PATH=$PATH:${CARGO_HOME:-$HOME/.cargo}/bin
+  has cargo || fail "install Rust 1.95 or later: https://rustup.rs"
+  has cc || apt_install build-essential || fail "install a C compiler, which Rust needs for linking"
+  local archive
+  archive=$(scripts/v8/archive.sh)
+  if [ -n "$archive" ]; then export RUSTY_V8_ARCHIVE=$archive; fi
+}
+
+has_browser() {
+  local name
+  for name in chromium chromium-browser google-chrome google-chrome-stable microsoft-edge \
+    "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome" /Applications/Chromium.app/Contents/MacOS/Chromium; do
+    has "$name" && return
+  done
+  [ -n "${TABSHELL_CHROME:-}" ]
+}
+
+# Only warns, since much of tabshell works without a browser and it explains a missing one itself.
+need_browser() {
+  has_browser || apt_install chromium fonts-dejavu-core ||
+    say "install Chrome or Chromium, or set TABSHELL_CHROME to its executable"
+}
+
+need_node() {
+  has node && node -e 'process.exit(parseInt(process.versions.node) >= 22 ? 0 : 1)' && return
+  conda_install node 'nodejs>=22' || fail "install Node.js 22 or later: https://nodejs.org"
+}
+
+# need_packages FOLDER: installs that folder's npm packages when its lock file has changed.
+need_packages() {
+  need_node
+  local stamp=$1/node_modules/.installed-lock.json
+  cmp -s "$1/package-lock.json" "$stamp" && return
+  npm ci --prefix "$1" --ignore-scripts --no-audit --no-fund --no-update-notifier >&2
+  cp "$1/package-lock.json" "$stamp"
+}
+
+need_python_docs() {
+  [ -f "${PYTHON_DOCS:-/usr/share/doc/python3.11/html}/library/json.html" ] || apt_install python3.11-doc ||
+    fail "install Debian's python3.11-doc, or set PYTHON_DOCS to a folder with Python 3.11's HTML documentation"
+}

@@ -1,0 +1,29 @@
+// Patterns are relative to the project's root, where `./dev lint` runs eslint.
+import js from "@eslint/js";
+import globals from "globals";
+
+const readonly = (...names) => Object.fromEntries(names.map((name) => [name, "readonly"]));
+const cell = readonly("agent", "args", "browser", "cua", "display", "expect", "input", "nodeRepl", "secret");
+const environment = (files, ...sets) => ({ files, languageOptions: { globals: Object.assign({}, ...sets) } });
+
+export default [
+  { ignores: ["target/", ".cache/"] },
+  js.configs.recommended,
+  {
+    linterOptions: { reportUnusedDisableDirectives: "error" },
+    rules: {
+      eqeqeq: ["error", "always", { null: "ignore" }],
+      "no-redeclare": ["error", { builtinGlobals: false }],
+      "no-unused-vars": ["error", { argsIgnorePattern: "^_", ignoreRestSiblings: true }],
+      "no-var": "error",
+      "prefer-const": ["error", { destructuring: "all" }],
+    },
+  },
+  environment(["js/{client,kernel,shared}/**/*.{js,mjs}"], globals["shared-node-browser"]),
+  environment(["js/page/**/*.{js,mjs}"], globals.browser),
+  environment(["js/extension/**/*.{js,mjs}"], globals.browser, globals.serviceworker, globals.webextensions),
+  environment(["scripts/**/*.{js,mjs}"], globals.nodeBuiltin),
+  // These also hold functions that run in a cell or in a page.
+  environment(["examples/**/*.{js,mjs}"], globals.browser, cell),
+  environment(["tests/**/*.{js,mjs}"], globals.nodeBuiltin, globals.browser, cell),
+];
