@@ -64,6 +64,8 @@ need_node() {
 # need_packages FOLDER: installs that folder's npm packages when its lock file has changed.
 need_packages() {
   need_node
+  # A linked folder belongs to another checkout, which npm would empty.
+  [ -L "$1/node_modules" ] && return
   local stamp=$1/node_modules/.installed-lock.json
   cmp -s "$1/package-lock.json" "$stamp" && return
   npm ci --prefix "$1" --ignore-scripts --no-audit --no-fund --no-update-notifier >&2
