@@ -128,7 +128,7 @@ export interface Engine {
   release(node: NodeId): void;
 }
 
-/** Roles and names, as assistive technology would meet them. Text is a plain string. */
+/** Roles and names, as assistive technology would meet them. Text is a plain string. Nodes nest at most 56 deep. */
 export type Tree = (TreeNode | string)[];
 export interface TreeNode {
   role: string;
@@ -136,8 +136,10 @@ export interface TreeNode {
   checked?: boolean | "mixed";
   disabled?: boolean;
   expanded?: boolean;
+  invalid?: boolean | "grammar" | "spelling";
   level?: number;
   pressed?: boolean | "mixed";
+  required?: boolean;
   selected?: boolean;
   url?: string;
   placeholder?: string;

@@ -1,0 +1,76 @@
+// How elements point at each other: by id, by label, and through slots.
+
+import { attributeOf, childNodesOf, memoized, parentOrHost, unclobbered } from "../dom.js";
+
+/**
+ * The elements that an attribute such as `aria-labelledby` lists, each once.
+ * @param {Element} element
+ * @param {string} attribute
+ * @returns {Element[]}
+ */
+export function referencedElements(element, attribute) {
+  const ids = attributeOf(element, attribute);
+  if (!ids) return [];
+  const root = unclobbered(element).getRootNode();
+  if (!(root instanceof Document || root instanceof DocumentFragment)) return [];
+  return [...new Set(ids.split(/[ \t\n\f\r]+/))].flatMap((id) => root.getElementById(id) ?? []);
+}
+
+// The `labels` property searches the whole document for each control.
+const labelsByControl = memoized((/** @type {ParentNode} */ root) => {
+  const labels = [...unclobbered(root).querySelectorAll("label")];
+  return Map.groupBy(root instanceof HTMLLabelElement ? [root, ...labels] : labels, (label) => label.control);
+});
+
+/**
+ * @param {Element} control
+ * @returns {Element[]}
+ */
+export function labelsOf(control) {
+  const root = /** @type {ParentNode} */ (unclobbered(control).getRootNode());
+  return labelsByControl(root).get(/** @type {HTMLElement} */ (control)) ?? [];
+}
+
+/**
+ * The children that are drawn in an element: its shadow tree, a slot's assigned nodes, or else its own.
+ * @param {Element} element
+ * @returns {Node[]}
+ */
+export function renderedChildren(element) {
+  if (element instanceof HTMLSlotElement) {
+    const assigned = element.assignedNodes();
+    if (assigned.length > 0) return assigned;
+  }
+  return childNodesOf(unclobbered(element).shadowRoot ?? element);
+}
+
+/**
+ * The rendered children, then the elements taken in through `aria-owns`.
+ * @param {Element} element
+ */
+export function accessibleChildren(element) {
+  const children = renderedChildren(element);
+  return attributeOf(element, "aria-owns") ? children.concat(referencedElements(element, "aria-owns")) : children;
+}
+
+/**
+ * Makes a function that gives the answer of the nearest element, from this one outward as drawn, that has one.
+ * @param {(element: Element) => boolean | undefined} ownAnswer
+ * @returns {(element: Element) => boolean}
+ */
+export function inheritedFlag(ownAnswer) {
+  const knownAnswers = memoized(() => /** @type {Map<Element, boolean>} */ (new Map()));
+  return (element) => {
+    const known = knownAnswers(null);
+    const passed = [];
+    let answer;
+    /** @type {Element | null} */
+    let current = element;
+    while (current && (answer = known.get(current) ?? ownAnswer(current)) === undefined) {
+      passed.push(current);
+      current = unclobbered(current).assignedSlot ?? parentOrHost(current);
+    }
+    for (const heir of passed) known.set(heir, answer ?? false);
+    return answer ?? false;
+  };
+}

@@ -1,0 +1,142 @@
+// Finding elements by their text or their label.
+
+import { labelsOf, referencedElements } from "../aria/relations.js";
+import { attributeOf, childNodesOf, isElementNode, memoized, normalizeSpace, patternTest, tagOf, unclobbered } from "../dom.js";
+import { childElementsDeep, selectDeep, selectLight, shadowRootsBelow, treesWithin, withAncestors } from "./shadow.js";
+
+/** @import { TextPattern } from "../protocol.d.ts" */
+/** @import { Scope } from "./shadow.js" */
+
+const TEXTLESS_TAGS = ["head", "noscript", "script", "style"];
+const LABELLED_SELECTOR = "[aria-label], [aria-labelledby], button, input, meter, output, progress, select, textarea";
+
+/** The elements of a tree whose text is not simply their `textContent`. */
+const elementsWithIrregularText = memoized((/** @type {ParentNode} */ root) => {
+  const hosts = shadowRootsBelow(root).map((shadowRoot) => shadowRoot.host);
+  const irregular = withAncestors([...selectLight(root, `${TEXTLESS_TAGS},input`), ...hosts]);
+  return isElementNode(root) ? irregular.add(root) : irregular;
+});
+
+/**
+ * The text that locators match: `textContent` less scripts and styles, plus shadow trees and the faces of buttons.
+ * @type {(element: Element) => string}
+ */
+export const textOf = memoized((element) => {
+  let text = "";
+  /** @type {Node[]} */
+  const pending = [element];
+  for (let node; (node = pending.pop()); ) {
+    if (node instanceof Text) text += node.data;
+    if (!isElementNode(node)) continue;
+    const view = unclobbered(node);
+    if (!elementsWithIrregularText(/** @type {ParentNode} */ (view.getRootNode())).has(node)) {
+      text += view.textContent;
+    } else if (isInputButton(node)) {
+      text += node.value;
+    } else if (!TEXTLESS_TAGS.includes(tagOf(node))) {
+      const children = childNodesOf(node).concat(view.shadowRoot ? childNodesOf(view.shadowRoot) : []);
+      for (const child of children.reverse()) pending.push(child);
+    }
+  }
+  return text;
+});
+
+/**
+ * Whether text can find this element: it is no script or style, and is not in the head.
+ * @param {Element} element
+ */
+export function bearsText(element) {
+  return !TEXTLESS_TAGS.includes(tagOf(element)) && !document.head?.contains(element);
+}
+
+/**
+ * Whether the element's text passes and that of no child does.
+ * @param {Element} element
+ * @param {(text: string) => boolean} test
+ */
+export function isSmallestWithText(element, test) {
+  const passes = (/** @type {Element} */ candidate) => bearsText(candidate) && test(textOf(candidate));
+  return passes(element) && !childElementsDeep(element).some(passes);
+}
+
+/**
+ * Whether one of the runs of text directly inside the element is exactly this.
+ * @param {Element} element
+ * @param {string} text
+ */
+export function hasOwnText(element, text) {
+  if (!bearsText(element)) return false;
+  const runs = [isInputButton(element) ? element.value : ""];
+  for (const child of childNodesOf(element)) {
+    if (child instanceof Text) runs[runs.length - 1] += child.data;
+    else if (isElementNode(child)) runs.push("");
+  }
+  const wanted = normalizeSpace(text);
+  return runs.some((run) => run && normalizeSpace(run) === wanted) || (!wanted && !runs.some(Boolean));
+}
+
+/**
+ * The smallest elements with this text, the scope among them.
+ * @param {Scope} scope
+ * @param {TextPattern} pattern
+ */
+export function selectByText(scope, pattern) {
+  const test = patternTest(pattern);
+  return textCandidates(scope, "text" in pattern ? pattern.text : "").filter((element) => isSmallestWithText(element, test));
+}
+
+/**
+ * The scope and its descendants, less the branches that cannot hold `text`.
+ * @param {Scope} scope
+ * @param {string} text
+ */
+export function textCandidates(scope, text) {
+  const word = normalizeSpace(text).toLowerCase().split(" ").reduce((a, b) => (b.length > a.length ? b : a));
+  const mayHold = (/** @type {Element} */ element) => {
+    return !word || textOf(element).replace(/[\u200b\u00ad]/g, "").toLowerCase().includes(word);
+  };
+  const candidates = [];
+  for (const tree of treesWithin(scope)) {
+    const pending = isElementNode(tree) ? [tree] : [...tree.children].reverse();
+    for (let element; (element = pending.pop()); ) {
+      if (!mayHold(element)) continue;
+      candidates.push(element);
+      let child = unclobbered(element).lastElementChild;
+      for (; child; child = unclobbered(child).previousElementSibling) pending.push(child);
+    }
+  }
+  return candidates;
+}
+
+/**
+ * @param {Scope} scope
+ * @param {TextPattern} pattern
+ */
+export function selectByLabel(scope, pattern) {
+  const test = patternTest(pattern);
+  return labelledElements(scope).filter((element) => labelTextsOf(element).some(test));
+}
+
+/**
+ * The descendants that can have a label.
+ * @param {Scope} scope
+ */
+export function labelledElements(scope) {
+  return selectDeep(scope, LABELLED_SELECTOR);
+}
+
+/** @param {Element} element */
+export function labelTextsOf(element) {
+  const referenced = referencedElements(element, "aria-labelledby");
+  if (referenced.length > 0) return referenced.map(textOf);
+  const label = attributeOf(element, "aria-label");
+  return label?.trim() ? [label] : labelsOf(element).map(textOf);
+}
+
+/**
+ * @param {Element} element
+ * @returns {element is HTMLInputElement & { type: "button" | "reset" | "submit" }}
+ */
+function isInputButton(element) {
+  return element instanceof HTMLInputElement && ["button", "reset", "submit"].includes(element.type);
+}
