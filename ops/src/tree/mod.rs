@@ -1,0 +1,82 @@
+//! A page's accessibility tree, as the page engine sends it, and its renderings.
+
+mod yaml;
+
+use std::fmt;
+
+use serde::Deserialize;
+use serde::de::{self, Deserializer, MapAccess, Visitor};
+
+pub use yaml::render_yaml;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Item {
+    Text(String),
+    Node(Node),
+}
+
+#[derive(Clone, Debug, Default, Deserialize, PartialEq)]
+#[serde(default)]
+pub struct Node {
+    pub role: String,
+    pub name: String,
+    pub checked: State,
+    pub disabled: State,
+    pub expanded: State,
+    pub invalid: State,
+    pub level: Option<u64>,
+    pub pressed: State,
+    pub required: State,
+    pub selected: State,
+    pub url: Option<Box<str>>,
+    pub placeholder: Option<Box<str>>,
+    /// The page engine's id for a frame's owner, whose children are in another document.
+    pub frame: Option<u32>,
+    pub children: Vec<Item>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
+#[serde(untagged)]
+pub enum State {
+    Flag(bool),
+    Qualified(Qualifier),
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
+#[serde(rename_all = "lowercase")]
+pub enum Qualifier {
+    Mixed,
+    Grammar,
+    Spelling,
+}
+
+impl Default for State {
+    fn default() -> Self {
+        Self::Flag(false)
+    }
+}
+
+// `untagged` would copy each subtree once for every level above it.
+impl<'de> Deserialize<'de> for Item {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(ItemVisitor)
+    }
+}
+
+struct ItemVisitor;
+
+impl<'de> Visitor<'de> for ItemVisitor {
+    type Value = Item;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("a text or a tree node")
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Item, E> {
+        Ok(Item::Text(text.to_owned()))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Item, A::Error> {
+        Node::deserialize(de::value::MapAccessDeserializer::new(map)).map(Item::Node)
+    }
+}
