@@ -1,0 +1,32 @@
+import { chromium } from "playwright-core";
+import { time } from "../sampling.js";
+
+let browser;
+let page;
+
+async function newPage() {
+  browser ??= await chromium.launch({ executablePath: process.argv[2] });
+  return (browser.contexts()[0] ?? (await browser.newContext())).newPage();
+}
+
+async function open(url) {
+  page ??= await newPage();
+  await page.goto(url);
+  return page.title();
+}
+
+async function sampleFamily(name, port) {
+  // Loaded late, so that the start-up rows do not pay for the test library.
+  const [families, { expect }] = await Promise.all([import("../families.js"), import("playwright/test")]);
+  return families.sampleFamily(name, await newPage(), expect, port);
+}
+
+process.on("message", async ({ id, expression }) => {
+  try {
+    const body = new Function("page", "open", "sampleFamily", `return ${expression}`);
+    process.send({ id, result: await time(() => body(page, open, sampleFamily)) });
+  } catch (error) {
+    process.send({ id, error: { message: error.message } });
+  }
+});
+process.on("disconnect", () => browser?.close());

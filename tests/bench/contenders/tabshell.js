@@ -1,0 +1,82 @@
+import { readFile } from "node:fs/promises";
+import path from "node:path";
+import { startMcpServer } from "../mcp-client.js";
+import { runCommand } from "../processes.js";
+import { checkEqual } from "../sampling.js";
+import { scriptedCalls } from "./scripted.js";
+
+const TESTS = path.resolve(import.meta.dirname, "../..");
+const BINARY = path.resolve(process.env.TABSHELL_BIN ?? path.join(TESTS, "../target/release/tabshell"));
+const FAMILIES = JSON.stringify(new URL("../families.js", import.meta.url));
+const SLICE_LENGTH = 15_000;
+
+const processOptions = ({ browser, cwd, env }) => ({
+  cwd,
+  env: { ...env, TABSHELL_CHROME: browser, TABSHELL_HOME: `${cwd}-home` },
+});
+
+/** The calls that both front ends make. `cell` runs code and gives its output. */
+function cellCalls(cell) {
+  // A reply is cut at its limit, with the rest in a file, so the whole text is fetched afterwards for checking.
+  async function readWhole() {
+    let text = "";
+    for (let slice; slice !== ""; text += slice) {
+      slice = JSON.parse(await cell(`JSON.stringify(whole.slice(${text.length}, ${text.length + SLICE_LENGTH}))`));
+    }
+    return text;
+  }
+
+  return {
+    ...scriptedCalls(async (expression) => (await cell(`await ${expression}`)).trimEnd()),
+    answerWithoutBrowser: async () => checkEqual((await cell("6 * 7")).trimEnd(), "42"),
+    async open(url) {
+      const title = await cell(`
+        globalThis.tab ??= await browser.tabs.new();
+        const page = tab.playwright;
+        await tab.goto(${JSON.stringify(url)});
+        await tab.title()`);
+      return title.trimEnd();
+    },
+    snapshot: () => cell("globalThis.whole = await page.domSnapshot()").then(() => readWhole),
+    defaultSnapshot: () => cell("await tab.snapshot()"),
+  };
+}
+
+export const tabshellMcp = {
+  name: "tabshell-mcp",
+  start(place) {
+    const server = startMcpServer(BINARY, ["mcp", "--allow-read", TESTS], processOptions(place));
+    const cell = async (code) => (await server.call("js", { code })).text;
+    return {
+      ...server,
+      ...cellCalls(cell),
+      screenshot: async () =>
+        (await server.call("js", { code: "await nodeRepl.emitImage(await tab.screenshot())" })).image,
+      async sampleFamily(name, port) {
+        const samples = await cell(`
+          const { sampleFamily } = await import(${FAMILIES});
+          const { playwright } = await browser.tabs.new();
+          JSON.stringify(await sampleFamily(${JSON.stringify(name)}, playwright, expect, ${port}))`);
+        return JSON.parse(samples);
+      },
+    };
+  },
+};
+
+export const tabshellEval = {
+  name: "tabshell-eval",
+  start(place) {
+    const options = processOptions(place);
+    const cell = (code) => runCommand(BINARY, ["eval", code], options);
+    let screenshots = 0;
+    return {
+      ...cellCalls(cell),
+      async screenshot() {
+        const file = path.join(place.cwd, `${screenshots++}.jpg`);
+        await cell(`void await tab.screenshot({ path: ${JSON.stringify(file)} })`);
+        return () => readFile(file);
+      },
+      close: () => runCommand(BINARY, ["sessions", "close", "--all"], options),
+    };
+  },
+};

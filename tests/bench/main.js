@@ -1,0 +1,75 @@
+// The benchmark's command line. docs/benchmark.md gives the method.
+import { parseArgs } from "node:util";
+import { agentBrowser } from "./contenders/agent-browser.js";
+import { playwrightMcp } from "./contenders/playwright-mcp.js";
+import { playwright } from "./contenders/playwright.js";
+import { rawCdp } from "./contenders/raw-cdp.js";
+import { tabshellEval, tabshellMcp } from "./contenders/tabshell.js";
+import { createField } from "./field.js";
+import { measure } from "./measure.js";
+import { formatReport, summarize } from "./report.js";
+import { ROWS } from "./rows.js";
+
+const CONTENDERS = [rawCdp, playwright, playwrightMcp, agentBrowser, tabshellMcp, tabshellEval];
+const USAGE = `usage: ./dev bench [ROW...] [--contenders NAME,...] [--rounds N] [--json]
+
+A ROW is a row's name, its start, or a group.
+${Object.entries(Object.groupBy(ROWS, (row) => row.group))
+  .map(([group, rows]) => `${group}: ${rows.map((row) => row.name).join(" ")}`)
+  .join("\n")}
+contenders: ${CONTENDERS.map((contender) => contender.name).join(" ")}`;
+
+/** The items that any of the words names, or all of them when there is no word. */
+function choose(items, words, isNamed) {
+  const unknown = words.find((word) => !items.some((item) => isNamed(item, word)));
+  if (unknown !== undefined) throw new Error(`nothing is called "${unknown}"`);
+  return items.filter((item) => words.length === 0 || words.some((word) => isNamed(item, word)));
+}
+
+function readOptions() {
+  const { values, positionals } = parseArgs({
+    allowPositionals: true,
+    options: {
+      contenders: { type: "string" },
+      rounds: { type: "string", default: "4" },
+      json: { type: "boolean" },
+      help: { type: "boolean" },
+    },
+  });
+  if (!/^[1-9]\d*$/.test(values.rounds)) throw new Error("--rounds takes a whole number above 0");
+  return {
+    ...values,
+    rounds: Number(values.rounds),
+    rows: choose(ROWS, positionals, (row, word) => row.group === word || row.name.startsWith(word)),
+    contenders: choose(CONTENDERS, values.contenders?.split(",") ?? [], ({ name }, word) => name === word),
+  };
+}
+
+async function run({ rows, contenders, rounds, json }) {
+  const field = await createField();
+  const interruption = new AbortController();
+  process.once("SIGINT", () => interruption.abort());
+  const results = [];
+  try {
+    for (const row of rows) {
+      if (interruption.signal.aborted) break;
+      console.error(`measuring ${row.name}`);
+      results.push(summarize(row, await measure(row, contenders.filter(row.runsOn), rounds, field)));
+    }
+  } finally {
+    await field.close();
+  }
+  const report = { machine: field.machine, rounds, rows: results };
+  console.log(json ? JSON.stringify(report, null, 2) : formatReport(report));
+  return results.some((row) => Object.values(row.results).some((result) => result.failure)) ? 1 : 0;
+}
+
+let options;
+try {
+  options = readOptions();
+} catch (error) {
+  console.error(`${error.message}\n\n${USAGE}`);
+  process.exit(2);
+}
+if (options.help) console.log(USAGE);
+else process.exitCode = await run(options);
