@@ -1,0 +1,57 @@
+// The engine's only source of frames and delays. It also notices when the page asks for either: the ids of timers
+// and of animation frames count up across all worlds, so a gap between two of ours is a request of the page's.
+
+let lastOwnFrameId = 0;
+let lastOwnTimerId = 0;
+let pageFrameRequestSeenAt = -Infinity;
+let pageTimerSeenAt = -Infinity;
+
+/**
+ * Unlike `setTimeout`, this also runs in a frame whose sandbox forbids scripts.
+ * @param {number} milliseconds
+ * @param {() => void} callback
+ */
+export function runAfter(milliseconds, callback) {
+  void scheduler.postTask(callback, { delay: Math.max(0, Math.ceil(milliseconds)) });
+}
+
+/**
+ * @param {number} milliseconds
+ * @returns {Promise<void>}
+ */
+export function pauseFor(milliseconds) {
+  return new Promise((resolve) => runAfter(milliseconds, resolve));
+}
+
+/** @param {() => void} callback */
+export function runInNextFrame(callback) {
+  const id = requestAnimationFrame(callback);
+  if (id > lastOwnFrameId + 1) pageFrameRequestSeenAt = performance.now();
+  lastOwnFrameId = id;
+  return id;
+}
+
+/** How long to wait for a frame. None comes to a hidden tab, or to a cross-site frame that is off screen. */
+export function framePatience() {
+  return window === window.top && !document.hidden ? 500 : 80;
+}
+
+/**
+ * @returns {Promise<boolean>} Whether a frame came.
+ */
+export function nextFrameOrGiveUp() {
+  return new Promise((resolve) => {
+    runInNextFrame(() => resolve(true));
+    runAfter(framePatience(), () => resolve(false));
+  });
+}
+
+/** When the page was last found to have asked for a frame, and for a timer; `-Infinity` if it never has. */
+export function pageScheduling() {
+  cancelAnimationFrame(runInNextFrame(() => {}));
+  const id = setTimeout(() => {});
+  clearTimeout(id);
+  if (id > lastOwnTimerId + 1) pageTimerSeenAt = performance.now();
+  lastOwnTimerId = id;
+  return { frameAt: pageFrameRequestSeenAt, timerAt: pageTimerSeenAt };
+}

@@ -1,0 +1,94 @@
+// Judges a gesture as it arrives, since the page may have changed after the aim, and keeps a stray one from the page.
+
+import { pauseStirWatch, watchForStirs } from "./stirs.js";
+
+/** @import { Engine, Gesture, Point, Problem } from "../protocol.d.ts" */
+
+/**
+ * @typedef {object} Guard
+ * @property {Gesture} gesture
+ * @property {(path: Element[], point: Point) => Problem | undefined} judge What is wrong with an event that went there.
+ * @property {boolean} [trial] Even a hit is kept from the page.
+ */
+
+/** Past this, the driver is taken to have gone, and a press may be a person's. */
+const GUARD_LIFE_MS = 2000;
+const PRESS_EVENTS = ["pointerdown", "mousedown", "touchstart"];
+const FOLLOWING_EVENTS = ["pointerup", "mouseup", "touchend", "click", "auxclick", "dblclick", "contextmenu"];
+
+/** @type {Guard & { lapsesAt: number, verdict: ReturnType<Engine["verdict"]>, swallowing: boolean } | undefined} */
+let armedGuard;
+
+/** Listeners run in the order they were added, so these are added before the page's scripts can add theirs. */
+export function installGuard() {
+  listenForGestures();
+  // `document.open()` removes every listener, and the root element with them.
+  new MutationObserver(listenForGestures).observe(document, { childList: true });
+}
+
+/** @param {Guard} guard */
+export function armGuard(guard) {
+  listenForGestures();
+  armedGuard = { ...guard, lapsesAt: performance.now() + GUARD_LIFE_MS, verdict: "unseen", swallowing: false };
+  if (guard.gesture === "hover") addEventListener("pointermove", judgeHover, true);
+}
+
+/** @type {Engine["verdict"]} */
+export function takeVerdict() {
+  if (!armedGuard) return "unseen";
+  const { verdict } = armedGuard;
+  armedGuard = undefined;
+  removeEventListener("pointermove", judgeHover, true);
+  watchForStirs();
+  return verdict;
+}
+
+function listenForGestures() {
+  for (const type of [...PRESS_EVENTS, ...FOLLOWING_EVENTS]) {
+    // A listener that could cancel `touchstart` would make scrolling wait for the page.
+    addEventListener(type, guardPress, { capture: true, passive: type === "touchstart" });
+  }
+}
+
+/**
+ * Moves are never swallowed: the pointer may cross other elements on its way. Where it ends is what counts.
+ * @param {PointerEvent} event
+ */
+function judgeHover(event) {
+  if (armedGuard?.gesture !== "hover" || !event.isTrusted) return;
+  const problem = judgeEvent(armedGuard, event);
+  armedGuard.verdict = problem ? { swallowed: problem } : "hit";
+}
+
+/** @param {Event} event */
+function guardPress(event) {
+  const guard = armedGuard;
+  if (!guard || guard.gesture === "hover" || !event.isTrusted) return;
+  if (event instanceof MouseEvent && PRESS_EVENTS.includes(event.type)) {
+    const lapsed = event.timeStamp > guard.lapsesAt;
+    if (guard.verdict === "unseen") {
+      const problem = judgeEvent(guard, event);
+      if (!problem) guard.verdict = "hit";
+      else if (!lapsed) guard.verdict = { swallowed: problem };
+      guard.swallowing = !lapsed && (problem !== undefined || guard.trial === true);
+      pauseStirWatch();
+    } else if (lapsed && guard.swallowing && event.type === "pointerdown") {
+      // The page sees this press, so "swallowed" would no longer be true.
+      Object.assign(guard, { verdict: "unseen", swallowing: false });
+    }
+  }
+  // A click that comes from the keyboard counts no presses.
+  if (!guard.swallowing || (event instanceof MouseEvent && event.type === "click" && event.detail === 0)) return;
+  event.stopImmediatePropagation();
+  // Cancelling `pointerdown` would suppress the `mousedown` whose default, moving the focus, must be cancelled too.
+  if (event.type !== "pointerdown" && event.type !== "touchstart") event.preventDefault();
+}
+
+/**
+ * @param {Guard} guard
+ * @param {MouseEvent} event
+ */
+function judgeEvent(guard, event) {
+  const path = event.composedPath().filter((target) => target instanceof Element);
+  return guard.judge(path, { x: event.clientX, y: event.clientY });
+}

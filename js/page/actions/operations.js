@@ -1,0 +1,104 @@
+// Does an operation on whatever a locator matched.
+
+import { treeOf } from "../aria/tree.js";
+import { Failure, unclobbered, withCaches } from "../dom.js";
+import { checkExpectation } from "../expect/check.js";
+import { adopt } from "../nodes.js";
+import { aimAt } from "./aim.js";
+import { fileInputTaking, giveFiles } from "./file-input.js";
+import { MISSING_PROBLEM, singleMatch } from "./matches.js";
+import { NODE_READERS, adoptOnceIn, measureBox, renderedTextOf } from "./read.js";
+import { selectOptions } from "./select-option.js";
+import { watchForStirs } from "./stirs.js";
+import { DETACHED_PROBLEM, checkStateOf, elementFor, isShown } from "./targets.js";
+import { blurNode, focusNode, prepareFill, selectTextOf } from "./text-entry.js";
+
+/** @import { Operation, Reply } from "../protocol.d.ts" */
+
+/** What a handle still tells once its node has left the document. */
+const READABLE_WHEN_DETACHED = ["textContent", "innerText", "innerHTML", "inputValue", "attribute"];
+
+/**
+ * @param {Operation} operation
+ * @param {Node[]} matches
+ * @param {boolean} strict
+ * @returns {Reply | Promise<Reply>}
+ */
+export function performOperation(operation, matches, strict) {
+  if (operation.op === "count") return { done: matches.length };
+  if (operation.op === "nodes") return { done: matches.map((match) => adopt(match)) };
+  if (operation.op === "expect") return checkExpectation(operation.matcher, matches, strict);
+  if (operation.op === "read") return readMatches(operation, matches, strict);
+
+  const node = singleMatch(matches, strict);
+  const attached = node !== undefined && unclobbered(node).isConnected;
+  if (operation.op === "node" && (operation.state === "hidden" || operation.state === "detached")) {
+    if (!attached || (operation.state === "hidden" && !isShown(node))) return { done: null };
+    return {
+      notReady: { code: "wrong-state", message: `is still ${operation.state === "hidden" ? "visible" : "attached"}` },
+    };
+  }
+  if (!node) return { notReady: MISSING_PROBLEM };
+  if (attached) return performOnNode(operation, node);
+  if (operation.op === "box" && !operation.reveal) return { done: null };
+  // A page may open a file chooser from an input that it never attaches.
+  if (operation.op === "fileInput" || operation.op === "setFiles") return performOnNode(operation, node);
+  return { failed: DETACHED_PROBLEM };
+}
+
+/**
+ * @param {Extract<Operation, { op: "read" }>} operation
+ * @param {Node[]} matches
+ * @param {boolean} strict
+ * @returns {Reply}
+ */
+function readMatches({ what, name = "" }, matches, strict) {
+  if (what === "allTextContents") return { done: matches.map((match) => unclobbered(match).textContent ?? "") };
+  if (what === "allInnerTexts") return { done: matches.map(renderedTextOf) };
+  const node = singleMatch(matches, strict);
+  if (what === "isVisible") return { done: node !== undefined && isShown(node) };
+  if (!node) return { notReady: MISSING_PROBLEM };
+  if (!unclobbered(node).isConnected && !READABLE_WHEN_DETACHED.includes(what)) return { failed: DETACHED_PROBLEM };
+  return { done: NODE_READERS[what](node, name) };
+}
+
+/**
+ * @param {Operation} operation
+ * @param {Node} node
+ * @returns {Reply | Promise<Reply>}
+ */
+function performOnNode(operation, node) {
+  // A click often follows these, and need not wait if the page has been seen to be calm since.
+  if (["fill", "focus", "selectOption"].includes(operation.op)) watchForStirs();
+  switch (operation.op) {
+    case "node":
+      return adoptOnceIn(node, /** @type {Parameters<typeof adoptOnceIn>[1]} */ (operation.state));
+    case "box":
+      return measureBox(node, operation.reveal === true);
+    case "tree":
+      return { done: withCaches(() => treeOf(elementFor(node))) };
+    case "aim":
+      return aimAt(node, operation);
+    case "fill":
+      return prepareFill(node, operation);
+    case "focus":
+      return focusNode(node, operation);
+    case "blur":
+      return blurNode(node);
+    case "selectText":
+      return selectTextOf(node, operation);
+    case "checkState": {
+      const { control, checked, radio } = checkStateOf(node);
+      return { done: { node: adopt(control), checked, radio } };
+    }
+    case "selectOption":
+      return selectOptions(node, operation);
+    case "fileInput":
+      return { done: adopt(fileInputTaking(node, operation)) };
+    case "setFiles":
+      giveFiles(node, operation.files);
+      return { done: null };
+    default:
+      throw new Failure("bad-value", `cannot take the unknown operation ${operation.op}`);
+  }
+}

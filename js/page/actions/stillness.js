@@ -1,0 +1,84 @@
+// Whether an element is standing still. On a calm page that is known at once; otherwise its box is watched.
+
+import { framePatience, nextFrameOrGiveUp, pageScheduling, pauseFor } from "./clock.js";
+import { borderBoxOf, isSameRect, layoutChainOf, shadowRootsAround } from "./geometry.js";
+import { ONE_TICK_MS, SLOWEST_TICK_MS, isBeingRestyled, isRestless, watchForStirs } from "./stirs.js";
+
+/** @import { Problem } from "../protocol.d.ts" */
+
+/** @type {Problem} */
+export const STILL_MOVING = { code: "moving", message: "is not stable: it keeps moving" };
+
+/** A page that was blocked for this long may have outlived the call, so nothing is done on the strength of the wait. */
+const STALE_WAIT_MS = 1500;
+const SEEN_MOVING_MEMORY_MS = 1000;
+const KEYFRAME_FIELD = /^(offset|computedOffset|easing|composite)$/;
+const PAINT_PROPERTY = /color|opacity|shadow|background|filter|outline|radius|fill|stroke|visibility|clip|mask|zIndex/i;
+const TRANSFORM_PROPERTY = /^(transform|translate|rotate|scale|perspective)/;
+
+/** @type {WeakMap<Node, number>} */
+const seenMovingAt = new WeakMap();
+
+/**
+ * @param {Element} element
+ * @param {{ thorough?: boolean }} options With `thorough`, watches for two frames even on a calm page.
+ * @returns {Promise<boolean>}
+ */
+export async function standsStill(element, { thorough = false } = {}) {
+  const chain = layoutChainOf(element);
+  const shadowRoots = shadowRootsAround(chain);
+  watchForStirs(shadowRoots);
+  const animations = [document, ...shadowRoots]
+    .flatMap((root) => root.getAnimations())
+    .filter((animation) => mayMove(animation, chain));
+  const movedLately = performance.now() - (seenMovingAt.get(element) ?? -Infinity) < SEEN_MOVING_MEMORY_MS;
+  if (!isRestless() && !thorough && !movedLately && animations.length === 0) return true;
+
+  const still = await keepsItsBox(element, animations, () => {
+    const { frameAt, timerAt } = pageScheduling();
+    // A script's first frame often only notes the time, and an animation's only starts it.
+    const frames = thorough || animations.length > 0 || performance.now() - frameAt < SLOWEST_TICK_MS ? 2 : 1;
+    const mayTickSlowly = timerAt > -Infinity && (movedLately || chain.some(isBeingRestyled));
+    return { frames, milliseconds: mayTickSlowly ? SLOWEST_TICK_MS : ONE_TICK_MS };
+  });
+  if (still) seenMovingAt.delete(element);
+  else seenMovingAt.set(element, performance.now());
+  return still;
+}
+
+/**
+ * @param {Element} element
+ * @param {Animation[]} animations
+ * @param {() => { frames: number, milliseconds: number }} proofNeeded Asked again as more is learnt of the page.
+ */
+async function keepsItsBox(element, animations, proofNeeded) {
+  const start = performance.now();
+  const box = borderBoxOf(element);
+  let frames = 0;
+  for (;;) {
+    const needed = proofNeeded();
+    const elapsed = performance.now() - start;
+    if (elapsed > STALE_WAIT_MS) return false;
+    if (frames < needed.frames) {
+      if (!(await nextFrameOrGiveUp())) frames = Infinity;
+      else if (elapsed > framePatience() || !animations.some((animation) => animation.pending)) frames++;
+    } else if (elapsed < needed.milliseconds) await pauseFor(Math.min(needed.milliseconds - elapsed, ONE_TICK_MS));
+    else return true;
+    if (!isSameRect(box, borderBoxOf(element))) return false;
+  }
+}
+
+/**
+ * @param {Animation} animation
+ * @param {Element[]} chain An element and its ancestors.
+ */
+function mayMove({ playState, timeline, effect }, chain) {
+  if (playState !== "running" || !(timeline instanceof DocumentTimeline)) return false;
+  if (!(effect instanceof KeyframeEffect) || !effect.target) return false;
+  const carriesElement = !effect.pseudoElement && chain.includes(effect.target);
+  return effect
+    .getKeyframes()
+    .flatMap((keyframe) => Object.keys(keyframe))
+    .filter((property) => !KEYFRAME_FIELD.test(property) && !PAINT_PROPERTY.test(property))
+    .some((property) => carriesElement || !TRANSFORM_PROPERTY.test(property));
+}

@@ -1,0 +1,124 @@
+// Which element an action on a node is really about, and whether that element is ready for it.
+
+import { checkedOf, isDisabled, isReadonly } from "../aria/states.js";
+import { roleOf } from "../aria/roles.js";
+import { Failure, isElementNode, isVisible, isVisibleText, parentOrHost, preview, unclobbered } from "../dom.js";
+
+/** @import { Problem } from "../protocol.d.ts" */
+
+/** @type {Problem} */
+export const DETACHED_PROBLEM = { code: "detached", message: "is not attached to the DOM" };
+/** @type {Problem} */
+export const HIDDEN_PROBLEM = { code: "hidden", message: "is not visible" };
+
+const FIELD_SELECTOR = "input, textarea, select";
+const PRESSABLE_SELECTOR = "button, [role=button], [role=checkbox], [role=radio]";
+const LINK_SELECTOR = "a, [role=link]";
+
+/**
+ * A handle may hold text, whose element is the one around it.
+ * @param {Node} node
+ */
+export function elementFor(node) {
+  const element = isElementNode(node) ? node : parentOrHost(node);
+  if (!element) throw new Failure("wrong-element", "is not an element");
+  return element;
+}
+
+/** @param {Element} element */
+export function isRichText(element) {
+  return element instanceof HTMLElement && unclobbered(element).isContentEditable;
+}
+
+/**
+ * The control that a node stands for: itself, the button around it, or the field that its label names.
+ * @param {Node} node
+ * @returns {Element}
+ */
+export function controlFor(node) {
+  const element = elementFor(node);
+  const view = unclobbered(element);
+  if (view.matches(FIELD_SELECTOR) || isRichText(element)) return element;
+  return (
+    view.closest(PRESSABLE_SELECTOR) ?? (view.matches(LINK_SELECTOR) ? null : view.closest("label")?.control) ?? element
+  );
+}
+
+/**
+ * What must receive a click that is meant for the node: any part of the button or link around it will do.
+ * @param {Node} node
+ */
+export function receiverFor(node) {
+  const element = elementFor(node);
+  const view = unclobbered(element);
+  if (view.matches(FIELD_SELECTOR) || isRichText(element)) return element;
+  return view.closest(`button, [role=button], ${LINK_SELECTOR}`) ?? element;
+}
+
+/** @param {Node} node */
+export function isShown(node) {
+  return isElementNode(node) ? isVisible(node) : isVisibleText(node);
+}
+
+/**
+ * @param {Node} node
+ * @param {{ visible?: boolean, enabled?: boolean, editable?: boolean }} needs
+ * @returns {Problem | undefined}
+ */
+export function obstacleTo(node, { visible, enabled, editable }) {
+  if (!unclobbered(node).isConnected) return DETACHED_PROBLEM;
+  if (visible && !isShown(node)) return HIDDEN_PROBLEM;
+  if (editable) requireEditableKind(controlFor(node));
+  if ((enabled || editable) && isDisabled(controlFor(node))) {
+    return { code: "disabled", message: "is not enabled: it is disabled" };
+  }
+  if (editable && isReadonly(controlFor(node)))
+    return { code: "readonly", message: "is not editable: it is read-only" };
+  return undefined;
+}
+
+/** @param {Element} control */
+function requireEditableKind(control) {
+  if (isReadonly(control) !== undefined) return;
+  throw wrongElement(
+    control,
+    "Element is not an <input>, <textarea>, <select> or [contenteditable] " +
+      "and does not have a role allowing [aria-readonly]",
+  );
+}
+
+/** @param {Node} node */
+export function checkStateOf(node) {
+  const control = controlFor(node);
+  if (control instanceof HTMLInputElement && ["checkbox", "radio"].includes(control.type)) {
+    return { control, checked: control.checked, mixed: control.indeterminate, radio: control.type === "radio" };
+  }
+  const state = checkedOf(control);
+  if (state === undefined) throw wrongElement(control, "Not a checkbox or radio button");
+  return { control, checked: state === true, mixed: state === "mixed", radio: /radio$/.test(roleOf(control) ?? "") };
+}
+
+/** @param {Node} node */
+export function fieldFor(node) {
+  const control = controlFor(node);
+  if (control instanceof HTMLInputElement || control instanceof HTMLTextAreaElement) return control;
+  if (control instanceof HTMLSelectElement) return control;
+  throw wrongElement(control, "Node is not an <input>, <textarea> or <select> element");
+}
+
+/**
+ * @param {Element} element
+ * @param {string} reason
+ */
+export function wrongElement(element, reason) {
+  return new Failure("wrong-element", `is ${preview(element)}. ${reason}`);
+}
+
+/**
+ * Tells the page of a value that was set for the user.
+ * @param {Element} field
+ */
+export function announceNewValue(field) {
+  field.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
+  field.dispatchEvent(new Event("change", { bubbles: true }));
+}

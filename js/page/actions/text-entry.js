@@ -1,0 +1,141 @@
+// Focus, selection and filling.
+
+import { Failure, unclobbered } from "../dom.js";
+import { announceNewValue, controlFor, isRichText, obstacleTo, wrongElement } from "./targets.js";
+
+/** @import { Reply } from "../protocol.d.ts" */
+
+const TYPED_INPUT_TYPES = ["text", "email", "number", "password", "search", "tel", "url"];
+/** A person sets these through a picker, so there is no text to type. */
+const PICKED_INPUT_TYPES = ["color", "date", "datetime-local", "month", "range", "time", "week"];
+
+/**
+ * @param {Node} node
+ * @param {{ value: string, force: boolean }} operation
+ * @returns {Reply}
+ */
+export function prepareFill(node, { value, force }) {
+  const obstacle = obstacleTo(node, { visible: !force, editable: !force });
+  if (obstacle) return { notReady: obstacle };
+  const control = controlFor(node);
+  if (control instanceof HTMLInputElement) {
+    if (PICKED_INPUT_TYPES.includes(control.type)) return setPickedValue(control, value.trim());
+    if (!TYPED_INPUT_TYPES.includes(control.type)) {
+      throw wrongElement(control, `Input of type "${control.type}" cannot be filled`);
+    }
+    if (control.type === "number" && Number.isNaN(Number(value))) {
+      throw new Failure("bad-value", "takes a number. Cannot type text into input[type=number]");
+    }
+  } else if (!(control instanceof HTMLTextAreaElement) && !isRichText(control)) {
+    throw wrongElement(control, "Element is not an <input>, <textarea> or [contenteditable] element");
+  }
+  // The text goes wherever the focus is, which must never be some other field.
+  if (selectContentsOf(control) || force) return { done: "type" };
+  const message = "does not keep the focus: it is inert or behind a modal dialog, or the page moves the focus away";
+  return { notReady: { code: "wrong-state", message } };
+}
+
+/**
+ * @param {Node} node
+ * @param {{ force: boolean }} operation
+ * @returns {Reply}
+ */
+export function selectTextOf(node, { force }) {
+  const obstacle = obstacleTo(node, { visible: !force });
+  if (obstacle) return { notReady: obstacle };
+  selectContentsOf(controlFor(node));
+  return { done: null };
+}
+
+/**
+ * @param {Node} node
+ * @param {{ forTyping: boolean }} operation
+ * @returns {Reply}
+ */
+export function focusNode(node, { forTyping }) {
+  const element = focusable(node);
+  const hadFocus = holdsFocus(element);
+  unclobbered(element).focus();
+  // Only some types of input have a caret that a script can place.
+  if (forTyping && !hadFocus && element instanceof HTMLInputElement && element.selectionStart !== null) {
+    element.setSelectionRange(0, 0);
+  }
+  return { done: null };
+}
+
+/**
+ * @param {Node} node
+ * @returns {Reply}
+ */
+export function blurNode(node) {
+  unclobbered(focusable(node)).blur();
+  return { done: null };
+}
+
+/** @param {Element} element */
+export function holdsFocus(element) {
+  const root = unclobbered(element).getRootNode();
+  return (root instanceof Document || root instanceof ShadowRoot) && root.activeElement === element;
+}
+
+/** @param {Node} node */
+function focusable(node) {
+  if (node instanceof HTMLElement || node instanceof SVGElement || node instanceof MathMLElement) return node;
+  throw new Failure("wrong-element", "is not an element that can have the focus");
+}
+
+/**
+ * @param {Element} element
+ * @returns {boolean} Whether typing would now replace the contents.
+ */
+function selectContentsOf(element) {
+  if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) {
+    element.focus();
+    element.select();
+    return holdsFocus(element);
+  }
+  // Within rich text, the focus belongs to the outermost editable element.
+  let host = element;
+  while (isRichText(host) && host.parentElement && isRichText(host.parentElement)) host = host.parentElement;
+  unclobbered(focusable(host)).focus();
+  getSelection()?.selectAllChildren(element);
+  return holdsFocus(host) || document.designMode === "on";
+}
+
+/**
+ * @param {HTMLInputElement} input
+ * @param {string} value
+ * @returns {Reply}
+ */
+function setPickedValue(input, value) {
+  // Tried on a copy, so that a value which the browser refuses does not wipe the old one.
+  const copy = /** @type {HTMLInputElement} */ (input.cloneNode());
+  copy.value = value;
+  if (copy.value !== (input.type === "color" ? value.toLowerCase() : value)) {
+    throw new Failure(
+      "bad-value",
+      `is an input[type=${input.type}], which takes ${formatTakenBy(input)}. Malformed value`,
+    );
+  }
+  input.focus();
+  input.value = value;
+  announceNewValue(input);
+  return { done: "set" };
+}
+
+/** @param {HTMLInputElement} input */
+function formatTakenBy({ type, min, max, step }) {
+  /** @type {Record<string, string>} */
+  const formats = {
+    color: "#rrggbb",
+    date: "YYYY-MM-DD",
+    "datetime-local": "YYYY-MM-DDThh:mm",
+    month: "YYYY-MM",
+    time: "hh:mm",
+    week: "YYYY-Www",
+  };
+  return (
+    formats[type] ??
+    `a number from ${parseFloat(min) || 0} to ${parseFloat(max || "100")} in steps of ${parseFloat(step) || 1}`
+  );
+}

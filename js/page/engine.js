@@ -1,0 +1,77 @@
+// The page engine's face to the driver. It lives in an isolated world of each frame.
+
+import { nextChange } from "./actions/changes.js";
+import { aimThroughFrame, frameOwnerById, matrixOfFrame } from "./actions/frames.js";
+import { installGuard, takeVerdict } from "./actions/guard.js";
+import { MISSING_PROBLEM, matchesOf, singleMatch } from "./actions/matches.js";
+import { performOperation } from "./actions/operations.js";
+import { elementFor, wrongElement } from "./actions/targets.js";
+import { Failure, tagOf, withCaches } from "./dom.js";
+import { adopt, nodeById, release } from "./nodes.js";
+import { explainMissing } from "./selectors/explain.js";
+
+/** @import { Call, Engine, Reply } from "./protocol.d.ts" */
+
+let lastCallCost = 0;
+
+/**
+ * @param {Call} call
+ * @returns {Reply | Promise<Reply>}
+ */
+function runCall({ steps, strict, operation }) {
+  const boundary = steps.findIndex((step) => step.kind === "frame");
+  if (boundary === -1) return performOperation(operation, matchesOf(steps), strict);
+
+  const match = singleMatch(matchesOf(steps.slice(0, boundary)), strict);
+  if (!match)
+    return operation.op === "expect" ? performOperation(operation, [], strict) : { notReady: MISSING_PROBLEM };
+  const owner = elementFor(match);
+  if (!["iframe", "frame", "object", "embed"].includes(tagOf(owner)))
+    throw wrongElement(owner, "An <iframe> was expected");
+  return { enterFrame: { node: adopt(owner), consumed: boundary + 1 } };
+}
+
+/**
+ * @template T
+ * @param {() => Reply<T> | Promise<Reply<T>>} work
+ * @returns {Reply<T> | Promise<Reply<T>>}
+ */
+function replyOf(work) {
+  const start = performance.now();
+  try {
+    const reply = work();
+    return reply instanceof Promise ? reply.catch(failedReply) : reply;
+  } catch (error) {
+    return failedReply(error);
+  } finally {
+    lastCallCost = performance.now() - start;
+  }
+}
+
+/** @param {unknown} error */
+function failedReply(error) {
+  if (error instanceof Failure) return { failed: { code: error.code, message: error.message } };
+  throw error;
+}
+
+/** @type {Engine} */
+const pageEngine = {
+  run: (call) => replyOf(() => runCall(call)),
+  changed: () => nextChange(lastCallCost),
+  explainMissing(steps) {
+    const boundary = steps.findIndex((step) => step.kind === "frame");
+    return withCaches(() => explainMissing(boundary === -1 ? steps : steps.slice(0, boundary)));
+  },
+  frameMatrix(owner) {
+    const { a, b, c, d, e, f } = matrixOfFrame(frameOwnerById(owner));
+    return [a, b, c, d, e, f];
+  },
+  aimThrough: (call) => replyOf(() => aimThroughFrame(call)),
+  verdict: takeVerdict,
+  element: nodeById,
+  adopt,
+  release,
+};
+
+installGuard();
+Object.assign(globalThis, { engine: pageEngine });
