@@ -1,0 +1,145 @@
+// Reads the template of `toMatchAriaSnapshot`: the part of YAML in which ARIA snapshots are written.
+
+import { misusedExpect } from "./errors.js";
+
+/** @import { AriaTemplate, ExpectedText } from "../../page/expect/matcher.d.ts" */
+/** @typedef {{ number: number, indent: number, text: string }} Line */
+
+const QUOTED = String.raw`"(?:[^"\\]|\\.)*"|'(?:[^']|'')*'`;
+const REGEX = String.raw`/(?:[^/\\[]|\\.|\[(?:[^\]\\]|\\.)*\])+/`;
+const NAME = String.raw`"(?:[^"\\]|\\.)*"|${REGEX}`;
+const ENTRY = new RegExp(String.raw`^-\s+(${QUOTED}|[\w-]+\s*(?:${NAME})[^:#]*?|[^:#]+?)\s*(?::(?:\s+(.*))?|\s#.*)?$`);
+const HEADER = new RegExp(String.raw`^([a-z][\w-]*)\s*(${NAME})?\s*((?:\[[^\]]*\]\s*)*)$`, "i");
+const QUOTED_SCALAR = new RegExp(String.raw`^(${QUOTED})\s*(?:#.*)?$`);
+const STATE_VALUES = new Map([
+  ["checked", /^(true|false|mixed)$/],
+  ["pressed", /^(true|false|mixed)$/],
+  ["disabled", /^(true|false)$/],
+  ["expanded", /^(true|false)$/],
+  ["selected", /^(true|false)$/],
+  ["level", /^[1-9]\d*$/],
+]);
+
+/**
+ * @param {string} source
+ * @returns {AriaTemplate}
+ */
+export function parseAriaTemplate(source) {
+  const lines = source
+    .split("\n")
+    .map((text, index) => ({ number: index + 1, indent: text.length - text.trimStart().length, text: text.trim() }))
+    .filter(({ text }) => text && !text.startsWith("#"));
+  if (lines.length === 0)
+    throw misusedExpect("toMatchAriaSnapshot: the template is empty", "Start from `ariaSnapshot()`.");
+  const fragment = { role: "fragment", states: {}, children: [] };
+  addEntries(fragment, lines);
+  return fragment;
+}
+
+/**
+ * @param {AriaTemplate} parent
+ * @param {Line[]} lines
+ */
+function addEntries(parent, lines) {
+  /** @type {{ line: Line, nested: Line[] }[]} */
+  const entries = [];
+  for (const line of lines) {
+    const last = entries.at(-1);
+    if (last && line.indent > last.line.indent) last.nested.push(line);
+    else entries.push({ line, nested: [] });
+  }
+  for (const { line, nested } of entries) {
+    try {
+      addEntry(parent, line.text, nested);
+    } catch (error) {
+      if (!(error instanceof SyntaxError)) throw error;
+      const message = `ARIA template, line ${line.number}, ${JSON.stringify(line.text)}: ${error.message}`;
+      throw misusedExpect(message, 'An entry reads `- role "name" [state]: text`, as `ariaSnapshot()` writes it.');
+    }
+  }
+}
+
+/**
+ * @param {AriaTemplate} parent
+ * @param {string} text
+ * @param {Line[]} nested
+ */
+function addEntry(parent, text, nested) {
+  const [, rawKey, rest = ""] = ENTRY.exec(text) ?? [];
+  if (!rawKey) throw new SyntaxError('expected "- role"');
+  const key = unquoted(rawKey);
+  const inline = rest.startsWith("#") ? "" : rest;
+  const hasEntries = !inline && nested[0]?.text.startsWith("- ");
+  const value = hasEntries ? "" : scalarOf(inline, nested);
+
+  if (key === "/children") {
+    if (value !== "contain" && value !== "equal" && value !== "deep-equal")
+      throw new SyntaxError("expected contain, equal or deep-equal");
+    parent.childMatching = value;
+  } else if (key === "/url") parent.url = patternOf(value);
+  else if (key === "/placeholder") parent.placeholder = patternOf(value);
+  else if (key === "text") parent.children.push(textEntry(value));
+  else {
+    const entry = parseHeader(key);
+    if (hasEntries) addEntries(entry, nested);
+    else if (value) entry.children.push(textEntry(value));
+    parent.children.push(entry);
+  }
+}
+
+/**
+ * @param {string} inline
+ * @param {Line[]} continuation
+ */
+function scalarOf(inline, continuation) {
+  const rest = continuation.map((line) => line.text);
+  if (/^[|>][+-]?$/.test(inline)) return rest.join(" ");
+  const whole = [inline, ...rest].join(" ").trim();
+  const [, quoted] = QUOTED_SCALAR.exec(whole) ?? [];
+  return quoted ? unquoted(quoted) : whole.replace(/\s+#.*$/, "");
+}
+
+/**
+ * @param {string} text
+ * @returns {string}
+ */
+function unquoted(text) {
+  if (text.startsWith("'")) return text.slice(1, -1).replaceAll("''", "'");
+  if (!text.startsWith('"')) return text;
+  return JSON.parse(text.replace(/\\(.)/g, (escape, letter) => (letter === "x" ? "\\u00" : escape)));
+}
+
+/**
+ * @param {string} text
+ * @returns {ExpectedText}
+ */
+function patternOf(text) {
+  return /^\/.+\/$/.test(text) ? { regex: new RegExp(text.slice(1, -1)).source, flags: "" } : { text };
+}
+
+/**
+ * @param {string} text
+ * @returns {AriaTemplate}
+ */
+function textEntry(text) {
+  return { role: "text", name: patternOf(text), states: {}, children: [] };
+}
+
+/**
+ * @param {string} header
+ * @returns {AriaTemplate}
+ */
+function parseHeader(header) {
+  const [, role, name, brackets = ""] = HEADER.exec(header) ?? [];
+  if (!role) throw new SyntaxError("expected a role, then a name in double quotes or slashes, then states in brackets");
+  const states = [...brackets.matchAll(/\[\s*([^\]=]*?)\s*(?:=\s*([^\]]*?)\s*)?\]/g)].map(
+    ([, state = "", value = "true"]) => {
+      const allowed = STATE_VALUES.get(state);
+      if (!allowed) throw new SyntaxError(`the states are ${[...STATE_VALUES.keys()].join(", ")}`);
+      if (!allowed.test(value)) throw new SyntaxError(`${state} cannot be ${value}`);
+      return [state, value === "mixed" ? value : JSON.parse(value)];
+    },
+  );
+  const pattern = name?.startsWith('"') ? { text: unquoted(name) } : name ? patternOf(name) : undefined;
+  return { role, name: pattern, states: Object.fromEntries(states), children: [] };
+}
