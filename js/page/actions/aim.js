@@ -16,7 +16,7 @@ import {
 } from "./geometry.js";
 import { armGuard } from "./guard.js";
 import { coverInPath, pathAtPoint } from "./hit-test.js";
-import { alignInView, placementFor, revealIfNeeded, revealPoint } from "./scrolling.js";
+import { alignInView, placementsFor, revealIfNeeded, revealPoint } from "./scrolling.js";
 import { STILL_MOVING, standsStill } from "./stillness.js";
 import { isRestless } from "./stirs.js";
 import { HIDDEN_PROBLEM, elementFor, obstacleTo, receiverFor } from "./targets.js";
@@ -70,16 +70,16 @@ export async function obstacleOnceStill(node, needs, options) {
 function scrollUntilSighted(node, { position, force, attempt }) {
   const locate = () =>
     position ? pointAtPosition(node, position) : centerOf(fragmentsOf(node).find(isTargetSized) ?? borderBoxOf(node));
-  const showPoint = () => revealPoint(elementFor(node), locate);
-  const { alignment, fraction } = placementFor(attempt);
-  const dodgeCover = () => (position ? revealPoint(elementFor(node), locate, fraction) : alignInView(node, alignment));
+  const showPoint = (/** @type {number | undefined} */ fraction = undefined) =>
+    revealPoint(elementFor(node), locate, fraction);
+  const dodges = (force ? [] : placementsFor(attempt)).map(({ alignment, fraction }) =>
+    position ? () => showPoint(fraction) : () => alignInView(node, alignment),
+  );
 
   const box = borderBoxOf(node);
   let sighting = sight(node, position, false);
   if ("point" in sighting && (position || isSameRect(overlapOf(box, viewportRect()), box))) return sighting;
-  for (const scroll of force
-    ? [() => revealIfNeeded(node), showPoint]
-    : [() => revealIfNeeded(node), showPoint, dodgeCover]) {
+  for (const scroll of [() => revealIfNeeded(node), showPoint, ...dodges]) {
     scroll();
     sighting = sight(node, position, false);
     if ("point" in sighting) return sighting;

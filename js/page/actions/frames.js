@@ -6,7 +6,7 @@ import { OUTSIDE_VIEWPORT, obstacleOnceStill } from "./aim.js";
 import { borderBoxOf, centerOf, holdsPoint, isSameRect, layoutChainOf, viewportRect } from "./geometry.js";
 import { armGuard } from "./guard.js";
 import { coverInPath, pathAtPoint } from "./hit-test.js";
-import { placementFor, revealPoint } from "./scrolling.js";
+import { placementsFor, revealPoint } from "./scrolling.js";
 import { STILL_MOVING } from "./stillness.js";
 
 /** @import { Engine, NodeId, Point, Problem, Reply } from "../protocol.d.ts" */
@@ -56,7 +56,9 @@ export async function aimThroughFrame({ owner: id, point, gesture, force, attemp
   const cover = () =>
     holdsPoint(viewportRect(), locate()) ? coverInPath(owner, pathAtPoint(locate(), owner)) : OUTSIDE_VIEWPORT;
   if (cover()) revealPoint(owner, locate);
-  if (!force && cover()) revealPoint(owner, locate, placementFor(attempt).fraction);
+  for (const { fraction } of force ? [] : placementsFor(attempt)) {
+    if (cover()) revealPoint(owner, locate, fraction);
+  }
 
   // The browser routes input to a frame by where it was last drawn, so one that has moved must be drawn first.
   const drawnBox = drawnOwnerBoxes.get(owner);

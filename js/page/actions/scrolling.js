@@ -7,16 +7,20 @@ import { elementFor } from "./targets.js";
 
 /** @import { Point } from "../protocol.d.ts" */
 
-/** Where in its scrollers successive attempts put a covered target, to get it out from under sticky bars. */
+/** Where in its scrollers a covered target is put, to get it out from under sticky bars. */
 const PLACEMENTS = /** @type {const} */ ([
   { alignment: "center", fraction: 0.5 },
   { alignment: "end", fraction: 0.95 },
   { alignment: "start", fraction: 0.05 },
 ]);
+const ATTEMPTS_PER_PLACEMENT = 16;
 
-/** @param {number} attempt */
-export function placementFor(attempt) {
-  return PLACEMENTS[attempt % PLACEMENTS.length] ?? PLACEMENTS[0];
+/**
+ * Each placement in turn, and then the one to rest at. That varies slowly, for bars that hide on scrolling.
+ * @param {number} attempt
+ */
+export function placementsFor(attempt) {
+  return [...PLACEMENTS, PLACEMENTS[Math.floor(attempt / ATTEMPTS_PER_PLACEMENT) % PLACEMENTS.length]];
 }
 
 /**

@@ -2,7 +2,7 @@
 
 import { framePatience, nextFrameOrGiveUp, pageScheduling, pauseFor } from "./clock.js";
 import { borderBoxOf, isSameRect, layoutChainOf, shadowRootsAround } from "./geometry.js";
-import { ONE_TICK_MS, SLOWEST_TICK_MS, isBeingRestyled, isRestless, watchForStirs } from "./stirs.js";
+import { ONE_TICK_MS, SLOWEST_TICK_MS, isBeingRestyled, isRestless, timeWatched, watchForStirs } from "./stirs.js";
 
 /** @import { Problem } from "../protocol.d.ts" */
 
@@ -11,6 +11,8 @@ export const STILL_MOVING = { code: "moving", message: "is not stable: it keeps 
 
 /** A page that was blocked for this long may have outlived the call, so nothing is done on the strength of the wait. */
 const STALE_WAIT_MS = 1500;
+/** A page that has not been watched yet may have a timer that moves things thirty times a second. */
+const FIRST_LOOK_MS = 35;
 const SEEN_MOVING_MEMORY_MS = 1000;
 const KEYFRAME_FIELD = /^(offset|computedOffset|easing|composite)$/;
 const PAINT_PROPERTY = /color|opacity|shadow|background|filter|outline|radius|fill|stroke|visibility|clip|mask|zIndex/i;
@@ -28,6 +30,7 @@ export async function standsStill(element, { thorough = false } = {}) {
   const chain = layoutChainOf(element);
   const shadowRoots = shadowRootsAround(chain);
   watchForStirs(shadowRoots);
+  const firstLook = FIRST_LOOK_MS - timeWatched();
   const animations = [document, ...shadowRoots]
     .flatMap((root) => root.getAnimations())
     .filter((animation) => mayMove(animation, chain));
@@ -38,8 +41,9 @@ export async function standsStill(element, { thorough = false } = {}) {
     const { frameAt, timerAt } = pageScheduling();
     // A script's first frame often only notes the time, and an animation's only starts it.
     const frames = thorough || animations.length > 0 || performance.now() - frameAt < SLOWEST_TICK_MS ? 2 : 1;
-    const mayTickSlowly = timerAt > -Infinity && (movedLately || chain.some(isBeingRestyled));
-    return { frames, milliseconds: mayTickSlowly ? SLOWEST_TICK_MS : ONE_TICK_MS };
+    if (timerAt === -Infinity) return { frames, milliseconds: ONE_TICK_MS };
+    const mayTickSlowly = movedLately || chain.some(isBeingRestyled);
+    return { frames, milliseconds: mayTickSlowly ? SLOWEST_TICK_MS : Math.max(ONE_TICK_MS, firstLook) };
   });
   if (still) seenMovingAt.delete(element);
   else seenMovingAt.set(element, performance.now());

@@ -26,6 +26,8 @@ const INPUT_EVENT_TYPE = /^(pointer|mouse|key|touch|focus|composition)|click$|^(
 
 /** @type {Watch | undefined} */
 let stirWatch;
+/** Giving up on a busy page does not reset this: that page is known to tick quickly. */
+let watchedSince = Infinity;
 let restlessUntil = 0;
 let stirAwaitsFrame = false;
 let ownScrollPending = false;
@@ -39,6 +41,7 @@ const restylings = new WeakMap();
 export function watchForStirs(shadowRoots = []) {
   const watch = (stirWatch ??= startWatch());
   const now = performance.now();
+  watchedSince = Math.min(watchedSince, now);
   if (watch.pausedAt !== undefined && now - watch.pausedAt > ONE_TICK_MS) stirFor(ONE_TICK_MS);
   for (const root of [document, ...shadowRoots]) {
     if (!watch.roots.has(root)) stirFor(ONE_TICK_MS);
@@ -68,6 +71,11 @@ export function isRestless() {
   return !stirWatch || stirAwaitsFrame || performance.now() < restlessUntil;
 }
 
+/** For how many milliseconds the page has been watched. */
+export function timeWatched() {
+  return performance.now() - watchedSince;
+}
+
 /**
  * Whether a script keeps setting the element's inline style.
  * @param {Element} element
@@ -93,8 +101,9 @@ function startWatch() {
   const stopIfIdle = () => {
     if (stirWatch !== watch) return;
     const left = watch.neededAt + WATCH_IDLE_MS - performance.now();
-    if (left > 0) runAfter(left, stopIfIdle);
-    else stopWatch(watch);
+    if (left > 0) return runAfter(left, stopIfIdle);
+    stopWatch(watch);
+    watchedSince = Infinity;
   };
   runAfter(WATCH_IDLE_MS, stopIfIdle);
   return watch;
