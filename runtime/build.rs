@@ -1,1 +1,73 @@
-fn main() {}
+//! Makes the kernel's V8 snapshot, and embeds the client with the hash of each of its files.
+
+use std::error::Error;
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use deno_core::snapshot::{CreateSnapshotOptions, create_snapshot};
+use deno_core::{Extension, ExtensionFileSource};
+
+#[path = "src/trust/digest.rs"]
+mod digest;
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+fn main() -> Result<()> {
+    let scripts = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("../js").canonicalize()?;
+    let output = PathBuf::from(env::var("OUT_DIR")?);
+    fs::write(output.join("client.rs"), client_table(&scripts)?)?;
+    fs::write(output.join("kernel.snapshot"), snapshot(&scripts)?)?;
+    Ok(())
+}
+
+/// An array of each file's path below `js/`, text and hash.
+fn client_table(scripts: &Path) -> Result<String> {
+    let mut table = String::from("&[");
+    for path in [modules_in(&scripts.join("client"))?, modules_in(&scripts.join("shared"))?].concat() {
+        let (name, hash) = (path.strip_prefix(scripts)?, digest::sha256(&fs::read(&path)?));
+        writeln!(table, "({name:?}, include_str!({path:?}), {hash:?}),")?;
+    }
+    Ok(table + "]")
+}
+
+fn snapshot(scripts: &Path) -> Result<Box<[u8]>> {
+    let mut sources = Vec::new();
+    for path in modules_in(&scripts.join("kernel"))? {
+        let specifier = format!("ext:{}", path.strip_prefix(scripts)?.display());
+        sources.push(ExtensionFileSource::new_computed(specifier.leak(), fs::read_to_string(&path)?.into()));
+    }
+    let kernel = Extension {
+        name: "kernel",
+        esm_files: sources.into(),
+        esm_entry_point: Some("ext:kernel/main.js"),
+        ..Extension::default()
+    };
+    let options = CreateSnapshotOptions {
+        cargo_manifest_dir: env!("CARGO_MANIFEST_DIR"),
+        startup_snapshot: None,
+        skip_op_registration: false,
+        extensions: vec![deno_webidl::deno_webidl::init(), deno_web::deno_web::lazy_init(), kernel],
+        extension_transpiler: None,
+        with_runtime_cb: None,
+    };
+    Ok(create_snapshot(options, None)?.output)
+}
+
+fn modules_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut modules = Vec::new();
+    if !folder.exists() {
+        return Ok(modules);
+    }
+    println!("cargo::rerun-if-changed={}", folder.display());
+    for entry in fs::read_dir(folder)? {
+        let path = entry?.path();
+        if path.is_dir() {
+            modules.extend(modules_in(&path)?);
+        } else if path.extension().is_some_and(|extension| extension == "js" || extension == "mjs") {
+            modules.push(path);
+        }
+    }
+    modules.sort();
+    Ok(modules)
+}

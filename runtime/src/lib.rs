@@ -1,1 +1,33 @@
+//! A V8 REPL that drives a browser with JavaScript.
+//!
+//! A [`Session`] runs [`Cell`]s in order. Their bindings last, and their browser starts on first use.
+//!
+//! ```no_run
+//! use tabshell::{Cell, Folders, Session, SessionConfig};
+//!
+//! # async fn example() -> tabshell::Result<()> {
+//! let session = Session::new(SessionConfig::new(&Folders::from_environment()?, ".".into()))?;
+//! session.run(Cell::new("const tab = await browser.tabs.new()")).await;
+//! let result = session.run(Cell::new("await tab.url()")).await;
+//! assert_eq!(result.output, "about:blank");
+//! session.close().await;
+//! # Ok(())
+//! # }
+//! ```
 
+mod codes;
+mod failure;
+mod folders;
+pub mod frame;
+mod kernel;
+mod session;
+mod text;
+pub mod trust;
+
+pub use failure::{Failure, Location};
+pub use folders::Folders;
+pub use kernel::{KERNEL_SUBCOMMAND, is_incomplete, serve_kernel};
+pub use session::{Cell, CellResult, Image, KernelHost, Output, Session, SessionConfig};
+pub use tabshell_ops::{Code, Config, Error, FileRules, Layer, Notice, NoticeKind, Outcome, Result};
+pub use text::printable;
+pub use tokio_util::sync::CancellationToken;

@@ -1,0 +1,98 @@
+// Runs rewritten cells, and keeps their bindings on the global object.
+
+import { core } from "ext:core/mod.js";
+import { makeError } from "./errors.js";
+import { host } from "./host.js";
+import {
+  defineGlobal,
+  defineProperty,
+  getOwnPropertyDescriptor,
+  global,
+  hasOwn,
+  keys,
+  Promise,
+  WeakSet,
+} from "./intrinsics.js";
+import { format } from "./output.js";
+
+/** The promises that bindings held when a cell began, and which are therefore not that cell's. */
+const inherited = new WeakSet();
+
+/**
+ * @param {(cell: object, meta: object) => Promise<unknown>} body
+ * @param {object} meta The cell's `import.meta`.
+ * @param {boolean} showsValue
+ */
+export async function runCell(body, meta, showsValue) {
+  forEachBoundPromise((promise) => inherited.add(promise));
+  /** @type {unknown} */
+  let last;
+  const keep = (/** @type {unknown} */ value) => void (last = value);
+  const returned = await body({ __proto__: null, declare, bindImport, keep }, meta);
+  const value = returned === undefined ? last : returned;
+  if (showsValue && value !== undefined) host.write("value", format(value));
+}
+
+/**
+ * A cancelled cell's promises never settle, since rejecting them would run its `catch` blocks. So each binding that
+ * holds one is given a rejected promise instead, and a later cell that awaits it fails at once.
+ */
+export function abandonPromises() {
+  forEachBoundPromise((promise, name) => {
+    if (inherited.has(promise) || core.getPromiseDetails(promise)[0] !== 0) return;
+    const rejected = Promise.reject(
+      makeError({
+        layer: "kernel",
+        code: "abandoned",
+        message: `the promise in "${name}" will never settle: the cell that made it was cancelled or timed out`,
+        hint: "Start that work again.",
+      }),
+    );
+    rejected.catch(() => {});
+    global[name] = rejected;
+  });
+}
+
+/** @param {(promise: Promise<unknown>, name: string) => void} visit */
+function forEachBoundPromise(visit) {
+  const names = keys(global);
+  for (let index = 0; index < names.length; index++) {
+    const name = /** @type {string} */ (names[index]);
+    const value = getOwnPropertyDescriptor(global, name)?.value;
+    if (core.isPromise(value)) visit(value, name);
+  }
+}
+
+/**
+ * An earlier value stays until the declaration runs, so a cell that fails first loses nothing.
+ * @param {string} name
+ */
+function declare(name) {
+  if (!hasOwn(global, name)) defineGlobal(name, undefined, true);
+}
+
+/**
+ * Binds a name to a module's export. It follows the export until a cell assigns to it.
+ * @param {Record<string, unknown>} namespace
+ * @param {string} specifier
+ * @param {string} name
+ * @param {string} [exported] Absent for the whole namespace.
+ */
+function bindImport(namespace, specifier, name, exported) {
+  if (exported !== undefined && !(exported in namespace)) {
+    throw makeError({
+      layer: "script",
+      code: "syntax",
+      message: `The module "${specifier}" has no export named "${exported}"`,
+      hint: `It exports: ${keys(namespace).join(", ") || "nothing"}.`,
+    });
+  }
+  const descriptor = {
+    __proto__: null,
+    get: () => (exported === undefined ? namespace : namespace[exported]),
+    set: (/** @type {unknown} */ value) => defineGlobal(name, value, true),
+    enumerable: true,
+    configurable: true,
+  };
+  defineProperty(global, name, descriptor);
+}

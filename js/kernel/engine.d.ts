@@ -1,0 +1,13 @@
+/** What the engine offers while the snapshot is made. No cell can import it. */
+declare module "ext:core/mod.js" {
+  export const core: {
+    /** Runs one of deno_web's scripts and returns its exports, which have no published types. */
+    loadExtScript(specifier: string): Record<string, any>;
+    setReportExceptionCallback(report: (error: unknown) => void): void;
+    isNativeError(value: unknown): value is Error;
+    isPromise(value: unknown): value is Promise<unknown>;
+    isAnyArrayBuffer(value: unknown): value is ArrayBuffer;
+    /** The state comes first, and is 0 while the promise is pending. */
+    getPromiseDetails(promise: Promise<unknown>): [number, unknown];
+  };
+}

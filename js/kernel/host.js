@@ -1,0 +1,21 @@
+/**
+ * The kernel's native functions. Each acts for the cell whose continuation calls it, and does nothing for a cancelled
+ * one. This object must never be passed to anything that a cell could have replaced.
+ * @typedef {object} Host
+ * @property {(label: string, request: string) => Promise<string>} request Rejects with an error's JSON text.
+ * @property {(listener: (event: string) => void) => void} onEvent
+ * @property {(cleanUp: () => void) => number} addCleanUp
+ * @property {(id: number) => void} removeCleanUp
+ * @property {(callback: () => void, delay: number, repeats: boolean, holdsScript: boolean) => number} setTimer
+ * @property {(id: number) => void} clearTimer
+ * @property {(kind: "text" | "diagnostic" | "value", text: string) => void} write
+ * @property {(bytes: Uint8Array) => void} emitImage Throws an error's JSON text.
+ * @property {(url: string) => Uint8Array} readUrl Throws an error's JSON text.
+ * @property {(meta: string) => void} setResponseMeta
+ * @property {(error: unknown) => void} reportUncaught
+ * @property {(script: string, line: number, column: number) => string | undefined} locate
+ *   The place in the text that its author wrote, or nothing for a script of tabshell's own.
+ */
+
+/** Filled in when a kernel starts, since a snapshot cannot hold native functions. */
+export const host = /** @type {Host} */ (/** @type {unknown} */ ({ __proto__: null }));

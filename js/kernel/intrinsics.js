@@ -1,0 +1,19 @@
+// Taken before any cell runs: a cell's `const JSON = ...` replaces the global itself.
+
+export const global = /** @type {Record<string, unknown>} */ (/** @type {unknown} */ (globalThis));
+export const { Error, Promise, String, SyntaxError, TypeError, Uint8Array, WeakSet } = globalThis;
+export const { assign, defineProperty, freeze, getOwnPropertyDescriptor, hasOwn, keys } = Object;
+export const { parse, stringify } = JSON;
+export const { apply } = Reflect;
+export const { isView } = ArrayBuffer;
+
+/**
+ * Makes a global that any cell may assign or declare again.
+ * @param {string} name
+ * @param {unknown} value
+ * @param {boolean} [enumerable] True for a cell's own bindings.
+ */
+export function defineGlobal(name, value, enumerable = false) {
+  const descriptor = { __proto__: null, value, enumerable, writable: true, configurable: true };
+  defineProperty(global, name, descriptor);
+}

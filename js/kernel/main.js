@@ -1,0 +1,66 @@
+// The entry of the snapshot. It leaves one function behind, which Rust calls before any other code runs.
+
+import { abandonPromises, runCell } from "./cells.js";
+import { describe, formatStack, refusal } from "./errors.js";
+import { host } from "./host.js";
+import { assign, defineGlobal, Error, global, keys, parse } from "./intrinsics.js";
+import { createNodeRepl, setRequestMeta } from "./output.js";
+import { bridge } from "./privileged.js";
+import "./timers.js";
+import { setTimeOrigin } from "./web.js";
+
+const { URL } = globalThis;
+
+/** What Rust calls, by name. */
+const hooks = {
+  abandonPromises,
+  bridge,
+  describe,
+  formatStack,
+  refusal,
+  runCell,
+  /** @param {{ createGlobals(): Record<string, unknown> }} client */
+  installClient(client) {
+    const globals = client.createGlobals();
+    for (const name of keys(globals)) defineGlobal(name, globals[name]);
+  },
+  /**
+   * @param {string} requestMeta
+   * @param {string} globals The JSON text of globals that come with the cell, such as `args`.
+   */
+  prepareCell(requestMeta, globals) {
+    setRequestMeta(requestMeta);
+    const values = parse(globals);
+    const names = keys(values);
+    for (let index = 0; index < names.length; index++) {
+      const name = /** @type {string} */ (names[index]);
+      defineGlobal(name, values[name]);
+    }
+  },
+  /**
+   * @param {object} meta
+   * @param {string} fields The JSON text of `url` and, for a file, `filename` and `dirname`.
+   */
+  fillImportMeta(meta, fields) {
+    const known = parse(fields);
+    return assign(meta, known, { resolve: (/** @type {string} */ path) => new URL(path, known.url).href });
+  },
+};
+
+/**
+ * @param {import("./host.js").Host} natives
+ * @param {string} folders
+ */
+global.startKernel = (natives, folders) => {
+  assign(host, natives);
+  // V8 installs some of these only after a snapshot is loaded. The engine's streaming callback would panic.
+  for (const name of ["startKernel", "Deno", "__bootstrap"]) delete global[name];
+  for (const name of ["compileStreaming", "instantiateStreaming"]) {
+    Reflect.deleteProperty(/** @type {object} */ (global.WebAssembly), name);
+  }
+  // The client's frames count against the limit, though they are not shown.
+  assign(Error, { stackTraceLimit: 40 });
+  setTimeOrigin();
+  defineGlobal("nodeRepl", createNodeRepl(parse(folders)));
+  return hooks;
+};

@@ -1,0 +1,79 @@
+// What a cell can say: `console` and `nodeRepl`.
+
+import { core } from "ext:core/mod.js";
+import { makeError, refusal } from "./errors.js";
+import { host } from "./host.js";
+import { defineGlobal, freeze, isView, parse, stringify, TypeError, Uint8Array } from "./intrinsics.js";
+import { Console, inspect } from "./web.js";
+
+const WARNING_LEVEL = 2;
+
+let requestMeta = "{}";
+
+defineGlobal(
+  "console",
+  new Console((/** @type {string} */ text, /** @type {number} */ level) =>
+    host.write(level >= WARNING_LEVEL ? "diagnostic" : "text", text),
+  ),
+);
+
+/** @param {unknown} value */
+export function format(value) {
+  return typeof value === "string" ? value : inspect(value);
+}
+
+/** @param {unknown} value */
+export function write(value) {
+  host.write("text", format(value));
+}
+
+/** @param {unknown} image */
+export async function emitImage(image) {
+  try {
+    host.emitImage(bytesOf(await image));
+  } catch (fields) {
+    throw refusal(fields);
+  }
+}
+
+/** @param {string} meta The JSON text of the `_meta` that came with the cell. */
+export function setRequestMeta(meta) {
+  requestMeta = meta;
+}
+
+/** @param {{ cwd: string, homeDir: string | null, tmpDir: string }} folders */
+export function createNodeRepl({ cwd, homeDir, tmpDir }) {
+  return freeze({
+    cwd,
+    homeDir,
+    tmpDir,
+    env: freeze({}),
+    get requestMeta() {
+      return parse(requestMeta);
+    },
+    write,
+    emitImage,
+    /** @param {Record<string, unknown>} meta */
+    setResponseMeta(meta) {
+      if (typeof meta !== "object") throw new TypeError("nodeRepl.setResponseMeta takes an object");
+      host.setResponseMeta(stringify({ ...meta }));
+    },
+  });
+}
+
+/**
+ * @param {unknown} image
+ * @returns {Uint8Array}
+ */
+function bytesOf(image) {
+  if (typeof image === "string") return host.readUrl(image);
+  if (isView(image)) return new Uint8Array(image.buffer, image.byteOffset, image.byteLength);
+  if (core.isAnyArrayBuffer(image)) return new Uint8Array(image);
+  if (typeof image === "object" && image !== null && "bytes" in image) return bytesOf(image.bytes);
+  throw makeError({
+    layer: "script",
+    code: "bad-image",
+    message: `nodeRepl.emitImage got ${image === null ? "null" : `a value of type ${typeof image}`}`,
+    hint: "Pass PNG, JPEG, WebP or GIF bytes, { bytes }, or a data: or file: URL.",
+  });
+}

@@ -1,0 +1,53 @@
+// The web platform's globals. Every script that one of them could load later is loaded now, into the snapshot.
+
+import { core } from "ext:core/mod.js";
+import { host } from "./host.js";
+import { defineGlobal } from "./intrinsics.js";
+
+/** @param {string} name */
+const load = (name) => core.loadExtScript(`ext:deno_web/${name}.js`);
+
+const GLOBALS_BY_SCRIPT = {
+  "00_url": ["URL", "URLSearchParams"],
+  "01_dom_exception": ["DOMException"],
+  "02_event": ["CustomEvent", "Event", "EventTarget"],
+  "03_abort_signal": ["AbortController", "AbortSignal"],
+  "05_base64": ["atob", "btoa"],
+  "06_streams": [
+    "ByteLengthQueuingStrategy",
+    "CountQueuingStrategy",
+    "ReadableStream",
+    "TransformStream",
+    "WritableStream",
+  ],
+  "08_text_encoding": ["TextDecoder", "TextDecoderStream", "TextEncoder", "TextEncoderStream"],
+  "09_file": ["Blob", "File"],
+  "13_message_port": ["structuredClone"],
+  "15_performance": ["performance"],
+};
+
+for (const [script, names] of Object.entries(GLOBALS_BY_SCRIPT)) {
+  for (const name of names) defineGlobal(name, load(script)[name]);
+}
+
+const formatting = load("01_console");
+formatting.setNoColorFns(
+  () => true,
+  () => true,
+);
+
+export const { Console } = formatting;
+export const { setTimeOrigin } = load("15_performance");
+
+/** @type {(value: unknown) => string} */
+export const inspect = (value) => formatting.inspect(value, { __proto__: null, depth: 6, strAbbreviateSize: 1e6 });
+
+// An event listener's exception is sent to the window as an event, and would end all execution if nobody took it.
+const events = load("02_event");
+const window = new events.EventTarget();
+window.addEventListener("error", (/** @type {{ error: unknown, preventDefault(): void }} */ event) => {
+  event.preventDefault();
+  host.reportUncaught(event.error);
+});
+events.saveGlobalThisReference(window);
+core.setReportExceptionCallback((error) => host.reportUncaught(error));

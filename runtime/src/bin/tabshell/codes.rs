@@ -1,0 +1,19 @@
+//! Every cause of failure in a front end, with its usual hint.
+
+use tabshell::Code;
+use tabshell::Layer::{Connection, Kernel, Script};
+
+pub const WRONG_CALL: Code = Code::new(Script, "wrong-call", "See `tabshell --help`.");
+pub const UNREADABLE: Code = Code::new(Script, "unreadable", "Name a readable .js, .mjs or .ts file in UTF-8.");
+pub const SYSTEM: Code = Code::new(Kernel, "system", "Run `tabshell doctor`.");
+pub const NO_SESSION: Code = Code::new(Script, "no-session", "`tabshell sessions` lists the lasting sessions.");
+pub const SESSION_CONFLICT: Code = Code::new(Script, "session-conflict", "Close the session, or name another.");
+pub const SESSION_OUTDATED: Code = Code::new(Connection, "session-outdated", "Close the session.");
+pub const SESSION_UNREACHABLE: Code =
+    Code::new(Connection, "session-unreachable", "Run `tabshell doctor`, which names the folder of the sockets.");
+pub const SESSION_LOST: Code = Code::new(
+    Connection,
+    "session-lost",
+    "The cell may have acted, in whole or in part. The next `tabshell eval` starts a new session.",
+);
+pub const CHECK_FAILED: Code = Code::new(Kernel, "check-failed", "This is a fault in tabshell. Please report it.");

@@ -1,0 +1,107 @@
+//! Checks each layer by a real round trip through a session.
+
+use serde::Serialize;
+use serde_json::json;
+use tabshell::trust::{TrustStore, TrustedClient};
+use tabshell::{Failure, Folders, Result, Session};
+
+use crate::options::{SessionOptions, agent_cell};
+use crate::print::{self, Format, Status};
+use crate::process::Signals;
+use crate::{codes, lasting};
+
+/// Each layer's name and cell. A cell that does not throw has passed, and its value says what it saw.
+const ROUND_TRIPS: [(&str, &str); 4] = [
+    ("kernel", "await new Promise((resolve) => setTimeout(resolve)); 'ran a cell'"),
+    (
+        "bridge",
+        "await import('tabshell:browser-client');
+         const refusal = await import('tabshell:bridge').catch((error) => error);
+         if (refusal.layer !== 'trust') throw new Error('a cell was given the bridge');
+         'held by the verified client, and refused to a cell'",
+    ),
+    (
+        "browser",
+        r"const tab = await browser.tabs.new();
+          const product = await tab.playwright.evaluate(() => /Chrome\/\d+/.exec(navigator.userAgent)?.[0]);
+          `opened a tab in ${product ?? 'a browser'}`",
+    ),
+    (
+        "page",
+        "await tab.playwright.evaluate(() => {
+           const button = document.body.appendChild(document.createElement('button'));
+           button.textContent = 'Check';
+           button.onclick = (event) => (document.title = `trusted: ${event.isTrusted}`);
+         });
+         await tab.playwright.getByRole('button', { name: 'Check' }).click();
+         if ((await tab.title()) !== 'trusted: true') throw new Error('the click did not reach the page');
+         'found a button by its role and clicked it'",
+    ),
+];
+
+#[derive(Serialize)]
+struct Check {
+    name: &'static str,
+    ok: bool,
+    detail: String,
+    error: Option<Failure>,
+}
+
+impl Check {
+    fn new(name: &'static str, outcome: Result<String, impl Into<Failure>>) -> Self {
+        match outcome.map_err(Into::into) {
+            Ok(detail) => Self { name, ok: true, detail, error: None },
+            Err(Failure { error, .. }) => {
+                let failure = Failure::from(error);
+                Self { name, ok: false, detail: failure.to_string(), error: Some(failure) }
+            }
+        }
+    }
+}
+
+pub async fn examine(options: &SessionOptions, folders: &Folders, format: Format) -> Result<Status> {
+    let mut signals = Signals::listen()?;
+    let mut checks = vec![Check::new("sockets", lasting::check_sockets(folders)), Check::new("trust", trust(folders))];
+    match Session::new(options.settings()?.config(folders)?) {
+        Ok(session) => {
+            let signal = tokio::select! {
+                () = round_trips(&session, options, &mut checks) => None,
+                signal = signals.next() => Some(signal),
+            };
+            session.close().await;
+            if let Some(signal) = signal {
+                return Ok(Status::Signalled(signal));
+            }
+        }
+        Err(error) => checks.push(Check::new("session", Err(error))),
+    }
+    let ok = checks.iter().all(|check| check.ok);
+    let lines = checks.iter().map(|Check { name, ok, detail, .. }| {
+        format!("{:<4} {name:<8} {}", if *ok { "ok" } else { "FAIL" }, detail.replace('\n', "\n              "))
+    });
+    print::either(format, json!({ "ok": ok, "sockets": folders.sockets.to_string_lossy(), "checks": checks }), lines);
+    Ok(if ok { Status::Success } else { Status::Failed })
+}
+
+/// Stops at the first failure, since each layer stands on the one before.
+async fn round_trips(session: &Session, options: &SessionOptions, checks: &mut Vec<Check>) {
+    for (name, code) in ROUND_TRIPS {
+        let result = session.run(agent_cell(code.into(), options.timeout)).await;
+        let outcome = match result.failure {
+            Some(Failure { error, .. }) if error.code == "thrown" => Err(codes::CHECK_FAILED.error(error.message)),
+            Some(Failure { error, .. }) => Err(error),
+            None => Ok(result.output),
+        };
+        let has_failed = outcome.is_err();
+        checks.push(Check::new(name, outcome));
+        if has_failed {
+            break;
+        }
+    }
+}
+
+fn trust(folders: &Folders) -> Result<String> {
+    let added = TrustStore::new(folders).list()?;
+    added.iter().chain([&TrustedClient::embedded()]).try_for_each(TrustedClient::check)?;
+    Ok(format!("the embedded client and {} added match their hashes", added.len()))
+}

@@ -1,0 +1,169 @@
+//! Lasting sessions: a process for each, and the commands that talk to it. Those start no runtime and no kernel.
+
+mod protocol;
+mod server;
+mod sockets;
+
+use std::io::{self, BufReader, Write};
+use std::os::fd::OwnedFd;
+use std::os::unix::net::{UnixListener, UnixStream};
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use clap::{Args, Subcommand};
+use serde_json::json;
+pub use server::serve;
+use tabshell::{Folders, Result, frame};
+
+use self::protocol::{Description, Launch, Request, Response, Wanted};
+use self::sockets::Sockets;
+use crate::options::{SessionOptions, parse_seconds};
+use crate::print::{self, Format, Status};
+use crate::{codes, process};
+
+pub const SERVER_SUBCOMMAND: &str = "session-server";
+const LONGEST_NAME: usize = 64;
+/// A session that ends for idleness just as a cell arrives never accepts it, and a new one is started.
+const ATTEMPTS: usize = 3;
+/// Long enough for a browser to close, and yet a stopped process cannot hang `tabshell sessions`.
+const ANSWER_LIMIT: Duration = Duration::from_secs(20);
+
+#[derive(Args)]
+pub struct EvalArguments {
+    /// JavaScript or TypeScript, or - to read it from standard input
+    #[arg(allow_negative_numbers = true)]
+    code: String,
+    /// The session's name [default: one for each working folder]
+    #[arg(long, value_name = "NAME", value_parser = parse_name)]
+    session: Option<String>,
+    /// How long a session that this starts may sit idle before it ends
+    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds, default_value = "1800")]
+    idle_timeout: Duration,
+}
+
+#[derive(Subcommand)]
+pub enum SessionsCommand {
+    /// End a lasting session, with its browser
+    Close {
+        /// The session's name
+        #[arg(required_unless_present = "all", value_parser = parse_name)]
+        name: Option<String>,
+        /// End every lasting session
+        #[arg(long, conflicts_with = "name")]
+        all: bool,
+    },
+}
+
+pub fn eval(arguments: EvalArguments, options: &SessionOptions, folders: &Folders, format: Format) -> Result<Status> {
+    let settings = options.settings()?;
+    let code = if arguments.code == "-" { process::read_input()? } else { arguments.code };
+    let name = arguments.session.unwrap_or_else(|| default_name(&settings.working_folder));
+    let wanted = serde_json::to_value(Wanted { settings: settings.clone(), timeout: options.timeout });
+    let wanted = wanted.map_err(|cause| codes::WRONG_CALL.error(format!("cannot use a lasting session: {cause}")))?;
+    let request = frame::encode(&Request::Eval { build: protocol::build()?, wanted }, code.as_bytes());
+    let request = request.map_err(|cause| codes::WRONG_CALL.error(cause.to_string()))?;
+    let launch = Launch { name, settings, idle_timeout: arguments.idle_timeout };
+
+    let sockets = Sockets::open(folders)?;
+    for _ in 0..ATTEMPTS {
+        let mut stream = BufReader::new(sockets.connect_or_start(&launch.name, |listener| start(&launch, listener))?);
+        match exchange(&mut stream, &request) {
+            Ok(Response::Accepted) => {}
+            Ok(Response::Refused(error)) => return Err(error),
+            _ => continue,
+        }
+        let result = match frame::read(&mut stream).map(|frame| frame.header) {
+            Ok(Response::Result(result)) => *result,
+            _ => codes::SESSION_LOST.error(format!("the session {} ended before the cell did", launch.name)).into(),
+        };
+        return Ok(print::result(&result, format));
+    }
+    Err(codes::SESSION_UNREACHABLE.error(format!("the session {} did not start", launch.name)))
+}
+
+pub fn sessions(command: Option<SessionsCommand>, folders: &Folders, format: Format) -> Result<Status> {
+    let sockets = Sockets::open(folders)?;
+    let Some(SessionsCommand::Close { name, all }) = command else { return list(&sockets, format) };
+    let mut closed = Vec::new();
+    for name in name.map_or_else(|| sockets.names(), |name| Ok(vec![name]))? {
+        if let Some(Response::Closed(notices)) = ask(&sockets, &name, &Request::Close)? {
+            print::notices(&notices);
+            closed.push(name);
+        } else if !all {
+            return Err(codes::NO_SESSION.error(format!("no session is named {name}")));
+        }
+    }
+    Ok(print::either(format, json!({ "closed": closed }), closed.iter().map(|name| format!("Closed {name}"))))
+}
+
+/// Makes and reaches a socket, as `eval` would.
+pub fn check_sockets(folders: &Folders) -> Result<String> {
+    let (sockets, name) = (Sockets::open(folders)?, format!(".doctor-{}", std::process::id()));
+    sockets.connect_or_start(&name, |_| Ok(()))?;
+    sockets.remove(&name);
+    Ok(folders.sockets.display().to_string())
+}
+
+fn list(sockets: &Sockets, format: Format) -> Result<Status> {
+    let mut live = Vec::new();
+    for name in sockets.names()? {
+        if let Some(Response::Description(description)) = ask(sockets, &name, &Request::Describe)? {
+            live.push(description);
+        }
+    }
+    let our_build = protocol::build()?;
+    let lines = live.iter().map(|Description { name, pid, working_folder, build }| {
+        let note = if *build == our_build { "" } else { "\t(another build of tabshell)" };
+        format!("{name}\tpid {pid}\t{}{note}", working_folder.display())
+    });
+    if live.is_empty() && format == Format::Text {
+        print::aside("No session is running.");
+    }
+    Ok(print::either(format, json!(live), lines))
+}
+
+/// `None` when the session is not there, or ended before it answered.
+fn ask(sockets: &Sockets, name: &str, request: &Request) -> Result<Option<Response>> {
+    let Some(stream) = sockets.connect(name)? else { return Ok(None) };
+    let answer = (stream.set_read_timeout(Some(ANSWER_LIMIT)))
+        .and_then(|()| exchange(&mut BufReader::new(stream), &frame::encode(request, &[])?));
+    match answer {
+        Err(cause) if cause.kind() == io::ErrorKind::WouldBlock => {
+            Err(codes::SESSION_UNREACHABLE.error(format!("the session {name} does not answer")))
+        }
+        answer => Ok(answer.ok()),
+    }
+}
+
+fn exchange(stream: &mut BufReader<UnixStream>, request: &[u8]) -> io::Result<Response> {
+    stream.get_mut().write_all(request)?;
+    Ok(frame::read(stream)?.header)
+}
+
+/// The session keeps none of this process's streams, or a caller that reads them to their end would wait for it.
+fn start(launch: &Launch, listener: UnixListener) -> Result<()> {
+    let mut command = Command::new(process::installed_executable()?);
+    command.args([SERVER_SUBCOMMAND, &json!(launch).to_string()]);
+    command.stdin(OwnedFd::from(listener)).stdout(Stdio::null()).stderr(Stdio::null());
+    // SAFETY: `setsid` is safe to call between fork and exec. It frees the session from this terminal's signals.
+    unsafe { command.pre_exec(|| if libc::setsid() < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }) };
+    command.spawn().map(drop).map_err(process::failed("start a lasting session"))
+}
+
+fn default_name(working_folder: &Path) -> String {
+    let folder = working_folder.file_name().unwrap_or_default().to_string_lossy();
+    let readable: String = folder.chars().filter(char::is_ascii_alphanumeric).take(20).collect();
+    let hash = tabshell::trust::sha256(working_folder.as_os_str().as_encoded_bytes());
+    format!("{}-{}", if readable.is_empty() { "folder" } else { &readable }, &hash[..12])
+}
+
+fn parse_name(name: &str) -> Result<String, String> {
+    let is_valid = (1..=LONGEST_NAME).contains(&name.len())
+        && !name.starts_with(['.', '-'])
+        && name.chars().all(|character| character.is_ascii_alphanumeric() || "._-".contains(character));
+    is_valid.then(|| name.to_owned()).ok_or_else(|| {
+        format!("expected up to {LONGEST_NAME} letters, digits, dots, dashes or underscores, with no dot or dash first")
+    })
+}

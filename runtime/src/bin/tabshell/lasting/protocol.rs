@@ -1,0 +1,63 @@
+//! What a command and a lasting session say to each other. Each message is the header of a frame.
+//!
+//! `Describe`, `Close` and their answers must keep their form, so that a new tabshell can list and close an old one's.
+
+use std::path::PathBuf;
+use std::time::{Duration, UNIX_EPOCH};
+
+use serde::{Deserialize, Serialize};
+use tabshell::{CellResult, Error, Notice, Result};
+
+use crate::options::Settings;
+use crate::process;
+
+#[derive(Serialize, Deserialize)]
+pub enum Request {
+    /// The body is the code. `wanted` is read only once the builds are known to be the same.
+    Eval {
+        build: String,
+        wanted: serde_json::Value,
+    },
+    Describe,
+    Close,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Wanted {
+    pub settings: Settings,
+    pub timeout: Option<Duration>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Response {
+    /// Sent before a cell runs. Without it, a client whose connection ends knows that nothing ran.
+    Accepted,
+    Refused(Error),
+    Result(Box<CellResult>),
+    Description(Description),
+    Closed(Vec<Notice>),
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Description {
+    pub name: String,
+    pub pid: u32,
+    pub working_folder: PathBuf,
+    pub build: String,
+}
+
+/// The argument of a session's process.
+#[derive(Serialize, Deserialize)]
+pub struct Launch {
+    pub name: String,
+    pub settings: Settings,
+    pub idle_timeout: Duration,
+}
+
+/// Tells one build of tabshell from another, without the cost of hashing it.
+pub fn build() -> Result<String> {
+    let file = process::running_executable()?.metadata().map_err(process::failed("examine tabshell's executable"))?;
+    let built = file.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok()).unwrap_or_default();
+    Ok(format!("{}+{:x}.{:x}", env!("CARGO_PKG_VERSION"), file.len(), built.as_secs()))
+}

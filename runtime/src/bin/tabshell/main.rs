@@ -1,0 +1,92 @@
+//! The `tabshell` command. Each front end is a thin layer over one `Session`.
+
+mod codes;
+mod doctor;
+mod lasting;
+mod mcp;
+mod options;
+mod print;
+mod process;
+mod repl;
+mod run;
+mod trust;
+
+use std::env;
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use tabshell::{Folders, Result};
+
+use self::options::SessionOptions;
+use self::print::{Format, Status};
+
+/// Drive a browser with JavaScript. With no command, starts the REPL, or runs piped input as a script.
+#[derive(Parser)]
+#[command(name = "tabshell", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    options: SessionOptions,
+    /// Print the result as one JSON value
+    #[arg(long, global = true, help_heading = "Output")]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run one cell in a lasting session, which starts on demand
+    Eval(lasting::EvalArguments),
+    /// Run a script in a session of its own
+    Run {
+        /// A .js, .mjs or .ts file
+        file: PathBuf,
+        /// What the script finds in `args`; put -- before any that starts with a dash
+        args: Vec<String>,
+    },
+    /// Serve MCP on standard input and output
+    Mcp,
+    /// List or close lasting sessions
+    Sessions {
+        #[command(subcommand)]
+        command: Option<lasting::SessionsCommand>,
+    },
+    /// Check each layer by a real round trip
+    Doctor,
+    /// Manage the client modules that may hold the bridge to the browser
+    #[command(subcommand)]
+    Trust(trust::TrustCommand),
+    /// Package the client for other hosts
+    #[command(subcommand)]
+    Plugin(trust::PluginCommand),
+    #[command(name = lasting::SERVER_SUBCOMMAND, hide = true)]
+    SessionServer { launch: String },
+}
+
+fn main() -> ExitCode {
+    if env::args_os().skip(1).eq([tabshell::KERNEL_SUBCOMMAND]) {
+        return tabshell::serve_kernel().map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS);
+    }
+    let arguments = Arguments::parse();
+    let format = if arguments.json { Format::Json } else { Format::Text };
+    dispatch(arguments, format).unwrap_or_else(|error| print::wrong_call(error, format)).into()
+}
+
+/// An error here is a wrong call or configuration. A script's failure is a status.
+fn dispatch(Arguments { command, options, .. }: Arguments, format: Format) -> Result<Status> {
+    let folders = Folders::from_environment()?;
+    match command {
+        None if io::stdin().is_terminal() => process::block_on(repl::start(options, &folders, format)),
+        None => run::piped_input(&options, &folders, format),
+        Some(Command::Eval(arguments)) => lasting::eval(arguments, &options, &folders, format),
+        Some(Command::Run { file, args }) => run::file(&file, args, options, &folders, format),
+        Some(Command::Mcp) => process::block_on(mcp::serve(&options, &folders)),
+        Some(Command::Sessions { command }) => lasting::sessions(command, &folders, format),
+        Some(Command::Doctor) => process::block_on(doctor::examine(&options, &folders, format)),
+        Some(Command::Trust(command)) => trust::trust(command, &folders, format),
+        Some(Command::Plugin(command)) => trust::plugin(command, format),
+        Some(Command::SessionServer { launch }) => process::block_on(lasting::serve(&launch, &folders)),
+    }
+}

@@ -1,0 +1,131 @@
+//! The MCP server.
+
+mod stdio;
+mod tools;
+
+use std::time::Duration;
+
+use base64::Engine;
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult, MetaObject,
+    PaginatedRequestParams, ServerCapabilities, ServerConfig,
+};
+use rmcp::service::{RequestContext, ServerInitializeError};
+use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use tabshell::{CellResult, Folders, Result, Session};
+
+use self::tools::{FolderArguments, JsArguments};
+use crate::codes;
+use crate::options::{SessionOptions, agent_cell};
+use crate::print::{self, Status};
+use crate::process::{self, Signals};
+
+pub async fn serve(options: &SessionOptions, folders: &Folders) -> Result<Status> {
+    let mut signals = Signals::listen()?;
+    let streams = stdio::open().map_err(process::failed("use standard input and output"))?;
+    let mut config = options.settings()?.config(folders)?;
+    config.ops.files.overwrite = false;
+    let session = Session::new(config)?;
+    let server = Server { session: session.clone(), timeout: options.timeout };
+    let serving = async {
+        match server.serve(streams).await {
+            Ok(service) => drop(service.waiting().await),
+            Err(ServerInitializeError::ConnectionClosed(_)) => {}
+            Err(cause) => {
+                let error = codes::WRONG_CALL.error(format!("the MCP handshake failed: {cause}"));
+                return Err(error.with_hint("Start `tabshell mcp` from an MCP host."));
+            }
+        }
+        Ok(Status::Success)
+    };
+    let status = tokio::select! {
+        status = serving => status,
+        signal = signals.next() => Ok(Status::Signalled(signal)),
+    };
+    session.close().await;
+    status
+}
+
+struct Server {
+    session: Session,
+    timeout: Option<Duration>,
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("tabshell", env!("CARGO_PKG_VERSION")))
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        Ok(ListToolsResult::with_all_items(tools::list()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let result = match &*request.name {
+            tools::JS => self.js(request, context).await,
+            tools::RESET => {
+                self.session.reset().await.map(|()| said("All bindings were dropped. Tabs are still open."))
+            }
+            tools::ADD_MODULE_FOLDER => self.add_module_folder(request).await,
+            tools::TURN_ENDED => self.session.end_turn().await.map(|notices| {
+                let mut result = said("The turn has ended.");
+                result.notices = notices;
+                result
+            }),
+            unknown => return Err(ErrorData::invalid_params(format!("there is no tool named {unknown:?}"), None)),
+        };
+        Ok(reply(result.unwrap_or_else(CellResult::from)).into())
+    }
+}
+
+impl Server {
+    async fn js(&self, request: CallToolRequestParams, context: RequestContext<RoleServer>) -> Result<CellResult> {
+        let JsArguments { code, timeout_ms, .. } = tools::arguments(tools::JS, request.arguments)?;
+        let mut cell = agent_cell(code, timeout_ms.map(|limit| Duration::from_millis(limit.get())).or(self.timeout));
+        cell.request_meta = context.meta.0.0;
+        // A host drops the reply to a call that it cancelled. Dropping the future keeps its notices for the next.
+        let result = context.ct.run_until_cancelled(self.session.run(cell)).await;
+        Ok(result.unwrap_or_default())
+    }
+
+    async fn add_module_folder(&self, request: CallToolRequestParams) -> Result<CellResult> {
+        let FolderArguments { path } = tools::arguments(tools::ADD_MODULE_FOLDER, request.arguments)?;
+        let is_new = self.session.add_module_folder(path).await?;
+        Ok(said(if is_new { "The folder was added." } else { "The folder had already been added." }))
+    }
+}
+
+fn said(text: &str) -> CellResult {
+    let mut result = CellResult::default();
+    result.output = text.into();
+    result
+}
+
+/// The output or the error comes first and alone, then images, then notices.
+fn reply(CellResult { output, images, failure, notices, response_meta, .. }: CellResult) -> CallToolResult {
+    let text = match &failure {
+        Some(failure) if output.is_empty() => failure.to_string(),
+        Some(failure) => format!("{failure}\n\nOutput so far:\n{output}"),
+        None => output,
+    };
+    let mut content = vec![ContentBlock::text(text)];
+    content.extend(images.iter().map(|image| {
+        let data = base64::engine::general_purpose::STANDARD.encode(&image.bytes);
+        ContentBlock::image(data, format!("image/{}", image.format))
+    }));
+    if !notices.is_empty() {
+        content.push(ContentBlock::text(notices.iter().map(print::notice_line).collect::<Vec<_>>().join("\n")));
+    }
+    let mut reply = if failure.is_some() { CallToolResult::error(content) } else { CallToolResult::success(content) };
+    reply.meta = (!response_meta.is_empty()).then_some(MetaObject(response_meta));
+    reply
+}

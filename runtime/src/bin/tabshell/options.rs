@@ -1,0 +1,112 @@
+//! The options of every command that starts a session.
+
+use std::env;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+use serde::{Deserialize, Serialize};
+use tabshell::{Cell, Folders, KernelHost, Result, SessionConfig};
+
+use crate::{codes, process};
+
+const AGENT_TIMEOUT: Duration = Duration::from_secs(30);
+const AGENT_OUTPUT_LIMIT: usize = 40_000;
+
+#[derive(Debug, Clone, Args)]
+#[command(next_help_heading = "Session options")]
+pub struct SessionOptions {
+    /// The browser to drive: `isolated` is a new one on a throwaway profile
+    #[arg(long, global = true, value_name = "KIND", default_value = "isolated")]
+    pub browser: String,
+    /// Show the browser's window
+    #[arg(long, global = true)]
+    pub headed: bool,
+    /// Let scripts read this folder
+    #[arg(long, global = true, value_name = "DIR")]
+    pub allow_read: Vec<PathBuf>,
+    /// Let scripts read and write this folder
+    #[arg(long, global = true, value_name = "DIR")]
+    pub allow_write: Vec<PathBuf>,
+    /// The time limit of a cell or script [default: 30 for eval and mcp, otherwise none]
+    #[arg(long, global = true, value_name = "SECONDS", value_parser = parse_seconds)]
+    pub timeout: Option<Duration>,
+}
+
+/// What is fixed for the life of a session, checked and with every path absolute.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Settings {
+    pub working_folder: PathBuf,
+    pub chrome: Option<PathBuf>,
+    pub headed: bool,
+    pub readable: Vec<PathBuf>,
+    pub writable: Vec<PathBuf>,
+}
+
+impl SessionOptions {
+    pub fn settings(&self) -> Result<Settings> {
+        if self.browser != "isolated" {
+            let error = codes::WRONG_CALL.error(format!("Browser is not available: {}", self.browser));
+            return Err(error.with_hint("This version drives only --browser isolated."));
+        }
+        let real_folders = |flag: &str, folders: &[PathBuf]| {
+            let real = |folder: &PathBuf| {
+                let found = folder.canonicalize().ok().filter(|real| real.is_dir());
+                found.ok_or_else(|| {
+                    codes::WRONG_CALL.error(format!("{flag} {folder:?} is not a folder")).with_hint("Make it first.")
+                })
+            };
+            folders.iter().map(real).collect::<Result<Vec<_>>>()
+        };
+        let working_folder = env::current_dir().map_err(process::failed("find the working folder"))?;
+        let chrome = env::var_os("TABSHELL_CHROME").filter(|path| !path.is_empty()).map(PathBuf::from);
+        Ok(Settings {
+            // A bare name is left for the search path.
+            chrome: chrome.map(|path| if path.iter().count() > 1 { working_folder.join(path) } else { path }),
+            working_folder,
+            headed: self.headed,
+            readable: real_folders("--allow-read", &self.allow_read)?,
+            writable: real_folders("--allow-write", &self.allow_write)?,
+        })
+    }
+}
+
+impl Settings {
+    pub fn config(&self, folders: &Folders) -> Result<SessionConfig> {
+        let mut config = SessionConfig::new(folders, self.working_folder.clone());
+        config.kernel = KernelHost::Process(process::running_executable()?);
+        config.ops.chrome.clone_from(&self.chrome);
+        config.ops.headed = self.headed;
+        config.ops.files.readable.clone_from(&self.readable);
+        config.ops.files.writable.clone_from(&self.writable);
+        config.ops.files.overwrite = true;
+        Ok(config)
+    }
+
+    /// The first thing asked for here that a running session does not have.
+    pub fn conflict_with(&self, running: &Self) -> Option<String> {
+        let missing = |flag: &str, asked: &[PathBuf], granted: &[&Vec<PathBuf>]| {
+            let is_granted = |folder| granted.iter().any(|folders| folders.contains(folder));
+            asked.iter().find(|folder| !is_granted(*folder)).map(|folder| format!("{flag} {}", folder.display()))
+        };
+        let chrome = self.chrome.as_ref().filter(|_| self.chrome != running.chrome);
+        ((self.headed && !running.headed).then(|| "--headed".to_owned()))
+            .or_else(|| missing("--allow-read", &self.readable, &[&running.readable, &running.writable]))
+            .or_else(|| missing("--allow-write", &self.writable, &[&running.writable]))
+            .or_else(|| chrome.map(|chrome| format!("TABSHELL_CHROME={}", chrome.display())))
+    }
+}
+
+/// A cell of `eval` or `mcp`, whose reader is usually a model: bounded in time and in length.
+pub fn agent_cell(code: String, timeout: Option<Duration>) -> Cell {
+    let mut cell = Cell::new(code);
+    cell.timeout = timeout.or(Some(AGENT_TIMEOUT));
+    cell.output_limit = Some(AGENT_OUTPUT_LIMIT);
+    cell
+}
+
+pub fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.filter(|duration| !duration.is_zero()).ok_or("expected a number of seconds above 0")
+}

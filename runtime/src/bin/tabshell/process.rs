@@ -1,0 +1,62 @@
+//! This process: its event loop, its signals, its input and its executable.
+
+use std::io::{self, Read};
+use std::path::PathBuf;
+
+use tabshell::{Error, Result};
+use tokio::signal::unix::{Signal, SignalKind, signal};
+
+use crate::codes;
+use crate::print::Status;
+
+/// Runs a front end on this one thread, since a hop between threads costs more than any of its steps.
+pub fn block_on(front_end: impl Future<Output = Result<Status>>) -> Result<Status> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(failed("start"))?;
+    let status = runtime.block_on(front_end);
+    // A read of standard input may still be blocking one of its threads.
+    runtime.shutdown_background();
+    status
+}
+
+/// The signals that ask a front end to stop. While this lives, they do not end the process by themselves.
+pub struct Signals([Signal; 3]);
+
+impl Signals {
+    pub fn listen() -> Result<Self> {
+        let listen = |kind| signal(kind).map_err(failed("listen for signals"));
+        Ok(Self([listen(SignalKind::interrupt())?, listen(SignalKind::terminate())?, listen(SignalKind::hangup())?]))
+    }
+
+    /// The next signal's number.
+    pub async fn next(&mut self) -> i32 {
+        let [interrupt, terminate, hangup] = &mut self.0;
+        tokio::select! {
+            _ = interrupt.recv() => libc::SIGINT,
+            _ = terminate.recv() => libc::SIGTERM,
+            _ = hangup.recv() => libc::SIGHUP,
+        }
+    }
+}
+
+/// A path to this very build, which on Linux still works after the file is moved or replaced.
+pub fn running_executable() -> Result<PathBuf> {
+    let link = PathBuf::from("/proc/self/exe");
+    if link.is_symlink() { Ok(link) } else { installed_executable() }
+}
+
+/// The path by which other programs can start tabshell.
+pub fn installed_executable() -> Result<PathBuf> {
+    std::env::current_exe().map_err(failed("find tabshell's executable"))
+}
+
+pub fn read_input() -> Result<String> {
+    let mut code = String::new();
+    let read = io::stdin().read_to_string(&mut code);
+    read.map_err(|cause| codes::UNREADABLE.error(format!("cannot read standard input: {cause}")))?;
+    Ok(code)
+}
+
+/// For a system call that ought to have worked.
+pub fn failed(action: &str) -> impl FnOnce(io::Error) -> Error {
+    move |cause| codes::SYSTEM.error(format!("cannot {action}: {cause}"))
+}

@@ -1,0 +1,79 @@
+//! The `trust` and `plugin` commands.
+
+use std::path::{Path, PathBuf};
+
+use clap::Subcommand;
+use serde_json::json;
+use tabshell::trust::{TrustStore, TrustedClient, export_plugin};
+use tabshell::{Folders, Result};
+
+use crate::print::{self, Format, Status};
+use crate::process;
+
+#[derive(Subcommand)]
+pub enum TrustCommand {
+    /// Show each trusted client's origin and hashes
+    List,
+    /// Trust a client where it is, with the bytes that it has now
+    Add {
+        /// A plugin's folder, or a client's entry file
+        path: PathBuf,
+    },
+    /// Stop trusting a client
+    Remove {
+        /// The folder or file that was added
+        path: PathBuf,
+    },
+}
+
+#[derive(Subcommand)]
+pub enum PluginCommand {
+    /// Write a Codex plugin that holds the real client. This trusts nothing
+    Export {
+        /// The plugin's folder
+        dir: PathBuf,
+    },
+}
+
+pub fn trust(command: TrustCommand, folders: &Folders, format: Format) -> Result<Status> {
+    let store = TrustStore::new(folders);
+    let (verb, clients) = match command {
+        TrustCommand::List => ("", [vec![TrustedClient::embedded()], store.list()?].concat()),
+        TrustCommand::Add { path } => ("Trusted ", vec![store.add(&path)?]),
+        TrustCommand::Remove { path } => {
+            let removed = store.remove(&path)?;
+            let lines = removed.iter().map(|client| format!("No longer trusted: {}", client.origin));
+            return Ok(print::either(format, json!(removed), lines));
+        }
+    };
+    let lines = clients.iter().flat_map(|client| {
+        let state = if client.check().is_ok() { "" } else { "; refused, since its files have changed" };
+        let heading = format!("{verb}{} (entry {}{state})", client.origin, client.entry.display());
+        let files = client.files.iter().map(|(file, hash)| format!("  {hash}  {}", file.display()));
+        std::iter::once(heading).chain(files)
+    });
+    Ok(print::either(format, json!(clients), lines))
+}
+
+pub fn plugin(PluginCommand::Export { dir }: PluginCommand, format: Format) -> Result<Status> {
+    let executable = process::installed_executable()?;
+    let folder = export_plugin(&dir, &executable)?;
+    let (trust, command) = (format!("tabshell trust add {}", shell_word(&folder)), shell_word(&executable));
+    let servers = json!({ "mcpServers": { "tabshell": { "command": executable.to_string_lossy(), "args": ["mcp"] } } });
+    let lines = [
+        format!("Wrote the plugin to {}. Its client is refused until you trust it:", folder.display()),
+        format!("  {trust}"),
+        "To use tabshell from an MCP host without the plugin:".into(),
+        format!("  codex mcp add tabshell -- {command} mcp"),
+        format!("  claude mcp add tabshell -- {command} mcp"),
+        format!("  {servers}"),
+    ];
+    Ok(print::either(format, json!({ "folder": folder.to_string_lossy(), "trust": trust, "hosts": servers }), lines))
+}
+
+/// A path as one word that is safe to paste into a shell.
+fn shell_word(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    let is_plain = text.chars().all(|character| character.is_ascii_alphanumeric() || "/._-+".contains(character));
+    if is_plain { text.into_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
+}

@@ -1,0 +1,52 @@
+//! Every cause of failure in the kernel, the session and the trust check, with its usual hint.
+
+use tabshell_ops::Code;
+use tabshell_ops::Layer::{Kernel, Script, Trust};
+
+pub const SYNTAX: Code = Code::new(Script, "syntax", "Correct the code. None of it ran.");
+pub const THROWN: Code = Code::new(Script, "thrown", "What ran before the throw has taken effect.");
+pub const UNSETTLED: Code = Code::new(Script, "unsettled", "Make sure that each awaited promise is settled.");
+pub const IMPORT: Code =
+    Code::new(Script, "import", "Import a .js, .mjs, .ts or .json file by its path, or an installed ES module.");
+pub const BAD_IMAGE: Code =
+    Code::new(Script, "bad-image", "Pass PNG, JPEG, WebP or GIF bytes, { bytes }, or a data: or file: URL.");
+pub const TOO_LARGE: Code = Code::new(Script, "too-large", "Send it in smaller parts.");
+pub const FOLDER: Code = Code::new(Script, "folder", "Set TABSHELL_HOME to a folder of your own.");
+pub const EXPORT: Code = Code::new(Script, "export", "Name a folder that you may write.");
+
+pub const TIMEOUT: Code = Code::new(
+    Kernel,
+    "cell-timeout",
+    "Bindings and tabs are kept, and the cell's pending work is cancelled. For more time, set timeout_ms or --timeout.",
+);
+pub const CANCELLED: Code =
+    Code::new(Kernel, "cancelled", "Bindings and tabs are kept, and the cell's pending work is cancelled.");
+pub const KERNEL_DIED: Code = Code::new(
+    Kernel,
+    "kernel-died",
+    "Tabs are still open: find them with browser.tabs.list(). The next cell starts a new kernel.",
+);
+pub const KERNEL_START: Code = Code::new(Kernel, "kernel-start", "Run `tabshell doctor`.");
+pub const SESSION_CLOSED: Code = Code::new(Kernel, "session-closed", "Start a new session.");
+pub const INTERNAL: Code = Code::new(Kernel, "internal", "This is a fault in tabshell. Please report it.");
+
+const TRUST_AGAIN: &str = "If you made this change, pin it with `tabshell trust add DIR`. Otherwise export it afresh.";
+pub const UNTRUSTED_ORIGIN: Code = Code::new(
+    Trust,
+    "untrusted-origin",
+    "Use the global `browser`, import \"tabshell:browser-client\", or trust this copy with `tabshell trust add DIR`.",
+);
+pub const LEAVES_ROOT: Code =
+    Code::new(Trust, "leaves-root", "Keep each of the client's files, and not a link to it, inside its folder.");
+pub const HASH_MISMATCH: Code = Code::new(Trust, "hash-mismatch", TRUST_AGAIN);
+pub const UNPINNED: Code = Code::new(
+    Trust,
+    "unpinned-import",
+    "A client may import only tabshell:bridge and its own files, by relative path.",
+);
+pub const NO_BRIDGE: Code =
+    Code::new(Trust, "no-bridge", "Use the global `browser`, or import a trusted client by its entry file.");
+pub const NO_CLIENT: Code =
+    Code::new(Trust, "no-client", "Name a folder made by `tabshell plugin export`, or a client's entry file.");
+pub const TRUST_FILE: Code =
+    Code::new(Trust, "trust-file", "Mend or delete the file, then run `tabshell trust add` for each client.");

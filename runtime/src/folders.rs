@@ -1,0 +1,75 @@
+//! Where tabshell keeps its own files.
+
+use std::fs::{self, DirBuilder, Permissions};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::{env, io};
+
+use directories::ProjectDirs;
+use tabshell_ops::Result;
+
+use crate::codes;
+
+const OWNER_ONLY: u32 = 0o700;
+
+/// The folders of one user's tabshell. None is made until it is needed.
+#[derive(Debug, Clone)]
+pub struct Folders {
+    /// Settings and trusted clients.
+    pub config: PathBuf,
+    /// What is worth keeping but not worth a backup, such as the REPL's history.
+    pub state: PathBuf,
+    /// The sockets of lasting sessions.
+    pub sockets: PathBuf,
+    /// Each session's temporary files and browser profile.
+    pub scratch: PathBuf,
+}
+
+impl Folders {
+    /// Everything under `TABSHELL_HOME` when that is set, and otherwise the platform's usual places.
+    pub fn from_environment() -> Result<Self> {
+        if let Some(home) = env::var_os("TABSHELL_HOME").filter(|home| !home.is_empty()) {
+            let home = std::path::absolute(&home).map_err(|cause| unusable(home.as_ref(), &cause))?;
+            return Ok(Self::under(&home));
+        }
+        let usual = ProjectDirs::from("", "", "tabshell").ok_or_else(|| codes::FOLDER.error("no home folder"))?;
+        let temporary = |purpose| env::temp_dir().join(format!("tabshell-{purpose}-{}", Self::user()));
+        Ok(Self {
+            config: usual.config_dir().to_owned(),
+            state: usual.state_dir().unwrap_or(usual.data_local_dir()).to_owned(),
+            sockets: usual.runtime_dir().map_or_else(|| temporary("sockets"), Path::to_owned),
+            scratch: temporary("scratch"),
+        })
+    }
+
+    /// Everything under one folder.
+    pub fn under(home: &Path) -> Self {
+        Self { config: home.into(), state: home.into(), sockets: home.join("sockets"), scratch: home.join("scratch") }
+    }
+
+    /// The user whose folders these are.
+    pub fn user() -> u32 {
+        // SAFETY: The call has no preconditions.
+        unsafe { libc::geteuid() }
+    }
+
+    /// Makes a folder that only its owner can enter. One that someone else put there first is refused.
+    pub fn make_private(folder: &Path) -> Result<()> {
+        let make = || {
+            DirBuilder::new().recursive(true).mode(OWNER_ONLY).create(folder)?;
+            let found = fs::symlink_metadata(folder)?;
+            if !found.is_dir() || found.uid() != Self::user() {
+                return Err(io::Error::other("it is a link, or belongs to another user"));
+            }
+            if found.mode() & 0o777 != OWNER_ONLY {
+                fs::set_permissions(folder, Permissions::from_mode(OWNER_ONLY))?;
+            }
+            Ok(())
+        };
+        make().map_err(|cause| unusable(folder, &cause))
+    }
+}
+
+fn unusable(folder: &Path, cause: &io::Error) -> tabshell_ops::Error {
+    codes::FOLDER.error(format!("cannot use the folder {folder:?}: {cause}"))
+}

@@ -1,0 +1,111 @@
+//! The isolate and its event loop, which goes on between cells.
+
+use std::future::poll_fn;
+use std::io;
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::task::Poll;
+
+use deno_core::{Extension, JsRuntime, PollEventLoopOptions, RuntimeOptions, v8};
+use tokio::sync::mpsc::UnboundedReceiver;
+use tokio::time::{Instant, sleep_until};
+
+use super::protocol::{ScriptFolders, ToKernel};
+use super::state::{Channel, State};
+use super::turn::{Turn, Turns};
+use super::watchdog::Watchdog;
+use super::{linker, natives, values};
+use crate::frame::Frame;
+
+static SNAPSHOT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/kernel.snapshot"));
+const HEAP_LIMIT: usize = 1 << 30;
+
+pub fn run(channel: Channel, mut inbox: UnboundedReceiver<Frame<ToKernel>>, watchdog: &Watchdog) -> io::Result<()> {
+    tokio::runtime::Builder::new_current_thread().enable_time().build()?.block_on(async {
+        let (mut runtime, state) = create_isolate(channel);
+        let Some(Frame { header: ToKernel::Start(folders), .. }) = inbox.recv().await else { return Ok(()) };
+        let mut turns = start(&mut runtime, state.clone(), watchdog, &folders)?;
+        watchdog.guard(runtime.v8_isolate().thread_safe_handle());
+        while let Some(turn) = next_turn(&mut runtime, &state, &mut inbox, &mut turns).await {
+            deno_core::scope!(scope, runtime);
+            turns.take(scope, turn);
+        }
+        Ok(())
+    })
+}
+
+fn create_isolate(channel: Channel) -> (JsRuntime, Rc<State>) {
+    let blobs = Arc::new(deno_web::BlobStore::default());
+    let mut runtime = JsRuntime::new(RuntimeOptions {
+        startup_snapshot: Some(SNAPSHOT),
+        skip_op_registration: true,
+        extensions: vec![
+            deno_webidl::deno_webidl::init(),
+            deno_web::deno_web::init(blobs, None, false, deno_web::InMemoryBroadcastChannel::default()),
+            Extension { name: "kernel", ..Extension::default() },
+        ],
+        create_params: Some(v8::CreateParams::default().heap_limits(0, HEAP_LIMIT).allow_atomics_wait(false)),
+        ..RuntimeOptions::default()
+    });
+    let isolate = runtime.v8_isolate();
+    let state = State::install(isolate, channel);
+    isolate.set_prepare_stack_trace_callback(natives::prepare_stack_trace);
+    isolate.set_promise_reject_callback(natives::note_rejection);
+    isolate.set_host_import_module_dynamically_callback(linker::queue_import);
+    isolate.set_host_import_module_with_phase_dynamically_callback(linker::refuse_phased_import);
+    isolate.set_host_initialize_import_meta_object_callback(linker::initialize_import_meta);
+    (runtime, state)
+}
+
+fn start<'a>(
+    runtime: &mut JsRuntime,
+    state: Rc<State>,
+    watchdog: &'a Watchdog,
+    folders: &ScriptFolders,
+) -> io::Result<Turns<'a>> {
+    deno_core::scope!(scope, runtime);
+    let hooks = (|| {
+        let global = scope.get_current_context().global(scope);
+        let start = values::property(scope, global, "startKernel")?.try_cast::<v8::Function>().ok()?;
+        let arguments = [natives::create(scope)?.into(), values::json(scope, folders)];
+        start.call(scope, global.into(), &arguments)?.try_cast::<v8::Object>().ok()
+    })();
+    let hooks = hooks.ok_or_else(|| io::Error::other("the snapshot did not start"))?;
+    state.hooks.get_or_init(|| v8::Global::new(scope, hooks));
+    Ok(Turns::new(scope, state, watchdog, PathBuf::from(&folders.cwd)))
+}
+
+/// Waits for something to do, driving the engine's own work (blobs, WebAssembly) meanwhile. `None` ends the kernel.
+async fn next_turn(
+    runtime: &mut JsRuntime,
+    state: &State,
+    inbox: &mut UnboundedReceiver<Frame<ToKernel>>,
+    turns: &mut Turns<'_>,
+) -> Option<Turn> {
+    // Without this, tokio's budget would run out under timers that are always due, and hide the inbox.
+    tokio::task::coop::consume_budget().await;
+    let mut sleep = std::pin::pin!(sleep_until(Instant::now()));
+    poll_fn(|context| {
+        let is_engine_idle = runtime.poll_event_loop(context, PollEventLoopOptions::default()).is_ready();
+        {
+            deno_core::scope!(scope, runtime);
+            turns.settle(scope, is_engine_idle);
+        }
+        let due = state.timers.borrow().next_due();
+        let is_timer_due = due.is_some_and(|due| {
+            sleep.as_mut().reset(due);
+            due <= Instant::now() || sleep.as_mut().poll(context).is_ready()
+        });
+        // Messages come first, so that no storm of timers or imports can hide a cancellation.
+        match inbox.poll_recv(context) {
+            Poll::Ready(message) => Poll::Ready(message.map(Turn::Message)),
+            Poll::Pending => match state.imports.borrow_mut().pop_front() {
+                Some(import) => Poll::Ready(Some(Turn::Import(import))),
+                None if is_timer_due => Poll::Ready(Some(Turn::Timer)),
+                None => Poll::Pending,
+            },
+        }
+    })
+    .await
+}

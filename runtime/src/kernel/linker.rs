@@ -1,0 +1,302 @@
+//! Compiles and links ES modules. This is the one place that hands out the bridge.
+//!
+//! The engine's own loader is not used: it keeps a module for ever, and can reach the engine's `ext:` modules.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use deno_core::v8;
+use serde_json::json;
+use url::Url;
+
+use super::protocol::{Answer, CellId, Question, VerifiedClient};
+use super::report::{self, LoadError};
+use super::state::{Owned, State, owner};
+use super::{syntax, values};
+use crate::trust;
+
+const BRIDGE_EXPORTS: [&str; 5] = ["call", "onEvent", "onCancel", "makeError", "output"];
+
+type Module<'s> = v8::Local<'s, v8::Module>;
+type Loaded<T> = Result<T, Box<LoadError>>;
+
+/// A dynamic import, waiting for its turn. V8 cannot evaluate one module in the middle of another.
+pub struct Import {
+    pub specifier: String,
+    pub referrer: String,
+    pub resolver: Owned<v8::PromiseResolver>,
+    /// An error made at the `import()`, for its stack.
+    pub caller: v8::Global<v8::Value>,
+}
+
+#[derive(Default)]
+pub struct Modules {
+    /// Files by URL, and clients by identity.
+    cache: HashMap<String, Cached>,
+    /// What each import of the graph being linked means, by the importer's script id and the specifier.
+    links: HashMap<(i32, String), v8::Global<v8::Module>>,
+    names: HashMap<i32, String>,
+}
+
+struct Cached {
+    module: v8::Global<v8::Module>,
+    loaded_by: Option<CellId>,
+    outlasts_cell: bool,
+}
+
+impl Modules {
+    /// Local files are read again for each cell. Packages and clients stay.
+    pub fn forget_local_files(&mut self) {
+        self.cache.retain(|_, cached| cached.outlasts_cell);
+    }
+
+    /// A cancelled cell may have left its modules half evaluated.
+    pub fn forget_loaded_by(&mut self, cell: CellId) {
+        self.cache.retain(|_, cached| cached.loaded_by != Some(cell));
+    }
+}
+
+/// Where a graph starts.
+pub enum Root<'a> {
+    Import { specifier: &'a str, referrer: &'a str },
+    Script { url: &'a Url, code: &'a [u8] },
+}
+
+/// Reads, compiles and links a module with all that it imports. None of it runs yet.
+pub fn load<'s>(scope: &mut v8::PinScope<'s, '_>, root: &Root) -> Loaded<Module<'s>> {
+    let state = State::of(scope);
+    let mut graph = Graph { state: &state, fresh: HashMap::new(), unlinked: Vec::new() };
+    let loaded = graph.load(scope, root);
+    let mut modules = state.modules.borrow_mut();
+    modules.links.clear();
+    if loaded.is_ok() {
+        modules.cache.extend(graph.fresh);
+    }
+    loaded
+}
+
+/// Runs a loaded module. The promise is of its namespace.
+pub fn evaluate<'s>(scope: &mut v8::PinScope<'s, '_>, module: Module<'s>) -> Option<v8::Local<'s, v8::Promise>> {
+    fn give_data(_: &mut v8::PinScope, arguments: v8::FunctionCallbackArguments, mut result: v8::ReturnValue) {
+        result.set(arguments.data());
+    }
+    let namespace = module.get_module_namespace();
+    let evaluated = module.evaluate(scope)?.try_cast::<v8::Promise>().ok()?;
+    let give_namespace = v8::Function::builder(give_data).data(namespace).build(scope)?;
+    evaluated.then(scope, give_namespace)
+}
+
+/// The modules that one load adds. They reach the cache only if all of them link.
+struct Graph<'a, 's> {
+    state: &'a State,
+    fresh: HashMap<String, Cached>,
+    unlinked: Vec<(Module<'s>, String)>,
+}
+
+impl<'s> Graph<'_, 's> {
+    fn load(&mut self, scope: &mut v8::PinScope<'s, '_>, root: &Root) -> Loaded<Module<'s>> {
+        let root = match root {
+            Root::Import { specifier, referrer } => self.import(scope, specifier, referrer)?,
+            Root::Script { url, code } => self.add_file(scope, url, code)?,
+        };
+        while let Some((importer, name)) = self.unlinked.pop() {
+            for (specifier, offset) in static_imports(scope, importer) {
+                let imported = self.import(scope, &specifier, &name).map_err(|mut failure| {
+                    let at = importer.source_offset_to_location(offset);
+                    let (line, column) = (at.get_line_number() as usize + 1, at.get_column_number() as usize + 1);
+                    failure.place = failure.place.take().or(self.state.sources.borrow().place(&name, line, column));
+                    failure
+                })?;
+                self.link(scope, importer, specifier, imported);
+            }
+        }
+        v8::tc_scope!(let scope, scope);
+        if root.get_status() == v8::ModuleStatus::Uninstantiated && root.instantiate_module(scope, resolve).is_none() {
+            let message = scope.message();
+            return Err(LoadError::from_message(scope, message));
+        }
+        Ok(root)
+    }
+
+    /// An import by code that nobody verified. The session decides what it means, and never answers with the bridge.
+    fn import(&mut self, scope: &mut v8::PinScope<'s, '_>, specifier: &str, referrer: &str) -> Loaded<Module<'s>> {
+        let question = Question::Import { specifier: specifier.into(), referrer: referrer.into() };
+        match self.state.channel.ask(question).map_err(LoadError::from)? {
+            (Answer::File(url), code) => {
+                self.cached(scope, url.as_str()).map_or_else(|| self.add_file(scope, &url, &code), Ok)
+            }
+            (Answer::Client(client), _) => {
+                self.cached(scope, &client.identity).map_or_else(|| self.add_client(scope, &client), Ok)
+            }
+        }
+    }
+
+    fn add_file(&mut self, scope: &mut v8::PinScope<'s, '_>, url: &Url, code: &[u8]) -> Loaded<Module<'s>> {
+        let (source, outcome) = syntax::prepare_module(&String::from_utf8_lossy(code), Path::new(url.path()));
+        let code = source.code().to_owned();
+        self.state.sources.borrow_mut().add(url.to_string(), source);
+        outcome.map_err(|fault| LoadError {
+            error: fault.error(),
+            place: Some(report::place(url.as_str(), fault.position)),
+        })?;
+        let module = compile(scope, url.as_str(), &code)?;
+        self.unlinked.push((module, url.to_string()));
+        self.keep(scope, url.to_string(), module, url.path().contains("/node_modules/"));
+        Ok(module)
+    }
+
+    /// Links a client's files to each other and to the bridge. Only its entry can be reached from outside.
+    fn add_client(&mut self, scope: &mut v8::PinScope<'s, '_>, client: &VerifiedClient) -> Loaded<Module<'s>> {
+        let compile_file = |scope: &mut v8::PinScope<'s, '_>, path: &Path| {
+            let code = client.files.get(path).ok_or_else(|| LoadError::from(trust::unpinned(path.display())))?;
+            compile(scope, &format!("tabshell:{}", path.display()), code)
+        };
+        let (bridge, entry) = (create_bridge(scope), compile_file(scope, &client.entry)?);
+        let mut compiled: HashMap<PathBuf, Module<'s>> = HashMap::from([(client.entry.clone(), entry)]);
+        let mut unlinked = vec![(entry, client.entry.clone())];
+        while let Some((importer, importer_path)) = unlinked.pop() {
+            for (specifier, _) in static_imports(scope, importer) {
+                let imported = match trust::client_import(&importer_path, &specifier).map_err(LoadError::from)? {
+                    None => bridge,
+                    Some(path) if compiled.contains_key(&path) => compiled[&path],
+                    Some(path) => {
+                        let module = compile_file(scope, &path)?;
+                        compiled.insert(path.clone(), module);
+                        unlinked.push((module, path));
+                        module
+                    }
+                };
+                self.link(scope, importer, specifier, imported);
+            }
+        }
+        self.keep(scope, client.identity.clone(), entry, true);
+        Ok(entry)
+    }
+
+    fn cached(&self, scope: &v8::PinScope<'s, '_>, key: &str) -> Option<Module<'s>> {
+        let modules = self.state.modules.borrow();
+        Some(v8::Local::new(scope, &self.fresh.get(key).or_else(|| modules.cache.get(key))?.module))
+    }
+
+    fn keep(&mut self, scope: &mut v8::PinScope<'s, '_>, key: String, module: Module<'s>, outlasts_cell: bool) {
+        let cached = Cached { module: v8::Global::new(scope, module), loaded_by: owner(scope), outlasts_cell };
+        self.fresh.insert(key, cached);
+    }
+
+    fn link(&self, scope: &v8::PinScope<'s, '_>, importer: Module<'s>, specifier: String, imported: Module<'s>) {
+        if let Some(id) = importer.script_id() {
+            self.state.modules.borrow_mut().links.insert((id, specifier), v8::Global::new(scope, imported));
+        }
+    }
+}
+
+fn compile<'s>(scope: &mut v8::PinScope<'s, '_>, name: &str, code: &str) -> Loaded<Module<'s>> {
+    v8::tc_scope!(let scope, scope);
+    let origin = values::origin(scope, name, true);
+    let mut source = v8::script_compiler::Source::new(values::string(scope, code), Some(&origin));
+    let Some(module) = v8::script_compiler::compile_module(scope, &mut source) else {
+        let message = scope.message();
+        return Err(LoadError::from_message(scope, message));
+    };
+    State::of(scope).modules.borrow_mut().names.extend(module.script_id().map(|id| (id, name.to_owned())));
+    Ok(module)
+}
+
+/// Each specifier, with its offset in the source.
+fn static_imports(scope: &v8::PinScope, module: Module) -> Vec<(String, i32)> {
+    let requests = module.get_module_requests();
+    (0..requests.length())
+        .filter_map(|index| requests.get(scope, index)?.try_cast::<v8::ModuleRequest>().ok())
+        .map(|request| (request.get_specifier().to_rust_string_lossy(scope), request.get_source_offset()))
+        .collect()
+}
+
+fn resolve<'s>(
+    context: v8::Local<'s, v8::Context>,
+    specifier: v8::Local<'s, v8::String>,
+    _attributes: v8::Local<'s, v8::FixedArray>,
+    importer: Module<'s>,
+) -> Option<Module<'s>> {
+    // SAFETY: V8 makes this call on the isolate's thread, with the context entered.
+    v8::callback_scope!(unsafe scope, context);
+    let key = (importer.script_id()?, specifier.to_rust_string_lossy(scope));
+    let state = State::of(scope);
+    let modules = state.modules.borrow();
+    Some(v8::Local::new(scope, modules.links.get(&key)?))
+}
+
+fn create_bridge<'s>(scope: &mut v8::PinScope<'s, '_>) -> Module<'s> {
+    fn fill<'s>(context: v8::Local<'s, v8::Context>, module: Module<'s>) -> Option<v8::Local<'s, v8::Value>> {
+        // SAFETY: V8 makes this call on the isolate's thread, with the context entered.
+        v8::callback_scope!(unsafe scope, context);
+        let bridge = State::of(scope).hook(scope, "bridge")?.try_cast::<v8::Object>().ok()?;
+        for name in BRIDGE_EXPORTS {
+            let (name, value) = (values::string(scope, name), values::property(scope, bridge, name)?);
+            module.set_synthetic_module_export(scope, name, value)?;
+        }
+        let evaluated = v8::PromiseResolver::new(scope)?;
+        evaluated.resolve(scope, v8::undefined(scope).into())?;
+        Some(evaluated.get_promise(scope).into())
+    }
+    let exports = BRIDGE_EXPORTS.map(|name| values::string(scope, name));
+    v8::Module::create_synthetic_module(scope, values::string(scope, trust::BRIDGE), &exports, fill)
+}
+
+pub fn queue_import<'s>(
+    scope: &mut v8::PinScope<'s, '_>,
+    _options: v8::Local<'s, v8::Data>,
+    referrer: v8::Local<'s, v8::Value>,
+    specifier: v8::Local<'s, v8::String>,
+    _attributes: v8::Local<'s, v8::FixedArray>,
+) -> Option<v8::Local<'s, v8::Promise>> {
+    let resolver = v8::PromiseResolver::new(scope)?;
+    let caller = v8::Exception::error(scope, v8::String::empty(scope));
+    let import = Import {
+        specifier: specifier.to_rust_string_lossy(scope),
+        referrer: values::text(scope, referrer).unwrap_or_default(),
+        resolver: Owned { value: v8::Global::new(scope, resolver), owner: owner(scope) },
+        caller: v8::Global::new(scope, caller),
+    };
+    State::of(scope).imports.borrow_mut().push_back(import);
+    Some(resolver.get_promise(scope))
+}
+
+/// Takes `import.source()` and `import.defer()` away from the engine's loader.
+pub fn refuse_phased_import<'s>(
+    scope: &mut v8::PinScope<'s, '_>,
+    options: v8::Local<'s, v8::Data>,
+    referrer: v8::Local<'s, v8::Value>,
+    specifier: v8::Local<'s, v8::String>,
+    phase: v8::ModuleImportPhase,
+    attributes: v8::Local<'s, v8::FixedArray>,
+) -> Option<v8::Local<'s, v8::Promise>> {
+    if phase == v8::ModuleImportPhase::kEvaluation {
+        return queue_import(scope, options, referrer, specifier, attributes);
+    }
+    let error = v8::Exception::syntax_error(scope, values::string(scope, "Only a plain import() is supported"));
+    scope.throw_exception(error);
+    None
+}
+
+pub extern "C" fn initialize_import_meta(context: v8::Local<v8::Context>, module: Module, meta: v8::Local<v8::Object>) {
+    // SAFETY: V8 makes this call on the isolate's thread, with the context entered.
+    v8::callback_scope!(unsafe scope, context);
+    let name = module.script_id().and_then(|id| State::of(scope).modules.borrow().names.get(&id).cloned());
+    if let Some(url) = name.and_then(|name| Url::parse(&name).ok()) {
+        let meta = v8::Local::new(scope, meta);
+        fill_import_meta(scope, meta, &url);
+    }
+}
+
+pub fn fill_import_meta<'s>(scope: &mut v8::PinScope<'s, '_>, meta: v8::Local<'s, v8::Object>, url: &Url) {
+    let fields = match url.to_file_path() {
+        Ok(path) => json!({
+            "url": url,
+            "filename": path.to_string_lossy(),
+            "dirname": path.parent().map(Path::to_string_lossy),
+        }),
+        Err(()) => json!({ "url": url }),
+    };
+    let arguments = [meta.into(), values::json(scope, &fields)];
+    State::of(scope).call_hook(scope, "fillImportMeta", &arguments);
+}

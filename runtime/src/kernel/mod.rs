@@ -1,0 +1,82 @@
+//! The V8 isolate that runs cells. It has no authority: all it can do is send messages to its session.
+
+mod engine;
+mod linker;
+mod natives;
+pub(crate) mod protocol;
+mod report;
+mod state;
+pub(crate) mod syntax;
+mod timers;
+mod turn;
+mod values;
+mod watchdog;
+
+use std::io::{self, BufReader};
+use std::net::Shutdown;
+use std::os::fd::AsFd;
+use std::os::unix::net::UnixStream;
+use std::sync::{Arc, mpsc};
+use std::thread;
+
+pub use syntax::is_incomplete;
+
+use self::protocol::ToKernel;
+use self::state::Channel;
+use self::watchdog::Watchdog;
+use crate::frame::{self, Frame};
+
+/// The only argument of a kernel's process. A binary that gets it must call [`serve_kernel`].
+pub const KERNEL_SUBCOMMAND: &str = "kernel";
+
+const STACK_SIZE: usize = 64 << 20;
+/// V8's heap limit leaves out array buffers, so the process as a whole has a limit too.
+const PROCESS_MEMORY_LIMIT: libc::rlim_t = 4 << 30;
+
+/// Makes this process the kernel of the session at the other end of standard input, until that session goes.
+pub fn serve_kernel() -> io::Result<()> {
+    for (resource, limit) in [(libc::RLIMIT_CORE, 0), (libc::RLIMIT_DATA, PROCESS_MEMORY_LIMIT)] {
+        // SAFETY: The pointer is to a live `rlimit`. The call fails only where a lower limit is already in force.
+        unsafe { libc::setrlimit(resource, &libc::rlimit { rlim_cur: limit, rlim_max: limit }) };
+    }
+    serve(&io::stdin().as_fd().try_clone_to_owned()?.into())
+}
+
+/// Starts the isolate on a thread of its own, and reads messages for it here, where a busy cell cannot hide them.
+pub(crate) fn serve(stream: &UnixStream) -> io::Result<()> {
+    let (messages, inbox) = tokio::sync::mpsc::unbounded_channel();
+    let (answers, answer_inbox) = mpsc::channel();
+    let watchdog = Arc::new(Watchdog::default());
+    let channel = Channel::new(stream.try_clone()?, answer_inbox);
+    let farewell = Farewell(stream.try_clone()?, watchdog.clone());
+    thread::Builder::new().name("isolate".into()).stack_size(STACK_SIZE).spawn(move || {
+        let farewell = farewell;
+        engine::run(channel, inbox, &farewell.1)
+    })?;
+
+    let mut reader = BufReader::with_capacity(64 << 10, stream);
+    while let Ok(Frame { header, body }) = frame::read(&mut reader) {
+        if matches!(header, ToKernel::Cancel(_)) {
+            watchdog.demand_attention()?;
+        }
+        let is_delivered = match header {
+            ToKernel::Answer(answer) => answers.send(answer.map(|answer| (answer, body))).is_ok(),
+            header => messages.send(Frame { header, body }).is_ok(),
+        };
+        if !is_delivered {
+            break;
+        }
+    }
+    watchdog.demand_attention()
+}
+
+/// Tells the session that the isolate has gone, even by a panic.
+struct Farewell(UnixStream, Arc<Watchdog>);
+
+impl Drop for Farewell {
+    fn drop(&mut self) {
+        self.1.retire();
+        // The session may have closed its end first.
+        let _ = self.0.shutdown(Shutdown::Both);
+    }
+}

@@ -1,0 +1,121 @@
+//! All that a session and its kernel say to each other. Each message is the header of a frame.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use tabshell_ops::Result;
+use url::Url;
+
+use crate::failure::Failure;
+
+/// Cells are numbered from 1.
+pub type CellId = u32;
+pub type RequestId = u64;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum ToKernel {
+    /// Always first.
+    Start(ScriptFolders),
+    /// The body is the code.
+    Run(CellPlan),
+    /// Answered by [`FromKernel::Stopped`], even if the cell has just ended.
+    Cancel(CellId),
+    /// The body is the reply's JSON text.
+    Reply(RequestId),
+    /// The body is the error's JSON text.
+    Refusal(RequestId),
+    /// The body is the event's JSON text.
+    Event,
+    /// To the last [`Question`]. The body is the file, if the answer is one.
+    Answer(Result<Answer>),
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum FromKernel {
+    /// The body is the request's JSON text. A listener's request has no cell.
+    Request {
+        id: RequestId,
+        cell: Option<CellId>,
+        label: String,
+    },
+    /// The kernel stands still until this is answered.
+    Ask(Question),
+    /// The body is the text or the image.
+    Output(OutputKind),
+    ResponseMeta(Map<String, Value>),
+    /// Something threw or rejected where nobody was waiting.
+    Uncaught(Failure),
+    Ended {
+        cell: CellId,
+        failure: Option<Failure>,
+    },
+    Stopped {
+        cell: CellId,
+        activity: Activity,
+    },
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ScriptFolders {
+    pub cwd: String,
+    pub home_dir: Option<String>,
+    pub tmp_dir: String,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct CellPlan {
+    pub id: CellId,
+    /// The file that the code came from, which makes it an ES module.
+    pub file: Option<Url>,
+    /// A script shows no value, lasts until its timers and requests are done, and fails on any uncaught error.
+    pub is_script: bool,
+    pub has_deadline: bool,
+    pub request_meta: Map<String, Value>,
+    pub globals: Map<String, Value>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Question {
+    /// Which module a specifier means. The referrer is a module's URL, or anything else for a cell.
+    Import { specifier: String, referrer: String },
+    /// The bytes behind a `file:` or `data:` URL.
+    Read(Url),
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Answer {
+    File(Url),
+    Client(VerifiedClient),
+}
+
+/// The very bytes that passed the trust check.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct VerifiedClient {
+    /// Changes when the origin or any file does.
+    pub identity: String,
+    pub entry: PathBuf,
+    /// Each file's text, by its path below the client's root.
+    pub files: BTreeMap<PathBuf, String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum OutputKind {
+    Text,
+    Diagnostic,
+    Value,
+    Image,
+}
+
+/// What the kernel was doing when a cell was cancelled.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Activity {
+    /// The cell's own code would not yield.
+    Computing,
+    /// A listener, or something that an earlier cell left behind, would not yield.
+    ComputingElsewhere,
+    WaitingForTimer,
+    Idle,
+}

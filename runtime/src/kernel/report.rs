@@ -1,0 +1,151 @@
+//! Turns what a cell threw into a failure that points at the text its author wrote.
+
+use std::collections::HashMap;
+
+use deno_core::v8;
+use serde::Deserialize;
+use serde_json::Value;
+use tabshell_ops::Error;
+
+use super::protocol::CellId;
+use super::state::State;
+use super::syntax::{Position, Source};
+use super::values;
+use crate::codes;
+use crate::failure::{Failure, Location};
+use crate::text::abbreviate;
+
+const MESSAGE_LIMIT: usize = 8000;
+const CALLERS_SHOWN: usize = 3;
+const CELLS_REMEMBERED: CellId = 1000;
+const ABSENT_FROM_CELLS: [&str; 6] = ["require", "module", "exports", "process", "Buffer", "__dirname"];
+const PAGE_GLOBALS: [&str; 4] = ["document", "window", "location", "localStorage"];
+
+/// The text of each cell and module, by the name that V8 knows it by. Ours are absent, so stacks leave them out.
+#[derive(Default)]
+pub struct Sources(HashMap<String, Source>);
+
+impl Sources {
+    pub fn add(&mut self, name: String, source: Source) {
+        self.0.insert(name, source);
+    }
+
+    /// Returns the cell's name.
+    pub fn add_cell(&mut self, cell: CellId, source: Source) -> String {
+        self.0.remove(&cell_name(cell.wrapping_sub(CELLS_REMEMBERED)));
+        self.add(cell_name(cell), source);
+        cell_name(cell)
+    }
+
+    /// `name:line:column` in the author's text, for a line and column of the code that ran. All count from 1.
+    pub fn place(&self, name: &str, line: usize, column: usize) -> Option<String> {
+        let generated = Position { line: line.checked_sub(1)?, column: column.checked_sub(1)? };
+        Some(place(name, self.0.get(name)?.original_position(generated)))
+    }
+
+    /// Reads a frame of a stack that `formatStack` wrote.
+    fn location(&self, frame: &str) -> Option<Location> {
+        let place = frame.strip_suffix(')').and_then(|named| named.rsplit_once(" (")).map_or(frame, |(_, place)| place);
+        let mut parts = place.rsplitn(3, ':');
+        let (column, line): (usize, usize) = (parts.next()?.parse().ok()?, parts.next()?.parse().ok()?);
+        let name = parts.next()?;
+        let position = Position { line: line.checked_sub(1)?, column: column.checked_sub(1)? };
+        let (excerpt, caret) = self.0.get(name)?.excerpt(position);
+        let mut source = name.to_owned();
+        abbreviate(&mut source, 300);
+        Some(Location { source, line, column, excerpt, caret })
+    }
+}
+
+pub fn place(name: &str, position: Position) -> String {
+    format!("{name}:{}:{}", position.line + 1, position.column + 1)
+}
+
+fn cell_name(cell: CellId) -> String {
+    format!("cell-{cell}")
+}
+
+/// Why code could not be loaded.
+pub struct LoadError {
+    pub error: Error,
+    pub place: Option<String>,
+}
+
+impl From<Error> for LoadError {
+    fn from(error: Error) -> Self {
+        Self { error, place: None }
+    }
+}
+
+impl LoadError {
+    /// For what V8 said while it compiled or linked.
+    pub fn from_message(scope: &mut v8::PinScope, message: Option<v8::Local<v8::Message>>) -> Box<Self> {
+        let Some(message) = message else { return Box::new(codes::CANCELLED.error("loading was stopped").into()) };
+        let text = message.get(scope).to_rust_string_lossy(scope);
+        let error = codes::SYNTAX.error(text.trim_start_matches("Uncaught ").trim_start_matches("SyntaxError: "));
+        let name = message.get_script_resource_name(scope).and_then(|name| values::text(scope, name));
+        let (line, column) = (message.get_line_number(scope), message.get_start_column().saturating_add(1));
+        let state = State::of(scope);
+        let place = name.zip(line).and_then(|(name, line)| state.sources.borrow().place(&name, line, column));
+        Box::new(Self { error, place })
+    }
+
+    /// The exception that a script sees. `caller` is an error that was made where the script asked.
+    pub fn to_exception<'s>(
+        &self,
+        scope: &mut v8::PinScope<'s, '_>,
+        caller: Option<v8::Local<'s, v8::Value>>,
+    ) -> v8::Local<'s, v8::Value> {
+        let undefined = v8::undefined(scope).into();
+        let place = self.place.as_ref().map_or(undefined, |place| values::string(scope, place).into());
+        let arguments = [values::json(scope, &self.error), caller.unwrap_or(undefined), place];
+        let exception = State::of(scope).call_hook(scope, "refusal", &arguments);
+        exception.unwrap_or_else(|| values::string(scope, &self.error.message).into())
+    }
+}
+
+/// What the `describe` hook returns.
+#[derive(Deserialize)]
+struct Description {
+    message: String,
+    #[serde(default)]
+    stack: String,
+    ours: Option<Value>,
+}
+
+pub fn failure<'s>(scope: &mut v8::PinScope<'s, '_>, thrown: v8::Local<'s, v8::Value>) -> Failure {
+    v8::tc_scope!(let scope, scope);
+    let state = State::of(scope);
+    let described = state.call_hook(scope, "describe", &[thrown]).and_then(|json| values::text(scope, json));
+    let Some(Description { message, stack, ours }) = described.and_then(|json| serde_json::from_str(&json).ok()) else {
+        return codes::THROWN.error("Uncaught a value that throws when it is read").into();
+    };
+    let mut error = ours.and_then(|ours| serde_json::from_value(ours).ok()).unwrap_or_else(|| script_error(message));
+    for text in [&mut error.message, error.hint.to_mut(), error.code.to_mut()] {
+        abbreviate(text, MESSAGE_LIMIT);
+    }
+
+    let mut frames: Vec<_> = stack.lines().rev().map_while(|line| line.strip_prefix("    at ")).collect();
+    frames.reverse();
+    frames.dedup();
+    let own = frames.iter().position(|frame| !frame.contains("/node_modules/")).unwrap_or(0);
+    let location = frames.get(own).and_then(|frame| state.sources.borrow().location(frame));
+    let mut callers: Vec<String> = frames.iter().skip(own + 1).map(|frame| (*frame).to_owned()).collect();
+    if callers.len() > CALLERS_SHOWN {
+        // The outermost frame stays, since it is the cell's own line.
+        callers.drain(CALLERS_SHOWN - 1..callers.len() - 1);
+    }
+    callers.iter_mut().for_each(|caller| abbreviate(caller, 300));
+    Failure { error, location, callers }
+}
+
+fn script_error(message: String) -> Error {
+    let missing = message.strip_prefix("ReferenceError: ").and_then(|rest| rest.strip_suffix(" is not defined"));
+    let hint = match missing {
+        Some(name) if ABSENT_FROM_CELLS.contains(&name) => "This is not Node.js. Use `import` and ES modules.",
+        Some(name) if PAGE_GLOBALS.contains(&name) => "Cells run outside the page. Use tab.playwright.evaluate(fn).",
+        Some("tab" | "page") => "Open a tab first: const tab = await browser.tabs.new(); const page = tab.playwright;",
+        _ => return codes::THROWN.error(message),
+    };
+    codes::THROWN.error(message).with_hint(hint)
+}

@@ -1,0 +1,141 @@
+//! What the kernel keeps outside JavaScript, where no cell can tamper with it and no termination can tear it.
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
+use std::io::Write;
+use std::os::unix::net::UnixStream;
+use std::rc::Rc;
+use std::sync::mpsc::Receiver;
+
+use deno_core::v8;
+use tabshell_ops::Result;
+
+use super::linker::{Import, Modules};
+use super::protocol::{Answer, CellId, FromKernel, Question, RequestId};
+use super::report::Sources;
+use super::timers::Timers;
+use super::values;
+use crate::{codes, frame};
+
+/// No borrow of a field may be held while JavaScript runs.
+pub struct State {
+    pub channel: Channel,
+    pub hooks: OnceCell<v8::Global<v8::Object>>,
+    pub running: Cell<Option<CellId>>,
+    pub has_printed: Cell<bool>,
+    pub has_requested: Cell<bool>,
+    pub cancelled: RefCell<HashSet<CellId>>,
+    pub requests: RefCell<HashMap<RequestId, Owned<v8::PromiseResolver>>>,
+    pub timers: RefCell<Timers>,
+    pub listeners: RefCell<Vec<v8::Global<v8::Function>>>,
+    /// Those of the latest cell.
+    pub clean_ups: RefCell<BTreeMap<u64, v8::Global<v8::Function>>>,
+    /// Promises that had no handler when they were rejected.
+    pub rejections: RefCell<Vec<Owned<v8::Promise>>>,
+    pub uncaught: RefCell<Vec<Owned<v8::Value>>>,
+    pub imports: RefCell<VecDeque<Import>>,
+    pub modules: RefCell<Modules>,
+    pub sources: RefCell<Sources>,
+    last_id: Cell<u64>,
+}
+
+/// A value, and the cell on whose behalf it exists.
+pub struct Owned<T> {
+    pub value: v8::Global<T>,
+    pub owner: Option<CellId>,
+}
+
+impl State {
+    pub fn install(isolate: &mut v8::Isolate, channel: Channel) -> Rc<Self> {
+        let state = Rc::new(Self {
+            channel,
+            hooks: OnceCell::new(),
+            running: Cell::default(),
+            has_printed: Cell::default(),
+            has_requested: Cell::default(),
+            cancelled: RefCell::default(),
+            requests: RefCell::default(),
+            timers: RefCell::default(),
+            listeners: RefCell::default(),
+            clean_ups: RefCell::default(),
+            rejections: RefCell::default(),
+            uncaught: RefCell::default(),
+            imports: RefCell::default(),
+            modules: RefCell::default(),
+            sources: RefCell::default(),
+            last_id: Cell::default(),
+        });
+        isolate.set_slot(state.clone());
+        state
+    }
+
+    pub fn of(isolate: &v8::Isolate) -> Rc<Self> {
+        isolate.get_slot::<Rc<Self>>().expect("the state is installed before any callback").clone()
+    }
+
+    pub fn next_id(&self) -> u64 {
+        self.last_id.update(|id| id + 1);
+        self.last_id.get()
+    }
+
+    pub fn is_cancelled(&self, owner: Option<CellId>) -> bool {
+        owner.is_some_and(|cell| self.cancelled.borrow().contains(&cell))
+    }
+
+    /// A member of the object that `startKernel` returned.
+    pub fn hook<'s>(&self, scope: &mut v8::PinScope<'s, '_>, name: &str) -> Option<v8::Local<'s, v8::Value>> {
+        let hooks = v8::Local::new(scope, self.hooks.get()?);
+        values::property(scope, hooks, name)
+    }
+
+    /// `None` when the hook threw or was terminated.
+    pub fn call_hook<'s>(
+        &self,
+        scope: &mut v8::PinScope<'s, '_>,
+        name: &str,
+        arguments: &[v8::Local<'s, v8::Value>],
+    ) -> Option<v8::Local<'s, v8::Value>> {
+        let hook = self.hook(scope, name)?.try_cast::<v8::Function>().ok()?;
+        hook.call(scope, v8::undefined(scope).into(), arguments)
+    }
+}
+
+/// The cell whose continuation is running. V8 carries it from each `await` or `then` to the code that follows.
+pub fn owner(scope: &mut v8::PinScope) -> Option<CellId> {
+    scope.get_continuation_preserved_embedder_data().try_cast::<v8::Uint32>().ok().map(|id| id.value())
+}
+
+pub fn set_owner(scope: &mut v8::PinScope, owner: Option<CellId>) {
+    let data = owner.map_or(v8::undefined(scope).into(), |id| v8::Integer::new_from_unsigned(scope, id).into());
+    scope.set_continuation_preserved_embedder_data(data);
+}
+
+/// The isolate's end of the channel to its session.
+pub struct Channel {
+    stream: UnixStream,
+    answers: Receiver<Result<(Answer, Vec<u8>)>>,
+}
+
+impl Channel {
+    pub fn new(stream: UnixStream, answers: Receiver<Result<(Answer, Vec<u8>)>>) -> Self {
+        Self { stream, answers }
+    }
+
+    /// Blocks while the session is behind, which is what slows a cell that prints without end.
+    pub fn send(&self, message: &FromKernel, body: &[u8]) -> Result<()> {
+        let bytes = frame::encode(message, body).map_err(|cause| codes::TOO_LARGE.error(cause.to_string()))?;
+        // If the session has gone, the reader finds out and ends the kernel.
+        let _ = (&self.stream).write_all(&bytes);
+        Ok(())
+    }
+
+    /// Sends a message that is small by construction.
+    pub fn tell(&self, message: &FromKernel) {
+        let _ = self.send(message, &[]);
+    }
+
+    pub fn ask(&self, question: Question) -> Result<(Answer, Vec<u8>)> {
+        self.send(&FromKernel::Ask(question), &[])?;
+        self.answers.recv().map_err(|_| codes::SESSION_CLOSED.error("the session has ended"))?
+    }
+}

@@ -1,0 +1,258 @@
+//! Makes a cell an async function whose top-level declarations assign to globals.
+//!
+//! The text of every function stays as it was written, since a cell may send one to a page.
+
+use std::ops::Range;
+
+use oxc::allocator::Allocator;
+use oxc::ast::ast::{
+    Class, Declaration, ExportDefaultDeclarationKind, Expression, ForStatementInit, ForStatementLeft, Function,
+    ImportDeclaration, ImportDeclarationSpecifier, Program, Statement, VariableDeclaration, VariableDeclarationKind,
+};
+use oxc::ast_visit::{Visit, walk};
+use oxc::semantic::ScopeFlags;
+use oxc::span::{GetSpan, SourceType, Span};
+use serde_json::Value;
+
+use super::source::{Source, Splicer, Stage};
+use super::{Fault, parse};
+
+/// The function's first parameter, which `js/kernel/cells.js` supplies.
+const CELL: &str = "$tabshell";
+/// Its second. The name is as long as `import.meta`, so putting it in moves nothing.
+const META: &str = "$importMeta";
+
+pub fn rewrite(source: &Source) -> Result<Stage, Fault> {
+    let allocator = Allocator::default();
+    let parsed = parse(&allocator, source.code(), SourceType::mjs());
+    Fault::check(source, &parsed.diagnostics)?;
+    let mut plan = Plan::default();
+    plan.read(&parsed.program).map_err(|span| Fault::at(source, span.start as usize, "A cell cannot re-export"))?;
+
+    let mut code = source.code().to_owned();
+    for span in &parsed.module_record.import_metas {
+        code.replace_range(range(*span), &format!("{META}{}", " ".repeat(span.size() as usize - META.len())));
+    }
+    Ok(plan.write(&code, parsed.program.has_use_strict_directive()))
+}
+
+pub fn is_empty(statement: &Statement) -> bool {
+    matches!(statement, Statement::EmptyStatement(_))
+}
+
+#[derive(Default)]
+struct Plan {
+    names: Vec<String>,
+    /// Each function's name and text. They are assigned before anything else runs.
+    functions: Vec<(String, Span)>,
+    /// The statement that takes each import's place, at the top.
+    imports: Vec<(Span, String)>,
+    /// These never overlap, and those at one offset are in the order of the new text.
+    edits: Vec<(Span, String)>,
+}
+
+impl Plan {
+    /// Fails with the span of a statement that has no meaning in a cell.
+    fn read(&mut self, program: &Program) -> Result<(), Span> {
+        if let Some(hashbang) = &program.hashbang {
+            self.replace(hashbang.span, "");
+        }
+        let last = program.body.iter().rposition(|statement| !is_empty(statement) && !is_empty_export(statement));
+        if let (None, Some(directive)) = (last, program.directives.last()) {
+            self.keep_value(directive.expression.span);
+        }
+        for (index, statement) in program.body.iter().enumerate() {
+            self.read_statement(statement)?;
+            if Some(index) == last {
+                self.keep_last_value(statement);
+            }
+        }
+        Ok(())
+    }
+
+    fn read_statement(&mut self, statement: &Statement) -> Result<(), Span> {
+        let span = statement.span();
+        match statement {
+            Statement::ImportDeclaration(import) => self.hoist_import(import),
+            Statement::ExportDeclaration(export) => {
+                self.replace(Span::new(span.start, export.declaration.span().start), ";");
+                self.declare(&export.declaration);
+            }
+            Statement::ExportDefaultDeclaration(export) => {
+                let exported = export.declaration.span();
+                self.replace(Span::new(span.start, exported.start), ";");
+                match &export.declaration {
+                    ExportDefaultDeclarationKind::FunctionDeclaration(function) if function.id.is_some() => {
+                        self.hoist_function(function);
+                    }
+                    ExportDefaultDeclarationKind::ClassDeclaration(class) if class.id.is_some() => {
+                        self.assign_class(class);
+                    }
+                    _ => self.surround(exported, "void (", ");"),
+                }
+            }
+            Statement::ExportNamedDeclaration(_) => self.replace(span, ";"),
+            Statement::ExportAllDeclaration(_) | Statement::ExportFromDeclaration(_) => return Err(span),
+            _ => match statement.as_declaration() {
+                Some(declaration) => self.declare(declaration),
+                None => self.visit_statement(statement),
+            },
+        }
+        Ok(())
+    }
+
+    fn declare(&mut self, declaration: &Declaration) {
+        match declaration {
+            // `using` stays local, so that its value is disposed of when the cell ends.
+            Declaration::VariableDeclaration(variables) if !variables.kind.is_using() => {
+                self.assign_variables(variables, ");");
+            }
+            Declaration::FunctionDeclaration(function) => self.hoist_function(function),
+            Declaration::ClassDeclaration(class) => self.assign_class(class),
+            _ => {}
+        }
+    }
+
+    /// `let a = 1, b` becomes `void (a = 1, b = void 0)`.
+    fn assign_variables(&mut self, variables: &VariableDeclaration, ending: &str) {
+        let Some(last) = variables.declarations.last() else { return };
+        self.drop_keyword(variables, "void (");
+        for declarator in &variables.declarations {
+            if declarator.init.is_none() && variables.kind != VariableDeclarationKind::Var {
+                self.replace(Span::empty(declarator.span.end), " = void 0");
+            }
+        }
+        self.replace(Span::new(last.span.end, variables.span.end), ending);
+    }
+
+    fn drop_keyword(&mut self, variables: &VariableDeclaration, replacement: &str) {
+        let Some(first) = variables.declarations.first() else { return };
+        self.replace(Span::new(variables.span.start, first.span.start), replacement);
+        let bound = variables.declarations.iter().flat_map(|declarator| declarator.id.get_binding_identifiers());
+        self.names.extend(bound.map(|identifier| identifier.name.to_string()));
+    }
+
+    fn hoist_function(&mut self, function: &Function) {
+        if let Some(identifier) = &function.id {
+            self.names.push(identifier.name.to_string());
+            self.functions.push((identifier.name.to_string(), function.span));
+            self.replace(function.span, ";");
+        }
+    }
+
+    fn assign_class(&mut self, class: &Class) {
+        if let Some(identifier) = &class.id {
+            self.names.push(identifier.name.to_string());
+            self.surround(class.span, &format!(";{} = ", identifier.name), ";");
+        }
+    }
+
+    fn hoist_import(&mut self, import: &ImportDeclaration) {
+        let from = Value::from(import.source.value.as_str());
+        let mut statement = format!("{{ const module = await import({from}); ");
+        for specifier in import.specifiers.iter().flatten() {
+            let exported = match specifier {
+                ImportDeclarationSpecifier::ImportSpecifier(named) => {
+                    Value::from(named.imported.name().as_str()).to_string()
+                }
+                ImportDeclarationSpecifier::ImportDefaultSpecifier(_) => "'default'".into(),
+                ImportDeclarationSpecifier::ImportNamespaceSpecifier(_) => String::new(),
+            };
+            statement += &format!("{CELL}.bindImport(module, {from}, '{}', {exported}); ", specifier.local().name);
+        }
+        self.imports.push((import.span, statement + "}"));
+        self.replace(import.span, ";");
+    }
+
+    /// Finds the expressions that can be the last to run.
+    fn keep_last_value(&mut self, statement: &Statement) {
+        let endings: Vec<Option<&Statement>> = match statement {
+            Statement::ExpressionStatement(last) => return self.keep_value(last.expression.span()),
+            Statement::BlockStatement(block) => vec![block.body.last()],
+            Statement::IfStatement(choice) => vec![Some(&choice.consequent), choice.alternate.as_ref()],
+            Statement::TryStatement(attempt) => {
+                vec![attempt.block.body.last(), attempt.handler.as_ref().and_then(|handler| handler.body.body.last())]
+            }
+            _ => return,
+        };
+        endings.into_iter().flatten().for_each(|ending| self.keep_last_value(ending));
+    }
+
+    fn keep_value(&mut self, expression: Span) {
+        // The space keeps the first word apart from a keyword before it.
+        self.surround(expression, &format!(" {CELL}.keep(("), "))");
+    }
+
+    fn surround(&mut self, span: Span, before: &str, after: &str) {
+        self.replace(Span::empty(span.start), before);
+        self.replace(Span::empty(span.end), after);
+    }
+
+    fn replace(&mut self, span: Span, text: &str) {
+        self.edits.push((span, text.to_owned()));
+    }
+
+    fn write(mut self, code: &str, is_strict: bool) -> Stage {
+        let mut splicer = Splicer::new(code);
+        splicer.insert(0, &format!("(async ({CELL}, {META}) => {{ {}", if is_strict { "'use strict';" } else { "" }));
+        for name in &self.names {
+            splicer.insert(0, &format!("{CELL}.declare('{name}');"));
+        }
+        for (name, span) in &self.functions {
+            splicer.insert(span.start as usize, &format!("{name} = ")).copy(range(*span)).insert(0, ";");
+        }
+        for (span, statement) in &self.imports {
+            splicer.insert(span.start as usize, statement);
+        }
+        self.edits.sort_by_key(|(span, _)| span.start);
+        let mut copied = 0;
+        for (span, text) in &self.edits {
+            splicer.copy(copied..span.start as usize).insert(span.start as usize, text);
+            copied = span.end as usize;
+        }
+        splicer.copy(copied..code.len()).insert(code.len(), "\n})");
+        splicer.finish()
+    }
+}
+
+/// Finds each `var` in blocks and loops, since those belong to the top level too.
+impl<'a> Visit<'a> for Plan {
+    fn visit_variable_declaration(&mut self, variables: &VariableDeclaration<'a>) {
+        if variables.kind.is_var() {
+            self.assign_variables(variables, ");");
+        }
+    }
+
+    fn visit_for_statement_init(&mut self, init: &ForStatementInit<'a>) {
+        match init {
+            ForStatementInit::VariableDeclaration(variables) if variables.kind.is_var() => {
+                self.assign_variables(variables, ")");
+            }
+            _ => walk::walk_for_statement_init(self, init),
+        }
+    }
+
+    fn visit_for_statement_left(&mut self, left: &ForStatementLeft<'a>) {
+        match left {
+            ForStatementLeft::VariableDeclaration(variables) if variables.kind.is_var() => {
+                self.drop_keyword(variables, "");
+            }
+            _ => walk::walk_for_statement_left(self, left),
+        }
+    }
+
+    fn visit_expression(&mut self, _: &Expression<'a>) {}
+
+    fn visit_function(&mut self, _: &Function<'a>, _: ScopeFlags) {}
+
+    fn visit_class(&mut self, _: &Class<'a>) {}
+}
+
+/// What is left when a TypeScript cell's only imports were types.
+fn is_empty_export(statement: &Statement) -> bool {
+    matches!(statement, Statement::ExportNamedDeclaration(_))
+}
+
+fn range(span: Span) -> Range<usize> {
+    span.start as usize..span.end as usize
+}

@@ -1,0 +1,65 @@
+//! Pending timers, each with the cell that set it.
+
+use std::collections::{BTreeSet, HashMap};
+use std::time::Duration;
+
+use deno_core::v8;
+use tokio::time::Instant;
+
+use super::protocol::CellId;
+
+#[derive(Clone)]
+pub struct Timer {
+    pub callback: v8::Global<v8::Function>,
+    pub owner: Option<CellId>,
+    pub delay: Duration,
+    pub repeats: bool,
+    /// Whether a script waits for it before ending.
+    pub holds_script: bool,
+}
+
+#[derive(Default)]
+pub struct Timers {
+    by_id: HashMap<u64, (Instant, Timer)>,
+    by_time: BTreeSet<(Instant, u64)>,
+}
+
+impl Timers {
+    pub fn set(&mut self, id: u64, timer: Timer) {
+        let due = Instant::now() + timer.delay;
+        self.by_time.insert((due, id));
+        self.by_id.insert(id, (due, timer));
+    }
+
+    pub fn clear(&mut self, id: u64) -> Option<Timer> {
+        let (due, timer) = self.by_id.remove(&id)?;
+        self.by_time.remove(&(due, id));
+        Some(timer)
+    }
+
+    /// Says whether the cell had any.
+    pub fn clear_cell(&mut self, cell: CellId) -> bool {
+        let count = self.by_id.len();
+        self.by_id.retain(|_, (_, timer)| timer.owner != Some(cell));
+        self.by_time.retain(|(_, id)| self.by_id.contains_key(id));
+        self.by_id.len() < count
+    }
+
+    pub fn next_due(&self) -> Option<Instant> {
+        self.by_time.first().map(|(due, _)| *due)
+    }
+
+    /// Takes the earliest timer. One that repeats is set again first, so that its callback can clear it.
+    pub fn take_next(&mut self) -> Option<(u64, Timer)> {
+        let (_, id) = *self.by_time.first()?;
+        let timer = self.clear(id)?;
+        if timer.repeats {
+            self.set(id, timer.clone());
+        }
+        Some((id, timer))
+    }
+
+    pub fn hold_script(&self) -> bool {
+        self.by_id.values().any(|(_, timer)| timer.holds_script)
+    }
+}

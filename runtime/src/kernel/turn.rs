@@ -1,0 +1,318 @@
+//! One turn of the event loop: a message, a timer or an import, and all the microtasks that follow from it.
+
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use deno_core::v8;
+use url::Url;
+
+use super::linker::{self, Import, Root};
+use super::protocol::{Activity, CellId, CellPlan, FromKernel, RequestId, ToKernel};
+use super::report::{self, LoadError};
+use super::state::{Owned, State, set_owner};
+use super::watchdog::Watchdog;
+use super::{syntax, values};
+use crate::failure::Failure;
+use crate::frame::Frame;
+use crate::{codes, trust};
+
+/// Describing an error costs far more than rejecting a promise, and a loop can reject millions.
+const UNCAUGHT_PER_TURN: usize = 20;
+
+pub enum Turn {
+    Message(Frame<ToKernel>),
+    Timer,
+    Import(Import),
+}
+
+pub struct Turns<'a> {
+    state: Rc<State>,
+    watchdog: &'a Watchdog,
+    working_folder: PathBuf,
+    /// Why the client did not load. Every cell then fails with it.
+    start_failure: Option<Failure>,
+    running: Option<(CellPlan, v8::Global<v8::Promise>)>,
+    /// On whose behalf the last turn began, and the timer that it ran.
+    last_turn: (Option<CellId>, Option<u64>),
+    /// Set when a turn is terminated, to that turn's owner.
+    terminated: Option<Option<CellId>>,
+}
+
+impl<'a> Turns<'a> {
+    pub fn new(scope: &mut v8::PinScope, state: Rc<State>, watchdog: &'a Watchdog, working_folder: PathBuf) -> Self {
+        let start_failure = install_client(scope, &state).err().map(|failure| *failure);
+        Self {
+            state,
+            watchdog,
+            working_folder,
+            start_failure,
+            running: None,
+            last_turn: (None, None),
+            terminated: None,
+        }
+    }
+
+    pub fn take(&mut self, scope: &mut v8::PinScope, turn: Turn) {
+        self.recover(scope);
+        self.last_turn = (None, None);
+        match turn {
+            Turn::Message(Frame { header, body }) => match header {
+                ToKernel::Run(plan) => self.run_cell(scope, plan, &body),
+                ToKernel::Cancel(cell) => self.cancel_cell(scope, cell),
+                ToKernel::Reply(id) => self.answer_request(scope, id, Ok(&body)),
+                ToKernel::Refusal(id) => self.answer_request(scope, id, Err(&body)),
+                ToKernel::Event => self.dispatch_event(scope, &body),
+                ToKernel::Start(_) | ToKernel::Answer(_) => {}
+            },
+            Turn::Timer => self.fire_timer(scope),
+            Turn::Import(import) => self.import(scope, import),
+        }
+        set_owner(scope, None);
+        if !self.recover(scope) {
+            scope.perform_microtask_checkpoint();
+            self.recover(scope);
+        }
+    }
+
+    /// Reports what nobody caught, and the end of the running cell.
+    pub fn settle(&mut self, scope: &mut v8::PinScope, is_engine_idle: bool) {
+        self.recover(scope);
+        let is_script = self.running.as_ref().is_some_and(|(plan, _)| plan.is_script);
+        for failure in self.take_uncaught(scope) {
+            if is_script && self.running.is_some() {
+                self.end_cell(Some(failure));
+            } else {
+                self.state.channel.tell(&FromKernel::Uncaught(failure));
+            }
+        }
+        let Some((plan, promise)) = &self.running else { return };
+        let state = &self.state;
+        let is_idle = || is_engine_idle && state.requests.borrow().is_empty() && state.imports.borrow().is_empty();
+        // Once the browser has been used, one of its events may yet settle anything.
+        let is_stuck = || is_idle() && state.timers.borrow().next_due().is_none() && !state.has_requested.get();
+        let promise = v8::Local::new(scope, promise);
+        let failure = match promise.state() {
+            v8::PromiseState::Rejected => {
+                let thrown = promise.result(scope);
+                Some(report::failure(scope, thrown))
+            }
+            v8::PromiseState::Fulfilled if !is_script || (is_idle() && !state.timers.borrow().hold_script()) => None,
+            v8::PromiseState::Pending if is_script && !plan.has_deadline && is_stuck() => {
+                Some(codes::UNSETTLED.error("the script awaits a promise that nothing is left to settle").into())
+            }
+            _ => return,
+        };
+        self.end_cell(failure);
+    }
+
+    /// Makes the isolate usable after a termination, and says whether there was one.
+    fn recover(&mut self, scope: &mut v8::PinScope) -> bool {
+        let was_terminated = self.watchdog.take_termination();
+        scope.cancel_terminate_execution();
+        if was_terminated {
+            let (owner, timer) = self.last_turn;
+            self.terminated = Some(owner);
+            // An interval that never returns would otherwise take every later cell down too.
+            timer.and_then(|id| self.state.timers.borrow_mut().clear(id));
+            set_owner(scope, None);
+        }
+        was_terminated
+    }
+
+    fn enter(&mut self, scope: &mut v8::PinScope, owner: Option<CellId>) {
+        self.last_turn.0 = owner;
+        set_owner(scope, owner);
+    }
+
+    fn run_cell(&mut self, scope: &mut v8::PinScope, plan: CellPlan, code: &[u8]) {
+        let cell = plan.id;
+        if let Some(failure) = self.start_failure.clone() {
+            return self.state.channel.tell(&FromKernel::Ended { cell, failure: Some(failure) });
+        }
+        if self.terminated.is_some() {
+            // The cell was cancelled while other code held the isolate, so it must not begin now.
+            return;
+        }
+        self.state.running.set(Some(cell));
+        self.state.has_printed.set(false);
+        self.state.clean_ups.borrow_mut().clear();
+        self.state.modules.borrow_mut().forget_local_files();
+        self.enter(scope, Some(cell));
+        v8::tc_scope!(let scope, scope);
+        let arguments = [values::json(scope, &plan.request_meta), values::json(scope, &plan.globals)];
+        self.state.call_hook(scope, "prepareCell", &arguments);
+        let started = match &plan.file {
+            Some(url) => linker::load(scope, &Root::Script { url, code }).map(|module| linker::evaluate(scope, module)),
+            None => self.start_rewritten(scope, &plan, &String::from_utf8_lossy(code)),
+        };
+        match started {
+            Ok(Some(promise)) => {
+                promise.mark_as_handled();
+                self.running = Some((plan, v8::Global::new(scope, promise)));
+            }
+            // It was terminated, and its cancellation comes next.
+            Ok(None) => {}
+            Err(error) => {
+                let failure = Some(load_failure(scope, &error));
+                self.state.channel.tell(&FromKernel::Ended { cell, failure });
+            }
+        }
+    }
+
+    fn start_rewritten<'s>(
+        &self,
+        scope: &mut v8::PinScope<'s, '_>,
+        plan: &CellPlan,
+        code: &str,
+    ) -> Result<Option<v8::Local<'s, v8::Promise>>, Box<LoadError>> {
+        v8::tc_scope!(let scope, scope);
+        let (source, outcome) = syntax::prepare_cell(code);
+        let rewritten = values::string(scope, source.code());
+        let name = self.state.sources.borrow_mut().add_cell(plan.id, source);
+        outcome
+            .map_err(|fault| LoadError { error: fault.error(), place: Some(report::place(&name, fault.position)) })?;
+        let origin = values::origin(scope, &name, false);
+        let Some(body) = v8::Script::compile(scope, rewritten, Some(&origin)).and_then(|script| script.run(scope))
+        else {
+            let message = scope.message();
+            return Err(LoadError::from_message(scope, message));
+        };
+        let meta = v8::Object::new(scope);
+        if code.contains("meta")
+            && let Ok(url) = Url::from_file_path(self.working_folder.join(name))
+        {
+            linker::fill_import_meta(scope, meta, &url);
+        }
+        let arguments = [body, meta.into(), v8::Boolean::new(scope, !plan.is_script).into()];
+        Ok(self.state.call_hook(scope, "runCell", &arguments).and_then(|promise| promise.try_cast().ok()))
+    }
+
+    fn end_cell(&mut self, failure: Option<Failure>) {
+        if let Some((plan, _)) = self.running.take() {
+            self.state.running.set(None);
+            self.state.channel.tell(&FromKernel::Ended { cell: plan.id, failure });
+        }
+    }
+
+    fn cancel_cell(&mut self, scope: &mut v8::PinScope, cell: CellId) {
+        let state = self.state.clone();
+        self.running = None;
+        state.running.set(None);
+        state.cancelled.borrow_mut().insert(cell);
+        state.requests.borrow_mut().retain(|_, request| request.owner != Some(cell));
+        state.modules.borrow_mut().forget_loaded_by(cell);
+        let had_timers = state.timers.borrow_mut().clear_cell(cell);
+        let activity = match self.terminated {
+            Some(owner) if owner == Some(cell) => Activity::Computing,
+            Some(_) => Activity::ComputingElsewhere,
+            None if had_timers => Activity::WaitingForTimer,
+            None => Activity::Idle,
+        };
+        // The watchdog stays on until the end, since a cell may have replaced what the clean-ups call.
+        for clean_up in state.clean_ups.take().values() {
+            self.call(scope, clean_up, &[]);
+        }
+        {
+            v8::tc_scope!(let scope, scope);
+            state.call_hook(scope, "abandonPromises", &[]);
+        }
+        self.recover(scope);
+        scope.perform_microtask_checkpoint();
+        self.watchdog.attend();
+        self.recover(scope);
+        self.terminated = None;
+        state.channel.tell(&FromKernel::Stopped { cell, activity });
+    }
+
+    fn answer_request(&mut self, scope: &mut v8::PinScope, id: RequestId, answer: Result<&[u8], &[u8]>) {
+        let Some(request) = self.state.requests.borrow_mut().remove(&id) else { return };
+        self.enter(scope, request.owner);
+        let resolver = v8::Local::new(scope, request.value);
+        match answer {
+            Ok(reply) => resolver.resolve(scope, values::utf8(scope, reply).into()),
+            Err(error) => resolver.reject(scope, values::utf8(scope, error).into()),
+        };
+    }
+
+    fn dispatch_event(&mut self, scope: &mut v8::PinScope, event: &[u8]) {
+        let event = values::utf8(scope, event).into();
+        let listeners = self.state.listeners.borrow().clone();
+        for listener in &listeners {
+            self.call(scope, listener, &[event]);
+        }
+    }
+
+    fn fire_timer(&mut self, scope: &mut v8::PinScope) {
+        let Some((id, timer)) = self.state.timers.borrow_mut().take_next() else { return };
+        self.last_turn.1 = Some(id);
+        self.enter(scope, timer.owner);
+        self.call(scope, &timer.callback, &[]);
+    }
+
+    fn import(&mut self, scope: &mut v8::PinScope, Import { specifier, referrer, resolver, caller }: Import) {
+        if self.state.is_cancelled(resolver.owner) {
+            return;
+        }
+        self.enter(scope, resolver.owner);
+        v8::tc_scope!(let scope, scope);
+        let (resolver, caller) = (v8::Local::new(scope, resolver.value), v8::Local::new(scope, caller));
+        match linker::load(scope, &Root::Import { specifier: &specifier, referrer: &referrer }) {
+            Ok(module) => linker::evaluate(scope, module).and_then(|loaded| resolver.resolve(scope, loaded.into())),
+            Err(error) => {
+                let exception = error.to_exception(scope, Some(caller));
+                resolver.reject(scope, exception)
+            }
+        };
+    }
+
+    /// Calls a function that has nobody to throw to.
+    fn call(&self, scope: &mut v8::PinScope, function: &v8::Global<v8::Function>, arguments: &[v8::Local<v8::Value>]) {
+        v8::tc_scope!(let scope, scope);
+        v8::Local::new(scope, function).call(scope, v8::undefined(scope).into(), arguments);
+        if let Some(exception) = scope.exception().filter(|_| !scope.has_terminated()) {
+            let thrown = Owned { value: v8::Global::new(scope, exception), owner: self.last_turn.0 };
+            self.state.uncaught.borrow_mut().push(thrown);
+        }
+    }
+
+    fn take_uncaught(&self, scope: &mut v8::PinScope) -> Vec<Failure> {
+        let mut uncaught = self.state.uncaught.take();
+        for Owned { value, owner } in self.state.rejections.take() {
+            let promise = v8::Local::new(scope, value);
+            if !promise.has_handler() {
+                uncaught.push(Owned { value: v8::Global::new(scope, promise.result(scope)), owner });
+            }
+        }
+        (uncaught.into_iter().filter(|thrown| !self.state.is_cancelled(thrown.owner)).take(UNCAUGHT_PER_TURN))
+            .map(|thrown| {
+                let thrown = v8::Local::new(scope, thrown.value);
+                report::failure(scope, thrown)
+            })
+            .collect()
+    }
+}
+
+/// Loads the embedded client, through the same check as any other, and installs its globals.
+fn install_client(scope: &mut v8::PinScope, state: &State) -> Result<(), Box<Failure>> {
+    v8::tc_scope!(let scope, scope);
+    let root = Root::Import { specifier: trust::EMBEDDED_CLIENT, referrer: "" };
+    let client = linker::load(scope, &root).map_err(|error| load_failure(scope, &error))?;
+    let loaded = linker::evaluate(scope, client);
+    scope.perform_microtask_checkpoint();
+    let thrown = match loaded {
+        Some(loaded) if loaded.state() == v8::PromiseState::Rejected => Some(loaded.result(scope)),
+        _ => {
+            state.call_hook(scope, "installClient", &[client.get_module_namespace()]);
+            scope.exception()
+        }
+    };
+    thrown.map_or(Ok(()), |thrown| {
+        let cause = report::failure(scope, thrown).error.message;
+        Err(Box::new(codes::INTERNAL.error(format!("the built-in client failed to load: {cause}")).into()))
+    })
+}
+
+fn load_failure(scope: &mut v8::PinScope, error: &LoadError) -> Failure {
+    let exception = error.to_exception(scope, None);
+    report::failure(scope, exception)
+}

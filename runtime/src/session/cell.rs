@@ -1,0 +1,114 @@
+//! What goes into a session, and what comes out.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use tabshell_ops::{Notice, Result};
+use tokio_util::sync::CancellationToken;
+
+use crate::codes;
+use crate::failure::Failure;
+
+const LARGEST_IMAGE: usize = 32 << 20;
+
+/// A piece of code, and how to run it.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Cell {
+    /// JavaScript or TypeScript.
+    pub code: String,
+    /// The file that the code came from. It then runs as an ES module, whose bindings are its own.
+    pub file: Option<PathBuf>,
+    /// A script shows no last value, lasts until its timers and requests are done, and fails on any uncaught error.
+    pub is_script: bool,
+    /// Counted from when the cell's turn comes.
+    pub timeout: Option<Duration>,
+    /// Output past this many characters goes to a file, which a notice names.
+    pub output_limit: Option<usize>,
+    /// Cancels the cell and its pending work, as dropping its future does.
+    pub cancellation: CancellationToken,
+    /// Globals to set first, such as `args`.
+    pub globals: Map<String, Value>,
+    /// What `nodeRepl.requestMeta` holds.
+    pub request_meta: Map<String, Value>,
+}
+
+impl Cell {
+    /// A cell with no limit on its time or output.
+    pub fn new(code: impl Into<String>) -> Self {
+        Self {
+            code: code.into(),
+            file: None,
+            is_script: false,
+            timeout: None,
+            output_limit: None,
+            cancellation: CancellationToken::new(),
+            globals: Map::new(),
+            request_meta: Map::new(),
+        }
+    }
+}
+
+/// All that a cell said, and how it ended.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct CellResult {
+    /// What it printed or, if it printed nothing, its last value. Kept even when it failed.
+    pub output: String,
+    /// Whether the output ends with the last value, which has no line break after it.
+    pub shows_value: bool,
+    /// What it gave `nodeRepl.emitImage`.
+    pub images: Vec<Image>,
+    /// Why it failed, if it did.
+    pub failure: Option<Failure>,
+    /// What else happened since the last cell.
+    pub notices: Vec<Notice>,
+    /// What it gave `nodeRepl.setResponseMeta`.
+    pub response_meta: Map<String, Value>,
+}
+
+impl From<tabshell_ops::Error> for CellResult {
+    fn from(error: tabshell_ops::Error) -> Self {
+        Self { failure: Some(error.into()), ..Self::default() }
+    }
+}
+
+/// One piece of a cell's output.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Output {
+    /// From `console.log`, `nodeRepl.write` and the like.
+    Text(String),
+    /// From `console.warn` and `console.error`.
+    Diagnostic(String),
+    /// The last value of a cell that printed nothing.
+    Value(String),
+    /// From `nodeRepl.emitImage`.
+    Image(Image),
+}
+
+/// A picture that a cell emitted.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Image {
+    /// `png`, `jpeg`, `webp` or `gif`: both the file's extension and its media subtype.
+    pub format: String,
+    /// The encoded picture.
+    pub bytes: Vec<u8>,
+}
+
+impl Image {
+    pub(crate) fn new(bytes: Vec<u8>) -> Result<Self> {
+        let format = match bytes[..] {
+            _ if bytes.len() > LARGEST_IMAGE => {
+                return Err(codes::BAD_IMAGE.error(format!("the image is larger than {} MiB", LARGEST_IMAGE >> 20)));
+            }
+            [0x89, b'P', b'N', b'G', ..] => "png",
+            [0xff, 0xd8, 0xff, ..] => "jpeg",
+            [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => "webp",
+            [b'G', b'I', b'F', b'8', ..] => "gif",
+            _ => return Err(codes::BAD_IMAGE.error(format!("these {} bytes are no known image", bytes.len()))),
+        };
+        Ok(Self { format: format.into(), bytes })
+    }
+}

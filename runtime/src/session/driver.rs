@@ -1,0 +1,278 @@
+//! The task behind a session. It runs commands in order, and serves the kernel whether or not a cell is running.
+
+use std::collections::{HashSet, VecDeque};
+use std::future::pending;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use tabshell_ops::{Error, Notice, NoticeKind, Ops, Progress, Result};
+use tokio::sync::{mpsc, oneshot};
+use tokio::time::{Instant, sleep_until};
+
+use super::cell::{Cell, CellResult, Image, Output};
+use super::imports::{Imports, file_url};
+use super::link::{KernelHost, Link, Outbox};
+use super::requests::{Request, Requests};
+use super::stop::{Reason, Stop};
+use super::transcript::{Sink, Transcript};
+use super::{SessionConfig, closed};
+use crate::codes;
+use crate::failure::Failure;
+use crate::frame::Frame;
+use crate::kernel::protocol::{CellId, CellPlan, FromKernel, OutputKind, ScriptFolders, ToKernel};
+
+/// How long a kernel may take to stop a cell. Only native code that V8 cannot interrupt takes so long.
+const STOP_GRACE: Duration = Duration::from_secs(5);
+
+pub enum Command {
+    Run(Box<Cell>, Option<Sink>, oneshot::Sender<CellResult>),
+    Reset(oneshot::Sender<()>),
+    AddModuleFolder(PathBuf, oneshot::Sender<Result<bool>>),
+    EndTurn(oneshot::Sender<Result<Vec<Notice>>>),
+    /// The only command that does not wait for its turn.
+    Close(oneshot::Sender<Vec<Notice>>),
+}
+
+pub struct Driver {
+    ops: Arc<Ops>,
+    host: KernelHost,
+    kernel: Option<Link>,
+    outbox: Outbox,
+    imports: Imports,
+    requests: Requests,
+    transcript: Transcript,
+    running: Option<Running>,
+    last_cell: CellId,
+    cancelled: HashSet<CellId>,
+}
+
+struct Running {
+    id: CellId,
+    cell: Box<Cell>,
+    /// When the cell's time ends or, once it is being stopped, the kernel's grace.
+    deadline: Option<Instant>,
+    stop: Option<Stop>,
+    reply: oneshot::Sender<CellResult>,
+}
+
+impl Driver {
+    pub fn new(SessionConfig { ops, kernel, trust }: SessionConfig) -> Result<Self> {
+        let outbox = Outbox::default();
+        let events = outbox.clone();
+        // An event past the size limit has no caller to refuse.
+        let ops = Ops::new(ops, move |event| drop(events.send(&ToKernel::Event, event.as_bytes())))?;
+        Ok(Self {
+            ops: Arc::new(ops),
+            host: kernel,
+            kernel: None,
+            outbox,
+            imports: Imports::new(trust),
+            requests: Requests::default(),
+            transcript: Transcript::default(),
+            running: None,
+            last_cell: 0,
+            cancelled: HashSet::new(),
+        })
+    }
+
+    pub async fn run(mut self, mut commands: mpsc::UnboundedReceiver<Command>) {
+        let mut waiting = VecDeque::new();
+        let closer = loop {
+            while self.running.is_none()
+                && let Some(command) = waiting.pop_front()
+            {
+                self.execute(command).await;
+            }
+            tokio::select! {
+                // The clock comes first, so that a flood from the kernel cannot hold it back.
+                biased;
+                reason = interruption(self.running.as_ref()) => self.interrupt(reason).await,
+                command = commands.recv() => match command {
+                    Some(Command::Close(reply)) => break Some(reply),
+                    Some(command) => waiting.push_back(command),
+                    None => break None,
+                },
+                () = self.requests.reap() => {}
+                message = receive(self.kernel.as_mut()) => match message {
+                    Some(message) => self.hear(message),
+                    None => self.lose_kernel("the kernel died, most likely because it ran out of memory").await,
+                },
+            }
+        };
+        drop((commands, waiting));
+        let notices = self.close().await;
+        closer.map(|reply| reply.send(notices));
+    }
+
+    /// A reply that cannot be sent means only that its caller has stopped waiting.
+    async fn execute(&mut self, command: Command) {
+        match command {
+            Command::Run(cell, sink, reply) => self.begin(cell, sink, reply),
+            Command::Reset(reply) => {
+                self.end_kernel().await;
+                self.ops.forget_client().await;
+                let _ = reply.send(());
+            }
+            Command::AddModuleFolder(folder, reply) => {
+                let _ = reply.send(self.imports.add_module_folder(&folder, self.ops.files()));
+            }
+            Command::EndTurn(reply) => {
+                let ended = self.ops.call(r#"{"request":"endTurn"}"#, &Progress::new(None)).await;
+                let _ = reply.send(ended.map(|_| self.take_notices()));
+            }
+            Command::Close(_) => {}
+        }
+    }
+
+    fn begin(&mut self, cell: Box<Cell>, sink: Option<Sink>, reply: oneshot::Sender<CellResult>) {
+        if cell.cancellation.is_cancelled() {
+            let _ = reply.send(codes::CANCELLED.error("the cell was cancelled before it began").into());
+            return;
+        }
+        self.last_cell += 1;
+        if let Some(sink) = sink {
+            self.transcript.stream_to(sink);
+        }
+        let deadline = cell.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+        let sent = self.send_cell(&cell);
+        self.running = Some(Running { id: self.last_cell, cell, deadline, stop: None, reply });
+        if let Err(error) = sent {
+            self.finish(Some(error.into()));
+        }
+    }
+
+    fn send_cell(&mut self, cell: &Cell) -> Result<()> {
+        let files = self.ops.files();
+        if self.kernel.is_none() {
+            let started = Link::start(&self.host, &self.outbox);
+            let failed = |cause| codes::KERNEL_START.error(format!("cannot start the kernel: {cause}"));
+            self.kernel = Some(started.map_err(failed)?);
+            let text = |path: &Path| path.to_string_lossy().into_owned();
+            self.outbox.tell(&ToKernel::Start(ScriptFolders {
+                cwd: text(files.working_folder()),
+                home_dir: std::env::home_dir().as_deref().map(text),
+                tmp_dir: text(files.temporary_folder()),
+            }));
+        }
+        let plan = CellPlan {
+            id: self.last_cell,
+            file: cell.file.as_ref().map(|file| file_url(&files.working_folder().join(file))).transpose()?,
+            is_script: cell.is_script,
+            has_deadline: cell.timeout.is_some(),
+            request_meta: cell.request_meta.clone(),
+            globals: cell.globals.clone(),
+        };
+        self.outbox.send(&ToKernel::Run(plan), cell.code.as_bytes())
+    }
+
+    fn hear(&mut self, Frame { header, body }: Frame<FromKernel>) {
+        let text = |body| String::from_utf8(body).unwrap_or_default();
+        let running = self.running.as_mut();
+        match header {
+            // It was sent before the kernel heard of the cancellation.
+            FromKernel::Request { cell: Some(cell), .. } if self.cancelled.contains(&cell) => {}
+            FromKernel::Request { id, cell, label } => {
+                self.requests.start(Request { id, cell, label, text: text(body) }, &self.ops, &self.outbox);
+            }
+            FromKernel::Ask(question) => {
+                let answered = self.imports.answer(question, self.ops.files());
+                let sent = answered.and_then(|(answer, file)| self.outbox.send(&ToKernel::Answer(Ok(answer)), &file));
+                sent.unwrap_or_else(|error| self.outbox.tell(&ToKernel::Answer(Err(error))));
+            }
+            FromKernel::Output(OutputKind::Text) => self.transcript.write(Output::Text(text(body))),
+            FromKernel::Output(OutputKind::Diagnostic) => self.transcript.write(Output::Diagnostic(text(body))),
+            FromKernel::Output(OutputKind::Value) => self.transcript.write(Output::Value(text(body))),
+            FromKernel::Output(OutputKind::Image) => {
+                Image::new(body).into_iter().for_each(|image| self.transcript.write(Output::Image(image)));
+            }
+            FromKernel::ResponseMeta(meta) => self.transcript.merge_meta(meta),
+            FromKernel::Uncaught(failure) => self.transcript.warn(&failure),
+            FromKernel::Ended { cell, failure } => {
+                if running.is_some_and(|running| running.id == cell && running.stop.is_none()) {
+                    self.finish(failure);
+                }
+            }
+            FromKernel::Stopped { cell, activity } => {
+                if let Some(stop) = running.filter(|running| running.id == cell).and_then(|running| running.stop.take())
+                {
+                    self.finish(Some(stop.error(activity).into()));
+                }
+            }
+        }
+    }
+
+    async fn interrupt(&mut self, reason: Reason) {
+        let Some(running) = &mut self.running else { return };
+        if running.stop.is_some() {
+            return self.lose_kernel("the cell could not be stopped, so its kernel was killed").await;
+        }
+        self.cancelled.insert(running.id);
+        running.stop = Some(Stop { reason, interrupted: self.requests.interrupt(running.id) });
+        running.deadline = Some(Instant::now() + STOP_GRACE);
+        self.outbox.tell(&ToKernel::Cancel(running.id));
+    }
+
+    fn finish(&mut self, failure: Option<Failure>) {
+        let Some(Running { id, cell, reply, .. }) = self.running.take() else { return };
+        self.gather_notices();
+        let result = self.transcript.finish(id, failure, cell.output_limit, self.ops.files());
+        // Nobody will read this result, but the next cell's author must still hear what happened.
+        if let Err(unread) = reply.send(result) {
+            unread.notices.iter().for_each(|notice| self.transcript.notice(notice.kind, &notice.text));
+        }
+    }
+
+    async fn lose_kernel(&mut self, what_happened: &str) {
+        let outcome = self.running.as_mut().and_then(|running| match running.stop.take() {
+            Some(stop) => stop.interrupted.outcome,
+            None => self.requests.interrupt(running.id).outcome,
+        });
+        let status = self.end_kernel().await.map(|status| format!(" ({status})")).unwrap_or_default();
+        self.ops.forget_client().await;
+        let message = format!("{what_happened}{status}; all bindings are gone");
+        let is_heard = self.running.as_ref().is_some_and(|running| !running.cell.cancellation.is_cancelled());
+        self.finish(Some(Error { outcome, ..codes::KERNEL_DIED.error(&message) }.into()));
+        if !is_heard {
+            self.transcript.notice(NoticeKind::Restart, &format!("Before this cell, {message}. Tabs are still open."));
+        }
+    }
+
+    async fn end_kernel(&mut self) -> Option<std::process::ExitStatus> {
+        self.requests.clear().await;
+        self.kernel.take()?.end().await
+    }
+
+    async fn close(mut self) -> Vec<Notice> {
+        self.finish(Some(closed().into()));
+        self.end_kernel().await;
+        self.ops.close().await;
+        self.take_notices()
+    }
+
+    fn gather_notices(&mut self) {
+        self.ops.take_notices().iter().for_each(|notice| self.transcript.notice(notice.kind, &notice.text));
+    }
+
+    fn take_notices(&mut self) -> Vec<Notice> {
+        self.gather_notices();
+        self.transcript.take_notices()
+    }
+}
+
+/// Resolves when the running cell must be stopped, or when the kernel has failed to stop it.
+async fn interruption(running: Option<&Running>) -> Reason {
+    let Some(Running { cell, deadline, stop, .. }) = running else { return pending().await };
+    tokio::select! {
+        () = cell.cancellation.cancelled(), if stop.is_none() => Reason::Cancelled,
+        Some(()) = async { Some(sleep_until((*deadline)?).await) } => Reason::TimedOut(cell.timeout.unwrap_or_default()),
+        else => pending().await,
+    }
+}
+
+async fn receive(kernel: Option<&mut Link>) -> Option<Frame<FromKernel>> {
+    match kernel {
+        Some(kernel) => kernel.receive().await,
+        None => pending().await,
+    }
+}

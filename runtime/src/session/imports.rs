@@ -1,0 +1,149 @@
+//! Finds and reads what the kernel asks for, under the file rules or the trust check.
+
+use std::path::{Path, PathBuf};
+
+use base64::Engine;
+use oxc_resolver::{ResolveError, ResolveOptions, Resolver};
+use tabshell_ops::{Error, Files, Result};
+use url::Url;
+
+use crate::kernel::protocol::{Answer, Question};
+use crate::trust::{self, TrustStore, TrustedClient};
+use crate::{codes, frame};
+
+const EXTENSIONS: [&str; 5] = ["js", "mjs", "ts", "mts", "json"];
+
+pub struct Imports {
+    trust: TrustStore,
+    module_folders: Vec<PathBuf>,
+}
+
+impl Imports {
+    pub fn new(trust: TrustStore) -> Self {
+        Self { trust, module_folders: Vec::new() }
+    }
+
+    /// Takes a `node_modules` folder, or the folder that holds one. Says whether it is new.
+    pub fn add_module_folder(&mut self, folder: &Path, files: &Files) -> Result<bool> {
+        let real = files.readable(folder)?;
+        let inner = real.join("node_modules");
+        let real = if inner.is_dir() { inner } else { real };
+        if !real.is_dir() {
+            let error = codes::IMPORT.error(format!("{folder:?} is not a folder"));
+            return Err(error.with_hint("Give the absolute path of a node_modules folder."));
+        }
+        let is_new = !self.module_folders.contains(&real);
+        self.module_folders.extend(is_new.then_some(real));
+        Ok(is_new)
+    }
+
+    pub fn answer(&self, question: Question, files: &Files) -> Result<(Answer, Vec<u8>)> {
+        match question {
+            Question::Import { specifier, referrer } => self.import(&specifier, &referrer, files),
+            Question::Read(url) => read(&url, files).map(|bytes| (Answer::File(url), bytes)),
+        }
+    }
+
+    fn import(&self, specifier: &str, referrer: &str, files: &Files) -> Result<(Answer, Vec<u8>)> {
+        let importer = Url::parse(referrer).ok().filter(|url| url.scheme() == "file");
+        let mut url = self.resolve(specifier, importer.as_ref(), files)?;
+        match url.as_str() {
+            trust::EMBEDDED_CLIENT => return Ok((Answer::Client(TrustedClient::embedded().verify()?), Vec::new())),
+            trust::BRIDGE => {
+                return Err(trust::no_bridge(importer.map_or("a cell or its generated code".into(), String::from)));
+            }
+            _ => {}
+        }
+        if url.scheme() == "file" {
+            let path = file_path(&url)?;
+            if let Some(client) = self.trust.verify_entry(&path)? {
+                return Ok((Answer::Client(client), Vec::new()));
+            }
+            let real = typescript_twin(files.readable(&path)?);
+            if !real.extension().is_some_and(|found| EXTENSIONS.iter().any(|known| found == *known)) {
+                return Err(codes::IMPORT.error(format!("cannot import {path:?}: it is not named as an ES module")));
+            }
+            // One file is one module, whichever link led to it.
+            url.set_path(file_url(&real)?.path());
+        }
+        read(&url, files).map(|bytes| (Answer::File(url), bytes))
+    }
+
+    fn resolve(&self, specifier: &str, importer: Option<&Url>, files: &Files) -> Result<Url> {
+        if let Ok(url) = Url::parse(specifier) {
+            return Ok(url);
+        }
+        let base = importer.cloned().map_or_else(|| file_url(&files.working_folder().join("cell")), Ok)?;
+        if !["/", "./", "../"].iter().any(|start| specifier.starts_with(start)) {
+            return self.resolve_package(specifier, file_path(&base)?.parent().unwrap_or(Path::new("/")));
+        }
+        // A path is usually meant as it is written, even when a URL would read its `#` or `%` otherwise.
+        let literal = file_path(&base)?.with_file_name(specifier);
+        if specifier.contains(['#', '%']) && literal.exists() {
+            return file_url(&literal);
+        }
+        base.join(specifier).map_err(|cause| codes::IMPORT.error(format!("cannot import {specifier:?}: {cause}")))
+    }
+
+    fn resolve_package(&self, specifier: &str, folder: &Path) -> Result<Url> {
+        let added = self.module_folders.iter().map(|folder| folder.to_string_lossy().into_owned());
+        let resolver = Resolver::new(ResolveOptions {
+            condition_names: vec!["import".into(), "module".into()],
+            main_fields: vec!["module".into(), "main".into()],
+            extensions: vec![".mjs".into(), ".js".into(), ".json".into()],
+            modules: std::iter::once("node_modules".into()).chain(added).collect(),
+            builtin_modules: true,
+            node_path: false,
+            ..ResolveOptions::default()
+        });
+        match resolver.resolve(folder, specifier) {
+            Ok(found) => file_url(found.path()),
+            Err(ResolveError::Builtin { resolved, .. }) => Err(unavailable(&resolved)),
+            Err(cause) => Err(codes::IMPORT.error(format!("cannot import {specifier:?}: {cause}")).with_hint(
+                "Start a file's path with ./ or /. Install a package in the working folder, or name its \
+                 node_modules folder with js_add_node_module_dir.",
+            )),
+        }
+    }
+}
+
+/// TypeScript files import each other by the names that they would have once compiled.
+fn typescript_twin(path: PathBuf) -> PathBuf {
+    let twin = path.with_extension("ts");
+    let may_have_twin = path.extension().is_none_or(|extension| extension == "js");
+    if may_have_twin && !path.exists() && twin.exists() { twin } else { path }
+}
+
+fn read(url: &Url, files: &Files) -> Result<Vec<u8>> {
+    match url.scheme() {
+        "file" => {
+            let path = files.readable(&file_path(url)?)?;
+            // Reading a pipe or a device might never end.
+            if path.metadata().is_ok_and(|found| !found.is_file() || found.len() > frame::LIMIT as u64) {
+                let limit = frame::LIMIT >> 20;
+                return Err(codes::IMPORT.error(format!("{path:?} is not a plain file of at most {limit} MiB")));
+            }
+            files.read(&path)
+        }
+        "data" => decode_data(url).ok_or_else(|| codes::IMPORT.error("the data: URL is malformed")),
+        _ => Err(unavailable(url.as_str())),
+    }
+}
+
+fn decode_data(url: &Url) -> Option<Vec<u8>> {
+    let (kind, content) = url[..url::Position::AfterQuery].split_once(',')?;
+    let bytes: Vec<u8> = percent_encoding::percent_decode_str(content).collect();
+    if kind.ends_with(";base64") { base64::engine::general_purpose::STANDARD.decode(bytes).ok() } else { Some(bytes) }
+}
+
+fn unavailable(name: &str) -> Error {
+    codes::IMPORT.error(format!("{name:?} is not available: only files, packages and data: URLs can be loaded"))
+}
+
+fn file_path(url: &Url) -> Result<PathBuf> {
+    url.to_file_path().map_err(|()| codes::IMPORT.error(format!("{url} is not a local file")))
+}
+
+pub fn file_url(path: &Path) -> Result<Url> {
+    Url::from_file_path(path).map_err(|()| codes::IMPORT.error(format!("{path:?} is not an absolute path")))
+}

@@ -1,0 +1,114 @@
+//! Starts a kernel and holds the session's end of the channel to it.
+
+use std::io;
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
+use std::path::PathBuf;
+use std::process::{ExitStatus, Stdio};
+use std::sync::Arc;
+
+use futures_util::StreamExt;
+use parking_lot::Mutex;
+use tabshell_ops::Result;
+use tokio::io::AsyncWriteExt;
+use tokio::net::unix::OwnedReadHalf;
+use tokio::process::{Child, Command};
+use tokio::sync::mpsc;
+use tokio_util::codec::FramedRead;
+use tokio_util::task::AbortOnDropHandle;
+
+use crate::codes;
+use crate::frame::{self, Frame, FrameDecoder};
+use crate::kernel::protocol::{FromKernel, ToKernel};
+use crate::kernel::{self, KERNEL_SUBCOMMAND};
+
+/// Where a session's kernel runs.
+#[derive(Debug, Clone)]
+pub enum KernelHost {
+    /// In a child process of this executable, which must call [`crate::serve_kernel`] when its argument is
+    /// [`KERNEL_SUBCOMMAND`]. A cell that runs out of memory then costs only the bindings.
+    Process(PathBuf),
+    /// On a thread. This needs no executable, but a cell that runs out of memory aborts the whole process.
+    Thread,
+}
+
+/// The one queue of messages for the kernel, which keeps events and replies in order.
+#[derive(Debug, Clone, Default)]
+pub struct Outbox(Arc<Mutex<Option<mpsc::UnboundedSender<Vec<u8>>>>>);
+
+impl Outbox {
+    /// While there is no kernel, there is nobody to tell.
+    pub fn send(&self, message: &ToKernel, body: &[u8]) -> Result<()> {
+        let bytes = frame::encode(message, body).map_err(|cause| codes::TOO_LARGE.error(cause.to_string()))?;
+        if let Some(queue) = &*self.0.lock() {
+            // If the kernel has died, the reading side finds out.
+            let _ = queue.send(bytes);
+        }
+        Ok(())
+    }
+
+    /// Sends a message that is small by construction.
+    pub fn tell(&self, message: &ToKernel) {
+        let _ = self.send(message, &[]);
+    }
+}
+
+/// A live kernel. It ends when this is dropped.
+pub struct Link {
+    inbox: FramedRead<OwnedReadHalf, FrameDecoder<FromKernel>>,
+    child: Option<Child>,
+    _writer: AbortOnDropHandle<()>,
+}
+
+impl Link {
+    /// From now on, `outbox` leads to the new kernel.
+    pub fn start(host: &KernelHost, outbox: &Outbox) -> io::Result<Self> {
+        let (ours, theirs) = UnixStream::pair()?;
+        let child = match host {
+            KernelHost::Process(executable) => Some(
+                Command::new(executable)
+                    .arg0("tabshell")
+                    .arg(KERNEL_SUBCOMMAND)
+                    .env_clear()
+                    .current_dir("/")
+                    .stdin(OwnedFd::from(theirs))
+                    .stdout(Stdio::null())
+                    .stderr(Stdio::null())
+                    // Ctrl-C at a terminal must cancel the cell, not kill the kernel.
+                    .process_group(0)
+                    .kill_on_drop(true)
+                    .spawn()?,
+            ),
+            KernelHost::Thread => {
+                std::thread::Builder::new().name("kernel".into()).spawn(move || kernel::serve(&theirs))?;
+                None
+            }
+        };
+        ours.set_nonblocking(true)?;
+        let (reader, mut writer) = tokio::net::UnixStream::from_std(ours)?.into_split();
+        let (queue, mut queued) = mpsc::unbounded_channel::<Vec<u8>>();
+        *outbox.0.lock() = Some(queue);
+        let writer = tokio::spawn(async move {
+            while let Some(bytes) = queued.recv().await
+                && writer.write_all(&bytes).await.is_ok()
+            {}
+        });
+        Ok(Self {
+            inbox: FramedRead::with_capacity(reader, FrameDecoder::default(), 64 << 10),
+            child,
+            _writer: AbortOnDropHandle::new(writer),
+        })
+    }
+
+    /// `None` once the kernel has gone or has stopped making sense.
+    pub async fn receive(&mut self) -> Option<Frame<FromKernel>> {
+        self.inbox.next().await?.ok()
+    }
+
+    /// Ends the kernel, and says how its process went.
+    pub async fn end(self) -> Option<ExitStatus> {
+        let mut child = self.child?;
+        child.kill().await.ok()?;
+        child.wait().await.ok()
+    }
+}

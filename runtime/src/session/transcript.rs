@@ -1,0 +1,128 @@
+//! Gathers what will go into the next result. Every reply is bounded here.
+
+use std::mem;
+use std::path::Path;
+
+use serde_json::{Map, Value};
+use tabshell_ops::{Files, Notice, NoticeKind};
+
+use super::cell::{CellResult, Output};
+use crate::failure::Failure;
+use crate::kernel::protocol::CellId;
+use crate::text::{abbreviate, printable, truncate};
+
+/// Output past this many bytes is dropped, so that a loop that prints cannot fill the memory or the disk.
+const KEPT_BYTES: usize = 64 << 20;
+const KEPT_IMAGES: usize = 20;
+const KEPT_NOTICES: usize = 30;
+const NOTICE_LIMIT: usize = 1000;
+const MESSAGE_LIMIT: usize = 8000;
+
+pub type Sink = Box<dyn FnMut(Output) + Send>;
+
+#[derive(Default)]
+pub struct Transcript {
+    result: CellResult,
+    sink: Option<Sink>,
+    dropped_bytes: usize,
+    dropped_images: usize,
+    dropped_notices: usize,
+}
+
+impl Transcript {
+    /// Sends output to `sink` until the cell ends, starting with what listeners wrote since the last one.
+    pub fn stream_to(&mut self, mut sink: Sink) {
+        if !self.result.output.is_empty() {
+            sink(Output::Text(mem::take(&mut self.result.output)));
+        }
+        self.result.images.drain(..).for_each(|image| sink(Output::Image(image)));
+        self.sink = Some(sink);
+    }
+
+    pub fn write(&mut self, output: Output) {
+        if let Some(sink) = &mut self.sink {
+            return sink(output);
+        }
+        let result = &mut self.result;
+        result.shows_value = matches!(output, Output::Value(_));
+        match output {
+            Output::Text(text) | Output::Diagnostic(text) | Output::Value(text) => {
+                let room = if self.dropped_bytes > 0 { 0 } else { KEPT_BYTES - result.output.len() };
+                let (kept, dropped) = text.split_at(text.floor_char_boundary(room));
+                result.output.push_str(kept);
+                self.dropped_bytes += dropped.len();
+            }
+            Output::Image(_) if result.images.len() == KEPT_IMAGES => self.dropped_images += 1,
+            Output::Image(image) => result.images.push(image),
+        }
+    }
+
+    pub fn notice(&mut self, kind: NoticeKind, text: &str) {
+        if self.result.notices.len() >= KEPT_NOTICES {
+            self.dropped_notices += 1;
+            return;
+        }
+        let mut text = printable(text).replace('\n', " ");
+        abbreviate(&mut text, NOTICE_LIMIT);
+        self.result.notices.push(Notice { kind, text });
+    }
+
+    pub fn warn(&mut self, Failure { error, location, .. }: &Failure) {
+        let place = location.as_ref().map(|at| format!(" at {}:{}:{}", at.source, at.line, at.column));
+        let text = format!("Unhandled rejection or uncaught error{}: {error}", place.unwrap_or_default());
+        self.notice(NoticeKind::Warning, &text);
+    }
+
+    pub fn merge_meta(&mut self, meta: Map<String, Value>) {
+        self.result.response_meta.extend(meta);
+    }
+
+    pub fn take_notices(&mut self) -> Vec<Notice> {
+        let mut notices = mem::take(&mut self.result.notices);
+        let dropped = mem::take(&mut self.dropped_notices);
+        notices.extend((dropped > 0).then(|| cut(format!("{dropped} more notices were left out."))));
+        notices
+    }
+
+    /// Makes a cell's result, and starts afresh.
+    pub fn finish(
+        &mut self,
+        cell: CellId,
+        failure: Option<Failure>,
+        limit: Option<usize>,
+        files: &Files,
+    ) -> CellResult {
+        let notices = self.take_notices();
+        let Self { result, dropped_bytes, dropped_images, .. } = mem::take(self);
+        let mut result = CellResult { failure, notices, ..result };
+        if let Some(failure) = &mut result.failure {
+            abbreviate(&mut failure.error.message, MESSAGE_LIMIT);
+        }
+        if let Some(limit) = limit.filter(|limit| result.output.chars().nth(*limit).is_some()) {
+            let path = files.temporary_folder().join(format!("output-{cell}.txt"));
+            result.notices.push(spill(&mut result.output, limit, &path, files));
+        }
+        if dropped_bytes > 0 {
+            let text = format!("Output past {} MiB was dropped ({dropped_bytes} bytes).", KEPT_BYTES >> 20);
+            result.notices.push(cut(text));
+        }
+        if dropped_images > 0 {
+            result.notices.push(cut(format!("{dropped_images} images after the first {KEPT_IMAGES} were dropped.")));
+        }
+        result
+    }
+}
+
+fn spill(output: &mut String, limit: usize, path: &Path, files: &Files) -> Notice {
+    let whole = match files.write(path, output.as_bytes()) {
+        Ok(path) => format!("All of it is in {}", path.display()),
+        Err(error) => format!("The rest could not be saved: {}", error.message),
+    };
+    let length = output.chars().count();
+    truncate(output, limit);
+    cut(format!("The output was cut to {limit} of its {length} characters. {whole}"))
+}
+
+fn cut(text: String) -> Notice {
+    Notice { kind: NoticeKind::Cut, text }
+}
