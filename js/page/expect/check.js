@@ -54,7 +54,8 @@ function findingOf(matcher, elements, strict) {
   const observation = TEXT_OBSERVATIONS[name];
   if (observation && texts) {
     const found = elements.map((element) => observation.read(element, matcher) ?? "");
-    return findingOfList(found, texts, observation.compare, name === "toContainText");
+    const finding = findingOfList(found, texts, observation.compare, name === "toContainText");
+    return elements.some(isSecretField) ? { ...finding, received: "texts that are kept secret" } : finding;
   }
 
   const element = /** @type {Element | undefined} */ (singleMatch(elements, strict));
