@@ -3,7 +3,7 @@
 use tabshell_ops::Code;
 use tabshell_ops::Layer::{Kernel, Script, Trust};
 
-pub const SYNTAX: Code = Code::new(Script, "syntax", "Correct the code. None of it ran.");
+pub const SYNTAX: Code = Code::new(Script, "syntax", "Correct the code at that place.");
 pub const THROWN: Code = Code::new(Script, "thrown", "What ran before the throw has taken effect.");
 pub const UNSETTLED: Code = Code::new(Script, "unsettled", "Make sure that each awaited promise is settled.");
 pub const IMPORT: Code =
@@ -26,6 +26,7 @@ pub const KERNEL_DIED: Code = Code::new(
     "kernel-died",
     "Tabs are still open: find them with browser.tabs.list(). The next cell starts a new kernel.",
 );
+pub const TURN_TIMEOUT: Code = Code::new(Kernel, "turn-timeout", "See what is left with browser.tabs.list().");
 pub const KERNEL_START: Code = Code::new(Kernel, "kernel-start", "Run `tabshell doctor`.");
 pub const SESSION_CLOSED: Code = Code::new(Kernel, "session-closed", "Start a new session.");
 pub const INTERNAL: Code = Code::new(Kernel, "internal", "This is a fault in tabshell. Please report it.");

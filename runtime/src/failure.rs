@@ -7,6 +7,9 @@ use tabshell_ops::{Error, Outcome};
 
 use crate::text::printable;
 
+/// The most characters of an error's message that are kept.
+pub(crate) const MESSAGE_LIMIT: usize = 8000;
+
 /// Why a cell failed, and where.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Failure {

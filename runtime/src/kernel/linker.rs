@@ -10,7 +10,7 @@ use serde_json::json;
 use url::Url;
 
 use super::protocol::{Answer, CellId, Question, VerifiedClient};
-use super::report::{self, LoadError};
+use super::report::LoadError;
 use super::state::{Owned, State, owner};
 use super::{syntax, values};
 use crate::trust;
@@ -135,10 +135,7 @@ impl<'s> Graph<'_, 's> {
         let (source, outcome) = syntax::prepare_module(&String::from_utf8_lossy(code), Path::new(url.path()));
         let code = source.code().to_owned();
         self.state.sources.borrow_mut().add(url.to_string(), source);
-        outcome.map_err(|fault| LoadError {
-            error: fault.error(),
-            place: Some(report::place(url.as_str(), fault.position)),
-        })?;
+        outcome.map_err(|fault| LoadError::from_fault(url.as_str(), &fault))?;
         let module = compile(scope, url.as_str(), &code)?;
         self.unlinked.push((module, url.to_string()));
         self.keep(scope, url.to_string(), module, url.path().contains("/node_modules/"));

@@ -9,13 +9,12 @@ use tabshell_ops::Error;
 
 use super::protocol::CellId;
 use super::state::State;
-use super::syntax::{Position, Source};
+use super::syntax::{Fault, Position, Source};
 use super::values;
 use crate::codes;
-use crate::failure::{Failure, Location};
+use crate::failure::{Failure, Location, MESSAGE_LIMIT};
 use crate::text::abbreviate;
 
-const MESSAGE_LIMIT: usize = 8000;
 const CALLERS_SHOWN: usize = 3;
 const CELLS_REMEMBERED: CellId = 1000;
 const ABSENT_FROM_CELLS: [&str; 6] = ["require", "module", "exports", "process", "Buffer", "__dirname"];
@@ -43,21 +42,23 @@ impl Sources {
         Some(place(name, self.0.get(name)?.original_position(generated)))
     }
 
-    /// Reads a frame of a stack that `formatStack` wrote.
-    fn location(&self, frame: &str) -> Option<Location> {
+    /// Reads a frame of a stack that `formatStack` wrote. V8 often places a missing name at the start of its statement.
+    fn location(&self, frame: &str, missing_name: Option<&str>) -> Option<Location> {
         let place = frame.strip_suffix(')').and_then(|named| named.rsplit_once(" (")).map_or(frame, |(_, place)| place);
         let mut parts = place.rsplitn(3, ':');
         let (column, line): (usize, usize) = (parts.next()?.parse().ok()?, parts.next()?.parse().ok()?);
         let name = parts.next()?;
         let position = Position { line: line.checked_sub(1)?, column: column.checked_sub(1)? };
-        let (excerpt, caret) = self.0.get(name)?.excerpt(position);
+        let text = self.0.get(name)?;
+        let position = missing_name.and_then(|missing| text.find_on_line(missing, position)).unwrap_or(position);
+        let (excerpt, caret) = text.excerpt(position);
         let mut source = name.to_owned();
         abbreviate(&mut source, 300);
-        Some(Location { source, line, column, excerpt, caret })
+        Some(Location { source, line, column: position.column + 1, excerpt, caret })
     }
 }
 
-pub fn place(name: &str, position: Position) -> String {
+fn place(name: &str, position: Position) -> String {
     format!("{name}:{}:{}", position.line + 1, position.column + 1)
 }
 
@@ -78,6 +79,10 @@ impl From<Error> for LoadError {
 }
 
 impl LoadError {
+    pub fn from_fault(name: &str, fault: &Fault) -> Box<Self> {
+        Box::new(Self { error: fault.error(), place: Some(place(name, fault.position)) })
+    }
+
     /// For what V8 said while it compiled or linked.
     pub fn from_message(scope: &mut v8::PinScope, message: Option<v8::Local<v8::Message>>) -> Box<Self> {
         let Some(message) = message else { return Box::new(codes::CANCELLED.error("loading was stopped").into()) };
@@ -129,7 +134,8 @@ pub fn failure<'s>(scope: &mut v8::PinScope<'s, '_>, thrown: v8::Local<'s, v8::V
     frames.reverse();
     frames.dedup();
     let own = frames.iter().position(|frame| !frame.contains("/node_modules/")).unwrap_or(0);
-    let location = frames.get(own).and_then(|frame| state.sources.borrow().location(frame));
+    let location =
+        frames.get(own).and_then(|frame| state.sources.borrow().location(frame, missing_name(&error.message)));
     let mut callers: Vec<String> = frames.iter().skip(own + 1).map(|frame| (*frame).to_owned()).collect();
     if callers.len() > CALLERS_SHOWN {
         // The outermost frame stays, since it is the cell's own line.
@@ -140,12 +146,15 @@ pub fn failure<'s>(scope: &mut v8::PinScope<'s, '_>, thrown: v8::Local<'s, v8::V
 }
 
 fn script_error(message: String) -> Error {
-    let missing = message.strip_prefix("ReferenceError: ").and_then(|rest| rest.strip_suffix(" is not defined"));
-    let hint = match missing {
+    let hint = match missing_name(&message) {
         Some(name) if ABSENT_FROM_CELLS.contains(&name) => "This is not Node.js. Use `import` and ES modules.",
         Some(name) if PAGE_GLOBALS.contains(&name) => "Cells run outside the page. Use tab.playwright.evaluate(fn).",
         Some("tab" | "page") => "Open a tab first: const tab = await browser.tabs.new(); const page = tab.playwright;",
         _ => return codes::THROWN.error(message),
     };
     codes::THROWN.error(message).with_hint(hint)
+}
+
+fn missing_name(message: &str) -> Option<&str> {
+    message.strip_prefix("ReferenceError: ")?.strip_suffix(" is not defined")
 }

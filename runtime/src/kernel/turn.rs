@@ -4,17 +4,15 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use deno_core::v8;
-use url::Url;
 
 use super::linker::{self, Import, Root};
 use super::protocol::{Activity, CellId, CellPlan, FromKernel, RequestId, ToKernel};
-use super::report::{self, LoadError};
 use super::state::{Owned, State, set_owner};
 use super::watchdog::Watchdog;
-use super::{syntax, values};
+use super::{launch, report, values};
+use crate::codes;
 use crate::failure::Failure;
 use crate::frame::Frame;
-use crate::{codes, trust};
 
 /// Describing an error costs far more than rejecting a promise, and a loop can reject millions.
 const UNCAUGHT_PER_TURN: usize = 20;
@@ -40,7 +38,7 @@ pub struct Turns<'a> {
 
 impl<'a> Turns<'a> {
     pub fn new(scope: &mut v8::PinScope, state: Rc<State>, watchdog: &'a Watchdog, working_folder: PathBuf) -> Self {
-        let start_failure = install_client(scope, &state).err().map(|failure| *failure);
+        let start_failure = launch::client(scope).err().map(|failure| *failure);
         Self {
             state,
             watchdog,
@@ -138,53 +136,12 @@ impl<'a> Turns<'a> {
         self.state.clean_ups.borrow_mut().clear();
         self.state.modules.borrow_mut().forget_local_files();
         self.enter(scope, Some(cell));
-        v8::tc_scope!(let scope, scope);
-        let arguments = [values::json(scope, &plan.request_meta), values::json(scope, &plan.globals)];
-        self.state.call_hook(scope, "prepareCell", &arguments);
-        let started = match &plan.file {
-            Some(url) => linker::load(scope, &Root::Script { url, code }).map(|module| linker::evaluate(scope, module)),
-            None => self.start_rewritten(scope, &plan, &String::from_utf8_lossy(code)),
-        };
-        match started {
-            Ok(Some(promise)) => {
-                promise.mark_as_handled();
-                self.running = Some((plan, v8::Global::new(scope, promise)));
-            }
+        match launch::cell(scope, &plan, code, &self.working_folder) {
+            Ok(Some(promise)) => self.running = Some((plan, promise)),
             // It was terminated, and its cancellation comes next.
             Ok(None) => {}
-            Err(error) => {
-                let failure = Some(load_failure(scope, &error));
-                self.state.channel.tell(&FromKernel::Ended { cell, failure });
-            }
+            Err(failure) => self.state.channel.tell(&FromKernel::Ended { cell, failure: Some(*failure) }),
         }
-    }
-
-    fn start_rewritten<'s>(
-        &self,
-        scope: &mut v8::PinScope<'s, '_>,
-        plan: &CellPlan,
-        code: &str,
-    ) -> Result<Option<v8::Local<'s, v8::Promise>>, Box<LoadError>> {
-        v8::tc_scope!(let scope, scope);
-        let (source, outcome) = syntax::prepare_cell(code);
-        let rewritten = values::string(scope, source.code());
-        let name = self.state.sources.borrow_mut().add_cell(plan.id, source);
-        outcome
-            .map_err(|fault| LoadError { error: fault.error(), place: Some(report::place(&name, fault.position)) })?;
-        let origin = values::origin(scope, &name, false);
-        let Some(body) = v8::Script::compile(scope, rewritten, Some(&origin)).and_then(|script| script.run(scope))
-        else {
-            let message = scope.message();
-            return Err(LoadError::from_message(scope, message));
-        };
-        let meta = v8::Object::new(scope);
-        if code.contains("meta")
-            && let Ok(url) = Url::from_file_path(self.working_folder.join(name))
-        {
-            linker::fill_import_meta(scope, meta, &url);
-        }
-        let arguments = [body, meta.into(), v8::Boolean::new(scope, !plan.is_script).into()];
-        Ok(self.state.call_hook(scope, "runCell", &arguments).and_then(|promise| promise.try_cast().ok()))
     }
 
     fn end_cell(&mut self, failure: Option<Failure>) {
@@ -290,29 +247,4 @@ impl<'a> Turns<'a> {
             })
             .collect()
     }
-}
-
-/// Loads the embedded client, through the same check as any other, and installs its globals.
-fn install_client(scope: &mut v8::PinScope, state: &State) -> Result<(), Box<Failure>> {
-    v8::tc_scope!(let scope, scope);
-    let root = Root::Import { specifier: trust::EMBEDDED_CLIENT, referrer: "" };
-    let client = linker::load(scope, &root).map_err(|error| load_failure(scope, &error))?;
-    let loaded = linker::evaluate(scope, client);
-    scope.perform_microtask_checkpoint();
-    let thrown = match loaded {
-        Some(loaded) if loaded.state() == v8::PromiseState::Rejected => Some(loaded.result(scope)),
-        _ => {
-            state.call_hook(scope, "installClient", &[client.get_module_namespace()]);
-            scope.exception()
-        }
-    };
-    thrown.map_or(Ok(()), |thrown| {
-        let cause = report::failure(scope, thrown).error.message;
-        Err(Box::new(codes::INTERNAL.error(format!("the built-in client failed to load: {cause}")).into()))
-    })
-}
-
-fn load_failure(scope: &mut v8::PinScope, error: &LoadError) -> Failure {
-    let exception = error.to_exception(scope, None);
-    report::failure(scope, exception)
 }

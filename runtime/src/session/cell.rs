@@ -11,7 +11,7 @@ use tokio_util::sync::CancellationToken;
 use crate::codes;
 use crate::failure::Failure;
 
-const LARGEST_IMAGE: usize = 32 << 20;
+pub(super) const LARGEST_IMAGE: usize = 32 << 20;
 
 /// A piece of code, and how to run it.
 #[derive(Debug, Clone)]

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use tabshell_ops::{Error, Notice, NoticeKind, Ops, Progress, Result};
 use tokio::sync::{mpsc, oneshot};
-use tokio::time::{Instant, sleep_until};
+use tokio::time::{Instant, sleep_until, timeout};
 
 use super::cell::{Cell, CellResult, Image, Output};
 use super::imports::{Imports, file_url};
@@ -24,6 +24,7 @@ use crate::kernel::protocol::{CellId, CellPlan, FromKernel, OutputKind, ScriptFo
 
 /// How long a kernel may take to stop a cell. Only native code that V8 cannot interrupt takes so long.
 const STOP_GRACE: Duration = Duration::from_secs(5);
+const END_TURN_LIMIT: Duration = Duration::from_secs(30);
 
 pub enum Command {
     Run(Box<Cell>, Option<Sink>, oneshot::Sender<CellResult>),
@@ -118,7 +119,9 @@ impl Driver {
                 let _ = reply.send(self.imports.add_module_folder(&folder, self.ops.files()));
             }
             Command::EndTurn(reply) => {
-                let ended = self.ops.call(r#"{"request":"endTurn"}"#, &Progress::new(None)).await;
+                let progress = Progress::new(Some(Instant::now() + END_TURN_LIMIT));
+                let ended = timeout(END_TURN_LIMIT, self.ops.call(r#"{"request":"endTurn"}"#, &progress)).await;
+                let ended = ended.unwrap_or_else(|_| Err(codes::TURN_TIMEOUT.error("the tabs did not close in time")));
                 let _ = reply.send(ended.map(|_| self.take_notices()));
             }
             Command::Close(_) => {}

@@ -6,8 +6,8 @@ use std::path::Path;
 use serde_json::{Map, Value};
 use tabshell_ops::{Files, Notice, NoticeKind};
 
-use super::cell::{CellResult, Output};
-use crate::failure::Failure;
+use super::cell::{CellResult, LARGEST_IMAGE, Output};
+use crate::failure::{Failure, MESSAGE_LIMIT};
 use crate::kernel::protocol::CellId;
 use crate::text::{abbreviate, printable, truncate};
 
@@ -16,7 +16,6 @@ const KEPT_BYTES: usize = 64 << 20;
 const KEPT_IMAGES: usize = 20;
 const KEPT_NOTICES: usize = 30;
 const NOTICE_LIMIT: usize = 1000;
-const MESSAGE_LIMIT: usize = 8000;
 
 pub type Sink = Box<dyn FnMut(Output) + Send>;
 
@@ -52,8 +51,14 @@ impl Transcript {
                 result.output.push_str(kept);
                 self.dropped_bytes += dropped.len();
             }
-            Output::Image(_) if result.images.len() == KEPT_IMAGES => self.dropped_images += 1,
-            Output::Image(image) => result.images.push(image),
+            Output::Image(image) => {
+                let size: usize = result.images.iter().chain([&image]).map(|image| image.bytes.len()).sum();
+                if result.images.len() < KEPT_IMAGES && size <= LARGEST_IMAGE {
+                    result.images.push(image);
+                } else {
+                    self.dropped_images += 1;
+                }
+            }
         }
     }
 
@@ -107,7 +112,8 @@ impl Transcript {
             result.notices.push(cut(text));
         }
         if dropped_images > 0 {
-            result.notices.push(cut(format!("{dropped_images} images after the first {KEPT_IMAGES} were dropped.")));
+            let limit = format!("{KEPT_IMAGES} images of {} MiB in all", LARGEST_IMAGE >> 20);
+            result.notices.push(cut(format!("{dropped_images} images were dropped: a result holds {limit}.")));
         }
         result
     }

@@ -28,6 +28,11 @@ pub(super) fn read(file: &Path) -> io::Result<Vec<u8>> {
     found.map(|(_, text, _)| text.as_bytes().to_vec()).ok_or_else(|| io::ErrorKind::NotFound.into())
 }
 
+/// The configuration that makes an MCP host start `executable`.
+pub fn mcp_servers(executable: &Path) -> serde_json::Value {
+    json!({ "mcpServers": { "tabshell": { "command": executable.to_string_lossy(), "args": ["mcp"] } } })
+}
+
 /// Writes a Codex plugin whose MCP server is `executable`, and returns its real path. It trusts nothing.
 ///
 /// A file that is already there is replaced only in a folder that an earlier export made.
@@ -39,7 +44,7 @@ pub fn export_plugin(folder: &Path, executable: &Path) -> Result<PathBuf> {
         "description": env!("CARGO_PKG_DESCRIPTION"),
         "mcpServers": "./.mcp.json",
     });
-    let servers = json!({ "mcpServers": { "tabshell": { "command": executable.to_string_lossy(), "args": ["mcp"] } } });
+    let servers = mcp_servers(executable);
     let mut files =
         vec![(manifest_path.to_owned(), format!("{manifest:#}\n")), (".mcp.json".into(), format!("{servers:#}\n"))];
     files.extend(FILES.iter().map(|(path, text, _)| {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Subcommand;
 use serde_json::json;
-use tabshell::trust::{TrustStore, TrustedClient, export_plugin};
+use tabshell::trust::{TrustStore, TrustedClient, export_plugin, mcp_servers};
 use tabshell::{Folders, Result};
 
 use crate::print::{self, Format, Status};
@@ -59,7 +59,7 @@ pub fn plugin(PluginCommand::Export { dir }: PluginCommand, format: Format) -> R
     let executable = process::installed_executable()?;
     let folder = export_plugin(&dir, &executable)?;
     let (trust, command) = (format!("tabshell trust add {}", shell_word(&folder)), shell_word(&executable));
-    let servers = json!({ "mcpServers": { "tabshell": { "command": executable.to_string_lossy(), "args": ["mcp"] } } });
+    let servers = mcp_servers(&executable);
     let lines = [
         format!("Wrote the plugin to {}. Its client is refused until you trust it:", folder.display()),
         format!("  {trust}"),

@@ -2,6 +2,8 @@
 
 mod rewrite;
 mod source;
+#[cfg(test)]
+mod tests;
 mod typescript;
 
 use std::path::Path;

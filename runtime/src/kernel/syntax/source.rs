@@ -87,6 +87,18 @@ impl Source {
         })
     }
 
+    /// The first use of a name in the rest of one of the author's lines.
+    pub fn find_on_line(&self, name: &str, from: Position) -> Option<Position> {
+        let start = from.offset_in(&self.original);
+        let line = self.original[start..].split(is_line_break).next()?;
+        let is_word = |character: char| character.is_alphanumeric() || matches!(character, '_' | '$');
+        let (offset, _) = line.match_indices(name).find(|(offset, _)| {
+            let (before, after) = (&line[..*offset], &line[offset + name.len()..]);
+            !before.ends_with(is_word) && !before.ends_with(['.', '"', '\'']) && !after.starts_with(is_word)
+        })?;
+        Some(Position::of(&self.original, start + offset))
+    }
+
     /// The author's line around a place, and how many of its characters come before that place.
     pub fn excerpt(&self, position: Position) -> (String, usize) {
         let (before, after) = self.original.split_at(position.offset_in(&self.original));

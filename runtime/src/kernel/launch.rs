@@ -1,0 +1,85 @@
+//! Compiles and starts what the kernel is given: first the client, then each cell.
+
+use std::path::Path;
+
+use deno_core::v8;
+use url::Url;
+
+use super::linker::{self, Root};
+use super::protocol::CellPlan;
+use super::report::{self, LoadError};
+use super::state::State;
+use super::{syntax, values};
+use crate::failure::Failure;
+use crate::{codes, trust};
+
+/// Loads the embedded client, through the same check as any other, and installs its globals.
+pub fn client(scope: &mut v8::PinScope) -> Result<(), Box<Failure>> {
+    v8::tc_scope!(let scope, scope);
+    let root = Root::Import { specifier: trust::EMBEDDED_CLIENT, referrer: "" };
+    let client = linker::load(scope, &root).map_err(|error| load_failure(scope, &error))?;
+    let loaded = linker::evaluate(scope, client).inspect(|loaded| loaded.mark_as_handled());
+    scope.perform_microtask_checkpoint();
+    let thrown = match loaded {
+        Some(loaded) if loaded.state() == v8::PromiseState::Rejected => Some(loaded.result(scope)),
+        _ => {
+            State::of(scope).call_hook(scope, "installClient", &[client.get_module_namespace()]);
+            scope.exception()
+        }
+    };
+    thrown.map_or(Ok(()), |thrown| {
+        let cause = report::failure(scope, thrown).error.message;
+        Err(Box::new(codes::INTERNAL.error(format!("the built-in client failed to load: {cause}")).into()))
+    })
+}
+
+/// Runs a cell up to its first `await`. There is no promise if it was terminated before that.
+pub fn cell(
+    scope: &mut v8::PinScope,
+    plan: &CellPlan,
+    code: &[u8],
+    working_folder: &Path,
+) -> Result<Option<v8::Global<v8::Promise>>, Box<Failure>> {
+    v8::tc_scope!(let scope, scope);
+    let arguments = [values::json(scope, &plan.request_meta), values::json(scope, &plan.globals)];
+    State::of(scope).call_hook(scope, "prepareCell", &arguments);
+    let started = match &plan.file {
+        Some(url) => linker::load(scope, &Root::Script { url, code }).map(|module| linker::evaluate(scope, module)),
+        None => rewrite_and_run(scope, plan, &String::from_utf8_lossy(code), working_folder),
+    };
+    let promise = started.map_err(|error| load_failure(scope, &error))?;
+    Ok(promise.inspect(|promise| promise.mark_as_handled()).map(|promise| v8::Global::new(scope, promise)))
+}
+
+fn rewrite_and_run<'s>(
+    scope: &mut v8::PinScope<'s, '_>,
+    plan: &CellPlan,
+    code: &str,
+    working_folder: &Path,
+) -> Result<Option<v8::Local<'s, v8::Promise>>, Box<LoadError>> {
+    v8::tc_scope!(let scope, scope);
+    let state = State::of(scope);
+    let (source, outcome) = syntax::prepare_cell(code);
+    let rewritten = values::string(scope, source.code());
+    let name = state.sources.borrow_mut().add_cell(plan.id, source);
+    outcome.map_err(|fault| LoadError::from_fault(&name, &fault))?;
+    let origin = values::origin(scope, &name, false);
+    let Some(body) = v8::Script::compile(scope, rewritten, Some(&origin)).and_then(|script| script.run(scope)) else {
+        let message = scope.message();
+        return Err(LoadError::from_message(scope, message));
+    };
+    let meta = v8::Object::new(scope);
+    // Few cells look, so the others are spared the work.
+    if code.contains("meta")
+        && let Ok(url) = Url::from_file_path(working_folder.join(name))
+    {
+        linker::fill_import_meta(scope, meta, &url);
+    }
+    let arguments = [body, meta.into(), v8::Boolean::new(scope, !plan.is_script).into()];
+    Ok(state.call_hook(scope, "runCell", &arguments).and_then(|promise| promise.try_cast().ok()))
+}
+
+fn load_failure(scope: &mut v8::PinScope, error: &LoadError) -> Failure {
+    let exception = error.to_exception(scope, None);
+    report::failure(scope, exception)
+}
