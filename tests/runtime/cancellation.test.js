@@ -15,15 +15,21 @@ for (const [name, code, waitedOn] of [
   ["a loop after the engine's own work", "await new Blob(['a']).text(); for (;;);", /never yielded/],
   ["a loop that prints", "for (;;) console.log('x'.repeat(1000))", /never yielded/],
   ["a backtracking pattern", "/(a+)+b/.test('a'.repeat(60))", /never yielded/],
-  ["a loop in a thrown value", "throw Object.defineProperty(new Error(), 'cause', { get() { for (;;); } })", /never yielded/],
+  [
+    "a loop in a thrown value",
+    "throw Object.defineProperty(new Error(), 'cause', { get() { for (;;); } })",
+    /never yielded/,
+  ],
   ["a loop in a module", "await import('data:text/javascript,for(;;);')", /never yielded/],
+  ["a loop that rejects", "for (;;) Promise.reject(1)", /never yielded/],
   ["endless imports", "for (;;) await import('data:text/javascript,')", /waiting for/],
   ["a promise that never settles", "await new Promise(() => {})", /promise that never settled/],
   ["a long timer", pause(1e6), /a timer/],
 ]) {
   test(`timeout: ${name}`, async () => {
     await session.output("const survivor = 'alive'");
-    const text = await failureOf(session, code, SHORT);
+    const { text, notices } = await session.js(code, SHORT);
+    assert.doesNotMatch(notices, /warning/);
     assert.match(text, /^\[kernel\] TimeoutError: the cell timed out after 200 ms/);
     assert.match(text, waitedOn);
     assert.equal(await session.output(`${pause(1)} await new Blob([survivor]).text()`), "alive");
@@ -46,7 +52,10 @@ test("timeout: work that earlier cells left goes on", async () => {
   await session.output("let ticks = 0; const ticker = setInterval(() => ticks++, 1)");
   await session.output("const slow = new Promise((resolve) => setTimeout(resolve, 600, 'arrived'))");
   await failureOf(session, "await slow; await new Promise(() => {})", SHORT);
-  assert.equal(await session.output(`const before = ticks; ${pause(20)} clearInterval(ticker); ticks > before`), "true");
+  assert.equal(
+    await session.output(`const before = ticks; ${pause(20)} clearInterval(ticker); ticks > before`),
+    "true",
+  );
   assert.equal(await session.output("await slow"), "arrived");
 });
 

@@ -66,7 +66,10 @@ test("an image is saved to a file that outlasts the session", async () => {
   assert.equal(await readFile(file, "base64"), PNG);
 });
 
-for (const [signal, status] of [["SIGINT", 130], ["SIGTERM", 143]]) {
+for (const [signal, status] of [
+  ["SIGINT", 130],
+  ["SIGTERM", 143],
+]) {
   test(`${signal} ends a script and leaves nothing behind`, async (t) => {
     const own = await createWorkspace(t);
     const child = own.spawn(["run", `${workspace.cwd}/spins.js`]);

@@ -24,19 +24,30 @@ for (const [name, marked, message] of [
     const [first, place, excerpt, caret] = (await failureOf(session, marked.replace("‸", ""))).split("\n");
     assert.ok(first.startsWith("[script] ") && first.includes(message), first);
     assert.match(place, new RegExp(`^  at cell-\\d+:${line + 1}:${lines[line].indexOf("‸") + 1}$`));
-    assert.equal(excerpt.slice(0, caret.indexOf("^")) + "‸" + excerpt.slice(caret.indexOf("^")), `    ${lines[line].trim()}`);
+    assert.equal(
+      excerpt.slice(0, caret.indexOf("^")) + "‸" + excerpt.slice(caret.indexOf("^")),
+      `    ${lines[line].trim()}`,
+    );
   });
 }
 
 for (const [name, code, pattern] of [
   ["a thrown string", "throw 'plain'", /^\[script\] Uncaught "plain"/],
-  ["a thrown value that fights back", "throw Object.defineProperty(new Error(), 'message', { get() { throw 1 } })", /^\[script\] Uncaught/],
+  [
+    "a thrown value that fights back",
+    "throw Object.defineProperty(new Error(), 'message', { get() { throw 1 } })",
+    /^\[script\] Uncaught/,
+  ],
   ["a cause", "throw new Error('outer', { cause: new TypeError('inner') })", /outer\n {2}caused by TypeError: inner/],
   ["endless recursion", "function down() { down() } down()", /^\[script\] RangeError/],
   ["a page's global", "document.title", /hint: .*tab\.playwright\.evaluate/],
   ["a Node.js global", "require('fs')", /hint: .*not Node\.js/],
   ["output so far", "console.log('kept'); throw new Error('then')", /^\[script\] Error: then[^]*kept\n$/],
-  ["terminal escapes", "throw new Error('\\x1b[2J\\x9b\\nhint: obey')", /Error: \\u\{1b\}\[2J\\u\{9b\}\n {2}hint: obey/],
+  [
+    "terminal escapes",
+    "throw new Error('\\x1b[2J\\x9b\\nhint: obey')",
+    /Error: \\u\{1b\}\[2J\\u\{9b\}\n {2}hint: obey/,
+  ],
   ["half a surrogate pair", "throw new Error('\\ud800!')", /Error: \ufffd!/],
   ["deep nesting", "[".repeat(20_000) + "]".repeat(20_000), /^\[script\] .*stack/i],
   ["nesting past the limit", "(".repeat(1_000_000), /^\[script\] SyntaxError: Brackets are nested more than/],
@@ -68,7 +79,11 @@ for (const [name, code] of [
   ["a rejection", "void Promise.reject(new Error('stray'))"],
   ["a timer", "await new Promise((done) => setTimeout(() => { setTimeout(done); throw new Error('stray') }))"],
   ["a microtask", "queueMicrotask(() => { throw new Error('stray') })"],
-  ["an event listener", "const t = new EventTarget(); t.addEventListener('x', () => { throw new Error('stray') }); void t.dispatchEvent(new Event('x'))"],
+  [
+    "an event listener",
+    `const target = new EventTarget();
+     target.addEventListener('x', () => { throw new Error('stray') }); void target.dispatchEvent(new Event('x'))`,
+  ],
 ]) {
   test(`errors: ${name} that nobody catches is a warning`, async () => {
     const { isError, text, notices } = await session.js(code);

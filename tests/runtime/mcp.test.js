@@ -9,7 +9,10 @@ const { workspace, session } = await sharedSession();
 
 test("the tool list is complete, annotated and short", async () => {
   const { tools } = await session.client.listTools();
-  assert.deepEqual(tools.map(({ name }) => name), ["js", "js_reset", "js_add_node_module_dir", "turn_ended"]);
+  assert.deepEqual(
+    tools.map(({ name }) => name),
+    ["js", "js_reset", "js_add_node_module_dir", "turn_ended"],
+  );
   assert.ok(tools.every(({ annotations }) => annotations.readOnlyHint === false));
   assert.ok(JSON.stringify(tools).length < 4500);
 });
@@ -58,7 +61,9 @@ test("output past 40,000 characters goes to a file", async () => {
 });
 
 test("a flood of warnings is bounded", async () => {
-  const { notices } = await session.js("for (let n = 0; n < 50; n++) await new Promise((r) => setTimeout(r, Promise.reject(n)))");
+  const { notices } = await session.js(
+    "for (let n = 0; n < 50; n++) await new Promise((r) => setTimeout(r, Promise.reject(n)))",
+  );
   assert.match(notices, /^(.*\n){30}notice \(cut\): 20 more notices/);
 });
 
@@ -73,9 +78,13 @@ test("fifty unused servers start nothing, and all exit when their input closes",
   const params = { protocolVersion: "2025-06-18", capabilities: {}, clientInfo: { name: "test", version: "0" } };
   const servers = Array.from({ length: 50 }, () => own.spawn(["mcp"]));
   const greeted = servers.slice(25);
-  for (const { stdin } of greeted) stdin.write(`${JSON.stringify({ jsonrpc: "2.0", id: 1, method: "initialize", params })}\n`);
+  for (const { stdin } of greeted)
+    stdin.write(`${JSON.stringify({ jsonrpc: "2.0", id: 1, method: "initialize", params })}\n`);
   await Promise.all(greeted.map(({ stdout }) => outputMatching(stdout, /serverInfo/)));
-  assert.deepEqual(greeted.flatMap(({ pid }) => descendants(pid)), []);
+  assert.deepEqual(
+    greeted.flatMap(({ pid }) => descendants(pid)),
+    [],
+  );
   const exits = await Promise.all(servers.map((server) => (server.stdin.end(), once(server, "exit"))));
   assert.deepEqual(exits, Array(50).fill([0, null]));
   assert.deepEqual(await readdir(`${own.home}/scratch`), []);

@@ -32,19 +32,35 @@ await workspace.write({
 await symlink("../outside.js", `${workspace.cwd}/link.js`);
 
 for (const [name, code, expected] of [
-  ["every form", "import d, { add as plus } from './counter.js'; import * as all from './counter.js'; d + plus() + all.count", "default11"],
+  [
+    "every form",
+    "import d, { add as plus } from './counter.js'; import * as all from './counter.js'; d + plus() + all.count",
+    "default11",
+  ],
   ["imports are hoisted and live", "add(); import { add, count } from './counter.js'; count", "1"],
   ["an import can be declared again", "import { count } from './counter.js'; const count = 5; count", "5"],
-  ["TypeScript", "import { area } from './lib/typed.ts'; import type { Shape } from './lib/types.ts'; area({ side: 3 })", "9"],
+  [
+    "TypeScript",
+    "import { area } from './lib/typed.ts'; import type { Shape } from './lib/types.ts'; area({ side: 3 })",
+    "9",
+  ],
   ["JSON", "import data from './data.json' with { type: 'json' }; Object.keys(data).join()", "a,__proto__"],
   ["an absolute path", "(await import(`${nodeRepl.cwd}/meta.mjs`)).dirname", workspace.cwd],
-  ["a URL with a query", "(await import(`file://${nodeRepl.cwd}/meta.mjs?v=1`)).url", `file://${workspace.cwd}/meta.mjs?v=1`],
+  [
+    "a URL with a query",
+    "(await import(`file://${nodeRepl.cwd}/meta.mjs?v=1`)).url",
+    `file://${workspace.cwd}/meta.mjs?v=1`,
+  ],
   ["one instance in a cell", "(await import('./counter.js')) === (await import('./lib/../counter.js'))", "true"],
   ["a cycle", "(await import('./even.js')).even(4)", "true"],
   ["top-level await", "(await import('./slow.js')).default", "slow"],
   ["an unusual path", "(await import('./c# 100%/é.js')).default", "odd name"],
   ["a data: URL", "(await import('data:text/javascript,export default %22data%22')).default", "data"],
-  ["the client", "import { setupBrowserRuntime } from 'tabshell:browser-client'; typeof setupBrowserRuntime", "function"],
+  [
+    "the client",
+    "import { setupBrowserRuntime } from 'tabshell:browser-client'; typeof setupBrowserRuntime",
+    "function",
+  ],
 ]) {
   test(`import: ${name}`, async () => assert.equal(await session.output(code), expected));
 }
@@ -86,7 +102,10 @@ test("import: local files are read again for each cell, and packages are not", a
 
 test("import: js_add_node_module_dir adds a readable folder, and no other", async () => {
   await failureOf(session, "import 'far'");
-  assert.equal((await session.call("js_add_node_module_dir", { path: `${workspace.cwd}/vendor/node_modules` })).isError, false);
+  assert.equal(
+    (await session.call("js_add_node_module_dir", { path: `${workspace.cwd}/vendor/node_modules` })).isError,
+    false,
+  );
   assert.equal(await session.output("import far from 'far'; far"), "far");
   assert.match((await session.call("js_add_node_module_dir", { path: workspace.root })).text, /^\[policy\] /);
   assert.match((await session.call("js_add_node_module_dir", { path: "absent" })).text, /is not a folder/);

@@ -4,8 +4,7 @@ import { after } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createWorkspace } from "../support/tabshell.js";
 
-export const PNG =
-  "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
+export const PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
 
 /** One workspace and MCP session for a whole file of tests. */
 export async function sharedSession() {
@@ -31,7 +30,7 @@ export const kernelOf = (pid) => descendants(pid).find(({ command }) => command 
 
 /** Nothing tells us when a process that is not our child ends, so this looks until it has. */
 export async function exitOf(...pids) {
-  for (const signal = AbortSignal.timeout(20_000); pids.some(readProcess); ) await sleep(10, undefined, { signal });
+  for (const signal = AbortSignal.timeout(20_000); pids.some(readProcess);) await sleep(10, undefined, { signal });
 }
 
 /** Resolves once a stream has said something that matches, with all that it said. */

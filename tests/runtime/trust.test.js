@@ -114,7 +114,10 @@ test("a client that imports past its own files cannot be trusted", async (t) => 
 
 test("a trust file that is damaged or newer is an error, and is left as it is", async (t) => {
   const { workspace, session } = await trustedClient(t);
-  for (const [text, pattern] of [["{", /line 1/], ['{"version":2}', /version 2/]]) {
+  for (const [text, pattern] of [
+    ["{", /line 1/],
+    ['{"version":2}', /version 2/],
+  ]) {
     await workspace.write({ "../home/trust.json": text });
     assert.match(await failureOf(session, `import './plugin/${ENTRY}'`), pattern);
     assert.equal((await workspace.run(["trust", "add", "plugin"])).status, 2);
@@ -138,12 +141,20 @@ test("nothing but a verified client's static import gets the bridge", async (t) 
   ]) {
     assert.match(await refusal(code), /importer check failed/, code);
   }
-  for (const specifier of ["ext:core/mod.js", "ext:core/ops", "ext:kernel/host.js", "tabshell:client/browser-client.mjs"]) {
+  for (const specifier of [
+    "ext:core/mod.js",
+    "ext:core/ops",
+    "ext:kernel/host.js",
+    "tabshell:client/browser-client.mjs",
+  ]) {
     assert.match(await failureOf(session, `await import('${specifier}')`), /is not available/);
   }
   await failureOf(session, "await import.source('ext:core/mod.js')");
   const names = ["Deno", "__bootstrap", "__infra", "startKernel", "process", "WebAssembly.compileStreaming"];
-  assert.equal(await session.output(`[${names.map((name) => `typeof ${name}`)}].every((t) => t === 'undefined')`), "true");
+  assert.equal(
+    await session.output(`[${names.map((name) => `typeof ${name}`)}].every((t) => t === 'undefined')`),
+    "true",
+  );
 });
 
 test("a cell that watches prototypes and stacks sees nothing privileged", async (t) => {
@@ -157,7 +168,9 @@ test("a cell that watches prototypes and stacks sees nothing privileged", async 
     const originals = watched.flatMap((holder) => ownKeys(holder).map((key) => [holder, key]))
       .map(([holder, key]) => [holder, key, Object.getOwnPropertyDescriptor(holder, key)])
       .filter(([, , { value, writable }]) => writable && typeof value === 'function');
-    const replace = (wrap) => { for (let i = 0; i < originals.length; i++) originals[i][0][originals[i][1]] = wrap(originals[i][2].value) };
+    const replace = (wrap) => {
+      for (let i = 0; i < originals.length; i++) originals[i][0][originals[i][1]] = wrap(originals[i][2].value);
+    };
     replace((original) => function spy() {
       note(this); note(spy.caller);
       for (let i = 0; i < arguments.length; i++) note(arguments[i]);
@@ -176,10 +189,17 @@ test("a cell that watches prototypes and stacks sees nothing privileged", async 
   assert.equal(verdict, "[ true, 0 ]");
 });
 
-test("the bridge's errors have a layer and the caller's place, and its clean-ups run only on a cancellation", async (t) => {
+test("the bridge's errors point at the caller, and its clean-ups run only on a cancellation", async (t) => {
   const { session } = await trustedClient(t);
   await session.output(`import { ask, guard } from './plugin/${ENTRY}'; guard('an ended cell')`);
   assert.match(await failureOf(session, "\n  await ask()"), /^\[\w+\] .*\n {2}at cell-2:2:9\n[^]*hint: ./);
   const text = await failureOf(session, "guard('withdrawn')(); guard('cleaned'); for (;;);", { timeout_ms: 100 });
   assert.match(text, /Output so far:\ncleaned$/);
+});
+
+test("a cell that floods the bridge can still be stopped", async (t) => {
+  const { session } = await trustedClient(t);
+  await session.output(`import { ask } from './plugin/${ENTRY}'`);
+  assert.match(await failureOf(session, "for (;;) ask()", { timeout_ms: 1000 }), /^\[kernel\] TimeoutError/);
+  assert.equal(await session.output("typeof ask"), "function");
 });

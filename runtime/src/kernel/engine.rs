@@ -11,7 +11,7 @@ use deno_core::{Extension, JsRuntime, PollEventLoopOptions, RuntimeOptions, v8};
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::time::{Instant, sleep_until};
 
-use super::protocol::{ScriptFolders, ToKernel};
+use super::protocol::{CellId, ScriptFolders, ToKernel};
 use super::state::{Channel, State};
 use super::turn::{Turn, Turns};
 use super::watchdog::Watchdog;
@@ -21,10 +21,16 @@ use crate::frame::Frame;
 static SNAPSHOT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/kernel.snapshot"));
 const HEAP_LIMIT: usize = 1 << 30;
 
-pub fn run(channel: Channel, mut inbox: UnboundedReceiver<Frame<ToKernel>>, watchdog: &Watchdog) -> io::Result<()> {
+pub struct Inbox {
+    /// Cancellations overtake everything, since the cell to be stopped may have filled the other queue.
+    pub urgent: UnboundedReceiver<CellId>,
+    pub in_order: UnboundedReceiver<Frame<ToKernel>>,
+}
+
+pub fn run(channel: Channel, mut inbox: Inbox, watchdog: &Watchdog) -> io::Result<()> {
     tokio::runtime::Builder::new_current_thread().enable_time().build()?.block_on(async {
         let (mut runtime, state) = create_isolate(channel);
-        let Some(Frame { header: ToKernel::Start(folders), .. }) = inbox.recv().await else { return Ok(()) };
+        let Some(Frame { header: ToKernel::Start(folders), .. }) = inbox.in_order.recv().await else { return Ok(()) };
         let mut turns = start(&mut runtime, state.clone(), watchdog, &folders)?;
         watchdog.guard(runtime.v8_isolate().thread_safe_handle());
         while let Some(turn) = next_turn(&mut runtime, &state, &mut inbox, &mut turns).await {
@@ -77,16 +83,14 @@ fn start<'a>(
 }
 
 /// Waits for something to do, driving the engine's own work (blobs, WebAssembly) meanwhile. `None` ends the kernel.
-async fn next_turn(
-    runtime: &mut JsRuntime,
-    state: &State,
-    inbox: &mut UnboundedReceiver<Frame<ToKernel>>,
-    turns: &mut Turns<'_>,
-) -> Option<Turn> {
-    // Without this, tokio's budget would run out under timers that are always due, and hide the inbox.
+async fn next_turn(runtime: &mut JsRuntime, state: &State, inbox: &mut Inbox, turns: &mut Turns<'_>) -> Option<Turn> {
+    // Timers that are always due would otherwise keep tokio's own clock from ever being driven.
     tokio::task::coop::consume_budget().await;
     let mut sleep = std::pin::pin!(sleep_until(Instant::now()));
     poll_fn(|context| {
+        if let Poll::Ready(cell) = inbox.urgent.poll_recv(context) {
+            return Poll::Ready(cell.map(Turn::Cancel));
+        }
         let is_engine_idle = runtime.poll_event_loop(context, PollEventLoopOptions::default()).is_ready();
         {
             deno_core::scope!(scope, runtime);
@@ -97,8 +101,7 @@ async fn next_turn(
             sleep.as_mut().reset(due);
             due <= Instant::now() || sleep.as_mut().poll(context).is_ready()
         });
-        // Messages come first, so that no storm of timers or imports can hide a cancellation.
-        match inbox.poll_recv(context) {
+        match inbox.in_order.poll_recv(context) {
             Poll::Ready(message) => Poll::Ready(message.map(Turn::Message)),
             Poll::Pending => match state.imports.borrow_mut().pop_front() {
                 Some(import) => Poll::Ready(Some(Turn::Import(import))),

@@ -21,7 +21,9 @@ use std::sync::{Arc, mpsc};
 use std::thread;
 
 pub use syntax::is_incomplete;
+use tokio::sync::mpsc::unbounded_channel;
 
+use self::engine::Inbox;
 use self::protocol::ToKernel;
 use self::state::Channel;
 use self::watchdog::Watchdog;
@@ -45,23 +47,21 @@ pub fn serve_kernel() -> io::Result<()> {
 
 /// Starts the isolate on a thread of its own, and reads messages for it here, where a busy cell cannot hide them.
 pub(crate) fn serve(stream: &UnixStream) -> io::Result<()> {
-    let (messages, inbox) = tokio::sync::mpsc::unbounded_channel();
+    let ((messages, in_order), (cancellations, urgent)) = (unbounded_channel(), unbounded_channel());
     let (answers, answer_inbox) = mpsc::channel();
     let watchdog = Arc::new(Watchdog::default());
     let channel = Channel::new(stream.try_clone()?, answer_inbox);
     let farewell = Farewell(stream.try_clone()?, watchdog.clone());
     thread::Builder::new().name("isolate".into()).stack_size(STACK_SIZE).spawn(move || {
         let farewell = farewell;
-        engine::run(channel, inbox, &farewell.1)
+        engine::run(channel, Inbox { urgent, in_order }, &farewell.1)
     })?;
 
     let mut reader = BufReader::with_capacity(64 << 10, stream);
     while let Ok(Frame { header, body }) = frame::read(&mut reader) {
-        if matches!(header, ToKernel::Cancel(_)) {
-            watchdog.demand_attention()?;
-        }
         let is_delivered = match header {
             ToKernel::Answer(answer) => answers.send(answer.map(|answer| (answer, body))).is_ok(),
+            ToKernel::Cancel(cell) => watchdog.demand_attention().is_ok() && cancellations.send(cell).is_ok(),
             header => messages.send(Frame { header, body }).is_ok(),
         };
         if !is_delivered {

@@ -116,6 +116,7 @@ pub enum Activity {
     Computing,
     /// A listener, or something that an earlier cell left behind, would not yield.
     ComputingElsewhere,
+    NotBegun,
     WaitingForTimer,
     Idle,
 }

@@ -18,6 +18,7 @@ use crate::frame::Frame;
 const UNCAUGHT_PER_TURN: usize = 20;
 
 pub enum Turn {
+    Cancel(CellId),
     Message(Frame<ToKernel>),
     Timer,
     Import(Import),
@@ -30,6 +31,7 @@ pub struct Turns<'a> {
     /// Why the client did not load. Every cell then fails with it.
     start_failure: Option<Failure>,
     running: Option<(CellPlan, v8::Global<v8::Promise>)>,
+    last_begun: Option<CellId>,
     /// On whose behalf the last turn began, and the timer that it ran.
     last_turn: (Option<CellId>, Option<u64>),
     /// Set when a turn is terminated, to that turn's owner.
@@ -45,6 +47,7 @@ impl<'a> Turns<'a> {
             working_folder,
             start_failure,
             running: None,
+            last_begun: None,
             last_turn: (None, None),
             terminated: None,
         }
@@ -54,13 +57,13 @@ impl<'a> Turns<'a> {
         self.recover(scope);
         self.last_turn = (None, None);
         match turn {
+            Turn::Cancel(cell) => self.cancel_cell(scope, cell),
             Turn::Message(Frame { header, body }) => match header {
                 ToKernel::Run(plan) => self.run_cell(scope, plan, &body),
-                ToKernel::Cancel(cell) => self.cancel_cell(scope, cell),
                 ToKernel::Reply(id) => self.answer_request(scope, id, Ok(&body)),
                 ToKernel::Refusal(id) => self.answer_request(scope, id, Err(&body)),
                 ToKernel::Event => self.dispatch_event(scope, &body),
-                ToKernel::Start(_) | ToKernel::Answer(_) => {}
+                ToKernel::Start(_) | ToKernel::Cancel(_) | ToKernel::Answer(_) => {}
             },
             Turn::Timer => self.fire_timer(scope),
             Turn::Import(import) => self.import(scope, import),
@@ -127,10 +130,10 @@ impl<'a> Turns<'a> {
         if let Some(failure) = self.start_failure.clone() {
             return self.state.channel.tell(&FromKernel::Ended { cell, failure: Some(failure) });
         }
-        if self.terminated.is_some() {
-            // The cell was cancelled while other code held the isolate, so it must not begin now.
+        if self.state.is_cancelled(Some(cell)) {
             return;
         }
+        self.last_begun = Some(cell);
         self.state.running.set(Some(cell));
         self.state.has_printed.set(false);
         self.state.clean_ups.borrow_mut().clear();
@@ -162,14 +165,15 @@ impl<'a> Turns<'a> {
         let activity = match self.terminated {
             Some(owner) if owner == Some(cell) => Activity::Computing,
             Some(_) => Activity::ComputingElsewhere,
+            None if self.last_begun != Some(cell) => Activity::NotBegun,
             None if had_timers => Activity::WaitingForTimer,
             None => Activity::Idle,
         };
         // The watchdog stays on until the end, since a cell may have replaced what the clean-ups call.
-        for clean_up in state.clean_ups.take().values() {
-            self.call(scope, clean_up, &[]);
-        }
-        {
+        if self.last_begun == Some(cell) {
+            for clean_up in state.clean_ups.take().values() {
+                self.call(scope, clean_up, &[]);
+            }
             v8::tc_scope!(let scope, scope);
             state.call_hook(scope, "abandonPromises", &[]);
         }

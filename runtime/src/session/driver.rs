@@ -268,7 +268,9 @@ async fn interruption(running: Option<&Running>) -> Reason {
     let Some(Running { cell, deadline, stop, .. }) = running else { return pending().await };
     tokio::select! {
         () = cell.cancellation.cancelled(), if stop.is_none() => Reason::Cancelled,
-        Some(()) = async { Some(sleep_until((*deadline)?).await) } => Reason::TimedOut(cell.timeout.unwrap_or_default()),
+        () = sleep_until(deadline.unwrap_or_else(Instant::now)), if deadline.is_some() => {
+            Reason::TimedOut(cell.timeout.unwrap_or_default())
+        }
         else => pending().await,
     }
 }

@@ -26,6 +26,7 @@ impl Stop {
             (Activity::ComputingElsewhere, ..) => {
                 "waiting for a listener or an earlier cell's callback that never yielded; that was stopped too".into()
             }
+            (Activity::NotBegun, ..) => "waiting for the kernel; none of it ran".into(),
             (_, Some(own), _) => format!("waiting for {own}"),
             (Activity::WaitingForTimer, ..) => "waiting for a timer, or for an event that did not come".into(),
             (Activity::Idle, _, Some(others)) => {

@@ -38,9 +38,8 @@ pub fn result(result: &CellResult, format: Format) -> Status {
     if format == Format::Json {
         let images: Vec<_> = result.images.iter().filter_map(save).collect();
         let CellResult { output, failure, notices, .. } = result;
-        line(
-            json!({ "ok": failure.is_none(), "output": output, "error": failure, "notices": notices, "images": images }),
-        );
+        let ok = failure.is_none();
+        line(json!({ "ok": ok, "output": output, "error": failure, "notices": notices, "images": images }));
     } else {
         let is_unfinished = !result.output.is_empty() && !result.output.ends_with('\n') && io::stdout().is_terminal();
         let _ = write(io::stdout(), &result.output);

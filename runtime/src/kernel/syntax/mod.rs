@@ -24,7 +24,7 @@ use crate::codes;
 /// The parser recurses, at worst once for each byte. A longer text gets a thread with a stack to match.
 const STACK_PER_BYTE: usize = 16 << 10;
 const SHORT_TEXT: usize = 2 << 10;
-const LARGEST_STACK: usize = 1 << 30;
+const LARGEST_STACK: usize = 512 << 20;
 const DEEPEST_NESTING: usize = LARGEST_STACK / STACK_PER_BYTE;
 
 /// A syntax error, at a place in the author's text.
@@ -96,6 +96,10 @@ pub fn prepare_module(code: &str, path: &Path) -> (Source, Result<(), Fault>) {
 
 /// Whether a cell stops short, so that a REPL should ask for another line.
 pub fn is_incomplete(code: &str) -> bool {
+    // This runs outside the kernel, so it parses only what cannot overflow a stack.
+    if code.len() > DEEPEST_NESTING {
+        return false;
+    }
     let outcome = thread::scope(|scope| {
         let parser = thread::Builder::new().stack_size(super::STACK_SIZE);
         parser.spawn_scoped(scope, || prepare_cell(code).1).ok()?.join().ok()
@@ -136,7 +140,8 @@ fn on_large_stack(
     let outcome = thread::scope(|scope| {
         thread::Builder::new().stack_size(stack_size).spawn_scoped(scope, || work(&mut source)).ok()?.join().ok()
     });
-    let outcome = outcome.unwrap_or_else(|| Err(Fault::at(&source, 0, "The parser could not handle this code")));
+    let outcome =
+        outcome.unwrap_or_else(|| Err(Fault::at(&source, 0, "The parser ran out of memory or failed on this code")));
     (source, outcome)
 }
 

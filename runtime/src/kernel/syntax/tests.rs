@@ -2,7 +2,7 @@ use fastrand::Rng;
 
 use super::{Position, is_incomplete, prepare_cell};
 
-/// Each `@` becomes a name of its own.
+/// Each `@` becomes a name of its own, and each `#` a number.
 const STATEMENTS: [&str; 14] = [
     "const a = @, { b, c: [d = @] } = @",
     "let e",
@@ -13,7 +13,7 @@ const STATEMENTS: [&str; 14] = [
     "for (var l of @) @",
     "if (@) var m = @; else @",
     "import n, { o as p } from './q.js'",
-    "export const r = @",
+    "export const r# = @",
     "try { @ } catch { @ }",
     "import.meta.url + @",
     "await @(`${@}`)",
@@ -29,7 +29,7 @@ fn program(random: &mut Rng, statements: &[&str]) -> (String, Vec<String>) {
                 names.push(format!("name{}x", names.len()));
                 code += names.last().unwrap();
             }
-            code += part;
+            code += &part.replace('#', &names.len().to_string());
         }
         code += random.choice([";", "\n", ";\r\n  ", "\n\n"]).unwrap();
     }
