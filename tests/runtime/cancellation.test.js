@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
 import { test } from "node:test";
 import { createWorkspace } from "../support/tabshell.js";
-import { exitOf, failureOf, kernelOf, sharedSession } from "./support.js";
+import { failureOf, kernelOf, sharedSession } from "./support.js";
 
 const { session } = await sharedSession();
 const SHORT = { timeout_ms: 200 };
@@ -96,8 +97,8 @@ test("a kernel that dies between cells is announced", async () => {
   await session.output("const lost = 1");
   const { pid } = kernelOf(session.pid);
   process.kill(pid, "SIGKILL");
-  await exitOf(pid);
-  await session.client.ping();
+  // The session reaps the process once it has noticed.
+  while (existsSync(`/proc/${pid}`)) await session.client.ping();
   const { text, notices } = await session.js("typeof lost");
   assert.equal(text, "undefined");
   assert.match(notices, /^notice \(restart\): .*bindings are gone/);

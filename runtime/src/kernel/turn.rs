@@ -171,6 +171,7 @@ impl<'a> Turns<'a> {
         };
         // The watchdog stays on until the end, since a cell may have replaced what the clean-ups call.
         if self.last_begun == Some(cell) {
+            self.recover(scope);
             for clean_up in state.clean_ups.take().values() {
                 self.call(scope, clean_up, &[]);
             }
