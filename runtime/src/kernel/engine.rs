@@ -11,11 +11,11 @@ use deno_core::{Extension, JsRuntime, PollEventLoopOptions, RuntimeOptions, v8};
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::time::{Instant, sleep_until};
 
-use super::protocol::{CellId, ScriptFolders, ToKernel};
+use super::protocol::{CellId, ScriptFolders, ToKernel, VerifiedClient};
 use super::state::{Channel, State};
 use super::turn::{Turn, Turns};
 use super::watchdog::Watchdog;
-use super::{linker, natives, values};
+use super::{import, launch, natives, values};
 use crate::frame::Frame;
 
 static SNAPSHOT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/kernel.snapshot"));
@@ -30,8 +30,10 @@ pub struct Inbox {
 pub fn run(channel: Channel, mut inbox: Inbox, watchdog: &Watchdog) -> io::Result<()> {
     tokio::runtime::Builder::new_current_thread().enable_time().build()?.block_on(async {
         let (mut runtime, state) = create_isolate(channel);
-        let Some(Frame { header: ToKernel::Start(folders), .. }) = inbox.in_order.recv().await else { return Ok(()) };
-        let mut turns = start(&mut runtime, state.clone(), watchdog, &folders)?;
+        let Some(Frame { header: ToKernel::Start { folders, client }, .. }) = inbox.in_order.recv().await else {
+            return Ok(());
+        };
+        let mut turns = start(&mut runtime, state.clone(), watchdog, &folders, &client)?;
         watchdog.guard(runtime.v8_isolate().thread_safe_handle());
         while let Some(turn) = next_turn(&mut runtime, &state, &mut inbox, &mut turns).await {
             deno_core::scope!(scope, runtime);
@@ -58,9 +60,9 @@ fn create_isolate(channel: Channel) -> (JsRuntime, Rc<State>) {
     let state = State::install(isolate, channel);
     isolate.set_prepare_stack_trace_callback(natives::prepare_stack_trace);
     isolate.set_promise_reject_callback(natives::note_rejection);
-    isolate.set_host_import_module_dynamically_callback(linker::queue_import);
-    isolate.set_host_import_module_with_phase_dynamically_callback(linker::refuse_phased_import);
-    isolate.set_host_initialize_import_meta_object_callback(linker::initialize_import_meta);
+    isolate.set_host_import_module_dynamically_callback(import::queue_import);
+    isolate.set_host_import_module_with_phase_dynamically_callback(import::refuse_phased_import);
+    isolate.set_host_initialize_import_meta_object_callback(import::initialize_import_meta);
     (runtime, state)
 }
 
@@ -69,6 +71,7 @@ fn start<'a>(
     state: Rc<State>,
     watchdog: &'a Watchdog,
     folders: &ScriptFolders,
+    client: &VerifiedClient,
 ) -> io::Result<Turns<'a>> {
     deno_core::scope!(scope, runtime);
     let hooks = (|| {
@@ -79,7 +82,8 @@ fn start<'a>(
     })();
     let hooks = hooks.ok_or_else(|| io::Error::other("the snapshot did not start"))?;
     state.hooks.get_or_init(|| v8::Global::new(scope, hooks));
-    Ok(Turns::new(scope, state, watchdog, PathBuf::from(&folders.cwd)))
+    let start_failure = launch::client(scope, client).err().map(|failure| *failure);
+    Ok(Turns::new(state, watchdog, PathBuf::from(&folders.cwd), start_failure))
 }
 
 /// Waits for something to do, driving the engine's own work (blobs, WebAssembly) meanwhile. `None` ends the kernel.

@@ -6,18 +6,17 @@ use deno_core::v8;
 use url::Url;
 
 use super::linker::{self, Root};
-use super::protocol::CellPlan;
+use super::protocol::{CellPlan, VerifiedClient};
 use super::report::{self, LoadError};
 use super::state::State;
-use super::{syntax, values};
+use super::{import, syntax, values};
+use crate::codes;
 use crate::failure::Failure;
-use crate::{codes, trust};
 
-/// Loads the embedded client, through the same check as any other, and installs its globals.
-pub fn client(scope: &mut v8::PinScope) -> Result<(), Box<Failure>> {
+/// Loads the embedded client, and installs its globals.
+pub fn client(scope: &mut v8::PinScope, verified: &VerifiedClient) -> Result<(), Box<Failure>> {
     v8::tc_scope!(let scope, scope);
-    let root = Root::Import { specifier: trust::EMBEDDED_CLIENT, referrer: "" };
-    let client = linker::load(scope, &root).map_err(|error| load_failure(scope, &error))?;
+    let client = linker::load(scope, &Root::Client(verified)).map_err(|error| load_failure(scope, &error))?;
     let loaded = linker::evaluate(scope, client).inspect(|loaded| loaded.mark_as_handled());
     scope.perform_microtask_checkpoint();
     let thrown = match loaded {
@@ -73,7 +72,7 @@ fn rewrite_and_run<'s>(
     if code.contains("meta")
         && let Ok(url) = Url::from_file_path(working_folder.join(name))
     {
-        linker::fill_import_meta(scope, meta, &url);
+        import::fill_import_meta(scope, meta, &url);
     }
     let arguments = [body, meta.into(), v8::Boolean::new(scope, !plan.is_script).into()];
     Ok(state.call_hook(scope, "runCell", &arguments).and_then(|promise| promise.try_cast().ok()))

@@ -6,12 +6,11 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use deno_core::v8;
-use serde_json::json;
 use url::Url;
 
 use super::protocol::{Answer, CellId, Question, VerifiedClient};
 use super::report::LoadError;
-use super::state::{Owned, State, owner};
+use super::state::{State, owner};
 use super::{syntax, values};
 use crate::trust;
 
@@ -19,15 +18,6 @@ const BRIDGE_EXPORTS: [&str; 5] = ["call", "onEvent", "onCancel", "makeError", "
 
 type Module<'s> = v8::Local<'s, v8::Module>;
 type Loaded<T> = Result<T, Box<LoadError>>;
-
-/// A dynamic import, waiting for its turn. V8 cannot evaluate one module in the middle of another.
-pub struct Import {
-    pub specifier: String,
-    pub referrer: String,
-    pub resolver: Owned<v8::PromiseResolver>,
-    /// An error made at the `import()`, for its stack.
-    pub caller: v8::Global<v8::Value>,
-}
 
 #[derive(Default)]
 pub struct Modules {
@@ -45,6 +35,10 @@ struct Cached {
 }
 
 impl Modules {
+    pub fn url_of(&self, module: Module) -> Option<Url> {
+        Url::parse(self.names.get(&module.script_id()?)?).ok()
+    }
+
     /// Local files are read again for each cell. Packages and clients stay.
     pub fn forget_local_files(&mut self) {
         self.cache.retain(|_, cached| cached.outlasts_cell);
@@ -58,6 +52,7 @@ impl Modules {
 
 /// Where a graph starts.
 pub enum Root<'a> {
+    Client(&'a VerifiedClient),
     Import { specifier: &'a str, referrer: &'a str },
     Script { url: &'a Url, code: &'a [u8] },
 }
@@ -96,6 +91,7 @@ struct Graph<'a, 's> {
 impl<'s> Graph<'_, 's> {
     fn load(&mut self, scope: &mut v8::PinScope<'s, '_>, root: &Root) -> Loaded<Module<'s>> {
         let root = match root {
+            Root::Client(client) => self.add_client(scope, client)?,
             Root::Import { specifier, referrer } => self.import(scope, specifier, referrer)?,
             Root::Script { url, code } => self.add_file(scope, url, code)?,
         };
@@ -237,63 +233,4 @@ fn create_bridge<'s>(scope: &mut v8::PinScope<'s, '_>) -> Module<'s> {
     }
     let exports = BRIDGE_EXPORTS.map(|name| values::string(scope, name));
     v8::Module::create_synthetic_module(scope, values::string(scope, trust::BRIDGE), &exports, fill)
-}
-
-pub fn queue_import<'s>(
-    scope: &mut v8::PinScope<'s, '_>,
-    _options: v8::Local<'s, v8::Data>,
-    referrer: v8::Local<'s, v8::Value>,
-    specifier: v8::Local<'s, v8::String>,
-    _attributes: v8::Local<'s, v8::FixedArray>,
-) -> Option<v8::Local<'s, v8::Promise>> {
-    let resolver = v8::PromiseResolver::new(scope)?;
-    let caller = v8::Exception::error(scope, v8::String::empty(scope));
-    let import = Import {
-        specifier: specifier.to_rust_string_lossy(scope),
-        referrer: values::text(scope, referrer).unwrap_or_default(),
-        resolver: Owned { value: v8::Global::new(scope, resolver), owner: owner(scope) },
-        caller: v8::Global::new(scope, caller),
-    };
-    State::of(scope).imports.borrow_mut().push_back(import);
-    Some(resolver.get_promise(scope))
-}
-
-/// Takes `import.source()` and `import.defer()` away from the engine's loader.
-pub fn refuse_phased_import<'s>(
-    scope: &mut v8::PinScope<'s, '_>,
-    options: v8::Local<'s, v8::Data>,
-    referrer: v8::Local<'s, v8::Value>,
-    specifier: v8::Local<'s, v8::String>,
-    phase: v8::ModuleImportPhase,
-    attributes: v8::Local<'s, v8::FixedArray>,
-) -> Option<v8::Local<'s, v8::Promise>> {
-    if phase == v8::ModuleImportPhase::kEvaluation {
-        return queue_import(scope, options, referrer, specifier, attributes);
-    }
-    let error = v8::Exception::syntax_error(scope, values::string(scope, "Only a plain import() is supported"));
-    scope.throw_exception(error);
-    None
-}
-
-pub extern "C" fn initialize_import_meta(context: v8::Local<v8::Context>, module: Module, meta: v8::Local<v8::Object>) {
-    // SAFETY: V8 makes this call on the isolate's thread, with the context entered.
-    v8::callback_scope!(unsafe scope, context);
-    let name = module.script_id().and_then(|id| State::of(scope).modules.borrow().names.get(&id).cloned());
-    if let Some(url) = name.and_then(|name| Url::parse(&name).ok()) {
-        let meta = v8::Local::new(scope, meta);
-        fill_import_meta(scope, meta, &url);
-    }
-}
-
-pub fn fill_import_meta<'s>(scope: &mut v8::PinScope<'s, '_>, meta: v8::Local<'s, v8::Object>, url: &Url) {
-    let fields = match url.to_file_path() {
-        Ok(path) => json!({
-            "url": url,
-            "filename": path.to_string_lossy(),
-            "dirname": path.parent().map(Path::to_string_lossy),
-        }),
-        Err(()) => json!({ "url": url }),
-    };
-    let arguments = [meta.into(), values::json(scope, &fields)];
-    State::of(scope).call_hook(scope, "fillImportMeta", &arguments);
 }

@@ -1,6 +1,7 @@
 //! The V8 isolate that runs cells. It has no authority: all it can do is send messages to its session.
 
 mod engine;
+mod import;
 mod launch;
 mod linker;
 mod natives;

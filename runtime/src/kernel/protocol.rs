@@ -16,8 +16,8 @@ pub type RequestId = u64;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum ToKernel {
-    /// Always first.
-    Start(ScriptFolders),
+    /// Always first. The client is the embedded one, which has passed the same check as any other.
+    Start { folders: ScriptFolders, client: VerifiedClient },
     /// The body is the code.
     Run(CellPlan),
     /// Answered by [`FromKernel::Stopped`], even if the cell has just ended.

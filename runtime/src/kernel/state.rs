@@ -10,7 +10,8 @@ use std::sync::mpsc::Receiver;
 use deno_core::v8;
 use tabshell_ops::Result;
 
-use super::linker::{Import, Modules};
+use super::import::Import;
+use super::linker::Modules;
 use super::protocol::{Answer, CellId, FromKernel, Question, RequestId};
 use super::report::Sources;
 use super::timers::Timers;

@@ -5,7 +5,8 @@ use std::rc::Rc;
 
 use deno_core::v8;
 
-use super::linker::{self, Import, Root};
+use super::import::Import;
+use super::linker::{self, Root};
 use super::protocol::{Activity, CellId, CellPlan, FromKernel, RequestId, ToKernel};
 use super::state::{Owned, State, set_owner};
 use super::watchdog::Watchdog;
@@ -39,8 +40,12 @@ pub struct Turns<'a> {
 }
 
 impl<'a> Turns<'a> {
-    pub fn new(scope: &mut v8::PinScope, state: Rc<State>, watchdog: &'a Watchdog, working_folder: PathBuf) -> Self {
-        let start_failure = launch::client(scope).err().map(|failure| *failure);
+    pub fn new(
+        state: Rc<State>,
+        watchdog: &'a Watchdog,
+        working_folder: PathBuf,
+        start_failure: Option<Failure>,
+    ) -> Self {
         Self {
             state,
             watchdog,
@@ -63,7 +68,7 @@ impl<'a> Turns<'a> {
                 ToKernel::Reply(id) => self.answer_request(scope, id, Ok(&body)),
                 ToKernel::Refusal(id) => self.answer_request(scope, id, Err(&body)),
                 ToKernel::Event => self.dispatch_event(scope, &body),
-                ToKernel::Start(_) | ToKernel::Cancel(_) | ToKernel::Answer(_) => {}
+                ToKernel::Start { .. } | ToKernel::Cancel(_) | ToKernel::Answer(_) => {}
             },
             Turn::Timer => self.fire_timer(scope),
             Turn::Import(import) => self.import(scope, import),

@@ -21,6 +21,7 @@ use crate::codes;
 use crate::failure::Failure;
 use crate::frame::Frame;
 use crate::kernel::protocol::{CellId, CellPlan, FromKernel, OutputKind, ScriptFolders, ToKernel};
+use crate::trust::TrustedClient;
 
 /// How long a kernel may take to stop a cell. Only native code that V8 cannot interrupt takes so long.
 const STOP_GRACE: Duration = Duration::from_secs(5);
@@ -148,15 +149,18 @@ impl Driver {
     fn send_cell(&mut self, cell: &Cell) -> Result<()> {
         let files = self.ops.files();
         if self.kernel.is_none() {
-            let started = Link::start(&self.host, &self.outbox);
             let failed = |cause| codes::KERNEL_START.error(format!("cannot start the kernel: {cause}"));
-            self.kernel = Some(started.map_err(failed)?);
+            let kernel = Link::start(&self.host, &self.outbox).map_err(failed)?;
+            // The check runs while the kernel loads its snapshot.
+            let client = TrustedClient::embedded().verify()?;
             let text = |path: &Path| path.to_string_lossy().into_owned();
-            self.outbox.tell(&ToKernel::Start(ScriptFolders {
+            let folders = ScriptFolders {
                 cwd: text(files.working_folder()),
                 home_dir: std::env::home_dir().as_deref().map(text),
                 tmp_dir: text(files.temporary_folder()),
-            }));
+            };
+            self.outbox.send(&ToKernel::Start { folders, client }, &[])?;
+            self.kernel = Some(kernel);
         }
         let plan = CellPlan {
             id: self.last_cell,
@@ -176,7 +180,9 @@ impl Driver {
             // It was sent before the kernel heard of the cancellation.
             FromKernel::Request { cell: Some(cell), .. } if self.cancelled.contains(&cell) => {}
             FromKernel::Request { id, cell, label } => {
-                self.requests.start(Request { id, cell, label, text: text(body) }, &self.ops, &self.outbox);
+                let cell_deadline = running.filter(|running| Some(running.id) == cell).and_then(|own| own.deadline);
+                let request = Request { id, cell, cell_deadline, label, text: text(body) };
+                self.requests.start(request, &self.ops, &self.outbox);
             }
             FromKernel::Ask(question) => {
                 let answered = self.imports.answer(question, self.ops.files());

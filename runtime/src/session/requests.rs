@@ -7,6 +7,7 @@ use std::sync::Arc;
 use futures_util::FutureExt;
 use tabshell_ops::{Error, Ops, Outcome, Progress};
 use tokio::task::{AbortHandle, JoinSet};
+use tokio::time::Instant;
 
 use super::link::Outbox;
 use crate::codes;
@@ -31,6 +32,8 @@ struct Pending {
 pub struct Request {
     pub id: RequestId,
     pub cell: Option<CellId>,
+    /// Only for diagnosis. It is the session that drops a request, and one that its cell did not await outlives this.
+    pub cell_deadline: Option<Instant>,
     pub label: String,
     pub text: String,
 }
@@ -47,10 +50,9 @@ pub struct Interrupted {
 }
 
 impl Requests {
-    pub fn start(&mut self, Request { id, cell, label, text }: Request, ops: &Arc<Ops>, outbox: &Outbox) {
-        // No deadline goes down with it: the session drops the request if its cell runs out of time, and lets it
-        // outlive a cell that ends without awaiting it.
-        let progress = Arc::new(Progress::new(None));
+    pub fn start(&mut self, request: Request, ops: &Arc<Ops>, outbox: &Outbox) {
+        let Request { id, cell, cell_deadline, label, text } = request;
+        let progress = Arc::new(Progress::new(cell_deadline));
         let mut answer = Box::pin(answer(id, text, ops.clone(), progress.clone(), outbox.clone()));
         // The first poll is here, so that requests begin in their order whatever the scheduler does.
         if (&mut answer).now_or_never().is_none() {
