@@ -113,3 +113,9 @@ test("a moved or linked binary keeps its sessions, and an upgraded one notices t
   await rm(moved);
   assert.equal(await server.output("'a kernel still starts'"), "a kernel still starts");
 });
+
+test("a session holds none of its first caller's pipes open", { timeout: 20_000 }, async (t) => {
+  const { workspace } = await setUp(t);
+  const { stdout } = await workspace.run(["-c", '"$0" eval 1 3>&1 | cat', binary], { command: "sh" });
+  assert.equal(stdout, "1\n");
+});

@@ -226,9 +226,8 @@ impl Driver {
         let Some(Running { id, cell, reply, .. }) = self.running.take() else { return };
         self.gather_notices();
         let result = self.transcript.finish(id, failure, cell.output_limit, self.ops.files());
-        // Nobody will read this result, but the next cell's author must still hear what happened.
         if let Err(unread) = reply.send(result) {
-            unread.notices.iter().for_each(|notice| self.transcript.notice(notice.kind, &notice.text));
+            self.transcript.carry_over(&unread);
         }
     }
 

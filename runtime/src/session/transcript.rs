@@ -4,7 +4,7 @@ use std::mem;
 use std::path::Path;
 
 use serde_json::{Map, Value};
-use tabshell_ops::{Files, Notice, NoticeKind};
+use tabshell_ops::{Files, Notice, NoticeKind, Outcome};
 
 use super::cell::{CellResult, LARGEST_IMAGE, Output};
 use crate::failure::{Failure, MESSAGE_LIMIT};
@@ -76,6 +76,16 @@ impl Transcript {
         let place = location.as_ref().map(|at| format!(" at {}:{}:{}", at.source, at.line, at.column));
         let text = format!("Unhandled rejection or uncaught error{}: {error}", place.unwrap_or_default());
         self.notice(NoticeKind::Warning, &text);
+    }
+
+    /// Keeps what the next cell's author must hear from a result that nobody read.
+    pub fn carry_over(&mut self, unread: &CellResult) {
+        unread.notices.iter().for_each(|notice| self.notice(notice.kind, &notice.text));
+        if let Some(failure) = unread.failure.as_ref().filter(|failure| failure.error.outcome == Some(Outcome::Unknown))
+        {
+            let text = format!("An action of the last cell may have reached the page: {}", failure.error.message);
+            self.notice(NoticeKind::Warning, &text);
+        }
     }
 
     pub fn merge_meta(&mut self, meta: Map<String, Value>) {

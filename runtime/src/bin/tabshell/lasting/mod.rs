@@ -27,7 +27,7 @@ pub const SERVER_SUBCOMMAND: &str = "session-server";
 const LONGEST_NAME: usize = 64;
 /// A session that ends for idleness just as a cell arrives never accepts it, and a new one is started.
 const ATTEMPTS: usize = 3;
-/// Long enough for a browser to close, and yet a stopped process cannot hang `tabshell sessions`.
+/// Long enough for a browser to close, and yet a stopped process cannot hang a command.
 const ANSWER_LIMIT: Duration = Duration::from_secs(20);
 
 #[derive(Args)]
@@ -62,16 +62,15 @@ pub fn eval(arguments: EvalArguments, options: &SessionOptions, folders: &Folder
     let name = arguments.session.unwrap_or_else(|| default_name(&settings.working_folder));
     let wanted = serde_json::to_value(Wanted { settings: settings.clone(), timeout: options.timeout });
     let wanted = wanted.map_err(|cause| codes::WRONG_CALL.error(format!("cannot use a lasting session: {cause}")))?;
-    let request = frame::encode(&Request::Eval { build: protocol::build()?, wanted }, code.as_bytes());
-    let request = request.map_err(|cause| codes::WRONG_CALL.error(cause.to_string()))?;
+    let request = encode(&Request::Eval { build: protocol::build()?, wanted }, &code)?;
     let launch = Launch { name, settings, idle_timeout: arguments.idle_timeout };
 
     let sockets = Sockets::open(folders)?;
     for _ in 0..ATTEMPTS {
         let mut stream = BufReader::new(sockets.connect_or_start(&launch.name, |listener| start(&launch, listener))?);
-        match exchange(&mut stream, &request) {
-            Ok(Response::Accepted) => {}
-            Ok(Response::Refused(error)) => return Err(error),
+        match exchange(&mut stream, &launch.name, &request)? {
+            Some(Response::Accepted) => {}
+            Some(Response::Refused(error)) => return Err(error),
             _ => continue,
         }
         let result = match frame::read(&mut stream).map(|frame| frame.header) {
@@ -127,19 +126,30 @@ fn list(sockets: &Sockets, format: Format) -> Result<Status> {
 /// `None` when the session is not there, or ended before it answered.
 fn ask(sockets: &Sockets, name: &str, request: &Request) -> Result<Option<Response>> {
     let Some(stream) = sockets.connect(name)? else { return Ok(None) };
-    let answer = (stream.set_read_timeout(Some(ANSWER_LIMIT)))
-        .and_then(|()| exchange(&mut BufReader::new(stream), &frame::encode(request, &[])?));
-    match answer {
+    exchange(&mut BufReader::new(stream), name, &encode(request, "")?)
+}
+
+fn encode(request: &Request, code: &str) -> Result<Vec<u8>> {
+    frame::encode(request, code.as_bytes()).map_err(|cause| codes::WRONG_CALL.error(cause.to_string()))
+}
+
+/// Sends a request and reads the first answer, which comes promptly. `None` when the session ended instead.
+fn exchange(stream: &mut BufReader<UnixStream>, name: &str, request: &[u8]) -> Result<Option<Response>> {
+    let mut converse = || {
+        stream.get_ref().set_read_timeout(Some(ANSWER_LIMIT))?;
+        stream.get_mut().write_all(request)?;
+        let answer = frame::read(stream)?.header;
+        // Some systems refuse this once the other end has closed, when it no longer matters.
+        let _ = stream.get_ref().set_read_timeout(None);
+        io::Result::Ok(answer)
+    };
+    match converse() {
         Err(cause) if cause.kind() == io::ErrorKind::WouldBlock => {
-            Err(codes::SESSION_UNREACHABLE.error(format!("the session {name} does not answer")))
+            let error = codes::SESSION_UNREACHABLE.error(format!("the session {name} does not answer"));
+            Err(error.with_hint("Its process may be stopped. End it, or name another session with --session."))
         }
         answer => Ok(answer.ok()),
     }
-}
-
-fn exchange(stream: &mut BufReader<UnixStream>, request: &[u8]) -> io::Result<Response> {
-    stream.get_mut().write_all(request)?;
-    Ok(frame::read(stream)?.header)
 }
 
 /// The session keeps none of this process's streams, or a caller that reads them to their end would wait for it.
@@ -147,9 +157,20 @@ fn start(launch: &Launch, listener: UnixListener) -> Result<()> {
     let mut command = Command::new(process::installed_executable()?);
     command.args([SERVER_SUBCOMMAND, &json!(launch).to_string()]);
     command.stdin(OwnedFd::from(listener)).stdout(Stdio::null()).stderr(Stdio::null());
-    // SAFETY: `setsid` is safe to call between fork and exec. It frees the session from this terminal's signals.
-    unsafe { command.pre_exec(|| if libc::setsid() < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }) };
+    // SAFETY: `detach` makes only system calls, which are safe between fork and exec.
+    unsafe { command.pre_exec(detach) };
     command.spawn().map(drop).map_err(process::failed("start a lasting session"))
+}
+
+/// Frees a process from this terminal's signals, and from any pipe or lock that our caller left open.
+fn detach() -> io::Result<()> {
+    // SAFETY: The call takes no pointers, and closes nothing before the exec. An old kernel merely refuses it.
+    #[cfg(target_os = "linux")]
+    unsafe {
+        libc::syscall(libc::SYS_close_range, 3, u32::MAX, libc::CLOSE_RANGE_CLOEXEC)
+    };
+    // SAFETY: The call has no preconditions.
+    if unsafe { libc::setsid() } < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
 }
 
 fn default_name(working_folder: &Path) -> String {

@@ -1,7 +1,7 @@
 //! The process of one lasting session. Its listening socket is its standard input.
 
 use std::io;
-use std::os::fd::AsFd;
+use std::os::fd::{AsFd, AsRawFd};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -118,11 +118,12 @@ impl Server {
         };
         respond(&mut writer, &Response::Accepted).await?;
         tokio::select! {
+            biased;
+            // The caller has gone, and dropping the cell cancels it.
+            _ = requests.next() => {}
             result = session.run(agent_cell(String::from_utf8(body).ok()?, limit)) => {
                 respond(&mut writer, &Response::Result(Box::new(result))).await;
             }
-            // The caller has died, and dropping the cell cancels it.
-            _ = requests.next() => {}
         }
         Some(Next::Idle)
     }
@@ -153,7 +154,7 @@ fn take_listener() -> io::Result<UnixListener> {
     let listener = std::os::unix::net::UnixListener::from(io::stdin().as_fd().try_clone_to_owned()?);
     let nothing = std::fs::File::open("/dev/null")?;
     // SAFETY: Both descriptors are open, and nothing in this process reads standard input.
-    unsafe { libc::dup2(std::os::fd::AsRawFd::as_raw_fd(&nothing), libc::STDIN_FILENO) };
+    unsafe { libc::dup2(nothing.as_raw_fd(), libc::STDIN_FILENO) };
     listener.set_nonblocking(true)?;
     UnixListener::from_std(listener)
 }
