@@ -1,8 +1,75 @@
 //! Every cause of failure on this side, with its usual hint.
 
-use crate::error::{Code, Layer::*};
+use crate::error::Code;
+use crate::error::Layer::{Connection, Page, Policy, Script, Tab};
 
+pub const BAD_ARGUMENT: Code =
+    Code::new(Script, "bad-argument", "See browser.documentation() for the call's arguments.");
+pub const BAD_SELECTOR: Code =
+    Code::new(Script, "bad-selector", "Mend the selector, or use getByRole, getByText or getByLabel.");
+pub const BAD_HANDLE: Code =
+    Code::new(Script, "bad-handle", "Get a new handle, or use a locator, which never goes stale.");
 pub const FILE: Code = Code::new(Script, "file", "Check the path. Relative paths start at nodeRepl.cwd.");
+
 pub const FILE_DENIED: Code = Code::new(Policy, "file-denied", "Use a granted folder.");
+pub const SCHEME_DENIED: Code =
+    Code::new(Policy, "scheme-denied", "Go to an http:, https:, file:, data: or about:blank URL.");
+
 pub const NO_BROWSER: Code =
     Code::new(Connection, "no-browser", "Install Chrome or Chromium, or set TABSHELL_CHROME to its executable.");
+pub const LAUNCH_FAILED: Code =
+    Code::new(Connection, "launch-failed", "Run `tabshell doctor`, or set TABSHELL_CHROME to a working Chrome.");
+pub const BROWSER_DIED: Code =
+    Code::new(Connection, "browser-died", "Its tabs are gone. browser.tabs.new() starts another browser.");
+pub const BROWSER_SILENT: Code = Code::new(Connection, "browser-silent", "Try again, or run `tabshell doctor`.");
+pub const GARBLED: Code = Code::new(Connection, "garbled", "Try again. If it recurs, this browser is not supported.");
+
+pub const TAB_NOT_FOUND: Code = Code::new(
+    Tab,
+    "tab-not-found",
+    "browser.tabs.list() has this session's tabs; browser.user.claimTab() takes one from browser.user.openTabs().",
+);
+pub const TAB_CLOSED: Code = Code::new(Tab, "tab-closed", "Open another with browser.tabs.new().");
+pub const TAB_FINALIZED: Code = Code::new(
+    Tab,
+    "tab-finalized",
+    "Open another with browser.tabs.new(). A kept tab comes back through browser.user.openTabs() and claimTab().",
+);
+pub const TAB_CRASHED: Code = Code::new(Tab, "tab-crashed", "Call tab.reload(), tab.goto() or tab.close().");
+pub const TAB_HUNG: Code = Code::new(Tab, "tab-hung", "Wait for it, or call tab.reload(), tab.goto() or tab.close().");
+
+pub const TIMEOUT: Code = Code::new(Page, "timeout", "Look at the page, or pass a longer { timeout }.");
+pub const MISSING: Code = Code::new(Page, "missing", "Take a snapshot to see what the page holds now.");
+pub const AMBIGUOUS: Code =
+    Code::new(Page, "ambiguous", "Use one of the locators above, or narrow with filter() or nth().");
+pub const HIDDEN: Code = Code::new(Page, "hidden", "Do what reveals it first, such as opening its menu.");
+pub const DISABLED: Code = Code::new(Page, "disabled", "Do what enables it first, such as filling in the form.");
+pub const READONLY: Code = Code::new(Page, "readonly", "Use the control that the page offers for this value.");
+pub const MOVING: Code = Code::new(Page, "moving", "Wait for the animation to end, or pass { force: true }.");
+pub const COVERED: Code = Code::new(Page, "covered", "Close or dismiss what covers it first.");
+pub const OUTSIDE_VIEWPORT: Code = Code::new(Page, "outside-viewport", "Do what brings it on screen first.");
+pub const DETACHED: Code = Code::new(Page, "detached", "Find it again; a locator does so by itself.");
+pub const NO_SUCH_OPTION: Code = Code::new(Page, "no-such-option", "Choose one of the options that exist.");
+pub const WRONG_ELEMENT: Code = Code::new(Page, "wrong-element", "Point the locator at the control itself.");
+pub const WRONG_STATE: Code = Code::new(Page, "wrong-state", "Take a snapshot to see what the page holds now.");
+pub const BAD_VALUE: Code = Code::new(Page, "bad-value", "Pass a value that this control accepts.");
+pub const EXPECTATION: Code = Code::new(Page, "expectation", "Take a snapshot to see what the page holds now.");
+pub const MISSED: Code = Code::new(Page, "missed", "Look at the page before you try again.");
+pub const DIALOG_OPEN: Code =
+    Code::new(Page, "dialog-open", "Answer it: await (await tab.getJsDialog()).accept(), or .dismiss().");
+pub const NO_DIALOG: Code =
+    Code::new(Page, "no-dialog", "tab.getJsDialog() gives the dialog that is open now, if any.");
+pub const NAVIGATION: Code = Code::new(Page, "navigation", "Check the address, and that its server is running.");
+pub const PAGE_THREW: Code = Code::new(
+    Page,
+    "page-threw",
+    "The function runs in the page: it sees none of the cell's variables, only its argument.",
+);
+pub const FRAME_DETACHED: Code = Code::new(Page, "frame-detached", "Find the frame again, or use frameLocator().");
+/// The command never ran.
+pub const DOCUMENT_GONE: Code = Code::new(Page, "document-gone", "Wait for the new page to load, then try again.");
+/// The command may have run.
+pub const DOCUMENT_LOST: Code = Code::new(Page, "document-lost", "Wait for the new page to load, then look at it.");
+pub const NOT_KEPT: Code = Code::new(Page, "not-kept", "Read it sooner, before the page goes on.");
+pub const DOWNLOAD: Code = Code::new(Page, "download", "Start the download again.");
+pub const REFUSED: Code = Code::new(Page, "refused", "Check the call's arguments against what the page holds now.");

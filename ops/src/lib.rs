@@ -1,54 +1,80 @@
 //! The privileged side of tabshell: every decision about the browser and files is made here.
+//!
+//! A request goes from [`Ops::call`] through the gate in `dispatch` to a handler in `browser`, `tab` or `page`, and
+//! from there through `cdp` to the browser.
 
+mod browser;
+mod cdp;
 mod codes;
 mod config;
+mod dispatch;
 mod error;
+mod input;
+mod json;
 mod notice;
+mod outbox;
+mod page;
 mod policy;
 mod progress;
+mod request;
 mod scratch;
+mod shared;
+mod tab;
+mod text;
+mod tree;
+mod watched;
+
+use std::sync::Arc;
 
 pub use config::{Config, FileRules};
 pub use error::{Code, Error, Layer, Outcome, Result};
 pub use notice::{Notice, NoticeKind};
+use outbox::{Outbox, Topic};
 pub use policy::Files;
 pub use progress::Progress;
+use shared::Shared;
 
-/// One session's browser and rights.
+/// One session's browser and rights. Dropping it ends the browser and removes the session's files.
 pub struct Ops {
-    files: Files,
-    _scratch: scratch::Scratch,
+    shared: Arc<Shared>,
 }
 
 impl Ops {
     /// Starts nothing: the browser is launched by the first request that needs it.
     ///
     /// `on_event` gets the JSON text of each event for the client. It must not block.
-    pub fn new(config: Config, _on_event: impl Fn(String) + Send + Sync + 'static) -> Result<Self> {
-        let scratch =
-            scratch::Scratch::create(&config.scratch_root).map_err(|cause| codes::FILE.error(cause.to_string()))?;
-        Ok(Self { files: Files::new(&config.files, &scratch.temporary_folder())?, _scratch: scratch })
+    pub fn new(config: Config, on_event: impl Fn(String) + Send + Sync + 'static) -> Result<Self> {
+        Ok(Self { shared: Arc::new(Shared::new(config, Outbox::new(on_event))?) })
     }
 
     /// Answers one request of the client's, JSON text to JSON text. Dropping the future cancels it.
-    pub async fn call(&self, _request: &str, progress: &Progress) -> Result<String> {
-        let _ = (progress.cell_deadline(), Progress::set_obstacle, Progress::set_outcome);
-        Err(codes::NO_BROWSER.error("this build has no browser backend"))
+    pub async fn call(&self, request: &str, progress: &Progress) -> Result<String> {
+        dispatch::answer(&self.shared, request, progress).await
     }
 
     /// What has happened since this was last called.
     pub fn take_notices(&self) -> Vec<Notice> {
-        Vec::new()
+        self.shared.outbox.take_notices()
     }
 
     /// The files that scripts may use.
     pub fn files(&self) -> &Files {
-        &self.files
+        self.shared.policy.files()
     }
 
     /// Lets go of whatever only the kernel that has just ended knew of, such as routes and listeners.
-    pub async fn forget_client(&self) {}
+    pub async fn forget_client(&self) {
+        self.shared.outbox.drop_listeners(|_| true);
+        for tab in self.shared.tabs.held() {
+            for topic in [Topic::Route, Topic::FileChooser] {
+                // The commands are on their way already, and a page that hangs must not hold up a new kernel.
+                drop(tab.follow_listeners(topic));
+            }
+        }
+    }
 
     /// Ends the browser and waits until it has gone.
-    pub async fn close(&self) {}
+    pub async fn close(&self) {
+        self.shared.end_browser();
+    }
 }

@@ -1,7 +1,10 @@
 //! How far one request has got, kept where whoever interrupts it can still read it.
 
+use std::future::pending;
+use std::time::Duration;
+
 use parking_lot::Mutex;
-use tokio::time::Instant;
+use tokio::time::{Instant, sleep_until};
 
 use crate::error::{Error, Outcome};
 
@@ -17,8 +20,25 @@ pub struct Progress {
 
 #[derive(Debug, Default)]
 struct State {
+    limit: Limit,
+    counting_from: Option<Instant>,
     obstacle: Option<Error>,
     outcome: Option<Outcome>,
+}
+
+/// How long a request may take.
+#[derive(Debug, Default, Clone, Copy)]
+pub(crate) enum Limit {
+    #[default]
+    None,
+    /// The caller's own, which always holds.
+    Chosen(Duration),
+    Usual(Duration),
+}
+
+impl Limit {
+    pub const ACTION: Self = Self::Usual(Duration::from_secs(5));
+    pub const NAVIGATION: Self = Self::Usual(Duration::from_secs(30));
 }
 
 impl Progress {
@@ -37,15 +57,54 @@ impl Progress {
         self.state.lock().outcome
     }
 
-    pub(crate) fn cell_deadline(&self) -> Option<Instant> {
-        self.cell_deadline
+    pub(crate) fn set_limit(&self, limit: Limit) {
+        let mut state = self.state.lock();
+        (state.limit, state.counting_from) = (limit, Some(Instant::now()));
+    }
+
+    /// Work of many steps, such as typing a long text, gets the usual time for each, unless the caller chose a limit.
+    pub(crate) fn restart_usual_limit(&self) {
+        let mut state = self.state.lock();
+        if let Limit::Usual(_) = state.limit {
+            state.counting_from = Some(Instant::now());
+        }
+    }
+
+    /// An action that has started a navigation gets a navigation's time, unless the caller chose a limit.
+    pub(crate) fn allow_for_navigation(&self) {
+        let mut state = self.state.lock();
+        if let Limit::Usual(_) = state.limit {
+            state.limit = Limit::NAVIGATION;
+        }
+    }
+
+    pub(crate) fn has_no_limit(&self) -> bool {
+        matches!(self.state.lock().limit, Limit::None)
     }
 
     pub(crate) fn set_obstacle(&self, obstacle: Option<Error>) {
         self.state.lock().obstacle = obstacle;
     }
 
-    pub(crate) fn set_outcome(&self, outcome: Outcome) {
-        self.state.lock().outcome = Some(outcome);
+    pub(crate) fn set_outcome(&self, outcome: Option<Outcome>) {
+        self.state.lock().outcome = outcome;
+    }
+
+    /// Resolves with the limit once it has passed.
+    pub(crate) async fn expired(&self) -> Duration {
+        loop {
+            let State { limit, counting_from, .. } = *self.state.lock();
+            let (Limit::Chosen(length) | Limit::Usual(length)) = limit else { return pending().await };
+            match counting_from.and_then(|start| start.checked_add(length)) {
+                Some(end) if end <= Instant::now() => return length,
+                Some(end) => sleep_until(end).await,
+                None => return pending().await,
+            }
+        }
+    }
+
+    /// The latest start for something that takes `needed` and must be over before the cell is.
+    pub(crate) fn last_moment(&self, needed: Duration) -> Option<Instant> {
+        self.cell_deadline?.checked_sub(needed).filter(|moment| *moment > Instant::now())
     }
 }

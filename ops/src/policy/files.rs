@@ -1,7 +1,7 @@
 //! Which files a script may read and write.
 
 use std::collections::HashSet;
-use std::io::{self, Write};
+use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
 use cap_std::fs::{Dir, OpenOptions};
@@ -79,13 +79,41 @@ impl Files {
 
     /// Writes a whole file, making its folders, and returns its real path.
     pub fn write(&self, path: &Path, bytes: &[u8]) -> Result<PathBuf> {
+        self.write_from(path, bytes)
+    }
+
+    pub(crate) fn copy(&self, from: &Path, to: &Path) -> Result<PathBuf> {
+        let (grant, inner) = self.locate(from, Right::Read)?;
+        if grant.root.join(&inner) == real_path(&self.working_folder.join(to)) {
+            return self.readable(from);
+        }
+        self.write_from(to, grant.handle.open(inner).map_err(|cause| failed("read", from, &cause))?.into_std())
+    }
+
+    /// The real path of something that the browser will read by itself, once all that is in it is known to be readable.
+    pub(crate) fn readable_throughout(&self, path: &Path) -> Result<PathBuf> {
+        let real = self.readable(path)?;
+        let unreadable = |cause| failed("read", path, &cause);
+        if real.metadata().map_err(unreadable)?.is_dir() {
+            for entry in real.read_dir().map_err(unreadable)? {
+                let entry = entry.map_err(unreadable)?.path();
+                if entry.is_symlink() && entry.is_dir() {
+                    return Err(refused(&entry, Right::Read, "is a link to another folder"));
+                }
+                self.readable_throughout(&entry)?;
+            }
+        }
+        Ok(real)
+    }
+
+    fn write_from(&self, path: &Path, mut content: impl Read) -> Result<PathBuf> {
         let (grant, inner) = self.locate(path, Right::Create)?;
         let real = grant.root.join(&inner);
         let replace = grant.right == Right::Overwrite || self.created.lock().contains(&real);
         let written = inner.parent().map_or(Ok(()), |folder| grant.handle.create_dir_all(folder)).and_then(|()| {
             let mut options = OpenOptions::new();
             options.write(true).create(true).truncate(true).create_new(!replace);
-            grant.handle.open_with(&inner, &options)?.write_all(bytes)
+            io::copy(&mut content, &mut grant.handle.open_with(&inner, &options)?.into_std()).map(drop)
         });
         match written {
             Ok(()) => {

@@ -1,0 +1,210 @@
+// Carries values between a cell and a page, as one flat list of JSON primitives.
+// This also runs among a page's own scripts, which may have replaced any built-in, so it uses syntax where it can.
+
+/** @typedef {string | number | boolean | null} Token */
+
+// Strings, booleans and null stand for themselves. A number is one of these tags, and its parts follow it.
+const UNDEFINED = 0;
+const NUMBER = 1;
+const ODD_NUMBER = 2;
+const BIGINT = 3;
+const ARRAY = 4;
+const OBJECT = 5;
+const SEEN = 6;
+const HANDLE = 7;
+const DATE = 8;
+const REGEXP = 9;
+const ADDRESS = 10;
+const ERROR = 11;
+const BINARY = 12;
+const MAP = 13;
+const SET = 14;
+
+const BINARY_KINDS = /^(?:(?:Big)?(?:Int|Uint|Float)\d+(?:Clamped)?Array|ArrayBuffer)$/;
+const ERROR_CLASSES = ["EvalError", "RangeError", "ReferenceError", "SyntaxError", "TypeError", "URIError"];
+
+// Literals reach the real constructors even where the globals have been reassigned.
+const plainObject = /** @type {ObjectConstructor} */ ({}.constructor);
+const classOf = {}.toString;
+
+/**
+ * @param {unknown} root
+ * @param {(value: object) => number | string | undefined} standIn For what cannot be copied: the index of a handle,
+ *   or text to send in its place.
+ * @returns {Token[]}
+ */
+export function encodeValue(root, standIn) {
+  /** @type {Token[]} */
+  const tokens = [];
+  /** @type {Map<object, number> | undefined} */
+  let seen;
+  /** @param {Token} token */
+  const put = (token) => void (tokens[tokens.length] = token);
+  /** @param {number} tag @param {Token} part */
+  const putTagged = (tag, part) => (put(tag), put(part));
+
+  /** @param {any} value */
+  function add(value) {
+    switch (typeof value) {
+      case "string":
+      case "boolean":
+        return put(value);
+      case "number":
+        if (value === 0 && 1 / value < 0) return putTagged(ODD_NUMBER, "-0");
+        return value - value === 0 ? putTagged(NUMBER, value) : putTagged(ODD_NUMBER, `${value}`);
+      case "bigint":
+        return putTagged(BIGINT, `${value}`);
+      case "object":
+      case "function":
+        return value === null ? put(null) : addReference(value);
+      default:
+        return put(UNDEFINED);
+    }
+  }
+
+  /** @param {any} value */
+  function addReference(value) {
+    const replacement = standIn(value);
+    if (typeof replacement === "number") return putTagged(HANDLE, replacement);
+    if (replacement !== undefined) return put(replacement);
+    if (typeof value === "function") return put(UNDEFINED);
+    const tag = classOf.call(value);
+    if (tag !== "[object Object]" && tag !== "[object Array]" && addLeaf(value, tag.slice(8, -1))) return;
+    const index = (seen ??= new Map()).get(value);
+    if (index !== undefined) return putTagged(SEEN, index);
+    seen.set(value, seen.size);
+    if (tag === "[object Array]") addItems(ARRAY, value);
+    else if (tag === "[object Set]") addItems(SET, [...value]);
+    else if (tag === "[object Map]") addItems(MAP, [...value]);
+    else addProperties(value);
+  }
+
+  /** @param {any} value @param {string} kind */
+  function addLeaf(value, kind) {
+    if (kind === "Date") (put(DATE), add(value.getTime()));
+    else if (kind === "RegExp") (putTagged(REGEXP, value.source), put(value.flags));
+    else if (kind === "URL") putTagged(ADDRESS, value.href);
+    else if (kind === "Error" || kind === "DOMException") {
+      (putTagged(ERROR, `${value.name}`), put(`${value.message}`), put(`${value.stack ?? ""}`));
+    } else if (BINARY_KINDS.test(kind)) {
+      const bytes = new Uint8Array(value.buffer ?? value, value.byteOffset, value.byteLength);
+      (putTagged(BINARY, kind), put(bytes.toBase64()));
+    } else return false;
+    return true;
+  }
+
+  /** @param {number} tag @param {unknown[]} items */
+  function addItems(tag, items) {
+    const { length } = items;
+    putTagged(tag, length);
+    for (let index = 0; index < length; index++) add(items[index]);
+  }
+
+  /** @param {any} value */
+  function addProperties(value) {
+    const keys = plainObject.keys(value);
+    // Such as a DOMRect, whose properties are all inherited.
+    if (keys.length === 0 && typeof value.toJSON === "function" && value.toJSON !== /** @type {any} */ ({}).toJSON) {
+      const copy = value.toJSON();
+      if (typeof copy === "object" && copy !== null) return addProperties({ ...copy });
+    }
+    putTagged(OBJECT, keys.length);
+    for (let index = 0; index < keys.length; index++) {
+      put(keys[index]);
+      add(propertyOf(value, keys[index]));
+    }
+  }
+
+  add(root);
+  return tokens;
+}
+
+/** A getter that throws costs only its own property. @param {any} object @param {string} key */
+function propertyOf(object, key) {
+  try {
+    return object[key];
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * @param {Token[]} tokens
+ * @param {(index: number) => unknown} [handleAt]
+ * @returns {any}
+ */
+export function decodeValue(tokens, handleAt) {
+  let position = 0;
+  /** @type {unknown[]} */
+  const seen = [];
+  /** @type {() => any} */
+  const next = () => tokens[position++];
+
+  /** @template T @param {T} container @param {(container: T, index: number) => void} fill */
+  function readInto(container, fill) {
+    seen[seen.length] = container;
+    for (let index = 0, count = next(); index < count && position < tokens.length; index++) fill(container, index);
+    return container;
+  }
+
+  /** @returns {any} */
+  function read() {
+    const tag = next();
+    switch (tag) {
+      case UNDEFINED:
+        return undefined;
+      case NUMBER:
+        return next();
+      case ODD_NUMBER:
+        return +next();
+      case BIGINT:
+        return BigInt(next());
+      case SEEN:
+        return seen[next()];
+      case HANDLE:
+        return handleAt?.(next());
+      case DATE:
+        return new Date(read());
+      case REGEXP:
+        return new RegExp(next(), next());
+      case ADDRESS:
+        return new URL(next());
+      case ERROR:
+        return makeErrorNamed(next(), next(), next());
+      case BINARY:
+        return makeBinary(next(), next());
+      case ARRAY:
+        return readInto(/** @type {unknown[]} */ ([]), (array, index) => (array[index] = read()));
+      case SET:
+        return readInto(new Set(), (set) => set.add(read()));
+      case MAP:
+        return readInto(new Map(), (map) => map.set(.../** @type {[unknown, unknown]} */ (read())));
+      case OBJECT:
+        return readInto({}, (object) => setProperty(object, next(), read()));
+      default:
+        return tag;
+    }
+  }
+
+  return read();
+}
+
+/** @param {any} object @param {string} key @param {unknown} value */
+function setProperty(object, key, value) {
+  if (key !== "__proto__") object[key] = value;
+}
+
+/** @param {string} name @param {string} message @param {string} stack */
+export function makeErrorNamed(name, message, stack) {
+  const error = new (ERROR_CLASSES.includes(name) ? /** @type {any} */ (globalThis)[name] : Error)(message);
+  if (error.name !== name) error.name = name;
+  error.stack = stack;
+  return /** @type {Error} */ (error);
+}
+
+/** @param {string} kind @param {string} base64 */
+function makeBinary(kind, base64) {
+  const { buffer } = Uint8Array.fromBase64(base64);
+  // The other side chooses the name, and must not get to call just any global.
+  return kind !== "ArrayBuffer" && BINARY_KINDS.test(kind) ? new /** @type {any} */ (globalThis)[kind](buffer) : buffer;
+}

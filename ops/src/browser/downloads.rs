@@ -1,0 +1,117 @@
+//! Downloads, from their start to a file in the session's folder.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::Shared;
+use crate::cdp::{Session, browser};
+use crate::codes;
+use crate::error::Result;
+use crate::notice::NoticeKind;
+use crate::outbox::Topic;
+use crate::policy::{Permission, parse_url};
+use crate::text::quote;
+use crate::watched::Watched;
+
+#[derive(Default)]
+pub struct Downloads(Watched<HashMap<String, Download>>);
+
+struct Download {
+    browser: Session,
+    /// In a folder of its own, so that two files of one name never meet.
+    path: PathBuf,
+    end: Option<Result<(), &'static str>>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum DownloadAction {
+    Path,
+    SaveAs(PathBuf),
+    Cancel,
+    Delete,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Announcement<'a> {
+    id: &'a str,
+    url: &'a str,
+    suggested_filename: &'a str,
+}
+
+impl Downloads {
+    pub(super) fn began(&self, shared: &Shared, browser: &Session, frame: &str, id: String, url: &str, name: &str) {
+        let plain_name = Path::new(name.trim_start_matches('.')).file_name().unwrap_or("download".as_ref());
+        let mut downloads = self.0.lock();
+        let folder = shared.policy.files().temporary_folder().join(format!("downloads/{}", downloads.len() + 1));
+        downloads.insert(id.clone(), Download { browser: browser.clone(), path: folder.join(plain_name), end: None });
+        drop(downloads);
+        if parse_url(url).and_then(|url| shared.policy.check(Permission::Downloads, Some(&url))).is_err() {
+            browser.post(browser::CancelDownloadParams::new(id.clone()));
+        }
+        shared.outbox.notify(NoticeKind::Download, &id, format!("A download of {} has started.", quote(name)));
+        if let Some(tab) = shared.tabs.held().iter().find_map(|tab| tab.download_began(frame)) {
+            shared.outbox.emit_if_heard(tab, Topic::Download, || Announcement {
+                id: &id,
+                url,
+                suggested_filename: name,
+            });
+        }
+    }
+
+    pub(super) fn progressed(&self, shared: &Shared, incoming: &Path, id: &str, state: &str) {
+        if state == "inProgress" {
+            return;
+        }
+        self.0.update(|downloads| {
+            let Some(download) = downloads.get_mut(id).filter(|download| download.end.is_none()) else { return };
+            let store = || {
+                download.path.parent().map(fs::create_dir_all).transpose()?;
+                fs::rename(incoming.join(id), &download.path)
+            };
+            let end =
+                if state == "completed" { store().map_err(|_| "it could not be stored") } else { Err("canceled") };
+            let path = quote(&download.path.to_string_lossy());
+            let text = match end {
+                Ok(()) => format!("A download is at {path} until the session ends."),
+                Err(reason) => format!("The download for {path} failed: {reason}."),
+            };
+            shared.outbox.notify(NoticeKind::Download, id, text);
+            download.end = Some(end);
+        });
+    }
+
+    pub(super) fn abandon(&self) {
+        self.0.update(|downloads| {
+            for download in downloads.values_mut() {
+                download.end.get_or_insert(Err("the browser exited"));
+            }
+        });
+    }
+
+    /// Does the action once the download has ended, and gives the file's path.
+    pub async fn act(&self, shared: &Shared, id: &str, action: &DownloadAction) -> Result<Option<PathBuf>> {
+        let browser = self.0.lock().get(id).map(|download| download.browser.clone());
+        let browser = browser.ok_or_else(|| codes::BAD_ARGUMENT.error("there is no such download"))?;
+        if let DownloadAction::Cancel = action {
+            return browser.send(browser::CancelDownloadParams::new(id)).await.map(|_| None);
+        }
+        let ended =
+            self.0.wait_for(|downloads| downloads.get(id).and_then(|it| Some(it.end?.map(|()| it.path.clone()))));
+        match (ended.await, action) {
+            (Ok(path), DownloadAction::Delete) => {
+                fs::remove_file(&path)
+                    .map_err(|cause| codes::FILE.error(format!("cannot delete {path:?}: {cause}")))?;
+                Ok(None)
+            }
+            (Err(_), DownloadAction::Delete) => Ok(None),
+            (Err(reason), _) => Err(codes::DOWNLOAD.error(reason)),
+            (Ok(path), DownloadAction::SaveAs(destination)) => shared.policy.files().copy(&path, destination).map(Some),
+            (Ok(path), _) => Ok(Some(path)),
+        }
+    }
+}

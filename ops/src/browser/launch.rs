@@ -1,0 +1,143 @@
+//! Starts an isolated Chromium on a throwaway profile, and ends it.
+
+use std::fs::{self, File};
+use std::io;
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+
+use chromiumoxide::detection::{DetectionOptions, default_executable};
+use command_fds::{CommandFdExt, FdMapping};
+use tempfile::TempDir;
+
+use crate::cdp::{Transport, pipe};
+use crate::codes;
+use crate::config::Config;
+use crate::error::{Error, Result};
+use crate::text::quote;
+
+const LOG: &str = "stderr.log";
+
+const FLAGS: &[&str] = &[
+    "--remote-debugging-pipe",
+    "--no-startup-window",
+    // Nothing but the script's own pages may use the network, the keyring or the person's attention.
+    "--no-first-run",
+    "--no-default-browser-check",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-component-extensions-with-background-pages",
+    "--disable-default-apps",
+    "--disable-extensions",
+    "--disable-field-trial-config",
+    "--disable-search-engine-choice-screen",
+    "--disable-sync",
+    "--disable-breakpad",
+    "--disable-quic",
+    "--metrics-recording-only",
+    "--password-store=basic",
+    "--use-mock-keychain",
+    // Every tab behaves as if it were in front, and does what its page asks at once.
+    "--disable-background-timer-throttling",
+    "--disable-backgrounding-occluded-windows",
+    "--disable-renderer-backgrounding",
+    "--disable-back-forward-cache",
+    "--disable-hang-monitor",
+    "--disable-ipc-flooding-protection",
+    "--disable-popup-blocking",
+    "--disable-prompt-on-repost",
+    "--allow-pre-commit-input",
+    "--force-color-profile=srgb",
+    "--disable-features=Translate,MediaRouter,OptimizationHints,HttpsUpgrades,PaintHolding,AutofillServerCommunication",
+];
+const HEADLESS_FLAGS: &[&str] = &[
+    "--headless",
+    "--disable-gpu",
+    "--hide-scrollbars",
+    "--mute-audio",
+    // Without a mouse of its own, the browser would tell pages that nothing can hover.
+    "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
+];
+const HEADED_FLAGS: &[&str] = &["--window-size=1280,860"];
+
+/// A running browser. Dropping it ends the browser and removes its profile. If this process is killed instead, the
+/// browser sees its pipe close and exits by itself.
+pub struct Process {
+    child: Child,
+    profile: TempDir,
+}
+
+impl Process {
+    pub fn launch(config: &Config, scratch: &Path) -> Result<(Self, impl Transport + use<>)> {
+        let executable = executable(config)?;
+        spawn(&executable, config.headed, scratch).map_err(|cause| {
+            let code = if cause.kind() == io::ErrorKind::NotFound { codes::NO_BROWSER } else { codes::LAUNCH_FAILED };
+            code.error(format!("cannot start the browser {executable:?}: {cause}"))
+        })
+    }
+
+    pub fn profile(&self) -> &Path {
+        self.profile.path()
+    }
+
+    /// For a browser that exited before it answered: its own last words are the best account.
+    pub fn launch_failure(&self) -> Error {
+        let log = fs::read(self.profile().join(LOG)).unwrap_or_default();
+        let log = String::from_utf8_lossy(&log);
+        let last_lines: Vec<_> = log.lines().filter(|line| !line.trim().is_empty()).rev().take(2).map(quote).collect();
+        let words: String = last_lines.iter().rev().map(|line| format!("\n  {line}")).collect();
+        codes::LAUNCH_FAILED.error(format!("the browser exited as it started{words}"))
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        // SAFETY: `killpg` touches no memory. The child is not reaped yet, so the group's id is still its own.
+        unsafe { libc::killpg(self.child.id().cast_signed(), libc::SIGKILL) };
+        let _ = self.child.wait();
+        // The browser keeps one socket in a folder of its own, which only a slow, orderly exit would remove.
+        if let Ok(socket) = fs::read_link(self.profile().join("SingletonSocket")) {
+            let _ = fs::remove_file(&socket);
+            let _ = fs::remove_file(socket.with_file_name("SingletonCookie"));
+            let _ = socket.parent().map(fs::remove_dir);
+        }
+    }
+}
+
+fn executable(config: &Config) -> Result<PathBuf> {
+    match &config.chrome {
+        Some(path) => Ok(path.clone()),
+        None => default_executable(DetectionOptions::default())
+            .map_err(|_| codes::NO_BROWSER.error("no Chrome, Chromium or Edge was found on this machine")),
+    }
+}
+
+fn spawn(executable: &Path, headed: bool, scratch: &Path) -> io::Result<(Process, impl Transport + use<>)> {
+    use std::os::unix::process::CommandExt;
+
+    let profile = tempfile::Builder::new().prefix("profile-").tempdir_in(scratch)?;
+    let (ours, theirs) = UnixStream::pair()?;
+    ours.set_nonblocking(true)?;
+    let transport = pipe::transport(tokio::net::UnixStream::from_std(ours)?);
+    let theirs = OwnedFd::from(theirs);
+    let pipes =
+        vec![FdMapping { parent_fd: theirs.try_clone()?, child_fd: 3 }, FdMapping { parent_fd: theirs, child_fd: 4 }];
+    // SAFETY: `geteuid` takes nothing and cannot fail.
+    let is_root = unsafe { libc::geteuid() } == 0;
+    let child = Command::new(executable)
+        .args(FLAGS)
+        .args(if headed { HEADED_FLAGS } else { HEADLESS_FLAGS })
+        // Chromium will not start as root with its sandbox.
+        .args(is_root.then_some("--no-sandbox"))
+        .arg(format!("--user-data-dir={}", profile.path().display()))
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(File::create(profile.path().join(LOG))?)
+        // A group of its own keeps Ctrl-C from it, and lets one signal end all its processes.
+        .process_group(0)
+        .fd_mappings(pipes)
+        .map_err(io::Error::other)?
+        .spawn()?;
+    Ok((Process { child, profile }, transport))
+}

@@ -1,0 +1,278 @@
+//! The multiplexer. It knows ids, replies and events, and nothing of what they mean.
+
+use std::collections::HashMap;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{Context, Poll, ready};
+
+use chromiumoxide::Method;
+use futures_util::{StreamExt, stream};
+use parking_lot::Mutex;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use tokio::sync::{mpsc, oneshot};
+
+use super::{Event, Transport};
+use crate::codes;
+use crate::error::{Error, Result};
+use crate::json::{self, Raw};
+
+/// Chromium closes the connection on a message of 100 MiB.
+const MESSAGE_LIMIT: usize = 96 << 20;
+
+type OnReply = Box<dyn FnOnce(Result<Raw>) + Send>;
+type Listener = Arc<dyn Fn(Event) + Send + Sync>;
+
+/// The browser itself, or one target attached within it.
+#[derive(Clone)]
+pub struct Session {
+    connection: Arc<Connection>,
+    /// Empty for the browser's own.
+    id: Arc<str>,
+}
+
+struct Connection {
+    outgoing: mpsc::UnboundedSender<String>,
+    routes: Mutex<Routes>,
+}
+
+#[derive(Default)]
+struct Routes {
+    last_id: u64,
+    pending: HashMap<u64, (Arc<str>, OnReply)>,
+    listeners: HashMap<Arc<str>, Listener>,
+    closed: bool,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Outgoing<'a, P> {
+    id: u64,
+    method: &'a str,
+    params: P,
+    #[serde(skip_serializing_if = "str::is_empty")]
+    session_id: &'a str,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Incoming<'a> {
+    id: Option<u64>,
+    result: Option<Raw>,
+    error: Option<Refusal>,
+    method: Option<&'a str>,
+    #[serde(borrow)]
+    params: Option<&'a RawValue>,
+    #[serde(default)]
+    session_id: &'a str,
+}
+
+#[derive(Deserialize)]
+struct Refusal {
+    message: String,
+}
+
+impl Session {
+    /// Starts serving a transport, and returns the browser's own session.
+    pub fn connect(transport: impl Transport) -> Self {
+        let (sink, mut incoming) = transport.split();
+        let (outgoing, mut queued) = mpsc::unbounded_channel();
+        let connection = Arc::new(Connection { outgoing, routes: Mutex::default() });
+        tokio::spawn(stream::poll_fn(move |context| queued.poll_recv(context)).map(Ok).forward(sink));
+        let root = Self { connection: connection.clone(), id: "".into() };
+        tokio::spawn(async move {
+            while let Some(Ok(message)) = incoming.next().await {
+                connection.receive(&message);
+            }
+            connection.close();
+        });
+        root
+    }
+
+    pub fn child(&self, id: &str) -> Self {
+        Self { connection: self.connection.clone(), id: id.into() }
+    }
+
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.connection.routes.lock().closed
+    }
+
+    /// Events are heard on the reading task, so their effects are in place before any later reply is seen.
+    pub fn listen(&self, listener: impl Fn(Event) + Send + Sync + 'static) {
+        self.connection.routes.lock().listeners.insert(self.id.clone(), Arc::new(listener));
+    }
+
+    /// Sends at once, whether or not the reply is ever awaited. Several commands can therefore be in flight.
+    pub fn send(&self, command: impl Method + Serialize) -> Reply {
+        let (sender, receiver) = oneshot::channel();
+        self.send_then(command, move |reply| drop(sender.send(reply)));
+        Reply(receiver)
+    }
+
+    /// Sends a command whose reply does not matter.
+    pub fn post(&self, command: impl Method + Serialize) {
+        self.send_then(command, drop);
+    }
+
+    /// Sends a command whose reply must be handled in order with the events.
+    pub fn send_then(&self, command: impl Method + Serialize, on_reply: impl FnOnce(Result<Raw>) + Send + 'static) {
+        let mut routes = self.connection.routes.lock();
+        routes.last_id += 1;
+        let id = routes.last_id;
+        let method = command.identifier();
+        let refusal = match json::write(&Outgoing { id, method: &method, params: command, session_id: &self.id }) {
+            _ if routes.closed => browser_died(),
+            Err(error) => error,
+            Ok(text) if text.len() > MESSAGE_LIMIT => codes::BAD_ARGUMENT.error(format!(
+                "the call needs {} MiB, and the limit is {} MiB",
+                text.len() >> 20,
+                MESSAGE_LIMIT >> 20
+            )),
+            Ok(text) => {
+                routes.pending.insert(id, (self.id.clone(), Box::new(on_reply)));
+                // The writer stops only with the transport, and the reader then fails whatever is pending.
+                let _ = self.connection.outgoing.send(text);
+                return;
+            }
+        };
+        drop(routes);
+        on_reply(Err(refusal));
+    }
+
+    /// Stops listening to a session that has detached, and fails the commands that it will never answer.
+    pub fn forget(&self) {
+        let mut routes = self.connection.routes.lock();
+        let listener = routes.listeners.remove(&self.id);
+        let unanswered: Vec<_> = routes.pending.extract_if(|_, (session, _)| *session == self.id).collect();
+        drop((routes, listener));
+        for (_, (_, on_reply)) in unanswered {
+            on_reply(Err(document_lost()));
+        }
+    }
+}
+
+impl PartialEq for Session {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id
+    }
+}
+
+impl Connection {
+    fn receive(&self, text: &str) {
+        let Ok(message) = serde_json::from_str::<Incoming>(text) else {
+            return tracing::warn!("the browser sent a message that is not CDP");
+        };
+        if let Some(id) = message.id {
+            let Some((_, on_reply)) = self.routes.lock().pending.remove(&id) else { return };
+            on_reply(
+                message.result.ok_or_else(|| refused(&message.error.map(|error| error.message).unwrap_or_default())),
+            );
+        } else if let Some(event) = message.method.and_then(|method| Event::parse(method, message.params)) {
+            let Some(listener) = self.routes.lock().listeners.get(message.session_id).cloned() else { return };
+            listener(event);
+        }
+    }
+
+    fn close(&self) {
+        let routes = std::mem::replace(&mut *self.routes.lock(), Routes { closed: true, ..Routes::default() });
+        if let Some(listener) = routes.listeners.get("") {
+            listener(Event::Disconnected);
+        }
+        for (_, on_reply) in routes.pending.into_values() {
+            on_reply(Err(browser_died()));
+        }
+    }
+}
+
+/// The answer to a command that has already been sent.
+#[must_use = "use `post` for a command whose reply does not matter"]
+pub struct Reply(oneshot::Receiver<Result<Raw>>);
+
+impl Reply {
+    pub async fn read<T: DeserializeOwned>(self) -> Result<T> {
+        json::read(self.await?.get())
+    }
+
+    pub async fn done(self) -> Result<()> {
+        self.await.map(drop)
+    }
+
+    pub async fn all_done(replies: impl IntoIterator<Item = Self>) -> Result<()> {
+        futures_util::future::try_join_all(replies).await.map(drop)
+    }
+}
+
+impl Future for Reply {
+    type Output = Result<Raw>;
+
+    fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
+        Poll::Ready(ready!(Pin::new(&mut self.0).poll(context)).unwrap_or_else(|_| Err(browser_died())))
+    }
+}
+
+fn browser_died() -> Error {
+    codes::BROWSER_DIED.error("the browser has exited")
+}
+
+fn document_lost() -> Error {
+    codes::DOCUMENT_LOST.error("Execution context was destroyed: the page navigated while the call was running")
+}
+
+/// Chromium gives one error code to nearly everything, so only the words tell a navigation from a mistake.
+fn refused(message: &str) -> Error {
+    const NEVER_RAN: [&str; 6] = [
+        "Cannot find context",
+        "uniqueContextId not found",
+        "Could not find object",
+        "No frame for given id",
+        "Session with given id not found",
+        "Not attached to an active page",
+    ];
+    const CUT_SHORT: [&str; 3] = ["context was destroyed", "navigated or closed", "Promise was collected"];
+    if NEVER_RAN.iter().any(|words| message.contains(words)) {
+        codes::DOCUMENT_GONE.error("Execution context was destroyed: the page has navigated")
+    } else if CUT_SHORT.iter().any(|words| message.contains(words)) {
+        document_lost()
+    } else {
+        codes::REFUSED.error(format!("the browser refused: {message}"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use futures_util::SinkExt;
+
+    use super::*;
+    use crate::cdp::{page, pipe};
+
+    fn connect() -> (Session, Pin<Box<impl Transport>>) {
+        let (ours, theirs) = tokio::io::duplex(64);
+        (Session::connect(pipe::transport(ours)), Box::pin(pipe::transport(theirs)))
+    }
+
+    #[tokio::test]
+    async fn replies_find_their_commands_in_any_order_and_past_garbage() {
+        let (session, mut browser) = connect();
+        let replies = [(); 2].map(|()| session.send(page::EnableParams::default()));
+        for message in [r#"{"id":2,"result":2}"#, "{not json", r#"{"id":9,"result":9}"#, r#"{"id":1,"result":1}"#] {
+            browser.send(message.to_owned()).await.unwrap();
+        }
+        for (reply, expected) in replies.into_iter().zip([1, 2]) {
+            assert_eq!(reply.read::<u8>().await.unwrap(), expected);
+        }
+    }
+
+    #[tokio::test]
+    async fn a_disconnect_fails_pending_and_later_commands() {
+        let (session, browser) = connect();
+        let pending = session.child("a").send(page::EnableParams::default());
+        drop(browser);
+        assert!(pending.await.unwrap_err().is(codes::BROWSER_DIED));
+        assert!(session.send(page::EnableParams::default()).await.unwrap_err().is(codes::BROWSER_DIED));
+    }
+}

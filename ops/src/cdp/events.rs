@@ -1,0 +1,237 @@
+//! The events that we act on, with only the fields that we read. Browsers keep adding fields and values, so the
+//! protocol's own strict types would drop events.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::remote::{Exception, Remote};
+use crate::json::{self, Raw};
+
+pub type Headers = BTreeMap<String, String>;
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all_fields = "camelCase")]
+pub enum Event {
+    #[serde(skip)]
+    Disconnected,
+
+    #[serde(rename = "Target.attachedToTarget")]
+    Attached { session_id: String, target_info: TargetInfo },
+    #[serde(rename = "Target.detachedFromTarget")]
+    Detached { session_id: String },
+    #[serde(rename = "Inspector.targetCrashed")]
+    Crashed {},
+    #[serde(rename = "Inspector.targetReloadedAfterCrash")]
+    Revived {},
+    #[serde(rename = "Browser.downloadWillBegin")]
+    DownloadBegan { frame_id: String, guid: String, url: String, suggested_filename: String },
+    #[serde(rename = "Browser.downloadProgress")]
+    DownloadProgressed { guid: String, state: String },
+
+    #[serde(rename = "Page.frameAttached")]
+    FrameAttached { frame_id: String, parent_frame_id: String },
+    #[serde(rename = "Page.frameDetached")]
+    FrameDetached { frame_id: String, reason: Option<String> },
+    #[serde(rename = "Page.frameRequestedNavigation")]
+    NavigationRequested { frame_id: String, disposition: String },
+    #[serde(rename = "Page.frameStartedNavigating")]
+    NavigationStarted { frame_id: String, url: String, loader_id: String },
+    #[serde(rename = "Page.frameNavigated")]
+    Navigated { frame: FrameInfo, r#type: Option<String> },
+    #[serde(rename = "Page.navigatedWithinDocument")]
+    NavigatedWithinDocument { frame_id: String, url: String },
+    #[serde(rename = "Page.frameStoppedLoading")]
+    StoppedLoading { frame_id: String },
+    #[serde(rename = "Page.documentOpened")]
+    DocumentOpened { frame: FrameInfo },
+    #[serde(rename = "Page.lifecycleEvent")]
+    Lifecycle { frame_id: String, name: String },
+    #[serde(rename = "Page.javascriptDialogOpening")]
+    DialogOpened { r#type: String, message: String, default_prompt: Option<String> },
+    #[serde(rename = "Page.javascriptDialogClosed")]
+    DialogClosed { result: bool },
+    #[serde(rename = "Page.fileChooserOpened")]
+    FileChooserOpened { frame_id: String, mode: String, backend_node_id: i64 },
+    #[serde(rename = "Input.dragIntercepted")]
+    DragBegan { data: super::input::DragData },
+
+    #[serde(rename = "Runtime.executionContextCreated")]
+    ContextCreated { context: ContextInfo },
+    #[serde(rename = "Runtime.executionContextDestroyed")]
+    ContextDestroyed { execution_context_unique_id: String },
+    #[serde(rename = "Runtime.executionContextsCleared")]
+    ContextsCleared {},
+    #[serde(rename = "Runtime.bindingCalled")]
+    BindingCalled { payload: String, execution_context_id: i64 },
+    #[serde(rename = "Runtime.consoleAPICalled")]
+    ConsoleCalled(ConsoleCall),
+    #[serde(rename = "Runtime.exceptionThrown")]
+    ExceptionThrown { timestamp: f64, exception_details: Box<Exception> },
+    #[serde(rename = "Log.entryAdded")]
+    BrowserLogged { entry: BrowserLog },
+
+    #[serde(rename = "Network.requestWillBeSent")]
+    RequestSent(Box<RequestSent>),
+    #[serde(rename = "Network.requestWillBeSentExtraInfo")]
+    RequestHeadersSent { request_id: String, headers: Headers },
+    #[serde(rename = "Network.responseReceived")]
+    ResponseReceived { request_id: String, response: Box<ResponseInfo>, has_extra_info: Option<bool> },
+    #[serde(rename = "Network.responseReceivedExtraInfo")]
+    ResponseHeadersReceived { request_id: String, headers: Headers },
+    #[serde(rename = "Network.requestServedFromCache")]
+    ServedFromCache { request_id: String },
+    #[serde(rename = "Network.loadingFinished")]
+    LoadingFinished { request_id: String, timestamp: f64, encoded_data_length: f64 },
+    #[serde(rename = "Network.loadingFailed")]
+    LoadingFailed { request_id: String, timestamp: f64, error_text: String, blocked_reason: Option<String> },
+    #[serde(rename = "Fetch.requestPaused")]
+    RequestPaused(Box<RequestPaused>),
+}
+
+impl Event {
+    /// `None` for an event that we do not act on.
+    pub(super) fn parse(method: &str, params: Option<&RawValue>) -> Option<Self> {
+        json::parse(&format!("{{\"{method}\":{}}}", params.map_or("{}", RawValue::get))).ok()
+    }
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct TargetInfo {
+    pub target_id: String,
+    pub r#type: String,
+    pub title: String,
+    pub url: String,
+    pub opener_id: Option<String>,
+    pub parent_frame_id: Option<String>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct FrameInfo {
+    pub id: String,
+    pub parent_id: Option<String>,
+    pub loader_id: String,
+    pub name: String,
+    pub url: String,
+    pub url_fragment: String,
+    pub unreachable_url: Option<String>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct FrameTree {
+    pub frame: FrameInfo,
+    #[serde(default)]
+    pub child_frames: Vec<FrameTree>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct ContextInfo {
+    pub id: i64,
+    pub unique_id: String,
+    pub name: String,
+    pub aux_data: ContextFrame,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct ContextFrame {
+    pub frame_id: String,
+    pub is_default: bool,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct ConsoleCall {
+    pub r#type: String,
+    pub args: Vec<Remote>,
+    pub execution_context_id: i64,
+    pub timestamp: f64,
+    pub stack_trace: StackTrace,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct StackTrace {
+    pub call_frames: Vec<Location>,
+}
+
+#[derive(Debug, Clone, Default, Deserialize, serde::Serialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Location {
+    pub url: String,
+    pub line_number: i64,
+    pub column_number: i64,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct BrowserLog {
+    pub source: String,
+    pub level: String,
+    pub text: String,
+    pub timestamp: f64,
+    pub url: String,
+    pub line_number: i64,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct RequestSent {
+    pub request_id: String,
+    pub loader_id: String,
+    pub frame_id: Option<String>,
+    pub r#type: String,
+    pub request: RequestInfo,
+    pub timestamp: f64,
+    pub wall_time: f64,
+    pub redirect_response: Option<ResponseInfo>,
+    pub redirect_has_extra_info: bool,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct RequestInfo {
+    pub url: String,
+    pub method: String,
+    pub headers: Headers,
+    pub post_data_entries: Vec<PostDataEntry>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct PostDataEntry {
+    pub bytes: String,
+}
+
+#[derive(Debug, Clone, Default, Deserialize, serde::Serialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct ResponseInfo {
+    pub status: u16,
+    pub status_text: String,
+    pub headers: Headers,
+    pub protocol: String,
+    #[serde(rename(deserialize = "remoteIPAddress"))]
+    pub remote_address: Option<String>,
+    pub remote_port: Option<u16>,
+    pub from_service_worker: bool,
+    pub encoded_data_length: f64,
+    pub timing: Option<Raw>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct RequestPaused {
+    pub request_id: String,
+    pub network_id: Option<String>,
+    pub redirected_request_id: Option<String>,
+    pub request: RequestInfo,
+    pub response_error_reason: Option<String>,
+    pub response_status_code: Option<u16>,
+    pub response_status_text: String,
+    pub response_headers: Vec<super::fetch::HeaderEntry>,
+}

@@ -1,0 +1,21 @@
+//! The Chrome DevTools Protocol: one multiplexer over any transport.
+
+mod connection;
+pub mod events;
+pub mod pipe;
+pub mod remote;
+
+use std::io;
+
+pub use chromiumoxide::cdp::browser_protocol::{
+    browser, dom, emulation, fetch, input, log, network, page, storage, target,
+};
+pub use chromiumoxide::cdp::js_protocol::runtime;
+pub use connection::{Reply, Session};
+pub use events::Event;
+use futures_util::{Sink, Stream};
+
+/// Carries whole protocol messages to a browser and back. Its stream ends when the browser has gone.
+pub trait Transport: Sink<String, Error = io::Error> + Stream<Item = io::Result<String>> + Send + 'static {}
+
+impl<T: Sink<String, Error = io::Error> + Stream<Item = io::Result<String>> + Send + 'static> Transport for T {}

@@ -1,0 +1,178 @@
+//! The gate that every request passes, and the way from there to its handler.
+
+use std::sync::Arc;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use futures_util::future::try_join_all;
+
+use crate::cdp::page;
+use crate::error::{Error, Outcome, Result};
+use crate::json::{self, write};
+use crate::page::Driver;
+use crate::progress::Progress;
+use crate::request::{Envelope, PageRequest, Request, TabRequest};
+use crate::tab::Ending;
+use crate::tab::document::Element;
+use crate::{Shared, codes};
+
+const TITLE: &str = "document.title";
+const CONTENT: &str = "(document.doctype ? new XMLSerializer().serializeToString(document.doctype) : '') \
+    + (document.documentElement?.outerHTML ?? '')";
+
+pub async fn answer(shared: &Arc<Shared>, text: &str, progress: &Progress) -> Result<String> {
+    let envelope: Envelope = json::parse(text).map_err(wrong_call)?;
+    progress.set_limit(envelope.limit());
+    progress.set_outcome(envelope.request.is_action().then_some(Outcome::NotSent));
+    let answer = pass_gate(shared, envelope.request, &envelope.call, progress).await;
+    answer.map_err(|error| Error { outcome: progress.outcome(), ..error })
+}
+
+async fn pass_gate(shared: &Arc<Shared>, request: Request, call: &str, progress: &Progress) -> Result<String> {
+    let permission = request.permission();
+    shared.policy.check(permission, None)?;
+    let (tab, frame) = match &request {
+        Request::Tab { tab, frame, .. } | Request::Page { tab, frame, .. } => {
+            (Some(shared.tabs.get(tab)?), frame.clone())
+        }
+        _ => (None, None),
+    };
+    let driver = tab.as_ref().map(|tab| Driver::new(shared, tab, frame.as_deref(), progress, permission));
+    let work = async {
+        match (request, &driver) {
+            (Request::Tab { request, .. }, Some(driver)) => Box::pin(on_tab(driver, request)).await,
+            (Request::Page { request, .. }, Some(driver)) => driver.supervise(Box::pin(on_page(driver, request))).await,
+            (request, _) => Box::pin(on_browser(shared, request)).await,
+        }
+    };
+    let limit = tokio::select! {
+        biased;
+        answer = work => return answer,
+        limit = progress.expired() => limit,
+    };
+    let cause = match &driver {
+        Some(driver) => driver.diagnose().await.unwrap_or_else(|| codes::TIMEOUT.error("the page has not answered")),
+        None => codes::BROWSER_SILENT.error("the browser has not answered"),
+    };
+    let message = format!("{call}: Timeout {}ms exceeded: {}", limit.as_millis(), cause.message);
+    Err(Error { message, timed_out: true, ..cause })
+}
+
+async fn on_browser(shared: &Arc<Shared>, request: Request) -> Result<String> {
+    let (tabs, files) = (&shared.tabs, shared.policy.files());
+    match request {
+        Request::OpenTabs => {
+            shared.point_to_users_browser();
+            write(&tabs.list_open(&*shared.start_browser().await?).await?)
+        }
+        Request::ListTabs if tabs.held().is_empty() => write(&[(); 0]),
+        Request::ListTabs => write(&tabs.list_held(&*shared.browser()?).await?),
+        Request::NewTab => write(&tabs.open(&*shared.start_browser().await?).await?.describe()),
+        Request::ClaimTab(id) => write(&tabs.claim(&*shared.start_browser().await?, &id).await?.describe()),
+        Request::SelectedTab => write(&tabs.selected().map(|tab| tab.describe())),
+        Request::Finalize(keep) => write(&tabs.finalize(shared, &keep).await?),
+        Request::EndTurn => write(&tabs.finalize(shared, &[]).await?),
+        Request::NameSession(name) => write(&tabs.name_session(name)?),
+        Request::Listen { topic, on } => {
+            shared.outbox.listen(None, topic, on);
+            nothing(try_join_all(tabs.held().iter().map(|tab| tab.follow_listeners(topic))).await)
+        }
+        Request::Configure(setting) => {
+            setting.clone().add_to(&mut shared.settings.lock());
+            nothing(try_join_all(tabs.held().iter().map(|tab| tab.configure(setting.clone()))).await)
+        }
+        Request::Cookies(urls) => write(&shared.start_browser().await?.cookies(&urls).await?),
+        Request::AddCookies(cookies) => write(&shared.start_browser().await?.add_cookies(cookies).await?),
+        Request::ClearCookies => write(&shared.start_browser().await?.clear_cookies().await?),
+        Request::GrantPermissions { names, origin } => {
+            write(&shared.start_browser().await?.grant_permissions(names, origin).await?)
+        }
+        Request::ClearPermissions => write(&shared.start_browser().await?.clear_permissions().await?),
+        Request::Download { id, action } => write(&shared.downloads.act(shared, &id, &action).await?),
+        Request::ReadFile(path) => {
+            let mime_type = mime_guess::from_path(&path).first_or_octet_stream();
+            write(&(BASE64_STANDARD.encode(files.read(&path)?), mime_type.as_ref()))
+        }
+        Request::WriteFile { path, text } => nothing(files.write(&path, text.as_bytes())),
+        Request::Tab { tab, .. } | Request::Page { tab, .. } => nothing(tabs.get(&tab)),
+    }
+}
+
+async fn on_tab(driver: &Driver<'_>, request: TabRequest) -> Result<String> {
+    let Driver { shared, tab, .. } = *driver;
+    let work = async {
+        match request {
+            TabRequest::Describe => write(&tab.describe()),
+            TabRequest::Url => write(&tab.url()),
+            TabRequest::Close { run_before_unload: true } => write(&tab.session.post(page::CloseParams::default())),
+            TabRequest::Close { run_before_unload: false } => {
+                tab.request_close().await?;
+                write(&shared.tabs.end_where(Ending::Closed, |other| other.id == tab.id))
+            }
+            TabRequest::Mark(keep) => write(&shared.tabs.mark(tab, keep)),
+            TabRequest::Navigate { to, until } => write(&driver.navigate(&to, until).await?),
+            TabRequest::Dialog => write(&tab.state.lock().dialog),
+            TabRequest::AnswerDialog { id, accept, text } => write(&tab.answer_dialog(Some(id), accept, text).await?),
+            TabRequest::Listen { topic, on } => {
+                shared.outbox.listen(Some(tab.id), topic, on);
+                write(&tab.follow_listeners(topic).await?)
+            }
+            TabRequest::Logs(query) => write(&tab.state.lock().console.read(&query)),
+            TabRequest::Exchange { id, stage } => write(&tab.exchange(id, stage).await?),
+            TabRequest::ResponseBody(id) => write(&tab.response_body(&shared.policy, id).await?),
+            TabRequest::Route { id, action } => write(&tab.route(&shared.policy, id, action).await?),
+            TabRequest::Dispose(handle) => write(&driver.dispose(&handle)),
+        }
+    };
+    tokio::select! {
+        biased;
+        answer = work => answer,
+        ending = tab.state.wait_for(|state| state.ending) => Err(ending.error(tab.id)),
+    }
+}
+
+async fn on_page(driver: &Driver<'_>, request: PageRequest) -> Result<String> {
+    match request {
+        PageRequest::Title => write(&driver.read_document(TITLE).await?),
+        PageRequest::Content => write(&driver.read_document(CONTENT).await?),
+        PageRequest::SetContent { html, until } => write(&driver.set_content(&html, until).await?),
+        PageRequest::WaitForLoad(until) => write(&driver.wait_for_load(until).await?),
+        PageRequest::Configure(setting) => write(&driver.tab.configure(setting).await?),
+        PageRequest::Evaluate(script) => write(&driver.evaluate(&script).await?),
+        PageRequest::WaitForFunction { script, interval } => write(&driver.wait_for_function(&script, interval).await?),
+        PageRequest::Query { target, query } => write(&driver.query(&target, &query).await?),
+        PageRequest::WaitForElement { target, state, wants_handle } => {
+            write(&driver.wait_for_element(&target, state).await?.filter(|_| wants_handle).map(Element::into_handle))
+        }
+        PageRequest::Elements(target) => write(&driver.element_handles(&target).await?),
+        PageRequest::ContentFrame(target) => write(&driver.content_frame(&target).await?),
+        PageRequest::FrameElement => write(&driver.frame_element().await?),
+        PageRequest::BoundingBox { target, reveal } => write(&driver.bounding_box(&target, reveal).await?),
+        PageRequest::AriaSnapshot { target, with_frames } => {
+            write(&driver.aria_snapshot(target.as_ref(), with_frames).await?)
+        }
+        PageRequest::Screenshot(shot) => write(&driver.screenshot(&shot).await?),
+        PageRequest::Pdf { layout, path } => write(&driver.pdf(&layout, path.as_deref()).await?),
+        PageRequest::Point { target, action, options } => nothing(driver.point_at(&target, action, &options).await),
+        PageRequest::Check { target, checked, options } => {
+            write(&driver.set_checked(&target, checked, &options).await?)
+        }
+        PageRequest::Drag { from, to, to_frame } => {
+            nothing(driver.drag((&from.0, &from.1), (&to.0, &to.1), &to_frame).await)
+        }
+        PageRequest::Control { target, action } => write(&driver.use_control(&target, &action).await?),
+        PageRequest::Upload { target, upload } => write(&driver.upload(&target, &upload).await?),
+        PageRequest::Keyboard(action) => nothing(driver.use_keyboard(&action).await),
+        PageRequest::Mouse(action) => nothing(driver.use_mouse(action).await),
+    }
+}
+
+fn nothing<T>(result: Result<T>) -> Result<String> {
+    result.map(|_| "null".to_owned())
+}
+
+/// The position that serde adds is one in our own JSON, which would only mislead.
+fn wrong_call(cause: serde_json::Error) -> Error {
+    let cause = cause.to_string();
+    codes::BAD_ARGUMENT
+        .error(format!("wrong argument: {}", cause.rsplit_once(" at line ").map_or(&*cause, |(words, _)| words)))
+}

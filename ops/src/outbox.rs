@@ -1,0 +1,132 @@
+//! All that leaves without being asked for: events for the client, and notices for the cell's author.
+
+use std::collections::HashMap;
+
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+
+use crate::json;
+use crate::notice::{Notice, NoticeKind};
+use crate::tab::TabId;
+
+/// How many notices of one kind a cell gets. The rest are counted.
+const NOTICES_OF_A_KIND: usize = 4;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Topic {
+    // The client keeps its picture of a tab from these, so they are always sent.
+    Tab,
+    Opened,
+    Close,
+    Crash,
+    FrameAttached,
+    FrameNavigated,
+    FrameDetached,
+    Binding,
+
+    // These are sent only while the client listens.
+    DomContentLoaded,
+    Load,
+    Console,
+    PageError,
+    /// A handler will answer dialogs by itself.
+    Dialog,
+    /// The script waits for a dialog, to answer it as its next step.
+    NextDialog,
+    Download,
+    FileChooser,
+    Request,
+    Response,
+    RequestFinished,
+    RequestFailed,
+    Route,
+}
+
+pub struct Outbox {
+    on_event: Box<dyn Fn(String) + Send + Sync>,
+    /// How many listen to a topic, on one tab or on all.
+    listeners: Mutex<HashMap<(Option<TabId>, Topic), usize>>,
+    notices: Mutex<Notices>,
+}
+
+#[derive(Default)]
+struct Notices {
+    kept: Vec<(String, Notice)>,
+    left_out: Vec<(NoticeKind, usize)>,
+}
+
+impl Outbox {
+    pub fn new(on_event: impl Fn(String) + Send + Sync + 'static) -> Self {
+        Self { on_event: Box::new(on_event), listeners: Mutex::default(), notices: Mutex::default() }
+    }
+
+    pub fn emit(&self, tab: TabId, topic: Topic, detail: impl Serialize) {
+        if let Ok(event) = json::write(&(tab, topic, detail)) {
+            (self.on_event)(event);
+        }
+    }
+
+    pub fn emit_if_heard<T: Serialize>(&self, tab: TabId, topic: Topic, detail: impl FnOnce() -> T) {
+        if self.is_heard(tab, topic) {
+            self.emit(tab, topic, detail());
+        }
+    }
+
+    pub fn is_heard(&self, tab: TabId, topic: Topic) -> bool {
+        let listeners = self.listeners.lock();
+        listeners.contains_key(&(Some(tab), topic)) || listeners.contains_key(&(None, topic))
+    }
+
+    pub fn listen(&self, tab: Option<TabId>, topic: Topic, on: bool) {
+        let mut listeners = self.listeners.lock();
+        let count = listeners.remove(&(tab, topic)).unwrap_or(0).saturating_add_signed(if on { 1 } else { -1 });
+        if count > 0 {
+            listeners.insert((tab, topic), count);
+        }
+    }
+
+    pub fn drop_listeners(&self, of: impl Fn(Option<TabId>) -> bool) {
+        self.listeners.lock().retain(|(tab, _), _| !of(*tab));
+    }
+
+    /// Adds a notice, in place of any earlier one of its kind about the same subject.
+    pub fn notify(&self, kind: NoticeKind, subject: impl ToString, text: String) {
+        let subject = subject.to_string();
+        self.withdraw(kind, &subject);
+        let mut notices = self.notices.lock();
+        if notices.kept.iter().filter(|(_, notice)| notice.kind == kind).count() < NOTICES_OF_A_KIND {
+            notices.kept.push((subject, Notice { kind, text }));
+        } else if let Some((_, count)) = notices.left_out.iter_mut().find(|(other, _)| *other == kind) {
+            *count += 1;
+        } else {
+            notices.left_out.push((kind, 1));
+        }
+    }
+
+    /// Rewords a notice, if it has not been taken yet.
+    pub fn amend(&self, kind: NoticeKind, subject: impl ToString, text: String) {
+        let subject = subject.to_string();
+        let mut notices = self.notices.lock();
+        if let Some((_, notice)) =
+            notices.kept.iter_mut().find(|(other, notice)| notice.kind == kind && *other == subject)
+        {
+            notice.text = text;
+        }
+    }
+
+    pub fn withdraw(&self, kind: NoticeKind, subject: &str) {
+        self.notices.lock().kept.retain(|(other, notice)| notice.kind != kind || other != subject);
+    }
+
+    pub fn take_notices(&self) -> Vec<Notice> {
+        let Notices { kept, left_out } = std::mem::take(&mut *self.notices.lock());
+        let mut notices: Vec<_> = kept.into_iter().map(|(_, notice)| notice).collect();
+        for (kind, count) in left_out {
+            if let Some(last) = notices.iter_mut().rfind(|notice| notice.kind == kind) {
+                last.text += &format!(" (and {count} more of this kind)");
+            }
+        }
+        notices
+    }
+}

@@ -1,0 +1,206 @@
+//! Where elements are on screen, and pictures and prints of the page.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::{Deserialize, Serialize};
+
+use super::Driver;
+use super::engine::Operation;
+use super::locate::{Found, Target};
+use crate::cdp::remote::Remote;
+use crate::cdp::{Reply, dom, emulation, page};
+use crate::codes;
+use crate::error::Result;
+use crate::json::{self, Raw};
+use crate::tab::document::{Document, Element, NodeId};
+
+const PREPARE: &str = include_str!(concat!(env!("OUT_DIR"), "/screenshot.js"));
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Rect {
+    x: f64,
+    y: f64,
+    width: f64,
+    height: f64,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Screenshot {
+    format: page::CaptureScreenshotFormat,
+    quality: Option<u8>,
+    element: Option<Target>,
+    pub full_page: bool,
+    clip: Option<Rect>,
+    /// One pixel for each CSS pixel, whatever the screen and the zoom, so that a pixel is a coordinate to click.
+    in_css_pixels: bool,
+    transparent: bool,
+    /// Each with the frame that it starts from.
+    mask: Vec<(String, Target)>,
+    /// For `js/page/screenshot.js`.
+    dressing: Raw,
+    path: Option<PathBuf>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Measures {
+    /// Within the page.
+    viewport: Rect,
+    page: Rect,
+    pixel_ratio: f64,
+}
+
+/// Undoes what was done to the page for its picture.
+struct Dressed<'a> {
+    document: &'a Document,
+    transparent: bool,
+}
+
+impl Drop for Dressed<'_> {
+    fn drop(&mut self) {
+        self.document.post_isolated("globalThis.undress?.()");
+        if self.transparent {
+            self.document.session.post(emulation::SetDefaultBackgroundColorOverrideParams::default());
+        }
+    }
+}
+
+impl Rect {
+    fn from_edges(left: f64, top: f64, right: f64, bottom: f64) -> Self {
+        Self { x: left, y: top, width: right - left, height: bottom - top }
+    }
+
+    fn edges(self) -> [f64; 4] {
+        [self.x, self.y, self.x + self.width, self.y + self.height]
+    }
+
+    fn moved_by(self, origin: Self) -> Self {
+        Self { x: self.x + origin.x, y: self.y + origin.y, ..self }
+    }
+
+    fn within(self, bounds: Self) -> Self {
+        let ([left, top, right, bottom], limits) = (self.edges(), bounds.edges());
+        Self::from_edges(left.max(limits[0]), top.max(limits[1]), right.min(limits[2]), bottom.min(limits[3]))
+    }
+
+    fn on_whole_pixels(self) -> Self {
+        const NOISE: f64 = 1e-3;
+        let [left, top, right, bottom] = self.edges();
+        Self::from_edges((left + NOISE).floor(), (top + NOISE).floor(), (right - NOISE).ceil(), (bottom - NOISE).ceil())
+    }
+
+    /// The smallest rectangle around this one, once transformed.
+    fn transformed(self, [a, b, c, d, e, f]: [f64; 6]) -> Self {
+        let [left, top, right, bottom] = self.edges();
+        let span = |along_x: f64, along_y: f64, offset: f64| {
+            let (xs, ys) = ([along_x * left, along_x * right], [along_y * top, along_y * bottom]);
+            (xs[0].min(xs[1]) + ys[0].min(ys[1]) + offset, xs[0].max(xs[1]) + ys[0].max(ys[1]) + offset)
+        };
+        let (across, down) = (span(a, c, e), span(b, d, f));
+        Self::from_edges(across.0, down.0, across.1, down.1)
+    }
+}
+
+impl Driver<'_> {
+    /// In the tab's viewport. With `reveal`, once the element is still and has been scrolled to.
+    pub async fn bounding_box(&self, target: &Target, reveal: bool) -> Result<Option<Rect>> {
+        let Found { document, value: rect }: Found<Option<Rect>> = self.find(target, Operation::Box { reveal }).await?;
+        let Some(mut rect) = rect else { return Ok(None) };
+        for (parent, owner) in self.owners(&document).await? {
+            rect = rect.transformed(parent.ask("frameMatrix", Remote::from_value(&owner)).await?);
+        }
+        Ok(Some(rect))
+    }
+
+    /// In base64.
+    pub async fn screenshot(&self, shot: &Screenshot) -> Result<Raw> {
+        let element = match &shot.element {
+            Some(target) => Some(self.bounding_box(target, true).await?.ok_or_else(|| has_no_box(target))?),
+            None => None,
+        };
+        let masks = self.boxes_of(&shot.mask).await?;
+        let _turn = self.tab.input_turn.lock().await;
+        let document = self.document(&self.tab.main_frame).await?;
+        let _dressed = Dressed { document: &document, transparent: shot.transparent };
+        if shot.transparent {
+            let color = Some(dom::Rgba { a: Some(0.0), ..dom::Rgba::new(0, 0, 0) });
+            document.session.post(emulation::SetDefaultBackgroundColorOverrideParams { color });
+        }
+        let prepare = format!("{PREPARE}.dress({}, {})", shot.dressing, json::write(&masks)?);
+        let Measures { viewport, page, pixel_ratio } = document.evaluate_isolated(&prepare).await?;
+        let frame = if shot.full_page { page } else { viewport };
+        let area = match (element, shot.clip) {
+            (Some(element), _) => element.moved_by(viewport).on_whole_pixels(),
+            (None, Some(clip)) => clip.moved_by(frame).within(frame),
+            (None, None) => frame,
+        };
+        if area.width <= 0.0 || area.height <= 0.0 {
+            return Err(codes::BAD_ARGUMENT.error("Clipped area is either empty or outside the resulting image"));
+        }
+        let scale = if shot.in_css_pixels { 1.0 / pixel_ratio } else { 1.0 };
+        let clip = if area == viewport && scale == 1.0 { None } else { Some(clip_of(&document, area, scale).await?) };
+        let reply = document.session.send(page::CaptureScreenshotParams {
+            format: Some(shot.format.clone()),
+            quality: shot.quality.map(Into::into),
+            clip,
+            capture_beyond_viewport: Some(area.within(viewport) != area),
+            optimize_for_speed: Some(true),
+            from_surface: None,
+        });
+        self.keep_output(reply, shot.path.as_deref()).await
+    }
+
+    /// In base64.
+    pub async fn pdf(&self, layout: &page::PrintToPdfParams, path: Option<&Path>) -> Result<Raw> {
+        let session = self.document(&self.tab.main_frame).await?.session.clone();
+        self.keep_output(session.send(page::PrintToPdfParams { transfer_mode: None, ..layout.clone() }), path).await
+    }
+
+    async fn boxes_of(&self, targets: &[(String, Target)]) -> Result<Vec<Rect>> {
+        let mut boxes = Vec::new();
+        for (frame, target) in targets {
+            let found: Found<Vec<NodeId>> = self.in_frame(frame).find(target, Operation::Nodes).await?;
+            for element in found.value.iter().map(|node| Element::new(&found.document, *node)).collect::<Vec<_>>() {
+                boxes.extend(self.bounding_box(&target.pinned_to(&element)?, false).await?);
+            }
+        }
+        Ok(boxes)
+    }
+
+    async fn keep_output(&self, reply: Reply, path: Option<&Path>) -> Result<Raw> {
+        #[derive(Deserialize)]
+        struct Output {
+            data: Raw,
+        }
+        let Output { data } = reply.read().await?;
+        if let Some(path) = path {
+            let bytes = BASE64_STANDARD.decode(json::read::<String>(data.get())?);
+            self.shared.policy.files().write(path, &bytes.map_err(|cause| codes::GARBLED.error(cause.to_string()))?)?;
+        }
+        Ok(data)
+    }
+}
+
+/// The browser takes a clip in pixels that its zoom has already enlarged.
+async fn clip_of(document: &Arc<Document>, area: Rect, scale: f64) -> Result<page::Viewport> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Metrics {
+        css_visual_viewport: VisualViewport,
+    }
+    #[derive(Deserialize)]
+    struct VisualViewport {
+        zoom: Option<f64>,
+    }
+    let metrics: Metrics = document.session.send(page::GetLayoutMetricsParams::default()).read().await?;
+    let zoom = metrics.css_visual_viewport.zoom.unwrap_or(1.0);
+    let Rect { x, y, width, height } = area.transformed([zoom, 0.0, 0.0, zoom, 0.0, 0.0]);
+    Ok(page::Viewport { x, y, width: width.round(), height: height.round(), scale })
+}
+
+fn has_no_box(target: &Target) -> crate::Error {
+    codes::HIDDEN.error(format!("{} is not visible", target.text))
+}

@@ -1,0 +1,174 @@
+//! What we say to the page engine, and what it answers. `js/page/protocol.d.ts` describes each operation.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::codes;
+use crate::error::Error;
+use crate::input::Point;
+use crate::json::Raw;
+use crate::tab::document::NodeId;
+
+#[derive(Serialize)]
+pub struct Call<'a, O> {
+    pub steps: &'a [Raw],
+    pub strict: bool,
+    pub operation: O,
+}
+
+/// The operations that only look, which the client may therefore ask for as they are.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(tag = "op", rename_all = "camelCase")]
+pub enum Query {
+    Count,
+    Read { what: String, name: Option<String> },
+    Expect { matcher: Value },
+}
+
+#[derive(Debug, Clone, Copy, Serialize)]
+#[serde(tag = "op", rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Operation<'a> {
+    Nodes,
+    Node {
+        state: ElementState,
+    },
+    Box {
+        reveal: bool,
+    },
+    Tree,
+    Aim {
+        #[serde(flatten)]
+        aim: Aim,
+        enabled: bool,
+        trial: bool,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        position: Option<Point>,
+    },
+    Fill {
+        value: &'a str,
+        force: bool,
+    },
+    Focus {
+        for_typing: bool,
+    },
+    Blur,
+    SelectText {
+        force: bool,
+    },
+    CheckState,
+    SelectOption {
+        choices: &'a Raw,
+        force: bool,
+    },
+    FileInput {
+        count: usize,
+        folder: bool,
+    },
+    SetFiles {
+        files: &'a [Raw],
+    },
+    #[serde(untagged)]
+    Query(&'a Query),
+}
+
+#[derive(Debug, Clone, Copy, Serialize)]
+pub struct Aim {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gesture: Option<Gesture>,
+    pub force: bool,
+    pub attempt: u32,
+}
+
+#[derive(Serialize)]
+pub struct AimThrough {
+    pub owner: NodeId,
+    pub point: Point,
+    #[serde(flatten)]
+    pub aim: Aim,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Gesture {
+    Hover,
+    Mouse,
+    Tap,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ElementState {
+    Attached,
+    Detached,
+    Visible,
+    Hidden,
+    Enabled,
+    Disabled,
+    Editable,
+    Stable,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Reply<T> {
+    Done(T),
+    NotReady(Problem),
+    Failed(Problem),
+    EnterFrame { node: NodeId, consumed: usize },
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    Hit,
+    Unseen,
+    Swallowed(Problem),
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Problem {
+    code: String,
+    message: String,
+}
+
+impl Operation<'_> {
+    /// The JSON of the answer when a frame on the way is not there, for the operations that do not wait for it.
+    pub fn when_absent(&self) -> Option<&'static str> {
+        match self {
+            Self::Query(Query::Count) => Some("0"),
+            Self::Query(Query::Read { what, .. }) if what == "isVisible" => Some("false"),
+            Self::Query(Query::Read { what, .. }) if what.starts_with("all") => Some("[]"),
+            Self::Nodes => Some("[]"),
+            Self::Node { state: ElementState::Hidden | ElementState::Detached } => Some("null"),
+            _ => None,
+        }
+    }
+
+    /// Whether the engine itself changes the page for it, in a way that must not be repeated.
+    pub fn changes_page(&self) -> bool {
+        matches!(self, Self::Fill { .. } | Self::SelectOption { .. } | Self::SetFiles { .. })
+    }
+}
+
+impl Problem {
+    pub fn into_error(self, subject: &str) -> Error {
+        let code = match self.code.as_str() {
+            "ambiguous" => return codes::AMBIGUOUS.error(format!("strict mode violation: {subject} {}", self.message)),
+            "expectation" => return codes::EXPECTATION.error(format!("{subject}: {}", self.message)),
+            "missing" => codes::MISSING,
+            "hidden" => codes::HIDDEN,
+            "disabled" => codes::DISABLED,
+            "readonly" => codes::READONLY,
+            "moving" => codes::MOVING,
+            "covered" => codes::COVERED,
+            "outside-viewport" => codes::OUTSIDE_VIEWPORT,
+            "detached" => codes::DETACHED,
+            "no-such-option" => codes::NO_SUCH_OPTION,
+            "wrong-element" => codes::WRONG_ELEMENT,
+            "bad-selector" => codes::BAD_SELECTOR,
+            "bad-value" => codes::BAD_VALUE,
+            _ => codes::WRONG_STATE,
+        };
+        code.error(format!("{subject} {}", self.message))
+    }
+}

@@ -1,0 +1,257 @@
+//! Runs a script's functions in the page's own world.
+
+use std::sync::Arc;
+
+use futures_util::future::try_join_all;
+use serde::{Deserialize, Serialize};
+
+use super::engine::Operation;
+use super::locate::{Blocked, Found, Target};
+use super::{Driver, is_navigated_away};
+use crate::cdp::remote::{CallFunction, Remote};
+use crate::codes;
+use crate::error::{Outcome, Result};
+use crate::json::{self, Raw};
+use crate::tab::document::{Document, Element, Handle, NodeId, Place, Referent};
+
+/// Up to this many elements are carried between worlds one by one.
+const FEW: usize = 4;
+
+/// Shows each element to a listener in the page's world, which is far cheaper than three commands for each.
+/// Events from a detached element or a closed shadow root would not get there.
+const ANNOUNCE: &str = "function (nodes, type) {
+    const elements = nodes.map((node) => this.element(node));
+    const isOpen = (root) => root === document || (root.mode === 'open' && isOpen(root.host.getRootNode()));
+    if (!elements.every((element) => isOpen(Node.prototype.getRootNode.call(element)))) return false;
+    for (const element of elements) EventTarget.prototype.dispatchEvent.call(element, new Event(type, { composed: true }));
+    return true;
+}";
+const RELEASE: &str = "function (nodes) { nodes.forEach((node) => this.release(node)); }";
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Script {
+    code: Code,
+    /// As `js/shared/values.js` encodes them.
+    arguments: Raw,
+    #[serde(default)]
+    handles: Vec<Handle>,
+    subject: Option<Subject>,
+    /// The one document to run in, if not whichever the frame shows.
+    place: Option<Place>,
+    #[serde(default)]
+    wants_handle: bool,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Code {
+    Function(String),
+    Text(String),
+}
+
+/// What the function gets before its arguments.
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Subject {
+    One(Target),
+    All(Target),
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum Evaluated {
+    Value(Option<Raw>),
+    Handle(Handle),
+}
+
+/// Objects of the page's world that one call needs, and that go with it.
+struct Borrowed {
+    document: Arc<Document>,
+    objects: Vec<String>,
+}
+
+impl Borrowed {
+    fn add(&mut self, object: Remote) -> Remote {
+        self.objects.extend(object.object_id.clone());
+        object
+    }
+}
+
+impl Drop for Borrowed {
+    fn drop(&mut self) {
+        self.objects.drain(..).for_each(|object| self.document.release_object(object));
+    }
+}
+
+impl Driver<'_> {
+    pub async fn evaluate(&self, script: &Script) -> Result<Evaluated> {
+        loop {
+            match self.run_script(script).await {
+                // It never ran, so the document that has come instead may have it.
+                Err(error) if error.is(codes::DOCUMENT_GONE) && script.is_movable() => self.until_changed().await?,
+                ran => {
+                    let (document, result) = ran?;
+                    return if script.wants_handle {
+                        hand_out(&document, result).await
+                    } else {
+                        Ok(Evaluated::Value(result.value))
+                    };
+                }
+            }
+        }
+    }
+
+    /// Runs the function whenever the page may have changed, or every `interval` milliseconds, until it is truthy.
+    pub async fn wait_for_function(&self, script: &Script, interval: Option<u32>) -> Result<Evaluated> {
+        loop {
+            let ran = self.run_script(script).await;
+            self.progress.set_outcome(None);
+            self.progress.set_obstacle(Some(codes::TIMEOUT.error("the function has not returned a truthy value")));
+            match ran {
+                Ok((document, result)) if result.is_truthy() => return hand_out(&document, result).await,
+                Err(error) if !is_navigated_away(&error) => return Err(error),
+                _ => {}
+            }
+            match interval {
+                Some(interval) => tokio::time::sleep(std::time::Duration::from_millis(interval.into())).await,
+                None => self.until_changed().await?,
+            }
+        }
+    }
+
+    pub fn dispose(&self, handle: &Handle) {
+        self.document_at(&handle.place).into_iter().for_each(|document| document.dispose(handle.to));
+    }
+
+    async fn until_changed(&self) -> Result<()> {
+        Blocked::on(self.document(self.frame).await?).wait().await
+    }
+
+    async fn run_script(&self, script: &Script) -> Result<(Arc<Document>, Remote)> {
+        let (mut borrowed, subject) = match (&script.subject, &script.place) {
+            (Some(subject), _) => self.carry_subject(subject).await?,
+            (None, Some(place)) => {
+                (Borrowed { document: self.document_at(place)?, objects: Vec::new() }, Remote::default())
+            }
+            (None, None) => {
+                (Borrowed { document: self.document(self.frame).await?, objects: Vec::new() }, Remote::default())
+            }
+        };
+        let document = borrowed.document.clone();
+        let mut arguments = vec![Remote::from_json(script.arguments.clone()), subject];
+        for handle in &script.handles {
+            arguments.push(self.carry_handle(handle, &mut borrowed).await?);
+        }
+        // The function's text is part of the command, so a policy against `eval` does not concern it.
+        let function = match &script.code {
+            Code::Function(source) => format!("({source}\n)"),
+            Code::Text(source) => format!("this.script({})", json::write(source)?),
+        };
+        let call = CallFunction {
+            function_declaration: &format!(
+                "function () {{ return this.run({function}, {}, arguments); }}",
+                script.wants_handle
+            ),
+            object_id: document.helper().await?,
+            arguments: &arguments,
+            return_by_value: !script.wants_handle,
+            await_promise: true,
+            user_gesture: true,
+        };
+        self.progress.set_outcome(Some(Outcome::Unknown));
+        self.progress.set_obstacle(Some(codes::TIMEOUT.error("the function is still running in the page")));
+        let result = document.call(call).await;
+        if !result.as_ref().is_err_and(|error| error.is(codes::DOCUMENT_LOST) || error.is(codes::BROWSER_DIED)) {
+            self.progress.set_outcome(None);
+        }
+        Ok((document, result?))
+    }
+
+    async fn carry_subject(&self, subject: &Subject) -> Result<(Borrowed, Remote)> {
+        let (document, object) = match subject {
+            Subject::One(target) => {
+                let element = self.element(target).await?;
+                (element.document.clone(), carry(&element.document, element.node, &element.document).await?)
+            }
+            Subject::All(target) => {
+                let Found { document, value: nodes }: Found<Vec<NodeId>> = self.find(target, Operation::Nodes).await?;
+                let list = carry_all(&document, &nodes).await;
+                let release = CallFunction {
+                    function_declaration: RELEASE,
+                    object_id: document.engine().await?,
+                    ..Default::default()
+                };
+                document.session.post(CallFunction { arguments: &[Remote::from_value(&nodes)], ..release });
+                (document, list?)
+            }
+        };
+        let mut borrowed = Borrowed { document, objects: Vec::new() };
+        let object = borrowed.add(object);
+        Ok((borrowed, object))
+    }
+
+    async fn carry_handle(&self, handle: &Handle, borrowed: &mut Borrowed) -> Result<Remote> {
+        let (home, document) = (self.document_at(&handle.place)?, borrowed.document.clone());
+        let foreign = || codes::BAD_HANDLE.error("JSHandles can be evaluated only in the context they were created");
+        match handle.to {
+            Referent::Object(object) if home.id == document.id => home.held(object),
+            Referent::Node(node) if home.session == document.session => {
+                let object = carry(&home, node, &document).await?;
+                // The browser gives `null` for a node that this document's scripts may not touch.
+                if object.object_id.is_some() { Ok(borrowed.add(object)) } else { Err(foreign()) }
+            }
+            _ => Err(foreign()),
+        }
+    }
+}
+
+impl Script {
+    fn is_movable(&self) -> bool {
+        self.place.is_none() && self.handles.is_empty()
+    }
+}
+
+/// A node of the engine's, as the scripts of `destination` see it.
+async fn carry(home: &Document, node: NodeId, destination: &Document) -> Result<Remote> {
+    destination.resolve_in_main_world(home.describe(node).await?.backend_node_id).await
+}
+
+/// An array of the nodes, in the page's own world.
+async fn carry_all(document: &Arc<Document>, nodes: &[NodeId]) -> Result<Remote> {
+    let (helper, engine) = (document.helper().await?, document.engine().await?);
+    let call = |object_id, function_declaration| CallFunction { object_id, function_declaration, ..Default::default() };
+    if nodes.len() > FEW {
+        let kind = Remote::from_value(&format!("tabshell-{}-{}", document.id, nodes[0]));
+        let (listening, announcing) = ([kind.clone()], [Remote::from_value(&nodes), kind]);
+        let (_, announced, heard) = tokio::join!(
+            document
+                .call(CallFunction { arguments: &listening, ..call(helper, "function (type) { this.listen(type); }") }),
+            document.call(CallFunction { arguments: &announcing, ..call(engine, ANNOUNCE) }),
+            document.call(CallFunction {
+                arguments: &listening,
+                ..call(helper, "function (type) { return this.heard(type); }")
+            }),
+        );
+        if let Some(heard) = heard.ok().filter(|heard| heard.description == Some(format!("Array({})", nodes.len())))
+            && announced?.is_truthy()
+        {
+            return Ok(heard);
+        }
+    }
+    let elements = try_join_all(nodes.iter().map(|node| carry(document, *node, document))).await?;
+    let mut borrowed = Borrowed { document: document.clone(), objects: Vec::new() };
+    let elements: Vec<_> = elements.into_iter().map(|element| borrowed.add(element)).collect();
+    document.call(CallFunction { arguments: &elements, ..call(helper, "(...elements) => elements") }).await
+}
+
+/// A node becomes an element handle, which the engine can act on.
+async fn hand_out(document: &Arc<Document>, value: Remote) -> Result<Evaluated> {
+    let Some(object) = value.object_id.clone().filter(|_| value.subtype == "node") else {
+        return Ok(Evaluated::Handle(document.hold(value)));
+    };
+    let described = document.describe_object(&object);
+    document.release_object(object);
+    let element: Element = document.adopt(described.await?.backend_node_id).await?;
+    Ok(Evaluated::Handle(element.into_handle()))
+}

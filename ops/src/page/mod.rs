@@ -1,0 +1,103 @@
+//! The page driver: what scripts do to the documents of a tab.
+
+pub mod capture;
+mod engine;
+pub mod evaluate;
+pub mod forms;
+pub mod locate;
+pub mod navigation;
+pub mod pointer;
+mod snapshot;
+mod supervise;
+
+use std::sync::Arc;
+
+pub use engine::{ElementState, Query};
+use parking_lot::Mutex;
+pub use supervise::Delivery;
+
+use crate::Shared;
+use crate::codes;
+use crate::error::{Error, Result};
+use crate::json::Raw;
+use crate::policy::{Permission, parse_url};
+use crate::progress::Progress;
+use crate::tab::Tab;
+use crate::tab::document::{Document, Place, is_navigated_away};
+use crate::tab::frames::Frame;
+
+/// Carries out one request on one frame of a tab.
+pub struct Driver<'a> {
+    pub shared: &'a Shared,
+    pub tab: &'a Tab,
+    pub frame: &'a str,
+    pub progress: &'a Progress,
+    permission: Permission,
+    trail: Mutex<Trail>,
+}
+
+/// Where the request last was, to explain it if time runs out.
+#[derive(Default)]
+struct Trail {
+    document: Option<Arc<Document>>,
+    unmatched: Option<Vec<Raw>>,
+}
+
+impl<'a> Driver<'a> {
+    pub fn new(
+        shared: &'a Shared,
+        tab: &'a Tab,
+        frame: Option<&'a str>,
+        progress: &'a Progress,
+        permission: Permission,
+    ) -> Self {
+        Self { shared, tab, frame: frame.unwrap_or(&tab.main_frame), progress, permission, trail: Mutex::default() }
+    }
+
+    /// The same request, starting from another frame of the tab.
+    fn in_frame(&self, frame: &'a str) -> Self {
+        Self::new(self.shared, self.tab, Some(frame), self.progress, self.permission)
+    }
+
+    /// What a frame shows, once it shows something and if the policy lets this request at it.
+    /// Handlers have no other way to a document.
+    async fn document(&self, frame: &str) -> Result<Arc<Document>> {
+        let document = self.watch_frame(frame, |frame| self.permitted_document(frame)).await??;
+        self.trail.lock().document = Some(document.clone());
+        Ok(document)
+    }
+
+    fn permitted_document(&self, frame: &Frame) -> Option<Result<Arc<Document>>> {
+        let document = frame.document.clone()?;
+        Some(self.check_frame(frame).map(|()| document))
+    }
+
+    /// The browser's page for a failed load holds nothing of the site that failed.
+    fn check_frame(&self, frame: &Frame) -> Result<()> {
+        let url = frame.failed_url.is_none().then(|| parse_url(&frame.url)).transpose()?;
+        self.shared.policy.check(self.permission, url.as_ref())
+    }
+
+    /// The document that a handle came from, if it is still shown.
+    fn document_at(&self, place: &Place) -> Result<Arc<Document>> {
+        let state = self.tab.state.lock();
+        let document =
+            self.permitted_document(state.frames.get(&place.frame).ok_or_else(frame_detached)?).transpose()?;
+        document
+            .filter(|document| document.id == place.document)
+            .ok_or_else(|| codes::BAD_HANDLE.error("the handle is from a page that has been navigated away from"))
+    }
+
+    async fn watch_frame<T>(&self, frame: &str, mut look: impl FnMut(&Frame) -> Option<T>) -> Result<T> {
+        self.tab
+            .state
+            .wait_for(|state| {
+                state.frames.get(frame).map_or_else(|| Some(Err(frame_detached())), |it| look(it).map(Ok))
+            })
+            .await
+    }
+}
+
+fn frame_detached() -> Error {
+    codes::FRAME_DETACHED.error("Frame was detached")
+}

@@ -1,0 +1,233 @@
+//! Going to an address, through history or to given HTML, and waiting for what then loads.
+
+use serde::Deserialize;
+use tokio::time::{Instant, sleep_until};
+
+use super::locate::Blocked;
+use super::supervise::round_trip;
+use super::{Delivery, Driver, is_navigated_away};
+use crate::cdp::page;
+use crate::codes;
+use crate::error::{Outcome, Result};
+use crate::json::{self, Raw};
+use crate::policy::parse_url;
+use crate::tab::Tab;
+use crate::tab::frames::{Counts, Frame, LoadState};
+use crate::tab::network::Exchange;
+use crate::text::quote_url;
+
+const ABORTED: &str = "net::ERR_ABORTED";
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Destination {
+    Url { url: String, referer: Option<String> },
+    Reload,
+    Back,
+    Forward,
+}
+
+/// Marks the tab's next move as the script's own doing, for as long as it is awaited.
+struct Heading<'a>(&'a Tab);
+
+impl Drop for Heading<'_> {
+    fn drop(&mut self) {
+        self.0.state.lock().destination = None;
+    }
+}
+
+impl Driver<'_> {
+    /// Gives the request for the new document, if there is one, followed by those that redirected to it.
+    /// Unlike other requests, this one works on a page that has hung, has crashed or shows a dialog.
+    pub async fn navigate(&self, destination: &Destination, until: LoadState) -> Result<Vec<Exchange>> {
+        let Some((url, entry)) = self.resolve(destination).await? else { return Ok(Vec::new()) };
+        let url = parse_url(&url)?;
+        let failed_url = self.watch_frame(self.frame, |frame| Some(frame.failed_url.clone())).await?;
+        let url = if url.scheme() == "chrome-error" { parse_url(&failed_url.unwrap_or_default())? } else { url };
+        self.shared.policy.check(self.permission, Some(&url))?;
+        if url.scheme() == "file" {
+            self.shared.browser()?.guard_files().await?;
+        }
+        let has_dialog = self.tab.state.lock().dialog.is_some();
+        if has_dialog {
+            self.tab.answer_dialog(None, false, None).await?;
+        }
+        let was_crashed = self.tab.state.update(|state| std::mem::take(&mut state.is_crashed));
+        let _heading = Heading(self.tab);
+        self.tab.state.lock().destination = Some(url.to_string());
+        let freeing = (!was_crashed).then(|| self.free_if_hung());
+        let travel = self.watch_over(async {
+            self.progress.set_outcome(Some(Outcome::Unknown));
+            let loader = self.leave_for(destination, url.as_str(), entry).await?;
+            self.wait_for_load(until).await?;
+            Ok(loader.map(|loader| self.exchanges_of(&loader)).unwrap_or_default())
+        });
+        tokio::pin!(travel);
+        tokio::select! {
+            biased;
+            arrival = &mut travel => arrival,
+            Some(()) = futures_util::future::OptionFuture::from(freeing) => travel.await,
+        }
+    }
+
+    /// The address that a destination stands for, with its entry in the history.
+    async fn resolve(&self, destination: &Destination) -> Result<Option<(String, Option<i64>)>> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct History {
+            current_index: usize,
+            entries: Vec<Entry>,
+        }
+        #[derive(Deserialize)]
+        struct Entry {
+            id: i64,
+            url: String,
+        }
+        let step = match destination {
+            Destination::Url { url, .. } => return Ok(Some((url.clone(), None))),
+            Destination::Reload => return Ok(Some((self.tab.url(), None))),
+            Destination::Back => -1,
+            Destination::Forward => 1,
+        };
+        let history: History = self.tab.session.send(page::GetNavigationHistoryParams::default()).read().await?;
+        let entry = history.current_index.checked_add_signed(step).and_then(|index| history.entries.get(index));
+        Ok(entry.map(|entry| (entry.url.clone(), Some(entry.id))))
+    }
+
+    /// Returns once the frame has moved, with the new document's loader if there is a new document.
+    async fn leave_for(&self, destination: &Destination, url: &str, entry: Option<i64>) -> Result<Option<String>> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Begun {
+            loader_id: Option<String>,
+            error_text: Option<String>,
+            #[serde(default)]
+            is_download: bool,
+        }
+        let look = |frame: &Frame| Some((frame.counts, frame.loaders.front().cloned(), frame.session.clone()));
+        let (before, old_loader, session) = self.watch_frame(self.frame, look).await?;
+        let failure = |reason: &str| {
+            self.progress.set_outcome(None);
+            codes::NAVIGATION.error(format!("{reason} at {}", quote_url(url).trim_matches('"')))
+        };
+        let reply = match (destination, entry) {
+            (Destination::Url { referer, .. }, _) => session.send(page::NavigateParams {
+                frame_id: Some(self.frame.to_owned().into()),
+                referrer: referer.clone(),
+                referrer_policy: referer.as_ref().map(|_| page::ReferrerPolicy::UnsafeUrl),
+                ..page::NavigateParams::new(url)
+            }),
+            (_, Some(entry)) => session.send(page::NavigateToHistoryEntryParams::new(entry)),
+            (_, None) => session.send(page::ReloadParams::default()),
+        };
+        let begun = match reply.read().await {
+            // A frame that leaves for another process takes its session away before the reply.
+            Err(error) if error.is(codes::DOCUMENT_LOST) => {
+                Begun { loader_id: None, error_text: None, is_download: false }
+            }
+            begun => begun?,
+        };
+        match begun.error_text.as_deref() {
+            _ if begun.is_download => {
+                return Err(failure("Download is starting")
+                    .with_hint("Call waitForEvent(\"download\") first, to get the file."));
+            }
+            Some(ABORTED) => return Err(failure(ABORTED)),
+            _ => {}
+        }
+        let settled = |frame: &Frame| {
+            let has_moved =
+                begun.loader_id.as_ref().map_or(frame.counts.moved > before.moved, |it| frame.loaders.contains(it));
+            let is_abandoned =
+                frame.counts.abandoned > before.abandoned && frame.pending.is_none() && begun.loader_id.is_none();
+            (has_moved || is_abandoned).then(|| (has_moved, frame.loaders.front().cloned(), frame.failed_url.is_some()))
+        };
+        let (has_moved, loader, shows_error) = self.watch_frame(self.frame, settled).await?;
+        let loader = begun.loader_id.or(loader.filter(|loader| Some(loader) != old_loader.as_ref()));
+        let reported = || self.exchanges_of(loader.as_ref()?).into_iter().next()?.end?.failure;
+        match begun.error_text.or_else(|| shows_error.then(reported).flatten()) {
+            Some(reason) => Err(failure(&reason)),
+            None if !has_moved => Err(failure(ABORTED)),
+            None => Ok(loader),
+        }
+    }
+
+    fn exchanges_of(&self, loader: &str) -> Vec<Exchange> {
+        let state = self.tab.state.lock();
+        state.network.newest(loader).map(|exchange| state.network.chain(exchange.id)).unwrap_or_default()
+    }
+
+    /// Gives the requests behind the document that then is shown.
+    pub async fn wait_for_load(&self, until: LoadState) -> Result<Vec<Exchange>> {
+        let url = self.watch_frame(self.frame, |frame| Some(quote_url(&frame.url))).await?;
+        let name = format!("{until:?}").to_lowercase();
+        self.progress.set_obstacle(Some(
+            codes::TIMEOUT
+                .error(format!("{url} has not reached the state \"{name}\""))
+                .with_hint("Wait for an element instead, or for less, such as { waitUntil: \"domcontentloaded\" }."),
+        ));
+        let look =
+            |frame: &Frame| (frame.reached >= until.min(LoadState::Load)).then(|| frame.loaders.front().cloned());
+        let loader = self.watch_frame(self.frame, look).await?;
+        if until == LoadState::NetworkIdle {
+            loop {
+                match self.tab.state.wait_for(|state| state.network.idle_from()).await {
+                    idle_from if idle_from <= Instant::now() => break,
+                    idle_from => sleep_until(idle_from).await,
+                }
+            }
+        }
+        Ok(loader.map(|loader| self.exchanges_of(&loader)).unwrap_or_default())
+    }
+
+    pub async fn set_content(&self, html: &Raw, until: LoadState) -> Result<()> {
+        let document = self.document(self.frame).await?;
+        self.tab.state.lock().frames.get_mut(self.frame).into_iter().for_each(|frame| frame.expects_rewrite = true);
+        let write = format!("document.open(); document.write({}); document.close()", json::write(html)?);
+        document.evaluate_isolated::<Raw>(&write).await?;
+        self.wait_for_load(until).await.map(drop)
+    }
+
+    /// A fact about whichever document the frame shows.
+    pub async fn read_document(&self, expression: &str) -> Result<Raw> {
+        loop {
+            let document = self.document(self.frame).await?;
+            match document.evaluate_isolated(expression).await {
+                Err(error) if is_navigated_away(&error) => drop(round_trip(&document.session).await),
+                read => return read,
+            }
+        }
+    }
+
+    pub(super) fn navigation_counts(&self) -> Counts {
+        self.tab.state.lock().frames.get(&self.tab.main_frame).map(|frame| frame.counts).unwrap_or_default()
+    }
+
+    pub(super) async fn navigation_begins(&self, before: Counts) {
+        let has_begun =
+            |frame: &Frame| (frame.counts.requested > before.requested && frame.pending.is_some()).then_some(());
+        // The main frame is never detached.
+        let _ = self.watch_frame(&self.tab.main_frame, has_begun).await;
+    }
+
+    /// If an action has sent the tab elsewhere, waits until it is there, so that the next call meets the new page.
+    pub(super) async fn follow_navigation(&self, before: Counts) -> Result<Delivery> {
+        let now = self.navigation_counts();
+        if now.requested == before.requested || now.moved > before.moved {
+            return Ok(Delivery::Handled);
+        }
+        self.progress.allow_for_navigation();
+        let document = self.tab.state.lock().frames.get(&self.tab.main_frame).and_then(|frame| frame.document.clone());
+        let has_moved =
+            self.watch_frame(&self.tab.main_frame, |frame| (frame.counts.moved > before.moved).then_some(()));
+        // Not every request is followed by a navigation. Once the page has had a turn, any that is has begun.
+        let is_over = async {
+            futures_util::future::OptionFuture::from(document.map(|document| Blocked::on(document).wait())).await;
+            round_trip(&self.tab.session).await
+        };
+        let settled = async {
+            tokio::select! { _ = has_moved => {}, _ = is_over => {} }
+        };
+        Ok(self.unless_interrupted(settled).await.map_or(Delivery::Interrupted, |()| Delivery::Handled))
+    }
+}

@@ -1,0 +1,228 @@
+//! Clicks, hovers, taps and drags on elements. Each lands on its element, or on nothing.
+
+use std::sync::Arc;
+
+use futures_util::future::join_all;
+use serde::Deserialize;
+
+use super::engine::{Aim, AimThrough, Gesture, Operation, Reply, Verdict};
+use super::locate::{Attempt, Blocked, Found, Target};
+use super::{Delivery, Driver, is_navigated_away};
+use crate::cdp::remote::Remote;
+use crate::codes;
+use crate::error::{Outcome, Result};
+use crate::input::keys::Key;
+use crate::input::{Button, ButtonDown, Clicks, MouseAction, Point};
+use crate::tab::document::{Document, Element, NodeId};
+
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum PointerAction {
+    Click(Clicks),
+    Hover,
+    Tap,
+}
+
+#[derive(Debug, Default, Clone, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct PointerOptions {
+    position: Option<Point>,
+    modifiers: Vec<String>,
+    steps: Option<u16>,
+    force: bool,
+    trial: bool,
+    no_wait_after: bool,
+}
+
+/// The documents that are watching where a gesture lands, the element's own first.
+#[derive(Default)]
+struct Guards(Vec<Arc<Document>>);
+
+impl Guards {
+    async fn verdicts(mut self) -> Vec<(Arc<Document>, Verdict)> {
+        let ask = |document: Arc<Document>| async move {
+            // A document that the gesture made go away was evidently reached.
+            let verdict = document.ask("verdict", Remote::default()).await.unwrap_or(Verdict::Hit);
+            (document, verdict)
+        };
+        join_all(self.0.drain(..).map(ask)).await
+    }
+}
+
+impl Drop for Guards {
+    fn drop(&mut self) {
+        self.0.iter().for_each(|document| document.tell("verdict", Remote::default()));
+    }
+}
+
+impl Driver<'_> {
+    pub async fn point_at(&self, target: &Target, action: PointerAction, options: &PointerOptions) -> Result<Delivery> {
+        let modifiers = options.modifiers.iter().map(|name| Key::named(name)).collect::<Result<Vec<_>>>()?;
+        let before = self.navigation_counts();
+        for attempt in 0.. {
+            match self.try_pointing(target, action, options, &modifiers, attempt).await? {
+                Attempt::Done(Delivery::Handled) => break,
+                Attempt::Done(Delivery::Interrupted) => return Ok(Delivery::Interrupted),
+                Attempt::Blocked(blocked) => blocked.wait().await?,
+            }
+        }
+        if options.no_wait_after { Ok(Delivery::Handled) } else { self.follow_navigation(before).await }
+    }
+
+    async fn try_pointing(
+        &self,
+        target: &Target,
+        action: PointerAction,
+        options: &PointerOptions,
+        modifiers: &[Key],
+        attempt: u32,
+    ) -> Result<Attempt<Delivery>> {
+        let _turn = self.tab.input_turn.lock().await;
+        let gesture = match action {
+            PointerAction::Click(_) => Gesture::Mouse,
+            PointerAction::Hover => Gesture::Hover,
+            PointerAction::Tap => Gesture::Tap,
+        };
+        let aim = Aim { gesture: (!options.force).then_some(gesture), force: options.force, attempt };
+        let (at, guards) = match self.aim(target, aim, gesture != Gesture::Hover, options).await? {
+            Attempt::Done(aimed) => aimed,
+            Attempt::Blocked(blocked) => return Ok(Attempt::Blocked(blocked)),
+        };
+        let (outcome_before, before) = (self.progress.outcome(), self.navigation_counts());
+        let held = self.tab.hold(modifiers);
+        let travel = MouseAction::Move { to: at, steps: options.steps };
+        let delivery = match action {
+            PointerAction::Hover => self.use_mouse(travel).await?,
+            _ if options.trial => return Ok(Attempt::Done(self.use_mouse(travel).await?)),
+            PointerAction::Tap => self.use_mouse(MouseAction::Tap(at)).await?,
+            PointerAction::Click(clicks) => {
+                if options.steps.is_some() {
+                    self.use_mouse(travel).await?;
+                }
+                self.use_mouse(MouseAction::Click { at, clicks }).await?
+            }
+        };
+        drop(held);
+        if delivery == Delivery::Interrupted {
+            return Ok(Attempt::Done(delivery));
+        }
+        let is_framed = guards.0.len() > 1;
+        let verdicts = tokio::select! {
+            biased;
+            verdicts = self.unless_interrupted(guards.verdicts()) => verdicts,
+            // The browser holds the question back until the next page has come.
+            () = self.navigation_begins(before) => Some(Vec::new()),
+        };
+        let Some(verdicts) = verdicts else { return Ok(Attempt::Done(Delivery::Interrupted)) };
+        let was_unseen = matches!(verdicts.first(), Some((_, Verdict::Unseen)));
+        for (document, verdict) in verdicts {
+            if let Verdict::Swallowed(problem) = verdict {
+                self.progress.set_outcome(outcome_before);
+                return Ok(self.not_ready(&document, target, problem));
+            }
+        }
+        if was_unseen && is_framed && gesture != Gesture::Hover {
+            return Err(
+                codes::MISSED.error(format!("the input was sent, but the frame of {} saw none of it", target.text))
+            );
+        }
+        Ok(Attempt::Done(Delivery::Handled))
+    }
+
+    /// The point of the tab's viewport at which the element can be hit, through every frame above it.
+    async fn aim(
+        &self,
+        target: &Target,
+        aim: Aim,
+        enabled: bool,
+        options: &PointerOptions,
+    ) -> Result<Attempt<(Point, Guards)>> {
+        #[derive(Deserialize)]
+        struct Aimed {
+            point: Point,
+            node: Option<NodeId>,
+        }
+        let operation = Operation::Aim { aim, enabled, trial: options.trial, position: options.position };
+        let Found { document, value: Aimed { mut point, node } } = match self.attempt(target, operation).await? {
+            Attempt::Done(found) => found,
+            Attempt::Blocked(blocked) => return Ok(Attempt::Blocked(blocked)),
+        };
+        drop(node.map(|node| Element::new(&document, node)));
+        let mut guards = Guards::default();
+        guards.0.extend(aim.gesture.map(|_| document.clone()));
+        for (parent, owner) in self.owners(&document).await? {
+            match parent.ask("aimThrough", Remote::from_value(&AimThrough { owner, point, aim })).await {
+                Ok(Reply::Done(outer)) => point = outer,
+                Ok(Reply::NotReady(problem)) => return Ok(self.not_ready(&parent, target, problem)),
+                Ok(Reply::Failed(problem)) => return Err(problem.into_error(&target.text)),
+                Err(error) if !is_navigated_away(&error) => return Err(error),
+                Ok(Reply::EnterFrame { .. }) | Err(_) => return Ok(Attempt::Blocked(Blocked::on(parent))),
+            }
+            guards.0.extend(aim.gesture.map(|_| parent));
+        }
+        Ok(Attempt::Done((point, guards)))
+    }
+
+    pub async fn drag(
+        &self,
+        from: (&Target, &PointerOptions),
+        to: (&Target, &PointerOptions),
+        to_frame: &str,
+    ) -> Result<Delivery> {
+        let destination = self.in_frame(to_frame);
+        self.point_at(from.0, PointerAction::Hover, from.1).await?;
+        if from.1.trial {
+            return destination.point_at(to.0, PointerAction::Hover, to.1).await;
+        }
+        let _down = ButtonDown(self.tab, Button::Left);
+        self.use_mouse(MouseAction::Down(Clicks::default())).await?;
+        // No guard here: pages put what is being dragged under the pointer, and swallowing moves would drop it.
+        let mut attempt = 0;
+        let point = loop {
+            match destination.aim(to.0, Aim { gesture: None, force: to.1.force, attempt }, false, to.1).await? {
+                Attempt::Done((point, _)) => break point,
+                Attempt::Blocked(blocked) => blocked.wait().await?,
+            }
+            attempt += 1;
+        };
+        self.use_mouse(MouseAction::Move { to: point, steps: to.1.steps }).await?;
+        self.use_mouse(MouseAction::Up(Clicks::default())).await
+    }
+
+    pub async fn set_checked(&self, target: &Target, wanted: bool, options: &PointerOptions) -> Result<()> {
+        #[derive(Deserialize)]
+        struct Box {
+            node: NodeId,
+            checked: serde_json::Value,
+            radio: bool,
+        }
+        let before: Found<Box> = self.find(target, Operation::CheckState).await?;
+        let element = Element::new(&before.document, before.value.node);
+        if before.value.checked == wanted {
+            return Ok(());
+        }
+        if before.value.radio && !wanted {
+            let message = format!("Cannot uncheck radio button {}", target.text);
+            return Err(codes::WRONG_ELEMENT.error(message).with_hint("Check another button of its group."));
+        }
+        let delivery = self.point_at(target, PointerAction::Click(Clicks::default()), options).await?;
+        if options.trial || delivery == Delivery::Interrupted {
+            return Ok(());
+        }
+        self.progress.set_outcome(Some(Outcome::Unknown));
+        match self.find::<Box>(&target.pinned_to(&element)?, Operation::CheckState).await {
+            Ok(after) => {
+                drop(Element::new(&after.document, after.value.node));
+                let message = || format!("Clicking the checkbox did not change its state: {}", target.text);
+                if after.value.checked == wanted { Ok(()) } else { Err(codes::WRONG_STATE.error(message())) }
+            }
+            // The page answered the click by replacing the box, or itself.
+            Err(error)
+                if [codes::DETACHED, codes::BAD_HANDLE, codes::FRAME_DETACHED].iter().any(|code| error.is(*code)) =>
+            {
+                Ok(())
+            }
+            Err(error) => Err(error),
+        }
+    }
+}

@@ -1,0 +1,172 @@
+//! Keeps a request from waiting on a page that will never answer, and says why it did not.
+
+use std::future::pending;
+use std::time::Duration;
+
+use tokio::time::{sleep, sleep_until, timeout};
+
+use super::{Driver, is_navigated_away};
+use crate::cdp::remote::Remote;
+use crate::cdp::{Reply, Session, page, runtime};
+use crate::codes;
+use crate::error::{Error, Outcome, Result};
+use crate::tab::State;
+use crate::tab::dialog::Audience;
+use crate::text::quote_url;
+
+/// How long a page may take over a trivial command before it counts as hung. No event tells of an endless loop.
+const PROBE: Duration = Duration::from_secs(1);
+/// How often a request with no limit checks on its page, and how long the page then gets.
+const PATIENCE: Duration = Duration::from_secs(5);
+
+/// What became of input that was sent.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Delivery {
+    Handled,
+    /// The page answered it by opening a dialog or by closing.
+    Interrupted,
+}
+
+/// Resolves once the page has dealt with all that was sent before. A navigation under way holds it back.
+pub fn round_trip(session: &Session) -> Reply {
+    session.send(page::EnableParams::default())
+}
+
+impl Driver<'_> {
+    /// Runs `work` until it ends, or until the tab is in no state to let it.
+    pub async fn supervise<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        // Input that is sent while a handler is still answering a dialog would be thrown away.
+        let is_clear = |state: &State| self.stoppage(state).map(Err).or(state.dialog.is_none().then_some(Ok(())));
+        self.tab.state.wait_for(is_clear).await?;
+        self.frame_is_permitted()?;
+        self.watch_over(work).await
+    }
+
+    pub(super) async fn watch_over<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        tokio::select! {
+            biased;
+            result = work => result.map_err(|error| self.stoppage(&self.tab.state.lock()).unwrap_or(error)),
+            error = self.tab.state.wait_for(|state| self.stoppage(state)) => Err(error),
+            error = self.hang() => Err(error),
+        }
+    }
+
+    fn frame_is_permitted(&self) -> Result<()> {
+        let state = self.tab.state.lock();
+        self.check_frame(state.frames.get(self.frame).ok_or_else(super::frame_detached)?)
+    }
+
+    fn stoppage(&self, state: &State) -> Option<Error> {
+        let crash = || {
+            state.is_crashed.then(|| codes::TAB_CRASHED.error(format!("the page in tab {} has crashed", self.tab.id)))
+        };
+        let dialog = || Some(state.dialog.as_ref().filter(|dialog| dialog.audience == Audience::Nobody)?.as_obstacle());
+        state.ending.map(|ending| ending.error(self.tab.id)).or_else(crash).or_else(dialog)
+    }
+
+    /// Waits for the page to handle input that `sending` sends. From here on the action is never repeated.
+    pub async fn deliver(&self, sending: impl Future<Output = Result<()>>) -> Result<Delivery> {
+        self.progress.set_outcome(Some(Outcome::Unknown));
+        self.progress
+            .set_obstacle(Some(codes::TIMEOUT.error("the input was sent, but the page has not finished with it")));
+        match self.unless_interrupted(sending).await {
+            Some(Err(error)) if !is_navigated_away(&error) => Err(error),
+            Some(_) => Ok(Delivery::Handled),
+            None => Ok(Delivery::Interrupted),
+        }
+    }
+
+    /// A dialog blocks the page, so whatever waits on the page must stop for one that only the script can answer.
+    pub(super) async fn unless_interrupted<T>(&self, work: impl Future<Output = T>) -> Option<T> {
+        let interrupts = |state: &State| {
+            matches!(state.ending, Some(crate::tab::Ending::Closed))
+                || state.dialog.as_ref().is_some_and(|dialog| dialog.audience != Audience::Handler)
+        };
+        tokio::select! {
+            biased;
+            result = work => Some(result),
+            () = self.tab.state.wait_until(interrupts) => None,
+        }
+    }
+
+    /// The error for an action that was interrupted with steps still to come.
+    pub fn interruption(&self) -> Error {
+        let state = self.tab.state.lock();
+        let cause = state.dialog.as_ref().map(|dialog| dialog.as_obstacle()).or_else(|| self.stoppage(&state));
+        cause.unwrap_or_else(|| codes::DIALOG_OPEN.error("a dialog interrupted the action"))
+    }
+
+    /// Resolves if the page hangs under a request that has no limit of its own, or whose cell is about to run out.
+    async fn hang(&self) -> Error {
+        let at_last_moment = async {
+            let Some(moment) = self.progress.last_moment(PROBE + PROBE / 4) else { return pending().await };
+            sleep_until(moment).await;
+            if !self.is_hung(PROBE).await {
+                pending().await
+            }
+        };
+        let without_limit = async {
+            loop {
+                sleep(PATIENCE).await;
+                if self.progress.has_no_limit() && self.is_hung(PATIENCE).await {
+                    return;
+                }
+            }
+        };
+        tokio::select! { () = at_last_moment => {}, () = without_limit => {} }
+        self.hung()
+    }
+
+    fn hung(&self) -> Error {
+        codes::TAB_HUNG
+            .error(format!("the page in tab {} is not responding: a script of its own is still running", self.tab.id))
+    }
+
+    async fn is_hung(&self, patience: Duration) -> bool {
+        let session =
+            self.trail.lock().document.as_ref().map_or(&self.tab.session, |document| &document.session).clone();
+        timeout(patience, round_trip(&session)).await.is_err() && self.other_blocker().is_none()
+    }
+
+    /// A dialog and a navigation also keep a page from answering.
+    fn other_blocker(&self) -> Option<Error> {
+        let state = self.tab.state.lock();
+        let navigation = || {
+            let pending = state.frames.get(&self.tab.main_frame)?.pending.as_ref()?;
+            Some(codes::NAVIGATION.error(format!("{} has not answered yet", quote_url(&pending.url))))
+        };
+        state.dialog.as_ref().map(|dialog| dialog.as_obstacle()).or_else(navigation)
+    }
+
+    /// Why the request has run out of time.
+    pub async fn diagnose(&self) -> Option<Error> {
+        if let Some(blocker) = self.other_blocker() {
+            return Some(blocker);
+        }
+        if self.is_hung(PROBE).await {
+            return Some(self.hung());
+        }
+        let mut obstacle = self.progress.obstacle()?;
+        let trail = std::mem::take(&mut *self.trail.lock());
+        if let Some((document, steps)) = trail.document.zip(trail.unmatched).filter(|_| obstacle.is(codes::MISSING)) {
+            let explanation =
+                timeout(PROBE, document.ask::<String>("explainMissing", Remote::from_value(&steps))).await;
+            obstacle
+                .message
+                .extend(explanation.into_iter().flatten().filter(|it| !it.is_empty()).map(|it| format!(". {it}")));
+        }
+        Some(obstacle)
+    }
+
+    /// Stops a script that is keeping the page from being left. Start this before the navigation: the browser holds
+    /// back commands that follow one.
+    pub(super) fn free_if_hung(&self) -> impl Future<Output = ()> + use<> {
+        let session = self.tab.session.clone();
+        let probe = round_trip(&session);
+        async move {
+            if timeout(PROBE, probe).await.is_err() {
+                session.post(runtime::TerminateExecutionParams::default());
+            }
+        }
+    }
+}

@@ -1,0 +1,235 @@
+//! Everything that the client can ask for, with the permission and the time that each request gets.
+//!
+//! The matches here have no catch-all for permissions, so a new request does not compile until it names one.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::Deserialize;
+use url::Url;
+
+use crate::browser::cookies::NewCookie;
+use crate::browser::downloads::DownloadAction;
+use crate::browser::tabs::Keep;
+use crate::cdp::page::PrintToPdfParams;
+use crate::input::{KeyboardAction, MouseAction};
+use crate::json::Raw;
+use crate::outbox::Topic;
+use crate::page::capture::Screenshot;
+use crate::page::evaluate::Script;
+use crate::page::forms::{FormAction, Upload};
+use crate::page::locate::Target;
+use crate::page::navigation::Destination;
+use crate::page::pointer::{PointerAction, PointerOptions};
+use crate::page::{ElementState, Query};
+use crate::policy::Permission;
+use crate::progress::Limit;
+use crate::tab::console::LogQuery;
+use crate::tab::document::Handle;
+use crate::tab::frames::LoadState;
+use crate::tab::routes::{RouteAction, Stage};
+use crate::tab::settings::Setting;
+
+#[derive(Debug, Deserialize)]
+pub struct Envelope {
+    pub request: Request,
+    /// The call as the script knows it, such as `locator.click`.
+    #[serde(default)]
+    pub call: String,
+    /// In milliseconds. Zero is no limit.
+    timeout: Option<f64>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Request {
+    OpenTabs,
+    ListTabs,
+    NewTab,
+    ClaimTab(String),
+    SelectedTab,
+    Finalize(Vec<(String, Keep)>),
+    EndTurn,
+    NameSession(String),
+    /// For every tab, now and later.
+    Listen {
+        topic: Topic,
+        on: bool,
+    },
+    /// For every tab, now and later.
+    Configure(Setting),
+    Cookies(Vec<Url>),
+    AddCookies(Vec<NewCookie>),
+    ClearCookies,
+    GrantPermissions {
+        names: Vec<String>,
+        origin: Option<Url>,
+    },
+    ClearPermissions,
+    Download {
+        id: String,
+        action: DownloadAction,
+    },
+    ReadFile(PathBuf),
+    WriteFile {
+        path: PathBuf,
+        text: String,
+    },
+    Tab {
+        tab: String,
+        frame: Option<String>,
+        request: TabRequest,
+    },
+    Page {
+        tab: String,
+        frame: Option<String>,
+        request: PageRequest,
+    },
+}
+
+/// These work whatever state the tab's page is in.
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum TabRequest {
+    Describe,
+    Url,
+    Close { run_before_unload: bool },
+    Mark(Keep),
+    Navigate { to: Destination, until: LoadState },
+    Dialog,
+    AnswerDialog { id: u64, accept: bool, text: Option<String> },
+    Listen { topic: Topic, on: bool },
+    Logs(LogQuery),
+    Exchange { id: u64, stage: Stage },
+    ResponseBody(u64),
+    Route { id: u64, action: RouteAction },
+    Dispose(Handle),
+}
+
+/// These need a page that answers.
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum PageRequest {
+    Title,
+    Content,
+    SetContent { html: Raw, until: LoadState },
+    WaitForLoad(LoadState),
+    Configure(Setting),
+    Evaluate(Box<Script>),
+    WaitForFunction { script: Box<Script>, interval: Option<u32> },
+    Query { target: Target, query: Query },
+    WaitForElement { target: Target, state: ElementState, wants_handle: bool },
+    Elements(Target),
+    ContentFrame(Target),
+    FrameElement,
+    BoundingBox { target: Target, reveal: bool },
+    AriaSnapshot { target: Option<Target>, with_frames: bool },
+    Screenshot(Box<Screenshot>),
+    Pdf { layout: Box<PrintToPdfParams>, path: Option<PathBuf> },
+    Point { target: Target, action: PointerAction, options: PointerOptions },
+    Check { target: Target, checked: bool, options: PointerOptions },
+    Drag { from: Box<(Target, PointerOptions)>, to: Box<(Target, PointerOptions)>, to_frame: String },
+    Control { target: Target, action: FormAction },
+    Upload { target: Target, upload: Upload },
+    Keyboard(KeyboardAction),
+    Mouse(MouseAction),
+}
+
+impl Envelope {
+    pub fn limit(&self) -> Limit {
+        match self.timeout.map(|milliseconds| Duration::try_from_secs_f64(milliseconds / 1000.0).unwrap_or_default()) {
+            Some(Duration::ZERO) => Limit::Chosen(Duration::MAX),
+            Some(chosen) => Limit::Chosen(chosen),
+            None => self.request.usual_limit(),
+        }
+    }
+}
+
+impl Request {
+    pub fn permission(&self) -> Permission {
+        match self {
+            Self::OpenTabs | Self::ListTabs | Self::NewTab | Self::ClaimTab(_) | Self::SelectedTab => Permission::Tabs,
+            Self::Finalize(_) | Self::EndTurn | Self::NameSession(_) => Permission::Tabs,
+            Self::Listen { topic, .. } => topic_permission(*topic),
+            Self::Configure(setting) => setting_permission(setting),
+            Self::Cookies(_) | Self::AddCookies(_) | Self::ClearCookies => Permission::Cookies,
+            Self::GrantPermissions { .. } | Self::ClearPermissions => Permission::Cookies,
+            Self::Download { .. } => Permission::Downloads,
+            Self::ReadFile(_) | Self::WriteFile { .. } => Permission::Files,
+            Self::Tab { request, .. } => request.permission(),
+            Self::Page { request, .. } => request.permission(),
+        }
+    }
+
+    /// Whether a failure must say if anything reached the page.
+    pub fn is_action(&self) -> bool {
+        use PageRequest::{Check, Control, Drag, Keyboard, Mouse, Point, Upload};
+        match self {
+            Self::Page { request, .. } => {
+                matches!(
+                    request,
+                    Point { .. } | Check { .. } | Drag { .. } | Control { .. } | Upload { .. } | Keyboard(_) | Mouse(_)
+                )
+            }
+            _ => false,
+        }
+    }
+
+    fn usual_limit(&self) -> Limit {
+        use PageRequest::{Evaluate, Pdf, Screenshot, SetContent, WaitForFunction, WaitForLoad};
+        match self {
+            Self::Download { .. } => Limit::None,
+            Self::Tab { request: TabRequest::Exchange { .. } | TabRequest::ResponseBody(_), .. } => Limit::None,
+            Self::Page { request: Evaluate(_), .. } => Limit::None,
+            Self::Page { request: SetContent { .. } | WaitForLoad(_) | WaitForFunction { .. }, .. } => {
+                Limit::NAVIGATION
+            }
+            Self::Page { request: Pdf { .. }, .. } => Limit::NAVIGATION,
+            Self::Page { request: Screenshot(shot), .. } if shot.full_page => Limit::NAVIGATION,
+            Self::Page { .. } => Limit::ACTION,
+            _ => Limit::NAVIGATION,
+        }
+    }
+}
+
+impl TabRequest {
+    fn permission(&self) -> Permission {
+        match self {
+            Self::Describe | Self::Url | Self::Close { .. } | Self::Mark(_) | Self::Dispose(_) => Permission::Tabs,
+            Self::Navigate { .. } | Self::Dialog | Self::AnswerDialog { .. } | Self::Logs(_) => Permission::Access,
+            Self::Listen { topic, .. } => topic_permission(*topic),
+            Self::Exchange { .. } | Self::ResponseBody(_) | Self::Route { .. } => Permission::Evaluate,
+        }
+    }
+}
+
+impl PageRequest {
+    fn permission(&self) -> Permission {
+        match self {
+            Self::Title | Self::Content | Self::WaitForLoad(_) | Self::Query { .. } => Permission::Access,
+            Self::WaitForElement { .. } | Self::Elements(_) | Self::ContentFrame(_) | Self::FrameElement => {
+                Permission::Access
+            }
+            Self::BoundingBox { .. } | Self::AriaSnapshot { .. } | Self::Screenshot(_) | Self::Pdf { .. } => {
+                Permission::Access
+            }
+            Self::Point { .. } | Self::Check { .. } | Self::Drag { .. } | Self::Control { .. } => Permission::Access,
+            Self::Keyboard(_) | Self::Mouse(_) => Permission::Access,
+            Self::SetContent { .. } | Self::Evaluate(_) | Self::WaitForFunction { .. } => Permission::Evaluate,
+            Self::Configure(setting) => setting_permission(setting),
+            Self::Upload { .. } => Permission::Uploads,
+        }
+    }
+}
+
+fn topic_permission(topic: Topic) -> Permission {
+    if topic == Topic::Route { Permission::Evaluate } else { Permission::Access }
+}
+
+fn setting_permission(setting: &Setting) -> Permission {
+    if setting.is_script() || matches!(setting, Setting::Headers(_)) {
+        Permission::Evaluate
+    } else {
+        Permission::Access
+    }
+}

@@ -1,0 +1,137 @@
+//! Sets up the sessions of a tab: its own, and those of its workers and of its frames in other processes.
+
+use std::sync::Arc;
+
+use serde::Deserialize;
+
+use super::settings::Setting;
+use super::{Origin, State, Tab, TabId};
+use crate::Shared;
+use crate::cdp::events::{FrameTree, TargetInfo};
+use crate::cdp::{Session, emulation, log, network, page, runtime, target};
+use crate::json;
+use crate::watched::Watched;
+
+/// Makes the browser attach us to each new target of these kinds, and hold it until we let it run.
+pub fn auto_attach(kinds: &[&str]) -> target::SetAutoAttachParams {
+    let entries = kinds.iter().map(|kind| target::FilterEntry { r#type: Some((*kind).into()), exclude: None });
+    target::SetAutoAttachParams {
+        flatten: Some(true),
+        filter: Some(target::TargetFilter::new(entries.collect::<Vec<_>>())),
+        ..target::SetAutoAttachParams::new(true, true)
+    }
+}
+
+impl Tab {
+    pub fn attach(
+        shared: &Shared,
+        id: TabId,
+        origin: Origin,
+        browser: &Session,
+        session: Session,
+        target: &TargetInfo,
+    ) -> Arc<Self> {
+        let settings = [vec![Setting::USUAL_VIEWPORT], shared.settings.lock().clone()].concat();
+        let mut state = State { settings, is_announced: origin == Origin::Claimed, ..State::default() };
+        state.frames.place(&target.target_id, None, &session);
+        let tab = Arc::new(Self {
+            id,
+            origin,
+            main_frame: target.target_id.clone(),
+            browser: browser.clone(),
+            session: session.clone(),
+            state: Watched::new(state),
+            held: Default::default(),
+            input_turn: Default::default(),
+            outbox: shared.outbox.clone(),
+        });
+        tab.set_up_frame_session(&session);
+        tab
+    }
+
+    pub(super) fn child_attached(self: &Arc<Self>, session: &Session, target: &TargetInfo) {
+        if target.r#type == "iframe" {
+            self.state.update(|state| {
+                self.frame_attached(state, &target.target_id, target.parent_frame_id.as_deref(), session)
+            });
+            self.set_up_frame_session(session);
+        } else {
+            self.state.lock().workers.push(session.clone());
+            self.hear(session);
+            session.post(runtime::RunIfWaitingForDebuggerParams::default());
+        }
+    }
+
+    pub(super) fn child_detached(self: &Arc<Self>, parent: &Session, session: Session) {
+        self.state.update(|state| {
+            state.sessions.retain(|other| *other != session);
+            state.workers.retain(|other| *other != session);
+            state.frames.drop_documents(|document| document.session == session);
+            state.network.abandon(|exchange| exchange.session == session && !exchange.is_navigation);
+        });
+        session.forget();
+        // The frame may be moving to its parent's process, which will have said so by the time it answers.
+        let tab = self.clone();
+        parent.send_then(page::EnableParams::default(), move |_| {
+            tab.state.update(|state| tab.remove_frames(state, |frame| frame.session == session));
+        });
+    }
+
+    fn set_up_frame_session(self: &Arc<Self>, session: &Session) {
+        self.state.lock().sessions.push(session.clone());
+        session.post(page::EnableParams::default());
+        self.read_frame_tree(session);
+        session.post(page::SetLifecycleEventsEnabledParams::new(true));
+        self.hear(session);
+        session.post(log::EnableParams::default());
+        // A tab in the background would otherwise get no animation frames, and no screenshots.
+        session.post(emulation::SetFocusEmulationEnabledParams::new(true));
+        self.restore_settings(session);
+        let (tab, is_main) = (self.clone(), *session == self.session);
+        session.send_then(runtime::RunIfWaitingForDebuggerParams::default(), drop);
+        if is_main {
+            session
+                .send_then(page::EnableParams::default(), move |_| tab.state.update(|state| tab.finish_set_up(state)));
+        }
+    }
+
+    fn hear(self: &Arc<Self>, session: &Session) {
+        let (tab, source) = (self.clone(), session.clone());
+        session.listen(move |event| tab.handle(&source, event));
+        session.post(runtime::EnableParams::default());
+        session.post(network::EnableParams::default());
+        session.post(auto_attach(&["iframe", "worker"]));
+    }
+
+    fn finish_set_up(&self, state: &mut State) {
+        state.is_set_up = true;
+        // A pop-up that is on its way to an address is announced when it gets there.
+        if self.opener().is_none() || state.frames.get(&self.main_frame).is_some_and(|frame| frame.has_address) {
+            self.announce(state);
+        }
+    }
+
+    /// Learns of the frames that were there before we were.
+    pub(super) fn read_frame_tree(self: &Arc<Self>, session: &Session) {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Found {
+            frame_tree: FrameTree,
+        }
+        let (tab, source) = (self.clone(), session.clone());
+        session.send_then(page::GetFrameTreeParams::default(), move |reply| {
+            let Ok(found) = reply.and_then(|reply| json::read::<Found>(reply.get())) else { return };
+            let mut unvisited = vec![found.frame_tree];
+            tab.state.update(|state| {
+                while let Some(tree) = unvisited.pop() {
+                    tab.frame_attached(state, &tree.frame.id, tree.frame.parent_id.as_deref(), &source);
+                    if let Some(frame) = state.frames.get_mut(&tree.frame.id).filter(|frame| !frame.has_address) {
+                        frame.show(tree.frame);
+                        tab.emit_moved(frame, &state.network, true);
+                    }
+                    unvisited.extend(tree.child_frames.into_iter().rev());
+                }
+            });
+        });
+    }
+}

@@ -1,0 +1,83 @@
+//! `alert`, `confirm`, `prompt` and `beforeunload`. A dialog stays open until the script answers it.
+
+use serde::Serialize;
+
+use super::{Origin, State, Tab};
+use crate::cdp::page;
+use crate::codes;
+use crate::error::{Error, Result};
+use crate::notice::NoticeKind;
+use crate::outbox::Topic;
+use crate::text::quote;
+
+#[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Dialog {
+    /// Keeps an answer from landing on a later dialog.
+    id: u64,
+    r#type: String,
+    message: String,
+    default_value: String,
+    #[serde(skip)]
+    pub audience: Audience,
+}
+
+/// Who heard a dialog open.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Audience {
+    Nobody,
+    /// The script, which can answer once the action that it is awaiting returns.
+    Script,
+    /// A handler, which answers while the action goes on.
+    Handler,
+}
+
+impl Dialog {
+    pub fn as_obstacle(&self) -> Error {
+        codes::DIALOG_OPEN.error(format!("the page is blocked by its {} dialog {}", self.r#type, quote(&self.message)))
+    }
+}
+
+impl Tab {
+    pub(super) fn dialog_opened(&self, state: &mut State, r#type: String, message: String, default_value: String) {
+        self.announce(state);
+        let audience = match [Topic::Dialog, Topic::NextDialog].map(|topic| self.outbox.is_heard(self.id, topic)) {
+            [true, _] => Audience::Handler,
+            [_, true] => Audience::Script,
+            _ => Audience::Nobody,
+        };
+        // The script has itself asked to leave, and in a tab of its own there is no work of anybody else's to lose.
+        let is_leaving = r#type == "beforeunload" && state.destination.is_some() && self.origin != Origin::Claimed;
+        if is_leaving && audience == Audience::Nobody {
+            return self.session.post(page::HandleJavaScriptDialogParams::new(true));
+        }
+        let text = format!(
+            "Tab {} is blocked by its {type} dialog {}. Answer it: await (await tab.getJsDialog()).accept(), or .dismiss()",
+            self.id,
+            quote(&message),
+        );
+        self.outbox.notify(NoticeKind::Dialog, self.id, text);
+        state.dialogs_opened += 1;
+        let dialog = state.dialog.insert(Dialog { id: state.dialogs_opened, r#type, message, default_value, audience });
+        if audience != Audience::Nobody {
+            self.outbox.emit(self.id, Topic::Dialog, dialog);
+        }
+    }
+
+    pub(super) fn dialog_closed(&self, state: &mut State, was_accepted: bool) {
+        self.outbox.withdraw(NoticeKind::Dialog, &self.id.to_string());
+        if state.dialog.take().is_some_and(|dialog| dialog.r#type == "beforeunload" && !was_accepted) {
+            state.frames.navigation_abandoned(|_| true);
+        }
+    }
+
+    /// Accepting a prompt with no text submits its default, as the OK button would.
+    pub async fn answer_dialog(&self, id: Option<u64>, accept: bool, text: Option<String>) -> Result<()> {
+        let open = self.state.lock().dialog.clone().filter(|dialog| id.is_none_or(|id| id == dialog.id));
+        let dialog = open.ok_or_else(|| codes::NO_DIALOG.error("the dialog has already been answered"))?;
+        let prompt_text = text.or(Some(dialog.default_value));
+        self.session.send(page::HandleJavaScriptDialogParams { accept, prompt_text }).await?;
+        self.state.wait_until(|state| state.dialog.as_ref().is_none_or(|open| open.id != dialog.id)).await;
+        Ok(())
+    }
+}

@@ -1,0 +1,308 @@
+//! One document of one frame: its two script worlds, and the elements and objects handed out of it.
+//!
+//! Each call is addressed to an object that lives in the document, so none can land in the document that follows.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use parking_lot::Mutex;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use tokio::sync::OnceCell;
+
+use crate::cdp::events::ContextInfo;
+use crate::cdp::remote::{CallFunction, Evaluation, Remote};
+use crate::cdp::{Reply, Session, dom, page, runtime};
+use crate::codes;
+use crate::error::{Error, Result};
+use crate::json;
+
+const WORLD_NAME: &str = "tabshell";
+const ENGINE: &str = concat!(include_str!(concat!(env!("OUT_DIR"), "/engine.js")), ", globalThis.engine");
+pub const MAIN_WORLD_HELPER: &str = include_str!(concat!(env!("OUT_DIR"), "/main-world.js"));
+
+/// The answer comes as JSON text, which no nesting can make too deep for the protocol.
+const CALL_ENGINE: &str = "function (method, ...rest) {
+    const reply = this[method](...rest), text = (value) => JSON.stringify(value ?? null);
+    return reply instanceof Promise ? reply.then(text) : text(reply);
+}";
+
+pub type NodeId = u32;
+
+pub struct Document {
+    pub id: u64,
+    pub frame: String,
+    pub session: Session,
+    pub main_context: Context,
+    isolated_context: Mutex<Option<Context>>,
+    engine: OnceCell<String>,
+    helper: OnceCell<String>,
+    /// The element that holds this document's frame, in the parent's document.
+    pub owner: OnceCell<Element>,
+    objects: Mutex<HashMap<u64, Remote>>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Context {
+    pub id: i64,
+    /// The number alone is used again after the frame changes process.
+    pub unique_id: String,
+}
+
+/// Names a document to the client.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Place {
+    pub frame: String,
+    pub document: u64,
+}
+
+/// Something of a page's that the client holds.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Handle {
+    pub place: Place,
+    pub to: Referent,
+    #[serde(default)]
+    pub preview: String,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Referent {
+    Node(NodeId),
+    Object(u64),
+}
+
+/// An element that the engine keeps for us until this is dropped.
+pub struct Element {
+    pub document: Arc<Document>,
+    pub node: NodeId,
+    is_ours: bool,
+}
+
+fn next_id() -> u64 {
+    static LAST: AtomicU64 = AtomicU64::new(0);
+    LAST.fetch_add(1, Ordering::Relaxed) + 1
+}
+
+/// Whether an error says only that the page moved on.
+pub fn is_navigated_away(error: &Error) -> bool {
+    error.is(codes::DOCUMENT_GONE) || error.is(codes::DOCUMENT_LOST)
+}
+
+fn gone() -> Error {
+    codes::DOCUMENT_GONE.error("Execution context was destroyed: the page has navigated")
+}
+
+impl Document {
+    pub(super) fn new(session: Session, context: ContextInfo) -> Self {
+        Self {
+            id: next_id(),
+            frame: context.aux_data.frame_id,
+            session,
+            main_context: Context { id: context.id, unique_id: context.unique_id },
+            isolated_context: Mutex::default(),
+            engine: OnceCell::new(),
+            helper: OnceCell::new(),
+            owner: OnceCell::new(),
+            objects: Mutex::default(),
+        }
+    }
+
+    pub(super) fn note_world(&self, context: ContextInfo) {
+        if context.name == WORLD_NAME {
+            *self.isolated_context.lock() = Some(Context { id: context.id, unique_id: context.unique_id });
+        }
+    }
+
+    pub fn place(&self) -> Place {
+        Place { frame: self.frame.clone(), document: self.id }
+    }
+
+    async fn isolated_context(&self) -> Result<Context> {
+        if self.isolated_context.lock().is_none() {
+            let create = page::CreateIsolatedWorldParams::new(self.frame.clone());
+            self.session
+                .send(page::CreateIsolatedWorldParams { world_name: Some(WORLD_NAME.into()), ..create })
+                .await?;
+        }
+        // The world's event came before that reply. If it went to another document, this one has gone.
+        self.isolated_context.lock().clone().ok_or_else(gone)
+    }
+
+    async fn evaluate_in(&self, context: &Context, expression: &str, by_value: bool) -> Result<Remote> {
+        let evaluate = runtime::EvaluateParams {
+            unique_context_id: Some(context.unique_id.clone()),
+            return_by_value: Some(by_value),
+            await_promise: Some(by_value),
+            ..runtime::EvaluateParams::new(expression)
+        };
+        self.session.send(evaluate).read::<Evaluation>().await?.value()
+    }
+
+    /// Runs an expression of ours where the page's scripts cannot interfere, without installing the engine.
+    pub async fn evaluate_isolated<T: DeserializeOwned>(&self, expression: &str) -> Result<T> {
+        json::read(self.evaluate_in(&self.isolated_context().await?, expression, true).await?.json())
+    }
+
+    /// Runs an expression for its effect alone, if the isolated world is there.
+    pub fn post_isolated(&self, expression: &str) {
+        if let Some(context) = self.isolated_context.lock().clone() {
+            let unique_context_id = Some(context.unique_id);
+            self.session
+                .post(runtime::EvaluateParams { unique_context_id, ..runtime::EvaluateParams::new(expression) });
+        }
+    }
+
+    /// Makes an object in the isolated world, and returns its id.
+    async fn install_isolated(&self, script: &str) -> Result<String> {
+        self.evaluate_in(&self.isolated_context().await?, script, false).await?.object_id.ok_or_else(gone)
+    }
+
+    pub async fn engine(&self) -> Result<&str> {
+        self.engine.get_or_try_init(|| self.install_isolated(ENGINE)).await.map(String::as_str)
+    }
+
+    /// The object that runs scripts' functions in the page's own world.
+    pub async fn helper(&self) -> Result<&str> {
+        let install = || async {
+            self.evaluate_in(&self.main_context, MAIN_WORLD_HELPER, false).await?.object_id.ok_or_else(gone)
+        };
+        self.helper.get_or_try_init(install).await.map(String::as_str)
+    }
+
+    pub async fn call(&self, call: CallFunction<'_>) -> Result<Remote> {
+        self.session.send(call).read::<Evaluation>().await?.value()
+    }
+
+    /// Calls a method of the page engine.
+    pub async fn ask<T: DeserializeOwned>(&self, method: &str, argument: Remote) -> Result<T> {
+        self.engine().await?;
+        let answer = self.send_to_engine(method, argument).ok_or_else(gone)?.read::<Evaluation>().await?.value()?;
+        json::read(&json::read::<String>(answer.json())?)
+    }
+
+    /// Calls a method of the engine for its effect alone, if the engine is there.
+    pub fn tell(&self, method: &str, argument: Remote) {
+        drop(self.send_to_engine(method, argument));
+    }
+
+    fn send_to_engine(&self, method: &str, argument: Remote) -> Option<Reply> {
+        Some(self.session.send(CallFunction {
+            function_declaration: CALL_ENGINE,
+            object_id: self.engine.get()?,
+            arguments: &[Remote::from_value(&method), argument],
+            return_by_value: true,
+            await_promise: true,
+            ..CallFunction::default()
+        }))
+    }
+
+    /// The browser's own id for a node of the engine's, and the frame that the node holds, if any.
+    pub async fn describe(&self, node: NodeId) -> Result<Described> {
+        let call = CallFunction {
+            function_declaration: "function (node) { return this.element(node); }",
+            object_id: self.engine().await?,
+            arguments: &[Remote::from_value(&node)],
+            ..CallFunction::default()
+        };
+        let object = self.call(call).await?;
+        let object = object.object_id.ok_or_else(|| codes::BAD_HANDLE.error("the element handle has been disposed"))?;
+        let described = self.describe_object(&object);
+        self.release_object(object);
+        described.await
+    }
+
+    pub fn describe_object(&self, object: &str) -> impl Future<Output = Result<Described>> + use<> {
+        #[derive(Deserialize)]
+        struct Found {
+            node: Described,
+        }
+        let describe = dom::DescribeNodeParams { object_id: Some(object.to_owned().into()), ..Default::default() };
+        let reply = self.session.send(describe);
+        async { Ok(reply.read::<Found>().await?.node) }
+    }
+
+    async fn resolve(&self, backend_node: i64, context: &Context) -> Result<Remote> {
+        #[derive(Deserialize)]
+        struct Resolved {
+            object: Remote,
+        }
+        let resolve = dom::ResolveNodeParams {
+            backend_node_id: Some(dom::BackendNodeId::new(backend_node)),
+            execution_context_id: Some(runtime::ExecutionContextId::new(context.id)),
+            ..Default::default()
+        };
+        Ok(self.session.send(resolve).read::<Resolved>().await?.object)
+    }
+
+    /// A node as the page's own scripts see it. The caller releases it.
+    pub async fn resolve_in_main_world(&self, backend_node: i64) -> Result<Remote> {
+        self.resolve(backend_node, &self.main_context).await
+    }
+
+    /// Hands a node to the engine.
+    pub async fn adopt(self: &Arc<Self>, backend_node: i64) -> Result<Element> {
+        let object = self.resolve(backend_node, &self.isolated_context().await?).await?;
+        let node = self.ask("adopt", object.clone()).await;
+        object.object_id.into_iter().for_each(|object| self.release_object(object));
+        Ok(Element::new(self, node?))
+    }
+
+    pub fn release_object(&self, object: String) {
+        self.session.post(runtime::ReleaseObjectParams::new(object));
+    }
+
+    /// Keeps a value of the page's own world for the client, which never learns the browser's id for it.
+    pub fn hold(&self, value: Remote) -> Handle {
+        let (id, preview) = (next_id(), value.text());
+        self.objects.lock().insert(id, value);
+        Handle { place: self.place(), to: Referent::Object(id), preview }
+    }
+
+    pub fn held(&self, object: u64) -> Result<Remote> {
+        self.objects.lock().get(&object).cloned().ok_or_else(|| codes::BAD_HANDLE.error("the handle has been disposed"))
+    }
+
+    pub fn dispose(&self, held: Referent) {
+        match held {
+            Referent::Node(node) => self.tell("release", Remote::from_value(&node)),
+            Referent::Object(id) => {
+                let object = self.objects.lock().remove(&id).and_then(|value| value.object_id);
+                object.into_iter().for_each(|object| self.release_object(object));
+            }
+        }
+    }
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Described {
+    pub backend_node_id: i64,
+    /// The frame that an owner holds; or, for a root element, its own.
+    pub frame_id: Option<String>,
+}
+
+impl Element {
+    pub fn new(document: &Arc<Document>, node: NodeId) -> Self {
+        Self { document: document.clone(), node, is_ours: true }
+    }
+
+    pub async fn describe(&self) -> Result<Described> {
+        self.document.describe(self.node).await
+    }
+
+    /// Gives the element to the client, which disposes of it.
+    pub fn into_handle(mut self) -> Handle {
+        self.is_ours = false;
+        Handle { place: self.document.place(), to: Referent::Node(self.node), preview: "JSHandle@node".to_owned() }
+    }
+}
+
+impl Drop for Element {
+    fn drop(&mut self) {
+        if self.is_ours {
+            self.document.dispose(Referent::Node(self.node));
+        }
+    }
+}

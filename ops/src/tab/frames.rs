@@ -1,0 +1,256 @@
+//! The frames of a tab, of any site and at any depth, and how each is getting on with loading.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::document::Document;
+use super::network::Network;
+use super::{State, Tab};
+use crate::cdp::Session;
+use crate::cdp::events::{ContextInfo, FrameInfo};
+use crate::notice::NoticeKind;
+use crate::outbox::Topic;
+use crate::text::quote_url;
+
+/// Enough to recognise a navigation of ours behind a run of the page's own redirects.
+const REMEMBERED_LOADERS: usize = 8;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum LoadState {
+    Commit,
+    DomContentLoaded,
+    Load,
+    NetworkIdle,
+}
+
+/// Parents come before their children.
+#[derive(Default)]
+pub struct Frames(Vec<Frame>);
+
+pub struct Frame {
+    pub id: String,
+    pub parent: Option<String>,
+    pub session: Session,
+    pub name: String,
+    pub url: String,
+    /// False while the frame shows the empty document that it was born with.
+    pub has_address: bool,
+    /// The address that could not be loaded, while the frame shows the browser's error page.
+    pub failed_url: Option<String>,
+    /// `None` between two documents.
+    pub document: Option<Arc<Document>>,
+    pub reached: LoadState,
+    /// The navigations that last gave it a document, the newest first.
+    pub loaders: VecDeque<String>,
+    pub pending: Option<PendingNavigation>,
+    pub counts: Counts,
+    /// Set by `setContent`, whose `document.open()` starts the loading over.
+    pub expects_rewrite: bool,
+}
+
+pub struct PendingNavigation {
+    pub loader: String,
+    pub url: String,
+}
+
+/// How often each thing has happened to a frame, so that a waiter can tell what has happened since it began.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq)]
+pub struct Counts {
+    pub requested: u64,
+    pub moved: u64,
+    pub abandoned: u64,
+}
+
+#[derive(Serialize)]
+pub struct FrameView<'a> {
+    id: &'a str,
+    parent: Option<&'a str>,
+    name: &'a str,
+    url: &'a str,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Move<'a> {
+    #[serde(flatten)]
+    frame: FrameView<'a>,
+    is_new_document: bool,
+    failed_url: Option<&'a str>,
+    failure: Option<&'a str>,
+}
+
+impl Frames {
+    pub fn get(&self, id: &str) -> Option<&Frame> {
+        self.0.iter().find(|frame| frame.id == id)
+    }
+
+    pub(crate) fn get_mut(&mut self, id: &str) -> Option<&mut Frame> {
+        self.0.iter_mut().find(|frame| frame.id == id)
+    }
+
+    pub fn document_by_context(&self, session: &Session, context: i64) -> Option<Arc<Document>> {
+        let mut documents = self.0.iter().filter_map(|frame| frame.document.as_ref());
+        documents.find(|document| document.session == *session && document.main_context.id == context).cloned()
+    }
+
+    pub(super) fn views(&self) -> Vec<FrameView<'_>> {
+        self.0.iter().map(Frame::view).collect()
+    }
+
+    /// Notes which session now speaks for a frame. Returns the frame if it is new.
+    pub(super) fn place(&mut self, id: &str, parent: Option<&str>, session: &Session) -> Option<&Frame> {
+        if let Some(frame) = self.get_mut(id) {
+            frame.session = session.clone();
+            return None;
+        }
+        self.0.push(Frame {
+            id: id.to_owned(),
+            parent: parent.map(str::to_owned),
+            session: session.clone(),
+            name: String::new(),
+            url: "about:blank".to_owned(),
+            has_address: false,
+            failed_url: None,
+            document: None,
+            reached: LoadState::Commit,
+            loaders: VecDeque::new(),
+            pending: None,
+            counts: Counts::default(),
+            expects_rewrite: false,
+        });
+        self.0.last()
+    }
+
+    pub(super) fn context_created(&mut self, session: &Session, context: ContextInfo) {
+        let Some(frame) = self.get_mut(&context.aux_data.frame_id).filter(|frame| frame.session == *session) else {
+            return;
+        };
+        if context.aux_data.is_default {
+            frame.document = Some(Arc::new(Document::new(session.clone(), context)));
+        } else if let Some(document) = &frame.document {
+            document.note_world(context);
+        }
+    }
+
+    pub(super) fn drop_documents(&mut self, is_gone: impl Fn(&Document) -> bool) {
+        for frame in &mut self.0 {
+            frame.document.take_if(|document| is_gone(document));
+        }
+    }
+
+    pub(super) fn navigation_abandoned(&mut self, is_it: impl Fn(&PendingNavigation) -> bool) {
+        for frame in &mut self.0 {
+            if frame.pending.take_if(|pending| is_it(pending)).is_some() {
+                frame.counts.abandoned += 1;
+            }
+        }
+    }
+}
+
+impl Frame {
+    pub(super) fn show(&mut self, info: FrameInfo) {
+        self.has_address = !matches!(info.url.as_str(), "" | ":");
+        if self.has_address {
+            self.url = info.url + &info.url_fragment;
+        }
+        self.name = info.name;
+        self.failed_url = info.unreachable_url;
+        self.loaders.push_front(info.loader_id);
+        self.loaders.truncate(REMEMBERED_LOADERS);
+    }
+
+    fn view(&self) -> FrameView<'_> {
+        FrameView { id: &self.id, parent: self.parent.as_deref(), name: &self.name, url: &self.url }
+    }
+}
+
+impl Tab {
+    pub(super) fn frame_attached(&self, state: &mut State, id: &str, parent: Option<&str>, session: &Session) {
+        if let Some(frame) = state.frames.place(id, parent, session) {
+            self.outbox.emit(self.id, Topic::FrameAttached, frame.view());
+        }
+    }
+
+    /// Removes the frames that match, and all below them.
+    pub(super) fn remove_frames(&self, state: &mut State, matches: impl Fn(&Frame) -> bool) {
+        let mut removed: Vec<String> = Vec::new();
+        state.frames.0.retain(|frame| {
+            let goes = frame.parent.as_ref().is_some_and(|parent| matches(frame) || removed.contains(parent));
+            removed.extend(goes.then(|| frame.id.clone()));
+            !goes
+        });
+        state.network.abandon(|exchange| exchange.frame.as_ref().is_some_and(|frame| removed.contains(frame)));
+        for id in removed.iter().rev() {
+            self.outbox.emit(self.id, Topic::FrameDetached, id);
+        }
+    }
+
+    pub(super) fn committed(&self, state: &mut State, session: &Session, info: FrameInfo, is_restored: bool) {
+        let id = info.id.clone();
+        self.remove_frames(state, |frame| frame.parent.as_ref() == Some(&id));
+        self.frame_attached(state, &id, info.parent_id.as_deref(), session);
+        state.network.document_replaced(&id, &info.loader_id, id == self.main_frame);
+        let Some(frame) = state.frames.get_mut(&id) else { return };
+        frame.pending.take_if(|pending| is_restored || pending.loader == info.loader_id);
+        frame.show(info);
+        // A page that comes back from the browser's cache loaded long ago, and will not say so again.
+        frame.reached = if is_restored { LoadState::Load } else { LoadState::Commit };
+        self.moved(state, &id, true);
+    }
+
+    pub(super) fn moved_within_document(&self, state: &mut State, id: &str, url: String) {
+        let Some(frame) = state.frames.get_mut(id) else { return };
+        frame.pending.take_if(|pending| pending.url == url);
+        frame.url = url;
+        self.moved(state, id, false);
+    }
+
+    fn moved(&self, state: &mut State, id: &str, is_new_document: bool) {
+        let Some(frame) = state.frames.get_mut(id) else { return };
+        frame.counts.moved += 1;
+        self.emit_moved(frame, &state.network, is_new_document);
+        if id != self.main_frame {
+            return;
+        }
+        if state.destination.take().is_some_and(|destination| destination == frame.url) {
+            self.outbox.withdraw(NoticeKind::Navigation, &self.id.to_string());
+        } else if state.is_announced {
+            let text = match &frame.failed_url {
+                Some(url) => format!("Tab {} could not load {}.", self.id, quote_url(url)),
+                None => format!("Tab {} is now at {}.", self.id, quote_url(&frame.url)),
+            };
+            self.outbox.notify(NoticeKind::Navigation, self.id, text);
+        }
+        if frame.has_address && self.opener().is_some() {
+            self.announce(state);
+        }
+    }
+
+    pub(super) fn emit_moved(&self, frame: &Frame, network: &Network, is_new_document: bool) {
+        if frame.has_address {
+            let end = frame.loaders.front().and_then(|loader| network.newest(loader)?.end.as_ref());
+            let (failed_url, failure) = (frame.failed_url.as_deref(), end.and_then(|end| end.failure.as_deref()));
+            self.outbox.emit(
+                self.id,
+                Topic::FrameNavigated,
+                Move { frame: frame.view(), is_new_document, failed_url, failure },
+            );
+        }
+    }
+
+    pub(super) fn loading_progressed(&self, state: &mut State, id: &str, stage: &str) {
+        let (reached, topic) = match stage {
+            "DOMContentLoaded" => (LoadState::DomContentLoaded, Topic::DomContentLoaded),
+            "load" => (LoadState::Load, Topic::Load),
+            _ => return,
+        };
+        let Some(frame) = state.frames.get_mut(id) else { return };
+        frame.reached = frame.reached.max(reached);
+        if id == self.main_frame {
+            self.outbox.emit_if_heard(self.id, topic, || ());
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! Where each event of a tab's sessions goes.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::document::{Document, Place};
+use super::frames::{LoadState, PendingNavigation};
+use super::{State, Tab};
+use crate::cdp::{Event, Session};
+use crate::outbox::Topic;
+
+#[derive(Serialize)]
+struct BindingCall {
+    place: Place,
+    payload: String,
+}
+
+impl Tab {
+    pub(super) fn handle(self: &Arc<Self>, session: &Session, event: Event) {
+        match event {
+            Event::Attached { session_id, target_info } => {
+                self.child_attached(&session.child(&session_id), &target_info)
+            }
+            Event::Detached { session_id } => self.child_detached(session, session.child(&session_id)),
+            Event::Navigated { frame, r#type } => {
+                let is_restored = r#type.as_deref() == Some("BackForwardCacheRestore");
+                self.state.update(|state| self.committed(state, session, frame, is_restored));
+                if is_restored {
+                    self.read_frame_tree(session);
+                }
+            }
+            Event::FileChooserOpened { frame_id, mode, backend_node_id } => {
+                let document = self.state.lock().frames.get(&frame_id).and_then(|frame| frame.document.clone());
+                let is_multiple = mode == "selectMultiple";
+                document.into_iter().for_each(|document| self.announce_chooser(document, backend_node_id, is_multiple));
+            }
+            event => self.state.update(|state| self.record(state, session, event)),
+        }
+    }
+
+    fn record(&self, state: &mut State, session: &Session, event: Event) {
+        match event {
+            Event::Crashed {} if *session == self.session => {
+                state.is_crashed = true;
+                state.frames.drop_documents(|_| true);
+                self.outbox.emit(self.id, Topic::Crash, ());
+            }
+            Event::Revived {} => state.is_crashed = false,
+            Event::FrameAttached { frame_id, parent_frame_id } => {
+                self.frame_attached(state, &frame_id, Some(&parent_frame_id), session);
+            }
+            // The frame lives on in another process, but what it held here has gone.
+            Event::FrameDetached { frame_id, reason } if reason.as_deref() == Some("swap") => {
+                self.remove_frames(state, |frame| {
+                    frame.parent.as_ref() == Some(&frame_id) && frame.session == *session
+                });
+            }
+            Event::FrameDetached { frame_id, .. } => self.remove_frames(state, |frame| frame.id == frame_id),
+            Event::NavigationRequested { frame_id, disposition } if disposition == "currentTab" => {
+                state.frames.get_mut(&frame_id).into_iter().for_each(|frame| frame.counts.requested += 1);
+            }
+            Event::NavigationStarted { frame_id, url, loader_id } => {
+                if let Some(frame) = state.frames.get_mut(&frame_id) {
+                    frame.pending = Some(PendingNavigation { loader: loader_id, url });
+                }
+            }
+            Event::NavigatedWithinDocument { frame_id, url } => self.moved_within_document(state, &frame_id, url),
+            Event::DocumentOpened { frame } => {
+                if let Some(frame) = state.frames.get_mut(&frame.id).filter(|frame| frame.expects_rewrite) {
+                    (frame.expects_rewrite, frame.reached) = (false, LoadState::Commit);
+                    state.network.start_over();
+                }
+            }
+            Event::Lifecycle { frame_id, name } => self.loading_progressed(state, &frame_id, &name),
+            // A page that calls `window.stop()` never fires its load event.
+            Event::StoppedLoading { frame_id } => {
+                if let Some(frame) = state.frames.get_mut(&frame_id).filter(|frame| frame.session == *session) {
+                    frame.reached = LoadState::Load;
+                }
+            }
+            Event::ContextCreated { context } => state.frames.context_created(session, context),
+            Event::ContextDestroyed { execution_context_unique_id: gone } => {
+                state.frames.drop_documents(|document| document.main_context.unique_id == gone);
+            }
+            Event::ContextsCleared {} => state.frames.drop_documents(|document| document.session == *session),
+            Event::BindingCalled { payload, execution_context_id } => {
+                if let Some(document) = state.frames.document_by_context(session, execution_context_id) {
+                    self.outbox.emit(self.id, Topic::Binding, BindingCall { place: document.place(), payload });
+                }
+            }
+            Event::DialogOpened { r#type, message, default_prompt } => {
+                self.dialog_opened(state, r#type, message, default_prompt.unwrap_or_default());
+            }
+            Event::DialogClosed { result } => self.dialog_closed(state, result),
+            Event::DragBegan { data } => state.drag = Some(data),
+            Event::ConsoleCalled(call) => self.console_called(state, session, call),
+            Event::ExceptionThrown { timestamp, exception_details } => {
+                self.page_threw(state, timestamp, *exception_details)
+            }
+            Event::BrowserLogged { entry } => self.browser_logged(state, entry),
+            Event::RequestPaused(paused) => self.request_paused(state, session, *paused),
+            event => self.record_traffic(state, session, event),
+        }
+    }
+
+    fn announce_chooser(self: &Arc<Self>, document: Arc<Document>, input: i64, is_multiple: bool) {
+        let tab = self.clone();
+        tokio::spawn(async move {
+            // If this fails, the page has moved on and there is nothing left to choose for.
+            if let Ok(input) = document.adopt(input).await {
+                tab.outbox.emit(tab.id, Topic::FileChooser, (input.into_handle(), is_multiple));
+            }
+        });
+    }
+}

@@ -1,0 +1,199 @@
+//! One attached tab, and what its events have told us about it.
+
+pub mod attach;
+pub mod console;
+pub mod dialog;
+pub mod document;
+pub mod frames;
+mod listen;
+pub mod network;
+pub mod routes;
+pub mod settings;
+
+use std::collections::HashMap;
+use std::fmt;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use serde::{Serialize, Serializer};
+
+use crate::cdp::{Reply, Session, input, target};
+use crate::codes;
+use crate::error::{Error, Result};
+use crate::input::Held;
+use crate::notice::NoticeKind;
+use crate::outbox::{Outbox, Topic};
+use crate::text::quote_url;
+use crate::watched::Watched;
+
+/// The short number by which scripts know a tab. A session never uses one twice.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct TabId(pub u32);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    /// By the session, or by a page of the session's.
+    Opened {
+        by: Option<TabId>,
+    },
+    Claimed,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Ending {
+    Closed,
+    Finalized { closed: bool },
+    BrowserDied,
+}
+
+pub struct Tab {
+    pub id: TabId,
+    pub origin: Origin,
+    /// Also the browser's own id for the tab.
+    pub main_frame: String,
+    pub browser: Session,
+    pub session: Session,
+    pub state: Watched<State>,
+    pub held: Mutex<Held>,
+    /// A tab has one focus and one pointer, so actions that run side by side take turns with them.
+    pub input_turn: tokio::sync::Mutex<()>,
+    outbox: Arc<Outbox>,
+}
+
+#[derive(Default)]
+pub struct State {
+    pub frames: frames::Frames,
+    /// The tab's own, and one for each frame in another process.
+    pub sessions: Vec<Session>,
+    pub workers: Vec<Session>,
+    pub network: network::Network,
+    pub console: console::Console,
+    pub dialog: Option<dialog::Dialog>,
+    pub settings: Vec<settings::Setting>,
+    pub drag: Option<input::DragData>,
+    /// Where the script itself is sending the tab, which is no news to it.
+    pub destination: Option<String>,
+    pub is_crashed: bool,
+    pub ending: Option<Ending>,
+    /// By exchange.
+    paused: HashMap<u64, routes::Paused>,
+    dialogs_opened: u64,
+    is_set_up: bool,
+    is_announced: bool,
+}
+
+#[derive(Serialize)]
+struct View<'a> {
+    opener: Option<TabId>,
+    frames: Vec<frames::FrameView<'a>>,
+    viewport: Option<settings::Viewport>,
+}
+
+impl Tab {
+    pub fn url(&self) -> String {
+        self.state.lock().frames.get(&self.main_frame).map(|frame| frame.url.clone()).unwrap_or_default()
+    }
+
+    pub async fn ready(&self) -> Result<()> {
+        let settled = |state: &State| match state.ending {
+            Some(ending) => Some(Err(ending.error(self.id))),
+            None => (state.is_set_up || state.is_crashed || state.dialog.is_some()).then_some(Ok(())),
+        };
+        self.state.wait_for(settled).await
+    }
+
+    /// Gives the client its picture of the tab, which later events keep true.
+    pub fn describe(&self) -> TabId {
+        self.describe_from(&self.state.lock());
+        self.id
+    }
+
+    fn describe_from(&self, state: &State) {
+        let view = View { opener: self.opener(), frames: state.frames.views(), viewport: state.viewport() };
+        self.outbox.emit(self.id, Topic::Tab, view);
+    }
+
+    fn opener(&self) -> Option<TabId> {
+        match self.origin {
+            Origin::Opened { by } => by,
+            Origin::Claimed => None,
+        }
+    }
+
+    /// Tells of a new tab, once.
+    fn announce(&self, state: &mut State) {
+        if std::mem::replace(&mut state.is_announced, true) {
+            return;
+        }
+        self.describe_from(state);
+        self.outbox.emit(self.id, Topic::Opened, ());
+        if let Some((opener, frame)) = self.opener().zip(state.frames.get(&self.main_frame)) {
+            let (id, url) = (self.id, quote_url(&frame.url));
+            let text = format!("Tab {opener} opened tab {id} at {url}. To use it: await browser.tabs.get(\"{id}\")");
+            self.outbox.notify(NoticeKind::Popup, id, text);
+        }
+    }
+
+    /// The tab to tell of a download in `frame`, if that frame is here. A pop-up that turns out to be a download
+    /// never shows a page, so its opener is told.
+    pub fn download_began(&self, frame: &str) -> Option<TabId> {
+        let state = self.state.lock();
+        state.frames.get(frame)?;
+        Some(self.opener().filter(|_| !state.is_announced).unwrap_or(self.id))
+    }
+
+    /// The browser closes it without asking the page.
+    pub fn request_close(&self) -> Reply {
+        self.browser.send(target::CloseTargetParams::new(self.main_frame.clone()))
+    }
+
+    pub fn end(&self, ending: Ending) {
+        let (sessions, was_announced) = self.state.update(|state| {
+            state.ending = Some(ending);
+            ([std::mem::take(&mut state.sessions), std::mem::take(&mut state.workers)].concat(), state.is_announced)
+        });
+        sessions.iter().for_each(Session::forget);
+        if let (Ending::Closed, Some(opener), true) = (ending, self.opener(), was_announced) {
+            self.outbox.amend(
+                NoticeKind::Popup,
+                self.id,
+                format!("Tab {opener} opened a tab, which has closed again."),
+            );
+        }
+        for kind in [NoticeKind::Dialog, NoticeKind::Navigation] {
+            self.outbox.withdraw(kind, &self.id.to_string());
+        }
+        self.outbox.emit(self.id, Topic::Close, ending.error(self.id));
+        self.outbox.drop_listeners(|tab| tab == Some(self.id));
+    }
+}
+
+impl Ending {
+    pub fn error(self, tab: TabId) -> Error {
+        match self {
+            Self::Closed => codes::TAB_CLOSED.error(format!("Tab not found: {tab} has been closed")),
+            Self::Finalized { closed } => {
+                let fate = if closed { "closed" } else { "released" };
+                codes::TAB_FINALIZED
+                    .error(format!("Tab not found: {tab} was {fate} when the session's tabs were finalized"))
+            }
+            Self::BrowserDied => codes::BROWSER_DIED.error(format!("the browser has exited, and tab {tab} with it")),
+        }
+    }
+
+    pub fn is_gone(&self) -> bool {
+        !matches!(self, Self::Finalized { closed: false })
+    }
+}
+
+impl fmt::Display for TabId {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(formatter)
+    }
+}
+
+impl Serialize for TabId {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}

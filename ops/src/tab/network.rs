@@ -1,0 +1,268 @@
+//! The requests that a tab has made, and their responses.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::time::Duration;
+
+use serde::Serialize;
+use tokio::time::Instant;
+
+use super::{State, Tab};
+use crate::cdp::events::{Headers, RequestPaused, RequestSent, ResponseInfo};
+use crate::cdp::{Event, Session};
+use crate::notice::NoticeKind;
+use crate::outbox::Topic;
+use crate::text::quote_url;
+
+const EXCHANGES_KEPT: usize = 2000;
+/// How long the network must be quiet to count as idle.
+const QUIET: Duration = Duration::from_millis(500);
+const ABORTED: &str = "net::ERR_ABORTED";
+
+/// One request and its response. A redirect starts another.
+#[derive(Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Exchange {
+    pub id: u64,
+    pub frame: Option<String>,
+    pub url: String,
+    pub method: String,
+    pub headers: Headers,
+    /// In base64 pieces.
+    pub post_data: Vec<String>,
+    pub resource_type: String,
+    pub is_navigation: bool,
+    pub redirected_from: Option<u64>,
+    /// Milliseconds since 1970.
+    pub start_time: f64,
+    pub response: Option<ResponseInfo>,
+    pub end: Option<End>,
+    #[serde(skip)]
+    pub request_id: String,
+    #[serde(skip)]
+    pub session: Session,
+    #[serde(skip)]
+    started: f64,
+    #[serde(skip)]
+    was_on_wire: bool,
+    /// How many earlier exchanges of this redirect chain were on the wire.
+    #[serde(skip)]
+    wire_index: usize,
+}
+
+#[derive(Clone, Default, Serialize)]
+pub struct End {
+    pub failure: Option<String>,
+    milliseconds: f64,
+    bytes: f64,
+}
+
+/// Headers as they were on the wire, with cookies. They are reported apart from all else, in any order.
+#[derive(Default)]
+struct WireHeaders {
+    sent: Vec<Headers>,
+    received: Vec<Headers>,
+    is_from_cache: bool,
+}
+
+#[derive(Default)]
+pub struct Network {
+    exchanges: BTreeMap<u64, Exchange>,
+    /// The newest exchange under each of the browser's ids.
+    newest: HashMap<String, u64>,
+    wire: HashMap<String, WireHeaders>,
+    in_flight: HashSet<u64>,
+    quiet_since: Option<Instant>,
+    has_been_idle: bool,
+    /// Requests that were paused before we heard that they were made.
+    pub(super) paused_early: HashMap<String, (Session, RequestPaused)>,
+}
+
+impl Network {
+    pub fn get(&self, id: u64) -> Option<&Exchange> {
+        self.exchanges.get(&id)
+    }
+
+    pub fn newest(&self, request_id: &str) -> Option<&Exchange> {
+        self.get(*self.newest.get(request_id)?)
+    }
+
+    /// An exchange, followed by those that redirected to it.
+    pub fn chain(&self, id: u64) -> Vec<Exchange> {
+        std::iter::successors(self.get(id), |exchange| self.get(exchange.redirected_from?)).cloned().collect()
+    }
+
+    /// The request's and the response's whole headers, once they are known.
+    pub fn whole_headers(&self, exchange: &Exchange) -> Option<(Headers, Headers)> {
+        let seen = exchange.response.as_ref().map(|response| response.headers.clone());
+        let wire = self.wire.get(&exchange.request_id);
+        if !exchange.was_on_wire || wire.is_some_and(|wire| wire.is_from_cache) {
+            return seen.or(exchange.end.as_ref().map(|_| Headers::new())).map(|seen| (exchange.headers.clone(), seen));
+        }
+        let received = wire?.received.get(exchange.wire_index)?.clone();
+        Some((wire?.sent.get(exchange.wire_index).unwrap_or(&exchange.headers).clone(), received))
+    }
+
+    /// When the page counts as idle, if nothing more is requested. Once idle, it stays so until it is replaced.
+    pub fn idle_from(&self) -> Option<Instant> {
+        match self.quiet_since {
+            _ if self.has_been_idle => Some(Instant::now()),
+            _ if !self.in_flight.is_empty() => None,
+            quiet_since => Some(quiet_since.map_or_else(Instant::now, |since| since + QUIET)),
+        }
+    }
+
+    pub(super) fn start_over(&mut self) {
+        (self.has_been_idle, self.quiet_since) = (false, Some(Instant::now()));
+    }
+
+    pub(super) fn document_replaced(&mut self, frame: &str, loader: &str, is_main: bool) {
+        let is_of_frame = |exchange: &Exchange| is_main || exchange.frame.as_deref() == Some(frame);
+        self.abandon(|exchange| is_of_frame(exchange) && exchange.request_id != loader);
+        if is_main {
+            self.start_over();
+        }
+    }
+
+    /// Stops waiting for requests whose maker has gone, since their end may never be reported.
+    pub(super) fn abandon(&mut self, is_orphan: impl Fn(&Exchange) -> bool) {
+        let orphans = self.in_flight.iter().filter(|id| self.get(**id).is_none_or(&is_orphan));
+        for id in orphans.copied().collect::<Vec<_>>() {
+            self.land(id);
+        }
+    }
+
+    fn land(&mut self, id: u64) {
+        if self.in_flight.remove(&id) {
+            self.quiet_since = Some(Instant::now());
+        }
+    }
+
+    fn add(&mut self, session: &Session, sent: RequestSent) -> u64 {
+        let previous = self.newest(&sent.request_id).filter(|_| sent.redirect_response.is_some());
+        let exchange = Exchange {
+            id: self.exchanges.last_key_value().map_or(1, |(id, _)| id + 1),
+            frame: sent.frame_id,
+            url: sent.request.url,
+            method: sent.request.method,
+            headers: sent.request.headers,
+            post_data: sent.request.post_data_entries.into_iter().map(|entry| entry.bytes).collect(),
+            is_navigation: sent.request_id == sent.loader_id && sent.r#type == "Document",
+            resource_type: sent.r#type.to_lowercase(),
+            redirected_from: previous.map(|previous| previous.id),
+            start_time: sent.wall_time * 1000.0,
+            response: None,
+            end: None,
+            request_id: sent.request_id,
+            session: session.clone(),
+            started: sent.timestamp,
+            was_on_wire: false,
+            wire_index: previous.map_or(0, |previous| previous.wire_index + usize::from(previous.was_on_wire)),
+        };
+        let id = exchange.id;
+        // An event stream never ends, so it must not keep the page from being idle.
+        if exchange.resource_type != "eventsource" {
+            self.has_been_idle = self.idle_from().is_some_and(|from| from <= Instant::now());
+            self.in_flight.insert(id);
+        }
+        self.newest.insert(exchange.request_id.clone(), id);
+        self.exchanges.insert(id, exchange);
+        self.forget_oldest();
+        id
+    }
+
+    fn forget_oldest(&mut self) {
+        if self.exchanges.len() >= 2 * EXCHANGES_KEPT {
+            let mut to_forget = EXCHANGES_KEPT;
+            self.exchanges.retain(|id, _| {
+                to_forget = to_forget.saturating_sub(1);
+                to_forget == 0 || self.in_flight.contains(id)
+            });
+            self.newest.retain(|_, id| self.exchanges.contains_key(id));
+            self.wire.retain(|request_id, _| self.newest.contains_key(request_id));
+        }
+    }
+
+    fn newest_mut(&mut self, request_id: &str) -> Option<&mut Exchange> {
+        self.exchanges.get_mut(self.newest.get(request_id)?)
+    }
+}
+
+/// Whether a request is the page's own doing and goes anywhere.
+pub(super) fn is_worth_reporting(url: &str) -> bool {
+    !url.starts_with("data:") && !url.ends_with("/favicon.ico")
+}
+
+impl Tab {
+    pub(super) fn record_traffic(&self, state: &mut State, session: &Session, event: Event) {
+        let network = &mut state.network;
+        match event {
+            Event::RequestSent(sent) if is_worth_reporting(&sent.request.url) => {
+                let request_id = sent.request_id.clone();
+                if let Some(redirect) = sent.redirect_response.clone() {
+                    self.responded(network, &request_id, redirect, sent.redirect_has_extra_info);
+                    self.ended(network, session, &request_id, sent.timestamp, End::default());
+                }
+                let id = network.add(session, *sent);
+                self.outbox.emit_if_heard(self.id, Topic::Request, || network.chain(id));
+                if let Some((session, paused)) = network.paused_early.remove(&request_id) {
+                    self.request_paused(state, &session, paused);
+                }
+            }
+            Event::RequestHeadersSent { request_id, headers } => {
+                network.wire.entry(request_id).or_default().sent.push(headers)
+            }
+            Event::ResponseHeadersReceived { request_id, headers } => {
+                network.wire.entry(request_id).or_default().received.push(headers);
+            }
+            Event::ServedFromCache { request_id } => network.wire.entry(request_id).or_default().is_from_cache = true,
+            Event::ResponseReceived { request_id, response, has_extra_info } => {
+                self.responded(network, &request_id, *response, has_extra_info.unwrap_or(false));
+            }
+            Event::LoadingFinished { request_id, timestamp, encoded_data_length: bytes } => {
+                self.ended(network, session, &request_id, timestamp, End { bytes, ..End::default() });
+            }
+            Event::LoadingFailed { request_id, timestamp, error_text, blocked_reason } => {
+                if error_text == ABORTED {
+                    state.frames.navigation_abandoned(|pending| pending.loader == request_id);
+                }
+                let failure = Some(error_text).filter(|text| !text.is_empty()).or(blocked_reason).unwrap_or_default();
+                self.ended(network, session, &request_id, timestamp, End { failure: Some(failure), ..End::default() });
+            }
+            _ => {}
+        }
+    }
+
+    fn responded(&self, network: &mut Network, request_id: &str, response: ResponseInfo, was_on_wire: bool) {
+        let Some(exchange) = network.newest_mut(request_id) else { return };
+        if response.status >= 400 {
+            self.tell_of_failure(exchange, &format!("status {}", response.status));
+        }
+        (exchange.response, exchange.was_on_wire) = (Some(response), was_on_wire);
+        let id = exchange.id;
+        self.outbox.emit_if_heard(self.id, Topic::Response, || network.chain(id));
+    }
+
+    fn ended(&self, network: &mut Network, session: &Session, request_id: &str, timestamp: f64, end: End) {
+        let Some(exchange) = network.newest_mut(request_id).filter(|exchange| exchange.end.is_none()) else { return };
+        // Pages cancel requests all the time, and a route that aborts one means to.
+        if let Some(failure) = end.failure.as_ref().filter(|failure| *failure != ABORTED && !exchange.is_navigation) {
+            self.tell_of_failure(exchange, failure);
+        }
+        let topic = if end.failure.is_some() { Topic::RequestFailed } else { Topic::RequestFinished };
+        exchange.end = Some(End { milliseconds: (timestamp - exchange.started) * 1000.0, ..end });
+        // A frame's document ends in the process that the frame has moved to, and its body is there.
+        exchange.session = session.clone();
+        let id = exchange.id;
+        network.land(id);
+        self.outbox.emit_if_heard(self.id, topic, || network.chain(id));
+    }
+
+    /// Only what a page does matters to a script. A missing picture does not.
+    fn tell_of_failure(&self, exchange: &Exchange, failure: &str) {
+        if ["document", "fetch", "xhr", "script"].contains(&exchange.resource_type.as_str()) {
+            let text =
+                format!("Tab {}: {} {} failed with {failure}.", self.id, exchange.method, quote_url(&exchange.url));
+            self.outbox.notify(NoticeKind::FailedRequest, &exchange.url, text);
+        }
+    }
+}

@@ -1,0 +1,204 @@
+//! Requests that wait for the script to say what becomes of them, and the reading of bodies.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::{Deserialize, Serialize};
+use tokio::sync::oneshot;
+
+use super::network::{Exchange, is_worth_reporting};
+use super::{State, Tab};
+use crate::cdp::events::{Headers, RequestPaused};
+use crate::cdp::{Reply, Session, fetch, network};
+use crate::codes;
+use crate::error::Result;
+use crate::outbox::Topic;
+use crate::policy::{Permission, Policy, parse_url};
+
+type HeaderList = Vec<fetch::HeaderEntry>;
+
+/// A request that the browser holds for us.
+pub struct Paused {
+    session: Session,
+    fetch_id: String,
+    /// Who waits for its real response.
+    fetching: Option<oneshot::Sender<RequestPaused>>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum RouteAction {
+    Abort(network::ErrorReason),
+    Continue(Changes),
+    /// Sends the request on, and holds its response for a later `Fulfill`.
+    Fetch(Changes),
+    Fulfill(Fulfilment),
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Changes {
+    url: Option<String>,
+    method: Option<String>,
+    headers: Option<HeaderList>,
+    /// In base64.
+    post_data: Option<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Fulfilment {
+    status: u16,
+    #[serde(default)]
+    status_text: String,
+    headers: HeaderList,
+    /// In base64.
+    body: String,
+}
+
+/// What to wait for before an exchange is read.
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Stage {
+    Response,
+    Headers,
+    End,
+}
+
+#[derive(Serialize)]
+pub struct ExchangeDetail {
+    chain: Vec<Exchange>,
+    headers: Option<(Headers, Headers)>,
+}
+
+impl Tab {
+    pub(super) fn request_paused(&self, state: &mut State, session: &Session, paused: RequestPaused) {
+        let is_response = paused.response_status_code.is_some() || paused.response_error_reason.is_some();
+        let exchange =
+            paused.network_id.as_ref().map(|id| (id.clone(), state.network.newest(id).map(|found| found.id)));
+        let waiting = state.paused.values_mut().find(|held| held.fetch_id == paused.request_id);
+        if let Some(sender) = waiting.and_then(|held| held.fetching.take()).filter(|_| is_response) {
+            return drop(sender.send(paused));
+        }
+        // A redirect belongs to a request that the script has already ruled on.
+        let is_routed =
+            !is_response && paused.redirected_request_id.is_none() && is_worth_reporting(&paused.request.url);
+        match exchange.filter(|_| is_routed && self.outbox.is_heard(self.id, Topic::Route)) {
+            Some((_, Some(id))) => {
+                self.outbox.emit(self.id, Topic::Route, (state.network.chain(id), paused.request.headers));
+                state
+                    .paused
+                    .insert(id, Paused { session: session.clone(), fetch_id: paused.request_id, fetching: None });
+            }
+            Some((request_id, None)) => drop(state.network.paused_early.insert(request_id, (session.clone(), paused))),
+            None => session.post(fetch::ContinueRequestParams::new(paused.request_id)),
+        }
+    }
+
+    pub async fn route(&self, policy: &Policy, exchange: u64, action: RouteAction) -> Result<Option<Fulfilment>> {
+        if let RouteAction::Continue(Changes { url: Some(url), .. })
+        | RouteAction::Fetch(Changes { url: Some(url), .. }) = &action
+        {
+            let url = parse_url(url)?;
+            if !["http", "https"].contains(&url.scheme()) {
+                return Err(codes::BAD_ARGUMENT.error("a request can only be sent on to an http: or https: URL"));
+            }
+            policy.check(Permission::Access, Some(&url))?;
+        }
+        // The page may have given the request up meanwhile, which is no fault of the script's.
+        let Some(paused) = self.state.lock().paused.remove(&exchange) else { return Ok(None) };
+        let id = paused.fetch_id.clone();
+        let reply = match action {
+            RouteAction::Abort(reason) => paused.session.send(fetch::FailRequestParams::new(id, reason)),
+            RouteAction::Continue(changes) => paused.session.send(changes.into_command(id, false)),
+            RouteAction::Fetch(changes) => return self.fetch(exchange, paused, changes).await.map(Some),
+            RouteAction::Fulfill(response) => paused.session.send(fetch::FulfillRequestParams {
+                response_headers: Some(response.headers),
+                response_phrase: Some(status_text(response.status, response.status_text)),
+                body: Some(response.body.into()),
+                ..fetch::FulfillRequestParams::new(id, response.status)
+            }),
+        };
+        match reply.await {
+            Err(error) if error.is(codes::REFUSED) && !error.message.contains("InterceptionId") => {
+                self.state.lock().paused.insert(exchange, paused);
+                Err(error)
+            }
+            _ => Ok(None),
+        }
+    }
+
+    async fn fetch(&self, exchange: u64, paused: Paused, changes: Changes) -> Result<Fulfilment> {
+        let (sender, response) = oneshot::channel();
+        let (session, id) = (paused.session.clone(), paused.fetch_id.clone());
+        self.state.lock().paused.insert(exchange, Paused { fetching: Some(sender), ..paused });
+        session.send(changes.into_command(id.clone(), true)).await?;
+        let response = response.await.unwrap_or_default();
+        let Some(status) = response.response_status_code else {
+            let reason = response.response_error_reason.unwrap_or_else(|| "Aborted".to_owned());
+            return Err(codes::NAVIGATION.error(format!("the routed request failed: {reason}")));
+        };
+        let is_redirect = response.response_headers.iter().any(|header| header.name.eq_ignore_ascii_case("location"))
+            && (300..400).contains(&status);
+        let body = if is_redirect {
+            String::new()
+        } else {
+            read_body(session.send(fetch::GetResponseBodyParams::new(id))).await?
+        };
+        Ok(Fulfilment { status, status_text: response.response_status_text, headers: response.response_headers, body })
+    }
+
+    pub async fn exchange(&self, id: u64, stage: Stage) -> Result<ExchangeDetail> {
+        let reached = |state: &State| {
+            let Some(exchange) = state.network.get(id) else {
+                return Some(Err(codes::NOT_KEPT.error("the request is too old to be remembered")));
+            };
+            let headers = match stage {
+                // A request that waits for the script has no more headers until it goes on.
+                Stage::Headers if state.paused.contains_key(&id) => None,
+                Stage::Headers => Some(state.network.whole_headers(exchange)?),
+                _ if exchange.end.is_some() => None,
+                Stage::Response => exchange.response.as_ref().map(|_| None)?,
+                Stage::End => return None,
+            };
+            Some(Ok(ExchangeDetail { chain: state.network.chain(id), headers }))
+        };
+        self.state.wait_for(reached).await
+    }
+
+    /// In base64.
+    pub async fn response_body(&self, policy: &Policy, id: u64) -> Result<String> {
+        let chain = self.exchange(id, Stage::End).await?.chain;
+        let unavailable = |reason: &str| codes::NOT_KEPT.error(format!("Response body is unavailable {reason}"));
+        let exchange = chain.first().ok_or_else(|| unavailable("now"))?;
+        policy.check(Permission::Evaluate, Some(&parse_url(&exchange.url)?))?;
+        if self.state.lock().network.newest(&exchange.request_id).is_some_and(|newest| newest.id != id) {
+            return Err(unavailable("for redirect responses"));
+        }
+        let reply = exchange.session.send(network::GetResponseBodyParams::new(exchange.request_id.clone()));
+        read_body(reply).await.map_err(|cause| unavailable(&format!("({})", cause.message)))
+    }
+}
+
+impl Changes {
+    fn into_command(self, id: String, hold_response: bool) -> fetch::ContinueRequestParams {
+        let Self { url, method, headers, post_data } = self;
+        let (post_data, intercept_response) = (post_data.map(Into::into), Some(hold_response));
+        fetch::ContinueRequestParams { request_id: id.into(), url, method, post_data, headers, intercept_response }
+    }
+}
+
+/// The browser refuses a status that it has no words for.
+fn status_text(status: u16, given: String) -> String {
+    let usual = http::StatusCode::from_u16(status).ok().and_then(|status| status.canonical_reason());
+    if given.is_empty() { usual.unwrap_or("Unknown").to_owned() } else { given }
+}
+
+async fn read_body(reply: Reply) -> Result<String> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Body {
+        body: String,
+        base64_encoded: bool,
+    }
+    let Body { body, base64_encoded } = reply.read().await?;
+    Ok(if base64_encoded { body } else { BASE64_STANDARD.encode(body) })
+}

@@ -1,0 +1,169 @@
+//! What a script has set on a tab. Each setting also reaches the frames that later open in other processes.
+
+use std::collections::BTreeMap;
+use std::mem::discriminant;
+
+use serde::{Deserialize, Serialize};
+
+use super::document::{MAIN_WORLD_HELPER, is_navigated_away};
+use super::{State, Tab};
+use crate::cdp::{Reply, Session, emulation, fetch, network, page, runtime};
+use crate::error::Result;
+use crate::outbox::Topic;
+
+/// The function through which a page's calls to exposed functions reach us.
+const BINDING: &str = "__tabshellBinding";
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Setting {
+    Viewport(Viewport),
+    Media { media: String, features: BTreeMap<String, String> },
+    Headers(BTreeMap<String, String>),
+    Offline(bool),
+    Geolocation(Option<Geolocation>),
+    InitScript(String),
+    ExposedFunction(String),
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Viewport {
+    width: u16,
+    height: u16,
+    #[serde(skip_serializing)]
+    device_scale_factor: Option<f64>,
+}
+
+#[derive(Debug, Clone, Copy, Deserialize)]
+pub struct Geolocation {
+    latitude: f64,
+    longitude: f64,
+    #[serde(default)]
+    accuracy: f64,
+}
+
+impl Setting {
+    pub const USUAL_VIEWPORT: Self = Self::Viewport(Viewport { width: 1280, height: 720, device_scale_factor: None });
+
+    /// Scripts pile up. Any other setting replaces the last of its kind.
+    pub fn add_to(self, settings: &mut Vec<Self>) {
+        if !self.is_script() {
+            settings.retain(|other| discriminant(other) != discriminant(&self));
+        }
+        settings.push(self);
+    }
+
+    pub fn is_script(&self) -> bool {
+        matches!(self, Self::InitScript(_) | Self::ExposedFunction(_))
+    }
+
+    fn apply(&self, session: &Session, is_main: bool) -> Option<Reply> {
+        Some(match self.clone() {
+            Self::Viewport(_) if !is_main => return None,
+            Self::Viewport(Viewport { width, height, device_scale_factor: scale }) => {
+                session.send(emulation::SetDeviceMetricsOverrideParams {
+                    screen_width: Some(width.into()),
+                    screen_height: Some(height.into()),
+                    ..emulation::SetDeviceMetricsOverrideParams::new(width, height, scale.unwrap_or(1.0), false)
+                })
+            }
+            Self::Media { media, features } => {
+                let features = features.into_iter().map(|(name, value)| emulation::MediaFeature::new(name, value));
+                session
+                    .send(emulation::SetEmulatedMediaParams { media: Some(media), features: Some(features.collect()) })
+            }
+            Self::Headers(headers) => {
+                session.send(network::SetExtraHttpHeadersParams::new(network::Headers::new(serde_json::json!(headers))))
+            }
+            #[expect(deprecated, reason = "its successors are missing from browsers that are still in use")]
+            Self::Offline(offline) => {
+                session.send(network::EmulateNetworkConditionsParams::new(offline, 0.0, -1.0, -1.0))
+            }
+            Self::Geolocation(position) => session.send(emulation::SetGeolocationOverrideParams {
+                latitude: position.map(|position| position.latitude),
+                longitude: position.map(|position| position.longitude),
+                accuracy: position.map(|position| position.accuracy),
+                ..Default::default()
+            }),
+            Self::InitScript(source) => session.send(page::AddScriptToEvaluateOnNewDocumentParams::new(source)),
+            Self::ExposedFunction(name) => {
+                session.post(runtime::AddBindingParams::new(BINDING));
+                let source = format!("({MAIN_WORLD_HELPER}).expose({BINDING:?}, {})", serde_json::Value::from(name));
+                let add = page::AddScriptToEvaluateOnNewDocumentParams::new(source);
+                session.send(page::AddScriptToEvaluateOnNewDocumentParams { run_immediately: Some(true), ..add })
+            }
+        })
+    }
+}
+
+impl State {
+    pub(super) fn viewport(&self) -> Option<Viewport> {
+        self.settings.iter().rev().find_map(|setting| match setting {
+            Setting::Viewport(viewport) => Some(*viewport),
+            _ => None,
+        })
+    }
+}
+
+impl Tab {
+    pub async fn configure(&self, setting: Setting) -> Result<()> {
+        setting.clone().add_to(&mut self.state.lock().settings);
+        let applied = self.on_each_session(&|session| setting.apply(session, *session == self.session));
+        applied.await
+    }
+
+    /// Has the browser hold back what the client now listens for, and no longer hold back what it does not.
+    pub fn follow_listeners(&self, topic: Topic) -> impl Future<Output = Result<()>> + use<> {
+        if topic == Topic::Route && !self.outbox.is_heard(self.id, topic) {
+            let mut state = self.state.lock();
+            state.paused.clear();
+            state.network.paused_early.clear();
+        }
+        self.on_each_session(&|session| self.intercept(session, topic))
+    }
+
+    pub(super) fn restore_settings(&self, session: &Session) {
+        let settings = self.state.lock().settings.clone();
+        for setting in settings {
+            drop(setting.apply(session, *session == self.session));
+        }
+        for topic in [Topic::Route, Topic::FileChooser] {
+            if self.outbox.is_heard(self.id, topic) {
+                drop(self.intercept(session, topic));
+            }
+        }
+    }
+
+    fn intercept(&self, session: &Session, topic: Topic) -> Option<Reply> {
+        let is_on = self.outbox.is_heard(self.id, topic);
+        match topic {
+            Topic::FileChooser => Some(session.send(page::SetInterceptFileChooserDialogParams::new(is_on))),
+            Topic::Route => {
+                // What comes from the cache would pass the routes by.
+                session.post(network::SetCacheDisabledParams::new(is_on));
+                Some(if is_on {
+                    session.send(fetch::EnableParams::default())
+                } else {
+                    session.send(fetch::DisableParams {})
+                })
+            }
+            _ => None,
+        }
+    }
+
+    fn on_each_session(&self, send: &dyn Fn(&Session) -> Option<Reply>) -> impl Future<Output = Result<()>> + use<> {
+        let sessions = self.state.lock().sessions.clone();
+        let replies: Vec<_> = sessions.iter().filter_map(send).collect();
+        async {
+            for reply in replies {
+                match reply.await {
+                    // A frame that has just gone needs no setting.
+                    Err(error) if !is_navigated_away(&error) => return Err(error),
+                    _ => {}
+                }
+            }
+            Ok(())
+        }
+    }
+}
