@@ -1,10 +1,28 @@
-import { call } from "tabshell:bridge";
+// The entry of the browser client: the only module graph that the kernel hands the bridge to.
 
-export async function setupBrowserRuntime() {
-  return {};
+import { output } from "tabshell:bridge";
+import { agent, browser } from "./browser.js";
+import { expect } from "./expect/expect.js";
+
+/** Shows an image, or prints any other value. @param {unknown} value */
+async function display(value) {
+  if (value instanceof Uint8Array) await output.emitImage(value);
+  else output.write(value);
 }
 
 /** The globals that every kernel starts with. */
 export function createGlobals() {
-  return { browser: { user: { openTabs: async () => JSON.parse(await call("openTabs", '{"request":"openTabs"}')) } } };
+  return { browser, agent, display, expect };
+}
+
+/** For skills that set the runtime up themselves. @param {{ globals?: object }} [options] */
+export async function setupBrowserRuntime({ globals } = {}) {
+  if (!globals) return agent;
+  Object.assign(globals, { agent, display });
+}
+
+/** @param {{ globals?: object, backend?: string }} [options] */
+export async function setupAtlasRuntime({ globals = globalThis, backend } = {}) {
+  if (backend !== undefined) await agent.browsers.get(backend);
+  await setupBrowserRuntime({ globals });
 }

@@ -1,0 +1,29 @@
+// Requests out, events in. No other module of the client touches the bridge's `call`.
+
+import { call, onEvent } from "tabshell:bridge";
+
+/** @typedef {{ timeout?: number, timeoutMs?: number }} Timeout */
+
+/**
+ * @param {string} name The call as the script knows it.
+ * @param {unknown} request A variant of `Request` in ops/src/request.rs.
+ * @param {number} [timeout]
+ * @param {string} [subject] What the call is about, for the message of a cell that runs out of time.
+ * @returns {Promise<any>}
+ */
+export async function send(name, request, timeout, subject) {
+  return JSON.parse(await call(subject ? `${name} of ${subject}` : name, JSON.stringify({ request, call: name, timeout })));
+}
+
+/** @param {(tab: string, topic: string, detail: any) => void} listener */
+export function receive(listener) {
+  onEvent((event) => listener(.../** @type {[string, string, any]} */ (JSON.parse(event))));
+}
+
+/** Playwright's spelling, or Codex's. @param {Timeout | null} [options] */
+export function timeoutOf(options) {
+  return options?.timeout ?? options?.timeoutMs;
+}
+
+/** For a request whose failure means only that its tab has gone. */
+export function ignore() {}

@@ -1,0 +1,150 @@
+// What Playwright calls a browser context: all the tabs of the session together.
+
+import { makeError } from "tabshell:bridge";
+import { readFile, toPath } from "../bytes.js";
+import { send } from "../connection.js";
+import { LISTENING, forwardListening } from "../emitter.js";
+import { Printable, defineMethods } from "../members.js";
+import { builtIn } from "./evaluate.js";
+import { CONTEXT_LACKS } from "./lacking.js";
+import { SCOPED, Scope, forwardScoped } from "./scope.js";
+
+/** @import { Frame } from "./frame.js" */
+/** @import { Page } from "./page.js" */
+/** @typedef {{ origin: string, localStorage: { name: string, value: string }[] }} OriginState */
+
+const ASKED_FOR = ["console", "dialog", "request", "response", "requestfinished", "requestfailed"];
+const TOPICS = { page: null, ...Object.fromEntries(ASKED_FOR.map((event) => [event, event])) };
+
+export class Context extends Printable {
+  _own = new Scope(TOPICS, send);
+  _events = this._own.events;
+  #pages;
+  /** Where there may be local storage. @type {Set<string>} */
+  #origins = new Set();
+
+  /** @param {Map<string, Page>} pages */
+  constructor(pages) {
+    super();
+    this.#pages = pages;
+  }
+
+  /** @param {string} tab */
+  _pageOf(tab) {
+    const page = this.#pages.get(tab);
+    if (page) return page;
+    const hint = "Open another with browser.tabs.new().";
+    throw makeError({ layer: "tab", code: "tab-closed", message: `Tab not found: ${tab} has been closed`, hint });
+  }
+
+  /** @param {string} url */
+  _visited(url) {
+    if (url.startsWith("http")) this.#origins.add(new URL(url).origin);
+  }
+
+  pages() {
+    return [...this.#pages.values()];
+  }
+
+  async newPage() {
+    return this._pageOf(await send("context.newPage", "newTab"));
+  }
+
+  /** @param {string | string[]} [urls] @returns {Promise<Record<string, any>[]>} */
+  cookies(urls = []) {
+    return send("context.cookies", { cookies: [urls].flat() });
+  }
+
+  /** @param {object[]} cookies */
+  async addCookies(cookies) {
+    await send("context.addCookies", { addCookies: cookies });
+  }
+
+  /** @param {Record<string, string | RegExp | undefined>} [filter] By name, domain and path. */
+  async clearCookies(filter = {}) {
+    const tests = Object.entries(filter).filter(([, wanted]) => wanted !== undefined);
+    if (tests.length === 0) return void (await send("context.clearCookies", "clearCookies"));
+    const matches = (/** @type {Record<string, any>} */ cookie) =>
+      tests.every(([key, wanted]) => (wanted instanceof RegExp ? cookie[key].search(wanted) >= 0 : cookie[key] === wanted));
+    await this.addCookies((await this.cookies()).filter(matches).map((cookie) => ({ ...cookie, expires: 1 })));
+  }
+
+  /** @param {{ path?: string }} [options] */
+  async storageState({ path } = {}) {
+    /** @type {OriginState[]} */
+    const origins = [];
+    await this.#inEachOrigin([...this.#origins], async (frame, origin) => {
+      const localStorage = await frame.evaluate(builtIn("readStorage"));
+      if (localStorage.length > 0) origins.push({ origin, localStorage });
+    });
+    const state = { cookies: await this.cookies(), origins };
+    if (path) await send("context.storageState", { writeFile: { path: toPath(path), text: JSON.stringify(state, null, 2) } });
+    return state;
+  }
+
+  /** @param {string | { cookies?: object[], origins?: OriginState[] }} state */
+  async setStorageState(state) {
+    /** @type {{ cookies?: object[], origins?: OriginState[] }} */
+    const { cookies = [], origins = [] } =
+      typeof state === "string" ? JSON.parse((await readFile("context.setStorageState", state)).text()) : state;
+    await this.clearCookies();
+    await this.addCookies(cookies);
+    const items = new Map(origins.map(({ origin, localStorage }) => [origin, localStorage]));
+    await this.#inEachOrigin([...new Set([...this.#origins, ...items.keys()])], (frame, origin) =>
+      frame.evaluate(builtIn("writeStorage"), items.get(origin) ?? []),
+    );
+  }
+
+  /**
+   * An origin that no tab shows is visited in a tab whose requests never leave the browser.
+   * @param {string[]} origins
+   * @param {(frame: Frame, origin: string) => Promise<unknown>} work
+   */
+  async #inEachOrigin(origins, work) {
+    /** @type {Page | undefined} */
+    let spare;
+    try {
+      for (const origin of origins) {
+        let frame = this.pages().map((page) => page.mainFrame()).find((main) => main.url().startsWith(`${origin}/`));
+        if (!frame) {
+          if (!spare) {
+            spare = await this.newPage();
+            await spare._own.route("**", (/** @type {any} */ route) => route.fulfill({ contentType: "text/html", body: "" }));
+          }
+          frame = spare.mainFrame();
+          await frame.goto(origin);
+        }
+        await work(frame, origin);
+      }
+    } finally {
+      await spare?.close();
+    }
+  }
+
+  /** @param {string[]} names @param {{ origin?: string }} [options] */
+  async grantPermissions(names, { origin } = {}) {
+    await send("context.grantPermissions", { grantPermissions: { names, origin } });
+  }
+
+  async clearPermissions() {
+    await send("context.clearPermissions", "clearPermissions");
+  }
+
+  /** @param {{ latitude: number, longitude: number, accuracy?: number } | null} geolocation */
+  setGeolocation(geolocation) {
+    return this._own.configure("context.setGeolocation", { geolocation });
+  }
+
+  /** @param {boolean} offline */
+  setOffline(offline) {
+    return this._own.configure("context.setOffline", { offline });
+  }
+
+  /** @override @param {string} member */
+  _insteadOf(member) {
+    return CONTEXT_LACKS.get(member);
+  }
+}
+
+defineMethods(Context, LISTENING, forwardListening);
+defineMethods(Context, SCOPED, forwardScoped);

@@ -1,0 +1,67 @@
+// Sends a function and its argument to a page, and brings back what it returns.
+
+import { decodeValue, encodeValue } from "../../shared/values.js";
+import { wrongCall } from "../errors.js";
+import { makeHandle } from "./handles.js";
+
+/** @import { Timeout } from "../connection.js" */
+/** @import { Frame } from "./frame.js" */
+/** @import { HandleData, Place } from "./handles.js" */
+/** @import { Target } from "./locator.js" */
+/** @typedef {Timeout & { subject?: { one: Target } | { all: Target }, place?: Place, wantsHandle?: boolean }} How */
+
+const FUNCTION_EXPRESSION = /^(?:async\s*)?(?:function\b|\(|[\p{ID_Continue}$]+\s*=>)/u;
+
+class BuiltIn {
+  /** @param {string} name */
+  constructor(name) {
+    this.source = `this.builtIns.${name}`;
+  }
+}
+
+/** Stands for a function of js/page/built-ins.js. @param {string} name */
+export function builtIn(name) {
+  return new BuiltIn(name);
+}
+
+/** A function as an expression. A method's text is not one by itself. @param {Function} callback */
+export function sourceOf(callback) {
+  const source = Function.prototype.toString.call(callback);
+  if (source.endsWith("{ [native code] }")) throw wrongCall("a bound or built-in function has no text to send to the page");
+  return FUNCTION_EXPRESSION.test(source) ? source : source.replace(/^(async\s+)?/, "$1function ");
+}
+
+/** @param {unknown} code */
+function codeOf(code) {
+  if (typeof code === "function") return { function: sourceOf(code) };
+  if (code instanceof BuiltIn) return { function: code.source };
+  if (typeof code === "string") return { text: code };
+  throw wrongCall(`expected a function or a script's text, got ${typeof code}`);
+}
+
+/** @param {unknown} code @param {unknown[]} parameters @param {How} how */
+export function scriptOf(code, parameters, { subject, place, wantsHandle }) {
+  /** @type {HandleData[]} */
+  const handles = [];
+  const encoded = encodeValue(parameters, (/** @type {any} */ value) => {
+    if (value._handle) return handles.push(value._handle) - 1;
+    if (typeof value !== "function" && !value._target) return undefined;
+    const hint = value._target ? "Use locator.evaluate(), or pass await locator.elementHandle()." : "Use exposeFunction().";
+    throw wrongCall(`Attempting to serialize unexpected value: a ${value._target ? "locator" : "function"}`, hint);
+  });
+  return { code: codeOf(code), arguments: encoded, handles, subject, place, wantsHandle };
+}
+
+/**
+ * @param {string} name
+ * @param {Frame} frame
+ * @param {unknown} code
+ * @param {unknown[]} parameters
+ * @param {How} [how]
+ * @returns {Promise<any>}
+ */
+export async function evaluate(name, frame, code, parameters, how = {}) {
+  // A page's default timeout is for finding elements, and does not bind a function that takes its time.
+  const result = await frame._send(name, { evaluate: scriptOf(code, parameters, how) }, how, undefined, how.subject ? "action" : "none");
+  return how.wantsHandle ? makeHandle(frame.page(), result) : decodeValue(result);
+}

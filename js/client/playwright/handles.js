@@ -1,0 +1,97 @@
+// Objects and elements that stay in the page while the script holds them.
+
+import { ignore } from "../connection.js";
+import { Printable, defineMethods } from "../members.js";
+import { ACTIONS, act } from "./actions.js";
+import { evaluate } from "./evaluate.js";
+import { QUERIES, query } from "./queries.js";
+
+/** @import { Timeout } from "../connection.js" */
+/** @import { Frame } from "./frame.js" */
+/** @import { Page } from "./page.js" */
+/** @typedef {{ frame: string, document: number }} Place */
+/** @typedef {{ place: Place, to: { node?: number, object?: number }, preview: string }} HandleData */
+
+/** @param {Page} page @param {HandleData} handle @returns {JSHandle} */
+export function makeHandle(page, handle) {
+  const frame = page._frames.get(handle.place.frame) ?? page.mainFrame();
+  return handle.to.node === undefined ? new JSHandle(frame, handle) : new ElementHandle(frame, handle);
+}
+
+export class JSHandle extends Printable {
+  /** @param {Frame} frame @param {HandleData} handle */
+  constructor(frame, handle) {
+    super();
+    this._frame = frame;
+    this._handle = handle;
+  }
+
+  /** @param {unknown} code @param {unknown} [argument] */
+  evaluate(code, argument) {
+    return evaluate("handle.evaluate", this._frame, code, [this, argument], { place: this._handle.place });
+  }
+
+  /** @param {unknown} code @param {unknown} [argument] @returns {Promise<JSHandle>} */
+  evaluateHandle(code, argument) {
+    const how = { place: this._handle.place, wantsHandle: true };
+    return evaluate("handle.evaluateHandle", this._frame, code, [this, argument], how);
+  }
+
+  jsonValue() {
+    return this.evaluate((/** @type {unknown} */ value) => value);
+  }
+
+  /** @param {string} name */
+  getProperty(name) {
+    return this.evaluateHandle((/** @type {any} */ object, /** @type {string} */ key) => object[key], name);
+  }
+
+  async getProperties() {
+    /** @type {string[]} */
+    const names = await this.evaluate((/** @type {unknown} */ value) => (typeof value === "object" && value ? Object.keys(value) : []));
+    return new Map(await Promise.all(names.map(async (name) => /** @type {const} */ ([name, await this.getProperty(name)]))));
+  }
+
+  /** @returns {ElementHandle | null} */
+  asElement() {
+    return null;
+  }
+
+  async dispose() {
+    await this._frame.page()._sendToTab("handle.dispose", { dispose: this._handle }).catch(ignore);
+  }
+
+  /** @override */
+  toString() {
+    return this._handle.preview;
+  }
+}
+
+export class ElementHandle extends JSHandle {
+  _scope() {
+    const steps = [/** @type {const} */ ({ kind: "node", node: Number(this._handle.to.node) })];
+    return this._frame._locate({ steps, text: "the element", strict: true, place: this._handle.place }, "elementHandle");
+  }
+
+  /** @override */
+  asElement() {
+    return this;
+  }
+
+  async ownerFrame() {
+    return this._frame;
+  }
+
+  async contentFrame() {
+    const scope = this._scope();
+    return this._frame.page()._frames.get(await scope._send("contentFrame", { contentFrame: scope._target })) ?? null;
+  }
+
+  /** @param {string} state @param {Timeout} [options] */
+  async waitForElementState(state, options) {
+    await this._scope()._waitFor("waitForElementState", state, false, options);
+  }
+}
+
+defineMethods(ElementHandle, ACTIONS, (handle, method, parameters) => act(handle._scope(), method, parameters));
+defineMethods(ElementHandle, QUERIES, (handle, method, parameters) => query(handle._scope(), method, parameters));

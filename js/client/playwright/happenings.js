@@ -1,0 +1,155 @@
+// The objects that a page's events carry.
+
+import { makeErrorNamed } from "../../shared/values.js";
+import { toPath } from "../bytes.js";
+import { send, timeoutOf } from "../connection.js";
+import { Printable } from "../members.js";
+import { makeHandle } from "./handles.js";
+
+/** @import { Timeout } from "../connection.js" */
+/** @import { Page } from "./page.js" */
+
+/** @template Detail */
+class Happening extends Printable {
+  /** @param {Page} page @param {Detail} detail */
+  constructor(page, detail) {
+    super();
+    this._page = page;
+    this._detail = detail;
+  }
+
+  page() {
+    return this._page;
+  }
+}
+
+/** @extends {Happening<{ id: number, type: string, message: string, defaultValue: string }>} */
+export class Dialog extends Happening {
+  type() {
+    return this._detail.type;
+  }
+
+  message() {
+    return this._detail.message;
+  }
+
+  defaultValue() {
+    return this._detail.defaultValue;
+  }
+
+  /** @param {string} [text] */
+  async accept(text) {
+    await this._page._sendToTab("dialog.accept", { answerDialog: { id: this._detail.id, accept: true, text } });
+  }
+
+  async dismiss() {
+    await this._page._sendToTab("dialog.dismiss", { answerDialog: { id: this._detail.id, accept: false } });
+  }
+}
+
+/** @extends {Happening<{ type: string, text: string, location: Record<string, unknown>, timestamp: number, args: any[] }>} */
+export class ConsoleMessage extends Happening {
+  type() {
+    return this._detail.type;
+  }
+
+  text() {
+    return this._detail.text;
+  }
+
+  location() {
+    const { location } = this._detail;
+    return { ...location, line: location.lineNumber, column: location.columnNumber };
+  }
+
+  timestamp() {
+    return this._detail.timestamp;
+  }
+
+  args() {
+    return this._detail.args.map((handle) => makeHandle(this._page, handle));
+  }
+
+  /** @override */
+  toString() {
+    return this.text();
+  }
+}
+
+/** @extends {Happening<{ id: string, url: string, suggestedFilename: string }>} */
+export class Download extends Happening {
+  /** @param {string} method @param {unknown} action @param {Timeout} [options] */
+  #send(method, action, options) {
+    return send(`download.${method}`, { download: { id: this._detail.id, action } }, timeoutOf(options));
+  }
+
+  url() {
+    return this._detail.url;
+  }
+
+  suggestedFilename() {
+    return this._detail.suggestedFilename;
+  }
+
+  /** @param {Timeout} [options] @returns {Promise<string>} */
+  path(options) {
+    return this.#send("path", "path", options);
+  }
+
+  /** @param {string} path */
+  async saveAs(path) {
+    await this.#send("saveAs", { saveAs: toPath(path) });
+  }
+
+  /** @returns {Promise<string | null>} */
+  failure() {
+    return this.path().then(
+      () => null,
+      (error) => error.message,
+    );
+  }
+
+  async cancel() {
+    await this.#send("cancel", "cancel");
+  }
+
+  async delete() {
+    await this.#send("delete", "delete");
+  }
+
+  /** @override @param {string} member */
+  _insteadOf(member) {
+    return member === "createReadStream" ? "Use path(), or saveAs()." : undefined;
+  }
+}
+
+/** @extends {Happening<import("./handles.js").JSHandle>} */
+export class FileChooser extends Happening {
+  #isMultiple;
+
+  /** @param {Page} page @param {import("./handles.js").JSHandle} input @param {boolean} isMultiple */
+  constructor(page, input, isMultiple) {
+    super(page, input);
+    this.#isMultiple = isMultiple;
+  }
+
+  element() {
+    return this._detail;
+  }
+
+  isMultiple() {
+    return this.#isMultiple;
+  }
+
+  /** @param {unknown} files @param {Timeout} [options] @returns {Promise<void>} */
+  setFiles(files, options) {
+    return Reflect.get(this._detail, "setInputFiles").call(this._detail, files, options);
+  }
+}
+
+/** @param {{ className: string | null, summary: string, stack: string }} thrown */
+export function pageError({ className, summary, stack }) {
+  if (className === null) return makeErrorNamed("", summary, "");
+  const [, name = summary, message = ""] = /^(.*?): (.*)$/s.exec(summary) ?? [];
+  return makeErrorNamed(name, message, stack);
+}

@@ -1,0 +1,43 @@
+// Members of Playwright and Puppeteer that are not here, each with what to use.
+
+/** @param {[members: string, instead: string][]} rows */
+function byMember(rows) {
+  return new Map(rows.flatMap(([members, instead]) => members.split(" ").map((member) => [member, instead])));
+}
+
+/** @type {[string, string][]} */
+const ANYWHERE = [
+  ["request", "Fetch from within the page: page.evaluate((url) => fetch(url).then((r) => r.text()), url)."],
+  ["clock", "Replace Date or the timers with addInitScript()."],
+  ["routeFromHAR", "Use route(), and route.fulfill()."],
+  ["routeWebSocket", "Wrap WebSocket with addInitScript()."],
+];
+
+export const PAGE_LACKS = byMember([
+  ...ANYWHERE,
+  ["accessibility", "Use domSnapshot(), or locator.ariaSnapshot()."],
+  ["addLocatorHandler removeLocatorHandler", "Dismiss the overlay yourself; a blocked action's error names it."],
+  ["consoleMessages pageErrors clearConsoleMessages clearPageErrors", 'Use tab.dev.logs(), or on("console").'],
+  ["requests", 'Use on("request").'],
+  ["workers", "A worker's logs and requests are reported as its page's. It cannot be scripted."],
+  ["video screencast", "Use screenshot()."],
+  ["pause pickLocator", "End the cell: the tab and the bindings stay for the next one."],
+  ["coverage requestGC", "There is no counterpart."],
+  ["$x", 'Use locator("xpath=…").'],
+  ["setViewport", "Use setViewportSize()."],
+  ["select", "Use selectOption()."],
+  ["cookies setCookie deleteCookie", "Use context().cookies(), addCookies() and clearCookies()."],
+  ["waitForNetworkIdle", 'Use waitForLoadState("networkidle").'],
+  ["waitFor", "Use locator.waitFor(), or waitForTimeout()."],
+  ["evaluateOnNewDocument", "Use addInitScript()."],
+  ["setRequestInterception", "Use route()."],
+  ["setUserAgent", 'Use setExtraHTTPHeaders({ "user-agent": … }).'],
+]);
+
+export const CONTEXT_LACKS = byMember([
+  ...ANYWHERE,
+  ["close browser", "Use browser.tabs.finalize({}). The browser ends with the session."],
+  ["tracing", "Use screenshot(), and tab.dev.logs()."],
+  ["newCDPSession serviceWorkers backgroundPages", "There is no counterpart."],
+  ["setHTTPCredentials", 'Use setExtraHTTPHeaders({ authorization: `Basic ${btoa("user:password")}` }).'],
+]);

@@ -1,0 +1,241 @@
+import { makeError } from "tabshell:bridge";
+import { send, timeoutOf } from "../connection.js";
+import { LISTENING, forwardListening } from "../emitter.js";
+import { wrongCall } from "../errors.js";
+import { defineMethods } from "../members.js";
+import { literal, urlMatches } from "../patterns.js";
+import { pdf, screenshot } from "./capture.js";
+import { Finders } from "./finders.js";
+import { SHORTHANDS } from "./frame.js";
+import { Keyboard, Mouse, Touchscreen } from "./input.js";
+import { PAGE_LACKS } from "./lacking.js";
+import { QUERIES } from "./queries.js";
+import { SCOPED, Scope, forwardScoped } from "./scope.js";
+
+/** @import { Timeout } from "../connection.js" */
+/** @import { Listener } from "../emitter.js" */
+/** @import { UrlPattern } from "../patterns.js" */
+/** @import { Context } from "./context.js" */
+/** @import { Frame, NavigationOptions } from "./frame.js" */
+/** @import { Request } from "./network.js" */
+
+const ALWAYS_SENT = ["close", "crash", "popup", "frameattached", "framenavigated", "framedetached", "_moved"];
+const ASKED_FOR = [
+  ...["domcontentloaded", "load", "console", "pageerror", "dialog", "download", "filechooser"],
+  ...["request", "response", "requestfinished", "requestfailed"],
+];
+const TOPICS = Object.fromEntries([...ALWAYS_SENT.map((event) => [event, null]), ...ASKED_FOR.map((event) => [event, event])]);
+
+/** @type {Record<string, [feature: string, ...values: string[]]>} */
+const MEDIA_OPTIONS = {
+  media: ["media", "screen", "print"],
+  colorScheme: ["prefers-color-scheme", "light", "dark", "no-preference"],
+  reducedMotion: ["prefers-reduced-motion", "reduce", "no-preference"],
+  forcedColors: ["forced-colors", "active", "none"],
+  contrast: ["prefers-contrast", "more", "no-preference"],
+};
+
+export class Page extends Finders {
+  /** The main frame first. @type {Map<string, Frame>} */
+  _frames = new Map();
+  /** @type {Map<number, Request>} */
+  _requests = new Map();
+  /** @type {{ width: number, height: number } | null} */
+  _viewport = null;
+  /** Why the tab can no longer be used. @type {Parameters<typeof makeError>[0] | null} */
+  _ending = null;
+  /** @type {Record<string, string>} */
+  #media = {};
+  keyboard = new Keyboard(this);
+  mouse = new Mouse(this);
+  touchscreen = new Touchscreen(this);
+
+  /** @param {string} tab @param {Context} context @param {Page} [opener] */
+  constructor(tab, context, opener) {
+    super();
+    this._tab = tab;
+    this._context = context;
+    this._opener = opener ?? null;
+    /** @type {Scope} */
+    this._own = new Scope(
+      TOPICS,
+      (name, request) => ("listen" in request ? this._sendToTab(name, request) : this.mainFrame()._send(name, request)),
+      context._own,
+    );
+    this._events = this._own.events;
+  }
+
+  /** @override */
+  _scope() {
+    return this.mainFrame()._scope();
+  }
+
+  /** @param {string} name @param {unknown} request */
+  _sendToTab(name, request) {
+    return send(name, { tab: { tab: this._tab, request } });
+  }
+
+  /** @param {"action" | "navigation" | "none"} kind */
+  _timeoutFor(kind) {
+    return this._own.timeoutFor(kind);
+  }
+
+  /** @param {string} name @param {string} event @param {Timeout & { predicate?: Listener, awaited?: string }} options */
+  async _nextEvent(name, event, options) {
+    if (this._ending) throw makeError(this._ending);
+    return this._events.next(name, event, { ...options, timeout: timeoutOf(options) ?? this._timeoutFor("action") });
+  }
+
+  mainFrame() {
+    return /** @type {Frame} */ (this._frames.values().next().value);
+  }
+
+  frames() {
+    return [...this._frames.values()];
+  }
+
+  /** @param {string | { name?: string, url?: UrlPattern }} selector */
+  frame(selector) {
+    const { name, url } = typeof selector === "string" ? { name: selector, url: undefined } : selector;
+    if (name === undefined && url === undefined) throw wrongCall("Either name or url matcher should be specified");
+    return this.frames().find((frame) => (name === undefined ? urlMatches(frame.url(), url) : frame.name() === name)) ?? null;
+  }
+
+  context() {
+    return this._context;
+  }
+
+  async opener() {
+    return this._opener?._ending ? null : this._opener;
+  }
+
+  isClosed() {
+    return this._ending !== null;
+  }
+
+  /** @param {{ runBeforeUnload?: boolean }} [options] */
+  async close(options) {
+    if (this._ending?.code === "tab-closed") return;
+    await this._sendToTab("page.close", { close: { runBeforeUnload: Boolean(options?.runBeforeUnload) } });
+  }
+
+  /** Every tab already behaves as if it were in front, and the user's own view is never changed. */
+  async bringToFront() {
+    await this._sendToTab("page.bringToFront", "describe");
+  }
+
+  /** @param {NavigationOptions} [options] */
+  reload(options) {
+    return this.mainFrame()._navigate("reload", "reload", options);
+  }
+
+  /** @param {NavigationOptions} [options] */
+  goBack(options) {
+    return this.mainFrame()._navigate("goBack", "back", options);
+  }
+
+  /** @param {NavigationOptions} [options] */
+  goForward(options) {
+    return this.mainFrame()._navigate("goForward", "forward", options);
+  }
+
+  /** @template T @param {() => Promise<T>} action @param {NavigationOptions & { url?: UrlPattern }} [options] */
+  async expectNavigation(action, options) {
+    const [, result] = await Promise.all([this.mainFrame().waitForNavigation(options), action()]);
+    return result;
+  }
+
+  /** @param {string | RegExp | Listener} match @param {Timeout} [options] */
+  waitForRequest(match, options) {
+    return this.#waitForTraffic("page.waitForRequest", "request", match, options);
+  }
+
+  /** @param {string | RegExp | Listener} match @param {Timeout} [options] */
+  waitForResponse(match, options) {
+    return this.#waitForTraffic("page.waitForResponse", "response", match, options);
+  }
+
+  /** @param {string} name @param {string} event @param {string | RegExp | Listener} match @param {Timeout} [options] */
+  #waitForTraffic(name, event, match, options) {
+    const predicate = typeof match === "function" ? match : (/** @type {Request} */ it) => urlMatches(it.url(), match);
+    const awaited = `a ${event} ${typeof match === "function" ? "that passes the test" : `for ${literal(match)}`}`;
+    return this._nextEvent(name, event, { ...options, predicate, awaited });
+  }
+
+  viewportSize() {
+    return this._viewport && { ...this._viewport };
+  }
+
+  /** @param {{ width: number, height: number, deviceScaleFactor?: number }} size */
+  async setViewportSize(size) {
+    await this._own.configure("page.setViewportSize", { viewport: size });
+    this._viewport = { width: size.width, height: size.height };
+  }
+
+  /** @param {Record<string, string | null | undefined>} [options] */
+  async emulateMedia(options = {}) {
+    const changed = { ...this.#media };
+    for (const [option, [feature, ...values]] of Object.entries(MEDIA_OPTIONS)) {
+      const value = options[option];
+      if (value && !values.includes(value)) throw wrongCall(`${option}: expected one of (${values.join("|")})`);
+      if (value !== undefined) changed[feature] = value ?? "";
+    }
+    const { media = "", ...features } = (this.#media = changed);
+    await this._own.configure("page.emulateMedia", { media: { media, features } });
+  }
+
+  /** @param {import("./capture.js").ScreenshotOptions} [options] */
+  screenshot(options) {
+    return screenshot("page.screenshot", this.mainFrame(), options ?? {}, "png");
+  }
+
+  /** @param {Record<string, any>} [options] */
+  pdf(options) {
+    return pdf(this.mainFrame(), options ?? {});
+  }
+
+  /** @param {Timeout} [options] @returns {Promise<string>} */
+  domSnapshot(options) {
+    return this.#wholeTree("domSnapshot", true, options);
+  }
+
+  /** @param {Timeout} [options] @returns {Promise<string>} */
+  ariaSnapshot(options) {
+    return this.#wholeTree("ariaSnapshot", false, options);
+  }
+
+  /** @param {string} method @param {boolean} withFrames @param {Timeout} [options] */
+  #wholeTree(method, withFrames, options) {
+    return this.mainFrame()._send(`page.${method}`, { ariaSnapshot: { withFrames } }, options);
+  }
+
+  /** @param {unknown} matcher @param {Timeout} [options] */
+  [Symbol.for("tabshell.expect")](matcher, options) {
+    return /** @type {any} */ (this._scope())[Symbol.for("tabshell.expect")](matcher, options);
+  }
+
+  get [Symbol.toStringTag]() {
+    return "Page";
+  }
+
+  /** @override */
+  toString() {
+    return `[Page of tab ${this._tab}]`;
+  }
+
+  /** @override @param {string} member */
+  _insteadOf(member) {
+    return PAGE_LACKS.get(member);
+  }
+}
+
+const OF_MAIN_FRAME = [
+  ...["url", "title", "content", "setContent", "goto", "evaluate", "evaluateHandle", "addScriptTag", "addStyleTag"],
+  ...["waitForLoadState", "waitForURL", "waitForNavigation", "waitForTimeout", "waitForFunction", "dragAndDrop"],
+];
+
+defineMethods(Page, [...OF_MAIN_FRAME, ...SHORTHANDS, ...QUERIES], (page, method, parameters) =>
+  Reflect.get(page.mainFrame(), method).apply(page.mainFrame(), parameters),
+);
+defineMethods(Page, LISTENING, forwardListening);
+defineMethods(Page, SCOPED, forwardScoped);

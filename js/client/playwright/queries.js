@@ -1,0 +1,37 @@
+// The calls that take a selector where newer ones take a locator. They go by the first match unless `strict` is set.
+
+import { makeError } from "tabshell:bridge";
+
+/** @import { Locator } from "./locator.js" */
+
+/** @param {Locator} scope @param {string} selector @param {{ strict?: boolean }} [options] */
+export function select(scope, selector, options) {
+  const { _frame: frame, _target: target } = scope.locator(selector);
+  return frame._locate({ ...target, strict: Boolean(options?.strict) }, scope._kind);
+}
+
+/** @type {Record<string, (scope: Locator, selector: string, ...parameters: any[]) => Promise<unknown>>} */
+const METHODS = {
+  async $(scope, selector, options) {
+    const matches = select(scope, selector, options);
+    if (options?.strict && (await matches.count()) > 1) await matches.elementHandle();
+    return (await matches.first().elementHandles())[0] ?? null;
+  },
+  $$: (scope, selector) => select(scope, selector).elementHandles(),
+  async $eval(scope, selector, code, argument, options) {
+    const matches = select(scope, selector, options);
+    if ((await matches.count()) > 0) return matches.evaluate(code, argument);
+    const message = `Failed to find element matching selector ${JSON.stringify(selector)}`;
+    throw makeError({ layer: "page", code: "missing", message, hint: "$eval does not wait; locator.evaluate() does." });
+  },
+  $$eval: (scope, selector, code, argument) => select(scope, selector).evaluateAll(code, argument),
+  waitForSelector: (scope, selector, options) =>
+    select(scope, selector, options)._waitFor("waitForSelector", options?.state ?? "visible", true, options),
+};
+
+export const QUERIES = Object.keys(METHODS);
+
+/** @param {Locator} scope @param {string} method @param {any[]} parameters */
+export async function query(scope, method, [selector, ...parameters]) {
+  return METHODS[method](scope, selector, ...parameters);
+}

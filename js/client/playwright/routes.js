@@ -1,0 +1,173 @@
+// Puts each held request to the script's route handlers: the page's before the context's, the newest first.
+
+import { readFile, toBase64 } from "../bytes.js";
+import { wrongCall } from "../errors.js";
+import { Printable } from "../members.js";
+import { urlMatches } from "../patterns.js";
+import { Answer, joinHeaders, listHeaders, requestOf } from "./network.js";
+
+/** @import { Changes, HeaderList, Headers, Request } from "./network.js" */
+/** @import { Page } from "./page.js" */
+/** @typedef {Omit<Changes, "postData"> & { postData?: unknown }} Overrides */
+
+const ABORT_REASONS = [
+  ...["Failed", "Aborted", "TimedOut", "AccessDenied", "NameNotResolved", "InternetDisconnected", "AddressUnreachable"],
+  ...["ConnectionClosed", "ConnectionReset", "ConnectionRefused", "ConnectionAborted", "ConnectionFailed"],
+  ...["BlockedByClient", "BlockedByResponse"],
+];
+
+/** @param {Page} page @param {any[]} chain @param {Headers} headers As they are about to be sent. */
+export async function routeRequest(page, chain, headers) {
+  const scopes = [page._own, page._context._own];
+  // Another copy of the client may be the one that routes.
+  if (scopes.every((scope) => scope.routes.length === 0)) return;
+  const request = /** @type {Request} */ (requestOf(page, [{ ...chain[0], headers }, ...chain.slice(1)]));
+  try {
+    for (const rule of scopes.flatMap((scope) => scope.routes)) {
+      if (rule.times <= 0 || !urlMatches(request.url(), rule.url)) continue;
+      const route = new Route(request);
+      if (chain[0].resourceType === "preflight") return await route._allowPreflight();
+      rule.times--;
+      const [wasAnswered] = await Promise.all([route._decision.promise, rule.handler(route, request)]);
+      if (rule.times === 0) rule.remove();
+      if (wasAnswered) return;
+    }
+    await new Route(request).continue();
+  } catch (error) {
+    // The handler may have meant to stop the request, so a handler that fails does not let it through.
+    await new Route(request).abort().catch(() => {});
+    if (!page.isClosed()) throw error;
+  }
+}
+
+class Route extends Printable {
+  /** Whether the request was answered here, or left to the next handler. @type {PromiseWithResolvers<boolean>} */
+  _decision = Promise.withResolvers();
+  #request;
+  #isDecided = false;
+
+  /** @param {Request} request */
+  constructor(request) {
+    super();
+    this.#request = request;
+  }
+
+  request() {
+    return this.#request;
+  }
+
+  /** @param {string} method @param {unknown} action */
+  #send(method, action) {
+    return this.#request._page._sendToTab(`route.${method}`, { route: { id: this.#request._exchange.id, action } });
+  }
+
+  /** @param {string} [method] @param {unknown} [action] */
+  async #decide(method, action) {
+    if (this.#isDecided) throw wrongCall("Route is already handled!", "Call one of fulfill, continue, abort and fallback, once.");
+    this.#isDecided = true;
+    try {
+      if (method) await this.#send(method, action);
+    } catch (error) {
+      this.#isDecided = false;
+      if (!this.#request._page.isClosed()) throw error;
+    }
+    this._decision.resolve(method !== undefined);
+  }
+
+  /** @param {Overrides} overrides @returns {Changes} */
+  #changed({ url, method, headers, postData }) {
+    const isData = typeof postData === "string" || ArrayBuffer.isView(postData) || postData instanceof ArrayBuffer;
+    const earlier = this.#request._changes;
+    return {
+      url: url ?? earlier.url,
+      method: method ?? earlier.method,
+      headers: headers ?? earlier.headers,
+      postData: postData === undefined ? earlier.postData : toBase64(isData ? postData : JSON.stringify(postData)),
+    };
+  }
+
+  /** @param {Changes} changes */
+  #forTheWire(changes) {
+    return { ...changes, headers: changes.headers && listHeaders(changes.headers) };
+  }
+
+  /** @param {string} [reason] */
+  async abort(reason = "failed") {
+    const abort = ABORT_REASONS.find((known) => known.toLowerCase() === reason);
+    if (!abort) throw wrongCall(`Unknown error code: ${reason}`, `Use one of ${ABORT_REASONS.join(", ").toLowerCase()}.`);
+    await this.#decide("abort", { abort });
+  }
+
+  /** @param {Overrides} [overrides] */
+  async continue(overrides = {}) {
+    const earlier = this.#request._changes;
+    this.#request._changes = this.#changed(overrides);
+    await this.#decide("continue", { continue: this.#forTheWire(this.#request._changes) }).catch((error) => {
+      this.#request._changes = earlier;
+      throw error;
+    });
+  }
+
+  /** @param {Overrides} [overrides] */
+  async fallback(overrides = {}) {
+    this.#request._changes = this.#changed(overrides);
+    await this.#decide();
+  }
+
+  /** @param {Overrides} [overrides] */
+  async fetch(overrides = {}) {
+    const changes = this.#changed(overrides);
+    return new FetchedResponse(await this.#send("fetch", { fetch: this.#forTheWire(changes) }), changes.url ?? this.#request.url());
+  }
+
+  /** @param {{ status?: number, headers?: Headers, contentType?: string, body?: unknown, json?: unknown, path?: string, response?: any }} [options] */
+  async fulfill({ status, headers, contentType, body, json, path, response } = {}) {
+    if (json !== undefined && body !== undefined) throw wrongCall("Can specify either body or json parameters");
+    const file = path === undefined ? undefined : await readFile("route.fulfill", path);
+    const own = json === undefined ? body : JSON.stringify(json);
+    const base64 = file?.base64 ?? (own === undefined ? ((await response?._base64()) ?? "") : toBase64(own));
+    const all = joinHeaders(listHeaders(headers ?? response?.headers() ?? {}));
+    const type = contentType ?? (json === undefined ? file?.mimeType : "application/json");
+    if (type) all["content-type"] = type;
+    // The body is whole and plain by now, whatever it was on the wire.
+    if (response) for (const name of ["content-encoding", "transfer-encoding", "content-length"]) delete all[name];
+    all["content-length"] ??= String((base64.replace(/=+$/, "").length * 3) >> 2);
+    await this.#decide("fulfill", {
+      fulfill: { status: status ?? response?.status() ?? 200, headers: listHeaders({ ...this.#crossOrigin(), ...all }), body: base64 },
+    });
+  }
+
+  /** A made-up response is meant to be read by the page that asked. @returns {Headers} */
+  #crossOrigin() {
+    const { origin } = this.#request.headers();
+    if (!origin || origin === URL.parse(this.#request.url())?.origin) return {};
+    return { "access-control-allow-origin": origin, "access-control-allow-credentials": "true", vary: "Origin" };
+  }
+
+  /** The request that follows is the one that handlers are written for. */
+  _allowPreflight() {
+    const asked = this.#request.headers();
+    const methods = asked["access-control-request-method"];
+    const headers = asked["access-control-request-headers"];
+    return this.fulfill({ status: 204, headers: { "access-control-allow-methods": methods, "access-control-allow-headers": headers } });
+  }
+}
+
+class FetchedResponse extends Answer {
+  #headers;
+
+  /** @param {{ status: number, statusText: string, headers: HeaderList, body: string }} response @param {string} url */
+  constructor(response, url) {
+    super(response, () => url, async () => response.body);
+    this.#headers = response.headers;
+  }
+
+  headers() {
+    return joinHeaders(this.#headers);
+  }
+
+  /** @override */
+  async headersArray() {
+    return this.#headers;
+  }
+}

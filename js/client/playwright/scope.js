@@ -1,0 +1,130 @@
+// What a page has for itself and the context has for all pages: listeners, routes, scripts and timeouts.
+
+import { readFile } from "../bytes.js";
+import { ignore, timeoutOf } from "../connection.js";
+import { Emitter } from "../emitter.js";
+import { expectString, wrongCall } from "../errors.js";
+import { sourceOf } from "./evaluate.js";
+
+/** @import { Timeout } from "../connection.js" */
+/** @import { Listener } from "../emitter.js" */
+/** @import { UrlPattern } from "../patterns.js" */
+/** @typedef {{ url: UrlPattern, handler: Function, times: number, remove: () => void }} RouteRule */
+
+export class Scope {
+  /** Newest first. @type {RouteRule[]} */
+  routes = [];
+  /** @type {Map<string, Function>} */
+  bindings = new Map();
+  /** @type {{ action?: number, navigation?: number }} */
+  timeouts = {};
+  /** @type {Record<string, string>} */
+  headers = {};
+  /** The last request to start or stop listening. @type {Promise<unknown>} */
+  #listening = Promise.resolve();
+
+  /**
+   * @param {Record<string, string | null>} topics
+   * @param {(name: string, request: { listen: unknown } | { configure: unknown }) => Promise<unknown>} send
+   * @param {Scope} [outer]
+   */
+  constructor(topics, send, outer) {
+    this.send = send;
+    this.outer = outer;
+    this.events = new Emitter({ ...topics, _route: "route", _failed: null }, (topic, on) => {
+      this.#listening = send("listen", { listen: { topic, on } }).catch(ignore);
+    });
+  }
+
+  /** @param {"action" | "navigation" | "none"} kind @returns {number | undefined} */
+  timeoutFor(kind) {
+    return kind === "none" ? undefined : (this.timeouts[kind] ?? this.timeouts.action ?? this.outer?.timeoutFor(kind));
+  }
+
+  /** @param {string} name @param {unknown} setting */
+  async configure(name, setting) {
+    await this.send(name, { configure: setting });
+  }
+
+  /** @param {number} timeout */
+  setDefaultTimeout(timeout) {
+    this.timeouts.action = timeout;
+  }
+
+  /** @param {number} timeout */
+  setDefaultNavigationTimeout(timeout) {
+    this.timeouts.navigation = timeout;
+  }
+
+  /** @param {string} event @param {Listener | (Timeout & { predicate?: Listener })} [options] */
+  waitForEvent(event, options = {}) {
+    const given = typeof options === "function" ? { predicate: options } : options;
+    return this.events.next("waitForEvent", event, { ...given, timeout: timeoutOf(given) ?? this.timeoutFor("action") });
+  }
+
+  /** @param {UrlPattern} url @param {Function} handler @param {{ times?: number }} [options] */
+  async route(url, handler, { times = Infinity } = {}) {
+    if (typeof handler !== "function") throw wrongCall("route: the handler is not a function");
+    // The subscription is the rule's life: it ends with `unroute`, and with a cancelled cell.
+    const rule = { url, handler, times, remove: () => {} };
+    rule.remove = this.events.add("_route", () => {}, { onRemove: () => (this.routes = this.routes.filter((it) => it !== rule)) });
+    this.routes = [rule, ...this.routes];
+    await this.#listening;
+  }
+
+  /** @param {UrlPattern} url @param {Function} [handler] */
+  async unroute(url, handler) {
+    const isSame = (/** @type {UrlPattern} */ other) => other === url || (other instanceof RegExp && String(other) === String(url));
+    await this.#removeRoutes(this.routes.filter((rule) => isSame(rule.url) && (!handler || rule.handler === handler)));
+  }
+
+  async unrouteAll() {
+    await this.#removeRoutes(this.routes);
+  }
+
+  /** @param {RouteRule[]} rules */
+  async #removeRoutes(rules) {
+    rules.forEach((rule) => rule.remove());
+    if (rules.length > 0) await this.#listening;
+  }
+
+  /** @param {Function | string | { path?: string, content?: string }} script @param {unknown} [argument] */
+  async addInitScript(script, argument) {
+    if (typeof script !== "function" && argument !== undefined) throw wrongCall("Cannot evaluate a string with arguments");
+    let source = typeof script === "object" ? script?.content : script;
+    if (typeof script === "object" && script?.path) source = (await readFile("addInitScript", script.path)).text();
+    if (source === undefined) throw wrongCall("Either path or content property must be present");
+    const initScript = typeof source === "function" ? `(${sourceOf(source)})(${JSON.stringify(argument) ?? ""})` : source;
+    await this.configure("addInitScript", { initScript });
+  }
+
+  /** @param {string} name @param {Function} callback */
+  exposeFunction(name, callback) {
+    return this.exposeBinding(name, (/** @type {unknown} */ _source, /** @type {unknown[]} */ ...given) => callback(...given));
+  }
+
+  /** @param {string} name @param {Function} callback */
+  async exposeBinding(name, callback) {
+    if (this.bindings.has(name) || this.outer?.bindings.has(name)) throw wrongCall(`Function "${name}" has been already registered`);
+    this.bindings.set(expectString("name", name), callback);
+    await this.configure("exposeFunction", { exposedFunction: name });
+  }
+
+  /** @param {Record<string, string>} headers */
+  async setExtraHTTPHeaders(headers) {
+    const lowered = Object.entries(headers).map(([name, value]) => [name.toLowerCase(), expectString(`header "${name}"`, value)]);
+    this.headers = Object.fromEntries(lowered);
+    await this.configure("setExtraHTTPHeaders", { headers: { ...this.outer?.headers, ...this.headers } });
+  }
+}
+
+/** The methods of an object that has a `Scope`, for `defineMethods`. */
+export const SCOPED = [
+  ...["setDefaultTimeout", "setDefaultNavigationTimeout", "waitForEvent", "route", "unroute", "unrouteAll"],
+  ...["addInitScript", "exposeFunction", "exposeBinding", "setExtraHTTPHeaders"],
+];
+
+/** @param {{ _own: Scope }} self @param {string} method @param {unknown[]} parameters */
+export function forwardScoped(self, method, parameters) {
+  return Reflect.get(self._own, method).apply(self._own, parameters);
+}

@@ -1,0 +1,113 @@
+import { Printable, publicMembers } from "./members.js";
+import { screenshot } from "./playwright/capture.js";
+import { Dialog } from "./playwright/happenings.js";
+
+/** @import { Page } from "./playwright/page.js" */
+/** @import { NavigationOptions } from "./playwright/frame.js" */
+
+export class Tab extends Printable {
+  /** @param {Page} page */
+  constructor(page) {
+    super();
+    /** @readonly */
+    this.id = page._tab;
+    /** @readonly */
+    this.playwright = page;
+    /** @readonly */
+    this.dev = new DevTools(page);
+  }
+
+  /** @param {string} url @param {NavigationOptions} [options] */
+  async goto(url, options) {
+    await this.playwright.mainFrame().goto(url, options);
+  }
+
+  /** @param {NavigationOptions} [options] */
+  async back(options) {
+    await this.playwright.goBack(options);
+  }
+
+  /** @param {NavigationOptions} [options] */
+  async forward(options) {
+    await this.playwright.goForward(options);
+  }
+
+  /** @param {NavigationOptions} [options] */
+  async reload(options) {
+    await this.playwright.reload(options);
+  }
+
+  async close() {
+    await this.playwright.close();
+  }
+
+  /** @returns {Promise<string>} */
+  url() {
+    return this.playwright._sendToTab("tab.url", "url");
+  }
+
+  title() {
+    return this.playwright.mainFrame().title();
+  }
+
+  /** @param {import("./playwright/capture.js").ScreenshotOptions} [options] */
+  screenshot(options) {
+    return screenshot("tab.screenshot", this.playwright.mainFrame(), { scale: "css", ...options }, "jpeg");
+  }
+
+  async getJsDialog() {
+    const open = await this.playwright._sendToTab("tab.getJsDialog", "dialog");
+    return open === null ? undefined : codexDialog(new Dialog(this.playwright, open));
+  }
+
+  async markDeliverable() {
+    await this.playwright._sendToTab("tab.markDeliverable", { mark: "deliverable" });
+  }
+
+  async markHandoff() {
+    await this.playwright._sendToTab("tab.markHandoff", { mark: "handoff" });
+  }
+
+  /** @override */
+  toJSON() {
+    return { id: this.id };
+  }
+
+  /** @override */
+  toString() {
+    return `[Tab ${this.id}]`;
+  }
+
+  /** @override @param {string} member */
+  _insteadOf(member) {
+    return publicMembers(this.playwright).includes(member) ? `Use tab.playwright.${member}.` : undefined;
+  }
+}
+
+/** Codex has as properties what Playwright has as methods. @param {Dialog} dialog */
+function codexDialog(dialog) {
+  return {
+    type: dialog.type(),
+    message: dialog.message(),
+    defaultValue: dialog.defaultValue(),
+    accept: (/** @type {string | undefined} */ text) => dialog.accept(text),
+    dismiss: () => dialog.dismiss(),
+  };
+}
+
+class DevTools extends Printable {
+  #page;
+
+  /** @param {Page} page */
+  constructor(page) {
+    super();
+    this.#page = page;
+  }
+
+  /** @param {{ levels?: string[], filter?: string, limit?: number }} [query] */
+  async logs(query = {}) {
+    /** @type {{ timestamp: number }[]} */
+    const entries = await this.#page._sendToTab("dev.logs", { logs: query });
+    return entries.map((entry) => ({ ...entry, timestamp: new Date(entry.timestamp).toISOString() }));
+  }
+}
