@@ -282,9 +282,9 @@ function contentText(element, walk) {
 function childrenText(element, walk, withText) {
   let text = "";
   for (const child of accessibleChildren(element)) {
-    if (child instanceof Text) {
-      if (withText) text += child.data;
-    } else if (isElementNode(child)) {
+    if (typeof child === "string") {
+      if (withText) text += child;
+    } else {
       const part = textAlternative(child, walk);
       text += breaksText(child) ? ` ${part} ` : part;
     }

@@ -1,4 +1,4 @@
-// How elements point at each other: by id, by label, and through slots.
+// How elements point at each other: by id, by label, and through shadow roots and slots.
 
 import { attributeOf, childNodesOf, memoized, parentOrHost, unclobbered } from "../dom.js";
 
@@ -31,6 +31,18 @@ export function labelsOf(control) {
   return labelsByControl(root).get(/** @type {HTMLElement} */ (control)) ?? [];
 }
 
+/** The shadow roots of the descendants of a node, in its own tree. No selector finds them: each element is asked. */
+export const shadowRootsBelow = memoized((/** @type {ParentNode} */ parent) => {
+  const roots = [];
+  const walker = document.createTreeWalker(parent, NodeFilter.SHOW_ELEMENT);
+  for (let node; (node = walker.nextNode()); ) {
+    const root = /** @type {Element} */ (node).shadowRoot;
+    // On a form, the member may be a control of that name.
+    if (root && root instanceof ShadowRoot) roots.push(root);
+  }
+  return roots;
+});
+
 /**
  * The children that are drawn in an element: its shadow tree, a slot's assigned nodes, or else its own.
  * @param {Element} element
@@ -45,12 +57,21 @@ export function renderedChildren(element) {
 }
 
 /**
- * The rendered children, then the elements taken in through `aria-owns`.
+ * The rendered elements and texts, then the elements taken in through `aria-owns`.
  * @param {Element} element
+ * @returns {(Element | string)[]}
  */
 export function accessibleChildren(element) {
-  const children = renderedChildren(element);
-  return attributeOf(element, "aria-owns") ? children.concat(referencedElements(element, "aria-owns")) : children;
+  const view = unclobbered(element);
+  const owns = view.hasAttribute("aria-owns");
+  // Most elements hold only text, and touching a text node from script costs more than all the rest.
+  if (!owns && !view.firstElementChild && !view.shadowRoot && view.localName !== "slot") return [view.textContent];
+  const children = [];
+  for (const node of renderedChildren(element)) {
+    if (node instanceof Text) children.push(node.data);
+    else if (node instanceof Element) children.push(node);
+  }
+  return owns ? children.concat(referencedElements(element, "aria-owns")) : children;
 }
 
 /**

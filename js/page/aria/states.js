@@ -133,7 +133,7 @@ export const exposureOf = memoized((element) => {
   return styleOf(element).visibility === "visible" ? "exposed" : "invisible";
 });
 
-export const displayOf = memoized((/** @type {Element} */ element) => styleOf(element).display);
+export const displayOf = memoized((/** @type {Element} */ element) => getComputedStyle(element).display);
 
 /**
  * The options of a closed `<select>` have no boxes, yet they are on offer.

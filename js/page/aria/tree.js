@@ -1,6 +1,6 @@
 // The accessibility tree of an element, as data.
 
-import { attributeOf, isElementNode, normalizeSpace, tagOf, withCaches } from "../dom.js";
+import { attributeOf, memoized, normalizeSpace, tagOf, withCaches } from "../dom.js";
 import { adopt } from "../nodes.js";
 import { generatedTextOf } from "./generated.js";
 import { breaksText, nameOf, showsOwnText } from "./names.js";
@@ -21,7 +21,7 @@ import {
  * @property {number} depth
  *
  * @typedef {object} Visit An element whose children are being walked.
- * @property {Node[]} nodes
+ * @property {(Element | string)[]} nodes
  * @property {number} next
  * @property {Branch} branch Where its content goes.
  * @property {boolean} ownsBranch
@@ -41,6 +41,10 @@ const TREE_STATES = [
   ["level", levelOf], ["pressed", pressedOf], ["required", requiredOf], ["selected", selectedOf],
 ];
 
+const treeStatesOf = memoized((/** @type {string} */ role) => {
+  return TREE_STATES.filter(([state]) => ROLES_WITH_STATE[state].has(role));
+});
+
 /**
  * @param {Element} element
  * @returns {Tree}
@@ -55,12 +59,12 @@ export function treeOf(element) {
     const reached = new Set();
     for (let visit; (visit = visits.at(-1)); ) {
       const node = visit.nodes[visit.next++];
-      if (!node) {
+      if (node === undefined) {
         finishVisit(visit);
         visits.pop();
-      } else if (node instanceof Text) {
-        if (visit.withText) visit.branch.text += node.data;
-      } else if (isElementNode(node) && exposureOf(node) !== "absent" && !reached.has(node)) {
+      } else if (typeof node === "string") {
+        if (visit.withText) visit.branch.text += node;
+      } else if (exposureOf(node) !== "absent" && !reached.has(node)) {
         if (attributeOf(node, "id")) reached.add(node);
         visits.push(startVisit(node, visit.branch));
       }
@@ -130,8 +134,8 @@ function treeNodeFor(element) {
   const node = { role };
   const name = treeText(nameOf(element));
   if (name) node.name = name;
-  for (const [state, read] of TREE_STATES) {
-    const value = ROLES_WITH_STATE[state].has(role) && read(element);
+  for (const [state, read] of treeStatesOf(role)) {
+    const value = read(element);
     if (value) Object.assign(node, { [state]: value });
   }
   const url = role === "link" ? attributeOf(element, "href") : null;

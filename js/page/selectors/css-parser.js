@@ -1,6 +1,6 @@
 // Parses CSS as far as its combinators and the pseudo-classes that we evaluate. The rest stays text for the browser.
 
-import { unescapeCss } from "../aria/generated.js";
+import { unescapeCss } from "../aria/style-sheets.js";
 import { quote } from "../dom.js";
 import { QUOTED_STRING } from "./scanner.js";
 

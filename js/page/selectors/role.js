@@ -1,5 +1,6 @@
 // Finding elements by role, and the `role=` selector.
 
+import { mayBeNamed } from "../aria/name-filter.js";
 import { descriptionOf, nameIncludingHidden, nameOf } from "../aria/names.js";
 import { canonicalRole, isKnownRole, roleCandidatesSelector, roleOf } from "../aria/roles.js";
 import {
@@ -42,6 +43,7 @@ export function roleSearch(step) {
     }
     tests.push((element) => read(element) === step[state]);
   }
+  if (step.name && "text" in step.name) tests.push(mayBeNamed(step.name.text));
   if (!step.includeHidden) tests.push((element) => !isHiddenFromAria(element));
   if (step.name) tests.push(spokenTextTest(step.name, step.includeHidden ? nameIncludingHidden : nameOf));
   if (step.description) tests.push(spokenTextTest(step.description, descriptionOf));

@@ -1,20 +1,9 @@
 // Searching and ordering through open shadow roots.
 
+import { shadowRootsBelow } from "../aria/relations.js";
 import { childNodesOf, isElementNode, memoized, parentOrHost, unclobbered } from "../dom.js";
 
 /** @typedef {Document | Element} Scope Where a search starts. */
-
-/** The shadow roots of the descendants of a node, in its own tree. No selector finds them: each element is asked. */
-export const shadowRootsBelow = memoized((/** @type {ParentNode} */ parent) => {
-  const roots = [];
-  const walker = document.createTreeWalker(parent, NodeFilter.SHOW_ELEMENT);
-  for (let node; (node = walker.nextNode()); ) {
-    const root = /** @type {Element} */ (node).shadowRoot;
-    // On a form, the member may be a control of that name.
-    if (root && root instanceof ShadowRoot) roots.push(root);
-  }
-  return roots;
-});
 
 /**
  * The scope, then every shadow root within it, outer before inner.

@@ -1,8 +1,10 @@
 // Finding elements by their text or their label.
 
-import { labelsOf, referencedElements } from "../aria/relations.js";
-import { attributeOf, childNodesOf, isElementNode, memoized, normalizeSpace, patternTest, tagOf, unclobbered } from "../dom.js";
-import { childElementsDeep, selectDeep, selectLight, shadowRootsBelow, treesWithin, withAncestors } from "./shadow.js";
+import { labelsOf, referencedElements, shadowRootsBelow } from "../aria/relations.js";
+import {
+  attributeOf, childNodesOf, isElementNode, memoized, normalizeSpace, parentOrHost, patternTest, tagOf, unclobbered,
+} from "../dom.js";
+import { childElementsDeep, selectDeep, selectLight, treesWithin, withAncestors } from "./shadow.js";
 
 /** @import { TextPattern } from "../protocol.d.ts" */
 /** @import { Scope } from "./shadow.js" */
@@ -82,7 +84,17 @@ export function hasOwnText(element, text) {
  */
 export function selectByText(scope, pattern) {
   const test = patternTest(pattern);
-  return textCandidates(scope, "text" in pattern ? pattern.text : "").filter((element) => isSmallestWithText(element, test));
+  const isString = "text" in pattern;
+  const parentsOfMatches = new Set();
+  const smallest = [];
+  // Children go first. A string found in one is then not sought again in the long texts of its ancestors.
+  for (const element of textCandidates(scope, isString ? pattern.text : "").reverse()) {
+    const hasMatchingChild = parentsOfMatches.has(element);
+    if (!(hasMatchingChild && isString) && !(bearsText(element) && test(textOf(element)))) continue;
+    parentsOfMatches.add(parentOrHost(element));
+    if (!hasMatchingChild) smallest.push(element);
+  }
+  return smallest.reverse();
 }
 
 /**

@@ -1,0 +1,63 @@
+// Spares the name computation for elements that cannot have the name sought.
+
+import { attributeOf, normalizeSpace, unclobbered } from "../dom.js";
+import { generatedTextOf } from "./generated.js";
+import { labelsOf } from "./relations.js";
+import { wordSet } from "./roles.js";
+
+const PLAINLY_NAMED_TAGS = wordSet(`a b br button cite code div em h1 h2 h3 h4 h5 h6 i kbd li p small span strong sub
+  sup td th time tr u ul`);
+
+/**
+ * A quick test, with no look at style, that rules out most elements whose name cannot contain the text in any case.
+ * @param {string} text
+ * @returns {(element: Element) => boolean}
+ */
+export function mayBeNamed(text) {
+  const letters = foldCase(normalizeSpace(text).replaceAll(" ", ""));
+  return (element) => {
+    if (!hasPlainName(element)) return true;
+    const sources = unclobbered(element).textContent + (attributeOf(element, "title") ?? "");
+    return isSubsequence(letters, foldCase(sources));
+  };
+}
+
+/**
+ * Whether the name can only be the element's title, or its text with parts left out and spaces put in.
+ * @param {Element} element
+ */
+function hasPlainName(element) {
+  const parts = [element];
+  for (const part of parts) {
+    const view = unclobbered(part);
+    if (!PLAINLY_NAMED_TAGS.has(view.localName) || view.shadowRoot) return false;
+    if (view.hasAttribute("aria-label") || view.hasAttribute("aria-labelledby") || view.hasAttribute("aria-owns")) return false;
+    if (part !== element && (view.hasAttribute("title") || view.hasAttribute("role"))) return false;
+    if (view.localName === "button" ? labelsOf(part).length > 0 : view.hasAttribute("xlink:title")) return false;
+    const { before, after } = generatedTextOf(part);
+    if (before || after) return false;
+    for (let child = view.firstElementChild; child; child = unclobbered(child).nextElementSibling) parts.push(child);
+  }
+  return true;
+}
+
+/**
+ * Lower case alone depends on a letter's neighbours, in Greek.
+ * @param {string} text
+ */
+function foldCase(text) {
+  return text.toLowerCase().toUpperCase();
+}
+
+/**
+ * @param {string} letters
+ * @param {string} text
+ */
+function isSubsequence(letters, text) {
+  let position = 0;
+  for (const letter of letters) {
+    position = text.indexOf(letter, position) + 1;
+    if (position === 0) return false;
+  }
+  return true;
+}

@@ -1,0 +1,110 @@
+// Reads the document's style sheets to learn which elements may have a `::before` or `::after` with content.
+
+import { attributeOf, memoized, parentOrHost, tagOf, unclobbered } from "../dom.js";
+import { shadowRootsBelow } from "./relations.js";
+
+/** A pseudo-element, with the class, id or tag that stands right before it if one does. */
+const PSEUDO_ELEMENT_AND_KEY =
+  /(?:((?:[.#]|(?<=^|[ ,]))(?:[\w\u0080-\uffff-]|\\[\da-f]+ |\\[^\da-f])+)(?::[\w-]+)*)?::(?:before|after)/g;
+
+/**
+ * False only if no style sheet gives the element's pseudo-elements any content.
+ * @param {Element} element
+ */
+export function mayHaveContentRule(element) {
+  const rulesFor = contentRules(document);
+  if (!rulesFor || mayHaveShadowStyles(element)) return true;
+  try {
+    const byTag = rulesFor.tag(tagOf(element));
+    const byClass = rulesFor.classes(attributeOf(element, "class") ?? "");
+    const view = unclobbered(element);
+    return (byTag !== "" && view.matches(byTag)) || (byClass !== "" && view.matches(byClass));
+  } catch {
+    // A selector may need its sheet, as one with a namespace does.
+    return true;
+  }
+}
+
+/**
+ * Undoes the backslash escapes of a CSS string.
+ * @param {string} text
+ */
+export function unescapeCss(text) {
+  return text.replace(/\\(?:([\da-f]{1,6})[ \t\n]?|\n|([^]))/gi, (_, hex, character = "") => {
+    if (!hex) return character;
+    const code = parseInt(hex, 16);
+    return code === 0 || code > 0x10ffff ? "\ufffd" : String.fromCodePoint(code);
+  });
+}
+
+/**
+ * The sheets of shadow trees are not read, and they also reach hosts and slotted children.
+ * @param {Element} element
+ */
+function mayHaveShadowStyles(element) {
+  if (tagOf(element).includes("-")) return true;
+  if (shadowRootsBelow(document).length === 0) return false;
+  const view = unclobbered(element);
+  const parent = parentOrHost(element);
+  return view.getRootNode() !== document || Boolean(view.shadowRoot ?? (parent && unclobbered(parent).shadowRoot));
+}
+
+/** The selectors worth trying for a tag and for a `class` attribute; or `null` if a sheet is closed to scripts. */
+const contentRules = memoized((/** @type {Document} */ root) => {
+  /** @type {Map<string, string[]>} */
+  const index = new Map();
+  try {
+    for (const sheet of [...root.styleSheets, ...root.adoptedStyleSheets]) indexContentRules(sheet, false, index);
+  } catch {
+    return null;
+  }
+  const under = (/** @type {string[]} */ keys) => keys.flatMap((key) => index.get(key.toLowerCase()) ?? []).join();
+  return {
+    tag: memoized((/** @type {string} */ tag) => under([tag, "*"])),
+    classes: memoized((/** @type {string} */ names) => under(names.split(/[ \t\n\f\r]+/).map((name) => `.${name}`))),
+  };
+});
+
+/**
+ * Files each rule that gives content under the tag or `.class` that its element must have, or else under `*`.
+ * @param {CSSStyleSheet | CSSGroupingRule} group
+ * @param {boolean} relative Whether selectors here depend on an outer rule. Only their keys are then of use.
+ * @param {Map<string, string[]>} index
+ */
+function indexContentRules(group, relative, index) {
+  const rules = group.cssRules;
+  for (let position = 0, count = rules.length; position < count; position++) {
+    const rule = rules[position];
+    if (rule instanceof CSSStyleRule) {
+      const selector = rule.selectorText;
+      const nests = rule.cssRules.length > 0;
+      if (/::(before|after)/.test(selector) && (nests || rule.style.content)) {
+        indexSelector(selector, relative || /&|:scope/.test(selector) ? "*" : withoutPseudoElements(selector), index);
+      }
+      if (nests) indexContentRules(rule, true, index);
+    } else if (rule instanceof CSSImportRule) {
+      if (rule.styleSheet) indexContentRules(rule.styleSheet, relative || rule.cssText.includes(" scope"), index);
+    } else if (rule instanceof CSSGroupingRule) {
+      indexContentRules(rule, relative || rule instanceof CSSScopeRule, index);
+    }
+  }
+}
+
+/**
+ * @param {string} selector
+ * @param {string} test What an element must match for the rule to reach it.
+ * @param {Map<string, string[]>} index
+ */
+function indexSelector(selector, test, index) {
+  for (const [, written] of selector.matchAll(PSEUDO_ELEMENT_AND_KEY)) {
+    const key = !written || written.startsWith("#") ? "*" : unescapeCss(written).toLowerCase();
+    const tests = index.get(key) ?? [];
+    index.set(key, tests);
+    if (tests.at(-1) !== test) tests.push(test);
+  }
+}
+
+/** @param {string} selector */
+function withoutPseudoElements(selector) {
+  return selector.replace(/"(?:[^"\\]|\\.)*"|\\.|(::(?:before|after))/g, (text, pseudo) => (pseudo ? ":is(*)" : text));
+}
