@@ -200,7 +200,8 @@ export function preview(element) {
   const id = attributeOf(element, "id");
   const classes = [...unclobbered(element).classList].slice(0, 2).map((name) => `.${shortened(name, 30)}`);
   const type = tag === "input" ? attributeOf(element, "type") : null;
-  const opening = `<${tag}${id ? `#${shortened(id, 40)}` : ""}${classes.join("")}${type ? ` type=${quote(type, 20)}` : ""}>`;
+  const marks = [id && `#${shortened(id, 40)}`, ...classes, type && ` type=${quote(type, 20)}`];
+  const opening = `<${tag}${marks.join("")}>`;
   const text = shortened(normalizeSpace(leadingText(element)), 40);
   return escapeControls(text ? `${opening}${text}</${tag}>` : opening);
 }

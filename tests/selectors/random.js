@@ -21,8 +21,9 @@ const SOUGHT = ["one", "Two", "one two", "three", "f g", "o", "7"];
 const TAGS = ["div", "div", "span", "span", "b", "em", "h2", "nav", "ul", "li", "button", "a href=#", "article"];
 const LEAVES = [
   "<input value=one>", "<input type=checkbox checked>", "<input type=submit value=Two>", "<input placeholder=three>",
-  "<img alt=one>", "<br>", "<!-- one -->", "<script>'one'</script>", "<textarea>Two</textarea>", "<slot>three</slot>",
-  "<select><option>one<option selected>Two</select>", "<table><tr><th>one<td>Two</table>", "<button disabled>7</button>",
+  "<img alt=one>", "<br>", "<!-- one -->", "<script>'one'</script>", "<textarea>Two</textarea>",
+  "<select><option>one<option selected>Two</select>", "<table><tr><th>one<td>Two</table>",
+  "<button disabled>7</button>",
   "<label>one <b>Two</b><input value=7></label>", "<label><input type=checkbox>three<input value=7></label>",
 ];
 const ATTRIBUTES = [
@@ -32,7 +33,7 @@ const ATTRIBUTES = [
 ];
 const ROLES = ["button", "link", "heading", "textbox", "checkbox", "listitem", "tab", "cell", "img", "option", "list"];
 
-/** A page in which every element has a different `data-n`. */
+/** A page in which every written element has a different `data-n`. */
 export function randomPage(random, { shadowRoots }) {
   const { pick, maybe, several, below } = random;
   let count = 0;
@@ -42,10 +43,15 @@ export function randomPage(random, { shadowRoots }) {
     const opening = pick(TAGS);
     const [tag] = opening.split(" ");
     const hosts = shadowRoots && !inShadow && (tag === "div" || tag === "span") && below(3) === 0;
-    const shadow = hosts ? `<template shadowrootmode=open>${numbered("<p>")}${content(depth - 1, true)}</template>` : "";
-    return `${numbered(`<${opening} ${maybe(60, () => pick(ATTRIBUTES))}>`)}${shadow}${content(depth - 1, inShadow)}</${tag}>`;
+    const start = numbered(`<${opening} ${maybe(60, () => pick(ATTRIBUTES))}>`);
+    return `${start}${hosts ? shadowRoot(depth - 1) : ""}${content(depth - 1, inShadow)}</${tag}>`;
   }).join("");
-  return `<!doctype html><style>.starred::before { content: "*" }</style><body>${several(3, () => content(4)).join("")}${content(4)}`;
+  const shadowRoot = (depth) => {
+    const slot = maybe(70, () => numbered("<slot>three</slot>"));
+    return `<template shadowrootmode=open>${slot}${numbered("<div>")}${content(depth, true)}</div></template>`;
+  };
+  const style = '<style>body { width: 600px } .starred::before { content: "*" }</style>';
+  return `<!doctype html>${style}<body>${several(3, () => content(4)).join("")}${content(4)}`;
 }
 
 export function randomCss(random, depth = 2) {
@@ -70,11 +76,11 @@ export function randomSelector(random) {
   const { pick, several, below } = random;
   const first = [
     () => randomCss(random), () => randomCss(random), () => randomCss(random), () => `text=${pick(SOUGHT)}`,
-    () => `"${pick(SOUGHT)}"`, () => "text=/^\\s*t/i", () => "data-testid=t", () => `//${pick(["div", "span", "b"])}`,
+    () => `"${pick(SOUGHT)}"`, () => "text=/t[wh]/i", () => "data-testid=t", () => `//${pick(["div", "span", "b"])}`,
     () => `role=${pick(ROLES)}`, () => `role=${pick(ROLES)}[name${pick(["=", "*=", "^="])}"${pick(SOUGHT)}" i]`,
     () => `${pick(["span", "button", "b"])}:${pick(["above", "below", "left-of", "right-of", "near"])}(.x)`,
   ];
-  const later = [...first, () => `nth=${below(4) - 1}`, () => "visible=true", () => "..", () => "> *", () => ":scope + *"];
+  const later = [...first, () => `nth=${below(4) - 1}`, () => pick(["visible=true", "..", "> .x", ":scope + .x"])];
   return [pick(first)(), ...several(3, () => pick(later)()).slice(1)].join(" >> ");
 }
 

@@ -7,6 +7,7 @@ import { wordSet } from "./roles.js";
 
 const PLAINLY_NAMED_TAGS = wordSet(`a b br button cite code div em h1 h2 h3 h4 h5 h6 i kbd li p small span strong sub
   sup td th time tr u ul`);
+const NAMING_ATTRIBUTES = ["aria-label", "aria-labelledby", "aria-owns"];
 
 /**
  * A quick test, with no look at style, that rules out most elements whose name cannot contain the text in any case.
@@ -30,10 +31,10 @@ function hasPlainName(element) {
   const parts = [element];
   for (const part of parts) {
     const view = unclobbered(part);
-    if (!PLAINLY_NAMED_TAGS.has(view.localName) || view.shadowRoot) return false;
-    if (view.hasAttribute("aria-label") || view.hasAttribute("aria-labelledby") || view.hasAttribute("aria-owns")) return false;
+    if (!PLAINLY_NAMED_TAGS.has(view.localName) || view.shadowRoot || part instanceof SVGElement) return false;
+    if (NAMING_ATTRIBUTES.some((name) => view.hasAttribute(name))) return false;
     if (part !== element && (view.hasAttribute("title") || view.hasAttribute("role"))) return false;
-    if (view.localName === "button" ? labelsOf(part).length > 0 : view.hasAttribute("xlink:title")) return false;
+    if (view.localName === "button" && labelsOf(part).length > 0) return false;
     const { before, after } = generatedTextOf(part);
     if (before || after) return false;
     for (let child = view.firstElementChild; child; child = unclobbered(child).nextElementSibling) parts.push(child);

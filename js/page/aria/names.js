@@ -5,7 +5,7 @@ import { generatedTextOf } from "./generated.js";
 import { accessibleChildren, labelsOf, referencedElements } from "./relations.js";
 import { isPresentational, roleOf, wordSet } from "./roles.js";
 import { isSecretField } from "./secrets.js";
-import { displayOf, exposureOf, isHiddenFromAria, selectedOf } from "./states.js";
+import { UNSPOKEN_TAGS, displayOf, exposureOf, isHiddenFromAria, selectedOf } from "./states.js";
 
 /**
  * @typedef {object} NameWalk
@@ -103,7 +103,7 @@ function unlessBlank(text) {
  */
 function textAlternative(element, walk) {
   if (walk.visited.has(element) || walk.nesting.depth > MAX_NAME_DEPTH) return "";
-  const exposure = walk.includeHidden && !/^(script|style|noscript)$/.test(tagOf(element)) ? "exposed" : exposureOf(element);
+  const exposure = walk.includeHidden && !UNSPOKEN_TAGS.has(tagOf(element)) ? "exposed" : exposureOf(element);
   if (exposure === "absent") return "";
   walk.nesting.depth++;
   const text = exposure === "exposed" ? exposedText(element, walk) : childrenText(element, walk, false);

@@ -207,6 +207,6 @@ function headerCellRole(cell) {
   if (scope === "row" || scope === "rowgroup") return "rowheader";
   const neighbours = [cell.previousElementSibling, cell.nextElementSibling].filter((sibling) => sibling !== null);
   if (neighbours.length === 0 && cell.closest("table")?.rows.length === 1) return null;
-  const besideData = neighbours.some((other) => tagOf(other) === "td" && (other.textContent.trim() || other.firstElementChild));
-  return besideData ? "rowheader" : "columnheader";
+  const dataCells = neighbours.filter((other) => tagOf(other) === "td");
+  return dataCells.some((other) => other.firstElementChild ?? other.textContent.trim()) ? "rowheader" : "columnheader";
 }

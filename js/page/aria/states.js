@@ -1,6 +1,8 @@
 // ARIA states. Each `...Of` gives `undefined` for an element whose role has no such state.
 
-import { attributeOf, isElementNode, isVisibleText, memoized, parentOrHost, styleOf, tagOf, unclobbered } from "../dom.js";
+import {
+  attributeOf, isElementNode, isVisibleText, memoized, parentOrHost, styleOf, tagOf, unclobbered,
+} from "../dom.js";
 import { inheritedFlag, renderedChildren } from "./relations.js";
 import { roleOf, wordSet } from "./roles.js";
 
@@ -24,7 +26,7 @@ export const ROLES_WITH_STATE = {
 };
 
 const FORM_FIELD_TAGS = wordSet("input select textarea");
-const UNSPOKEN_TAGS = wordSet("noscript script style template");
+export const UNSPOKEN_TAGS = wordSet("noscript script style template");
 
 /**
  * @param {Element} element

@@ -8,7 +8,8 @@ import { accessibleChildren } from "./relations.js";
 import { isPresentational, roleOf } from "./roles.js";
 import { isSecretField } from "./secrets.js";
 import {
-  ROLES_WITH_STATE, checkedOf, expandedOf, exposureOf, invalidOf, isDisabled, levelOf, pressedOf, requiredOf, selectedOf,
+  ROLES_WITH_STATE, checkedOf, expandedOf, exposureOf, invalidOf, isDisabled, levelOf, pressedOf, requiredOf,
+  selectedOf,
 } from "./states.js";
 
 /** @import { Tree, TreeNode } from "../protocol.d.ts" */

@@ -31,10 +31,10 @@ const CSS_FINAL_NUMBER = /[+-]?\d+(?:\.\d+)?(?=\s*\))/y;
 /** What to write in place of the pseudo-classes of other tools. */
 const FOREIGN_PSEUDO_CLASSES = new Map(Object.entries({
   contains: ':has-text("…")', icontains: ':has-text("…")', eq: ".nth(index)", nth: ".nth(index)", first: ".first()",
-  last: ".last()", gt: ":nth-child(n + …)", lt: ":nth-child(-n + …)", even: ":nth-child(even)", odd: ":nth-child(odd)",
+  last: ".last()", gt: ":nth-child(n + …)", lt: ":nth-child(-n + …)", even: ":nth-child(even)",
   hidden: ":not(:visible)", selected: ":checked", parent: ":not(:empty)", input: ":is(input, select, textarea, button)",
   header: 'getByRole("heading")', button: 'getByRole("button")', checkbox: "[type=checkbox]", radio: "[type=radio]",
-  submit: "[type=submit]", password: "[type=password]", file: "[type=file]",
+  submit: "[type=submit]", password: "[type=password]", file: "[type=file]", odd: ":nth-child(odd)",
 }));
 
 /**

@@ -48,17 +48,21 @@ const nativeCssInElement = memoized((/** @type {Complex[]} */ list) => {
  * @returns {boolean}
  */
 function isStandardCss(list, allowed) {
-  return list.every(({ compounds }) => compounds.every(({ pseudos }) => pseudos.every((pseudo) => {
-    if (pseudo.kind === "has") {
-      const relative = pseudo.list.map(({ source, compounds }) => {
-        return { source, compounds: compounds.slice(/^[>+~]/.test(source) ? 1 : 0) };
-      });
-      return allowed.has && isStandardCss(relative, { combinators: false, has: false });
-    }
-    if (pseudo.kind !== "is" && pseudo.kind !== "not") return false;
-    const simple = pseudo.list.every((inner) => inner.compounds.length === 1);
-    return (simple || allowed.combinators) && isStandardCss(pseudo.list, allowed);
-  })));
+  return list.every(({ compounds }) =>
+    compounds.every(({ pseudos }) =>
+      pseudos.every((pseudo) => {
+        if (pseudo.kind === "has") {
+          const relative = pseudo.list.map(({ source, compounds }) => {
+            return { source, compounds: compounds.slice(/^[>+~]/.test(source) ? 1 : 0) };
+          });
+          return allowed.has && isStandardCss(relative, { combinators: false, has: false });
+        }
+        if (pseudo.kind !== "is" && pseudo.kind !== "not") return false;
+        const simple = pseudo.list.every((inner) => inner.compounds.length === 1);
+        return (simple || allowed.combinators) && isStandardCss(pseudo.list, allowed);
+      }),
+    ),
+  );
 }
 
 /**
@@ -73,10 +77,14 @@ function selectComplex(scope, complex, pierce) {
   const boundary = isElementNode(scope) && mentionsScope(complex) ? (parentOrHost(scope) ?? document) : scope;
   /** @type {CssSearch} */
   const search = { scope, boundary, pierce, verdicts: new Map(), selections: new Map() };
-  const found = cssCandidates(compounds, search).filter((element) => matchesUpTo(element, compounds, compounds.length - 1, search));
+  const found = cssCandidates(compounds, search).filter((element) =>
+    matchesUpTo(element, compounds, compounds.length - 1, search),
+  );
   const layout = subject.pseudos.findLast((pseudo) => pseudo.kind === "layout");
   if (!layout) return found;
-  const distances = new Map(found.map((element) => [element, layoutDistance(element, layout, selection(layout.list, search))]));
+  const distances = new Map(
+    found.map((element) => [element, layoutDistance(element, layout, selection(layout.list, search))]),
+  );
   return found.sort((a, b) => Number(distances.get(a)) - Number(distances.get(b)));
 }
 
@@ -112,7 +120,10 @@ function isScopeCompound(compound) {
  */
 function mentionsScope({ compounds }) {
   return compounds.some((compound) => {
-    return isScopeCompound(compound) || compound.pseudos.some((pseudo) => pseudo.kind === "is" && pseudo.list.some(mentionsScope));
+    return (
+      isScopeCompound(compound) ||
+      compound.pseudos.some((pseudo) => pseudo.kind === "is" && pseudo.list.some(mentionsScope))
+    );
   });
 }
 
@@ -151,9 +162,13 @@ function followsMatch(element, compounds, index, search) {
   search.verdicts.set(compound, verdicts);
   const passed = [];
   let verdict;
-  for (let current = element; verdict === undefined; ) {
+  for (let current = element; verdict === undefined;) {
     const view = unclobbered(current);
-    const previous = sideways ? view.previousElementSibling : search.pierce ? parentOrHost(current) : view.parentElement;
+    const previous = sideways
+      ? view.previousElementSibling
+      : search.pierce
+        ? parentOrHost(current)
+        : view.parentElement;
     if (!previous || previous === search.boundary) break;
     verdict = verdicts.get(previous) ?? (matchesUpTo(previous, compounds, index - 1, search) || (repeats && undefined));
     passed.push(previous);
@@ -177,7 +192,9 @@ function matchesPseudo(element, pseudo, search) {
       return isVisible(element);
     case "is":
     case "not": {
-      const matches = pseudo.list.some(({ compounds }) => matchesUpTo(element, compounds, compounds.length - 1, search));
+      const matches = pseudo.list.some(({ compounds }) =>
+        matchesUpTo(element, compounds, compounds.length - 1, search),
+      );
       return matches === (pseudo.kind === "is");
     }
     case "has":

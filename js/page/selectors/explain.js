@@ -1,6 +1,6 @@
 // What to tell someone whose locator matched too much, or nothing.
 
-import { nameIncludingHidden, nameOf } from "../aria/names.js";
+import { nameOf } from "../aria/names.js";
 import { isKnownRole, isPresentational, roleOf } from "../aria/roles.js";
 import { isSecretField } from "../aria/secrets.js";
 import { attributeOf, normalizeSpace, parentOrHost, preview, quote, tagOf, unclobbered, withCaches } from "../dom.js";
@@ -20,8 +20,19 @@ const MAX_ANCESTORS_TRIED = 8;
 
 /** The roles that are commonly taken for one another. */
 const CONFUSABLE_ROLES = [
-  "button", "link", "tab", "menuitem", "option", "checkbox", "radio", "switch", "textbox", "searchbox", "combobox",
-  "spinbutton", "heading",
+  "button",
+  "link",
+  "tab",
+  "menuitem",
+  "option",
+  "checkbox",
+  "radio",
+  "switch",
+  "textbox",
+  "searchbox",
+  "combobox",
+  "spinbutton",
+  "heading",
 ];
 
 /**
@@ -95,7 +106,10 @@ function suggestionsFor(element) {
   const suggestions = [];
   if (testId && isQuotable(testId)) {
     const pattern = { text: testId, exact: true };
-    suggestions.push({ code: `getByTestId(${quote(testId)})`, steps: [{ kind: "attribute", name: "data-testid", pattern }] });
+    suggestions.push({
+      code: `getByTestId(${quote(testId)})`,
+      steps: [{ kind: "attribute", name: "data-testid", pattern }],
+    });
   }
   for (const name of hasRole ? patternsFor(nameOf(element)) : []) {
     const code = `getByRole("${role}", { name: ${quote(name.text)}${name.exact ? ", exact: true" : ""} })`;
@@ -109,7 +123,11 @@ function suggestionsFor(element) {
     }
   };
   suggestByText("getByLabel", labelTextsOf(element)[0], (pattern) => ({ kind: "label", pattern }));
-  for (const [method, name] of [["getByPlaceholder", "placeholder"], ["getByAltText", "alt"], ["getByTitle", "title"]]) {
+  for (const [method, name] of [
+    ["getByPlaceholder", "placeholder"],
+    ["getByAltText", "alt"],
+    ["getByTitle", "title"],
+  ]) {
     suggestByText(method, attributeOf(element, name), (pattern) => ({ kind: "attribute", name, pattern }));
   }
   suggestByText("getByText", publicTextOf(element), (pattern) => ({ kind: "text", pattern }));
@@ -131,7 +149,13 @@ function* containerSuggestions(element) {
     const [pattern] = role === "listitem" || role === "row" ? patternsFor(publicTextOf(ancestor)) : [];
     if (role && pattern) {
       const code = `getByRole("${role}").filter({ hasText: ${quote(pattern.text)} })`;
-      yield { code, steps: [{ kind: "role", role }, { kind: "hasText", pattern }] };
+      yield {
+        code,
+        steps: [
+          { kind: "role", role },
+          { kind: "hasText", pattern },
+        ],
+      };
     }
     if (unclobbered(ancestor).matches("[id], [data-testid], [aria-label], [aria-labelledby], dialog, nav, main")) {
       yield* suggestionsFor(ancestor).filter(({ code }) => /^(getByRole|getByTestId|locator\("#)/.test(code));
@@ -153,7 +177,13 @@ function cssSuggestion(selector) {
  */
 function patternsFor(raw) {
   const text = normalizeSpace(raw);
-  if (isQuotable(text)) return text ? [{ text, exact: false }, { text, exact: true }] : [];
+  if (isQuotable(text))
+    return text
+      ? [
+          { text, exact: false },
+          { text, exact: true },
+        ]
+      : [];
   const start = text.slice(0, MAX_SUGGESTED_TEXT).replace(/ \S*$/, "");
   return isQuotable(start) ? [{ text: start, exact: false }] : [];
 }
@@ -202,10 +232,17 @@ function explainStep(before, step) {
     }
     case "visible":
       return `${counted(query(before).length, "match", "matches")}, all ${step.visible ? "hidden" : "visible"}`;
-    case "hasText": case "hasNotText": case "has": case "hasNot": case "and": case "nth":
+    case "hasText":
+    case "hasNotText":
+    case "has":
+    case "hasNot":
+    case "and":
+    case "nth":
       return `${counted(query(before).length, "match", "matches")} before the ${step.kind} step, none after`;
     default:
-      return before.length > 0 ? `the first part matches ${counted(query(before).length, "element")}, the next none` : "";
+      return before.length > 0
+        ? `the first part matches ${counted(query(before).length, "element")}, the next none`
+        : "";
   }
 }
 
@@ -217,9 +254,9 @@ function explainRole(step, find) {
   const { kind, role, name } = step;
   if (!isKnownRole(role.toLowerCase())) return `${quote(role)} is not an ARIA role`;
   const [hidden] = find({ ...step, includeHidden: true });
-  if (hidden) return `${preview(hidden)} would match but is hidden${name ? `, as ${quote(nameIncludingHidden(hidden))}` : ""}`;
+  if (hidden) return `${preview(hidden)} would match but is hidden`;
   const [inOtherState] = find({ kind, role, name });
-  if (inOtherState) return `${preview(inOtherState)} has that role${name ? " and name" : ""} but fails the other options`;
+  if (inOtherState) return `${preview(inOtherState)} would match but for the other options`;
   for (const other of name ? CONFUSABLE_ROLES : []) {
     const [namesake] = find({ kind, role: other, name });
     if (namesake) return `that name is under another role: try ${suggestLocator(namesake)}`;
@@ -241,7 +278,9 @@ function nearestTexts(what, pattern, texts, onlySimilar) {
     const pairs = letterPairs(text);
     return { text, likeness: (2 * pairs.intersection(wanted).size) / (pairs.size + wanted.size) };
   });
-  const nearest = scored.filter(({ likeness }) => !onlySimilar || likeness >= 0.4).sort((a, b) => b.likeness - a.likeness);
+  const nearest = scored
+    .filter(({ likeness }) => !onlySimilar || likeness >= 0.4)
+    .sort((a, b) => b.likeness - a.likeness);
   const listed = nearest.slice(0, MAX_LISTED_NAMES).map(({ text }) => quote(text, MAX_SUGGESTED_TEXT));
   return listed.length > 0 ? `nearest ${what}: ${listed.join(", ")}` : "";
 }

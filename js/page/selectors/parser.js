@@ -95,7 +95,10 @@ function parseEngineBody(scanner, engine) {
     case "nth":
       return { kind: "nth", index: Number(scanner.expect(/-?\d+$/y, "a whole number after nth=")) };
     case "visible":
-      return { kind: "visible", visible: scanner.expect(/(?:true|false)$/y, "true or false after visible=") === "true" };
+      return {
+        kind: "visible",
+        visible: scanner.expect(/(?:true|false)$/y, "true or false after visible=") === "true",
+      };
     case "xpath":
       try {
         document.createExpression(body);

@@ -63,7 +63,9 @@ function compileStep(step) {
     case "text":
       return searchStage((scope) => selectByText(scope, step.pattern));
     case "ownText":
-      return searchStage((scope) => textCandidates(scope, step.text).filter((element) => hasOwnText(element, step.text)));
+      return searchStage((scope) =>
+        textCandidates(scope, step.text).filter((element) => hasOwnText(element, step.text)),
+      );
     case "label":
       return searchStage((scope) => selectByLabel(scope, step.pattern));
     case "attribute":
@@ -137,7 +139,8 @@ function attributeSearch(name, pattern) {
   if ("regex" in pattern) test = patternTest(pattern);
   else if (pattern.exact) test = (value) => value === pattern.text;
   else test = (value) => value.toLowerCase().includes(pattern.text.toLowerCase());
-  return (scope) => selectDeep(scope, `[${CSS.escape(name)}]`).filter((element) => test(attributeOf(element, name) ?? ""));
+  return (scope) =>
+    selectDeep(scope, `[${CSS.escape(name)}]`).filter((element) => test(attributeOf(element, name) ?? ""));
 }
 
 /**
@@ -152,5 +155,7 @@ function selectByXPath(scope, path) {
   } catch {
     throw new Failure("bad-selector", `is not a valid selector: the XPath ${quote(path)} gives a value, not elements`);
   }
-  return Array.from({ length: result.snapshotLength }, (_, index) => result.snapshotItem(index) ?? document).filter(isElementNode);
+  return Array.from({ length: result.snapshotLength }, (_, index) => result.snapshotItem(index) ?? document).filter(
+    isElementNode,
+  );
 }

@@ -57,7 +57,9 @@ export class Scanner {
    * @returns {never}
    */
   unexpected(expected) {
-    return this.fail(`expected ${expected}, found ${this.done ? "the end" : quote(this.source.slice(this.position), 20)}`);
+    return this.fail(
+      `expected ${expected}, found ${this.done ? "the end" : quote(this.source.slice(this.position), 20)}`,
+    );
   }
 
   /**
