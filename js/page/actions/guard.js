@@ -22,8 +22,15 @@ let armedGuard;
 /** Listeners run in the order they were added, so these are added before the page's scripts can add theirs. */
 export function installGuard() {
   listenForGestures();
-  // `document.open()` removes every listener, and the root element with them.
+  // `document.open()` removes every listener. A page's call is noticed by the root element going with them; one from
+  // this world, as in `setContent`, is made good before any written script runs.
   new MutationObserver(listenForGestures).observe(document, { childList: true });
+  const { open } = Document.prototype;
+  Reflect.set(document, "open", () => {
+    const opened = Reflect.apply(open, document, []);
+    listenForGestures();
+    return opened;
+  });
 }
 
 /** @param {Guard} guard */
