@@ -30,7 +30,8 @@ function idOf(tab) {
 
 class Tabs extends Printable {
   async new() {
-    if (arguments.length > 0) throw wrongCall("tabs.new() takes nothing", "Call tab.goto(url) on the tab that it gives.");
+    if (arguments.length > 0)
+      throw wrongCall("tabs.new() takes nothing", "Call tab.goto(url) on the tab that it gives.");
     return tabOf(await send("tabs.new", "newTab"));
   }
 
@@ -53,7 +54,10 @@ class Tabs extends Printable {
     const { keep = [], ...others } = options;
     // A mistake here would close the very tabs that were meant to stay.
     if (!Array.isArray(keep) || Object.keys(others).length > 0 || keep.some((kept) => !kept?.tab || !kept.status)) {
-      throw wrongCall("finalize closed nothing: its argument is malformed", 'Pass { keep: [{ tab, status: "deliverable" }] }.');
+      throw wrongCall(
+        "finalize closed nothing: its argument is malformed",
+        'Pass { keep: [{ tab, status: "deliverable" }] }.',
+      );
     }
     await send("tabs.finalize", { finalize: keep.map(({ tab, status }) => [idOf(tab), status]) });
   }

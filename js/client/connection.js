@@ -12,7 +12,9 @@ import { call, onEvent } from "tabshell:bridge";
  * @returns {Promise<any>}
  */
 export async function send(name, request, timeout, subject) {
-  return JSON.parse(await call(subject ? `${name} of ${subject}` : name, JSON.stringify({ request, call: name, timeout })));
+  return JSON.parse(
+    await call(subject ? `${name} of ${subject}` : name, JSON.stringify({ request, call: name, timeout })),
+  );
 }
 
 /** @param {(tab: string, topic: string, detail: any) => void} listener */

@@ -53,7 +53,9 @@ export class Emitter {
 
   /** @param {string} [event] */
   of(event) {
-    return [...this.#subscriptions].filter((it) => (event === undefined ? !it.event.startsWith("_") : it.event === event));
+    return [...this.#subscriptions].filter((it) =>
+      event === undefined ? !it.event.startsWith("_") : it.event === event,
+    );
   }
 
   /** @param {string} event @param {unknown} value */
@@ -99,14 +101,27 @@ export class Emitter {
 }
 
 /** The methods of an object that has an `Emitter`, for `defineMethods`. */
-export const LISTENING = ["on", "addListener", "prependListener", "once", "off", "removeListener", "removeAllListeners", "listenerCount"];
+export const LISTENING = [
+  "on",
+  "addListener",
+  "prependListener",
+  "once",
+  "off",
+  "removeListener",
+  "removeAllListeners",
+  "listenerCount",
+];
 
 /** @param {{ _events: Emitter }} self @param {string} method @param {any[]} parameters */
 export function forwardListening(self, method, [event, listener]) {
   const events = self._events;
   if (method === "listenerCount") return events.of(event).length;
   if (method === "removeAllListeners") events.of(event).forEach(({ remove }) => remove());
-  else if (method === "off" || method === "removeListener") events.of(event).findLast((it) => it.listener === listener)?.remove();
+  else if (method === "off" || method === "removeListener")
+    events
+      .of(event)
+      .findLast((it) => it.listener === listener)
+      ?.remove();
   else events.add(event, listener, { once: method === "once" });
   return self;
 }

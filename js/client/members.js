@@ -48,7 +48,8 @@ function refusal(message, hint) {
     throw makeError({ layer: "script", code: "no-such-member", message, hint });
   };
   return new Proxy(refuse, {
-    get: (target, member) => (typeof member === "symbol" || member in target || PROBED.has(member) ? Reflect.get(target, member) : refuse()),
+    get: (target, member) =>
+      typeof member === "symbol" || member in target || PROBED.has(member) ? Reflect.get(target, member) : refuse(),
   });
 }
 

@@ -47,13 +47,19 @@ function globToRegExp(glob) {
 
 /** @param {unknown} value @returns {string} */
 export function literal(value) {
-  if (typeof value === "string") return `'${JSON.stringify(value).slice(1, -1).replaceAll('\\"', '"').replaceAll("'", "\\'")}'`;
-  if (typeof value !== "object" || value === null || Object.getPrototypeOf(value) !== Object.prototype) return String(value);
+  if (typeof value === "string")
+    return `'${JSON.stringify(value).slice(1, -1).replaceAll('\\"', '"').replaceAll("'", "\\'")}'`;
+  if (typeof value !== "object" || value === null || Object.getPrototypeOf(value) !== Object.prototype)
+    return String(value);
   const entries = Object.entries(value).filter(([, item]) => item !== undefined);
   return entries.length === 0 ? "" : `{ ${entries.map(([key, item]) => `${key}: ${literal(item)}`).join(", ")} }`;
 }
 
 /** @param {string} name @param {unknown[]} parameters */
 export function callText(name, ...parameters) {
-  return `${name}(${parameters.filter((value) => value !== undefined).map(literal).filter(Boolean).join(", ")})`;
+  return `${name}(${parameters
+    .filter((value) => value !== undefined)
+    .map(literal)
+    .filter(Boolean)
+    .join(", ")})`;
 }

@@ -16,9 +16,12 @@ const EVENT_CLASSES = [
 
 /** @param {EventTarget} target @param {{ type: string, init: Record<string, any> }} event */
 export function fireEvent(target, { type, init }) {
-  const className = EVENT_CLASSES.find(([types]) => types.test(type))?.[1] ?? ("detail" in init ? "CustomEvent" : "Event");
+  const className =
+    EVENT_CLASSES.find(([types]) => types.test(type))?.[1] ?? ("detail" in init ? "CustomEvent" : "Event");
   for (const list of className === "TouchEvent" ? ["touches", "targetTouches", "changedTouches"] : []) {
-    init[list] = init[list]?.map((/** @type {any} */ touch) => (touch instanceof Touch ? touch : new Touch({ target, ...touch })));
+    init[list] = init[list]?.map((/** @type {any} */ touch) =>
+      touch instanceof Touch ? touch : new Touch({ target, ...touch }),
+    );
   }
   const EventClass = /** @type {typeof Event} */ (/** @type {any} */ (globalThis)[className] ?? Event);
   target.dispatchEvent(new EventClass(type, { bubbles: true, cancelable: true, composed: true, ...init }));
@@ -53,7 +56,8 @@ function loaded(element, name) {
 function unlessForbidden(script) {
   return new Promise((resolve, reject) => {
     script.addEventListener("securitypolicyviolation", (violation) => {
-      if (violation.disposition === "enforce") reject(new Error("The page's Content Security Policy forbids the script"));
+      if (violation.disposition === "enforce")
+        reject(new Error("The page's Content Security Policy forbids the script"));
     });
     (document.head ?? document.documentElement).append(script);
     const { port1, port2 } = new MessageChannel();

@@ -1,63 +1,24 @@
-//! The gate that every request passes, and the way from there to its handler.
+//! The handler of each request that has passed the gate.
 
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use futures_util::future::try_join_all;
 
+use crate::Shared;
 use crate::cdp::page;
-use crate::error::{Error, Outcome, Result};
-use crate::json::{self, write};
+use crate::error::Result;
+use crate::json::write;
 use crate::page::Driver;
-use crate::progress::Progress;
-use crate::request::{Envelope, PageRequest, Request, TabRequest};
+use crate::request::{PageRequest, Request, TabRequest};
 use crate::tab::Ending;
 use crate::tab::document::Element;
-use crate::{Shared, codes};
 
 const TITLE: &str = "document.title";
 const CONTENT: &str = "(document.doctype ? new XMLSerializer().serializeToString(document.doctype) : '') \
     + (document.documentElement?.outerHTML ?? '')";
 
-pub async fn answer(shared: &Arc<Shared>, text: &str, progress: &Progress) -> Result<String> {
-    let envelope: Envelope = json::parse(text).map_err(wrong_call)?;
-    progress.set_limit(envelope.limit());
-    progress.set_outcome(envelope.request.is_action().then_some(Outcome::NotSent));
-    let answer = pass_gate(shared, envelope.request, &envelope.call, progress).await;
-    answer.map_err(|error| Error { outcome: progress.outcome(), ..error })
-}
-
-async fn pass_gate(shared: &Arc<Shared>, request: Request, call: &str, progress: &Progress) -> Result<String> {
-    let permission = request.permission();
-    shared.policy.check(permission, None)?;
-    let (tab, frame) = match &request {
-        Request::Tab { tab, frame, .. } | Request::Page { tab, frame, .. } => {
-            (Some(shared.tabs.get(tab)?), frame.clone())
-        }
-        _ => (None, None),
-    };
-    let driver = tab.as_ref().map(|tab| Driver::new(shared, tab, frame.as_deref(), progress, permission));
-    let work = async {
-        match (request, &driver) {
-            (Request::Tab { request, .. }, Some(driver)) => Box::pin(on_tab(driver, request)).await,
-            (Request::Page { request, .. }, Some(driver)) => driver.supervise(Box::pin(on_page(driver, request))).await,
-            (request, _) => Box::pin(on_browser(shared, request)).await,
-        }
-    };
-    let limit = tokio::select! {
-        biased;
-        answer = work => return answer,
-        limit = progress.expired() => limit,
-    };
-    let cause = match &driver {
-        Some(driver) => driver.diagnose().await.unwrap_or_else(|| codes::TIMEOUT.error("the page has not answered")),
-        None => codes::BROWSER_SILENT.error("the browser has not answered"),
-    };
-    let message = format!("{call}: Timeout {}ms exceeded: {}", limit.as_millis(), cause.message);
-    Err(Error { message, timed_out: true, ..cause })
-}
-
-async fn on_browser(shared: &Arc<Shared>, request: Request) -> Result<String> {
+pub async fn on_browser(shared: &Arc<Shared>, request: Request) -> Result<String> {
     let (tabs, files) = (&shared.tabs, shared.policy.files());
     match request {
         Request::OpenTabs => {
@@ -97,7 +58,7 @@ async fn on_browser(shared: &Arc<Shared>, request: Request) -> Result<String> {
     }
 }
 
-async fn on_tab(driver: &Driver<'_>, request: TabRequest) -> Result<String> {
+pub async fn on_tab(driver: &Driver<'_>, request: TabRequest) -> Result<String> {
     let Driver { shared, tab, .. } = *driver;
     let work = async {
         match request {
@@ -130,7 +91,7 @@ async fn on_tab(driver: &Driver<'_>, request: TabRequest) -> Result<String> {
     }
 }
 
-async fn on_page(driver: &Driver<'_>, request: PageRequest) -> Result<String> {
+pub async fn on_page(driver: &Driver<'_>, request: PageRequest) -> Result<String> {
     match request {
         PageRequest::Title => write(&driver.read_document(TITLE).await?),
         PageRequest::Content => write(&driver.read_document(CONTENT).await?),
@@ -168,11 +129,4 @@ async fn on_page(driver: &Driver<'_>, request: PageRequest) -> Result<String> {
 
 fn nothing<T>(result: Result<T>) -> Result<String> {
     result.map(|_| "null".to_owned())
-}
-
-/// The position that serde adds is one in our own JSON, which would only mislead.
-fn wrong_call(cause: serde_json::Error) -> Error {
-    let cause = cause.to_string();
-    codes::BAD_ARGUMENT
-        .error(format!("wrong argument: {}", cause.rsplit_once(" at line ").map_or(&*cause, |(words, _)| words)))
 }

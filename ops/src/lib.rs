@@ -1,6 +1,6 @@
 //! The privileged side of tabshell: every decision about the browser and files is made here.
 //!
-//! A request goes from [`Ops::call`] through the gate in `dispatch` to a handler in `browser`, `tab` or `page`, and
+//! A request goes from [`Ops::call`] through `gate` and `dispatch` to a handler in `browser`, `tab` or `page`, and
 //! from there through `cdp` to the browser.
 
 mod browser;
@@ -9,6 +9,7 @@ mod codes;
 mod config;
 mod dispatch;
 mod error;
+mod gate;
 mod input;
 mod json;
 mod notice;
@@ -49,7 +50,7 @@ impl Ops {
 
     /// Answers one request of the client's, JSON text to JSON text. Dropping the future cancels it.
     pub async fn call(&self, request: &str, progress: &Progress) -> Result<String> {
-        dispatch::answer(&self.shared, request, progress).await
+        gate::answer(&self.shared, request, progress).await
     }
 
     /// What has happened since this was last called.

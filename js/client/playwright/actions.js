@@ -16,12 +16,20 @@ function pointerOptions({ position, modifiers, steps, force, trial, noWaitAfter 
 
 /** @param {Locator} locator @param {string} method @param {unknown} action @param {Options} options */
 async function point(locator, method, action, options) {
-  await locator._send(method, { point: { target: locator._target, action, options: pointerOptions(options) } }, options);
+  await locator._send(
+    method,
+    { point: { target: locator._target, action, options: pointerOptions(options) } },
+    options,
+  );
 }
 
 /** @param {Locator} locator @param {string} method @param {boolean} checked @param {Options} options */
 async function check(locator, method, checked, options) {
-  await locator._send(method, { check: { target: locator._target, checked, options: pointerOptions(options) } }, options);
+  await locator._send(
+    method,
+    { check: { target: locator._target, checked, options: pointerOptions(options) } },
+    options,
+  );
 }
 
 /** @param {Locator} locator @param {string} method @param {unknown} action @param {Options} [options] */
@@ -31,7 +39,12 @@ async function control(locator, method, action, options) {
 
 /** @param {Locator} locator @param {string} method @param {string} text @param {Options} options */
 function type(locator, method, text, options) {
-  return control(locator, method, { keys: { type: { text: expectString("text", text), delay: options.delay } } }, options);
+  return control(
+    locator,
+    method,
+    { keys: { type: { text: expectString("text", text), delay: options.delay } } },
+    options,
+  );
 }
 
 /** @param {any} choice */
@@ -83,22 +96,29 @@ const METHODS = {
 
   fill: (locator, value, options) =>
     control(locator, "fill", { fill: { value: expectString("value", value), force: Boolean(options.force) } }, options),
-  clear: (locator, options) => control(locator, "clear", { fill: { value: "", force: Boolean(options.force) } }, options),
+  clear: (locator, options) =>
+    control(locator, "clear", { fill: { value: "", force: Boolean(options.force) } }, options),
   type: (locator, text, options) => type(locator, "type", text, options),
   pressSequentially: (locator, text, options) => type(locator, "pressSequentially", text, options),
   press: (locator, key, options) =>
     control(locator, "press", { keys: { press: { chord: expectString("key", key), delay: options.delay } } }, options),
   focus: (locator, options) => control(locator, "focus", "focus", options),
   blur: (locator, options) => control(locator, "blur", "blur", options),
-  selectText: (locator, options) => control(locator, "selectText", { selectText: { force: Boolean(options.force) } }, options),
+  selectText: (locator, options) =>
+    control(locator, "selectText", { selectText: { force: Boolean(options.force) } }, options),
   selectOption(locator, values, options) {
     const choices = [values ?? []].flat().map(optionChoice);
     return control(locator, "selectOption", { selectOption: { choices, force: Boolean(options.force) } }, options);
   },
   async setInputFiles(locator, files, options) {
-    await locator._send("setInputFiles", { upload: { target: locator._target, upload: upload([files].flat()) } }, options);
+    await locator._send(
+      "setInputFiles",
+      { upload: { target: locator._target, upload: upload([files].flat()) } },
+      options,
+    );
   },
-  dispatchEvent: (locator, type, init, options) => locator.evaluate(builtIn("fireEvent"), { type, init: init ?? {} }, options),
+  dispatchEvent: (locator, type, init, options) =>
+    locator.evaluate(builtIn("fireEvent"), { type, init: init ?? {} }, options),
   async scrollIntoViewIfNeeded(locator, options) {
     await locator._send("scrollIntoViewIfNeeded", { boundingBox: { target: locator._target, reveal: true } }, options);
   },

@@ -13,7 +13,12 @@ import { wrongCall } from "../errors.js";
  * }} ScreenshotOptions
  */
 
-const FORMATS = new Map([["png", "png"], ["jpg", "jpeg"], ["jpeg", "jpeg"], ["webp", "webp"]]);
+const FORMATS = new Map([
+  ["png", "png"],
+  ["jpg", "jpeg"],
+  ["jpeg", "jpeg"],
+  ["webp", "webp"],
+]);
 
 /** In inches. */
 const PAPERS = new Map(
@@ -23,7 +28,13 @@ const PAPERS = new Map(
     ...{ a4: [8.27, 11.7], a5: [5.83, 8.27], a6: [4.13, 5.83] },
   }),
 );
-const PER_INCH = new Map([["", 96], ["px", 96], ["in", 1], ["cm", 2.54], ["mm", 25.4]]);
+const PER_INCH = new Map([
+  ["", 96],
+  ["px", 96],
+  ["in", 1],
+  ["cm", 2.54],
+  ["mm", 25.4],
+]);
 
 /**
  * @param {string} name
@@ -52,7 +63,12 @@ export async function screenshot(name, frame, options, usualFormat, element) {
     inCssPixels: options.scale === "css",
     transparent: Boolean(options.omitBackground) && format !== "jpeg",
     mask: (options.mask ?? []).map((locator) => [locator._frame._id, locator._target]),
-    dressing: { style, maskColor, stopAnimations: options.animations === "disabled", hideCaret: options.caret !== "initial" },
+    dressing: {
+      style,
+      maskColor,
+      stopAnimations: options.animations === "disabled",
+      hideCaret: options.caret !== "initial",
+    },
   };
   return Bytes.decode(await frame._send(name, { screenshot: request }, options));
 }
@@ -71,7 +87,8 @@ export async function pdf(frame, options) {
   const { format, width, height, margin = {}, path, tagged, outline } = options;
   const paper = format === undefined ? [inches(width), inches(height)] : PAPERS.get(String(format).toLowerCase());
   if (!paper) throw wrongCall(`Unknown paper format: ${format}`, `Use one of ${[...PAPERS.keys()].join(", ")}.`);
-  const { landscape, displayHeaderFooter, headerTemplate, footerTemplate, printBackground, scale, pageRanges } = options;
+  const { landscape, displayHeaderFooter, headerTemplate, footerTemplate, printBackground, scale, pageRanges } =
+    options;
   const layout = {
     ...{ landscape, displayHeaderFooter, headerTemplate, footerTemplate, printBackground, scale, pageRanges },
     preferCSSPageSize: options.preferCSSPageSize,

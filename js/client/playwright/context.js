@@ -65,7 +65,9 @@ export class Context extends Printable {
     const tests = Object.entries(filter).filter(([, wanted]) => wanted !== undefined);
     if (tests.length === 0) return void (await send("context.clearCookies", "clearCookies"));
     const matches = (/** @type {Record<string, any>} */ cookie) =>
-      tests.every(([key, wanted]) => (wanted instanceof RegExp ? cookie[key].search(wanted) >= 0 : cookie[key] === wanted));
+      tests.every(([key, wanted]) =>
+        wanted instanceof RegExp ? cookie[key].search(wanted) >= 0 : cookie[key] === wanted,
+      );
     await this.addCookies((await this.cookies()).filter(matches).map((cookie) => ({ ...cookie, expires: 1 })));
   }
 
@@ -78,7 +80,8 @@ export class Context extends Printable {
       if (localStorage.length > 0) origins.push({ origin, localStorage });
     });
     const state = { cookies: await this.cookies(), origins };
-    if (path) await send("context.storageState", { writeFile: { path: toPath(path), text: JSON.stringify(state, null, 2) } });
+    if (path)
+      await send("context.storageState", { writeFile: { path: toPath(path), text: JSON.stringify(state, null, 2) } });
     return state;
   }
 
@@ -105,11 +108,15 @@ export class Context extends Printable {
     let spare;
     try {
       for (const origin of origins) {
-        let frame = this.pages().map((page) => page.mainFrame()).find((main) => main.url().startsWith(`${origin}/`));
+        let frame = this.pages()
+          .map((page) => page.mainFrame())
+          .find((main) => main.url().startsWith(`${origin}/`));
         if (!frame) {
           if (!spare) {
             spare = await this.newPage();
-            await spare._own.route("**", (/** @type {any} */ route) => route.fulfill({ contentType: "text/html", body: "" }));
+            await spare._own.route("**", (/** @type {any} */ route) =>
+              route.fulfill({ contentType: "text/html", body: "" }),
+            );
           }
           frame = spare.mainFrame();
           await frame.goto(origin);

@@ -27,7 +27,8 @@ export function builtIn(name) {
 /** A function as an expression. A method's text is not one by itself. @param {Function} callback */
 export function sourceOf(callback) {
   const source = Function.prototype.toString.call(callback);
-  if (source.endsWith("{ [native code] }")) throw wrongCall("a bound or built-in function has no text to send to the page");
+  if (source.endsWith("{ [native code] }"))
+    throw wrongCall("a bound or built-in function has no text to send to the page");
   return FUNCTION_EXPRESSION.test(source) ? source : source.replace(/^(async\s+)?/, "$1function ");
 }
 
@@ -46,7 +47,9 @@ export function scriptOf(code, parameters, { subject, place, wantsHandle }) {
   const encoded = encodeValue(parameters, (/** @type {any} */ value) => {
     if (value._handle) return handles.push(value._handle) - 1;
     if (typeof value !== "function" && !value._target) return undefined;
-    const hint = value._target ? "Use locator.evaluate(), or pass await locator.elementHandle()." : "Use exposeFunction().";
+    const hint = value._target
+      ? "Use locator.evaluate(), or pass await locator.elementHandle()."
+      : "Use exposeFunction().";
     throw wrongCall(`Attempting to serialize unexpected value: a ${value._target ? "locator" : "function"}`, hint);
   });
   return { code: codeOf(code), arguments: encoded, handles, subject, place, wantsHandle };
@@ -62,6 +65,12 @@ export function scriptOf(code, parameters, { subject, place, wantsHandle }) {
  */
 export async function evaluate(name, frame, code, parameters, how = {}) {
   // A page's default timeout is for finding elements, and does not bind a function that takes its time.
-  const result = await frame._send(name, { evaluate: scriptOf(code, parameters, how) }, how, undefined, how.subject ? "action" : "none");
+  const result = await frame._send(
+    name,
+    { evaluate: scriptOf(code, parameters, how) },
+    how,
+    undefined,
+    how.subject ? "action" : "none",
+  );
   return how.wantsHandle ? makeHandle(frame.page(), result) : decodeValue(result);
 }

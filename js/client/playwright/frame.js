@@ -113,7 +113,11 @@ export class Frame extends Finders {
   async _navigate(method, to, options) {
     const request = { navigate: { to, until: options?.waitUntil ?? "load" } };
     const timeout = timeoutOf(options) ?? this._page._timeoutFor("navigation");
-    const exchanges = await send(this._name(method), { tab: { tab: this._page._tab, frame: this._id, request } }, timeout);
+    const exchanges = await send(
+      this._name(method),
+      { tab: { tab: this._page._tab, frame: this._id, request } },
+      timeout,
+    );
     return requestOf(this._page, exchanges)?._response() ?? null;
   }
 
@@ -149,7 +153,12 @@ export class Frame extends Finders {
     const move = await this._page._nextEvent(this._name(method), "_moved", { predicate, timeout, awaited });
     if (move.failedUrl) {
       const message = `the navigation to ${JSON.stringify(move.failedUrl)} failed: ${move.failure}`;
-      throw makeError({ layer: "page", code: "navigation", message, hint: "Check that the address's server is running." });
+      throw makeError({
+        layer: "page",
+        code: "navigation",
+        message,
+        hint: "Check that the address's server is running.",
+      });
     }
     const left = timeout && Math.max(1, Math.round(timeout - (performance.now() - started)));
     const exchanges = await this.#waitForLoad(method, waitUntil, { timeout: left });
@@ -197,8 +206,11 @@ export class Frame extends Finders {
   /** @param {string} kind @param {Tag} tag */
   async #addTag(kind, tag) {
     const name = this._name(`${kind}Tag`);
-    if (!tag?.url && !tag?.path && !tag?.content) throw wrongCall("Provide an object with a `url`, `path` or `content` property");
-    const content = tag.path ? `${(await readFile(name, tag.path)).text()}\n/*# sourceURL=${tag.path.replaceAll("*/", "")}*/` : tag.content;
+    if (!tag?.url && !tag?.path && !tag?.content)
+      throw wrongCall("Provide an object with a `url`, `path` or `content` property");
+    const content = tag.path
+      ? `${(await readFile(name, tag.path)).text()}\n/*# sourceURL=${tag.path.replaceAll("*/", "")}*/`
+      : tag.content;
     return evaluate(name, this, builtIn(kind), [{ url: tag.url, content, type: tag.type }], { wantsHandle: true });
   }
 

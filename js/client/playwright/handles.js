@@ -48,8 +48,12 @@ export class JSHandle extends Printable {
 
   async getProperties() {
     /** @type {string[]} */
-    const names = await this.evaluate((/** @type {unknown} */ value) => (typeof value === "object" && value ? Object.keys(value) : []));
-    return new Map(await Promise.all(names.map(async (name) => /** @type {const} */ ([name, await this.getProperty(name)]))));
+    const names = await this.evaluate((/** @type {unknown} */ value) =>
+      typeof value === "object" && value ? Object.keys(value) : [],
+    );
+    return new Map(
+      await Promise.all(names.map(async (name) => /** @type {const} */ ([name, await this.getProperty(name)]))),
+    );
   }
 
   /** @returns {ElementHandle | null} */
@@ -70,7 +74,10 @@ export class JSHandle extends Printable {
 export class ElementHandle extends JSHandle {
   _scope() {
     const steps = [/** @type {const} */ ({ kind: "node", node: Number(this._handle.to.node) })];
-    return this._frame._locate({ steps, text: "the element", strict: true, place: this._handle.place }, "elementHandle");
+    return this._frame._locate(
+      { steps, text: "the element", strict: true, place: this._handle.place },
+      "elementHandle",
+    );
   }
 
   /** @override */

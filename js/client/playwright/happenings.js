@@ -8,6 +8,9 @@ import { makeHandle } from "./handles.js";
 
 /** @import { Timeout } from "../connection.js" */
 /** @import { Page } from "./page.js" */
+/** @typedef {{ id: number, type: string, message: string, defaultValue: string }} DialogDetail */
+/** @typedef {{ type: string, text: string, location: Record<string, unknown>, timestamp: number, args: any[] }} MessageDetail */
+/** @typedef {{ id: string, url: string, suggestedFilename: string }} DownloadDetail */
 
 /** @template Detail */
 class Happening extends Printable {
@@ -23,7 +26,7 @@ class Happening extends Printable {
   }
 }
 
-/** @extends {Happening<{ id: number, type: string, message: string, defaultValue: string }>} */
+/** @extends {Happening<DialogDetail>} */
 export class Dialog extends Happening {
   type() {
     return this._detail.type;
@@ -47,7 +50,7 @@ export class Dialog extends Happening {
   }
 }
 
-/** @extends {Happening<{ type: string, text: string, location: Record<string, unknown>, timestamp: number, args: any[] }>} */
+/** @extends {Happening<MessageDetail>} */
 export class ConsoleMessage extends Happening {
   type() {
     return this._detail.type;
@@ -76,7 +79,7 @@ export class ConsoleMessage extends Happening {
   }
 }
 
-/** @extends {Happening<{ id: string, url: string, suggestedFilename: string }>} */
+/** @extends {Happening<DownloadDetail>} */
 export class Download extends Happening {
   /** @param {string} method @param {unknown} action @param {Timeout} [options] */
   #send(method, action, options) {

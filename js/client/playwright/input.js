@@ -38,7 +38,9 @@ export class Keyboard extends Device {
 
   /** @param {string} text @param {{ delay?: number }} [options] */
   async type(text, options) {
-    await this._send("keyboard.type", { keyboard: { type: { text: expectString("text", text), delay: options?.delay } } });
+    await this._send("keyboard.type", {
+      keyboard: { type: { text: expectString("text", text), delay: options?.delay } },
+    });
   }
 
   /** @param {string} text */

@@ -16,6 +16,9 @@ import { makeHandle } from "./handles.js";
 /** @typedef {{ steps: Step[], text: string, strict: boolean, place?: Place }} Target */
 
 export class Locator extends Finders {
+  /** @type {string | null} */
+  #description = null;
+
   /**
    * @param {Frame} frame
    * @param {Target} target
@@ -31,13 +34,18 @@ export class Locator extends Finders {
   /** @param {string} call @param {Step[]} steps */
   _then(call, ...steps) {
     const { text, steps: earlier } = this._target;
-    return new Locator(this._frame, { ...this._target, steps: [...earlier, ...steps], text: text ? `${text}.${call}` : call });
+    return new Locator(this._frame, {
+      ...this._target,
+      steps: [...earlier, ...steps],
+      text: text ? `${text}.${call}` : call,
+    });
   }
 
   /** The steps of a locator that is used inside this one, from the frame that both are in. @param {Locator} inner */
   _stepsOf(inner) {
     if (!Array.isArray(inner?._target?.steps)) throw wrongCall("expected a locator");
-    const framePart = (/** @type {Step[]} */ steps) => steps.slice(0, steps.findLastIndex(({ kind }) => kind === "frame") + 1);
+    const framePart = (/** @type {Step[]} */ steps) =>
+      steps.slice(0, steps.findLastIndex(({ kind }) => kind === "frame") + 1);
     const [ours, theirs] = [framePart(this._target.steps), framePart(inner._target.steps)];
     if (inner._frame !== this._frame || (theirs.length > 0 && JSON.stringify(ours) !== JSON.stringify(theirs))) {
       throw wrongCall(`Locators must belong to the same frame: ${inner} is in another`);
@@ -89,12 +97,13 @@ export class Locator extends Finders {
 
   /** Gives the locator another name in messages. @param {string} description */
   describe(description) {
-    return Object.assign(new Locator(this._frame, { ...this._target, text: description }), { _description: description });
+    const described = new Locator(this._frame, { ...this._target, text: description });
+    described.#description = description;
+    return described;
   }
 
-  /** @returns {string | null} */
   description() {
-    return Reflect.get(this, "_description") ?? null;
+    return this.#description;
   }
 
   contentFrame() {
@@ -154,7 +163,10 @@ export class Locator extends Finders {
 
   /** @param {unknown} code @param {unknown} [argument] @param {Timeout} [options] */
   evaluate(code, argument, options) {
-    return evaluate(`${this._kind}.evaluate`, this._frame, code, [argument], { ...options, subject: { one: this._target } });
+    return evaluate(`${this._kind}.evaluate`, this._frame, code, [argument], {
+      ...options,
+      subject: { one: this._target },
+    });
   }
 
   /** @param {unknown} code @param {unknown} [argument] @param {Timeout} [options] */
@@ -165,7 +177,10 @@ export class Locator extends Finders {
 
   /** @param {unknown} code @param {unknown} [argument] @param {Timeout} [options] */
   evaluateAll(code, argument, options) {
-    return evaluate(`${this._kind}.evaluateAll`, this._frame, code, [argument], { ...options, subject: { all: this._target } });
+    return evaluate(`${this._kind}.evaluateAll`, this._frame, code, [argument], {
+      ...options,
+      subject: { all: this._target },
+    });
   }
 
   /** @param {{ name: string, negated: boolean }} matcher @param {Timeout} [options] */

@@ -34,7 +34,11 @@ export function requestOf(page, chain) {
 export function listHeaders(headers) {
   return Object.entries(headers)
     .filter(([, values]) => values !== undefined)
-    .flatMap(([name, values]) => String(values).split("\n").map((value) => ({ name, value })));
+    .flatMap(([name, values]) =>
+      String(values)
+        .split("\n")
+        .map((value) => ({ name, value })),
+    );
 }
 
 /** @param {HeaderList} list @returns {Headers} */
@@ -85,7 +89,9 @@ export class Request extends Message {
 
   /** @param {"response" | "headers" | "end"} stage @returns {Promise<[sent: Headers, received: Headers] | null>} */
   async _reach(stage) {
-    const { chain, headers } = await this._page._sendToTab(`request.${stage}`, { exchange: { id: this._exchange.id, stage } });
+    const { chain, headers } = await this._page._sendToTab(`request.${stage}`, {
+      exchange: { id: this._exchange.id, stage },
+    });
     requestOf(this._page, chain);
     return headers;
   }
@@ -126,7 +132,8 @@ export class Request extends Message {
   postDataJSON() {
     const text = this.postData();
     if (text === null) return null;
-    if (this.headers()["content-type"]?.includes("x-www-form-urlencoded")) return Object.fromEntries(new URLSearchParams(text));
+    if (this.headers()["content-type"]?.includes("x-www-form-urlencoded"))
+      return Object.fromEntries(new URLSearchParams(text));
     try {
       return JSON.parse(text);
     } catch {
@@ -248,7 +255,11 @@ class Response extends Answer {
   /** @param {Request} request */
   constructor(request) {
     const { id, response } = request._exchange;
-    super(response, () => request.url(), () => request._page._sendToTab("response.body", { responseBody: id }));
+    super(
+      response,
+      () => request.url(),
+      () => request._page._sendToTab("response.body", { responseBody: id }),
+    );
     this.#request = request;
   }
 
@@ -271,7 +282,9 @@ class Response extends Answer {
 
   /** @param {string} name */
   async headerValues(name) {
-    return (await this.headersArray()).filter((header) => header.name.toLowerCase() === name.toLowerCase()).map(({ value }) => value);
+    return (await this.headersArray())
+      .filter((header) => header.name.toLowerCase() === name.toLowerCase())
+      .map(({ value }) => value);
   }
 
   async finished() {

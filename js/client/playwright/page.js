@@ -24,7 +24,10 @@ const ASKED_FOR = [
   ...["domcontentloaded", "load", "console", "pageerror", "dialog", "download", "filechooser"],
   ...["request", "response", "requestfinished", "requestfailed"],
 ];
-const TOPICS = Object.fromEntries([...ALWAYS_SENT.map((event) => [event, null]), ...ASKED_FOR.map((event) => [event, event])]);
+const TOPICS = Object.fromEntries([
+  ...ALWAYS_SENT.map((event) => [event, null]),
+  ...ASKED_FOR.map((event) => [event, event]),
+]);
 
 /** @type {Record<string, [feature: string, ...values: string[]]>} */
 const MEDIA_OPTIONS = {
@@ -55,6 +58,7 @@ export class Page extends Finders {
     super();
     this._tab = tab;
     this._context = context;
+    /** @type {Page | null} */
     this._opener = opener ?? null;
     /** @type {Scope} */
     this._own = new Scope(
@@ -98,7 +102,9 @@ export class Page extends Finders {
   frame(selector) {
     const { name, url } = typeof selector === "string" ? { name: selector, url: undefined } : selector;
     if (name === undefined && url === undefined) throw wrongCall("Either name or url matcher should be specified");
-    return this.frames().find((frame) => (name === undefined ? urlMatches(frame.url(), url) : frame.name() === name)) ?? null;
+    return (
+      this.frames().find((frame) => (name === undefined ? urlMatches(frame.url(), url) : frame.name() === name)) ?? null
+    );
   }
 
   context() {

@@ -63,7 +63,8 @@ class Route extends Printable {
 
   /** @param {string} [method] @param {unknown} [action] */
   async #decide(method, action) {
-    if (this.#isDecided) throw wrongCall("Route is already handled!", "Call one of fulfill, continue, abort and fallback, once.");
+    if (this.#isDecided)
+      throw wrongCall("Route is already handled!", "Call one of fulfill, continue, abort and fallback, once.");
     this.#isDecided = true;
     try {
       if (method) await this.#send(method, action);
@@ -94,7 +95,8 @@ class Route extends Printable {
   /** @param {string} [reason] */
   async abort(reason = "failed") {
     const abort = ABORT_REASONS.find((known) => known.toLowerCase() === reason);
-    if (!abort) throw wrongCall(`Unknown error code: ${reason}`, `Use one of ${ABORT_REASONS.join(", ").toLowerCase()}.`);
+    if (!abort)
+      throw wrongCall(`Unknown error code: ${reason}`, `Use one of ${ABORT_REASONS.join(", ").toLowerCase()}.`);
     await this.#decide("abort", { abort });
   }
 
@@ -117,7 +119,10 @@ class Route extends Printable {
   /** @param {Overrides} [overrides] */
   async fetch(overrides = {}) {
     const changes = this.#changed(overrides);
-    return new FetchedResponse(await this.#send("fetch", { fetch: this.#forTheWire(changes) }), changes.url ?? this.#request.url());
+    return new FetchedResponse(
+      await this.#send("fetch", { fetch: this.#forTheWire(changes) }),
+      changes.url ?? this.#request.url(),
+    );
   }
 
   /** @param {{ status?: number, headers?: Headers, contentType?: string, body?: unknown, json?: unknown, path?: string, response?: any }} [options] */
@@ -133,7 +138,11 @@ class Route extends Printable {
     if (response) for (const name of ["content-encoding", "transfer-encoding", "content-length"]) delete all[name];
     all["content-length"] ??= String((base64.replace(/=+$/, "").length * 3) >> 2);
     await this.#decide("fulfill", {
-      fulfill: { status: status ?? response?.status() ?? 200, headers: listHeaders({ ...this.#crossOrigin(), ...all }), body: base64 },
+      fulfill: {
+        status: status ?? response?.status() ?? 200,
+        headers: listHeaders({ ...this.#crossOrigin(), ...all }),
+        body: base64,
+      },
     });
   }
 
@@ -149,7 +158,10 @@ class Route extends Printable {
     const asked = this.#request.headers();
     const methods = asked["access-control-request-method"];
     const headers = asked["access-control-request-headers"];
-    return this.fulfill({ status: 204, headers: { "access-control-allow-methods": methods, "access-control-allow-headers": headers } });
+    return this.fulfill({
+      status: 204,
+      headers: { "access-control-allow-methods": methods, "access-control-allow-headers": headers },
+    });
   }
 }
 
@@ -158,7 +170,11 @@ class FetchedResponse extends Answer {
 
   /** @param {{ status: number, statusText: string, headers: HeaderList, body: string }} response @param {string} url */
   constructor(response, url) {
-    super(response, () => url, async () => response.body);
+    super(
+      response,
+      () => url,
+      async () => response.body,
+    );
     this.#headers = response.headers;
   }
 

@@ -59,7 +59,10 @@ export class Scope {
   /** @param {string} event @param {Listener | (Timeout & { predicate?: Listener })} [options] */
   waitForEvent(event, options = {}) {
     const given = typeof options === "function" ? { predicate: options } : options;
-    return this.events.next("waitForEvent", event, { ...given, timeout: timeoutOf(given) ?? this.timeoutFor("action") });
+    return this.events.next("waitForEvent", event, {
+      ...given,
+      timeout: timeoutOf(given) ?? this.timeoutFor("action"),
+    });
   }
 
   /** @param {UrlPattern} url @param {Function} handler @param {{ times?: number }} [options] */
@@ -67,14 +70,17 @@ export class Scope {
     if (typeof handler !== "function") throw wrongCall("route: the handler is not a function");
     // The subscription is the rule's life: it ends with `unroute`, and with a cancelled cell.
     const rule = { url, handler, times, remove: () => {} };
-    rule.remove = this.events.add("_route", () => {}, { onRemove: () => (this.routes = this.routes.filter((it) => it !== rule)) });
+    rule.remove = this.events.add("_route", () => {}, {
+      onRemove: () => (this.routes = this.routes.filter((it) => it !== rule)),
+    });
     this.routes = [rule, ...this.routes];
     await this.#listening;
   }
 
   /** @param {UrlPattern} url @param {Function} [handler] */
   async unroute(url, handler) {
-    const isSame = (/** @type {UrlPattern} */ other) => other === url || (other instanceof RegExp && String(other) === String(url));
+    const isSame = (/** @type {UrlPattern} */ other) =>
+      other === url || (other instanceof RegExp && String(other) === String(url));
     await this.#removeRoutes(this.routes.filter((rule) => isSame(rule.url) && (!handler || rule.handler === handler)));
   }
 
@@ -90,29 +96,37 @@ export class Scope {
 
   /** @param {Function | string | { path?: string, content?: string }} script @param {unknown} [argument] */
   async addInitScript(script, argument) {
-    if (typeof script !== "function" && argument !== undefined) throw wrongCall("Cannot evaluate a string with arguments");
+    if (typeof script !== "function" && argument !== undefined)
+      throw wrongCall("Cannot evaluate a string with arguments");
     let source = typeof script === "object" ? script?.content : script;
     if (typeof script === "object" && script?.path) source = (await readFile("addInitScript", script.path)).text();
     if (source === undefined) throw wrongCall("Either path or content property must be present");
-    const initScript = typeof source === "function" ? `(${sourceOf(source)})(${JSON.stringify(argument) ?? ""})` : source;
+    const initScript =
+      typeof source === "function" ? `(${sourceOf(source)})(${JSON.stringify(argument) ?? ""})` : source;
     await this.configure("addInitScript", { initScript });
   }
 
   /** @param {string} name @param {Function} callback */
   exposeFunction(name, callback) {
-    return this.exposeBinding(name, (/** @type {unknown} */ _source, /** @type {unknown[]} */ ...given) => callback(...given));
+    return this.exposeBinding(name, (/** @type {unknown} */ _source, /** @type {unknown[]} */ ...given) =>
+      callback(...given),
+    );
   }
 
   /** @param {string} name @param {Function} callback */
   async exposeBinding(name, callback) {
-    if (this.bindings.has(name) || this.outer?.bindings.has(name)) throw wrongCall(`Function "${name}" has been already registered`);
+    if (this.bindings.has(name) || this.outer?.bindings.has(name))
+      throw wrongCall(`Function "${name}" has been already registered`);
     this.bindings.set(expectString("name", name), callback);
     await this.configure("exposeFunction", { exposedFunction: name });
   }
 
   /** @param {Record<string, string>} headers */
   async setExtraHTTPHeaders(headers) {
-    const lowered = Object.entries(headers).map(([name, value]) => [name.toLowerCase(), expectString(`header "${name}"`, value)]);
+    const lowered = Object.entries(headers).map(([name, value]) => [
+      name.toLowerCase(),
+      expectString(`header "${name}"`, value),
+    ]);
     this.headers = Object.fromEntries(lowered);
     await this.configure("setExtraHTTPHeaders", { headers: { ...this.outer?.headers, ...this.headers } });
   }
