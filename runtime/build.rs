@@ -56,9 +56,6 @@ fn snapshot(scripts: &Path) -> Result<Box<[u8]>> {
 
 fn modules_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut modules = Vec::new();
-    if !folder.exists() {
-        return Ok(modules);
-    }
     println!("cargo::rerun-if-changed={}", folder.display());
     for entry in fs::read_dir(folder)? {
         let path = entry?.path();

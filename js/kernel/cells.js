@@ -1,18 +1,10 @@
-// Runs rewritten cells, and keeps their bindings on the global object.
+// Runs rewritten cells.
 
 import { core } from "ext:core/mod.js";
+import { bindImport } from "./bindings.js";
 import { makeError } from "./errors.js";
 import { host } from "./host.js";
-import {
-  defineGlobal,
-  defineProperty,
-  getOwnPropertyDescriptor,
-  global,
-  hasOwn,
-  keys,
-  Promise,
-  WeakSet,
-} from "./intrinsics.js";
+import { getOwnPropertyDescriptor, global, keys, Promise, WeakSet } from "./intrinsics.js";
 import { format } from "./output.js";
 
 /** The promises that bindings held when a cell began, and which are therefore not that cell's. */
@@ -28,7 +20,7 @@ export async function runCell(body, meta, showsValue) {
   /** @type {unknown} */
   let last;
   const keep = (/** @type {unknown} */ value) => void (last = value);
-  const returned = await body({ __proto__: null, declare, bindImport, keep }, meta);
+  const returned = await body({ __proto__: null, bindImport, keep }, meta);
   const value = returned === undefined ? last : returned;
   if (showsValue && value !== undefined) host.write("value", format(value));
 }
@@ -61,38 +53,4 @@ function forEachBoundPromise(visit) {
     const value = getOwnPropertyDescriptor(global, name)?.value;
     if (core.isPromise(value)) visit(value, name);
   }
-}
-
-/**
- * An earlier value stays until the declaration runs, so a cell that fails first loses nothing.
- * @param {string} name
- */
-function declare(name) {
-  if (!hasOwn(global, name)) defineGlobal(name, undefined, true);
-}
-
-/**
- * Binds a name to a module's export. It follows the export until a cell assigns to it.
- * @param {Record<string, unknown>} namespace
- * @param {string} specifier
- * @param {string} name
- * @param {string} [exported] Absent for the whole namespace.
- */
-function bindImport(namespace, specifier, name, exported) {
-  if (exported !== undefined && !(exported in namespace)) {
-    throw makeError({
-      layer: "script",
-      code: "syntax",
-      message: `The module "${specifier}" has no export named "${exported}"`,
-      hint: `It exports: ${keys(namespace).join(", ") || "nothing"}.`,
-    });
-  }
-  const descriptor = {
-    __proto__: null,
-    get: () => (exported === undefined ? namespace : namespace[exported]),
-    set: (/** @type {unknown} */ value) => defineGlobal(name, value, true),
-    enumerable: true,
-    configurable: true,
-  };
-  defineProperty(global, name, descriptor);
 }

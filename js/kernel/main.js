@@ -1,5 +1,6 @@
 // The entry of the snapshot. It leaves one function behind, which Rust calls before any other code runs.
 
+import { declare, noteBuiltIns } from "./bindings.js";
 import { abandonPromises, runCell } from "./cells.js";
 import { describe, formatStack, refusal } from "./errors.js";
 import { host } from "./host.js";
@@ -15,6 +16,7 @@ const { URL } = globalThis;
 const hooks = {
   abandonPromises,
   bridge,
+  declare,
   describe,
   formatStack,
   refusal,
@@ -61,6 +63,7 @@ global.startKernel = (natives, folders) => {
   // The client's frames count against the limit, though they are not shown.
   assign(Error, { stackTraceLimit: 40 });
   setTimeOrigin();
+  noteBuiltIns();
   defineGlobal("nodeRepl", createNodeRepl(parse(folders)));
   return hooks;
 };

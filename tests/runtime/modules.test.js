@@ -83,6 +83,15 @@ for (const [specifier, pattern] of [
   });
 }
 
+test("import: a cell that takes a built-in's name hides it from cells, and not from modules", async () => {
+  await workspace.write({ "host.js": "export default () => new URL('http://a.test/').host + new Map().size" });
+  await session.output("import host from './host.js'; import Map from './counter.js'; const URL = 'old'");
+  await session.output("const read = () => URL + Map");
+  await session.output("'use strict'; const URL = 'new'");
+  assert.equal(await session.output("read() + host()"), "newdefaulta.test0");
+  await session.call("js_reset");
+});
+
 test("import: a missing export is named, with those that exist", async () => {
   assert.match(await failureOf(session, "import { sub } from './counter.js'"), /no export named "sub"[^]*add, count/);
 });

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use deno_core::v8;
+use deno_core::v8::script_compiler::{CompileOptions, NoCacheReason, Source, compile_function};
 use url::Url;
 
 use super::linker::{self, Root};
@@ -61,9 +62,13 @@ fn rewrite_and_run<'s>(
     let (source, outcome) = syntax::prepare_cell(code);
     let rewritten = values::string(scope, source.code());
     let name = state.sources.borrow_mut().add_cell(plan.id, source);
-    outcome.map_err(|fault| LoadError::from_fault(&name, &fault))?;
-    let origin = values::origin(scope, &name, false);
-    let Some(body) = v8::Script::compile(scope, rewritten, Some(&origin)).and_then(|script| script.run(scope)) else {
+    let names = values::json(scope, &outcome.map_err(|fault| LoadError::from_fault(&name, &fault))?);
+    let shadows = state.call_hook(scope, "declare", &[names, rewritten.into()]).and_then(|found| found.try_cast().ok());
+    let mut source = Source::new(rewritten, Some(&values::origin(scope, &name, false)));
+    let (options, reason) = (CompileOptions::NoCompileOptions, NoCacheReason::NoReason);
+    let outer = compile_function(scope, &mut source, &[], shadows.as_slice(), options, reason);
+    let global = scope.get_current_context().global(scope).into();
+    let Some(body) = outer.and_then(|outer| outer.call(scope, global, &[])) else {
         let message = scope.message();
         return Err(LoadError::from_message(scope, message));
     };

@@ -58,13 +58,13 @@ impl Fault {
     }
 }
 
-/// Rewrites a cell, in JavaScript or TypeScript, as a function whose top-level bindings are globals.
-pub fn prepare_cell(code: &str) -> (Source, Result<(), Fault>) {
+/// Rewrites a cell, in JavaScript or TypeScript, as a function whose top-level bindings are globals, and names them.
+pub fn prepare_cell(code: &str) -> (Source, Result<Vec<String>, Fault>) {
     prepare(code, |source| {
         parenthesize_object(source);
         let as_javascript = rewrite::rewrite(source);
-        let stage = match as_javascript {
-            Ok(stage) if !typescript::has_type_arguments(source.code()) => stage,
+        let (stage, names) = match as_javascript {
+            Ok(rewritten) if !typescript::has_type_arguments(source.code()) => rewritten,
             _ => {
                 let stripped = typescript::strip(source, UnusedImports::Keep).map_err(|fault| match as_javascript {
                     Err(first) if first.position >= fault.position => first,
@@ -75,7 +75,7 @@ pub fn prepare_cell(code: &str) -> (Source, Result<(), Fault>) {
             }
         };
         source.push(stage);
-        Ok(())
+        Ok(names)
     })
 }
 
@@ -109,17 +109,19 @@ pub fn is_incomplete(code: &str) -> bool {
 
 /// The specifiers of a JavaScript module's static imports and re-exports.
 pub fn static_imports(code: &str) -> Result<Vec<String>, Fault> {
-    let mut specifiers = Vec::new();
-    let (_, outcome) = on_large_stack(Source::new(code), |source| {
+    let (_, specifiers) = on_large_stack(Source::new(code), |source| {
         let allocator = Allocator::default();
         let parsed = parse(&allocator, source.code(), SourceType::mjs());
-        specifiers.extend(parsed.module_record.requested_modules.keys().map(ToString::to_string));
-        Fault::check(source, &parsed.diagnostics)
+        Fault::check(source, &parsed.diagnostics)?;
+        Ok(parsed.module_record.requested_modules.keys().map(ToString::to_string).collect())
     });
-    outcome.map(|()| specifiers)
+    specifiers
 }
 
-fn prepare(code: &str, work: impl FnOnce(&mut Source) -> Result<(), Fault> + Send) -> (Source, Result<(), Fault>) {
+fn prepare<T: Send>(
+    code: &str,
+    work: impl FnOnce(&mut Source) -> Result<T, Fault> + Send,
+) -> (Source, Result<T, Fault>) {
     let mut source = Source::new(code);
     if code.len() > SHORT_TEXT {
         return on_large_stack(source, work);
@@ -128,10 +130,10 @@ fn prepare(code: &str, work: impl FnOnce(&mut Source) -> Result<(), Fault> + Sen
     (source, outcome)
 }
 
-fn on_large_stack(
+fn on_large_stack<T: Send>(
     mut source: Source,
-    work: impl FnOnce(&mut Source) -> Result<(), Fault> + Send,
-) -> (Source, Result<(), Fault>) {
+    work: impl FnOnce(&mut Source) -> Result<T, Fault> + Send,
+) -> (Source, Result<T, Fault>) {
     if let Some(offset) = too_deep_at(source.code()) {
         let fault = Fault::at(&source, offset, format!("Brackets are nested more than {DEEPEST_NESTING} deep"));
         return (source, Err(fault));

@@ -1,4 +1,4 @@
-//! Makes a cell an async function whose top-level declarations assign to globals.
+//! Makes a cell the body of a function that returns an async function, whose declarations assign to globals.
 //!
 //! The text of every function stays as it was written, since a cell may send one to a page.
 
@@ -22,7 +22,8 @@ const CELL: &str = "$tabshell";
 /// Its second. The name is as long as `import.meta`, so putting it in moves nothing.
 const META: &str = "$importMeta";
 
-pub fn rewrite(source: &Source) -> Result<Stage, Fault> {
+/// The new text, and the names that the cell declares or imports. They must exist before it runs.
+pub fn rewrite(source: &Source) -> Result<(Stage, Vec<String>), Fault> {
     let allocator = Allocator::default();
     let parsed = parse(&allocator, source.code(), SourceType::mjs());
     Fault::check(source, &parsed.diagnostics)?;
@@ -33,7 +34,7 @@ pub fn rewrite(source: &Source) -> Result<Stage, Fault> {
     for span in &parsed.module_record.import_metas {
         code.replace_range(range(*span), &format!("{META}{}", " ".repeat(span.size() as usize - META.len())));
     }
-    Ok(plan.write(&code, parsed.program.has_use_strict_directive()))
+    Ok((plan.write(&code, parsed.program.has_use_strict_directive()), plan.names))
 }
 
 pub fn is_empty(statement: &Statement) -> bool {
@@ -158,6 +159,7 @@ impl Plan {
                 ImportDeclarationSpecifier::ImportDefaultSpecifier(_) => "'default'".into(),
                 ImportDeclarationSpecifier::ImportNamespaceSpecifier(_) => String::new(),
             };
+            self.names.push(specifier.local().name.to_string());
             statement += &format!("{CELL}.bindImport(module, {from}, '{}', {exported}); ", specifier.local().name);
         }
         self.imports.push((import.span, statement + "}"));
@@ -192,12 +194,12 @@ impl Plan {
         self.edits.push((span, text.to_owned()));
     }
 
-    fn write(mut self, code: &str, is_strict: bool) -> Stage {
+    fn write(&mut self, code: &str, is_strict: bool) -> Stage {
         let mut splicer = Splicer::new(code);
-        splicer.insert(0, &format!("(async ({CELL}, {META}) => {{ {}", if is_strict { "'use strict';" } else { "" }));
-        for name in &self.names {
-            splicer.insert(0, &format!("{CELL}.declare('{name}');"));
-        }
+        splicer.insert(
+            0,
+            &format!("return (async ({CELL}, {META}) => {{ {}", if is_strict { "'use strict';" } else { "" }),
+        );
         for (name, span) in &self.functions {
             splicer.insert(span.start as usize, &format!("{name} = ")).copy(range(*span)).insert(0, ";");
         }
