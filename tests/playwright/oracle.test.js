@@ -13,13 +13,14 @@ import { selectTopics } from "./selection.js";
 
 const TOPICS_AT_ONCE = 3;
 
+const idlePages = new WeakSet();
 const topics = await selectTopics();
 const server = await startServer();
 const scratch = await fs.mkdtemp(path.join(os.tmpdir(), "tabshell-oracle-"));
 const browser = await chromium.launch({
   executablePath: findBrowser(),
   chromiumSandbox: true,
-  args: BROWSER_FLAGS,
+  args: [...BROWSER_FLAGS, "--renderer-process-limit=1"],
 });
 
 after(async () => {
@@ -28,9 +29,27 @@ after(async () => {
   await fs.rm(scratch, { recursive: true });
 });
 
-/** False when a page stays open, as one does that is told to close just as it commits a navigation. */
+/**
+ * Opening a window and starting a renderer would be most of a case's cost. So a context keeps some idle pages, whose
+ * renderers the process limit makes later pages of the same site share. Different sites still get different processes.
+ */
+async function openContext(options) {
+  const context = await browser.newContext({ viewport: { width: 1280, height: 720 }, ...options });
+  context.setDefaultTimeout(10_000);
+  for (const url of ["about:blank", server.empty]) idlePages.add(await openPage(context, url));
+  return context;
+}
+
+async function openPage(context, url) {
+  const page = await context.newPage();
+  await page.goto(url);
+  return page;
+}
+
+/** False when a page stays open, as one may that is told to close just as it commits a navigation. */
 function closePages(context) {
-  const closing = Promise.all(context.pages().map((page) => page.close()));
+  const used = context.pages().filter((page) => !idlePages.has(page));
+  const closing = Promise.all(used.map((page) => page.close()));
   return Promise.race([closing.then(() => true), delay(2000, false, { ref: false })]);
 }
 
@@ -42,8 +61,7 @@ describe("Playwright", { concurrency: TOPICS_AT_ONCE }, () => {
 
       for (const [index, name] of names.entries()) {
         test(name, { timeout: 40_000 }, async (running) => {
-          context ??= await browser.newContext({ viewport: { width: 1280, height: 720 }, ...contextOptions });
-          context.setDefaultTimeout(10_000);
+          context ??= await openContext(contextOptions);
           running.after(async () => {
             if (await closePages(context)) return resetContext(context);
             await context.close();

@@ -1,4 +1,16 @@
-import { append, createTopic, ids, isRefused, recordEvents, remove, result, shadow, SHORT, timesOut, waitsFor } from "../helpers.js";
+import {
+  append,
+  createTopic,
+  ids,
+  isRefused,
+  recordEvents,
+  remove,
+  result,
+  shadow,
+  SHORT,
+  timesOut,
+  waitsFor,
+} from "../helpers.js";
 
 const { cases, test } = createTopic();
 export { cases };

@@ -1,4 +1,15 @@
-import { createTopic, during, failsWith, fetchText, iframe, isRefused, recordEvents, result, shadow, waitsFor } from "../helpers.js";
+import {
+  createTopic,
+  during,
+  failsWith,
+  fetchText,
+  iframe,
+  isRefused,
+  recordEvents,
+  result,
+  shadow,
+  waitsFor,
+} from "../helpers.js";
 
 const { cases, test } = createTopic();
 export { cases };

@@ -1,4 +1,15 @@
-import { append, createTopic, focusedId, isRefused, recordEvents, result, shadow, SHORT, timesOut, waitsFor } from "../helpers.js";
+import {
+  append,
+  createTopic,
+  focusedId,
+  isRefused,
+  recordEvents,
+  result,
+  shadow,
+  SHORT,
+  timesOut,
+  waitsFor,
+} from "../helpers.js";
 
 const { cases, test } = createTopic();
 export { cases };

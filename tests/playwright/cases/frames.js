@@ -1,4 +1,20 @@
-import { append, attachFrame, createTopic, during, failsWith, frames, ids, iframe, isRefused, remove, result, shadow, SHORT, timesOut, waitsFor } from "../helpers.js";
+import {
+  append,
+  attachFrame,
+  createTopic,
+  during,
+  failsWith,
+  frames,
+  ids,
+  iframe,
+  isRefused,
+  remove,
+  result,
+  shadow,
+  SHORT,
+  timesOut,
+  waitsFor,
+} from "../helpers.js";
 
 const { cases, test } = createTopic();
 export { cases };

@@ -1,4 +1,16 @@
-import { createTopic, during, failsWith, fetchJson, fetchText, iframe, isRefused, result, SHORT, timesOut, waitsFor } from "../helpers.js";
+import {
+  createTopic,
+  during,
+  failsWith,
+  fetchJson,
+  fetchText,
+  iframe,
+  isRefused,
+  result,
+  SHORT,
+  timesOut,
+  waitsFor,
+} from "../helpers.js";
 
 const { cases, test } = createTopic();
 export { cases };

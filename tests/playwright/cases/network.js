@@ -1,4 +1,14 @@
-import { collect, createTopic, during, failsWith, fetchJson, fetchText, iframe, isRefused, waitsFor } from "../helpers.js";
+import {
+  collect,
+  createTopic,
+  during,
+  failsWith,
+  fetchJson,
+  fetchText,
+  iframe,
+  isRefused,
+  waitsFor,
+} from "../helpers.js";
 
 const { cases, test } = createTopic();
 export { cases };

@@ -1,4 +1,14 @@
-import { createTopic, during, failsWith, fetchJson, fetchText, iframe, isRefused, result, waitsFor } from "../helpers.js";
+import {
+  createTopic,
+  during,
+  failsWith,
+  fetchJson,
+  fetchText,
+  iframe,
+  isRefused,
+  result,
+  waitsFor,
+} from "../helpers.js";
 
 const { cases, test } = createTopic();
 export { cases };

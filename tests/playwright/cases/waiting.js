@@ -1,4 +1,17 @@
-import { createTopic, during, failsWith, fetchText, frames, isRefused, remove, result, shadow, SHORT, timesOut, waitsFor } from "../helpers.js";
+import {
+  createTopic,
+  during,
+  failsWith,
+  fetchText,
+  frames,
+  isRefused,
+  remove,
+  result,
+  shadow,
+  SHORT,
+  timesOut,
+  waitsFor,
+} from "../helpers.js";
 
 const { cases, test } = createTopic();
 export { cases };
