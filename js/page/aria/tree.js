@@ -20,6 +20,7 @@ import {
  * @property {Tree} children
  * @property {string} text What has been met since the last child.
  * @property {number} depth
+ * @property {Branch} [parent]
  *
  * @typedef {object} Visit An element whose children are being walked.
  * @property {(Element | string)[]} nodes
@@ -89,7 +90,7 @@ function startVisit(element, parent) {
   if (node) {
     flushText(parent);
     parent.children.push(node);
-    if (parent.depth < MAX_TREE_DEPTH - 1) branch = { node, children: [], text: "", depth: parent.depth + 1 };
+    branch = { node, children: [], text: "", depth: parent.depth + 1, parent };
   }
   const { before, after } = generatedTextOf(element);
   const gap = !node && breaksText(element) ? " " : "";
@@ -103,8 +104,12 @@ function finishVisit({ branch, ownsBranch, closingText }) {
   branch.text += closingText;
   if (!ownsBranch) return;
   flushText(branch);
-  const { node, children } = branch;
-  if (children.length > 1 || (children.length === 1 && children[0] !== node.name)) node.children = children;
+  const { node, children, depth, parent } = branch;
+  if (depth >= MAX_TREE_DEPTH && children.some((child) => typeof child !== "string")) {
+    for (const child of children) parent?.children.push(child);
+  } else if (children.length > 1 || (children.length === 1 && children[0] !== node.name)) {
+    node.children = children;
+  }
 }
 
 /** @param {Branch} branch */
