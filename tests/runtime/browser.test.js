@@ -9,6 +9,7 @@ import { descendants, exitOf, failureOf, kernelOf } from "./support.js";
 
 const server = await startServer({
   "/form": "<title>Form</title><button disabled onclick='document.title += `!`'>Pay</button>",
+  "/shop": "<label>Email <input id=email></label><button onclick='document.title = email.value'>Pay</button>",
 });
 after(() => server.close());
 const FORM = `${server.origin}/form`;
@@ -86,6 +87,15 @@ test("a cell's own `URL` and `name` do not disturb the client", async (t) => {
   const { session } = await openForm(t);
   await session.output(`const URL = '${FORM}', name = 'Pay'; await tab.goto(URL); await page.waitForURL(URL)`);
   assert.equal(await session.output("await page.getByRole('button', { name }).count()"), "1");
+});
+
+test("the example in the description of `js` runs as it stands", async (t) => {
+  const session = await (await createWorkspace(t)).mcp();
+  const [{ description }] = (await session.client.listTools()).tools;
+  const example = description.split("\n\n")[1].replace("https://example.com", `${server.origin}/shop`);
+  const { text, images } = await session.js(example);
+  assert.match(text, /- button "Pay"[^]*\na@example\.com\n$/);
+  assert.equal(images.length, 1);
 });
 
 test("doctor passes, and names the layer that does not", async (t) => {

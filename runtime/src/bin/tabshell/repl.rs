@@ -19,7 +19,7 @@ use crate::run;
 const HISTORY_SIZE: usize = 1000;
 const HELP: &str = "\
 Type JavaScript or TypeScript. Bindings last, and the browser starts on first use:
-  const tab = await browser.tabs.new(); await tab.goto(\"https://example.com\"); await tab.snapshot()
+  const tab = await browser.tabs.new(); await tab.goto(\"https://example.com\"); await tab.title()
 Ctrl-C cancels the cell or the line. .reset drops all bindings. .exit or Ctrl-D ends the session.";
 
 pub async fn start(mut options: SessionOptions, folders: &Folders, format: Format) -> Result<Status> {
