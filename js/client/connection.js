@@ -9,11 +9,12 @@ import { call, onEvent } from "tabshell:bridge";
  * @param {unknown} request A variant of `Request` in ops/src/request.rs.
  * @param {number} [timeout]
  * @param {string} [subject] What the call is about, for the message of a cell that runs out of time.
+ * @param {boolean} [once] Whether to come back after one attempt at an element that is not ready.
  * @returns {Promise<any>}
  */
-export async function send(name, request, timeout, subject) {
+export async function send(name, request, timeout, subject, once) {
   return JSON.parse(
-    await call(subject ? `${name} of ${subject}` : name, JSON.stringify({ request, call: name, timeout })),
+    await call(subject ? `${name} of ${subject}` : name, JSON.stringify({ request, call: name, timeout, once })),
   );
 }
 

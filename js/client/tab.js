@@ -106,8 +106,8 @@ class DevTools extends Printable {
 
   /** @param {{ levels?: string[], filter?: string, limit?: number }} [query] */
   async logs(query = {}) {
-    /** @type {{ timestamp: number }[]} */
+    /** @type {{ type: string, timestamp: number }[]} */
     const entries = await this.#page._sendToTab("dev.logs", { logs: query });
-    return entries.map((entry) => ({ ...entry, timestamp: new Date(entry.timestamp).toISOString() }));
+    return entries.map(({ type, ...entry }) => ({ ...entry, timestamp: new Date(entry.timestamp).toISOString() }));
   }
 }

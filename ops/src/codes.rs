@@ -54,6 +54,8 @@ pub const WRONG_ELEMENT: Code = Code::new(Page, "wrong-element", "Point the loca
 pub const WRONG_STATE: Code = Code::new(Page, "wrong-state", "Take a snapshot to see what the page holds now.");
 pub const BAD_VALUE: Code = Code::new(Page, "bad-value", "Pass a value that this control accepts.");
 pub const EXPECTATION: Code = Code::new(Page, "expectation", "Take a snapshot to see what the page holds now.");
+/// Only the client sees this, and it asks again.
+pub const GAVE_WAY: Code = Code::new(Page, "gave-way", "Try again.");
 pub const MISSED: Code = Code::new(Page, "missed", "Look at the page before you try again.");
 pub const DIALOG_OPEN: Code =
     Code::new(Page, "dialog-open", "Answer it: await (await tab.getJsDialog()).accept(), or .dismiss().");

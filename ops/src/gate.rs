@@ -12,6 +12,7 @@ use crate::{Shared, codes, json};
 pub async fn answer(shared: &Arc<Shared>, text: &str, progress: &Progress) -> Result<String> {
     let envelope: Envelope = json::parse(text).map_err(wrong_call)?;
     progress.set_limit(envelope.limit());
+    progress.set_one_attempt(envelope.once);
     progress.set_outcome(envelope.request.is_action().then_some(Outcome::NotSent));
     let answer = pass_gate(shared, envelope.request, &envelope.call, progress).await;
     answer.map_err(|error| Error { outcome: progress.outcome(), ..error })

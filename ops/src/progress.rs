@@ -22,6 +22,7 @@ pub struct Progress {
 struct State {
     limit: Limit,
     counting_from: Option<Instant>,
+    is_one_attempt: bool,
     obstacle: Option<Error>,
     outcome: Option<Outcome>,
 }
@@ -80,6 +81,16 @@ impl Progress {
 
     pub(crate) fn has_no_limit(&self) -> bool {
         matches!(self.state.lock().limit, Limit::None)
+    }
+
+    pub(crate) fn set_one_attempt(&self, is_one_attempt: bool) {
+        self.state.lock().is_one_attempt = is_one_attempt;
+    }
+
+    /// Whether to go back to the client rather than try again. Never once something has been sent.
+    pub(crate) fn gives_way(&self) -> bool {
+        let state = self.state.lock();
+        state.is_one_attempt && state.outcome != Some(Outcome::Unknown)
     }
 
     pub(crate) fn set_obstacle(&self, obstacle: Option<Error>) {

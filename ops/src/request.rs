@@ -38,6 +38,9 @@ pub struct Envelope {
     pub call: String,
     /// In milliseconds. Zero is no limit.
     timeout: Option<f64>,
+    /// Set while the client has locator handlers to run between attempts.
+    #[serde(default)]
+    pub once: bool,
 }
 
 #[derive(Debug, Deserialize)]

@@ -56,7 +56,10 @@ export class Frame extends Finders {
    */
   _send(name, request, options, subject, defaultTimeout = "action") {
     const timeout = timeoutOf(options) ?? this._page._timeoutFor(defaultTimeout);
-    return send(name, { page: { tab: this._page._tab, frame: this._id, request } }, timeout, subject);
+    const addressed = { page: { tab: this._page._tab, frame: this._id, request } };
+    const { _overlays: overlays } = this._page;
+    if (!overlays.concerns(request)) return send(name, addressed, timeout, subject);
+    return overlays.around(name, timeout, (left, once) => send(name, addressed, left, subject, once));
   }
 
   page() {

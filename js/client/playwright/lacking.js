@@ -16,8 +16,8 @@ const ANYWHERE = [
 export const PAGE_LACKS = byMember([
   ...ANYWHERE,
   ["accessibility", "Use domSnapshot(), or locator.ariaSnapshot()."],
-  ["addLocatorHandler removeLocatorHandler", "Dismiss the overlay yourself; a blocked action's error names it."],
-  ["consoleMessages pageErrors clearConsoleMessages clearPageErrors", 'Use tab.dev.logs(), or on("console").'],
+
+  ["clearConsoleMessages clearPageErrors", 'Use tab.dev.logs(), or on("console").'],
   ["requests", 'Use on("request").'],
   ["workers", "A worker's logs and requests are reported as its page's. It cannot be scripted."],
   ["video screencast", "Use screenshot()."],

@@ -7,8 +7,10 @@ import { literal, urlMatches } from "../patterns.js";
 import { pdf, screenshot } from "./capture.js";
 import { Finders } from "./finders.js";
 import { SHORTHANDS } from "./frame.js";
+import { ConsoleMessage, pageError } from "./happenings.js";
 import { Keyboard, Mouse, Touchscreen } from "./input.js";
 import { PAGE_LACKS } from "./lacking.js";
+import { Overlays } from "./overlays.js";
 import { QUERIES } from "./queries.js";
 import { SCOPED, Scope, forwardScoped } from "./scope.js";
 
@@ -17,6 +19,7 @@ import { SCOPED, Scope, forwardScoped } from "./scope.js";
 /** @import { UrlPattern } from "../patterns.js" */
 /** @import { Context } from "./context.js" */
 /** @import { Frame, NavigationOptions } from "./frame.js" */
+/** @import { Locator } from "./locator.js" */
 /** @import { Request } from "./network.js" */
 
 const ALWAYS_SENT = ["close", "crash", "popup", "frameattached", "framenavigated", "framedetached", "_moved"];
@@ -49,6 +52,7 @@ export class Page extends Finders {
   _ending = null;
   /** @type {Record<string, string>} */
   #media = {};
+  _overlays = new Overlays();
   keyboard = new Keyboard(this);
   mouse = new Mouse(this);
   touchscreen = new Touchscreen(this);
@@ -166,6 +170,39 @@ export class Page extends Finders {
     const predicate = typeof match === "function" ? match : (/** @type {Request} */ it) => urlMatches(it.url(), match);
     const awaited = `a ${event} ${typeof match === "function" ? "that passes the test" : `for ${literal(match)}`}`;
     return this._nextEvent(name, event, { ...options, predicate, awaited });
+  }
+
+  /** @param {Locator} locator @param {Function} handler @param {{ times?: number, noWaitAfter?: boolean }} [options] */
+  async addLocatorHandler(locator, handler, options) {
+    this._overlays.add(locator, handler, options);
+  }
+
+  /** @param {Locator} locator */
+  async removeLocatorHandler(locator) {
+    this._overlays.remove(locator);
+  }
+
+  async consoleMessages() {
+    return (await this.#logged())
+      .filter(({ type }) => type !== "uncaught")
+      .map(({ type, message, url = "", timestamp }) => {
+        return new ConsoleMessage(this, { type, text: message, location: { url }, timestamp, args: [] });
+      });
+  }
+
+  async pageErrors() {
+    return (await this.#logged())
+      .filter(({ type }) => type === "uncaught")
+      .map(({ message }) => {
+        const stack = message.replace("Uncaught ", "");
+        const [summary, ...calls] = stack.split("\n    at ");
+        return pageError({ className: calls.length > 0 ? "Error" : null, summary, stack });
+      });
+  }
+
+  /** @returns {Promise<{ type: string, message: string, url?: string, timestamp: number }[]>} */
+  #logged() {
+    return this._sendToTab("page.consoleMessages", { logs: { limit: 200 } });
   }
 
   viewportSize() {

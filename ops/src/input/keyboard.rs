@@ -23,6 +23,8 @@ pub enum KeyboardAction {
 pub struct Pressed<'a> {
     tab: &'a Tab,
     keys: Vec<Key>,
+    /// Modifiers that the script is holding, and that are up for this action.
+    lifted: Vec<Key>,
 }
 
 impl Pressed<'_> {
@@ -34,6 +36,7 @@ impl Pressed<'_> {
 impl Drop for Pressed<'_> {
     fn drop(&mut self) {
         self.release();
+        self.lifted.iter().for_each(|key| drop(self.tab.key_down(*key)));
     }
 }
 
@@ -64,7 +67,7 @@ impl Driver<'_> {
         }
         self.deliver(async {
             let mut replies: Vec<_> = keys.iter().map(|key| self.tab.key_down(*key)).collect();
-            let mut pressed = Pressed { tab: self.tab, keys };
+            let mut pressed = Pressed { tab: self.tab, keys, lifted: Vec::new() };
             pause(delay).await;
             replies.extend(pressed.release());
             Reply::all_done(replies).await
@@ -93,12 +96,16 @@ impl Driver<'_> {
 }
 
 impl Tab {
-    /// Holds the modifiers that are not down already, until the result is dropped.
+    /// Has just these modifiers down, until the result is dropped.
     pub fn hold(&self, modifiers: &[Key]) -> Pressed<'_> {
         let down = self.held.lock().modifiers();
+        let wanted = modifiers.iter().fold(0, |bits, key| bits | key.modifier_bit());
+        let mut lifted = self.held.lock().keys.clone();
+        lifted.retain(|key| key.modifier_bit() & !wanted != 0);
+        lifted.iter().for_each(|key| drop(self.key_up(*key)));
         let keys: Vec<_> = modifiers.iter().copied().filter(|key| key.modifier_bit() & down == 0).collect();
         keys.iter().for_each(|key| drop(self.key_down(*key)));
-        Pressed { tab: self, keys }
+        Pressed { tab: self, keys, lifted }
     }
 
     fn key_down(&self, key: Key) -> Reply {

@@ -102,7 +102,7 @@ impl Driver<'_> {
                 Some(Attempt::Done(found)) => return Ok(Some((found, turn))),
                 Some(Attempt::Blocked(blocked)) => {
                     drop(turn);
-                    blocked.wait().await?;
+                    self.wait_out(blocked).await?;
                 }
                 None if self.progress.outcome() == Some(crate::Outcome::Unknown) => return Ok(None),
                 None => return Err(self.interruption()),

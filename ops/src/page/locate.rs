@@ -89,7 +89,7 @@ impl Driver<'_> {
         loop {
             match self.attempt(target, operation).await? {
                 Attempt::Done(found) => return Ok(found),
-                Attempt::Blocked(blocked) => blocked.wait().await?,
+                Attempt::Blocked(blocked) => self.wait_out(blocked).await?,
             }
         }
     }
@@ -153,6 +153,12 @@ impl Driver<'_> {
             self.progress.set_outcome(outcome_before);
         }
         Ok(reply)
+    }
+
+    /// Waits for the next attempt, or leaves it to a client that has something to try first.
+    pub(super) async fn wait_out(&self, blocked: Blocked) -> Result<()> {
+        blocked.wait().await?;
+        if self.progress.gives_way() { Err(codes::GAVE_WAY.error("the element is not ready")) } else { Ok(()) }
     }
 
     pub(super) fn blocked<T>(&self, document: Arc<Document>, obstacle: Error) -> Attempt<T> {

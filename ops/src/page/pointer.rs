@@ -27,7 +27,7 @@ pub enum PointerAction {
 #[serde(rename_all = "camelCase", default)]
 pub struct PointerOptions {
     position: Option<Point>,
-    modifiers: Vec<String>,
+    modifiers: Option<Vec<String>>,
     steps: Option<u16>,
     force: bool,
     trial: bool,
@@ -57,13 +57,13 @@ impl Drop for Guards {
 
 impl Driver<'_> {
     pub async fn point_at(&self, target: &Target, action: PointerAction, options: &PointerOptions) -> Result<Delivery> {
-        let modifiers = options.modifiers.iter().map(|name| Key::named(name)).collect::<Result<Vec<_>>>()?;
+        let modifiers = options.modifiers.iter().flatten().map(|name| Key::named(name)).collect::<Result<Vec<_>>>()?;
         let before = self.navigation_counts();
         for attempt in 0.. {
             match self.try_pointing(target, action, options, &modifiers, attempt).await? {
                 Attempt::Done(Delivery::Handled) => break,
                 Attempt::Done(Delivery::Interrupted) => return Ok(Delivery::Interrupted),
-                Attempt::Blocked(blocked) => blocked.wait().await?,
+                Attempt::Blocked(blocked) => self.wait_out(blocked).await?,
             }
         }
         if options.no_wait_after { Ok(Delivery::Handled) } else { self.follow_navigation(before).await }
@@ -89,7 +89,7 @@ impl Driver<'_> {
             Attempt::Blocked(blocked) => return Ok(Attempt::Blocked(blocked)),
         };
         let (outcome_before, before) = (self.progress.outcome(), self.navigation_counts());
-        let held = self.tab.hold(modifiers);
+        let held = options.modifiers.is_some().then(|| self.tab.hold(modifiers));
         let travel = MouseAction::Move { to: at, steps: options.steps };
         let delivery = match action {
             PointerAction::Hover => self.use_mouse(travel).await?,

@@ -34,6 +34,8 @@ pub enum Level {
 #[derive(Debug, Clone, Serialize)]
 pub struct LogEntry {
     level: Level,
+    /// The console method, or `uncaught`.
+    r#type: String,
     message: String,
     /// Milliseconds since 1970.
     timestamp: f64,
@@ -83,7 +85,7 @@ impl Console {
             "debug" | "verbose" => Level::Debug,
             "info" => Level::Info,
             "warning" => Level::Warn,
-            "error" | "assert" => Level::Error,
+            "error" | "assert" | "uncaught" => Level::Error,
             _ => Level::Log,
         };
         let end = text.floor_char_boundary(ENTRY_LENGTH);
@@ -91,7 +93,7 @@ impl Console {
         if self.0.len() == ENTRIES_KEPT {
             self.0.pop_front();
         }
-        self.0.push_back(LogEntry { level, message, timestamp, url });
+        self.0.push_back(LogEntry { level, r#type: kind.to_owned(), message, timestamp, url });
     }
 }
 
@@ -123,7 +125,7 @@ impl Tab {
     pub(super) fn page_threw(&self, state: &mut State, timestamp: f64, thrown: Exception) {
         let (summary, stack) = (thrown.summary(), thrown.stack());
         self.outbox.notify(NoticeKind::PageError, &summary, format!("Tab {} threw {}.", self.id, quote(&summary)));
-        state.console.add("error", &format!("Uncaught {stack}"), timestamp, thrown.url.unwrap_or_default());
+        state.console.add("uncaught", &format!("Uncaught {stack}"), timestamp, thrown.url.unwrap_or_default());
         let class_name = thrown.exception.filter(|value| value.subtype == "error").map(|error| error.class_name);
         self.outbox.emit_if_heard(self.id, Topic::PageError, || Thrown { class_name, summary, stack });
     }

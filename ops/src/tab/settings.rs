@@ -110,7 +110,15 @@ impl Tab {
     pub async fn configure(&self, setting: Setting) -> Result<()> {
         setting.clone().add_to(&mut self.state.lock().settings);
         let applied = self.on_each_session(&|session| setting.apply(session, *session == self.session));
-        applied.await
+        // A page that cannot answer now gets the setting before anything that is sent later.
+        let is_busy = |state: &State| {
+            let is_leaving = state.frames.get(&self.main_frame).is_some_and(|frame| frame.pending.is_some());
+            is_leaving || state.dialog.is_some() || state.is_crashed
+        };
+        tokio::select! {
+            applied = applied => applied,
+            () = self.state.wait_until(is_busy) => Ok(()),
+        }
     }
 
     /// Has the browser hold back what the client now listens for, and no longer hold back what it does not.
