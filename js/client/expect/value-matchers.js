@@ -69,8 +69,8 @@ export const VALUE_MATCHERS = {
   toThrow,
   toThrowError: toThrow,
   toBeOK(response) {
-    demand(typeof response?.ok === "function" || response instanceof Response, "toBeOK needs a response", response);
-    const status = response instanceof Response ? response.status : response.status();
+    demand(response?.ok !== undefined, "toBeOK needs a response", response);
+    const status = typeof response.status === "function" ? response.status() : response.status;
     return {
       pass: status >= 200 && status < 300,
       expected: () => "a status from 200 to 299",

@@ -49,9 +49,27 @@ export function nextFrameOrGiveUp() {
 /** When the page was last found to have asked for a frame, and for a timer; `-Infinity` if it never has. */
 export function pageScheduling() {
   cancelAnimationFrame(runInNextFrame(() => {}));
-  const id = setTimeout(() => {});
-  clearTimeout(id);
+  clearTimeout(queueOwnTimer(() => {}));
+  return { frameAt: pageFrameRequestSeenAt, timerAt: pageTimerSeenAt };
+}
+
+/**
+ * After a stall, frames and our own delays can overtake the page's timers that are due. A timer of ours cannot.
+ * @returns {Promise<void>}
+ */
+export function dueTimersRun() {
+  return new Promise((resolve) => {
+    if (pageTimerSeenAt === -Infinity) return resolve();
+    queueOwnTimer(resolve);
+    runAfter(framePatience(), resolve);
+  });
+}
+
+/** @param {() => void} callback */
+function queueOwnTimer(callback) {
+  // With no delay at all, it would go ahead of the timers that have one.
+  const id = setTimeout(callback, 1);
   if (id > lastOwnTimerId + 1) pageTimerSeenAt = performance.now();
   lastOwnTimerId = id;
-  return { frameAt: pageFrameRequestSeenAt, timerAt: pageTimerSeenAt };
+  return id;
 }

@@ -1,6 +1,6 @@
 // Whether an element is standing still. On a calm page that is known at once; otherwise its box is watched.
 
-import { framePatience, nextFrameOrGiveUp, pageScheduling, pauseFor } from "./clock.js";
+import { dueTimersRun, framePatience, nextFrameOrGiveUp, pageScheduling, pauseFor } from "./clock.js";
 import { borderBoxOf, isSameRect, layoutChainOf, shadowRootsAround } from "./geometry.js";
 import { ONE_TICK_MS, SLOWEST_TICK_MS, isBeingRestyled, isRestless, timeWatched, watchForStirs } from "./stirs.js";
 
@@ -67,9 +67,11 @@ async function keepsItsBox(element, animations, proofNeeded) {
       if (!(await nextFrameOrGiveUp())) frames = Infinity;
       else if (elapsed > framePatience() || !animations.some((animation) => animation.pending)) frames++;
     } else if (elapsed < needed.milliseconds) await pauseFor(Math.min(needed.milliseconds - elapsed, ONE_TICK_MS));
-    else return true;
+    else break;
     if (!isSameRect(box, borderBoxOf(element))) return false;
   }
+  await dueTimersRun();
+  return isSameRect(box, borderBoxOf(element));
 }
 
 /**
