@@ -42,7 +42,7 @@ export function watchForStirs(shadowRoots = []) {
   const watch = (stirWatch ??= startWatch());
   const now = performance.now();
   watchedSince = Math.min(watchedSince, now);
-  if (watch.pausedAt !== undefined && now - watch.pausedAt > ONE_TICK_MS) stirFor(ONE_TICK_MS);
+  if (watch.pausedAt !== undefined && now - watch.pausedAt > SLOWEST_TICK_MS) stirFor(ONE_TICK_MS);
   for (const root of [document, ...shadowRoots]) {
     if (!watch.roots.has(root)) stirFor(ONE_TICK_MS);
     watch.roots.add(root);
