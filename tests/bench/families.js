@@ -7,6 +7,7 @@ import { createSite } from "../support/site.js";
 import { burst, checkEqual, time } from "./sampling.js";
 
 const CATALOG_ROWS = 300;
+const THIS_FILE = decodeURIComponent(new URL(import.meta.url).pathname);
 const events = ({ page }) => page.evaluate("takeEvents()");
 const bySerial = ({ serial }) => String(serial);
 
@@ -143,14 +144,10 @@ export const FAMILIES = {
     expected: ({ serial }) => `${serial % 200},20`,
   },
   upload: {
-    act: ({ page, serial }) =>
-      page.getByLabel("Attachment").setInputFiles({
-        name: `${serial}.txt`,
-        mimeType: "text/plain",
-        buffer: Buffer.from("x".repeat(100_000)),
-      }),
-    read: ({ page }) => page.getByLabel("Attachment").evaluate(({ files: [file] }) => [file.name, file.size]),
-    expected: ({ serial }) => [`${serial}.txt`, 100_000],
+    before: ({ page }) => page.getByLabel("Attachment").setInputFiles([]),
+    act: ({ page }) => page.getByLabel("Attachment").setInputFiles(THIS_FILE),
+    read: ({ page }) => page.getByLabel("Attachment").evaluate(({ files }) => files[0].slice(0, 11).text()),
+    expected: () => "// One body",
   },
   drag: {
     act: ({ page }) => page.locator("#source").dragTo(page.locator("#bin")),

@@ -1,8 +1,8 @@
 // Runs in Node and in tabshell's kernel, so it imports nothing.
 
-const MOST_SAMPLES = 25;
+const MOST_SAMPLES = 100;
 const FEWEST_SAMPLES = 2;
-const BURST_MILLISECONDS = 400;
+const BURST_MILLISECONDS = 200;
 
 let serial = 0;
 
