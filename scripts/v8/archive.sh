@@ -16,7 +16,7 @@ for archive in "../shared/v8/$name" "$cache/$name"; do
 done
 
 # A library that the crate has downloaded before still serves when the network is away.
-compgen -G "${CARGO_TARGET_DIR:-target}/*/gn_out/obj/librusty_v8.a" >/dev/null && exit
+compgen -G "${CARGO_TARGET_DIR:-target}/*/gn_out/obj/librusty_v8.sum" >/dev/null && exit
 has curl || apt_install curl ca-certificates || fail "install curl"
 download=${RUSTY_V8_MIRROR:-https://github.com/denoland/rusty_v8/releases/download}/v$version/$name
 [[ $download == http* ]] || exit 0
