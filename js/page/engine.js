@@ -54,7 +54,7 @@ function failedReply(error) {
   throw error;
 }
 
-/** @type {Engine} */
+/** @type {Engine<Node>} */
 const pageEngine = {
   run: (call) => replyOf(() => runCall(call)),
   changed: () => nextChange(lastCallCost),

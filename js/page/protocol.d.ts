@@ -108,7 +108,7 @@ export interface Call {
 }
 
 /** `globalThis.engine` in the isolated world. */
-export interface Engine {
+export interface Engine<Node = unknown> {
   run(call: Call): Reply | Promise<Reply>;
   /** Resolves when the page may have changed since the last `run`. It always resolves soon, even on a still page. */
   changed(): Promise<void>;
@@ -121,8 +121,11 @@ export interface Engine {
    * With a `gesture`, arms a guard that swallows whatever of it lands in this document instead.
    */
   aimThrough(call: { owner: NodeId; point: Point; gesture?: Gesture; force: boolean; attempt: number }): Reply<Point> | Promise<Reply<Point>>;
-  /** Disarms the guard. `swallowed`: the gesture began elsewhere and the page saw none of it. */
-  verdict(): "hit" | "unseen" | { swallowed: Problem };
+  /**
+   * Disarms the guard. `download`: a hit, on which the page asked for a download.
+   * `swallowed`: the gesture began elsewhere and the page saw none of it.
+   */
+  verdict(): "hit" | "download" | "unseen" | { swallowed: Problem };
   element(node: NodeId): Node | undefined;
   adopt(node: Node): NodeId;
   release(node: NodeId): void;

@@ -26,7 +26,8 @@ export async function routeRequest(page, chain, headers) {
     for (const rule of scopes.flatMap((scope) => scope.routes)) {
       if (rule.times <= 0 || !urlMatches(request.url(), rule.url)) continue;
       const route = new Route(request);
-      if (chain[0].resourceType === "preflight") return await route._allowPreflight();
+      if (request.method() === "OPTIONS" && request.headers()["access-control-request-method"])
+        return await route._allowPreflight();
       rule.times--;
       const [wasAnswered] = await Promise.all([route._decision.promise, rule.handler(route, request)]);
       if (rule.times === 0) rule.remove();

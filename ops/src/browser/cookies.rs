@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::Browser;
-use crate::cdp::{Reply, browser, network, storage};
+use crate::cdp::{Reply, browser, keeping_empty_list, network, storage};
 use crate::codes;
 use crate::error::Result;
 use crate::text::quote;
@@ -92,7 +92,7 @@ impl Browser {
 
     pub async fn add_cookies(&self, cookies: Vec<NewCookie>) -> Result<()> {
         let cookies = cookies.into_iter().map(NewCookie::into_parameter).collect::<Result<_>>()?;
-        self.session.send(storage::SetCookiesParams::new(cookies)).done().await
+        self.session.send(keeping_empty_list(&storage::SetCookiesParams::new(cookies), &["cookies"])).done().await
     }
 
     pub async fn clear_cookies(&self) -> Result<()> {

@@ -48,12 +48,14 @@ impl Downloads {
         let plain_name = Path::new(name.trim_start_matches('.')).file_name().unwrap_or("download".as_ref());
         let mut downloads = self.0.lock();
         let folder = shared.policy.files().temporary_folder().join(format!("downloads/{}", downloads.len() + 1));
-        downloads.insert(id.clone(), Download { browser: browser.clone(), path: folder.join(plain_name), end: None });
+        let path = folder.join(plain_name);
+        let text = format!("A download has started. Once whole, it will be at {}.", quote(&path.to_string_lossy()));
+        downloads.insert(id.clone(), Download { browser: browser.clone(), path, end: None });
         drop(downloads);
         if parse_url(url).and_then(|url| shared.policy.check(Permission::Downloads, Some(&url))).is_err() {
             browser.post(browser::CancelDownloadParams::new(id.clone()));
         }
-        shared.outbox.notify(NoticeKind::Download, &id, format!("A download of {} has started.", quote(name)));
+        shared.outbox.notify(NoticeKind::Download, &id, text);
         if let Some(tab) = shared.tabs.held().iter().find_map(|tab| tab.download_began(frame)) {
             shared.outbox.emit_if_heard(tab, Topic::Download, || Announcement {
                 id: &id,

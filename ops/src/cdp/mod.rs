@@ -1,6 +1,7 @@
 //! The Chrome DevTools Protocol: one multiplexer over any transport.
 
 mod connection;
+mod empty_list;
 pub mod events;
 pub mod pipe;
 pub mod remote;
@@ -12,6 +13,7 @@ pub use chromiumoxide::cdp::browser_protocol::{
 };
 pub use chromiumoxide::cdp::js_protocol::runtime;
 pub use connection::{Reply, Session};
+pub use empty_list::keeping_empty_list;
 pub use events::Event;
 use futures_util::{Sink, Stream};
 

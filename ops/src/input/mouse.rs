@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::pause;
 use crate::cdp::input::{self, DispatchDragEventType as DragEvent, DispatchMouseEventType as MouseEvent};
-use crate::cdp::{Reply, page};
+use crate::cdp::{Reply, keeping_empty_list, page};
 use crate::error::Result;
 use crate::page::{Delivery, Driver};
 use crate::tab::Tab;
@@ -106,10 +106,9 @@ impl Tab {
     async fn tap(&self, at: Point) -> Result<()> {
         let modifiers = Some(self.held.lock().modifiers());
         let touch = |kind, points| {
-            self.session.send(input::DispatchTouchEventParams {
-                modifiers,
-                ..input::DispatchTouchEventParams::new(kind, points)
-            })
+            let event =
+                input::DispatchTouchEventParams { modifiers, ..input::DispatchTouchEventParams::new(kind, points) };
+            self.session.send(keeping_empty_list(&event, &["touchPoints"]))
         };
         let start = touch(input::DispatchTouchEventType::TouchStart, vec![input::TouchPoint::new(at.x, at.y)]);
         Reply::all_done([start, touch(input::DispatchTouchEventType::TouchEnd, Vec::new())]).await
@@ -182,7 +181,8 @@ impl Tab {
         let held = self.held.lock();
         let reply = data.map(|data| {
             let event = input::DispatchDragEventParams::new(kind, held.pointer.x, held.pointer.y, data);
-            self.session.send(input::DispatchDragEventParams { modifiers: Some(held.modifiers()), ..event })
+            let event = input::DispatchDragEventParams { modifiers: Some(held.modifiers()), ..event };
+            self.session.send(keeping_empty_list(&event, &["data", "items"]))
         });
         Reply::all_done(reply)
     }

@@ -121,6 +121,7 @@ pub enum Reply<T> {
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
     Hit,
+    Download,
     Unseen,
     Swallowed(Problem),
 }

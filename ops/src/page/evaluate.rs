@@ -12,7 +12,7 @@ use crate::cdp::remote::{CallFunction, Remote};
 use crate::codes;
 use crate::error::{Outcome, Result};
 use crate::json::{self, Raw};
-use crate::tab::document::{Document, Element, Handle, NodeId, Place, Referent};
+use crate::tab::document::{Document, Handle, NodeId, Place, Referent};
 
 /// Up to this many elements are carried between worlds one by one.
 const FEW: usize = 4;
@@ -25,6 +25,11 @@ const ANNOUNCE: &str = "function (nodes, type) {
     if (!elements.every((element) => isOpen(Node.prototype.getRootNode.call(element)))) return false;
     for (const element of elements) EventTarget.prototype.dispatchEvent.call(element, new Event(type, { composed: true }));
     return true;
+}";
+/// The root element of a node's document, unless that is the document that asks.
+const FOREIGN_ROOT: &str = "function () {
+    const home = this.ownerDocument ?? this;
+    return home === document ? null : home.documentElement;
 }";
 const RELEASE: &str = "function (nodes) { nodes.forEach((node) => this.release(node)); }";
 
@@ -93,7 +98,7 @@ impl Driver<'_> {
                 ran => {
                     let (document, result) = ran?;
                     return if script.wants_handle {
-                        hand_out(&document, result).await
+                        self.hand_out(&document, result).await
                     } else {
                         Ok(Evaluated::Value(result.value))
                     };
@@ -109,7 +114,7 @@ impl Driver<'_> {
             self.progress.set_outcome(None);
             self.progress.set_obstacle(Some(codes::TIMEOUT.error("the function has not returned a truthy value")));
             match ran {
-                Ok((document, result)) if result.is_truthy() => return hand_out(&document, result).await,
+                Ok((document, result)) if result.is_truthy() => return self.hand_out(&document, result).await,
                 Err(error) if !is_navigated_away(&error) => return Err(error),
                 _ => {}
             }
@@ -122,6 +127,25 @@ impl Driver<'_> {
 
     pub fn dispose(&self, handle: &Handle) {
         self.document_at(&handle.place).into_iter().for_each(|document| document.dispose(handle.to));
+    }
+
+    /// A node becomes an element handle, which the engine of its own document can act on.
+    async fn hand_out(&self, document: &Arc<Document>, value: Remote) -> Result<Evaluated> {
+        let Some(object_id) = value.object_id.as_deref().filter(|_| value.subtype == "node") else {
+            return Ok(Evaluated::Handle(document.hold(value)));
+        };
+        let mut borrowed = Borrowed { document: document.clone(), objects: vec![object_id.to_owned()] };
+        let described = document.describe_object(object_id);
+        let root = document.call(CallFunction { function_declaration: FOREIGN_ROOT, object_id, ..Default::default() });
+        let frame = match borrowed.add(root.await?).object_id {
+            Some(root) => document.describe_object(&root).await?.frame_id,
+            None => None,
+        };
+        let home = match frame {
+            Some(frame) => self.document(&frame).await?,
+            None => document.clone(),
+        };
+        Ok(Evaluated::Handle(home.adopt(described.await?.backend_node_id).await?.into_handle()))
     }
 
     async fn until_changed(&self) -> Result<()> {
@@ -243,15 +267,4 @@ async fn carry_all(document: &Arc<Document>, nodes: &[NodeId]) -> Result<Remote>
     let mut borrowed = Borrowed { document: document.clone(), objects: Vec::new() };
     let elements: Vec<_> = elements.into_iter().map(|element| borrowed.add(element)).collect();
     document.call(CallFunction { arguments: &elements, ..call(helper, "(...elements) => elements") }).await
-}
-
-/// A node becomes an element handle, which the engine can act on.
-async fn hand_out(document: &Arc<Document>, value: Remote) -> Result<Evaluated> {
-    let Some(object) = value.object_id.clone().filter(|_| value.subtype == "node") else {
-        return Ok(Evaluated::Handle(document.hold(value)));
-    };
-    let described = document.describe_object(&object);
-    document.release_object(object);
-    let element: Element = document.adopt(described.await?.backend_node_id).await?;
-    Ok(Evaluated::Handle(element.into_handle()))
 }

@@ -86,7 +86,7 @@ impl Driver<'_> {
             tokio::select! { _ = round_trip(&self.tab.session) => {}, () = self.navigation_begins(before) => {} }
         };
         self.unless_interrupted(caught_up).await;
-        self.follow_navigation(before).await
+        self.follow_effects(before).await
     }
 
     /// Does an operation that moves the focus, and keeps other actions from moving it until the guard is dropped.

@@ -1,10 +1,10 @@
 //! Going to an address, through history or to given HTML, and waiting for what then loads.
 
 use serde::Deserialize;
-use tokio::time::{Instant, sleep_until};
+use tokio::time::{Instant, sleep_until, timeout};
 
 use super::locate::Blocked;
-use super::supervise::round_trip;
+use super::supervise::{PROBE, round_trip};
 use super::{Delivery, Driver, is_navigated_away};
 use crate::cdp::page;
 use crate::codes;
@@ -13,10 +13,8 @@ use crate::json::{self, Raw};
 use crate::policy::parse_url;
 use crate::tab::Tab;
 use crate::tab::frames::{Counts, Frame, LoadState};
-use crate::tab::network::Exchange;
+use crate::tab::network::{ABORTED, Exchange};
 use crate::text::quote_url;
-
-const ABORTED: &str = "net::ERR_ABORTED";
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -55,19 +53,16 @@ impl Driver<'_> {
         let was_crashed = self.tab.state.update(|state| std::mem::take(&mut state.is_crashed));
         let _heading = Heading(self.tab);
         self.tab.state.lock().destination = Some(url.to_string());
-        let freeing = (!was_crashed).then(|| self.free_if_hung());
-        let travel = self.watch_over(async {
+        self.watch_over(async {
+            if !was_crashed && self.frame == self.tab.main_frame {
+                self.free_if_hung().await;
+            }
             self.progress.set_outcome(Some(Outcome::Unknown));
             let loader = self.leave_for(destination, url.as_str(), entry).await?;
             self.wait_for_load(until).await?;
             Ok(loader.map(|loader| self.exchanges_of(&loader)).unwrap_or_default())
-        });
-        tokio::pin!(travel);
-        tokio::select! {
-            biased;
-            arrival = &mut travel => arrival,
-            Some(()) = futures_util::future::OptionFuture::from(freeing) => travel.await,
-        }
+        })
+        .await
     }
 
     /// The address that a destination stands for, with its entry in the history.
@@ -210,8 +205,18 @@ impl Driver<'_> {
         let _ = self.watch_frame(&self.tab.main_frame, has_begun).await;
     }
 
-    /// If an action has sent the tab elsewhere, waits until it is there, so that the next call meets the new page.
-    pub(super) async fn follow_navigation(&self, before: Counts) -> Result<Delivery> {
+    /// Waits for what an action has set off, so that its reply can tell of it and the next call meets the new page.
+    pub(super) async fn follow_effects(&self, before: Counts) -> Result<Delivery> {
+        let delivery = self.follow_navigation(before).await?;
+        if self.navigation_counts().downloads_expected > before.downloads_expected {
+            let has_begun = |frame: &Frame| (frame.counts.downloads_begun > before.downloads_begun).then_some(());
+            // The browser says nothing of a download that it refuses.
+            let _ = timeout(PROBE, self.watch_frame(&self.tab.main_frame, has_begun)).await;
+        }
+        Ok(delivery)
+    }
+
+    async fn follow_navigation(&self, before: Counts) -> Result<Delivery> {
         let now = self.navigation_counts();
         if now.requested == before.requested || now.moved > before.moved {
             return Ok(Delivery::Handled);

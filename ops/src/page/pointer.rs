@@ -66,7 +66,7 @@ impl Driver<'_> {
                 Attempt::Blocked(blocked) => self.wait_out(blocked).await?,
             }
         }
-        if options.no_wait_after { Ok(Delivery::Handled) } else { self.follow_navigation(before).await }
+        if options.no_wait_after { Ok(Delivery::Handled) } else { self.follow_effects(before).await }
     }
 
     async fn try_pointing(
@@ -116,7 +116,9 @@ impl Driver<'_> {
         let Some(verdicts) = verdicts else { return Ok(Attempt::Done(Delivery::Interrupted)) };
         let was_unseen = matches!(verdicts.first(), Some((_, Verdict::Unseen)));
         for (document, verdict) in verdicts {
-            if let Verdict::Swallowed(problem) = verdict {
+            if let Verdict::Download = verdict {
+                self.tab.state.lock().count(&self.tab.main_frame, |counts| counts.downloads_expected += 1);
+            } else if let Verdict::Swallowed(problem) = verdict {
                 self.progress.set_outcome(outcome_before);
                 return Ok(self.not_ready(&document, target, problem));
             }

@@ -15,7 +15,7 @@ use crate::tab::dialog::Audience;
 use crate::text::quote_url;
 
 /// How long a page may take over a trivial command before it counts as hung. No event tells of an endless loop.
-const PROBE: Duration = Duration::from_secs(1);
+pub(super) const PROBE: Duration = Duration::from_secs(1);
 /// How often a request with no limit checks on its page, and how long the page then gets.
 const PATIENCE: Duration = Duration::from_secs(5);
 
@@ -158,15 +158,16 @@ impl Driver<'_> {
         Some(obstacle)
     }
 
-    /// Stops a script that is keeping the page from being left. Start this before the navigation: the browser holds
-    /// back commands that follow one.
-    pub(super) fn free_if_hung(&self) -> impl Future<Output = ()> + use<> {
-        let session = self.tab.session.clone();
-        let probe = round_trip(&session);
-        async move {
-            if timeout(PROBE, probe).await.is_err() {
-                session.post(runtime::TerminateExecutionParams::default());
-            }
+    /// Stops a script that would keep the page from being left.
+    pub(super) async fn free_if_hung(&self) {
+        let session = &self.tab.session;
+        // While a navigation is under way the browser holds commands back, and the one that follows replaces it anyway.
+        if self.other_blocker().is_some() {
+            session.post(page::StopLoadingParams::default());
+        }
+        if timeout(PROBE, round_trip(session)).await.is_err() {
+            // This fails only if the page has gone meanwhile, which the navigation will report.
+            let _ = session.send(runtime::TerminateExecutionParams::default()).await;
         }
     }
 }

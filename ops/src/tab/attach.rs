@@ -10,6 +10,7 @@ use crate::Shared;
 use crate::cdp::events::{FrameTree, TargetInfo};
 use crate::cdp::{Session, emulation, log, network, page, runtime, target};
 use crate::json;
+use crate::notice::NoticeKind;
 use crate::watched::Watched;
 
 /// Makes the browser attach us to each new target of these kinds, and hold it until we let it run.
@@ -45,6 +46,9 @@ impl Tab {
             input_turn: Default::default(),
             outbox: shared.outbox.clone(),
         });
+        // A pop-up is news from this moment, which comes before the click that opened it returns.
+        tab.popup_notice(None).into_iter().for_each(|text| tab.outbox.notify(NoticeKind::Popup, id, text));
+        tab.describe();
         tab.set_up_frame_session(&session);
         tab
     }
@@ -66,7 +70,7 @@ impl Tab {
         self.state.update(|state| {
             state.sessions.retain(|other| *other != session);
             state.workers.retain(|other| *other != session);
-            state.frames.drop_documents(|document| document.session == session);
+            state.frames.drop_contexts(|source, _| *source == session);
             state.network.abandon(|exchange| exchange.session == session && !exchange.is_navigation);
         });
         session.forget();
@@ -88,7 +92,7 @@ impl Tab {
         session.post(emulation::SetFocusEmulationEnabledParams::new(true));
         self.restore_settings(session);
         let (tab, is_main) = (self.clone(), *session == self.session);
-        session.send_then(runtime::RunIfWaitingForDebuggerParams::default(), drop);
+        session.post(runtime::RunIfWaitingForDebuggerParams::default());
         if is_main {
             session
                 .send_then(page::EnableParams::default(), move |_| tab.state.update(|state| tab.finish_set_up(state)));

@@ -18,7 +18,7 @@ use crate::codes;
 use crate::error::{Error, Result};
 use crate::json;
 
-const WORLD_NAME: &str = "tabshell";
+pub(super) const WORLD_NAME: &str = "tabshell";
 const ENGINE: &str = concat!(include_str!(concat!(env!("OUT_DIR"), "/engine.js")), ", globalThis.engine");
 pub const MAIN_WORLD_HELPER: &str = include_str!(concat!(env!("OUT_DIR"), "/main-world.js"));
 
@@ -109,10 +109,8 @@ impl Document {
         }
     }
 
-    pub(super) fn note_world(&self, context: ContextInfo) {
-        if context.name == WORLD_NAME {
-            *self.isolated_context.lock() = Some(Context { id: context.id, unique_id: context.unique_id });
-        }
+    pub(super) fn note_isolated_world(&self, context: ContextInfo) {
+        *self.isolated_context.lock() = Some(Context { id: context.id, unique_id: context.unique_id });
     }
 
     pub fn place(&self) -> Place {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::document::Document;
+use super::document::{Document, WORLD_NAME};
 use super::network::Network;
 use super::{State, Tab};
 use crate::cdp::Session;
@@ -26,9 +26,13 @@ pub enum LoadState {
     NetworkIdle,
 }
 
-/// Parents come before their children.
 #[derive(Default)]
-pub struct Frames(Vec<Frame>);
+pub struct Frames {
+    /// Parents come before their children.
+    all: Vec<Frame>,
+    /// A page that comes back from the browser's cache reports its script worlds before its frames, in any order.
+    early_contexts: Vec<(Session, ContextInfo)>,
+}
 
 pub struct Frame {
     pub id: String,
@@ -62,6 +66,9 @@ pub struct Counts {
     pub requested: u64,
     pub moved: u64,
     pub abandoned: u64,
+    /// These two are kept on the main frame for the whole tab.
+    pub downloads_expected: u64,
+    pub downloads_begun: u64,
 }
 
 #[derive(Serialize)]
@@ -84,20 +91,20 @@ struct Move<'a> {
 
 impl Frames {
     pub fn get(&self, id: &str) -> Option<&Frame> {
-        self.0.iter().find(|frame| frame.id == id)
+        self.all.iter().find(|frame| frame.id == id)
     }
 
     pub(crate) fn get_mut(&mut self, id: &str) -> Option<&mut Frame> {
-        self.0.iter_mut().find(|frame| frame.id == id)
+        self.all.iter_mut().find(|frame| frame.id == id)
     }
 
     pub fn document_by_context(&self, session: &Session, context: i64) -> Option<Arc<Document>> {
-        let mut documents = self.0.iter().filter_map(|frame| frame.document.as_ref());
+        let mut documents = self.all.iter().filter_map(|frame| frame.document.as_ref());
         documents.find(|document| document.session == *session && document.main_context.id == context).cloned()
     }
 
     pub(super) fn views(&self) -> Vec<FrameView<'_>> {
-        self.0.iter().map(Frame::view).collect()
+        self.all.iter().map(Frame::view).collect()
     }
 
     /// Notes which session now speaks for a frame. Returns the frame if it is new.
@@ -106,7 +113,7 @@ impl Frames {
             frame.session = session.clone();
             return None;
         }
-        self.0.push(Frame {
+        self.all.push(Frame {
             id: id.to_owned(),
             parent: parent.map(str::to_owned),
             session: session.clone(),
@@ -121,28 +128,42 @@ impl Frames {
             counts: Counts::default(),
             expects_rewrite: false,
         });
-        self.0.last()
+        self.hand_out_contexts();
+        self.all.last()
     }
 
     pub(super) fn context_created(&mut self, session: &Session, context: ContextInfo) {
-        let Some(frame) = self.get_mut(&context.aux_data.frame_id).filter(|frame| frame.session == *session) else {
-            return;
-        };
-        if context.aux_data.is_default {
-            frame.document = Some(Arc::new(Document::new(session.clone(), context)));
-        } else if let Some(document) = &frame.document {
-            document.note_world(context);
+        if context.aux_data.is_default || context.name == WORLD_NAME {
+            self.early_contexts.push((session.clone(), context));
+            self.hand_out_contexts();
         }
     }
 
-    pub(super) fn drop_documents(&mut self, is_gone: impl Fn(&Document) -> bool) {
-        for frame in &mut self.0 {
-            frame.document.take_if(|document| is_gone(document));
+    fn hand_out_contexts(&mut self) {
+        let mut contexts = std::mem::take(&mut self.early_contexts);
+        contexts.sort_by_key(|(_, context)| !context.aux_data.is_default);
+        for (session, context) in contexts {
+            match self.get_mut(&context.aux_data.frame_id) {
+                Some(frame) if frame.session != session => {}
+                Some(frame) if context.aux_data.is_default => {
+                    frame.document = Some(Arc::new(Document::new(session, context)))
+                }
+                Some(Frame { document: Some(document), .. }) => document.note_isolated_world(context),
+                _ => self.early_contexts.push((session, context)),
+            }
+        }
+    }
+
+    /// Takes the session and the unique id of a context.
+    pub(super) fn drop_contexts(&mut self, is_gone: impl Fn(&Session, &str) -> bool) {
+        self.early_contexts.retain(|(session, context)| !is_gone(session, &context.unique_id));
+        for frame in &mut self.all {
+            frame.document.take_if(|document| is_gone(&document.session, &document.main_context.unique_id));
         }
     }
 
     pub(super) fn navigation_abandoned(&mut self, is_it: impl Fn(&PendingNavigation) -> bool) {
-        for frame in &mut self.0 {
+        for frame in &mut self.all {
             if frame.pending.take_if(|pending| is_it(pending)).is_some() {
                 frame.counts.abandoned += 1;
             }
@@ -167,6 +188,14 @@ impl Frame {
     }
 }
 
+impl State {
+    pub fn count(&mut self, frame: &str, change: impl FnOnce(&mut Counts)) {
+        if let Some(frame) = self.frames.get_mut(frame) {
+            change(&mut frame.counts);
+        }
+    }
+}
+
 impl Tab {
     pub(super) fn frame_attached(&self, state: &mut State, id: &str, parent: Option<&str>, session: &Session) {
         if let Some(frame) = state.frames.place(id, parent, session) {
@@ -177,7 +206,7 @@ impl Tab {
     /// Removes the frames that match, and all below them.
     pub(super) fn remove_frames(&self, state: &mut State, matches: impl Fn(&Frame) -> bool) {
         let mut removed: Vec<String> = Vec::new();
-        state.frames.0.retain(|frame| {
+        state.frames.all.retain(|frame| {
             let goes = frame.parent.as_ref().is_some_and(|parent| matches(frame) || removed.contains(parent));
             removed.extend(goes.then(|| frame.id.clone()));
             !goes
@@ -190,7 +219,10 @@ impl Tab {
 
     pub(super) fn committed(&self, state: &mut State, session: &Session, info: FrameInfo, is_restored: bool) {
         let id = info.id.clone();
-        self.remove_frames(state, |frame| frame.parent.as_ref() == Some(&id));
+        // A restored page's frames in other processes have attached already, and the last page's detach by themselves.
+        self.remove_frames(state, |frame| {
+            frame.parent.as_ref() == Some(&id) && (!is_restored || frame.session == *session)
+        });
         self.frame_attached(state, &id, info.parent_id.as_deref(), session);
         state.network.document_replaced(&id, &info.loader_id, id == self.main_frame);
         let Some(frame) = state.frames.get_mut(&id) else { return };

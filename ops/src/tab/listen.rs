@@ -43,7 +43,7 @@ impl Tab {
         match event {
             Event::Crashed {} if *session == self.session => {
                 state.is_crashed = true;
-                state.frames.drop_documents(|_| true);
+                state.frames.drop_contexts(|_, _| true);
                 self.outbox.emit(self.id, Topic::Crash, ());
             }
             Event::Revived {} => state.is_crashed = false,
@@ -58,7 +58,7 @@ impl Tab {
             }
             Event::FrameDetached { frame_id, .. } => self.remove_frames(state, |frame| frame.id == frame_id),
             Event::NavigationRequested { frame_id, disposition } if disposition == "currentTab" => {
-                state.frames.get_mut(&frame_id).into_iter().for_each(|frame| frame.counts.requested += 1);
+                state.count(&frame_id, |counts| counts.requested += 1);
             }
             Event::NavigationStarted { frame_id, url, loader_id } => {
                 if let Some(frame) = state.frames.get_mut(&frame_id) {
@@ -81,9 +81,9 @@ impl Tab {
             }
             Event::ContextCreated { context } => state.frames.context_created(session, context),
             Event::ContextDestroyed { execution_context_unique_id: gone } => {
-                state.frames.drop_documents(|document| document.main_context.unique_id == gone);
+                state.frames.drop_contexts(|_, context| context == gone);
             }
-            Event::ContextsCleared {} => state.frames.drop_documents(|document| document.session == *session),
+            Event::ContextsCleared {} => state.frames.drop_contexts(|source, _| source == session),
             Event::BindingCalled { payload, execution_context_id } => {
                 if let Some(document) = state.frames.document_by_context(session, execution_context_id) {
                     self.outbox.emit(self.id, Topic::Binding, BindingCall { place: document.place(), payload });

@@ -104,13 +104,10 @@ impl Tab {
 
     /// Gives the client its picture of the tab, which later events keep true.
     pub fn describe(&self) -> TabId {
-        self.describe_from(&self.state.lock());
-        self.id
-    }
-
-    fn describe_from(&self, state: &State) {
+        let state = self.state.lock();
         let view = View { opener: self.opener(), frames: state.frames.views(), viewport: state.viewport() };
         self.outbox.emit(self.id, Topic::Tab, view);
+        self.id
     }
 
     fn opener(&self) -> Option<TabId> {
@@ -120,26 +117,28 @@ impl Tab {
         }
     }
 
-    /// Tells of a new tab, once.
+    /// Tells the client of a new tab, once.
     fn announce(&self, state: &mut State) {
-        if std::mem::replace(&mut state.is_announced, true) {
-            return;
+        if !std::mem::replace(&mut state.is_announced, true) {
+            self.outbox.emit(self.id, Topic::Opened, ());
+            let url = state.frames.get(&self.main_frame).map(|frame| frame.url.as_str());
+            self.popup_notice(url).into_iter().for_each(|text| self.outbox.amend(NoticeKind::Popup, self.id, text));
         }
-        self.describe_from(state);
-        self.outbox.emit(self.id, Topic::Opened, ());
-        if let Some((opener, frame)) = self.opener().zip(state.frames.get(&self.main_frame)) {
-            let (id, url) = (self.id, quote_url(&frame.url));
-            let text = format!("Tab {opener} opened tab {id} at {url}. To use it: await browser.tabs.get(\"{id}\")");
-            self.outbox.notify(NoticeKind::Popup, id, text);
-        }
+    }
+
+    fn popup_notice(&self, url: Option<&str>) -> Option<String> {
+        let (id, at) = (self.id, url.map(|url| format!(" at {}", quote_url(url))).unwrap_or_default());
+        Some(format!("Tab {} opened tab {id}{at}. To use it: await browser.tabs.get(\"{id}\")", self.opener()?))
     }
 
     /// The tab to tell of a download in `frame`, if that frame is here. A pop-up that turns out to be a download
     /// never shows a page, so its opener is told.
     pub fn download_began(&self, frame: &str) -> Option<TabId> {
-        let state = self.state.lock();
-        state.frames.get(frame)?;
-        Some(self.opener().filter(|_| !state.is_announced).unwrap_or(self.id))
+        self.state.update(|state| {
+            state.frames.get(frame)?;
+            state.count(&self.main_frame, |counts| counts.downloads_begun += 1);
+            Some(self.opener().filter(|_| !state.is_announced).unwrap_or(self.id))
+        })
     }
 
     /// The browser closes it without asking the page.
@@ -148,12 +147,12 @@ impl Tab {
     }
 
     pub fn end(&self, ending: Ending) {
-        let (sessions, was_announced) = self.state.update(|state| {
+        let sessions = self.state.update(|state| {
             state.ending = Some(ending);
-            ([std::mem::take(&mut state.sessions), std::mem::take(&mut state.workers)].concat(), state.is_announced)
+            [std::mem::take(&mut state.sessions), std::mem::take(&mut state.workers)].concat()
         });
         sessions.iter().for_each(Session::forget);
-        if let (Ending::Closed, Some(opener), true) = (ending, self.opener(), was_announced) {
+        if let Some(opener) = self.opener() {
             self.outbox.amend(
                 NoticeKind::Popup,
                 self.id,

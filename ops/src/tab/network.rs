@@ -8,6 +8,7 @@ use tokio::time::Instant;
 
 use super::{State, Tab};
 use crate::cdp::events::{Headers, RequestPaused, RequestSent, ResponseInfo};
+use crate::cdp::fetch::HeaderEntry;
 use crate::cdp::{Event, Session};
 use crate::notice::NoticeKind;
 use crate::outbox::Topic;
@@ -16,7 +17,7 @@ use crate::text::quote_url;
 const EXCHANGES_KEPT: usize = 2000;
 /// How long the network must be quiet to count as idle.
 const QUIET: Duration = Duration::from_millis(500);
-const ABORTED: &str = "net::ERR_ABORTED";
+pub const ABORTED: &str = "net::ERR_ABORTED";
 
 /// One request and its response. A redirect starts another.
 #[derive(Clone, Serialize)]
@@ -62,6 +63,8 @@ struct WireHeaders {
     sent: Vec<Headers>,
     received: Vec<Headers>,
     is_from_cache: bool,
+    /// What a route has put in place of the page's headers.
+    overrides: Option<Vec<HeaderEntry>>,
 }
 
 #[derive(Default)]
@@ -75,6 +78,14 @@ pub struct Network {
     has_been_idle: bool,
     /// Requests that were paused before we heard that they were made.
     pub(super) paused_early: HashMap<String, (Session, RequestPaused)>,
+}
+
+impl Exchange {
+    /// A navigation that got content, and still showed none.
+    fn has_become_a_download(&self) -> bool {
+        let was_aborted = self.end.as_ref().is_some_and(|end| end.failure.as_deref() == Some(ABORTED));
+        self.is_navigation && was_aborted && self.response.as_ref().is_some_and(|response| response.status == 200)
+    }
 }
 
 impl Network {
@@ -100,6 +111,19 @@ impl Network {
         }
         let received = wire?.received.get(exchange.wire_index)?.clone();
         Some((wire?.sent.get(exchange.wire_index).unwrap_or(&exchange.headers).clone(), received))
+    }
+
+    pub(super) fn override_headers(&mut self, id: u64, headers: Vec<HeaderEntry>) {
+        if let Some(request_id) = self.get(id).map(|exchange| exchange.request_id.clone()) {
+            self.wire.entry(request_id).or_default().overrides = Some(headers);
+        }
+    }
+
+    /// A route's headers follow a redirect, but not to another origin: they may hold a token.
+    pub(super) fn headers_for_redirect(&self, request_id: &str, url: &str) -> Option<Vec<HeaderEntry>> {
+        let origin = |url: &str| url::Url::parse(url).ok().map(|url| url.origin());
+        let first = self.chain(self.newest(request_id)?.id).pop()?;
+        self.wire.get(request_id)?.overrides.clone().filter(|_| origin(&first.url) == origin(url))
     }
 
     /// When the page counts as idle, if nothing more is requested. Once idle, it stays so until it is replaced.
@@ -227,6 +251,9 @@ impl Tab {
                 }
                 let failure = Some(error_text).filter(|text| !text.is_empty()).or(blocked_reason).unwrap_or_default();
                 self.ended(network, session, &request_id, timestamp, End { failure: Some(failure), ..End::default() });
+                if network.newest(&request_id).is_some_and(Exchange::has_become_a_download) {
+                    state.count(&self.main_frame, |counts| counts.downloads_expected += 1);
+                }
             }
             _ => {}
         }

@@ -89,7 +89,14 @@ impl Tab {
                     .insert(id, Paused { session: session.clone(), fetch_id: paused.request_id, fetching: None });
             }
             Some((request_id, None)) => drop(state.network.paused_early.insert(request_id, (session.clone(), paused))),
-            None => session.post(fetch::ContinueRequestParams::new(paused.request_id)),
+            None => {
+                let redirected = paused.network_id.filter(|_| !is_response);
+                let headers = redirected.and_then(|id| state.network.headers_for_redirect(&id, &paused.request.url));
+                session.post(fetch::ContinueRequestParams {
+                    headers,
+                    ..fetch::ContinueRequestParams::new(paused.request_id)
+                });
+            }
         }
     }
 
@@ -108,7 +115,12 @@ impl Tab {
         let id = paused.fetch_id.clone();
         let reply = match action {
             RouteAction::Abort(reason) => paused.session.send(fetch::FailRequestParams::new(id, reason)),
-            RouteAction::Continue(changes) => paused.session.send(changes.into_command(id, false)),
+            RouteAction::Continue(changes) => {
+                if let Some(headers) = changes.headers.clone() {
+                    self.state.lock().network.override_headers(exchange, headers);
+                }
+                paused.session.send(changes.into_command(id, false))
+            }
             RouteAction::Fetch(changes) => return self.fetch(exchange, paused, changes).await.map(Some),
             RouteAction::Fulfill(response) => paused.session.send(fetch::FulfillRequestParams {
                 response_headers: Some(response.headers),

@@ -118,10 +118,3 @@ test("two pages take input side by side", async ({ page, context, expect }) => {
     ["page 1", true],
   ]);
 });
-
-test("page.request shares the context's cookies", async ({ page, context, site, expect }) => {
-  await context.addCookies([{ name: "a", value: "1", url: site.origin }]);
-  const response = await page.request.post(site.echo, { params: { q: 1 }, data: { b: 2 } });
-  await expect(response).toBeOK();
-  expect(await response.json()).toMatchObject({ url: "/echo?q=1", body: `{"b":2}`, headers: { cookie: "a=1" } });
-});

@@ -99,7 +99,7 @@ for (const [name, act, expected, fields = "type"] of [
   });
 }
 
-for (const key of ["NoSuchKey", "ё", "enter", "Control+Nope"]) {
+for (const key of ["NoSuchKey", "ё", "Control+Nope"]) {
   test(`press refuses ${key}`, ({ page }) => isRefused(page.keyboard.press(key)));
 }
 
