@@ -1,0 +1,126 @@
+// Pages that stop answering: behind a dialog, in a loop, or crashed.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { usePageSession } from "../support/page-session.js";
+
+// With a small heap, a page crashes quickly.
+const it = usePageSession({ launcher: 'set -- "$@" --js-flags=--max-old-space-size=64' });
+
+for (const [type, answer, expected] of [
+  ["alert", "dismiss()", [null]],
+  ["confirm", "accept()", [true]],
+  ["confirm", "dismiss()", [false]],
+  ["prompt", 'accept("typed")', ["typed"]],
+]) {
+  for (const framed of [false, true]) {
+    test(`a click that opens ${type}${framed ? " from another site's frame" : ""} returns, for ${answer}`, async () => {
+      const html = `<script>var answers = []</script><button onclick="answers.push(${type}('Sure?'))">Go</button>`;
+      await it.open(framed ? `<iframe src="${it.server.cross.html(html)}"></iframe>` : html);
+      const click = await it.js(`const frame = page.frames().at(-1); await frame.getByRole("button").click()`);
+      assert.equal(click.isError, false, click.text);
+      assert.match(click.notices, new RegExp(`${type} dialog "Sure\\?"`));
+
+      const blocked = await it.failure(`frame.getByRole("button").click()`);
+      assert.deepEqual([blocked.layer, blocked.code, blocked.outcome], ["page", "dialog-open", "not-sent"]);
+
+      await it.output(`await (await tab.getJsDialog()).${answer}`);
+      assert.deepEqual(await it.value(`frame.evaluate(() => answers)`), expected);
+    });
+  }
+}
+
+const GUARDED = `<script>onbeforeunload = (event) => event.preventDefault()</script><a href="/empty/next">Leave</a><p>Text</p>`;
+
+for (const [answer, ending] of [
+  ["accept", "/empty/next"],
+  ["dismiss", "/page.html"],
+]) {
+  test(`a link out of a page that guards its leaving waits for ${answer}()`, async () => {
+    await it.open(GUARDED);
+    assert.match((await it.js(`await page.getByRole("link").click()`)).notices, /beforeunload dialog/);
+    await it.output(`await (await tab.getJsDialog()).${answer}(); await page.waitForURL("**${ending}")`);
+    assert.ok((await it.value(`page.evaluate(() => location.href)`)).endsWith(ending));
+  });
+}
+
+test("goto leaves a page that guards its leaving, and one that shows a dialog", async () => {
+  await it.open(`${GUARDED}<button onclick="alert(1)">Go</button>`);
+  await it.output(`await page.getByRole("button").click(); await tab.goto("${it.server.empty}")`);
+  assert.equal(await it.value("tab.url()"), it.server.empty);
+});
+
+test("typing that a dialog cuts short fails, with an unknown outcome", async () => {
+  await it.open(`<input oninput="if (value.length === 2) alert('Stop')">`);
+  const { code, outcome } = await it.failure(`page.locator("input").pressSequentially("abcd")`);
+  assert.deepEqual([code, outcome], ["dialog-open", "unknown"]);
+  await it.output(`await (await tab.getJsDialog()).dismiss()`);
+  assert.equal(await it.value(`page.locator("input").inputValue()`), "ab");
+});
+
+test("a click that posts and then blocks the page is unknown, and is not repeated", async () => {
+  const [key, { server }] = [it.server.unique(), it];
+  const post = server.reply({ hold: key });
+  await it.open(
+    `<button onclick="const x = new XMLHttpRequest(); x.open('POST', '${post}', false); x.send()">Pay</button>`,
+  );
+  const { name, outcome } = await it.failure(`page.getByRole("button").click({ timeout: 2000 })`);
+  assert.deepEqual([name, outcome], ["TimeoutError", "unknown"]);
+  server.releaseNow(key);
+  await it.output(`await page.evaluate(() => new Promise(requestAnimationFrame))`);
+  assert.equal(server.hitCount(post), 1);
+});
+
+async function hang() {
+  await it.open(`<title>Stuck</title><button>Go</button>`);
+  const begun = it.server.blank(it.server.unique());
+  await it.output(`await page.evaluate((url) => void setTimeout(() => {
+    const request = new XMLHttpRequest(); request.open("GET", url, false); request.send(); for (;;);
+  }), "${begun}")`);
+  await it.server.whenRequested(begun);
+}
+
+test("a page in an endless loop is a tab error, which other tabs never notice", async () => {
+  await hang();
+  const { layer, code, outcome } = await it.failure(`page.getByRole("button").click({ timeout: 200 })`);
+  assert.deepEqual([layer, code, outcome], ["tab", "tab-hung", "not-sent"]);
+  assert.match((await it.js(`await page.evaluate(() => 1)`, { timeout_ms: 2000 })).text, /^\[tab\] .*not responding/);
+  await it.output(
+    `const other = await browser.tabs.new(); await other.goto("${it.server.cross.html("<title>Fine</title>")}")`,
+  );
+  assert.equal(await it.value("other.title()"), "Fine");
+});
+
+for (const [call, check, expected] of [
+  ["tab.reload()", "tab.title()", "Stuck"],
+  ["tab.goto(new URL('/empty/away', page.url()).href)", "page.evaluate(() => location.pathname)", "/empty/away"],
+  ["tab.close()", "browser.tabs.list()", []],
+]) {
+  test(`${call} works on a page in an endless loop`, async () => {
+    await hang();
+    await it.output(`await ${call}`);
+    assert.deepEqual(await it.value(check), expected);
+  });
+}
+
+test("a fill that timed out on a busy page is not made once the page is free", async () => {
+  const key = it.server.unique();
+  const held = it.server.reply({ hold: key });
+  await it.open(`<input type="date">`);
+  await it.output(`await page.locator("input").count(); await page.evaluate((url) => void setTimeout(() => {
+    const request = new XMLHttpRequest(); request.open("GET", url, false); request.send();
+  }), "${held}")`);
+  await it.server.whenRequested(held);
+  const { outcome } = await it.failure(`page.locator("input").fill("2027-01-02", { timeout: 200 })`);
+  it.server.releaseNow(key);
+  const value = await it.value(`page.locator("input").inputValue()`);
+  assert.ok(outcome === "unknown" || value === "", `it was ${outcome}, yet the field holds "${value}"`);
+});
+
+test("a crashed page is a tab error, and reloads", async () => {
+  await it.open(`<title>Fragile</title>`);
+  const crash = await it.failure(`page.evaluate(() => { for (const all = []; ; ) all.push([...Array(1e4).keys()]) })`);
+  assert.deepEqual([crash.layer, crash.code], ["tab", "tab-crashed"]);
+  await it.output(`await tab.reload()`);
+  assert.equal(await it.value("tab.title()"), "Fragile");
+});

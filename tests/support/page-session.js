@@ -1,0 +1,47 @@
+// One MCP session and one server for a whole test file, with a fresh `tab` and `page` for each test.
+
+import { chmod } from "node:fs/promises";
+import { after, before } from "node:test";
+import { findBrowser } from "./browser.js";
+import { startServer } from "./server.js";
+import { createWorkspace } from "./tabshell.js";
+
+/**
+ * `launcher` is shell text that runs before the browser does, with its arguments in "$@".
+ * The result has `server`, `workspace` and `session` once the tests run.
+ */
+export function usePageSession({ launcher } = {}) {
+  const fixture = {
+    /** Opens `html`, or an address, as `tab` and `page`. */
+    async open(html) {
+      const url = html.startsWith("http") ? html : fixture.server.html(html);
+      await fixture.output(`
+        await browser.tabs.finalize({});
+        const tab = await browser.tabs.new(), page = tab.playwright;
+        await tab.goto(${JSON.stringify(url)});`);
+    },
+    js: (code, input) => fixture.session.js(code, input),
+    output: (code) => fixture.session.output(code),
+    /** The value of an expression, by way of JSON. */
+    value: async (expression) => JSON.parse(await fixture.output(`JSON.stringify(await (${expression}))`)),
+    /** The fields of the error that an expression must throw. */
+    failure: (expression) =>
+      fixture.value(`(async () => { await (${expression}) })().then(
+        () => Promise.reject(new Error("it did not fail")),
+        ({ name, layer, code, message, hint, outcome }) => ({ name, layer, code, message, hint, outcome }))`),
+  };
+  before(async () => {
+    [fixture.server, fixture.workspace] = await Promise.all([startServer(), createWorkspace()]);
+    const env = {};
+    if (launcher) {
+      env.TABSHELL_CHROME = `${fixture.workspace.root}/launcher`;
+      await fixture.workspace.write({
+        [env.TABSHELL_CHROME]: `#!/bin/bash\n${launcher}\nexec "${findBrowser()}" "$@"\n`,
+      });
+      await chmod(env.TABSHELL_CHROME, 0o755);
+    }
+    fixture.session = await fixture.workspace.mcp([], { env });
+  });
+  after(() => Promise.all([fixture.server.close(), fixture.workspace.dispose()]));
+  return fixture;
+}
