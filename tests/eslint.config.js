@@ -3,7 +3,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 const readonly = (...names) => Object.fromEntries(names.map((name) => [name, "readonly"]));
-const cell = readonly("agent", "args", "browser", "cua", "display", "expect", "input", "nodeRepl", "secret");
+const cell = readonly("agent", "args", "browser", "Buffer", "cua", "display", "expect", "input", "nodeRepl", "secret");
 const environment = (files, ...sets) => ({ files, languageOptions: { globals: Object.assign({}, ...sets) } });
 
 export default [
@@ -19,7 +19,7 @@ export default [
       "prefer-const": ["error", { destructuring: "all" }],
     },
   },
-  environment(["js/{client,kernel,shared}/**/*.{js,mjs}"], globals["shared-node-browser"]),
+  environment(["js/{client,kernel,shared}/**/*.{js,mjs}"], globals["shared-node-browser"], readonly("Buffer")),
   environment(["js/page/**/*.{js,mjs}"], globals.browser),
   environment(["js/extension/**/*.{js,mjs}"], globals.browser, globals.serviceworker, globals.webextensions),
   environment(["scripts/**/*.{js,mjs}"], globals.nodeBuiltin),

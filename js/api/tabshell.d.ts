@@ -118,7 +118,7 @@ export interface DevTools {
   logs(query?: { levels?: (LogLevel | "warning")[]; filter?: string; limit?: number }): Promise<LogEntry[]>;
 }
 
-/** The bytes of a screenshot, a PDF or a body. */
+/** The bytes of a screenshot, a PDF or a body: a Node `Buffer`, with all its other methods too. */
 export interface Bytes extends Uint8Array {
   /** As text: "utf-8" by default, or "base64", "hex" or "latin1". */
   toString(encoding?: string): string;

@@ -1,29 +1,11 @@
 import { send } from "./connection.js";
 import { wrongCall } from "./errors.js";
 
-/** Bytes that also answer the calls most often made on a Node `Buffer`. */
-export class Bytes extends Uint8Array {
-  /** @param {string} base64 */
-  static decode(base64) {
-    return new Bytes(Uint8Array.fromBase64(base64).buffer);
-  }
-
-  /** @override @param {string} [encoding] */
-  toString(encoding = "utf-8") {
-    if (encoding === "base64") return this.toBase64();
-    if (encoding === "hex") return this.toHex();
-    if (encoding === "binary" || encoding === "latin1") return atob(this.toBase64());
-    return new TextDecoder(encoding, { ignoreBOM: true }).decode(this);
-  }
-
-  /** @param {Uint8Array} other */
-  equals(other) {
-    return this.length === other.length && this.every((byte, index) => byte === other[index]);
-  }
-
-  [Symbol.for("nodejs.util.inspect.custom")]() {
-    return `[${this.length} bytes]`;
-  }
+/** A screenshot, a PDF or a body. Printed, it shows only its size. @param {string} base64 */
+export function fromBase64(base64) {
+  const bytes = Buffer.from(Uint8Array.fromBase64(base64).buffer);
+  const value = () => `[${bytes.length} bytes]`;
+  return Object.defineProperty(bytes, Symbol.for("nodejs.util.inspect.custom"), { value });
 }
 
 /** @param {unknown} data Text, or bytes in any of their forms. */

@@ -11,6 +11,9 @@
  * @property {(kind: "text" | "diagnostic" | "value", text: string) => void} write
  * @property {(bytes: Uint8Array) => void} emitImage Throws an error's JSON text.
  * @property {(url: string) => Uint8Array} readUrl Throws an error's JSON text.
+ * @property {(call: string, content?: Uint8Array) => Uint8Array<ArrayBuffer>} useFile Throws an error's JSON text.
+ * @property {(algorithm: string, data: Uint8Array, key?: Uint8Array) => Uint8Array<ArrayBuffer>} digest
+ * @property {(size: number) => Uint8Array<ArrayBuffer>} randomBytes
  * @property {(meta: string) => void} setResponseMeta
  * @property {(error: unknown) => void} reportUncaught
  * @property {(script: string, line: number, column: number) => string | undefined} locate

@@ -5,6 +5,8 @@ import { abandonPromises, runCell } from "./cells.js";
 import { describe, formatStack, refusal } from "./errors.js";
 import { host } from "./host.js";
 import { assign, defineGlobal, Error, global, keys, parse } from "./intrinsics.js";
+import { nodeModule } from "./node/modules.js";
+import { noteSystem } from "./node/system.js";
 import { createNodeRepl, setRequestMeta } from "./output.js";
 import { bridge } from "./privileged.js";
 import "./timers.js";
@@ -19,6 +21,7 @@ const hooks = {
   declare,
   describe,
   formatStack,
+  nodeModule,
   refusal,
   runCell,
   /** @param {{ createGlobals(): Record<string, unknown> }} client */
@@ -52,8 +55,9 @@ const hooks = {
 /**
  * @param {import("./host.js").Host} natives
  * @param {string} folders
+ * @param {string} system
  */
-global.startKernel = (natives, folders) => {
+global.startKernel = (natives, folders, system) => {
   assign(host, natives);
   // V8 installs some of these only after a snapshot is loaded. The engine's streaming callback would panic.
   for (const name of ["startKernel", "Deno", "__bootstrap"]) delete global[name];
@@ -63,6 +67,7 @@ global.startKernel = (natives, folders) => {
   // The client's frames count against the limit, though they are not shown.
   assign(Error, { stackTraceLimit: 40 });
   setTimeOrigin();
+  noteSystem(parse(folders), parse(system));
   noteBuiltIns();
   defineGlobal("nodeRepl", createNodeRepl(parse(folders)));
   return hooks;

@@ -16,7 +16,8 @@ const { AbortController, AbortSignal, DOMException } = globalThis;
  */
 function schedule(callback, delay, values, repeats) {
   if (typeof callback !== "function") throw new TypeError("A timer's first argument must be a function");
-  return host.setTimer(() => apply(callback, undefined, values), +(/** @type {number} */ (delay)), repeats, true);
+  const milliseconds = +(/** @type {number} */ (delay));
+  return host.setTimer(() => apply(callback, undefined, values), milliseconds >= 1 ? milliseconds : 1, repeats, true);
 }
 
 const timers = {

@@ -36,7 +36,9 @@ formatting.setNoColorFns(
   () => true,
 );
 
-export const { Console } = formatting;
+export const { Console, stripVTControlCharacters } = formatting;
+/** @type {(value: unknown, options: object) => string} */
+export const inspectWith = formatting.inspect;
 export const { setTimeOrigin } = load("15_performance");
 
 /** @type {(value: unknown) => string} */

@@ -31,7 +31,7 @@ pub use config::{Config, FileRules};
 pub use error::{Code, Error, Layer, Outcome, Result};
 pub use notice::{Notice, NoticeKind};
 use outbox::{Outbox, Topic};
-pub use policy::Files;
+pub use policy::{FileCall, Files};
 pub use progress::Progress;
 use shared::Shared;
 

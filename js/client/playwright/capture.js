@@ -1,6 +1,6 @@
 // Screenshots and PDFs.
 
-import { Bytes, toPath } from "../bytes.js";
+import { fromBase64, toPath } from "../bytes.js";
 import { wrongCall } from "../errors.js";
 
 /** @import { Rect } from "../../page/protocol.d.ts" */
@@ -70,7 +70,7 @@ export async function screenshot(name, frame, options, usualFormat, element) {
       hideCaret: options.caret !== "initial",
     },
   };
-  return Bytes.decode(await frame._send(name, { screenshot: request }, options));
+  return fromBase64(await frame._send(name, { screenshot: request }, options));
 }
 
 /** @param {string | number | undefined} length */
@@ -101,5 +101,5 @@ export async function pdf(frame, options) {
     marginBottom: inches(margin.bottom ?? 0),
     marginLeft: inches(margin.left ?? 0),
   };
-  return Bytes.decode(await frame._send("page.pdf", { pdf: { layout, path: toPath(path) } }, options));
+  return fromBase64(await frame._send("page.pdf", { pdf: { layout, path: toPath(path) } }, options));
 }

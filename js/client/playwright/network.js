@@ -1,4 +1,4 @@
-import { Bytes } from "../bytes.js";
+import { fromBase64 } from "../bytes.js";
 import { wrongCall } from "../errors.js";
 import { Printable } from "../members.js";
 
@@ -122,7 +122,7 @@ export class Request extends Message {
 
   postDataBuffer() {
     const pieces = this._changes.postData === undefined ? this._exchange.postData : [this._changes.postData];
-    return pieces.length === 0 ? null : Bytes.decode(pieces.length === 1 ? pieces[0] : btoa(pieces.map(atob).join("")));
+    return pieces.length === 0 ? null : fromBase64(pieces.length === 1 ? pieces[0] : btoa(pieces.map(atob).join("")));
   }
 
   postData() {
@@ -232,7 +232,7 @@ export class Answer extends Message {
   }
 
   async body() {
-    return Bytes.decode(await this._base64());
+    return fromBase64(await this._base64());
   }
 
   async text() {

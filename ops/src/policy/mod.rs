@@ -5,7 +5,7 @@ mod files;
 
 use std::fmt::Display;
 
-pub use files::Files;
+pub use files::{FileCall, Files};
 use url::Url;
 
 use crate::codes;

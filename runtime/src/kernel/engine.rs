@@ -1,5 +1,6 @@
 //! The isolate and its event loop, which goes on between cells.
 
+use std::env::consts;
 use std::future::poll_fn;
 use std::io;
 use std::path::PathBuf;
@@ -77,7 +78,8 @@ fn start<'a>(
     let hooks = (|| {
         let global = scope.get_current_context().global(scope);
         let start = values::property(scope, global, "startKernel")?.try_cast::<v8::Function>().ok()?;
-        let arguments = [natives::create(scope)?.into(), values::json(scope, folders)];
+        let system = values::json(scope, &[consts::OS, consts::ARCH]);
+        let arguments = [natives::create(scope)?.into(), values::json(scope, folders), system];
         start.call(scope, global.into(), &arguments)?.try_cast::<v8::Object>().ok()
     })();
     let hooks = hooks.ok_or_else(|| io::Error::other("the snapshot did not start"))?;

@@ -12,9 +12,7 @@ use super::protocol::{Answer, CellId, Question, VerifiedClient};
 use super::report::LoadError;
 use super::state::{State, owner};
 use super::{syntax, values};
-use crate::trust;
-
-const BRIDGE_EXPORTS: [&str; 5] = ["call", "onEvent", "onCancel", "makeError", "output"];
+use crate::{codes, trust};
 
 type Module<'s> = v8::Local<'s, v8::Module>;
 type Loaded<T> = Result<T, Box<LoadError>>;
@@ -117,13 +115,15 @@ impl<'s> Graph<'_, 's> {
     /// An import by code that nobody verified. The session decides what it means, and never answers with the bridge.
     fn import(&mut self, scope: &mut v8::PinScope<'s, '_>, specifier: &str, referrer: &str) -> Loaded<Module<'s>> {
         let question = Question::Import { specifier: specifier.into(), referrer: referrer.into() };
-        match self.state.channel.ask(question).map_err(LoadError::from)? {
+        match self.state.channel.ask(question, &[]).map_err(LoadError::from)? {
             (Answer::File(url), code) => {
                 self.cached(scope, url.as_str()).map_or_else(|| self.add_file(scope, &url, &code), Ok)
             }
             (Answer::Client(client), _) => {
                 self.cached(scope, &client.identity).map_or_else(|| self.add_client(scope, &client), Ok)
             }
+            (Answer::Node(url), _) => self.cached(scope, url.as_str()).map_or_else(|| self.add_node(scope, &url), Ok),
+            (Answer::Body, _) => Err(Box::new(codes::INTERNAL.error("an import was answered with no module").into())),
         }
     }
 
@@ -144,7 +144,9 @@ impl<'s> Graph<'_, 's> {
             let code = client.files.get(path).ok_or_else(|| LoadError::from(trust::unpinned(path.display())))?;
             compile(scope, &format!("tabshell:{}", path.display()), code)
         };
-        let (bridge, entry) = (create_bridge(scope), compile_file(scope, &client.entry)?);
+        let bridge = self.state.hook(scope, "bridge").and_then(|bridge| expose(scope, trust::BRIDGE, bridge));
+        let bridge = bridge.ok_or_else(|| LoadError::from(codes::CANCELLED.error("loading was stopped")))?;
+        let entry = compile_file(scope, &client.entry)?;
         let mut compiled: HashMap<PathBuf, Module<'s>> = HashMap::from([(client.entry.clone(), entry)]);
         let mut unlinked = vec![(entry, client.entry.clone())];
         while let Some((importer, importer_path)) = unlinked.pop() {
@@ -164,6 +166,17 @@ impl<'s> Graph<'_, 's> {
         }
         self.keep(scope, client.identity.clone(), entry, true);
         Ok(entry)
+    }
+
+    /// The hook gives a module's exports, or the JSON text of the error that says what to use instead.
+    fn add_node(&mut self, scope: &mut v8::PinScope<'s, '_>, url: &Url) -> Loaded<Module<'s>> {
+        let found = self.state.call_hook(scope, "nodeModule", &[values::string(scope, url.path()).into()]);
+        let Some(module) = found.and_then(|found| expose(scope, url.as_str(), found)) else {
+            let error = found.and_then(|found| serde_json::from_str(&values::text(scope, found)?).ok());
+            return Err(Box::new(error.unwrap_or_else(|| codes::IMPORT.error(format!("{url} did not load"))).into()));
+        };
+        self.keep(scope, url.to_string(), module, true);
+        Ok(module)
     }
 
     fn cached(&self, scope: &v8::PinScope<'s, '_>, key: &str) -> Option<Module<'s>> {
@@ -218,19 +231,23 @@ fn resolve<'s>(
     Some(v8::Local::new(scope, modules.links.get(&key)?))
 }
 
-fn create_bridge<'s>(scope: &mut v8::PinScope<'s, '_>) -> Module<'s> {
-    fn fill<'s>(context: v8::Local<'s, v8::Context>, module: Module<'s>) -> Option<v8::Local<'s, v8::Value>> {
+/// A module whose exports are an object's properties.
+fn expose<'s>(scope: &mut v8::PinScope<'s, '_>, name: &str, exports: v8::Local<'s, v8::Value>) -> Option<Module<'s>> {
+    fn evaluate<'s>(context: v8::Local<'s, v8::Context>, _: Module<'s>) -> Option<v8::Local<'s, v8::Value>> {
         // SAFETY: V8 makes this call on the isolate's thread, with the context entered.
         v8::callback_scope!(unsafe scope, context);
-        let bridge = State::of(scope).hook(scope, "bridge")?.try_cast::<v8::Object>().ok()?;
-        for name in BRIDGE_EXPORTS {
-            let (name, value) = (values::string(scope, name), values::property(scope, bridge, name)?);
-            module.set_synthetic_module_export(scope, name, value)?;
-        }
         let evaluated = v8::PromiseResolver::new(scope)?;
         evaluated.resolve(scope, v8::undefined(scope).into())?;
         Some(evaluated.get_promise(scope).into())
     }
-    let exports = BRIDGE_EXPORTS.map(|name| values::string(scope, name));
-    v8::Module::create_synthetic_module(scope, values::string(scope, trust::BRIDGE), &exports, fill)
+    let exports = exports.try_cast::<v8::Object>().ok()?;
+    let keys = exports.get_own_property_names(scope, v8::GetPropertyNamesArgs::default())?;
+    let names: Vec<v8::Local<v8::String>> =
+        (0..keys.length()).filter_map(|index| keys.get_index(scope, index)?.try_cast().ok()).collect();
+    let module = v8::Module::create_synthetic_module(scope, values::string(scope, name), &names, evaluate);
+    module.instantiate_module(scope, resolve)?;
+    for name in names {
+        module.set_synthetic_module_export(scope, name, exports.get(scope, name.into())?)?;
+    }
+    Some(module)
 }

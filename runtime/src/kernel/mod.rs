@@ -1,5 +1,6 @@
 //! The V8 isolate that runs cells. It has no authority: all it can do is send messages to its session.
 
+mod crypto;
 mod engine;
 mod import;
 mod launch;

@@ -9,7 +9,7 @@ use url::Url;
 use super::protocol::{CellId, FromKernel, OutputKind, Question};
 use super::state::{Owned, State, owner};
 use super::timers::Timer;
-use super::values;
+use super::{crypto, values};
 use crate::codes;
 use crate::session::Image;
 
@@ -56,6 +56,9 @@ pub fn create<'s>(scope: &mut v8::PinScope<'s, '_>) -> Option<v8::Local<'s, v8::
         "write" => write,
         "emitImage" => emit_image,
         "readUrl" => read_url,
+        "useFile" => use_file,
+        "digest" => digest,
+        "randomBytes" => random_bytes,
         "setResponseMeta" => set_response_meta,
         "reportUncaught" => report_uncaught,
         "locate" => locate,
@@ -98,7 +101,7 @@ impl<'s> Call<'_, 's, '_> {
     fn set_timer(&mut self) -> Returned<'s> {
         let id = self.state.next_id();
         if self.may_act().is_some() {
-            let milliseconds = self.number(1).filter(|delay| *delay >= 1.0).unwrap_or(1.0).min(LONGEST_DELAY_MS);
+            let milliseconds = self.number(1).filter(|delay| *delay >= 0.0).unwrap_or(0.0).min(LONGEST_DELAY_MS);
             let timer = Timer {
                 callback: self.function(0)?,
                 owner: self.owner,
@@ -135,21 +138,33 @@ impl<'s> Call<'_, 's, '_> {
     }
 
     fn emit_image(&mut self) -> Returned<'s> {
-        let view = self.arguments.get(0).try_cast::<v8::ArrayBufferView>().ok()?;
-        let mut bytes = vec![0; view.byte_length()];
-        view.copy_contents(&mut bytes);
-        let image = self.or_throw(Image::new(bytes))?;
+        let image = self.or_throw(Image::new(self.bytes(0)?))?;
         self.output(OutputKind::Image, &image.bytes);
         None
     }
 
     fn read_url(&mut self) -> Returned<'s> {
         let url = Url::parse(&self.text(0)?).map_err(|_| codes::BAD_IMAGE.error("the string is not a URL"));
-        let (_, bytes) = self.or_throw(url.and_then(|url| self.state.channel.ask(Question::Read(url))))?;
-        let length = bytes.len();
-        let store = v8::ArrayBuffer::new_backing_store_from_vec(bytes).make_shared();
-        let buffer = v8::ArrayBuffer::with_backing_store(self.scope, &store);
-        Some(v8::Uint8Array::new(self.scope, buffer, 0, length)?.into())
+        let (_, bytes) = self.or_throw(url.and_then(|url| self.state.channel.ask(Question::Read(url), &[])))?;
+        self.byte_array(bytes)
+    }
+
+    fn use_file(&mut self) -> Returned<'s> {
+        self.or_throw(self.may_act().ok_or_else(|| codes::CANCELLED.error("the cell was cancelled")))?;
+        let call = serde_json::from_str(&self.text(0)?).map_err(|cause| codes::THROWN.error(cause.to_string()));
+        let content = self.bytes(1).unwrap_or_default();
+        let (_, reply) = self.or_throw(call.and_then(|call| self.state.channel.ask(Question::File(call), &content)))?;
+        self.byte_array(reply)
+    }
+
+    fn digest(&mut self) -> Returned<'s> {
+        self.byte_array(crypto::digest(&self.text(0)?, &self.bytes(1)?, self.bytes(2).as_deref())?)
+    }
+
+    fn random_bytes(&mut self) -> Returned<'s> {
+        let mut bytes = vec![0; self.number(0)? as usize];
+        getrandom::fill(&mut bytes).ok()?;
+        self.byte_array(bytes)
     }
 
     fn set_response_meta(&mut self) -> Returned<'s> {
@@ -194,12 +209,26 @@ impl<'s> Call<'_, 's, '_> {
         values::text(self.scope, self.arguments.get(index))
     }
 
+    fn bytes(&self, index: i32) -> Option<Vec<u8>> {
+        let view = self.arguments.get(index).try_cast::<v8::ArrayBufferView>().ok()?;
+        let mut bytes = vec![0; view.byte_length()];
+        view.copy_contents(&mut bytes);
+        Some(bytes)
+    }
+
     fn number(&self, index: i32) -> Option<f64> {
         values::number(self.arguments.get(index))
     }
 
     fn function(&self, index: i32) -> Option<v8::Global<v8::Function>> {
         values::function(self.scope, self.arguments.get(index))
+    }
+
+    fn byte_array(&self, bytes: Vec<u8>) -> Returned<'s> {
+        let length = bytes.len();
+        let store = v8::ArrayBuffer::new_backing_store_from_vec(bytes).make_shared();
+        let buffer = v8::ArrayBuffer::with_backing_store(self.scope, &store);
+        Some(v8::Uint8Array::new(self.scope, buffer, 0, length)?.into())
     }
 
     fn id(&self, id: u64) -> Returned<'s> {

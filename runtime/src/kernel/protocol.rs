@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use tabshell_ops::Result;
+use tabshell_ops::{FileCall, Result};
 use url::Url;
 
 use crate::failure::Failure;
@@ -83,12 +83,18 @@ pub enum Question {
     Import { specifier: String, referrer: String },
     /// The bytes behind a `file:` or `data:` URL.
     Read(Url),
+    /// The body is what to write, if anything.
+    File(FileCall),
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Answer {
     File(Url),
     Client(VerifiedClient),
+    /// The specifier is one of Node's, which the kernel either has or explains.
+    Node(Url),
+    /// The body is all there is to say.
+    Body,
 }
 
 /// The very bytes that passed the trust check.

@@ -17,7 +17,6 @@ use crate::text::abbreviate;
 
 const CALLERS_SHOWN: usize = 3;
 const CELLS_REMEMBERED: CellId = 1000;
-const ABSENT_FROM_CELLS: [&str; 6] = ["require", "module", "exports", "process", "Buffer", "__dirname"];
 const PAGE_GLOBALS: [&str; 4] = ["document", "window", "location", "localStorage"];
 
 /// The text of each cell and module, by the name that V8 knows it by. Ours are absent, so stacks leave them out.
@@ -147,7 +146,19 @@ pub fn failure<'s>(scope: &mut v8::PinScope<'s, '_>, thrown: v8::Local<'s, v8::V
 
 fn script_error(message: String) -> Error {
     let hint = match missing_name(&message) {
-        Some(name) if ABSENT_FROM_CELLS.contains(&name) => "This is not Node.js. Use `import` and ES modules.",
+        Some("require" | "module" | "exports") => {
+            "This is not Node.js. Use `import` and `export`, as in: import fs from \"node:fs\";"
+        }
+        Some("process") => {
+            "Scripts get no process and no environment. Use nodeRepl.cwd, nodeRepl.write, os.platform(), `args` \
+             in `tabshell run`, and `throw` to fail."
+        }
+        Some("__dirname" | "__filename") => "Use import.meta.dirname or import.meta.filename.",
+        Some("global") => "Use globalThis.",
+        Some(name @ ("fs" | "path" | "os" | "util")) => {
+            let hint = format!("Import it first: import {name} from \"node:{name}\";");
+            return codes::THROWN.error(message).with_hint(hint);
+        }
         Some(name) if PAGE_GLOBALS.contains(&name) => "Cells run outside the page. Use tab.playwright.evaluate(fn).",
         Some("tab" | "page") => "Open a tab first: const tab = await browser.tabs.new(); const page = tab.playwright;",
         _ => return codes::THROWN.error(message),

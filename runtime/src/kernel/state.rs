@@ -135,8 +135,8 @@ impl Channel {
         let _ = self.send(message, &[]);
     }
 
-    pub fn ask(&self, question: Question) -> Result<(Answer, Vec<u8>)> {
-        self.send(&FromKernel::Ask(question), &[])?;
+    pub fn ask(&self, question: Question, body: &[u8]) -> Result<(Answer, Vec<u8>)> {
+        self.send(&FromKernel::Ask(question), body)?;
         self.answers.recv().map_err(|_| codes::SESSION_CLOSED.error("the session has ended"))?
     }
 }

@@ -185,7 +185,7 @@ impl Driver {
                 self.requests.start(request, &self.ops, &self.outbox);
             }
             FromKernel::Ask(question) => {
-                let answered = self.imports.answer(question, self.ops.files());
+                let answered = self.imports.answer(question, &body, self.ops.files());
                 let sent = answered.and_then(|(answer, file)| self.outbox.send(&ToKernel::Answer(Ok(answer)), &file));
                 sent.unwrap_or_else(|error| self.outbox.tell(&ToKernel::Answer(Err(error))));
             }

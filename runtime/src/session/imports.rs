@@ -7,9 +7,9 @@ use oxc_resolver::{ResolveError, ResolveOptions, Resolver};
 use tabshell_ops::{Error, Files, Result};
 use url::Url;
 
+use crate::codes;
 use crate::kernel::protocol::{Answer, Question};
 use crate::trust::{self, TrustStore, TrustedClient};
-use crate::{codes, frame};
 
 const EXTENSIONS: [&str; 5] = ["js", "mjs", "ts", "mts", "json"];
 
@@ -37,10 +37,11 @@ impl Imports {
         Ok(is_new)
     }
 
-    pub fn answer(&self, question: Question, files: &Files) -> Result<(Answer, Vec<u8>)> {
+    pub fn answer(&self, question: Question, body: &[u8], files: &Files) -> Result<(Answer, Vec<u8>)> {
         match question {
             Question::Import { specifier, referrer } => self.import(&specifier, &referrer, files),
-            Question::Read(url) => read(&url, files).map(|bytes| (Answer::File(url), bytes)),
+            Question::Read(url) => read(&url, files).map(|bytes| (Answer::Body, bytes)),
+            Question::File(call) => files.perform(&call, body).map(|reply| (Answer::Body, reply)),
         }
     }
 
@@ -52,6 +53,7 @@ impl Imports {
             trust::BRIDGE => {
                 return Err(trust::no_bridge(importer.map_or("a cell or its generated code".into(), String::from)));
             }
+            _ if url.scheme() == "node" => return Ok((Answer::Node(url), Vec::new())),
             _ => {}
         }
         if url.scheme() == "file" {
@@ -98,7 +100,7 @@ impl Imports {
         });
         match resolver.resolve(folder, specifier) {
             Ok(found) => file_url(found.path()),
-            Err(ResolveError::Builtin { resolved, .. }) => Err(unavailable(&resolved)),
+            Err(ResolveError::Builtin { resolved, .. }) => Url::parse(&resolved).map_err(|_| unavailable(&resolved)),
             Err(cause) => Err(codes::IMPORT.error(format!("cannot import {specifier:?}: {cause}")).with_hint(
                 "Start a file's path with ./ or /. Install a package in the working folder, or name its \
                  node_modules folder with js_add_node_module_dir.",
@@ -116,15 +118,7 @@ fn typescript_twin(path: PathBuf) -> PathBuf {
 
 fn read(url: &Url, files: &Files) -> Result<Vec<u8>> {
     match url.scheme() {
-        "file" => {
-            let path = files.readable(&file_path(url)?)?;
-            // Reading a pipe or a device might never end.
-            if path.metadata().is_ok_and(|found| !found.is_file() || found.len() > frame::LIMIT as u64) {
-                let limit = frame::LIMIT >> 20;
-                return Err(codes::IMPORT.error(format!("{path:?} is not a plain file of at most {limit} MiB")));
-            }
-            files.read(&path)
-        }
+        "file" => files.read(&file_path(url)?),
         "data" => decode_data(url).ok_or_else(|| codes::IMPORT.error("the data: URL is malformed")),
         _ => Err(unavailable(url.as_str())),
     }

@@ -1,10 +1,15 @@
 //! Which files a script may read and write.
 
+mod calls;
+mod content;
+mod entries;
+
 use std::collections::HashSet;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Component, Path, PathBuf};
 
-use cap_std::fs::{Dir, OpenOptions};
+pub use calls::FileCall;
+use cap_std::fs::Dir;
 use parking_lot::Mutex;
 
 use crate::codes;
@@ -35,6 +40,22 @@ enum Right {
     Create,
     Overwrite,
 }
+
+/// A path that passed the rules, below the root of its grant.
+struct Place<'a> {
+    grant: &'a Grant,
+    inner: PathBuf,
+}
+
+/// What the system says is kept as it is, since `node:fs` and the browser's calls word it differently.
+#[derive(Debug, thiserror::Error)]
+#[error(transparent)]
+enum Fault {
+    Refused(#[from] Error),
+    System(#[from] io::Error),
+}
+
+type Tried<T> = Result<T, Fault>;
 
 impl Files {
     pub(crate) fn new(rules: &FileRules, temporary_folder: &Path) -> Result<Self> {
@@ -68,33 +89,15 @@ impl Files {
 
     /// The real path of a file or folder that may be read.
     pub fn readable(&self, path: &Path) -> Result<PathBuf> {
-        self.locate(path, Right::Read).map(|(grant, inner)| grant.root.join(inner))
-    }
-
-    /// Reads a whole file.
-    pub fn read(&self, path: &Path) -> Result<Vec<u8>> {
-        let (grant, inner) = self.locate(path, Right::Read)?;
-        grant.handle.read(inner).map_err(|cause| failed("read", path, &cause))
-    }
-
-    /// Writes a whole file, making its folders, and returns its real path.
-    pub fn write(&self, path: &Path, bytes: &[u8]) -> Result<PathBuf> {
-        self.write_from(path, bytes)
-    }
-
-    pub(crate) fn copy(&self, from: &Path, to: &Path) -> Result<PathBuf> {
-        let (grant, inner) = self.locate(from, Right::Read)?;
-        if grant.root.join(&inner) == real_path(&self.working_folder.join(to)) {
-            return self.readable(from);
-        }
-        self.write_from(to, grant.handle.open(inner).map_err(|cause| failed("read", from, &cause))?.into_std())
+        self.locate(path, Right::Read).map(|place| place.real())
     }
 
     /// The real path of something that the browser will read by itself, once all that is in it is known to be readable.
     pub(crate) fn readable_throughout(&self, path: &Path) -> Result<PathBuf> {
         let real = self.readable(path)?;
         let unreadable = |cause| failed("read", path, &cause);
-        if real.metadata().map_err(unreadable)?.is_dir() {
+        let found = real.metadata().map_err(unreadable)?;
+        if found.is_dir() {
             for entry in real.read_dir().map_err(unreadable)? {
                 let entry = entry.map_err(unreadable)?.path();
                 if entry.is_symlink() && entry.is_dir() {
@@ -102,44 +105,66 @@ impl Files {
                 }
                 self.readable_throughout(&entry)?;
             }
+        } else if !found.is_file() {
+            return Err(not_plain(path));
         }
         Ok(real)
     }
 
-    fn write_from(&self, path: &Path, mut content: impl Read) -> Result<PathBuf> {
-        let (grant, inner) = self.locate(path, Right::Create)?;
-        let real = grant.root.join(&inner);
-        let replace = grant.right == Right::Overwrite || self.created.lock().contains(&real);
-        let written = inner.parent().map_or(Ok(()), |folder| grant.handle.create_dir_all(folder)).and_then(|()| {
-            let mut options = OpenOptions::new();
-            options.write(true).create(true).truncate(true).create_new(!replace);
-            io::copy(&mut content, &mut grant.handle.open_with(&inner, &options)?.into_std()).map(drop)
-        });
-        match written {
-            Ok(()) => {
-                self.created.lock().insert(real.clone());
-                Ok(real)
-            }
-            Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists && !replace => {
-                Err(refused(path, Right::Overwrite, "exists, and this session did not create it"))
-            }
-            Err(cause) => Err(failed("write", path, &cause)),
+    fn real_path(&self, path: &Path) -> PathBuf {
+        real_path(&self.working_folder.join(path))
+    }
+
+    /// Whether what is there may be replaced, extended, renamed or removed.
+    fn may_change(&self, place: &Place) -> bool {
+        place.grant.right == Right::Overwrite || self.created.lock().contains(&place.real())
+    }
+
+    fn locate(&self, path: &Path, needed: Right) -> Result<Place<'_>> {
+        self.judge(&self.real_path(path), path, needed)
+    }
+
+    /// Like [`Self::locate`], but a link at the end of the path stands for itself.
+    fn locate_entry(&self, path: &Path, needed: Right) -> Result<Place<'_>> {
+        match path.parent().zip(path.file_name()) {
+            Some((folder, name)) => self.judge(&self.real_path(folder).join(name), path, needed),
+            None => self.locate(path, needed),
         }
     }
 
-    /// The strongest grant that covers `path`, and the path below its root.
-    fn locate(&self, path: &Path, needed: Right) -> Result<(&Grant, PathBuf)> {
-        let real = real_path(&self.working_folder.join(path));
+    /// Finds the strongest grant that covers `real`. A refusal speaks of `path`.
+    fn judge(&self, real: &Path, path: &Path, needed: Right) -> Result<Place<'_>> {
         if !real.starts_with(&self.temporary_folder) && self.private.iter().any(|folder| real.starts_with(folder)) {
             return Err(refused(path, needed, "is one of tabshell's own files").with_hint("Use another folder."));
         }
         let (hidden, open): (Vec<_>, Vec<_>) = (self.grants.iter().filter(|grant| grant.right >= needed))
             .filter_map(|grant| Some((grant, real.strip_prefix(&grant.root).ok()?.to_owned())))
             .partition(|(_, inner)| has_dot_name(inner));
-        open.into_iter().max_by_key(|(grant, _)| grant.right).ok_or_else(|| {
+        let strongest = open.into_iter().max_by_key(|(grant, _)| grant.right);
+        strongest.map(|(grant, inner)| Place { grant, inner }).ok_or_else(|| {
             let reason = if hidden.is_empty() { "is outside the granted folders" } else { "has a dot-name" };
             refused(path, needed, reason)
         })
+    }
+}
+
+impl Place<'_> {
+    fn real(&self) -> PathBuf {
+        self.grant.root.iter().chain(&self.inner).collect()
+    }
+
+    /// What to give the grant's handle.
+    fn path(&self) -> &Path {
+        if self.inner.as_os_str().is_empty() { Path::new(".") } else { &self.inner }
+    }
+}
+
+impl Fault {
+    fn explain(self, verb: &str, path: &Path) -> Error {
+        match self {
+            Self::Refused(error) => error,
+            Self::System(cause) => failed(verb, path, &cause),
+        }
     }
 }
 
@@ -175,6 +200,14 @@ fn refused(path: &Path, needed: Right, reason: &str) -> Error {
     let flag = if needed == Right::Read { "--allow-read" } else { "--allow-write" };
     super::refusal(codes::FILE_DENIED, format_args!("{path:?} {reason} (built-in rule for files)"))
         .with_hint(format!("Use a path under nodeRepl.tmpDir, or start tabshell with {flag} DIR for its folder."))
+}
+
+fn not_ours(path: &Path) -> Error {
+    refused(path, Right::Overwrite, "exists, and this session did not create it")
+}
+
+fn not_plain(path: &Path) -> Error {
+    codes::FILE.error(format!("{path:?} is not a plain file")).with_hint("Pipes, sockets and devices cannot be used.")
 }
 
 fn failed(verb: &str, path: &Path, cause: &io::Error) -> Error {

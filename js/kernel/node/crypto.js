@@ -1,0 +1,126 @@
+// `node:crypto` and the global `crypto`: hashes and random values.
+
+import { core } from "ext:core/mod.js";
+import { host } from "../host.js";
+import { defineGlobal } from "../intrinsics.js";
+import { checkRange, checkString, nodeError, wrongType } from "./arguments.js";
+import { Buffer, bytesOf, encodeAs, toBuffer } from "./buffer.js";
+
+const ALGORITHMS = ["md5", "sha1", "sha224", "sha256", "sha384", "sha512"];
+const RANDOM_INTEGERS = 2 ** 48;
+
+class Hash {
+  #algorithm;
+  #key;
+  /** @type {Uint8Array[] | undefined} */
+  #parts = [];
+
+  /** @param {string} algorithm @param {Uint8Array} [key] */
+  constructor(algorithm, key) {
+    this.#algorithm = checkString("algorithm", algorithm)
+      .toLowerCase()
+      .replace(/^rsa-|-/g, "");
+    this.#key = key && Buffer.from(key);
+    if (!ALGORITHMS.includes(this.#algorithm)) {
+      throw new Error(`Digest method not supported: ${algorithm}. Use one of ${ALGORITHMS.join(", ")}`);
+    }
+  }
+
+  /** @param {unknown} data @param {string} [encoding] */
+  update(data, encoding) {
+    this.#unfinished().push(Buffer.from(bytesOf("data", data, encoding)));
+    return this;
+  }
+
+  copy() {
+    return new Hash(this.#algorithm, this.#key).update(Buffer.concat(this.#unfinished()));
+  }
+
+  /** @param {string} [encoding] */
+  digest(encoding) {
+    const data = Buffer.concat(this.#unfinished());
+    this.#parts = undefined;
+    return encodeAs(host.digest(this.#algorithm, data, this.#key), encoding);
+  }
+
+  #unfinished() {
+    if (!this.#parts) throw nodeError(Error, "ERR_CRYPTO_HASH_FINALIZED", "Digest already called");
+    return this.#parts;
+  }
+}
+
+const subtle = {
+  /** @param {string | { name: string }} algorithm @param {BufferSource} data */
+  async digest(algorithm, data) {
+    const hash = new Hash(typeof algorithm === "string" ? algorithm : algorithm.name).update(viewOf("data", data));
+    return /** @type {Buffer} */ (hash.digest()).buffer;
+  },
+};
+
+export const webcrypto = { getRandomValues: randomFillSync, randomUUID, subtle };
+defineGlobal("crypto", webcrypto);
+
+export const crypto = {
+  ...webcrypto,
+  /** @param {string} algorithm */
+  createHash: (algorithm) => new Hash(algorithm),
+  /** @param {string} algorithm @param {unknown} key */
+  createHmac: (algorithm, key) => new Hash(algorithm, typeof key === "string" ? Buffer.from(key) : viewOf("key", key)),
+  getHashes: () => [...ALGORITHMS],
+  /** @param {string} algorithm @param {unknown} data */
+  hash: (algorithm, data, encoding = "hex") => new Hash(algorithm).update(data).digest(encoding),
+  randomBytes,
+  randomFillSync,
+  randomInt,
+  timingSafeEqual,
+  webcrypto,
+};
+
+/** @param {string} name @param {unknown} value */
+function viewOf(name, value) {
+  if (core.isAnyArrayBuffer(value)) return new Buffer(value);
+  if (ArrayBuffer.isView(value)) return toBuffer(value);
+  throw wrongType(name, "a Buffer, a typed array or an ArrayBuffer", value);
+}
+
+/** @param {number} size @param {(error: null, bytes: Buffer) => void} [callback] */
+function randomBytes(size, callback) {
+  const bytes = toBuffer(host.randomBytes(checkRange("size", size, 0, 2 ** 28)));
+  if (callback) queueMicrotask(() => callback(null, bytes));
+  return bytes;
+}
+
+/** @template T @param {T} target @param {number} [size] */
+function randomFillSync(target, offset = 0, size) {
+  const bytes = viewOf("buffer", target);
+  bytes.set(randomBytes(size ?? bytes.length - offset), offset);
+  return target;
+}
+
+function randomUUID() {
+  const bytes = randomBytes(16);
+  bytes[6] = (bytes[6] & 0x0f) | 0x40;
+  bytes[8] = (bytes[8] & 0x3f) | 0x80;
+  return bytes.toHex().replace(/(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
+}
+
+/** @param {number[]} bounds The lowest, which is optional, and the first that is too high. */
+function randomInt(...bounds) {
+  const [lowest, limit] = bounds.length > 1 ? bounds : [0, bounds[0]];
+  if (!Number.isSafeInteger(lowest) || !Number.isSafeInteger(limit)) throw wrongType("range", "of integers", bounds);
+  const count = checkRange("max", limit, lowest + 1, lowest + RANDOM_INTEGERS - 1) - lowest;
+  for (;;) {
+    const drawn = parseInt(randomBytes(6).toHex(), 16);
+    // The last, partial run of `count` values would favour the low ones.
+    if (drawn < RANDOM_INTEGERS - (RANDOM_INTEGERS % count)) return lowest + (drawn % count);
+  }
+}
+
+/** @param {unknown} first @param {unknown} second */
+function timingSafeEqual(first, second) {
+  const [one, other] = [viewOf("first", first), viewOf("second", second)];
+  if (one.length !== other.length) {
+    throw nodeError(RangeError, "ERR_CRYPTO_TIMING_SAFE_EQUAL_LENGTH", "Both must have the same number of bytes");
+  }
+  return one.reduce((difference, byte, index) => difference | (byte ^ other[index]), 0) === 0;
+}

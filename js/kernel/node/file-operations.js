@@ -1,0 +1,159 @@
+// Each operation of `node:fs`, in its synchronous form.
+
+import { host } from "../host.js";
+import { nodeError, wrongValue } from "./arguments.js";
+import { bytesOf, encodeAs } from "./buffer.js";
+import { encodingNamed } from "./encodings.js";
+import { callFile, callForBytes, isMissing, pathOf } from "./file-calls.js";
+import { Dirent, Stats } from "./file-entries.js";
+import { dirname, join, relative, resolve } from "./path.js";
+
+/**
+ * @typedef {import("./file-calls.js").PathLike} PathLike
+ * @typedef {object} Options
+ * @property {string | null} [encoding]
+ * @property {string} [flag]
+ * @property {number | string} [mode]
+ * @property {boolean} [recursive]
+ * @property {boolean} [force]
+ * @property {boolean} [errorOnExist]
+ * @property {boolean} [withFileTypes]
+ * @property {boolean} [throwIfNoEntry]
+ * @property {(from: string, to: string) => unknown} [filter]
+ */
+
+export const constants = Object.freeze({ F_OK: 0, X_OK: 1, W_OK: 2, R_OK: 4, COPYFILE_EXCL: 1 });
+
+export const operations = {
+  /** @param {PathLike} path @param {Options | string} [options] */
+  readFile: (path, options) => encodeAs(callForBytes("open", { call: "read", path }), optionsOf(options).encoding),
+  /** @param {PathLike} path @param {unknown} data @param {Options | string} [options] */
+  writeFile: (path, data, options) => write(path, data, optionsOf(options), "w"),
+  /** @param {PathLike} path @param {unknown} data @param {Options | string} [options] */
+  appendFile: (path, data, options) => write(path, data, optionsOf(options), "a"),
+  /** @param {PathLike} path @param {Options} [options] */
+  stat: (path, options) => stat("stat", path, options),
+  /** @param {PathLike} path @param {Options} [options] */
+  lstat: (path, options) => stat("lstat", path, options),
+  /** @param {PathLike} path */
+  access: (path, mode = 0) => callFile("access", { call: "access", path, writes: (mode & constants.W_OK) > 0 }),
+  /** @param {PathLike} path */
+  realpath: (path) => callFile("realpath", { call: "realPath", path }),
+  /** @param {PathLike} path @param {PathLike} dest */
+  rename: (path, dest) => callFile("rename", { call: "rename", path, dest: pathOf(dest) }),
+  copyFile,
+  cp,
+  mkdir,
+  mkdtemp,
+  readdir,
+  rm,
+  rmdir,
+  unlink,
+};
+
+/** @param {Options | string | null | undefined} options @returns {Options} */
+function optionsOf(options) {
+  const all = typeof options === "string" ? { encoding: options } : (options ?? {});
+  if (all.encoding !== "buffer") encodingNamed(all.encoding);
+  return all;
+}
+
+/** @param {PathLike} path @param {unknown} data @param {Options} options @param {string} usualFlag */
+function write(path, data, options, usualFlag) {
+  const { encoding, flag = usualFlag, mode } = options;
+  if (!/^[wa]x?\+?$/.test(flag)) throw wrongValue("flag", "w, wx, a or ax", flag);
+  const permissions = typeof mode === "string" ? parseInt(mode, 8) : mode;
+  const how = { appends: flag.startsWith("a"), exclusive: flag.includes("x"), mode: permissions };
+  callFile("open", { call: "write", path, how }, bytesOf("data", data, encoding));
+}
+
+/** @param {"stat" | "lstat"} syscall @param {PathLike} path @param {Options} [options] */
+function stat(syscall, path, options) {
+  try {
+    return new Stats(callFile(syscall, { call: "stat", path, follows: syscall === "stat" }));
+  } catch (error) {
+    if (options?.throwIfNoEntry === false && isMissing(error)) return undefined;
+    throw error;
+  }
+}
+
+/** @param {PathLike} path @param {Options} [options] @returns {string | undefined} The first folder that it made. */
+function mkdir(path, options) {
+  return callFile("mkdir", { call: "makeFolder", path, recursive: options?.recursive === true });
+}
+
+/** @param {PathLike} prefix */
+function mkdtemp(prefix) {
+  const path = pathOf(prefix) + host.randomBytes(3).toHex();
+  mkdir(path);
+  return path;
+}
+
+/** @param {PathLike} path @param {Options | string} [options] */
+function readdir(path, options) {
+  const { recursive, withFileTypes } = optionsOf(options);
+  const entries = list(pathOf(path));
+  // The loop also reaches the entries that it adds.
+  for (const entry of recursive ? entries : []) {
+    if (entry.isDirectory()) list(join(entry.parentPath, entry.name)).forEach((inner) => entries.push(inner));
+  }
+  if (withFileTypes) return entries;
+  return entries.map(({ parentPath, name }) => (recursive ? relative(pathOf(path), join(parentPath, name)) : name));
+}
+
+/** @param {string} path @returns {Dirent[]} */
+function list(path) {
+  /** @type {[string, string][]} */
+  const found = callFile("scandir", { call: "list", path });
+  return found.map(([name, kind]) => new Dirent(name, kind, path));
+}
+
+/** @param {PathLike} path */
+function unlink(path) {
+  callFile("unlink", { call: "remove", path, folder: false });
+}
+
+/** @param {PathLike} path */
+function rmdir(path) {
+  callFile("rmdir", { call: "remove", path, folder: true });
+}
+
+/** @param {PathLike} path @param {Options} [options] */
+function rm(path, { recursive, force } = {}) {
+  const found = stat("lstat", path, { throwIfNoEntry: !force });
+  if (!found?.isDirectory()) return found && unlink(path);
+  if (!recursive) throw needsRecursive(pathOf(path));
+  for (const { name } of list(pathOf(path))) rm(`${pathOf(path)}/${name}`, { recursive, force });
+  rmdir(path);
+}
+
+/** @param {PathLike} path @param {PathLike} dest */
+function copyFile(path, dest, mode = 0) {
+  const how = { exclusive: (mode & constants.COPYFILE_EXCL) > 0 };
+  callFile("copyfile", { call: "copy", path, dest: pathOf(dest), how });
+}
+
+/** A link to a file is copied as that file. @param {PathLike} source @param {PathLike} target @param {Options} [options] */
+function cp(source, target, options = {}) {
+  const [from, to] = [pathOf(source), pathOf(target)];
+  const { recursive, force = true, errorOnExist, filter } = options;
+  const isWanted = filter ? filter(from, to) : true;
+  if (isWanted instanceof Promise) throw wrongValue("filter", "a function that answers at once", filter);
+  if (!isWanted) return;
+  if (!stat("lstat", from)?.isDirectory()) {
+    mkdir(dirname(to), { recursive: true });
+    const isKept = !force && !errorOnExist && stat("lstat", to, { throwIfNoEntry: false });
+    return isKept ? undefined : copyFile(from, to, force ? 0 : constants.COPYFILE_EXCL);
+  }
+  if (!recursive) throw needsRecursive(from);
+  if (`${resolve(to)}/`.startsWith(`${resolve(from)}/`)) {
+    throw nodeError(Error, "ERR_FS_CP_EINVAL", `Cannot copy '${from}' into itself`);
+  }
+  mkdir(to, { recursive: true });
+  for (const { name } of list(from)) cp(join(from, name), join(to, name), options);
+}
+
+/** @param {string} path */
+function needsRecursive(path) {
+  return nodeError(Error, "ERR_FS_EISDIR", `'${path}' is a directory: pass { recursive: true }`);
+}

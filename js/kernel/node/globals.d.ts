@@ -1,0 +1,1 @@
+declare const Buffer: typeof import("./buffer.js").Buffer;
