@@ -135,7 +135,10 @@ export const topics = {
     () => [parse("one --all -- --two", { allowPositionals: true }), parse("--x=1 -y z", { strict: false })],
     () => parse("--no-all", { allowNegative: true }),
     ...["--what", "word", "--out", "--out --all", "--all=1"].map((line) => () => parse(line)),
-    () => Promise.all([timers.setTimeout(1, "a"), timers.setImmediate("b"), timers.setInterval(1, "c").next()]),
+    () => Promise.all([timers.setTimeout(1, "a"), timers.setImmediate("b")]),
+    async () => {
+      for await (const value of timers.setInterval(1, "c")) return value;
+    },
     () => timers.setTimeout(60_000, "a", { signal: AbortSignal.abort() }),
   ],
   fs: [

@@ -4,6 +4,7 @@ import { existsSync } from "node:fs";
 import { mkdir, readFile, symlink, truncate } from "node:fs/promises";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
+import { isDeepStrictEqual } from "node:util";
 import { topics } from "./node-cases.js";
 import { failureOf, sharedSession } from "./support.js";
 
@@ -22,7 +23,8 @@ for (const topic of Object.keys(topics)) {
       await readFile(`${workspace.cwd}/observed.json`, "utf8").catch(() => assert.fail(text)),
     );
     assert.equal(observed.length, expected.length, text);
-    for (const [index, [source, outcome]] of expected.entries()) assert.deepEqual(observed[index], [source, outcome]);
+    const differing = (cases, others) => cases.filter((one, index) => !isDeepStrictEqual(one, others[index]));
+    assert.deepEqual(differing(observed, expected), differing(expected, observed));
   });
 }
 

@@ -181,8 +181,8 @@ function splitEncoding(values) {
 function search(bytes, value, encoding, from, step) {
   const pattern = typeof value === "number" ? [value & 0xff] : bytesOf("value", value, encoding);
   const last = bytes.length - pattern.length;
-  const first = step < 0 || pattern.length === 0 ? Math.min(from, last) : from;
-  for (let start = Math.trunc(first); start >= 0 && start <= last; start += step) {
+  if (pattern.length === 0) return Math.min(Math.max(from, 0), last);
+  for (let start = Math.trunc(step < 0 ? Math.min(from, last) : from); start >= 0 && start <= last; start += step) {
     let matched = 0;
     while (matched < pattern.length && bytes[start + matched] === pattern[matched]) matched++;
     if (matched === pattern.length) return start;

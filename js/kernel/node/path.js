@@ -53,7 +53,9 @@ export function format({ root = "", dir, base, name = "", ext = "" }) {
 
 /** @param {string} path */
 export function dirname(path) {
-  return parse(path).dir || ".";
+  const { dir } = parse(path);
+  // POSIX lets two leading slashes mean something of their own.
+  return dir === "/" && /^\/\/[^/]/.test(path) ? "//" : dir || ".";
 }
 
 /** @param {string} path */

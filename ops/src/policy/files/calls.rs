@@ -58,6 +58,24 @@ pub enum FileCall {
     },
 }
 
+impl FileCall {
+    /// The one or two paths that the call names.
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        let (path, dest) = match self {
+            Self::Copy { path, dest, .. } | Self::Rename { path, dest } => (path, Some(dest)),
+            Self::Read { path }
+            | Self::Write { path, .. }
+            | Self::Stat { path, .. }
+            | Self::Access { path, .. }
+            | Self::RealPath { path }
+            | Self::List { path }
+            | Self::MakeFolder { path, .. }
+            | Self::Remove { path, .. } => (path, None),
+        };
+        std::iter::once(path).chain(dest)
+    }
+}
+
 impl Files {
     /// Performs a call. What the system refuses has the code and the words that Node.js gives it, such as `ENOENT`.
     pub fn perform(&self, call: &FileCall, content: &[u8]) -> Result<Vec<u8>> {
@@ -68,6 +86,10 @@ impl Files {
     }
 
     fn try_call(&self, call: &FileCall, content: &[u8]) -> Tried<Vec<u8>> {
+        // It would otherwise name the working folder.
+        if call.paths().any(|path| path.as_os_str().is_empty()) {
+            return Err(io::Error::from(io::ErrorKind::NotFound).into());
+        }
         let reply = match call {
             FileCall::Read { path } => return self.read_whole(path),
             FileCall::Write { path, how } => self.write_from(path, content, *how).map(|_| Value::Null)?,
