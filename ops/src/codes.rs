@@ -21,6 +21,17 @@ pub const LAUNCH_FAILED: Code =
     Code::new(Connection, "launch-failed", "Run `tabshell doctor`, or set TABSHELL_CHROME to a working Chrome.");
 pub const BROWSER_DIED: Code =
     Code::new(Connection, "browser-died", "Its tabs are gone. browser.tabs.new() starts another browser.");
+pub const NO_ENDPOINT: Code = Code::new(
+    Connection,
+    "no-endpoint",
+    "Start the browser with --remote-debugging-port, or allow it at chrome://inspect/#remote-debugging.",
+);
+pub const SOCKET_UNREACHABLE: Code = Code::new(
+    Connection,
+    "socket-unreachable",
+    "In a sandbox, allow the folder of the sockets, which `tabshell doctor` names. Otherwise restart the browser.",
+);
+pub const HOST_LOST: Code = Code::new(Connection, "host-lost", "The next call connects again, with the same tabs.");
 pub const BROWSER_SILENT: Code = Code::new(Connection, "browser-silent", "Try again, or run `tabshell doctor`.");
 pub const GARBLED: Code = Code::new(Connection, "garbled", "Try again. If it recurs, this browser is not supported.");
 
@@ -35,6 +46,15 @@ pub const TAB_FINALIZED: Code = Code::new(
     "tab-finalized",
     "Open another with browser.tabs.new(). A kept tab comes back through browser.user.openTabs() and claimTab().",
 );
+pub const TAB_HELD: Code =
+    Code::new(Tab, "tab-held", "Wait until that session lets go, or open the page in a new tab.");
+pub const TAB_OFF_LIMITS: Code = Code::new(
+    Tab,
+    "tab-off-limits",
+    "Try again once that has gone. A password manager's frame goes when the user dismisses it.",
+);
+pub const STOPPED: Code =
+    Code::new(Tab, "stopped", "Do not go on unasked. The user can press Resume in the extension's popup.");
 pub const TAB_CRASHED: Code = Code::new(Tab, "tab-crashed", "Call tab.reload(), tab.goto() or tab.close().");
 pub const TAB_HUNG: Code = Code::new(Tab, "tab-hung", "Wait for it, or call tab.reload(), tab.goto() or tab.close().");
 

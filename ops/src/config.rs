@@ -2,9 +2,15 @@
 
 use std::path::PathBuf;
 
+use crate::BrowserChoice;
+
 /// The settings of one session's privileged side.
 #[derive(Debug, Clone)]
 pub struct Config {
+    /// The browser to drive.
+    pub browser: BrowserChoice,
+    /// The private folder of local sockets, where sessions also take leases on tabs.
+    pub sockets: PathBuf,
     /// The browser's executable. It is detected when absent.
     pub chrome: Option<PathBuf>,
     /// Whether the isolated browser shows a window.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use futures_util::future::try_join_all;
+use futures_util::future::{try_join, try_join_all};
 
 use crate::Shared;
 use crate::cdp::page;
@@ -27,19 +27,22 @@ pub async fn on_browser(shared: &Arc<Shared>, request: Request) -> Result<String
         }
         Request::ListTabs if tabs.held().is_empty() => write(&[(); 0]),
         Request::ListTabs => write(&tabs.list_held(&*shared.browser()?).await?),
-        Request::NewTab => write(&tabs.open(&*shared.start_browser().await?).await?.describe()),
-        Request::ClaimTab(id) => write(&tabs.claim(&*shared.start_browser().await?, &id).await?.describe()),
+        Request::NewTab => write(&tabs.open(shared, &*shared.start_browser().await?).await?.describe()),
+        Request::ClaimTab(id) => write(&tabs.claim(shared, &*shared.start_browser().await?, &id).await?.describe()),
         Request::SelectedTab => write(&tabs.selected().map(|tab| tab.describe())),
         Request::Finalize(keep) => write(&tabs.finalize(shared, &keep).await?),
         Request::EndTurn => write(&tabs.finalize(shared, &[]).await?),
-        Request::NameSession(name) => write(&tabs.name_session(name)?),
+        Request::NameSession(name) => write(&tabs.name_session(shared, name)?),
         Request::Listen { topic, on } => {
             shared.outbox.listen(None, topic, on);
-            nothing(try_join_all(tabs.held().iter().map(|tab| tab.follow_listeners(topic))).await)
+            let following = try_join_all(tabs.held().iter().map(|tab| tab.follow_listeners(topic)));
+            nothing(try_join(following, shared.prepare_for_popups()).await)
         }
         Request::Configure(setting) => {
             setting.clone().add_to(&mut shared.settings.lock());
-            nothing(try_join_all(tabs.held().iter().map(|tab| tab.configure(setting.clone()))).await)
+            let held = tabs.held();
+            let configuring = try_join_all(held.iter().map(|tab| tab.configure(setting.clone())));
+            nothing(try_join(configuring, shared.prepare_for_popups()).await)
         }
         Request::Cookies(urls) => write(&shared.start_browser().await?.cookies(&urls).await?),
         Request::AddCookies(cookies) => write(&shared.start_browser().await?.add_cookies(cookies).await?),
@@ -69,7 +72,7 @@ pub async fn on_tab(driver: &Driver<'_>, request: TabRequest) -> Result<String> 
                 tab.request_close().await?;
                 write(&shared.tabs.end_where(Ending::Closed, |other| other.id == tab.id))
             }
-            TabRequest::Mark(keep) => write(&shared.tabs.mark(tab, keep)),
+            TabRequest::Mark(keep) => write(&shared.tabs.mark(shared, tab, keep)),
             TabRequest::Navigate { to, until } => write(&driver.navigate(&to, until).await?),
             TabRequest::Dialog => write(&tab.state.lock().dialog),
             TabRequest::AnswerDialog { id, accept, text } => write(&tab.answer_dialog(Some(id), accept, text).await?),

@@ -23,7 +23,7 @@ async fn pass_gate(shared: &Arc<Shared>, request: Request, call: &str, progress:
     shared.policy.check(permission, None)?;
     let (tab, frame) = match &request {
         Request::Tab { tab, frame, .. } | Request::Page { tab, frame, .. } => {
-            (Some(shared.tabs.get(tab)?), frame.clone())
+            (Some(shared.tabs.take_up_again(shared, shared.tabs.get(tab)?).await?), frame.clone())
         }
         _ => (None, None),
     };

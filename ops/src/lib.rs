@@ -5,6 +5,7 @@
 
 mod browser;
 mod cdp;
+mod chrome;
 mod codes;
 mod config;
 mod dispatch;
@@ -27,6 +28,7 @@ mod watched;
 
 use std::sync::Arc;
 
+pub use browser::choice::BrowserChoice;
 pub use config::{Config, FileRules};
 pub use error::{Code, Error, Layer, Outcome, Result};
 pub use notice::{Notice, NoticeKind};
@@ -72,10 +74,11 @@ impl Ops {
                 drop(tab.follow_listeners(topic));
             }
         }
+        drop(futures_util::FutureExt::now_or_never(self.shared.prepare_for_popups()));
     }
 
     /// Ends the browser and waits until it has gone.
     pub async fn close(&self) {
-        self.shared.end_browser();
+        self.shared.end_browser().await;
     }
 }

@@ -78,6 +78,10 @@ impl Outbox {
         listeners.contains_key(&(Some(tab), topic)) || listeners.contains_key(&(None, topic))
     }
 
+    pub fn is_heard_everywhere(&self, topic: Topic) -> bool {
+        self.listeners.lock().contains_key(&(None, topic))
+    }
+
     pub fn listen(&self, tab: Option<TabId>, topic: Topic, on: bool) {
         let mut listeners = self.listeners.lock();
         let count = listeners.remove(&(tab, topic)).unwrap_or(0).saturating_add_signed(if on { 1 } else { -1 });

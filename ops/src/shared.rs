@@ -2,20 +2,27 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use parking_lot::Mutex;
 
 use crate::browser::Browser;
 use crate::browser::downloads::Downloads;
 use crate::browser::tabs::Tabs;
+use crate::cdp::Session;
+use crate::cdp::relay::Relay;
 use crate::codes;
 use crate::config::Config;
 use crate::error::Result;
 use crate::notice::NoticeKind;
-use crate::outbox::Outbox;
+use crate::outbox::{Outbox, Topic};
 use crate::policy::{Files, Policy};
 use crate::scratch::Scratch;
+use crate::tab::Ending;
 use crate::tab::settings::Setting;
+
+/// How long the end of a session waits for a browser that others use to take its tabs back.
+const FAREWELL: Duration = Duration::from_secs(2);
 
 pub struct Shared {
     pub config: Config,
@@ -58,21 +65,47 @@ impl Shared {
         running.ok_or_else(|| codes::BROWSER_DIED.error("the browser has exited"))
     }
 
-    /// The browser, launched if none is running.
+    /// The browser, launched or connected to if need be.
     pub async fn start_browser(self: &Arc<Self>) -> Result<Arc<Browser>> {
         let _launching = self.launching.lock().await;
         if let Ok(running) = self.browser() {
             return Ok(running);
         }
-        let launched = Arc::new(Browser::launch(self).await?);
-        if self.browser.lock().replace(launched.clone()).is_some() {
-            let text = "The browser had exited, so a new one was started. The old one's tabs and cookies are gone.";
+        let started = Arc::new(Browser::start(self).await?);
+        if self.browser.lock().replace(started.clone()).is_some() {
+            let text = if self.config.browser.is_isolated() {
+                "The browser had exited, so a new one was started. The old one's tabs and cookies are gone."
+            } else {
+                "The connection to the browser had broken, and was made again."
+            };
             self.outbox.notify(NoticeKind::Restart, "browser", text.to_owned());
         }
-        Ok(launched)
+        self.prepare_for_popups().await?;
+        Ok(started)
     }
 
-    pub fn end_browser(&self) {
+    pub fn disconnected(&self, browser: &Session) {
+        self.tabs.end_where(Ending::BrowserDied, |tab| tab.browser.shares_connection_with(browser));
+    }
+
+    /// In a browser that others use, new tabs wait for us only while a script has set something for every tab.
+    pub async fn prepare_for_popups(&self) -> Result<()> {
+        let Some(browser) = self.browser().ok().filter(|_| !self.config.browser.is_isolated()) else { return Ok(()) };
+        let has_settings = self.settings.lock().iter().any(Setting::is_needed_at_once);
+        browser.hold_popups(has_settings || self.outbox.is_heard_everywhere(Topic::Route)).await
+    }
+
+    /// Does nothing for a browser that has no native host.
+    pub fn tell_host(&self, news: Relay) {
+        if let Some(browser) = self.browser().ok().filter(|_| self.config.browser.is_relayed()) {
+            browser.session.post(news);
+        }
+    }
+
+    pub async fn end_browser(&self) {
+        if !self.config.browser.is_isolated() {
+            let _ = tokio::time::timeout(FAREWELL, self.tabs.finalize(self, &[])).await;
+        }
         if let Some(browser) = self.browser.lock().take() {
             browser.end();
         }
@@ -80,7 +113,7 @@ impl Shared {
 
     /// Whoever lists tabs may be looking for their own.
     pub fn point_to_users_browser(&self) {
-        if !self.has_pointed_to_users_browser.swap(true, Ordering::Relaxed) {
+        if self.config.browser.is_isolated() && !self.has_pointed_to_users_browser.swap(true, Ordering::Relaxed) {
             let text = "These are the tabs of an isolated browser, which has none of the user's tabs or logins. \
                         Those need tabshell to be started with --browser chrome.";
             self.outbox.notify(NoticeKind::Browser, "isolated", text.to_owned());

@@ -28,6 +28,6 @@ pub use failure::{Failure, Location};
 pub use folders::Folders;
 pub use kernel::{KERNEL_SUBCOMMAND, is_incomplete, serve_kernel};
 pub use session::{Cell, CellResult, Image, KernelHost, Output, Session, SessionConfig};
-pub use tabshell_ops::{Code, Config, Error, FileRules, Layer, Notice, NoticeKind, Outcome, Result};
+pub use tabshell_ops::{BrowserChoice, Code, Config, Error, FileRules, Layer, Notice, NoticeKind, Outcome, Result};
 pub use text::printable;
 pub use tokio_util::sync::CancellationToken;

@@ -9,10 +9,10 @@ const RUN_CASE_URL = new URL("run-case.js", import.meta.url).href;
 
 /**
  * Makes a test of each case, run as one cell of one MCP session. `startSession(workspace, args)` starts that session
- * with `args` and whatever its browser backend needs.
+ * with `args` and whatever its browser backend needs. `usualTopics` stands in for CASE_TOPIC where that is not set.
  */
-export async function describeOnTabshell(title, startSession) {
-  const topics = await selectTopics();
+export async function describeOnTabshell(title, startSession, usualTopics) {
+  const topics = await selectTopics({ CASE_TOPIC: usualTopics, ...process.env });
 
   describe(title, () => {
     let server, workspace, session;

@@ -45,6 +45,11 @@ class Workspace {
     }
   }
 
+  /** Has `cleanUp` awaited before the workspace's files go. */
+  defer(cleanUp) {
+    this.#cleanUps.push(cleanUp);
+  }
+
   /** Starts the binary, and returns its ChildProcess. */
   spawn(args, { env, cwd = this.cwd, command = binary } = {}) {
     const child = spawn(command, args, { cwd, env: { ...this.env, ...env } });

@@ -1,12 +1,14 @@
 //! Downloads, from their start to a file in the session's folder.
 
 use std::collections::HashMap;
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 
 use crate::Shared;
+use crate::cdp::events::{DownloadBegan, DownloadProgress};
 use crate::cdp::{Session, browser};
 use crate::codes;
 use crate::error::Result;
@@ -19,8 +21,19 @@ use crate::watched::Watched;
 #[derive(Default)]
 pub struct Downloads(Watched<HashMap<String, Download>>);
 
+/// Where the browser writes downloads.
+pub(super) enum Incoming {
+    /// A folder of ours, under their ids.
+    Folder(PathBuf),
+    /// Wherever it puts the user's own. It says where, and each of ours is taken from there.
+    AmongUsers,
+    /// On another machine.
+    Elsewhere,
+}
+
 struct Download {
     browser: Session,
+    began: SystemTime,
     /// In a folder of its own, so that two files of one name never meet.
     path: PathBuf,
     end: Option<Result<(), &'static str>>,
@@ -43,40 +56,62 @@ struct Announcement<'a> {
     suggested_filename: &'a str,
 }
 
+impl Download {
+    fn store(&self, incoming: &Incoming, progress: &DownloadProgress) -> Result<(), &'static str> {
+        let source = match incoming {
+            Incoming::Folder(folder) => folder.join(&progress.guid),
+            Incoming::AmongUsers => (progress.file_path.clone().filter(|path| self.may_have_made(path)))
+                .ok_or("its file was not found on this machine")?,
+            Incoming::Elsewhere => return Err("its file is on the browser's machine"),
+        };
+        let move_here = || -> io::Result<()> {
+            self.path.parent().map(fs::create_dir_all).transpose()?;
+            // The user's folder may be on another disk.
+            fs::rename(&source, &self.path)
+                .or_else(|_| fs::copy(&source, &self.path).and_then(|_| fs::remove_file(&source)))
+        };
+        move_here().map_err(|_| "it could not be stored")
+    }
+
+    /// A browser behind a tunnel names a path of its own machine, where this one may have an older file.
+    fn may_have_made(&self, path: &Path) -> bool {
+        const DELAY_OF_NEWS: Duration = Duration::from_secs(10);
+        let made = fs::symlink_metadata(path).ok().filter(fs::Metadata::is_file);
+        made.and_then(|file| file.created().or(file.modified()).ok()).is_some_and(|at| at + DELAY_OF_NEWS > self.began)
+    }
+}
+
 impl Downloads {
-    pub(super) fn began(&self, shared: &Shared, browser: &Session, frame: &str, id: String, url: &str, name: &str) {
+    pub(super) fn began(&self, shared: &Shared, browser: &Session, began: DownloadBegan) {
+        let DownloadBegan { frame_id, guid: id, url, suggested_filename: name } = &began;
+        let owner = shared.tabs.owner_of_download(frame_id);
+        if owner.is_none() && !shared.config.browser.is_isolated() {
+            return;
+        }
         let plain_name = Path::new(name.trim_start_matches('.')).file_name().unwrap_or("download".as_ref());
         let mut downloads = self.0.lock();
         let folder = shared.policy.files().temporary_folder().join(format!("downloads/{}", downloads.len() + 1));
         let path = folder.join(plain_name);
         let text = format!("A download has started. Once whole, it will be at {}.", quote(&path.to_string_lossy()));
-        downloads.insert(id.clone(), Download { browser: browser.clone(), path, end: None });
+        downloads.insert(id.clone(), Download { browser: browser.clone(), began: SystemTime::now(), path, end: None });
         drop(downloads);
         if parse_url(url).and_then(|url| shared.policy.check(Permission::Downloads, Some(&url))).is_err() {
             browser.post(browser::CancelDownloadParams::new(id.clone()));
         }
         shared.outbox.notify(NoticeKind::Download, &id, text);
-        if let Some(tab) = shared.tabs.held().iter().find_map(|tab| tab.download_began(frame)) {
-            shared.outbox.emit_if_heard(tab, Topic::Download, || Announcement {
-                id: &id,
-                url,
-                suggested_filename: name,
-            });
+        if let Some(tab) = owner {
+            shared.outbox.emit_if_heard(tab, Topic::Download, || Announcement { id, url, suggested_filename: name });
         }
     }
 
-    pub(super) fn progressed(&self, shared: &Shared, incoming: &Path, id: &str, state: &str) {
+    pub(super) fn progressed(&self, shared: &Shared, incoming: &Incoming, progress: &DownloadProgress) {
+        let DownloadProgress { guid: id, state, .. } = progress;
         if state == "inProgress" {
             return;
         }
         self.0.update(|downloads| {
             let Some(download) = downloads.get_mut(id).filter(|download| download.end.is_none()) else { return };
-            let store = || {
-                download.path.parent().map(fs::create_dir_all).transpose()?;
-                fs::rename(incoming.join(id), &download.path)
-            };
-            let end =
-                if state == "completed" { store().map_err(|_| "it could not be stored") } else { Err("canceled") };
+            let end = if state == "completed" { download.store(incoming, progress) } else { Err("canceled") };
             let path = quote(&download.path.to_string_lossy());
             let text = match end {
                 Ok(()) => format!("A download is at {path} until the session ends."),

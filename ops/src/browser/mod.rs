@@ -1,59 +1,102 @@
 //! One running browser: its connection, and what concerns all its tabs at once.
 
+pub mod choice;
+mod claim;
 pub mod cookies;
 pub mod downloads;
+mod endpoint;
 mod launch;
+mod lease;
+mod listener;
 pub mod tabs;
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 use serde::Deserialize;
 use tokio::sync::OnceCell;
+use url::Url;
 
+use self::choice::BrowserChoice;
+use self::downloads::Incoming;
+use self::listener::Listener;
 use crate::Shared;
-use crate::cdp::events::{RequestPaused, TargetInfo};
-use crate::cdp::{Event, Reply, Session, browser, fetch, network, target};
+use crate::cdp::events::TargetInfo;
+use crate::cdp::{Reply, Session, browser, fetch, target};
 use crate::codes;
 use crate::error::Result;
-use crate::notice::NoticeKind;
-use crate::policy::{Permission, parse_url};
-use crate::tab::{Ending, attach};
+use crate::tab::attach;
 
 pub struct Browser {
     pub session: Session,
     guarding_files: OnceCell<()>,
+    holds_popups: Mutex<bool>,
     process: Mutex<Option<launch::Process>>,
 }
 
 impl Browser {
-    pub async fn launch(shared: &Arc<Shared>) -> Result<Self> {
-        let (process, transport) = launch::Process::launch(&shared.config, shared.scratch.path())?;
-        let session = Session::connect(transport);
-        let incoming = process.profile().join("incoming");
-        let listener =
-            Listener { shared: Arc::downgrade(shared), session: session.clone(), incoming: incoming.clone() };
-        session.listen(move |event| listener.hear(event));
-        // Each new tab waits for us, so that not even a pop-up's first script goes unseen.
-        let set_up = [
-            session.send(attach::auto_attach(&["page"])),
-            session.send(browser::SetDownloadBehaviorParams {
-                download_path: Some(incoming.to_string_lossy().into_owned()),
-                events_enabled: Some(true),
-                ..browser::SetDownloadBehaviorParams::new(browser::SetDownloadBehaviorBehavior::AllowAndName)
-            }),
-        ];
-        match Reply::all_done(set_up).await {
-            Err(error) if error.is(codes::BROWSER_DIED) => Err(process.launch_failure()),
-            ready => {
-                ready.map(|()| Self { session, guarding_files: OnceCell::new(), process: Mutex::new(Some(process)) })
-            }
+    pub async fn start(shared: &Arc<Shared>) -> Result<Self> {
+        match &shared.config.browser {
+            BrowserChoice::Isolated => Self::launch(shared).await,
+            BrowserChoice::Chrome(_) => Err(codes::NO_BROWSER.error("Browser is not available: chrome")),
+            BrowserChoice::Url(url) => Self::attach(shared, url).await,
         }
     }
 
-    /// Returns when its process has gone.
+    async fn launch(shared: &Arc<Shared>) -> Result<Self> {
+        let (process, transport) = launch::Process::launch(&shared.config, shared.scratch.path())?;
+        let incoming = process.profile().join("incoming");
+        let browser = Self::on(shared, Session::connect(transport), Incoming::Folder(incoming.clone()));
+        // Each new tab waits for us, so that not even a pop-up's first script goes unseen.
+        let set_up = [
+            browser.session.send(attach::auto_attach(&["page"])),
+            browser.session.send(browser::SetDownloadBehaviorParams {
+                download_path: Some(incoming.to_string_lossy().into_owned()),
+                ..tell_of_downloads(browser::SetDownloadBehaviorBehavior::AllowAndName)
+            }),
+        ];
+        match Reply::all_done(set_up).await {
+            Err(error) if error.is(codes::BROWSER_DIED) => return Err(process.launch_failure()),
+            ready => ready?,
+        }
+        *browser.process.lock() = Some(process);
+        Ok(browser)
+    }
+
+    async fn attach(shared: &Arc<Shared>, url: &Url) -> Result<Self> {
+        let (transport, socket) = endpoint::connect(url).await.map_err(|cause| {
+            codes::NO_ENDPOINT.error(format!("cannot attach to {}: {cause}", shared.config.browser))
+        })?;
+        let incoming = if endpoint::is_local(&socket) { Incoming::AmongUsers } else { Incoming::Elsewhere };
+        Self::on(shared, Session::connect(transport), incoming).join().await
+    }
+
+    fn on(shared: &Arc<Shared>, session: Session, incoming: Incoming) -> Self {
+        Listener::start(shared, &session, incoming);
+        Self { session, guarding_files: OnceCell::new(), holds_popups: Mutex::new(false), process: Mutex::default() }
+    }
+
+    /// Asks a browser that others use too for news of tabs and downloads, and changes nothing in it.
+    async fn join(self) -> Result<Self> {
+        let discover = target::SetDiscoverTargetsParams::new(true);
+        let discover = target::SetDiscoverTargetsParams { filter: attach::auto_attach(&["page"]).filter, ..discover };
+        self.session.post(tell_of_downloads(browser::SetDownloadBehaviorBehavior::Default));
+        self.session.send(discover).await?;
+        Ok(self)
+    }
+
+    /// Has each new tab wait for us, or no longer. A tab's outer target serves, which leaves its page untouched.
+    pub async fn hold_popups(&self, holds: bool) -> Result<()> {
+        if std::mem::replace(&mut *self.holds_popups.lock(), holds) == holds {
+            return Ok(());
+        }
+        let hold = if holds { attach::auto_attach(&["tab"]) } else { target::SetAutoAttachParams::new(false, false) };
+        self.session.send(target::SetAutoAttachParams { flatten: Some(true), ..hold }).done().await
+    }
+
+    /// Returns when its process has gone, if it is ours.
     pub fn end(&self) {
+        self.session.disconnect();
         self.process.lock().take();
     }
 
@@ -65,7 +108,7 @@ impl Browser {
             target_infos: Vec<TargetInfo>,
         }
         let targets: Targets = self.session.send(target::GetTargetsParams::default()).read().await?;
-        Ok(targets.target_infos.into_iter().filter(|target| target.r#type == "page").collect())
+        Ok(targets.target_infos.into_iter().filter(TargetInfo::is_tab).collect())
     }
 
     /// From now on, puts each file that a page loads to the policy. Web pages cannot load files, so this waits for
@@ -77,46 +120,15 @@ impl Browser {
     }
 }
 
-struct Listener {
-    shared: std::sync::Weak<Shared>,
-    session: Session,
-    /// Where the browser writes downloads until they are whole.
-    incoming: PathBuf,
+impl Drop for Browser {
+    fn drop(&mut self) {
+        self.end();
+    }
 }
 
-impl Listener {
-    fn hear(&self, event: Event) {
-        let Some(shared) = self.shared.upgrade() else { return };
-        match event {
-            Event::Attached { session_id, target_info } => {
-                shared.tabs.attached(&shared, &self.session, self.session.child(&session_id), &target_info);
-            }
-            Event::Detached { session_id } => {
-                shared.tabs.end_where(Ending::Closed, |tab| tab.session.id() == session_id)
-            }
-            Event::Disconnected => shared.tabs.end_where(Ending::BrowserDied, |_| true),
-            Event::DownloadBegan { frame_id, guid, url, suggested_filename } => {
-                shared.downloads.began(&shared, &self.session, &frame_id, guid, &url, &suggested_filename);
-            }
-            Event::DownloadProgressed { guid, state } => {
-                shared.downloads.progressed(&shared, &self.incoming, &guid, &state)
-            }
-            Event::RequestPaused(paused) => self.judge_file(&shared, *paused),
-            _ => {}
-        }
-        if self.session.is_closed() {
-            shared.downloads.abandon();
-        }
-    }
-
-    fn judge_file(&self, shared: &Shared, paused: RequestPaused) {
-        match parse_url(&paused.request.url).and_then(|url| shared.policy.check(Permission::Access, Some(&url))) {
-            Ok(()) => self.session.post(fetch::ContinueRequestParams::new(paused.request_id)),
-            Err(refusal) => {
-                shared.outbox.notify(NoticeKind::FailedRequest, &paused.request.url, refusal.message);
-                self.session
-                    .post(fetch::FailRequestParams::new(paused.request_id, network::ErrorReason::BlockedByClient));
-            }
-        }
+fn tell_of_downloads(behavior: browser::SetDownloadBehaviorBehavior) -> browser::SetDownloadBehaviorParams {
+    browser::SetDownloadBehaviorParams {
+        events_enabled: Some(true),
+        ..browser::SetDownloadBehaviorParams::new(behavior)
     }
 }

@@ -7,9 +7,10 @@ use futures_util::future::join_all;
 use serde::{Deserialize, Serialize};
 
 use super::Browser;
+use super::lease::Lease;
 use crate::Shared;
-use crate::cdp::events::TargetInfo;
-use crate::cdp::{Session, runtime, target};
+use crate::cdp::relay::Relay;
+use crate::cdp::{Session, target};
 use crate::codes;
 use crate::error::Result;
 use crate::notice::NoticeKind;
@@ -32,68 +33,90 @@ pub struct TabInfo {
     url: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     tab_group: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    last_opened: Option<String>,
 }
 
 #[derive(Default)]
-pub struct Tabs(Watched<Registry>);
+pub struct Tabs {
+    pub(super) registry: Watched<Registry>,
+    /// Calls that want the same tab at once share one attach.
+    pub(super) attaching: tokio::sync::Mutex<()>,
+}
 
 #[derive(Default)]
-struct Registry {
-    name: Option<String>,
+pub(super) struct Registry {
+    pub name: Option<String>,
     last_id: u32,
-    /// By the browser's own id. A tab keeps its number when it is released and claimed again.
-    ids: HashMap<String, TabId>,
+    /// By the browser's own id, as are the next two. A tab keeps its number when it is released and claimed again.
+    pub ids: HashMap<String, TabId>,
+    /// Of each tab that we have asked to be attached to.
+    pub origins: HashMap<String, Origin>,
+    pub leases: HashMap<String, Lease>,
     /// The most recently used comes last.
-    held: Vec<Arc<Tab>>,
+    pub held: Vec<Arc<Tab>>,
     marks: HashMap<TabId, Keep>,
-    endings: HashMap<TabId, Ending>,
+    pub endings: HashMap<TabId, Ending>,
 }
 
 impl Registry {
-    fn id_of(&mut self, target: &str) -> TabId {
+    pub fn id_of(&mut self, target: &str) -> TabId {
         *self.ids.entry(target.to_owned()).or_insert_with(|| {
             self.last_id += 1;
             TabId(self.last_id)
         })
     }
 
-    fn by_target(&self, target: &str) -> Option<Arc<Tab>> {
+    pub fn by_target(&self, target: &str) -> Option<Arc<Tab>> {
         self.held.iter().find(|tab| tab.main_frame == target).cloned()
     }
 }
 
 impl Tabs {
     pub fn held(&self) -> Vec<Arc<Tab>> {
-        self.0.lock().held.clone()
+        self.registry.lock().held.clone()
     }
 
     /// A tab of this session's, which becomes the selected one.
     pub fn get(&self, id: &str) -> Result<Arc<Tab>> {
-        let mut registry = self.0.lock();
-        let number = id.parse().map(TabId).ok();
-        let Some(position) = registry.held.iter().position(|tab| Some(tab.id) == number) else {
-            return Err(match number.and_then(|number| Some((number, registry.endings.get(&number)?))) {
-                Some((number, ending)) => ending.error(number),
-                None => codes::TAB_NOT_FOUND.error(format!("Tab not found: {}", quote(id).trim_matches('"'))),
-            });
-        };
-        let tab = registry.held.remove(position);
-        registry.held.push(tab.clone());
+        let tab = self.peek(id)?;
+        self.registry.lock().held.sort_by_key(|other| other.id == tab.id);
         Ok(tab)
     }
 
+    pub(super) fn peek(&self, id: &str) -> Result<Arc<Tab>> {
+        let registry = self.registry.lock();
+        let number = id.parse().map(TabId).ok();
+        registry.held.iter().find(|tab| Some(tab.id) == number).cloned().ok_or_else(|| {
+            match number.and_then(|number| Some((number, registry.endings.get(&number)?))) {
+                Some((number, ending)) => ending.error(number),
+                None => codes::TAB_NOT_FOUND.error(format!("Tab not found: {}", quote(id).trim_matches('"'))),
+            }
+        })
+    }
+
+    /// The tab to tell of a download in `frame`. A pop-up that is nothing but a download may be gone by now.
+    pub(super) fn owner_of_download(&self, frame: &str) -> Option<TabId> {
+        self.held().iter().find_map(|tab| tab.download_began(frame)).or_else(|| {
+            let registry = self.registry.lock();
+            let Origin::Opened { by } = *registry.origins.get(frame)? else { return None };
+            by.filter(|opener| registry.held.iter().any(|tab| tab.id == *opener))
+        })
+    }
+
     pub fn selected(&self) -> Option<Arc<Tab>> {
-        self.0.lock().held.last().cloned()
+        self.registry.lock().held.last().cloned()
     }
 
     /// Every tab of the browser, most recently used first.
     pub async fn list_open(&self, browser: &Browser) -> Result<Vec<TabInfo>> {
         let pages = browser.pages().await?;
-        let mut registry = self.0.lock();
+        let mut registry = self.registry.lock();
         let mut tabs: Vec<_> = (pages.into_iter())
             .map(|page| TabInfo {
                 id: registry.id_of(&page.target_id),
-                tab_group: registry.by_target(&page.target_id).and(registry.name.clone()),
+                tab_group: page.tab_group.or(registry.by_target(&page.target_id).and(registry.name.clone())),
+                last_opened: page.last_opened,
                 title: page.title,
                 url: page.url,
             })
@@ -113,70 +136,16 @@ impl Tabs {
         Ok(tabs)
     }
 
-    pub async fn open(&self, browser: &Browser) -> Result<Arc<Tab>> {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Created {
-            target_id: String,
-        }
-        let created: Created = browser.session.send(target::CreateTargetParams::new("about:blank")).read().await?;
-        self.take_up(browser, &created.target_id).await
-    }
-
-    pub async fn claim(&self, browser: &Browser, id: &str) -> Result<Arc<Tab>> {
-        let absent = match self.get(id) {
-            Ok(tab) => return Ok(tab),
-            Err(absent) => absent,
-        };
-        let target =
-            self.0.lock().ids.iter().find(|(_, known)| known.to_string() == id).map(|(target, _)| target.clone());
-        let Some(target) = target else { return Err(absent) };
-        let attach =
-            target::AttachToTargetParams { flatten: Some(true), ..target::AttachToTargetParams::new(target.clone()) };
-        browser
-            .session
-            .send(attach)
-            .await
-            .map_err(|_| codes::TAB_CLOSED.error(format!("Tab not found: {id} was closed")))?;
-        self.take_up(browser, &target).await
-    }
-
-    async fn take_up(&self, browser: &Browser, target: &str) -> Result<Arc<Tab>> {
-        let arrived = |registry: &Registry| {
-            let ending = registry.ids.get(target).and_then(|id| Some(registry.endings.get(id)?.error(*id)));
-            let died = browser.session.is_closed().then(|| codes::BROWSER_DIED.error("the browser has exited"));
-            registry.by_target(target).map(Ok).or(ending.or(died).map(Err))
-        };
-        let tab = self.0.wait_for(arrived).await?;
-        tab.ready().await?;
-        self.get(&tab.id.to_string())
-    }
-
-    /// Takes in a tab that the browser has attached us to: one that we opened or claimed, or that a page opened.
-    pub(super) fn attached(&self, shared: &Shared, browser: &Session, session: Session, target: &TargetInfo) {
-        self.0.update(|registry| {
-            let is_known = registry.ids.contains_key(&target.target_id);
-            let opener = target.opener_id.as_ref().map(|opener| registry.by_target(opener));
-            // A person at a headed browser opens a new tab on one of the browser's own pages.
-            let is_the_persons = opener.as_ref().map_or(target.url.starts_with("chrome:"), Option::is_none);
-            if (is_the_persons && !is_known) || registry.by_target(&target.target_id).is_some() {
-                session.post(runtime::RunIfWaitingForDebuggerParams::default());
-                return browser.post(detach(&session));
-            }
-            let origin =
-                if is_known { Origin::Claimed } else { Origin::Opened { by: opener.flatten().map(|tab| tab.id) } };
-            let id = registry.id_of(&target.target_id);
-            registry.endings.remove(&id);
-            // First in the list: a tab that opens by itself never becomes the selected one.
-            registry.held.insert(0, Tab::attach(shared, id, origin, browser, session, target));
-        });
-    }
-
+    /// A tab from which we were only detached stays the session's.
     pub fn end_where(&self, ending: Ending, is_ended: impl Fn(&Tab) -> bool) {
-        let ended: Vec<_> = self.0.update(|registry| {
+        let ended: Vec<_> = self.registry.update(|registry| {
+            if let Ending::Detached(_) = ending {
+                return registry.held.iter().filter(|tab| is_ended(tab)).cloned().collect();
+            }
             let ended: Vec<_> = registry.held.extract_if(.., |tab| is_ended(tab)).collect();
             for tab in &ended {
                 registry.marks.remove(&tab.id);
+                registry.leases.remove(&tab.main_frame);
                 registry.endings.insert(tab.id, ending);
             }
             ended
@@ -187,30 +156,40 @@ impl Tabs {
     }
 
     /// The name stands as the group of the session's tabs.
-    pub fn name_session(&self, name: String) -> Result<()> {
+    pub fn name_session(&self, shared: &Shared, name: String) -> Result<()> {
         if name.trim().is_empty() {
             return Err(codes::BAD_ARGUMENT
                 .error("the session's name is blank")
                 .with_hint("Name the task in a few words."));
         }
-        self.0.lock().name = Some(name);
+        self.registry.lock().name = Some(name.clone());
+        shared.tell_host(Relay::Name(name));
         Ok(())
     }
 
-    pub fn mark(&self, tab: &Tab, keep: Keep) {
-        self.0.lock().marks.insert(tab.id, keep);
+    pub fn mark(&self, shared: &Shared, tab: &Tab, keep: Keep) {
+        self.registry.lock().marks.insert(tab.id, keep);
+        self.tell_fate(shared, tab);
+    }
+
+    /// Lets the native host do what `finalize` would, should the session die first.
+    pub(super) fn tell_fate(&self, shared: &Shared, tab: &Tab) {
+        if tab.origin != Origin::Claimed {
+            let closes = !self.registry.lock().marks.contains_key(&tab.id);
+            shared.tell_host(Relay::Own { target_id: tab.main_frame.clone(), closes });
+        }
     }
 
     /// Closes the tabs that the session opened and does not keep, and releases all the others.
     pub async fn finalize(&self, shared: &Shared, keep: &[(String, Keep)]) -> Result<()> {
         // A mistake in the list must close nothing.
         let named = keep.iter().map(|(id, keep)| Ok((self.get(id)?.id, *keep))).collect::<Result<Vec<_>>>()?;
-        let mut marks = std::mem::take(&mut self.0.lock().marks);
+        let mut marks = std::mem::take(&mut self.registry.lock().marks);
         marks.extend(named);
         let let_go = |tab: Arc<Tab>| {
             let is_kept = marks.contains_key(&tab.id);
             let closes = !is_kept && tab.origin != Origin::Claimed;
-            if is_kept {
+            if is_kept && shared.config.browser.is_isolated() {
                 let text = format!(
                     "Tab {} is kept, but the isolated browser ends with this session: {}",
                     tab.id,
@@ -227,6 +206,6 @@ impl Tabs {
     }
 }
 
-fn detach(session: &Session) -> target::DetachFromTargetParams {
+pub(super) fn detach(session: &Session) -> target::DetachFromTargetParams {
     target::DetachFromTargetParams { session_id: Some(session.id().to_owned().into()) }
 }

@@ -12,6 +12,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use tokio::sync::{mpsc, oneshot};
+use tokio_util::sync::CancellationToken;
 
 use super::{Event, Transport};
 use crate::codes;
@@ -35,6 +36,7 @@ pub struct Session {
 struct Connection {
     outgoing: mpsc::UnboundedSender<String>,
     routes: Mutex<Routes>,
+    hang_up: CancellationToken,
 }
 
 #[derive(Default)]
@@ -78,16 +80,27 @@ impl Session {
     pub fn connect(transport: impl Transport) -> Self {
         let (sink, mut incoming) = transport.split();
         let (outgoing, mut queued) = mpsc::unbounded_channel();
-        let connection = Arc::new(Connection { outgoing, routes: Mutex::default() });
-        tokio::spawn(stream::poll_fn(move |context| queued.poll_recv(context)).map(Ok).forward(sink));
+        let hang_up = CancellationToken::new();
+        let connection = Arc::new(Connection { outgoing, routes: Mutex::default(), hang_up: hang_up.clone() });
+        let writing = stream::poll_fn(move |context| queued.poll_recv(context)).map(Ok).forward(sink);
+        tokio::spawn(hang_up.run_until_cancelled_owned(writing));
         let root = Self { connection: connection.clone(), id: "".into() };
         tokio::spawn(async move {
-            while let Some(Ok(message)) = incoming.next().await {
+            while let Some(Some(Ok(message))) = connection.hang_up.run_until_cancelled(incoming.next()).await {
                 connection.receive(&message);
             }
             connection.close();
         });
         root
+    }
+
+    /// Closes the whole connection.
+    pub fn disconnect(&self) {
+        self.connection.hang_up.cancel();
+    }
+
+    pub fn shares_connection_with(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.connection, &other.connection)
     }
 
     pub fn child(&self, id: &str) -> Self {
@@ -179,6 +192,7 @@ impl Connection {
     }
 
     fn close(&self) {
+        self.hang_up.cancel();
         let routes = std::mem::replace(&mut *self.routes.lock(), Routes { closed: true, ..Routes::default() });
         if let Some(listener) = routes.listeners.get("") {
             listener(Event::Disconnected);

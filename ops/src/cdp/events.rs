@@ -20,15 +20,23 @@ pub enum Event {
     #[serde(rename = "Target.attachedToTarget")]
     Attached { session_id: String, target_info: TargetInfo },
     #[serde(rename = "Target.detachedFromTarget")]
-    Detached { session_id: String },
+    Detached {
+        session_id: String,
+        /// From the native host, for a tab that is still open.
+        reason: Option<crate::tab::Detachment>,
+    },
+    #[serde(rename = "Target.targetCreated")]
+    Created { target_info: TargetInfo },
+    #[serde(rename = "Target.targetDestroyed")]
+    Destroyed { target_id: String },
     #[serde(rename = "Inspector.targetCrashed")]
     Crashed {},
     #[serde(rename = "Inspector.targetReloadedAfterCrash")]
     Revived {},
     #[serde(rename = "Browser.downloadWillBegin")]
-    DownloadBegan { frame_id: String, guid: String, url: String, suggested_filename: String },
+    DownloadBegan(DownloadBegan),
     #[serde(rename = "Browser.downloadProgress")]
-    DownloadProgressed { guid: String, state: String },
+    DownloadProgressed(DownloadProgress),
 
     #[serde(rename = "Page.frameAttached")]
     FrameAttached { frame_id: String, parent_frame_id: String },
@@ -106,6 +114,36 @@ pub struct TargetInfo {
     pub url: String,
     pub opener_id: Option<String>,
     pub parent_frame_id: Option<String>,
+    /// Set for a page that no tab shows, such as one that is being prerendered.
+    pub subtype: Option<String>,
+    // The rest come from the native host alone.
+    pub tab_group: Option<String>,
+    pub last_opened: Option<String>,
+    /// The id that the tab had when it was listed.
+    pub replaces: Option<String>,
+}
+
+impl TargetInfo {
+    pub fn is_tab(&self) -> bool {
+        self.r#type == "page" && self.subtype.is_none()
+    }
+}
+
+#[derive(Debug, Deserialize, serde::Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct DownloadBegan {
+    pub frame_id: String,
+    pub guid: String,
+    pub url: String,
+    pub suggested_filename: String,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct DownloadProgress {
+    pub guid: String,
+    pub state: String,
+    pub file_path: Option<std::path::PathBuf>,
 }
 
 #[derive(Debug, Default, Deserialize)]

@@ -4,12 +4,14 @@ mod connection;
 mod empty_list;
 pub mod events;
 pub mod pipe;
+pub mod relay;
 pub mod remote;
+pub mod websocket;
 
 use std::io;
 
 pub use chromiumoxide::cdp::browser_protocol::{
-    browser, dom, emulation, fetch, input, log, network, page, storage, target,
+    browser, dom, emulation, fetch, input, inspector, log, network, page, storage, target,
 };
 pub use chromiumoxide::cdp::js_protocol::runtime;
 pub use connection::{Reply, Session};

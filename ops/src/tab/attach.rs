@@ -31,8 +31,8 @@ impl Tab {
         browser: &Session,
         session: Session,
         target: &TargetInfo,
+        settings: Vec<Setting>,
     ) -> Arc<Self> {
-        let settings = [vec![Setting::USUAL_VIEWPORT], shared.settings.lock().clone()].concat();
         let mut state = State { settings, is_announced: origin == Origin::Claimed, ..State::default() };
         state.frames.place(&target.target_id, None, &session);
         let tab = Arc::new(Self {

@@ -22,7 +22,7 @@ impl Tab {
             Event::Attached { session_id, target_info } => {
                 self.child_attached(&session.child(&session_id), &target_info)
             }
-            Event::Detached { session_id } => self.child_detached(session, session.child(&session_id)),
+            Event::Detached { session_id, .. } => self.child_detached(session, session.child(&session_id)),
             Event::Navigated { frame, r#type } => {
                 let is_restored = r#type.as_deref() == Some("BackForwardCacheRestore");
                 self.state.update(|state| self.committed(state, session, frame, is_restored));

@@ -4,6 +4,7 @@ pub mod attach;
 pub mod console;
 pub mod dialog;
 pub mod document;
+mod ending;
 pub mod frames;
 mod listen;
 pub mod network;
@@ -14,12 +15,12 @@ use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
 
+pub use ending::{Detachment, Ending};
 use parking_lot::Mutex;
 use serde::{Serialize, Serializer};
 
 use crate::cdp::{Reply, Session, input, target};
-use crate::codes;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::input::Held;
 use crate::notice::NoticeKind;
 use crate::outbox::{Outbox, Topic};
@@ -37,13 +38,6 @@ pub enum Origin {
         by: Option<TabId>,
     },
     Claimed,
-}
-
-#[derive(Debug, Clone, Copy)]
-pub enum Ending {
-    Closed,
-    Finalized { closed: bool },
-    BrowserDied,
 }
 
 pub struct Tab {
@@ -79,7 +73,7 @@ pub struct State {
     paused: HashMap<u64, routes::Paused>,
     dialogs_opened: u64,
     is_set_up: bool,
-    is_announced: bool,
+    pub is_announced: bool,
 }
 
 #[derive(Serialize)]
@@ -146,12 +140,19 @@ impl Tab {
         self.browser.send(target::CloseTargetParams::new(self.main_frame.clone()))
     }
 
+    pub fn is_detached(&self) -> bool {
+        matches!(self.state.lock().ending, Some(Ending::Detached(_)))
+    }
+
     pub fn end(&self, ending: Ending) {
         let sessions = self.state.update(|state| {
             state.ending = Some(ending);
             [std::mem::take(&mut state.sessions), std::mem::take(&mut state.workers)].concat()
         });
         sessions.iter().for_each(Session::forget);
+        if let Ending::Detached(_) = ending {
+            return;
+        }
         if let Some(opener) = self.opener() {
             self.outbox.amend(
                 NoticeKind::Popup,
@@ -164,24 +165,6 @@ impl Tab {
         }
         self.outbox.emit(self.id, Topic::Close, ending.error(self.id));
         self.outbox.drop_listeners(|tab| tab == Some(self.id));
-    }
-}
-
-impl Ending {
-    pub fn error(self, tab: TabId) -> Error {
-        match self {
-            Self::Closed => codes::TAB_CLOSED.error(format!("Tab not found: {tab} has been closed")),
-            Self::Finalized { closed } => {
-                let fate = if closed { "closed" } else { "released" };
-                codes::TAB_FINALIZED
-                    .error(format!("Tab not found: {tab} was {fate} when the session's tabs were finalized"))
-            }
-            Self::BrowserDied => codes::BROWSER_DIED.error(format!("the browser has exited, and tab {tab} with it")),
-        }
-    }
-
-    pub fn is_gone(&self) -> bool {
-        !matches!(self, Self::Finalized { closed: false })
     }
 }
 

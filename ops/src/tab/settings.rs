@@ -58,6 +58,11 @@ impl Setting {
         matches!(self, Self::InitScript(_) | Self::ExposedFunction(_))
     }
 
+    /// Whether a new tab must have it before its first request or script.
+    pub fn is_needed_at_once(&self) -> bool {
+        self.is_script() || matches!(self, Self::Offline(true)) || matches!(self, Self::Headers(all) if !all.is_empty())
+    }
+
     fn apply(&self, session: &Session, is_main: bool) -> Option<Reply> {
         Some(match self.clone() {
             Self::Viewport(_) if !is_main => return None,

@@ -37,10 +37,17 @@ impl SessionConfig {
     /// A headless browser, a kernel on a thread, and no files but those of the working folder.
     pub fn new(folders: &Folders, working_folder: PathBuf) -> Self {
         let Folders { config, state, sockets, scratch } = folders.clone();
-        let private = vec![config, state, sockets, scratch.clone()];
+        let private = vec![config, state, sockets.clone(), scratch.clone()];
         let files = FileRules { working_folder, private, ..FileRules::default() };
         Self {
-            ops: Config { chrome: None, headed: false, scratch_root: scratch, files },
+            ops: Config {
+                browser: Default::default(),
+                sockets,
+                chrome: None,
+                headed: false,
+                scratch_root: scratch,
+                files,
+            },
             kernel: KernelHost::Thread,
             trust: TrustStore::new(folders),
         }
@@ -61,6 +68,9 @@ impl Session {
     /// Must be called within a Tokio runtime.
     pub fn new(config: SessionConfig) -> Result<Self> {
         Folders::make_private(&config.ops.scratch_root)?;
+        if !config.ops.browser.is_isolated() {
+            Folders::make_private(&config.ops.sockets)?;
+        }
         let (commands, inbox) = mpsc::unbounded_channel();
         tokio::spawn(Driver::new(config)?.run(inbox));
         Ok(Self { commands })

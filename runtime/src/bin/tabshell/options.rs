@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use clap::Args;
 use serde::{Deserialize, Serialize};
-use tabshell::{Cell, Folders, KernelHost, Result, SessionConfig};
+use tabshell::{BrowserChoice, Cell, Folders, KernelHost, Result, SessionConfig};
 
 use crate::{codes, process};
 
@@ -16,9 +16,9 @@ const AGENT_OUTPUT_LIMIT: usize = 40_000;
 #[derive(Debug, Clone, Args)]
 #[command(next_help_heading = "Session options")]
 pub struct SessionOptions {
-    /// The browser to drive: `isolated` is a new one on a throwaway profile
-    #[arg(long, global = true, value_name = "KIND", default_value = "isolated")]
-    pub browser: String,
+    /// The browser to drive: `isolated` (the default), your own `chrome`, or a CDP endpoint's URL
+    #[arg(long, global = true, value_name = "KIND")]
+    pub browser: Option<String>,
     /// Show the browser's window
     #[arg(long, global = true)]
     pub headed: bool,
@@ -38,6 +38,7 @@ pub struct SessionOptions {
 #[serde(rename_all = "camelCase")]
 pub struct Settings {
     pub working_folder: PathBuf,
+    pub browser: Option<BrowserChoice>,
     pub chrome: Option<PathBuf>,
     pub headed: bool,
     pub readable: Vec<PathBuf>,
@@ -46,10 +47,12 @@ pub struct Settings {
 
 impl SessionOptions {
     pub fn settings(&self) -> Result<Settings> {
-        if self.browser != "isolated" {
-            let error = codes::WRONG_CALL.error(format!("Browser is not available: {}", self.browser));
-            return Err(error.with_hint("This version drives only --browser isolated."));
-        }
+        let choose = |text: &String| {
+            let refuse = |hint: &'static str| {
+                codes::WRONG_CALL.error(format!("Browser is not available: {text}")).with_hint(hint)
+            };
+            text.parse::<BrowserChoice>().map_err(refuse)
+        };
         let real_folders = |flag: &str, folders: &[PathBuf]| {
             let real = |folder: &PathBuf| {
                 let found = folder.canonicalize().ok().filter(|real| real.is_dir());
@@ -65,6 +68,7 @@ impl SessionOptions {
             // A bare name is left for the search path.
             chrome: chrome.map(|path| if path.iter().count() > 1 { working_folder.join(path) } else { path }),
             working_folder,
+            browser: self.browser.as_ref().map(choose).transpose()?,
             headed: self.headed,
             readable: real_folders("--allow-read", &self.allow_read)?,
             writable: real_folders("--allow-write", &self.allow_write)?,
@@ -77,6 +81,7 @@ impl Settings {
         let mut config = SessionConfig::new(folders, self.working_folder.clone());
         config.kernel = KernelHost::Process(process::running_executable()?);
         config.ops.chrome.clone_from(&self.chrome);
+        config.ops.browser = self.browser.clone().unwrap_or_default();
         config.ops.headed = self.headed;
         config.ops.files.readable.clone_from(&self.readable);
         config.ops.files.writable.clone_from(&self.writable);
@@ -91,7 +96,9 @@ impl Settings {
             asked.iter().find(|folder| !is_granted(*folder)).map(|folder| format!("{flag} {}", folder.display()))
         };
         let chrome = self.chrome.as_ref().filter(|_| self.chrome != running.chrome);
+        let browser = self.browser.as_ref().filter(|asked| **asked != running.browser.clone().unwrap_or_default());
         ((self.headed && !running.headed).then(|| "--headed".to_owned()))
+            .or_else(|| browser.map(|browser| format!("--browser {browser}")))
             .or_else(|| missing("--allow-read", &self.readable, &[&running.readable, &running.writable]))
             .or_else(|| missing("--allow-write", &self.writable, &[&running.writable]))
             .or_else(|| chrome.map(|chrome| format!("TABSHELL_CHROME={}", chrome.display())))

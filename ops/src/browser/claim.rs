@@ -1,0 +1,215 @@
+//! How a tab comes to be the session's: opened, claimed, opened by one of its pages, or taken up again.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::Deserialize;
+use tokio::time::timeout;
+
+use super::Browser;
+use super::lease::Lease;
+use super::tabs::{Registry, Tabs, detach};
+use crate::Shared;
+use crate::cdp::events::TargetInfo;
+use crate::cdp::{Reply, Session, inspector, runtime, target};
+use crate::codes;
+use crate::error::Result;
+use crate::notice::NoticeKind;
+use crate::tab::settings::Setting;
+use crate::tab::{Ending, Origin, Tab};
+
+/// How long a page that was there before us may take to answer. No event tells that it is blocked.
+const FIRST_ANSWER: Duration = Duration::from_secs(2);
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Attachment {
+    session_id: String,
+    /// Only the native host can tell, and it then loads the page again.
+    #[serde(default)]
+    was_discarded: bool,
+}
+
+impl Tabs {
+    pub async fn open(&self, shared: &Shared, browser: &Browser) -> Result<Arc<Tab>> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Created {
+            target_id: String,
+        }
+        let is_isolated = shared.config.browser.is_isolated();
+        let background = (!is_isolated).then_some(true);
+        let create = target::CreateTargetParams { background, ..target::CreateTargetParams::new("about:blank") };
+        let Created { target_id } = browser.session.send(create).read().await?;
+        if !is_isolated {
+            self.ask_for(shared, &browser.session, &target_id, Origin::Opened { by: None })?.done().await?;
+        }
+        let arrived = |registry: &Registry| {
+            let ending = registry.ids.get(&target_id).and_then(|id| Some(registry.endings.get(id)?.error(*id)));
+            let died = browser.session.is_closed().then(|| codes::BROWSER_DIED.error("the browser has exited"));
+            registry.by_target(&target_id).map(Ok).or(ending.or(died).map(Err))
+        };
+        let tab = self.registry.wait_for(arrived).await?;
+        tab.ready().await?;
+        self.get(&tab.id.to_string())
+    }
+
+    pub async fn claim(&self, shared: &Shared, browser: &Browser, id: &str) -> Result<Arc<Tab>> {
+        let _attaching = self.attaching.lock().await;
+        let absent = match self.get(id) {
+            Ok(tab) => return Ok(tab),
+            Err(absent) => absent,
+        };
+        let target = self
+            .registry
+            .lock()
+            .ids
+            .iter()
+            .find(|(_, known)| known.to_string() == id)
+            .map(|(target, _)| target.clone());
+        self.take_over(shared, browser, &target.ok_or(absent)?, Origin::Claimed).await?;
+        self.get(id)
+    }
+
+    /// Attaches again to a tab from which the browser detached us. Any other is given back as it is.
+    pub async fn take_up_again(&self, shared: &Arc<Shared>, tab: Arc<Tab>) -> Result<Arc<Tab>> {
+        if !tab.is_detached() {
+            return Ok(tab);
+        }
+        let browser = shared.start_browser().await?;
+        let _attaching = self.attaching.lock().await;
+        let id = tab.id.to_string();
+        if self.peek(&id)?.is_detached() {
+            let attached = self.take_over(shared, &browser, &tab.main_frame, tab.origin).await;
+            if attached.as_ref().is_err_and(|error| error.is(codes::TAB_CLOSED)) {
+                self.end_where(Ending::Closed, |other| other.id == tab.id);
+            }
+            attached?.describe();
+        }
+        self.peek(&id)
+    }
+
+    async fn take_over(&self, shared: &Shared, browser: &Browser, target: &str, origin: Origin) -> Result<Arc<Tab>> {
+        let id = self.registry.lock().id_of(target);
+        let closed = || Ending::Closed.error(id);
+        let attachment = self.ask_for(shared, &browser.session, target, origin)?.read::<Attachment>().await;
+        let attachment = attachment.map_err(|error| {
+            self.give_up(target);
+            if error.is(codes::REFUSED) { closed() } else { error }
+        })?;
+        let tab = self.held().into_iter().find(|tab| tab.session.id() == attachment.session_id).ok_or_else(closed)?;
+        // This tells of a crash that came before us.
+        tab.session.post(inspector::EnableParams::default());
+        let notify = |text: &str| shared.outbox.notify(NoticeKind::Browser, id, format!("Tab {id} {text}"));
+        if attachment.was_discarded {
+            notify("had been discarded to save memory, so it was loaded again. What was typed there may be gone.");
+            tab.ready().await?;
+        } else if let Ok(ready) = timeout(FIRST_ANSWER, tab.ready()).await {
+            ready?;
+        } else {
+            browser.session.post(detach(&tab.session));
+            self.end_where(Ending::Unanswering, |other| other.id == id);
+            return Err(Ending::Unanswering.error(id));
+        }
+        if tab.state.lock().is_crashed {
+            notify("has crashed. tab.reload() loads it again.");
+        }
+        Ok(tab)
+    }
+
+    /// Takes the tab's lease, and asks to be attached to it.
+    fn ask_for(&self, shared: &Shared, browser: &Session, target: &str, origin: Origin) -> Result<Reply> {
+        let mut registry = self.registry.lock();
+        if !shared.config.browser.is_isolated() && !registry.leases.contains_key(target) {
+            let folder = &shared.config.sockets;
+            let lease = Lease::take(folder, target)
+                .map_err(|cause| codes::SOCKET_UNREACHABLE.error(format!("cannot use {folder:?}: {cause}")))?;
+            let id = registry.id_of(target);
+            let lease = lease.ok_or_else(|| codes::TAB_HELD.error(format!("tab {id} is held by another session")))?;
+            registry.leases.insert(target.to_owned(), lease);
+        }
+        registry.origins.insert(target.to_owned(), origin);
+        drop(registry);
+        let attach = target::AttachToTargetParams::new(target.to_owned());
+        Ok(browser.send(target::AttachToTargetParams { flatten: Some(true), ..attach }))
+    }
+
+    fn give_up(&self, target: &str) {
+        let mut registry = self.registry.lock();
+        if registry.by_target(target).is_none() {
+            registry.leases.remove(target);
+        }
+    }
+
+    /// In a browser that others use too, a new tab is ours only if one of our pages opened it.
+    pub(super) fn created(&self, shared: &Shared, browser: &Session, target: &TargetInfo) -> bool {
+        let opener = target.opener_id.as_ref().and_then(|opener| self.registry.lock().by_target(opener));
+        let is_new = !self.registry.lock().origins.contains_key(&target.target_id);
+        let Some(opener) = opener.filter(|_| is_new) else { return false };
+        self.ask_for(shared, browser, &target.target_id, Origin::Opened { by: Some(opener.id) }).is_ok()
+    }
+
+    pub(super) fn destroyed(&self, target: &str) {
+        self.end_where(Ending::Closed, |tab| tab.main_frame == target);
+        self.give_up(target);
+    }
+
+    /// Takes in a tab that the browser has attached us to, or lets go of it if it is none of ours.
+    pub(super) fn attached(&self, shared: &Shared, browser: &Session, session: Session, target: &TargetInfo) {
+        let is_isolated = shared.config.browser.is_isolated();
+        let taken = self.registry.update(|registry| {
+            if let Some(former) = &target.replaces {
+                registry.rename(former, &target.target_id);
+            }
+            let before = registry.by_target(&target.target_id);
+            let asked_for = registry.origins.get(&target.target_id).copied();
+            let origin = asked_for.or_else(|| registry.origin_of_unasked(target).filter(|_| is_isolated));
+            let origin = origin.filter(|_| before.as_ref().is_none_or(|tab| tab.is_detached()))?;
+            // The user's own tab keeps the size of its window.
+            let viewport = (is_isolated || origin != Origin::Claimed).then_some(Setting::USUAL_VIEWPORT);
+            let settings = match before {
+                Some(before) => before.state.lock().settings.clone(),
+                None => viewport.into_iter().chain(shared.settings.lock().clone()).collect(),
+            };
+            let id = registry.id_of(&target.target_id);
+            registry.endings.remove(&id);
+            let is_again = registry.held.iter().any(|tab| tab.id == id);
+            let tab = Tab::attach(shared, id, origin, browser, session.clone(), target, settings);
+            tab.state.lock().is_announced |= is_again;
+            match registry.held.iter_mut().find(|tab| tab.id == id) {
+                Some(before) => *before = tab.clone(),
+                // First in the list: a tab that opens by itself never becomes the selected one.
+                None => registry.held.insert(0, tab.clone()),
+            }
+            Some(tab)
+        });
+        match taken {
+            Some(tab) => self.tell_fate(shared, &tab),
+            None => {
+                session.post(runtime::RunIfWaitingForDebuggerParams::default());
+                browser.post(detach(&session));
+            }
+        }
+    }
+}
+
+impl Registry {
+    /// The isolated browser attaches us to every new tab. A person at its window opens theirs on one of its own pages.
+    fn origin_of_unasked(&self, target: &TargetInfo) -> Option<Origin> {
+        match &target.opener_id {
+            Some(opener) => self.by_target(opener).map(|opener| Origin::Opened { by: Some(opener.id) }),
+            None => (!target.url.starts_with("chrome:")).then_some(Origin::Opened { by: None }),
+        }
+    }
+
+    /// The browser gives a tab a new id when it discards it.
+    fn rename(&mut self, former: &str, target: &str) {
+        fn move_entry<T>(map: &mut std::collections::HashMap<String, T>, former: &str, target: &str) {
+            let entry = map.remove(former).map(|value| (target.to_owned(), value));
+            map.extend(entry);
+        }
+        move_entry(&mut self.ids, former, target);
+        move_entry(&mut self.origins, former, target);
+        move_entry(&mut self.leases, former, target);
+    }
+}

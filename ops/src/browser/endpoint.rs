@@ -1,0 +1,91 @@
+//! From the URL that `--browser` names to a connection.
+
+use std::path::Path;
+use std::{fs, io};
+
+use reqwest::{Client, StatusCode};
+use serde::Deserialize;
+use url::{Host, Url};
+
+use crate::cdp::{Transport, websocket};
+use crate::chrome::families;
+
+const PORT_FILE: &str = "DevToolsActivePort";
+
+/// Also gives the WebSocket's address.
+pub async fn connect(url: &Url) -> io::Result<(impl Transport + use<>, Url)> {
+    let builder = Client::builder().http1_only();
+    let client = if is_local(url) { builder.no_proxy() } else { builder }.build().map_err(websocket::failure)?;
+    let socket = match (url.scheme(), url.to_file_path()) {
+        ("file", Ok(path)) => read_port_file(&path)?,
+        ("http" | "https", _) => discover(&client, url).await?,
+        _ => url.clone(),
+    };
+    Ok((websocket::connect(&client, socket.clone()).await?, socket))
+}
+
+pub fn is_local(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(name)) => name == "localhost",
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        None => true,
+    }
+}
+
+async fn discover(client: &Client, url: &Url) -> io::Result<Url> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Version {
+        web_socket_debugger_url: Url,
+    }
+    let mut version = url.clone();
+    version.set_path(&format!("{}/json/version", url.path().trim_end_matches("/json/version").trim_end_matches('/')));
+    let response = client.get(version).send().await.map_err(websocket::failure)?;
+    let status = response.status();
+    // Chrome's own remote-debugging mode serves nothing but its WebSocket.
+    if status == StatusCode::NOT_FOUND && is_local(url) {
+        let mut known = families::usual().into_iter().filter_map(|place| read_port_file(&place.user_data).ok());
+        let mut plain = url.clone();
+        plain.set_path("/devtools/browser");
+        return Ok(known.find(|socket| socket.port() == url.port()).unwrap_or(plain));
+    }
+    let found = serde_json::from_slice::<Version>(&response.bytes().await.map_err(websocket::failure)?);
+    let found = found.map_err(|_| io::Error::other(format!("its /json/version names no WebSocket ({status})")))?;
+    Ok(found.web_socket_debugger_url)
+}
+
+fn read_port_file(path: &Path) -> io::Result<Url> {
+    let file = if path.is_dir() { path.join(PORT_FILE) } else { path.to_owned() };
+    let text = fs::read_to_string(&file).map_err(|cause| io::Error::other(format!("cannot read {file:?}: {cause}")))?;
+    parse_port_file(&text).ok_or_else(|| io::Error::other(format!("{file:?} does not hold a port and a path")))
+}
+
+fn parse_port_file(text: &str) -> Option<Url> {
+    let mut lines = text.trim_start_matches('\u{feff}').lines().map(str::trim);
+    let port: u16 = lines.next()?.parse().ok()?;
+    let path = lines.next()?.strip_prefix('/')?;
+    format!("ws://127.0.0.1:{port}/{path}").parse().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_port_file_reads_the_same_however_it_was_saved() {
+        for text in ["9222\n/devtools/browser/a", "\u{feff}9222\r\n/devtools/browser/a\r\n"] {
+            assert_eq!(parse_port_file(text).unwrap().as_str(), "ws://127.0.0.1:9222/devtools/browser/a");
+        }
+    }
+
+    #[test]
+    fn no_port_file_leads_off_this_machine() {
+        let mut random = fastrand::Rng::with_seed(6);
+        let pieces = ["9222\n", "9222\n/", "\n", "/", "@", "evil.example", ":", "\\", "#", "80"];
+        for _ in 0..3000 {
+            let text: String = (0..random.usize(..6)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+            assert!(parse_port_file(&text).is_none_or(|url| url.host_str() == Some("127.0.0.1")), "{text:?}");
+        }
+    }
+}

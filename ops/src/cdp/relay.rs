@@ -1,0 +1,23 @@
+//! What a session and the native host say to each other beyond the browser's own protocol.
+
+use chromiumoxide::types::{Method, MethodId};
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum Relay {
+    /// The title of the session's tab group.
+    Name(String),
+    /// Says that a tab is of the session's own making, and whether it closes should the session die.
+    Own { target_id: String, closes: bool },
+}
+
+impl Relay {
+    pub const METHOD: &str = "Tabshell.relay";
+}
+
+impl Method for Relay {
+    fn identifier(&self) -> MethodId {
+        Self::METHOD.into()
+    }
+}

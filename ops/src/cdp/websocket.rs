@@ -1,0 +1,43 @@
+//! The transport of `--remote-debugging-port`, and of hosted browsers.
+
+use std::future::ready;
+use std::io;
+
+use async_tungstenite::WebSocketStream;
+use async_tungstenite::tokio::TokioAdapter;
+use async_tungstenite::tungstenite::Message;
+use async_tungstenite::tungstenite::handshake::client::generate_key;
+use async_tungstenite::tungstenite::protocol::{Role, WebSocketConfig};
+use futures_util::{SinkExt, TryStreamExt};
+use reqwest::{Client, StatusCode};
+use url::Url;
+
+use super::Transport;
+
+pub async fn connect(client: &Client, mut url: Url) -> io::Result<impl Transport + use<>> {
+    let scheme = url.scheme().replace("ws", "http");
+    url.set_scheme(&scheme).map_err(|()| io::Error::other("it is not a WebSocket's address"))?;
+    let request = (client.get(url).header("connection", "Upgrade").header("upgrade", "websocket"))
+        .header("sec-websocket-version", "13")
+        .header("sec-websocket-key", generate_key());
+    let response = request.send().await.map_err(failure)?;
+    if response.status() != StatusCode::SWITCHING_PROTOCOLS {
+        return Err(io::Error::other(format!("it answered {}", response.status())));
+    }
+    let stream = TokioAdapter::new(response.upgrade().await.map_err(failure)?);
+    // A screenshot or a PDF comes as one frame.
+    let unlimited = WebSocketConfig::default().max_frame_size(None).max_message_size(None);
+    let socket = WebSocketStream::from_raw_socket(stream, Role::Client, Some(unlimited)).await;
+    Ok((socket.sink_map_err(io::Error::other).map_err(io::Error::other))
+        .with(|text: String| ready(Ok(Message::text(text))))
+        .try_filter_map(|message| {
+            ready(Ok(if let Message::Text(text) = message { Some(text.to_string()) } else { None }))
+        }))
+}
+
+/// The innermost cause says the most, and does not hold the address.
+pub fn failure(error: reqwest::Error) -> io::Error {
+    let error = error.without_url();
+    let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |cause| cause.source());
+    io::Error::other(causes.last().map(ToString::to_string).unwrap_or_default())
+}

@@ -1,0 +1,3 @@
+//! The user's own Chrome: the extension, its native host, and how a session finds them.
+
+pub mod families;

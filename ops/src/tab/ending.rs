@@ -1,0 +1,71 @@
+//! The ways in which a session's hold on a tab ends.
+
+use serde::{Deserialize, Serialize};
+
+use super::TabId;
+use crate::codes;
+use crate::error::Error;
+
+#[derive(Debug, Clone, Copy)]
+pub enum Ending {
+    Closed,
+    Finalized {
+        closed: bool,
+    },
+    BrowserDied,
+    /// It was blocked before it was claimed, and has been let go again.
+    Unanswering,
+    /// The user took it back.
+    Stopped,
+    /// It is still the session's, and the next call attaches again.
+    Detached(Detachment),
+}
+
+/// Why the extension is no longer attached to a tab that is still open.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Detachment {
+    Stopped,
+    /// It shows something that extensions may not touch.
+    OffLimits,
+    HostLost,
+}
+
+impl Detachment {
+    pub fn ending(self) -> Ending {
+        if let Self::Stopped = self { Ending::Stopped } else { Ending::Detached(self) }
+    }
+}
+
+impl Ending {
+    pub fn error(self, tab: TabId) -> Error {
+        match self {
+            Self::Closed => codes::TAB_CLOSED.error(format!("Tab not found: {tab} has been closed")),
+            Self::Finalized { closed } => {
+                let fate = if closed { "closed" } else { "released" };
+                codes::TAB_FINALIZED
+                    .error(format!("Tab not found: {tab} was {fate} when the session's tabs were finalized"))
+            }
+            Self::BrowserDied => codes::BROWSER_DIED.error(format!("the browser has exited, and tab {tab} with it")),
+            Self::Unanswering => codes::TAB_HUNG
+                .error(format!(
+                    "tab {tab} is not responding, so it was not claimed: it shows a dialog, is running a script of its \
+                     own without end, or has been put to sleep"
+                ))
+                .with_hint("Ask the user to look at it, or open its address in a new tab."),
+            Self::Stopped | Self::Detached(Detachment::Stopped) => {
+                codes::STOPPED.error(format!("the user has stopped the control of tab {tab}"))
+            }
+            Self::Detached(Detachment::OffLimits) => codes::TAB_OFF_LIMITS.error(format!(
+                "Chrome has detached from tab {tab}, which now shows another extension's frame or a page of the browser's"
+            )),
+            Self::Detached(Detachment::HostLost) => {
+                codes::HOST_LOST.error(format!("the connection to Chrome broke while tab {tab} was in use"))
+            }
+        }
+    }
+
+    pub fn is_gone(&self) -> bool {
+        matches!(self, Self::Closed | Self::Finalized { closed: true } | Self::BrowserDied)
+    }
+}
