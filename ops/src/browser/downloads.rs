@@ -98,7 +98,7 @@ impl Downloads {
         if parse_url(url).and_then(|url| shared.policy.check(Permission::Downloads, Some(&url))).is_err() {
             browser.post(browser::CancelDownloadParams::new(id.clone()));
         }
-        shared.outbox.notify(NoticeKind::Download, &id, text);
+        shared.outbox.notify(NoticeKind::Download, id, text);
         if let Some(tab) = owner {
             shared.outbox.emit_if_heard(tab, Topic::Download, || Announcement { id, url, suggested_filename: name });
         }
