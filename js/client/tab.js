@@ -1,6 +1,8 @@
 import { Printable, publicMembers } from "./members.js";
 import { screenshot } from "./playwright/capture.js";
 import { Dialog } from "./playwright/happenings.js";
+import { Content } from "./view/content.js";
+import { locateRef, snapshot } from "./view/snapshot.js";
 
 /** @import { Page } from "./playwright/page.js" */
 /** @import { NavigationOptions } from "./playwright/frame.js" */
@@ -15,6 +17,18 @@ export class Tab extends Printable {
     this.playwright = page;
     /** @readonly */
     this.dev = new DevTools(page);
+    /** @readonly */
+    this.content = new Content(page);
+  }
+
+  /** @param {import("../api/view.js").SnapshotOptions} [options] */
+  snapshot(options) {
+    return snapshot(this.playwright, options);
+  }
+
+  /** @param {string | number} id */
+  ref(id) {
+    return locateRef(this.playwright, id);
   }
 
   /** @param {string} url @param {NavigationOptions} [options] */

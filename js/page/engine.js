@@ -9,10 +9,25 @@ import { elementFor, wrongElement } from "./actions/targets.js";
 import { Failure, tagOf, withCaches } from "./dom.js";
 import { adopt, nodeById, release } from "./nodes.js";
 import { explainMissing } from "./selectors/explain.js";
+import { drawLabels, elementsAt } from "./view/labels.js";
+import { noteFoundBy, staleRefIn } from "./view/refs.js";
+import { learnOf, takeSuspects } from "./view/unseen.js";
+import { watchUse } from "./view/watch.js";
 
 /** @import { Call, Engine, Reply } from "./protocol.d.ts" */
 
 let lastCallCost = 0;
+
+/**
+ * A stale ref matches nothing, and waiting would not mend that.
+ * @param {Call} call
+ * @returns {Reply | Promise<Reply>}
+ */
+function runUnlessStale(call) {
+  const reply = runCall(call);
+  const stale = "notReady" in reply && staleRefIn(call.steps);
+  return stale ? { failed: stale } : reply;
+}
 
 /**
  * @param {Call} call
@@ -20,7 +35,11 @@ let lastCallCost = 0;
  */
 function runCall({ steps, strict, operation }) {
   const boundary = steps.findIndex((step) => step.kind === "frame");
-  if (boundary === -1) return performOperation(operation, matchesOf(steps), strict);
+  if (boundary === -1) {
+    const matches = matchesOf(steps);
+    if (operation.op === "aim") noteFoundBy(matches[0], steps);
+    return performOperation(operation, matches, strict);
+  }
 
   const match = singleMatch(matchesOf(steps.slice(0, boundary)), strict);
   if (!match)
@@ -56,7 +75,7 @@ function failedReply(error) {
 
 /** @type {Engine<Node>} */
 const pageEngine = {
-  run: (call) => replyOf(() => runCall(call)),
+  run: (call) => replyOf(() => runUnlessStale(call)),
   changed: () => nextChange(lastCallCost),
   explainMissing(steps) {
     const boundary = steps.findIndex((step) => step.kind === "frame");
@@ -71,7 +90,12 @@ const pageEngine = {
   element: nodeById,
   adopt,
   release,
+  takeSuspects,
+  learnOf,
+  drawLabels,
+  elementsAt,
 };
 
 installGuard();
+watchUse(window);
 Object.assign(globalThis, { engine: pageEngine });

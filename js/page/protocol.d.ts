@@ -33,6 +33,8 @@ export type Step =
   | { kind: "nth"; index: number }
   /** An element handle. It stays the same element, even once detached. */
   | { kind: "node"; node: NodeId }
+  /** An element of a snapshot, while it stands for the same item. The client sends `ref`; the driver fills in `id`. */
+  | { kind: "ref"; ref: string; id: number }
   /** The one element found so far is a frame's owner, and the steps go on in its document. */
   | { kind: "frame" };
 
@@ -55,6 +57,12 @@ export type Operation =
   | { op: "box"; reveal?: boolean }
   /** The `Tree` of the match. */
   | { op: "tree" }
+  /** `{ value: { title, tree }, hasSuspects }`: the agent's view of the match. See `Engine.takeSuspects`. */
+  | ({ op: "view" } & Walk)
+  /** The same, but each role is a tag, and `level` is a list's start or a cell's span. */
+  | { op: "content" }
+  /** `null`. */
+  | ({ op: "selectStretch" } & Stretch)
   /** `null` once the matcher agrees. Until then the obstacle says what was found. */
   | { op: "expect"; matcher: { name: string; negated: boolean } & Record<string, unknown> }
   /**
@@ -79,6 +87,22 @@ export type Operation =
   /** `null`. */
   | { op: "setFiles"; files: FilePayload[] };
 
+export interface Walk {
+  /**
+   * What is read beyond the quota. `overview`: the screen and the outline. `changes`: also what the last overview
+   * read, and what has changed since. `screen`: the screen alone. `reading`: nothing.
+   */
+  purpose: "overview" | "changes" | "screen" | "reading";
+  /** About how many characters to read. */
+  quota: number | null;
+  /** Whether controls alone count against the quota. */
+  onlyControls: boolean;
+  /** The `TreeNode.id` to start at. */
+  from: number | null;
+}
+/** With a `caret`, the selection is empty and lies at that end of the text. */
+export interface Stretch { text: string; prefix: string; suffix: string; caret: "before" | "after" | null }
+
 export type Readable =
   | "textContent" | "innerText" | "innerHTML" | "inputValue" | "attribute"
   | "isChecked" | "isDisabled" | "isEnabled" | "isEditable" | "isVisible"
@@ -86,7 +110,8 @@ export type Readable =
 
 export type ProblemCode =
   | "missing" | "ambiguous" | "hidden" | "disabled" | "readonly" | "moving" | "covered" | "outside-viewport"
-  | "detached" | "no-such-option" | "wrong-element" | "wrong-state" | "bad-selector" | "bad-value" | "expectation";
+  | "detached" | "no-such-option" | "wrong-element" | "wrong-state" | "bad-selector" | "bad-value" | "expectation"
+  | "stale-ref";
 
 /** `message` goes on from the locator's text, as in "is covered by <div#banner>". Page text in it is quoted. */
 export interface Problem { code: ProblemCode; message: string }
@@ -129,6 +154,14 @@ export interface Engine<Node = unknown> {
   element(node: NodeId): Node | undefined;
   adopt(node: Node): NodeId;
   release(node: NodeId): void;
+  /** The elements met since the last call that may have closed shadow roots. */
+  takeSuspects(): Element[];
+  /** Takes closed roots, and nodes that listen for clicks. Tells whether a root was new. */
+  learnOf(nodes: Node[]): boolean;
+  /** Draws a text on each element, by its `TreeNode.id`, in place of the last ones. */
+  drawLabels(labels: [id: number, text: string][]): void;
+  /** Describes the controls under a point, or `all` elements there; or names the frame to ask instead. */
+  elementsAt(probe: Point & { all: boolean }): unknown;
 }
 
 /** Roles and names, as assistive technology would meet them. Text is a plain string. Nodes nest at most 56 deep. */
@@ -149,4 +182,18 @@ export interface TreeNode {
   /** Set on a frame's owner, whose children are in another document. */
   frame?: NodeId;
   children?: Tree;
+
+  // The rest are in the agent's view alone.
+  /** The same for as long as the element stands for the same item. Ids belong to one document. */
+  id?: number;
+  isControl?: boolean;
+  onScreen?: boolean;
+  /** The node stands in for this many elements that were not walked, and has the id and role of the first. */
+  unread?: number;
+  /** More states, in words of the engine's own. */
+  traits?: string[];
+  value?: string;
+  /** What the page's code calls a control that has no name. */
+  hint?: string;
+  tag?: string;
 }

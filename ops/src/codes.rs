@@ -9,6 +9,7 @@ pub const BAD_SELECTOR: Code =
     Code::new(Script, "bad-selector", "Mend the selector, or use getByRole, getByText or getByLabel.");
 pub const BAD_HANDLE: Code =
     Code::new(Script, "bad-handle", "Get a new handle, or use a locator, which never goes stale.");
+pub const UNKNOWN_REF: Code = Code::new(Script, "unknown-ref", "Use a ref from a snapshot of this tab.");
 pub const FILE: Code = Code::new(Script, "file", "Check the path. Relative paths start at nodeRepl.cwd.");
 
 pub const FILE_DENIED: Code = Code::new(Policy, "file-denied", "Use a granted folder.");
@@ -69,6 +70,7 @@ pub const MOVING: Code = Code::new(Page, "moving", "Wait for the animation to en
 pub const COVERED: Code = Code::new(Page, "covered", "Close or dismiss what covers it first.");
 pub const OUTSIDE_VIEWPORT: Code = Code::new(Page, "outside-viewport", "Do what brings it on screen first.");
 pub const DETACHED: Code = Code::new(Page, "detached", "Find it again; a locator does so by itself.");
+pub const STALE_REF: Code = Code::new(Page, "stale-ref", "Take a new snapshot, and use a ref from that.");
 pub const NO_SUCH_OPTION: Code = Code::new(Page, "no-such-option", "Choose one of the options that exist.");
 pub const WRONG_ELEMENT: Code = Code::new(Page, "wrong-element", "Point the locator at the control itself.");
 pub const WRONG_STATE: Code = Code::new(Page, "wrong-state", "Take a snapshot to see what the page holds now.");

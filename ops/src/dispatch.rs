@@ -114,6 +114,10 @@ pub async fn on_page(driver: &Driver<'_>, request: PageRequest) -> Result<String
         PageRequest::AriaSnapshot { target, with_frames } => {
             write(&driver.aria_snapshot(target.as_ref(), with_frames).await?)
         }
+        PageRequest::Snapshot(options) => write(&driver.snapshot(&options).await?),
+        PageRequest::ReadContent { reading, excerpt } => write(&driver.read_content(&reading, &excerpt).await?),
+        PageRequest::ExportContent(reading) => write(&driver.export_content(&reading).await?),
+        PageRequest::ElementsAt(probe) => write(&driver.elements_at(probe).await?),
         PageRequest::Screenshot(shot) => write(&driver.screenshot(&shot).await?),
         PageRequest::Pdf { layout, path } => write(&driver.pdf(&layout, path.as_deref()).await?),
         PageRequest::Point { target, action, options } => nothing(driver.point_at(&target, action, &options).await),

@@ -24,6 +24,7 @@ mod shared;
 mod tab;
 mod text;
 mod tree;
+mod view;
 mod watched;
 
 use std::sync::Arc;

@@ -21,6 +21,8 @@ use crate::page::forms::{FormAction, Upload};
 use crate::page::locate::Target;
 use crate::page::navigation::Destination;
 use crate::page::pointer::{PointerAction, PointerOptions};
+use crate::page::view::content::Reading;
+use crate::page::view::labels::Probe;
 use crate::page::{ElementState, Query};
 use crate::policy::Permission;
 use crate::progress::Limit;
@@ -29,6 +31,7 @@ use crate::tab::document::Handle;
 use crate::tab::frames::LoadState;
 use crate::tab::routes::{RouteAction, Stage};
 use crate::tab::settings::Setting;
+use crate::view::{self, prose::Excerpt};
 
 #[derive(Debug, Deserialize)]
 pub struct Envelope {
@@ -127,6 +130,10 @@ pub enum PageRequest {
     FrameElement,
     BoundingBox { target: Target, reveal: bool },
     AriaSnapshot { target: Option<Target>, with_frames: bool },
+    Snapshot(view::Options),
+    ReadContent { reading: Reading, excerpt: Excerpt },
+    ExportContent(Reading),
+    ElementsAt(Probe),
     Screenshot(Box<Screenshot>),
     Pdf { layout: Box<PrintToPdfParams>, path: Option<PathBuf> },
     Point { target: Target, action: PointerAction, options: PointerOptions },
@@ -179,7 +186,9 @@ impl Request {
     }
 
     fn usual_limit(&self) -> Limit {
-        use PageRequest::{Evaluate, Pdf, Screenshot, SetContent, WaitForFunction, WaitForLoad};
+        use PageRequest::{
+            Evaluate, ExportContent, Pdf, Screenshot, SetContent, Snapshot, WaitForFunction, WaitForLoad,
+        };
         match self {
             Self::Download { .. } => Limit::None,
             Self::Tab { request: TabRequest::Exchange { .. } | TabRequest::ResponseBody(_), .. } => Limit::None,
@@ -187,7 +196,7 @@ impl Request {
             Self::Page { request: SetContent { .. } | WaitForLoad(_) | WaitForFunction { .. }, .. } => {
                 Limit::NAVIGATION
             }
-            Self::Page { request: Pdf { .. }, .. } => Limit::NAVIGATION,
+            Self::Page { request: Pdf { .. } | Snapshot(_) | ExportContent(_), .. } => Limit::NAVIGATION,
             Self::Page { request: Screenshot(shot), .. } if shot.full_page => Limit::NAVIGATION,
             Self::Page { .. } => Limit::ACTION,
             _ => Limit::NAVIGATION,
@@ -217,6 +226,9 @@ impl PageRequest {
                 Permission::Access
             }
             Self::Point { .. } | Self::Check { .. } | Self::Drag { .. } | Self::Control { .. } => Permission::Access,
+            Self::Snapshot(_) | Self::ReadContent { .. } | Self::ExportContent(_) | Self::ElementsAt(_) => {
+                Permission::Access
+            }
             Self::Keyboard(_) | Self::Mouse(_) => Permission::Access,
             Self::SetContent { .. } | Self::Evaluate(_) | Self::WaitForFunction { .. } => Permission::Evaluate,
             Self::Configure(setting) => setting_permission(setting),

@@ -23,6 +23,12 @@ pub fn quote_url(address: &str) -> String {
     quote(url.as_str())
 }
 
+/// Whether a character would break a line, turn text around, hide from a person, or be obeyed by a terminal.
+pub fn is_unprintable(character: char) -> bool {
+    character.is_control()
+        || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{e0000}'..='\u{e007f}')
+}
+
 fn mask_parameters(parameters: &str) -> String {
     let mask = |pair: &str| match pair.split_once('=') {
         Some((name, _)) if SECRET_WORDS.iter().any(|word| name.to_ascii_lowercase().contains(word)) => {

@@ -10,6 +10,7 @@ import { wrongCall } from "../errors.js";
  * @typedef {import("../connection.js").Timeout & {
  *   path?: string, type?: string, quality?: number, fullPage?: boolean, clip?: Rect, scale?: string, omitBackground?: boolean,
  *   mask?: Locator[], maskColor?: string, style?: string, animations?: string, caret?: string,
+ *   labels?: boolean | string[],
  * }} ScreenshotOptions
  */
 
@@ -63,6 +64,7 @@ export async function screenshot(name, frame, options, usualFormat, element) {
     inCssPixels: options.scale === "css",
     transparent: Boolean(options.omitBackground) && format !== "jpeg",
     mask: (options.mask ?? []).map((locator) => [locator._frame._id, locator._target]),
+    labels: Array.isArray(options.labels) ? { refs: options.labels } : options.labels ? "controls" : undefined,
     dressing: {
       style,
       maskColor,

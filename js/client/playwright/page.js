@@ -4,6 +4,7 @@ import { LISTENING, forwardListening } from "../emitter.js";
 import { wrongCall } from "../errors.js";
 import { defineMethods } from "../members.js";
 import { literal, urlMatches } from "../patterns.js";
+import { elementInfo, elementScreenshot } from "../view/probe.js";
 import { pdf, screenshot } from "./capture.js";
 import { Finders } from "./finders.js";
 import { SHORTHANDS } from "./frame.js";
@@ -235,6 +236,16 @@ export class Page extends Finders {
   /** @param {Record<string, any>} [options] */
   pdf(options) {
     return pdf(this.mainFrame(), options ?? {});
+  }
+
+  /** @param {import("../../api/view.js").Probe} probe */
+  elementInfo(probe) {
+    return elementInfo(this, probe);
+  }
+
+  /** @param {import("../../api/view.js").Probe} probe */
+  elementScreenshot(probe) {
+    return elementScreenshot(this, probe);
   }
 
   /** @param {Timeout} [options] @returns {Promise<string>} */

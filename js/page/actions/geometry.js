@@ -1,5 +1,6 @@
 // Where things are, in this frame's viewport.
 
+import { slotOf } from "../aria/relations.js";
 import { isElementNode, parentOrHost, styleOf, unclobbered } from "../dom.js";
 
 /** @import { Point, Rect } from "../protocol.d.ts" */
@@ -13,7 +14,7 @@ export function layoutChainOf(element) {
   for (
     let /** @type {Element | null} */ link = element;
     link;
-    link = unclobbered(link).assignedSlot ?? parentOrHost(link)
+    link = slotOf(link) ?? parentOrHost(link)
   ) {
     chain.push(link);
   }

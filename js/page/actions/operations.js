@@ -4,6 +4,9 @@ import { treeOf } from "../aria/tree.js";
 import { Failure, unclobbered, withCaches } from "../dom.js";
 import { checkExpectation } from "../expect/check.js";
 import { adopt } from "../nodes.js";
+import { contentOf } from "../view/content.js";
+import { selectStretch } from "../view/selection.js";
+import { viewOf } from "../view/view.js";
 import { aimAt } from "./aim.js";
 import { fileInputTaking, giveFiles } from "./file-input.js";
 import { MISSING_PROBLEM, singleMatch } from "./matches.js";
@@ -77,6 +80,12 @@ function performOnNode(operation, node) {
       return measureBox(node, operation.reveal === true);
     case "tree":
       return { done: withCaches(() => treeOf(elementFor(node))) };
+    case "view":
+      return { done: viewOf(elementFor(node), operation) };
+    case "content":
+      return { done: contentOf(elementFor(node)) };
+    case "selectStretch":
+      return { done: selectStretch(elementFor(node), operation) };
     case "aim":
       return aimAt(node, operation);
     case "fill":

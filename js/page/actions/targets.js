@@ -3,6 +3,7 @@
 import { checkedOf, isDisabled, isReadonly } from "../aria/states.js";
 import { roleOf } from "../aria/roles.js";
 import { Failure, isElementNode, isVisible, isVisibleText, parentOrHost, preview, unclobbered } from "../dom.js";
+import { staleRefTo } from "../view/refs.js";
 
 /** @import { Problem } from "../protocol.d.ts" */
 
@@ -67,6 +68,8 @@ export function isShown(node) {
  */
 export function obstacleTo(node, { visible, enabled, editable }) {
   if (!unclobbered(node).isConnected) return DETACHED_PROBLEM;
+  const stale = staleRefTo(node);
+  if (stale) return stale;
   if (visible && !isShown(node)) return HIDDEN_PROBLEM;
   if (editable) requireEditableKind(controlFor(node));
   if ((enabled || editable) && isDisabled(controlFor(node))) {

@@ -43,6 +43,40 @@ export const shadowRootsBelow = memoized((/** @type {ParentNode} */ parent) => {
   return roots;
 });
 
+/** @type {WeakMap<Element, ShadowRoot>} By host: the closed roots that a snapshot has come upon. */
+export const closedRoots = new WeakMap();
+let seesClosedRoots = false;
+
+/**
+ * Only the agent's view enters closed roots. What a locator finds must not depend on whether a snapshot was taken.
+ * @template T
+ * @param {() => T} work
+ */
+export function throughClosedRoots(work) {
+  const before = seesClosedRoots;
+  seesClosedRoots = true;
+  try {
+    return work();
+  } finally {
+    seesClosedRoots = before;
+  }
+}
+
+/** @param {Element} host */
+export function shadowRootOf(host) {
+  return unclobbered(host).shadowRoot ?? (seesClosedRoots ? closedRoots.get(host) : undefined);
+}
+
+/**
+ * The slot that an element is drawn in, even one of a closed root.
+ * @param {Element} element
+ */
+export function slotOf(element) {
+  const { assignedSlot, parentElement } = unclobbered(element);
+  const slots = !assignedSlot && parentElement ? closedRoots.get(parentElement)?.querySelectorAll("slot") : undefined;
+  return slots ? [...slots].find((slot) => slot.assignedElements().includes(element)) : assignedSlot;
+}
+
 /**
  * The children that are drawn in an element: its shadow tree, a slot's assigned nodes, or else its own.
  * @param {Element} element
@@ -53,7 +87,7 @@ export function renderedChildren(element) {
     const assigned = element.assignedNodes();
     if (assigned.length > 0) return assigned;
   }
-  return childNodesOf(unclobbered(element).shadowRoot ?? element);
+  return childNodesOf(shadowRootOf(element) ?? element);
 }
 
 /**
@@ -65,7 +99,8 @@ export function accessibleChildren(element) {
   const view = unclobbered(element);
   const owns = view.hasAttribute("aria-owns");
   // Most elements hold only text, and touching a text node from script costs more than all the rest.
-  if (!owns && !view.firstElementChild && !view.shadowRoot && view.localName !== "slot") return [view.textContent];
+  const isLeaf = !owns && !view.firstElementChild && !shadowRootOf(element) && view.localName !== "slot";
+  if (isLeaf) return [view.textContent];
   const children = [];
   for (const node of renderedChildren(element)) {
     if (node instanceof Text) children.push(node.data);

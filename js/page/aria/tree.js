@@ -29,13 +29,19 @@ import {
  * @property {boolean} ownsBranch
  * @property {boolean} withText
  * @property {string} closingText
+ * @property {TreeNode} [standIn] For the elements that have just been passed over, and the text between them.
+ *
+ * @typedef {object} Lens Another way to see the same elements.
+ * @property {(element: Element) => TreeNode | null} nodeFor
+ * @property {(element: Element, previous: TreeNode | undefined) => TreeNode | undefined} standInFor
+ *   A node to put in place of an element that is not to be walked. It may be the previous one, grown.
  */
 
 /** Deeper nodes become siblings. Each level is two of JSON, whose readers commonly stop at 128. */
 const MAX_TREE_DEPTH = 56;
 
 /** Shows that a secret field is filled, and not even the length of its value. */
-const SECRET_MASK = "••••••";
+export const SECRET_MASK = "••••••";
 
 /** @type {[keyof typeof ROLES_WITH_STATE, (element: Element) => unknown][]} */
 const TREE_STATES = [
@@ -49,9 +55,10 @@ const treeStatesOf = memoized((/** @type {string} */ role) => {
 
 /**
  * @param {Element} element
+ * @param {Lens} [lens]
  * @returns {Tree}
  */
-export function treeOf(element) {
+export function treeOf(element, lens) {
   return withCaches(() => {
     /** @type {Branch} */
     const top = { node: { role: "" }, children: [], text: "", depth: 0 };
@@ -65,10 +72,13 @@ export function treeOf(element) {
         finishVisit(visit);
         visits.pop();
       } else if (typeof node === "string") {
-        if (visit.withText) visit.branch.text += node;
+        if (visit.withText && !visit.standIn) visit.branch.text += node;
       } else if (exposureOf(node) !== "absent" && !reached.has(node)) {
         if (attributeOf(node, "id")) reached.add(node);
-        visits.push(startVisit(node, visit.branch));
+        const standIn = lens?.standInFor(node, visit.standIn);
+        if (!standIn) visits.push(startVisit(node, visit.branch, lens));
+        else if (standIn !== visit.standIn) addNode(visit.branch, standIn);
+        visit.standIn = standIn;
       }
     }
     return top.children;
@@ -78,24 +88,24 @@ export function treeOf(element) {
 /**
  * @param {Element} element
  * @param {Branch} parent
+ * @param {Lens | undefined} lens
  * @returns {Visit}
  */
-function startVisit(element, parent) {
+function startVisit(element, parent, lens) {
   const nodes = accessibleChildren(element);
   if (exposureOf(element) === "invisible") {
     return { nodes, next: 0, branch: parent, ownsBranch: false, withText: false, closingText: "" };
   }
-  const node = treeNodeFor(element);
+  const node = lens ? lens.nodeFor(element) : treeNodeFor(element);
   let branch = parent;
   if (node) {
-    flushText(parent);
-    parent.children.push(node);
+    addNode(parent, node);
     branch = { node, children: [], text: "", depth: parent.depth + 1, parent };
   }
   const { before, after } = generatedTextOf(element);
   const gap = !node && breaksText(element) ? " " : "";
   branch.text += node ? fieldValue(element) + before : gap + before;
-  const withText = branch.node.role !== "textbox" && showsOwnText(element);
+  const withText = (lens !== undefined || branch.node.role !== "textbox") && showsOwnText(element);
   return { nodes, next: 0, branch, ownsBranch: branch !== parent, withText, closingText: after + gap };
 }
 
@@ -112,6 +122,15 @@ function finishVisit({ branch, ownsBranch, closingText }) {
   }
 }
 
+/**
+ * @param {Branch} branch
+ * @param {TreeNode} node
+ */
+function addNode(branch, node) {
+  flushText(branch);
+  branch.children.push(node);
+}
+
 /** @param {Branch} branch */
 function flushText(branch) {
   const text = branch.text && treeText(branch.text);
@@ -123,7 +142,7 @@ function flushText(branch) {
  * Half of a surrogate pair has no place in the UTF-8 that a tree travels in.
  * @param {string} text
  */
-function treeText(text) {
+export function treeText(text) {
   return normalizeSpace(text).toWellFormed();
 }
 
@@ -131,14 +150,14 @@ function treeText(text) {
  * @param {Element} element
  * @returns {TreeNode | null}
  */
-function treeNodeFor(element) {
+export function treeNodeFor(element, isNamed = true) {
   const tag = tagOf(element);
   if (tag === "iframe" || tag === "frame") return { role: "iframe", frame: adopt(element) };
   const role = roleOf(element);
   if (!role || isPresentational(role)) return null;
   /** @type {TreeNode} */
   const node = { role };
-  const name = treeText(nameOf(element));
+  const name = isNamed ? treeText(nameOf(element)) : "";
   if (name) node.name = name;
   for (const [state, read] of treeStatesOf(role)) {
     const value = read(element);
@@ -152,7 +171,7 @@ function treeNodeFor(element) {
 }
 
 /** @param {Element} element */
-function fieldValue(element) {
+export function fieldValue(element) {
   if (!(element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement)) return "";
   if (["checkbox", "file", "radio"].includes(element.type)) return "";
   return isSecretField(element) && element.value ? SECRET_MASK : element.value;

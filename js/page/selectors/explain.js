@@ -200,7 +200,7 @@ function isQuotable(text) {
  * The element's text, unless a secret field's content is part of it.
  * @param {Element} element
  */
-function publicTextOf(element) {
+export function publicTextOf(element) {
   return [element, ...unclobbered(element).querySelectorAll("textarea")].some(isSecretField) ? "" : textOf(element);
 }
 

@@ -3,10 +3,11 @@
 import { rememberIfPassword } from "../aria/secrets.js";
 import { Failure, attributeOf, isElementNode, isVisible, patternTest, quote, unclobbered, withCaches } from "../dom.js";
 import { nodeById } from "../nodes.js";
+import { elementWithId } from "../view/refs.js";
 import { selectByCss } from "./css.js";
 import { parseSelector } from "./parser.js";
 import { roleSearch } from "./role.js";
-import { inDocumentOrder, selectDeep } from "./shadow.js";
+import { inDocumentOrder, selectDeep, withAncestors } from "./shadow.js";
 import { bearsText, hasOwnText, selectByLabel, selectByText, textCandidates, textOf } from "./text.js";
 
 /** @import { Step, TextPattern } from "../protocol.d.ts" */
@@ -104,6 +105,12 @@ function compileStep(step) {
       return (found) => [found.at(step.index) ?? document].filter(isElementNode);
     case "node":
       return () => [nodeById(step.node) ?? document].filter(isElementNode);
+    case "ref":
+      return searchStage((scope) => {
+        const element = elementWithId(step.id);
+        if (!element || element === scope) return [];
+        return !isElementNode(scope) || withAncestors([element]).has(scope) ? [element] : [];
+      });
     case "selector":
     case "frame":
       throw new Failure("bad-selector", "enters a frame inside has, hasNot, and, or or locator(), where it cannot");

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::Driver;
 use super::engine::Operation;
 use super::locate::{Found, Target};
+use super::view::labels::Labels;
 use crate::cdp::remote::Remote;
 use crate::cdp::{Reply, dom, emulation, page};
 use crate::codes;
@@ -39,6 +40,7 @@ pub struct Screenshot {
     transparent: bool,
     /// Each with the frame that it starts from.
     mask: Vec<(String, Target)>,
+    labels: Option<Labels>,
     /// For `js/page/screenshot.js`.
     dressing: Raw,
     path: Option<PathBuf>,
@@ -124,6 +126,10 @@ impl Driver<'_> {
         let masks = self.boxes_of(&shot.mask).await?;
         let _turn = self.tab.input_turn.lock().await;
         let document = self.document(&self.tab.main_frame).await?;
+        let _labels = match &shot.labels {
+            Some(labels) => Some(self.draw_labels(labels, shot.full_page).await?),
+            None => None,
+        };
         let _dressed = Dressed { document: &document, transparent: shot.transparent };
         if shot.transparent {
             let color = Some(dom::Rgba { a: Some(0.0), ..dom::Rgba::new(0, 0, 0) });

@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::forms::Stretch;
+use super::view::Walk;
 use crate::codes;
 use crate::error::Error;
 use crate::input::Point;
@@ -36,6 +38,9 @@ pub enum Operation<'a> {
         reveal: bool,
     },
     Tree,
+    View(Walk),
+    Content,
+    SelectStretch(&'a Stretch),
     Aim {
         #[serde(flatten)]
         aim: Aim,
@@ -164,6 +169,7 @@ impl Problem {
             "covered" => codes::COVERED,
             "outside-viewport" => codes::OUTSIDE_VIEWPORT,
             "detached" => codes::DETACHED,
+            "stale-ref" => codes::STALE_REF,
             "no-such-option" => codes::NO_SUCH_OPTION,
             "wrong-element" => codes::WRONG_ELEMENT,
             "bad-selector" => codes::BAD_SELECTOR,

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use tokio::sync::MutexGuard;
 
 use super::engine::Operation;
@@ -33,8 +33,18 @@ pub enum FormAction {
     Focus,
     Blur,
     SelectText { force: bool },
+    SelectStretch(Stretch),
     SelectOption { choices: Raw, force: bool },
     Keys(KeyboardAction),
+}
+
+/// `Stretch` in `js/page/protocol.d.ts`.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Stretch {
+    text: String,
+    prefix: String,
+    suffix: String,
+    caret: Option<String>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -53,6 +63,7 @@ impl Driver<'_> {
             FormAction::Focus => Operation::Focus { for_typing: false },
             FormAction::Blur => Operation::Blur,
             FormAction::SelectText { force } => Operation::SelectText { force: *force },
+            FormAction::SelectStretch(stretch) => Operation::SelectStretch(stretch),
             FormAction::SelectOption { choices, force } => Operation::SelectOption { choices, force: *force },
         };
         Ok(self.take_turn(target, operation).await?.map(|(found, _)| found.value))

@@ -102,6 +102,7 @@ impl Driver<'_> {
         if self.progress.obstacle().is_none() {
             self.progress.set_obstacle(Some(codes::TIMEOUT.error(format!("still looking for {}", target.text))));
         }
+        let target = &*self.follow_refs(target)?;
         let mut document = match &target.place {
             Some(place) => self.document_at(place)?,
             None => self.document(self.frame).await?,

@@ -9,6 +9,7 @@ pub mod navigation;
 pub mod pointer;
 mod snapshot;
 mod supervise;
+pub mod view;
 
 use std::sync::Arc;
 

@@ -7,6 +7,7 @@ use futures_util::future::{BoxFuture, FutureExt, try_join_all};
 use super::Driver;
 use super::engine::Operation;
 use super::locate::{Found, Target};
+use super::supervise::answers_probe;
 use crate::error::{Layer, Result};
 use crate::json;
 use crate::tab::document::{Document, Element, Place};
@@ -19,7 +20,11 @@ impl Driver<'_> {
             Some(target) => self.find(target, Operation::Tree).await?,
             None => self.document_tree(None).await?,
         };
-        self.join_frames(&document, &mut tree, with_frames).await?;
+        if with_frames {
+            self.join_frames(&document, &mut tree, |inner| self.framed_tree(inner)).await?;
+        } else {
+            drop(take_owners(&document, &mut tree));
+        }
         Ok(render_yaml(&tree))
     }
 
@@ -35,41 +40,63 @@ impl Driver<'_> {
         Ok(found)
     }
 
-    fn join_frames<'a>(
-        &'a self,
-        document: &'a Arc<Document>,
-        tree: &'a mut [Item],
-        enter: bool,
-    ) -> BoxFuture<'a, Result<()>> {
-        let mut owners = Vec::new();
-        find_owners(tree, &mut owners);
-        let join = move |node: &'a mut Node| async move {
-            let Some(owner) = node.frame.take().map(|owner| Element::new(document, owner)).filter(|_| enter) else {
-                return Ok(());
-            };
-            node.children = match self.frame_tree(owner).await {
-                Err(error) if error.layer == Layer::Policy => vec![Item::Text("(not shown: refused by policy)".into())],
-                // The frame is gone, or is on its way to another page.
-                Err(error) if error.layer != Layer::Connection => vec![Item::Text("(not shown: loading)".into())],
-                tree => tree?,
-            };
-            Ok(())
-        };
-        try_join_all(owners.into_iter().map(join)).map(|joined| joined.map(drop)).boxed()
+    fn framed_tree(&self, document: Arc<Document>) -> BoxFuture<'_, Result<Vec<Item>>> {
+        async move {
+            let mut tree = self.document_tree(Some(document.place())).await?.value;
+            self.join_frames(&document, &mut tree, |inner| self.framed_tree(inner)).await?;
+            Ok(tree)
+        }
+        .boxed()
     }
 
-    async fn frame_tree(&self, owner: Element) -> Result<Vec<Item>> {
-        let Some(document) = self.enter(owner).await? else { return Ok(Vec::new()) };
-        let mut tree = self.document_tree(Some(document.place())).await?.value;
-        self.join_frames(&document, &mut tree, true).await?;
-        Ok(tree)
+    /// Gives each frame's owner in a document's tree what `read` makes of the frame, or a note on why it cannot.
+    pub(super) async fn join_frames<Reading: Future<Output = Result<Vec<Item>>>>(
+        &self,
+        document: &Arc<Document>,
+        tree: &mut [Item],
+        read: impl Fn(Arc<Document>) -> Reading,
+    ) -> Result<()> {
+        let mut joins = Vec::new();
+        for (node, owner) in take_owners(document, tree) {
+            joins.push(self.join_frame(node, owner, &read));
+        }
+        try_join_all(joins).await.map(drop)
+    }
+
+    async fn join_frame<Reading: Future<Output = Result<Vec<Item>>>>(
+        &self,
+        node: &mut Node,
+        owner: Element,
+        read: &impl Fn(Arc<Document>) -> Reading,
+    ) -> Result<()> {
+        let outer = owner.document.session.clone();
+        let content = async {
+            match self.enter(owner).await? {
+                None => Ok(Some(Vec::new())),
+                Some(inner) if inner.session != outer && !answers_probe(&inner.session).await => Ok(None),
+                Some(inner) => read(inner).await.map(Some),
+            }
+        };
+        match content.await {
+            Ok(Some(children)) => node.children = children,
+            Ok(None) => node.note = Some("not shown: not responding"),
+            Err(error) if error.layer == Layer::Policy => node.note = Some("not shown: refused by policy"),
+            Err(error) if error.layer == Layer::Connection => return Err(error),
+            // The frame is gone, or is on its way to another page.
+            Err(_) => node.note = Some("not shown: loading"),
+        }
+        Ok(())
     }
 }
 
-fn find_owners<'a>(tree: &'a mut [Item], owners: &mut Vec<&'a mut Node>) {
+fn take_owners<'a>(document: &Arc<Document>, tree: &'a mut [Item]) -> Vec<(&'a mut Node, Element)> {
+    let mut owners = Vec::new();
     for item in tree {
-        if let Item::Node(node) = item {
-            if node.frame.is_some() { owners.push(node) } else { find_owners(&mut node.children, owners) }
+        let Item::Node(node) = item else { continue };
+        match node.frame.take() {
+            Some(owner) => owners.push((node, Element::new(document, owner))),
+            None => owners.append(&mut take_owners(document, &mut node.children)),
         }
     }
+    owners
 }

@@ -32,6 +32,11 @@ pub fn round_trip(session: &Session) -> Reply {
     session.send(page::EnableParams::default())
 }
 
+/// Whether a page is free to answer, rather than caught in a script.
+pub async fn answers_probe(session: &Session) -> bool {
+    timeout(PROBE, round_trip(session)).await.is_ok()
+}
+
 impl Driver<'_> {
     /// Runs `work` until it ends, or until the tab is in no state to let it.
     pub async fn supervise<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {

@@ -44,6 +44,7 @@ impl Tab {
             state: Watched::new(state),
             held: Default::default(),
             input_turn: Default::default(),
+            view: Default::default(),
             outbox: shared.outbox.clone(),
         });
         // A pop-up is news from this moment, which comes before the click that opened it returns.

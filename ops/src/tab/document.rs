@@ -2,7 +2,7 @@
 //!
 //! Each call is addressed to an object that lives in the document, so none can land in the document that follows.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -40,6 +40,8 @@ pub struct Document {
     helper: OnceCell<String>,
     /// The element that holds this document's frame, in the parent's document.
     pub owner: OnceCell<Element>,
+    /// The nodes that the engine has been told listen for clicks.
+    pub click_listeners: Mutex<HashSet<i64>>,
     objects: Mutex<HashMap<u64, Remote>>,
 }
 
@@ -105,6 +107,7 @@ impl Document {
             engine: OnceCell::new(),
             helper: OnceCell::new(),
             owner: OnceCell::new(),
+            click_listeners: Mutex::default(),
             objects: Mutex::default(),
         }
     }
@@ -163,10 +166,12 @@ impl Document {
 
     /// The object that runs scripts' functions in the page's own world.
     pub async fn helper(&self) -> Result<&str> {
-        let install = || async {
-            self.evaluate_in(&self.main_context, MAIN_WORLD_HELPER, false).await?.object_id.ok_or_else(gone)
-        };
-        self.helper.get_or_try_init(install).await.map(String::as_str)
+        self.helper.get_or_try_init(|| self.main_world_object(MAIN_WORLD_HELPER)).await.map(String::as_str)
+    }
+
+    /// The id of the object that an expression gives in the page's own world.
+    pub async fn main_world_object(&self, expression: &str) -> Result<String> {
+        self.evaluate_in(&self.main_context, expression, false).await?.object_id.ok_or_else(gone)
     }
 
     pub async fn call(&self, call: CallFunction<'_>) -> Result<Remote> {
@@ -239,9 +244,14 @@ impl Document {
         self.resolve(backend_node, &self.main_context).await
     }
 
+    /// The caller releases it.
+    pub async fn resolve_in_isolated_world(&self, backend_node: i64) -> Result<Remote> {
+        self.resolve(backend_node, &self.isolated_context().await?).await
+    }
+
     /// Hands a node to the engine.
     pub async fn adopt(self: &Arc<Self>, backend_node: i64) -> Result<Element> {
-        let object = self.resolve(backend_node, &self.isolated_context().await?).await?;
+        let object = self.resolve_in_isolated_world(backend_node).await?;
         let node = self.ask("adopt", object.clone()).await;
         object.object_id.into_iter().for_each(|object| self.release_object(object));
         Ok(Element::new(self, node?))

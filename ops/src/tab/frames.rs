@@ -98,9 +98,12 @@ impl Frames {
         self.all.iter_mut().find(|frame| frame.id == id)
     }
 
+    pub fn documents(&self) -> impl Iterator<Item = &Arc<Document>> {
+        self.all.iter().filter_map(|frame| frame.document.as_ref())
+    }
+
     pub fn document_by_context(&self, session: &Session, context: i64) -> Option<Arc<Document>> {
-        let mut documents = self.all.iter().filter_map(|frame| frame.document.as_ref());
-        documents.find(|document| document.session == *session && document.main_context.id == context).cloned()
+        self.documents().find(|document| document.session == *session && document.main_context.id == context).cloned()
     }
 
     pub(super) fn views(&self) -> Vec<FrameView<'_>> {

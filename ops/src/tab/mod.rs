@@ -51,6 +51,7 @@ pub struct Tab {
     pub held: Mutex<Held>,
     /// A tab has one focus and one pointer, so actions that run side by side take turns with them.
     pub input_turn: tokio::sync::Mutex<()>,
+    pub view: Mutex<crate::page::view::Memory>,
     outbox: Arc<Outbox>,
 }
 

@@ -10,13 +10,14 @@ use serde::de::{self, Deserializer, MapAccess, Visitor};
 pub use yaml::render_yaml;
 
 #[derive(Clone, Debug, PartialEq)]
+#[expect(clippy::large_enum_variant, reason = "most items are nodes")]
 pub enum Item {
     Text(String),
     Node(Node),
 }
 
 #[derive(Clone, Debug, Default, Deserialize, PartialEq)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub struct Node {
     pub role: String,
     pub name: String,
@@ -33,6 +34,32 @@ pub struct Node {
     /// The page engine's id for a frame's owner, whose children are in another document.
     pub frame: Option<u32>,
     pub children: Vec<Item>,
+    /// Why a frame's content is missing.
+    #[serde(skip)]
+    pub note: Option<&'static str>,
+
+    // The rest are in the agent's view alone. `js/page/protocol.d.ts` describes them.
+    pub id: u32,
+    /// What the id belongs to, such as a document.
+    #[serde(skip)]
+    pub source: u64,
+    pub is_control: bool,
+    pub on_screen: bool,
+    pub unread: u32,
+    pub traits: Vec<String>,
+    pub value: Option<Box<str>>,
+    pub hint: Option<Box<str>>,
+    pub tag: String,
+}
+
+/// Visits each node before its children.
+pub fn for_each_node(tree: &mut [Item], visit: &mut impl FnMut(&mut Node)) {
+    for item in tree {
+        if let Item::Node(node) = item {
+            visit(node);
+            for_each_node(&mut node.children, visit);
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq)]

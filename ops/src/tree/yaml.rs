@@ -39,6 +39,10 @@ pub fn render_yaml(tree: &[Item]) -> String {
 /// Writes the node's own lines, and gives the children that are still to be written.
 fn push_node<'a>(yaml: &mut String, depth: usize, node: &'a Node) -> &'a [Item] {
     let key = key_of(node);
+    if let Some(note) = node.note {
+        push_entry(yaml, depth, &key, &format!("({note})"));
+        return &[];
+    }
     let properties = [("/url", &node.url), ("/placeholder", &node.placeholder)];
     let has_properties = properties.iter().any(|(_, value)| value.is_some());
     if let ([Item::Text(text)], false) = (node.children.as_slice(), has_properties) {

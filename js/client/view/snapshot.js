@@ -1,0 +1,64 @@
+// `tab.snapshot()` and `tab.ref()`.
+
+import { wrongCall } from "../errors.js";
+import { didYouMean } from "../members.js";
+import { callText, textPattern } from "../patterns.js";
+
+/** @import { SnapshotOptions } from "../../api/view.js" */
+/** @import { Page } from "../playwright/page.js" */
+
+const SNAPSHOT_OPTIONS = ["find", "ref", "from", "interactive", "diff", "urls", "budget", "timeout", "timeoutMs"];
+/** What stands for `Infinity`, which JSON lacks. */
+const NO_BUDGET = 2 ** 32 - 1;
+
+/**
+ * @param {string} call
+ * @param {Page} page
+ * @param {SnapshotOptions & { style?: "ax" | "dom" }} options
+ * @returns {Promise<string>}
+ */
+export function viewOf(call, page, options) {
+  const { find, ref, from, budget, interactive, diff, urls, style } = options;
+  if (find !== undefined && !(find instanceof RegExp) && String(find).trim() === "") throw wrongCall("find is blank");
+  const snapshot = {
+    find: find === undefined ? undefined : textPattern(find instanceof RegExp ? find : String(find)),
+    ref: ref === undefined ? undefined : refName(ref),
+    budget: budgetOf(budget),
+    ...{ from, style, interactive: Boolean(interactive), diff: Boolean(diff), urls: Boolean(urls) },
+  };
+  return page.mainFrame()._send(call, { snapshot }, options);
+}
+
+/** @param {Page} page @param {SnapshotOptions} [options] */
+export async function snapshot(page, options = {}) {
+  checkOptions("tab.snapshot", options, SNAPSHOT_OPTIONS);
+  return viewOf("tab.snapshot", page, options);
+}
+
+/** A mistyped option would silently give another view. @param {string} call @param {object} options @param {string[]} known */
+export function checkOptions(call, options, known) {
+  const listed = `Its options are ${known.filter((name) => name !== "timeoutMs").join(", ")}.`;
+  if (typeof options !== "object" || options === null) throw wrongCall(`${call} takes an object of options`, listed);
+  const stray = Object.keys(options).find((name) => !known.includes(name));
+  if (stray) throw wrongCall(`${call} has no option "${stray}"`, didYouMean(stray, known) ?? listed);
+}
+
+/** @param {number | undefined} budget */
+export function budgetOf(budget) {
+  if (budget === undefined) return undefined;
+  if (typeof budget === "number" && budget >= 1) return Math.floor(Math.min(budget, NO_BUDGET));
+  throw wrongCall(`budget: expected a number of characters or Infinity, got ${String(budget)}`);
+}
+
+/** Takes the spellings that other tools have taught: `@e12`, `ref=e12`, `[ref=e12]` and 12. @param {unknown} id */
+export function refName(id) {
+  const [, digits] = /^\[?(?:@|ref=)?e?(\d{1,9})\]?$/.exec(String(id).trim()) ?? [];
+  if (digits) return `e${Number(digits)}`;
+  throw wrongCall(`${JSON.stringify(String(id))} is not a ref`, 'Pass one from tab.snapshot(), such as "e12".');
+}
+
+/** @param {Page} page @param {unknown} id */
+export function locateRef(page, id) {
+  const ref = refName(id);
+  return page.mainFrame()._locate({ steps: [{ kind: "ref", ref, id: 0 }], text: callText("ref", ref), strict: true });
+}

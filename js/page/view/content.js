@@ -1,0 +1,128 @@
+// What a page shows, as a tree of the few tags that carry meaning: shadow trees in place, and no code or hidden parts.
+
+import { renderedChildren, throughClosedRoots } from "../aria/relations.js";
+import { roleOf, wordSet } from "../aria/roles.js";
+import { UNSPOKEN_TAGS, displayOf, levelOf } from "../aria/states.js";
+import { fieldValue } from "../aria/tree.js";
+import { attributeOf, styleOf, tagOf, unclobbered, withCaches } from "../dom.js";
+import { adopt } from "../nodes.js";
+import { chosenTextOf, isBlock, isWrapper } from "./nodes.js";
+import { hasSuspects, suspectOfClosedRoot } from "./unseen.js";
+
+/** @import { Tree, TreeNode } from "../protocol.d.ts" */
+/** @typedef {{ node: Node, parent: Element, into: Tree, depth: number }} Unread */
+
+const KEPT_TAGS = wordSet(`a blockquote br code del em h1 h2 h3 h4 h5 h6 hr img li ol p pre strong sub sup table td th
+  tr ul`);
+const TAG_SYNONYMS = new Map(Object.entries({ b: "strong", i: "em", s: "del", kbd: "code", menu: "ul" }));
+const TAGS_FOR_ROLES = new Map(
+  Object.entries({ list: "ul", listitem: "li", table: "table", grid: "table", row: "tr", cell: "td", gridcell: "td" }),
+).set("columnheader", "th");
+/** Deeper elements give their text alone. Each level is two of JSON, whose readers commonly stop at 128. */
+const MAX_CONTENT_DEPTH = 50;
+
+/** @param {Element} root */
+export function contentOf(root) {
+  /** @type {Tree} */
+  const tree = [];
+  /** @type {Unread[]} */
+  const pending = [{ node: root, parent: root, into: tree, depth: 0 }];
+  const readAll = () => {
+    for (let next; (next = pending.pop());) {
+      if (next.node instanceof Text) readText(next.node.data, next);
+      else if (next.node instanceof Element && isDrawn(next.node)) readElement(next.node, next, pending);
+    }
+  };
+  withCaches(() => throughClosedRoots(readAll));
+  return { value: { tree }, hasSuspects: hasSuspects() };
+}
+
+/**
+ * White space is left as the page shows it: collapsed, or with its line breaks.
+ * @param {string} text
+ * @param {Unread} place
+ */
+function readText(text, { parent, into }) {
+  const { visibility, whiteSpaceCollapse } = styleOf(parent);
+  if (visibility === "visible")
+    addText(whiteSpaceCollapse === "collapse" ? text.replace(/[ \t\n\f\r]+/g, " ") : text, into);
+}
+
+/**
+ * @param {string} text
+ * @param {Tree} into
+ */
+function addText(text, into) {
+  into.push(text.toWellFormed());
+}
+
+/**
+ * @param {Element} element
+ * @param {Unread} place
+ * @param {Unread[]} pending
+ */
+function readElement(element, { into, depth }, pending) {
+  if (["iframe", "frame"].includes(tagOf(element))) return void into.push({ role: "iframe", frame: adopt(element) });
+  const value = shownValueOf(element);
+  if (value !== undefined) return addText(` ${value} `, into);
+  suspectOfClosedRoot(element);
+  const node = depth < MAX_CONTENT_DEPTH ? contentNodeFor(element) : null;
+  if (node) into.push(node);
+  else if (displayOf(element) !== "inline") addText(" ", into);
+  const inner = { parent: element, into: node ? (node.children = []) : into, depth: depth + Number(node !== null) };
+  const isShut = element instanceof HTMLDetailsElement && !element.open;
+  for (const child of renderedChildren(element).reverse()) {
+    if (!isShut || child instanceof Element) pending.push({ ...inner, node: child });
+  }
+}
+
+/** @param {Element} element */
+function isDrawn(element) {
+  if (UNSPOKEN_TAGS.has(tagOf(element))) return false;
+  const view = unclobbered(element);
+  return view.checkVisibility({ visibilityProperty: !view.firstElementChild }) || displayOf(element) === "contents";
+}
+
+/** @param {Element} element */
+function shownValueOf(element) {
+  if (element instanceof HTMLSelectElement) return chosenTextOf(element);
+  if (element instanceof HTMLInputElement && ["checkbox", "radio"].includes(element.type)) {
+    return element.checked ? "☑" : "☐";
+  }
+  return element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement
+    ? fieldValue(element)
+    : undefined;
+}
+
+/**
+ * @param {Element} element
+ * @returns {TreeNode | null} Its role is a tag.
+ */
+function contentNodeFor(element) {
+  const tag = meaningOf(element);
+  if (!tag) return isBlock(element) && !isWrapper(element) ? { role: "div" } : null;
+  if (tag === "a") return { role: tag, url: addressIn(element, "href") };
+  if (tag === "img") return { role: tag, url: addressIn(element, "src"), name: attributeOf(element, "alt") ?? "" };
+  if (element instanceof HTMLOListElement) return { role: tag, level: Math.max(element.start, 0) };
+  return element instanceof HTMLTableCellElement ? { role: tag, level: element.colSpan } : { role: tag };
+}
+
+/** @param {Element} element */
+function meaningOf(element) {
+  const tag = TAG_SYNONYMS.get(tagOf(element)) ?? tagOf(element);
+  if (KEPT_TAGS.has(tag)) return tag;
+  const role = attributeOf(element, "role") && roleOf(element);
+  return role === "heading" ? `h${Math.min(levelOf(element) ?? 2, 6)}` : TAGS_FOR_ROLES.get(role ?? "");
+}
+
+/**
+ * Whole, unless it is code or data.
+ * @param {Element} element
+ * @param {string} attribute
+ */
+function addressIn(element, attribute) {
+  const given = attributeOf(element, attribute);
+  const address = given === null ? null : URL.parse(given, document.baseURI);
+  if (!address || ["javascript:", "data:", "blob:"].includes(address.protocol)) return undefined;
+  return given?.startsWith("#") ? address.hash : address.href;
+}

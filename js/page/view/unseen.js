@@ -1,0 +1,70 @@
+// What no script can see, and the driver therefore tells: closed shadow roots, and who listens for clicks.
+
+import { closedRoots } from "../aria/relations.js";
+import { wordSet } from "../aria/roles.js";
+import { attributeOf, isVisibleText, tagOf, unclobbered } from "../dom.js";
+import { watchUse } from "./watch.js";
+
+const BLOCK_HOSTS = wordSet("article aside blockquote body div footer header main nav section");
+const TEXT_HOSTS = wordSet("h1 h2 h3 h4 h5 h6 p span");
+
+/** @type {WeakSet<Node>} */
+const clickListeners = new WeakSet();
+/** @type {WeakSet<Element>} */
+const askedAbout = new WeakSet();
+/** @type {Element[]} */
+let suspects = [];
+
+/** @param {Element} element */
+export function listensForClicks(element) {
+  return clickListeners.has(element);
+}
+
+/**
+ * Notes an element that may have a closed root. Asking about every one would double the time of a snapshot.
+ * @param {Element} element
+ */
+export function suspectOfClosedRoot(element) {
+  const tag = tagOf(element);
+  const isCustom = tag.includes("-");
+  if (!(isCustom || BLOCK_HOSTS.has(tag) || TEXT_HOSTS.has(tag))) return;
+  if (unclobbered(element).shadowRoot || closedRoots.has(element)) return;
+  const isNew = !askedAbout.has(element) && (BLOCK_HOSTS.has(tag) || attributeOf(element, "id") !== null);
+  if (isCustom || isNew || hidesItsContent(element)) suspects.push(element);
+}
+
+/**
+ * Whether the element takes up room, though not with what it is seen to hold.
+ * @param {Element} element
+ */
+function hidesItsContent(element) {
+  for (let child = element.firstChild; child; child = unclobbered(child).nextSibling) {
+    if (child instanceof Element ? unclobbered(child).checkVisibility() : isVisibleText(child)) return false;
+  }
+  return element.getBoundingClientRect().width > 0;
+}
+
+export function hasSuspects() {
+  return suspects.length > 0;
+}
+
+export function takeSuspects() {
+  const taken = suspects;
+  suspects = [];
+  for (const element of taken) askedAbout.add(element);
+  return taken;
+}
+
+/**
+ * @param {Node[]} nodes Closed roots, or nodes that listen for clicks.
+ * @returns {boolean} Whether a root among them is new.
+ */
+export function learnOf(nodes) {
+  const roots = nodes.filter((node) => node instanceof ShadowRoot).filter((root) => !closedRoots.has(root.host));
+  for (const node of nodes) clickListeners.add(node);
+  for (const root of roots) {
+    closedRoots.set(root.host, root);
+    watchUse(root);
+  }
+  return roots.length > 0;
+}

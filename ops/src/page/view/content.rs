@@ -1,0 +1,52 @@
+//! A page or a part of it to read: Markdown, text or plain HTML.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use futures_util::future::{BoxFuture, FutureExt};
+use serde::Deserialize;
+
+use crate::error::Result;
+use crate::page::Driver;
+use crate::page::engine::Operation;
+use crate::page::locate::Target;
+use crate::tab::document::Document;
+use crate::tree::Item;
+use crate::view::prose::{Excerpt, Format};
+
+#[derive(Debug, Deserialize)]
+pub struct Reading {
+    part: Option<Target>,
+    format: Format,
+}
+
+impl Driver<'_> {
+    pub async fn read_content(&self, reading: &Reading, excerpt: &Excerpt) -> Result<String> {
+        excerpt.of(&self.whole_content(reading).await?)
+    }
+
+    /// Saves all of it in the session's folder.
+    pub async fn export_content(&self, reading: &Reading) -> Result<PathBuf> {
+        let content = self.whole_content(reading).await?;
+        let files = self.shared.policy.files();
+        let extension = reading.format.extension();
+        let paths = (1..).map(|number| files.temporary_folder().join(format!("page-{number}.{extension}")));
+        files.write(&paths.into_iter().find(|path| !path.exists()).unwrap_or_default(), content.as_bytes())
+    }
+
+    async fn whole_content(&self, Reading { part, format }: &Reading) -> Result<String> {
+        Ok(format.write(&self.content_tree(part.as_ref().unwrap_or(&Target::whole(None))).await?))
+    }
+
+    fn content_tree<'a>(&'a self, target: &'a Target) -> BoxFuture<'a, Result<Vec<Item>>> {
+        let read_frame = move |document: Arc<Document>| async move {
+            self.content_tree(&Target::whole(Some(document.place()))).await
+        };
+        async move {
+            let mut found = self.read_all(target, Operation::Content).await?;
+            self.join_frames(&found.document, &mut found.value.tree, read_frame).await?;
+            Ok(found.value.tree)
+        }
+        .boxed()
+    }
+}

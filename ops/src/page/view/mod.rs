@@ -1,0 +1,163 @@
+//! The agent's view of a tab: one tree through all its frames, and the refs that lead back into it.
+
+pub mod content;
+pub mod labels;
+mod refs;
+mod unseen;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use futures_util::future::{BoxFuture, FutureExt};
+use serde::{Deserialize, Serialize};
+
+use super::Driver;
+use super::engine::Operation;
+use super::locate::{Found, Target};
+use crate::codes;
+use crate::error::Result;
+use crate::tab::document::Document;
+use crate::text::{quote, quote_url};
+use crate::tree::{Item, for_each_node};
+use crate::view::{self, Cursor, Key, Options, Refs, Scene, Style};
+
+/// What a tab remembers of its snapshots.
+#[derive(Default)]
+pub struct Memory {
+    refs: Refs,
+    /// The last view of the whole page, and the last of a part.
+    baselines: HashMap<bool, Baseline>,
+}
+
+struct Baseline {
+    subject: Key,
+    tree: Vec<Item>,
+}
+
+/// `Walk` in `js/page/protocol.d.ts`.
+#[derive(Debug, Clone, Copy, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Walk {
+    purpose: Purpose,
+    quota: Option<usize>,
+    only_controls: bool,
+    from: Option<u32>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Purpose {
+    Overview,
+    Changes,
+    Screen,
+    Reading,
+}
+
+#[derive(Deserialize)]
+struct Walked {
+    #[serde(default)]
+    title: String,
+    tree: Vec<Item>,
+}
+
+impl Walk {
+    const SCREEN: Self = Self { purpose: Purpose::Screen, quota: Some(0), only_controls: true, from: None };
+    const WHOLE: Self = Self { purpose: Purpose::Reading, quota: None, ..Self::SCREEN };
+
+    /// The walk of one document, when the view starts in `start`'s. The others are read whole: it may lie within them.
+    fn in_document(self, document: u64, start: Option<Cursor>) -> Self {
+        match start {
+            Some(start) if start.key.source == document => Self { from: Some(start.key.id), ..self },
+            Some(_) => Self::WHOLE,
+            None => self,
+        }
+    }
+}
+
+impl Driver<'_> {
+    pub async fn snapshot(&self, options: &Options) -> Result<String> {
+        let cursor = |from: &String| view::parse_cursor(from, &self.tab.view.lock().refs);
+        let start = options.from.as_ref().map(cursor).transpose()?;
+        let (target, subject) = match &options.scope {
+            Some(scope) => (Target::of_ref(scope)?, self.key_of(scope)?),
+            None => (Target::whole(None), Key { source: self.document(self.frame).await?.id, id: 0 }),
+        };
+        let is_part = options.scope.is_some();
+        let compares = options.diff
+            && start.is_none()
+            && self.tab.view.lock().baselines.get(&is_part).is_some_and(|baseline| baseline.subject == subject);
+        let walk = walk_for(options, compares);
+        let Found { document, value: Walked { title, mut tree } } =
+            self.read_view(&target, subject.source, walk, start).await?;
+        let compares = compares && document.id == subject.source;
+        if let Some(start) = start {
+            tree = view::rest_from(tree, start).ok_or_else(|| {
+                codes::STALE_REF.error("the element to go on from is no longer shown, or lies outside the given ref")
+            })?;
+        }
+
+        let mut header =
+            if options.is_overview() && !compares { self.header(&title, options.style) } else { Vec::new() };
+        header.extend((options.diff && !compares).then(|| "(no earlier snapshot to compare with)".to_owned()));
+        let Memory { refs, baselines } = &mut *self.tab.view.lock();
+        let earlier = baselines.get(&is_part).filter(|_| compares).map(|baseline| baseline.tree.as_slice());
+        let text = view::render(&Scene { header: header.join("\n"), tree: &tree, earlier, start }, options, refs)?;
+        let is_remembered = matches!(walk.purpose, Purpose::Overview | Purpose::Changes);
+        if is_remembered || (is_part && start.is_none() && options.find.is_none()) {
+            baselines.insert(is_part, Baseline { subject: Key { source: document.id, ..subject }, tree });
+        }
+        Ok(text)
+    }
+
+    fn header(&self, title: &str, style: Style) -> Vec<String> {
+        let (title, url) = (quote(title), quote_url(&self.tab.url()));
+        match style {
+            Style::Snapshot => vec![format!("page {title} {url}")],
+            Style::Ax => vec![format!("Browser tab: {}, Title: {title}, URL: {url}.", self.tab.id)],
+            Style::Dom => Vec::new(),
+        }
+    }
+
+    /// The view of a target in the document `source`, with the views of its frames joined in.
+    fn read_view<'a>(
+        &'a self,
+        target: &'a Target,
+        source: u64,
+        walk: Walk,
+        start: Option<Cursor>,
+    ) -> BoxFuture<'a, Result<Found<Walked>>> {
+        let read_frame = move |document: Arc<Document>| async move {
+            Ok(self.read_view(&Target::whole(Some(document.place())), document.id, walk, start).await?.value.tree)
+        };
+        async move {
+            self.tell_of_listeners(source).await;
+            let mut found = self.read_all(target, Operation::View(walk.in_document(source, start))).await?;
+            for_each_node(&mut found.value.tree, &mut |node| node.source = found.document.id);
+            self.join_frames(&found.document, &mut found.value.tree, read_frame).await?;
+            hide_frames_off_screen(&mut found.value.tree);
+            Ok(found)
+        }
+        .boxed()
+    }
+}
+
+fn walk_for(options: &Options, compares: bool) -> Walk {
+    let (purpose, quota) = match options.style {
+        Style::Dom => return Walk::SCREEN,
+        // A part is compared whole, since only a page keeps track of what was passed over.
+        _ if options.scope.is_some() && options.from.is_none() => (Purpose::Reading, None),
+        _ if compares => (Purpose::Changes, options.quota()),
+        _ if options.is_overview() => (Purpose::Overview, options.quota()),
+        _ => (Purpose::Reading, options.quota()),
+    };
+    Walk { purpose, quota, only_controls: options.interactive, from: None }
+}
+
+/// A document knows only what is in its own viewport.
+fn hide_frames_off_screen(tree: &mut [Item]) {
+    for_each_node(tree, &mut |owner| {
+        if owner.role == "iframe" && !owner.on_screen {
+            for_each_node(&mut owner.children, &mut |node| node.on_screen = false);
+        }
+    });
+}

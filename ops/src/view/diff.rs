@@ -1,0 +1,50 @@
+//! What differs between two views of one thing.
+
+use std::collections::HashSet;
+use std::time::{Duration, Instant};
+
+use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
+
+use super::line::{Line, Mark, link, narrowed};
+use super::refs::Key;
+use super::style::states_of;
+
+/// After this long the difference is still true, but may not be the shortest.
+const PATIENCE: Duration = Duration::from_millis(300);
+
+/// The lines that are new, changed or gone, under their ancestors.
+pub fn changes<'a>(before: Vec<Line<'a>>, after: Vec<Line<'a>>) -> Vec<Line<'a>> {
+    let lines = merged(before, after);
+    let wanted = lines.iter().map(|line| line.mark != Mark::None).collect();
+    narrowed(lines, wanted)
+}
+
+/// All the lines of both, marked. An element that is in both is shown once, as it is now.
+pub(super) fn merged<'a>(mut before: Vec<Line<'a>>, mut after: Vec<Line<'a>>) -> Vec<Line<'a>> {
+    before.retain(|line| line.unread == 0);
+    after.retain(|line| line.unread == 0);
+    let [old, new] = [&before, &after].map(|lines| lines.iter().map(likeness).collect::<Vec<_>>());
+    let [old_keys, new_keys] = [&before, &after].map(|lines| lines.iter().filter_map(|line| line.key));
+    let (old_keys, new_keys): (HashSet<Key>, HashSet<Key>) = (old_keys.collect(), new_keys.collect());
+    let is_in = |keys: &HashSet<Key>, line: &Line| line.key.is_some_and(|key| keys.contains(&key));
+    let mut lines = Vec::new();
+    for operation in capture_diff_slices_deadline(Algorithm::Myers, &old, &new, Some(Instant::now() + PATIENCE)) {
+        let (tag, gone, come) = operation.as_tag_tuple();
+        let marked = |line: &Line<'a>, mark| Line {
+            mark: if tag == DiffTag::Equal { Mark::None } else { mark },
+            ..line.clone()
+        };
+        let gone = before[gone].iter().filter(|line| tag != DiffTag::Equal && !is_in(&new_keys, line));
+        lines.extend(gone.map(|line| marked(line, Mark::Removed)));
+        let mark_of = |line: &Line| if is_in(&old_keys, line) { Mark::Changed } else { Mark::Added };
+        lines.extend(after[come].iter().map(|line| marked(line, mark_of(line))));
+    }
+    link(&mut lines);
+    lines
+}
+
+/// The focus is left out: it moves with every click, and the script knows where.
+pub(super) fn likeness<'a>(line: &Line<'a>) -> (Option<Key>, [&'a str; 2], Vec<&'a str>, Vec<String>) {
+    let states = states_of(line).into_iter().filter(|state| state != "focused").collect();
+    (line.shown_key(), [line.role(), line.name], line.texts.clone(), states)
+}

@@ -1,0 +1,103 @@
+//! The lines that hold some words, each with enough around it to act on.
+
+use regex::{Regex, RegexBuilder};
+use serde::Deserialize;
+
+use super::line::{Line, Mark, ancestors, end_of, narrowed};
+use super::style::snapshot_line;
+use crate::codes;
+use crate::error::Result;
+use crate::json;
+use crate::tree::Item;
+
+/// A row, or what a match holds, is shown with it up to this many lines.
+const CONTEXT_LINES: usize = 12;
+
+#[derive(Debug, Deserialize)]
+#[serde(untagged)]
+pub enum Pattern {
+    Regex { regex: String, flags: String },
+    Text { text: String },
+}
+
+impl Pattern {
+    pub fn as_code(&self) -> Result<String> {
+        match self {
+            Self::Regex { regex, flags } => Ok(format!("/{regex}/{flags}")),
+            Self::Text { text } => json::write(text),
+        }
+    }
+
+    fn compile(&self) -> Result<Regex> {
+        let (source, ignores_case) = match self {
+            Self::Regex { regex, flags } => (regex.clone(), flags.contains('i')),
+            Self::Text { text } => (text.split_whitespace().map(regex::escape).collect::<Vec<_>>().join(r"\s+"), true),
+        };
+        RegexBuilder::new(&source).case_insensitive(ignores_case).multi_line(true).build().map_err(|cause| {
+            let reason = cause.to_string().lines().last().unwrap_or_default().to_owned();
+            codes::BAD_ARGUMENT.error(format!("find: {reason}")).with_hint("Use plain words, or a simpler pattern.")
+        })
+    }
+}
+
+pub fn matches<'a>(mut lines: Vec<Line<'a>>, pattern: &Pattern) -> Result<Vec<Line<'a>>> {
+    let regex = pattern.compile()?;
+    let mut found = matching_words(&lines, &regex);
+    if found.is_empty() {
+        // It may be a role, a state or an address, or a whole line as it was printed.
+        let is_match = |index: &usize| regex.is_match(&snapshot_line(&lines[*index], true, usize::MAX, None));
+        found = (0..lines.len()).filter(is_match).collect();
+    }
+    let mut wanted = vec![false; lines.len()];
+    let mut searched_to = 0;
+    for &index in &found {
+        wanted[context_of(&lines, index)].fill(true);
+        // The heading of its section, and the first row of its table, which names the columns.
+        let heading = (searched_to..index).rev().find(|&earlier| lines[earlier].role() == "heading");
+        let table = ancestors(&lines, index).find(|&above| lines[above].has_role(&["grid", "table", "treegrid"]));
+        let header = table.map(|table| table + 1).filter(|&row| is_header_row(&lines[row]));
+        heading.into_iter().chain(header).for_each(|context| wanted[context] = true);
+        searched_to = index;
+    }
+    for index in found {
+        if lines[index].mark == Mark::None {
+            lines[index].mark = Mark::Found;
+        }
+    }
+    Ok(narrowed(lines, wanted))
+}
+
+/// The lines are searched as one text, since a phrase may run through a link.
+fn matching_words(lines: &[Line], regex: &Regex) -> Vec<usize> {
+    let mut text = String::new();
+    let mut ends = Vec::with_capacity(lines.len());
+    for line in lines {
+        let placeholder = line.node.and_then(|node| node.placeholder.as_deref());
+        for words in [line.name].iter().chain(&line.texts).chain(&placeholder).filter(|words| !words.is_empty()) {
+            text.extend([words, "\n"]);
+        }
+        ends.push(text.len());
+    }
+    let line_at = |offset: usize| ends.partition_point(|&end| end <= offset);
+    let spans =
+        regex.find_iter(&text).filter(|it| !it.is_empty()).map(|it| line_at(it.start())..=line_at(it.end() - 1));
+    let mut found: Vec<usize> = spans.flatten().collect();
+    found.dedup();
+    found
+}
+
+fn context_of(lines: &[Line], index: usize) -> std::ops::Range<usize> {
+    let extent = |start: usize| start..end_of(lines, start, start + CONTEXT_LINES + 1);
+    let item = ancestors(lines, index).find(|&above| lines[above].is_item()).filter(|_| !lines[index].is_item());
+    if let Some(item) = item.map(extent).filter(|item| item.len() <= CONTEXT_LINES) {
+        return item;
+    }
+    // Text that a control follows is likely its label.
+    let is_label = lines[index].node.is_none() && lines.get(index + 1).is_some_and(|next| next.is_control);
+    if is_label { index..index + 2 } else { extent(index) }
+}
+
+fn is_header_row(line: &Line) -> bool {
+    let is_header = |item: &Item| matches!(item, Item::Node(cell) if cell.role == "columnheader");
+    line.node.is_some_and(|row| row.children.iter().any(is_header))
+}

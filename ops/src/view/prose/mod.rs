@@ -1,0 +1,81 @@
+//! A page's content, which the engine sends as a tree of tags, written out to be read.
+
+mod html;
+mod lines;
+
+use serde::Deserialize;
+
+use crate::codes;
+use crate::error::Result;
+use crate::text::is_unprintable;
+use crate::tree::Item;
+
+const USUAL_BUDGET: usize = 20_000;
+/// Starts the one line of ours in an excerpt.
+const CUT: &str = "[Cut";
+
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Format {
+    Markdown,
+    Text,
+    Html,
+}
+
+/// A stretch of a text, in characters as JavaScript counts them.
+#[derive(Debug, Deserialize)]
+pub struct Excerpt {
+    offset: usize,
+    budget: Option<usize>,
+    /// The script's call, before and after the number that makes it go on.
+    call: (String, String),
+}
+
+impl Format {
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Markdown => "md",
+            Self::Text => "txt",
+            Self::Html => "html",
+        }
+    }
+
+    pub fn write(self, tree: &[Item]) -> String {
+        let mut text = if self == Self::Html { html::write(tree) } else { lines::write(tree, self == Self::Markdown) };
+        text.retain(|character| !is_unprintable(character) || "\n\t".contains(character));
+        text.trim().to_owned()
+    }
+}
+
+impl Excerpt {
+    pub fn of(&self, text: &str) -> Result<String> {
+        let text = text.replace(CUT, &format!("\\{CUT}"));
+        let length = |text: &str| text.encode_utf16().count();
+        let (rest, budget) = (&text[byte_at(&text, self.offset)..], self.budget.unwrap_or(USUAL_BUDGET));
+        if length(rest) <= budget {
+            return Ok(rest.to_owned());
+        }
+        let (total, (opening, closing)) = (length(&text), &self.call);
+        let notice =
+            |next: usize| format!("\n{CUT} at {next} of {total} characters. To read on: {opening}{next}{closing}]");
+        let mut shown = &rest[..byte_at(rest, budget.saturating_sub(length(&notice(total))))];
+        if let Some(line_end) = shown.rfind('\n').filter(|&end| end > shown.len() * 3 / 4) {
+            shown = &shown[..=line_end];
+        }
+        if shown.is_empty() {
+            let message = format!("a budget of {budget} characters has no room for any text");
+            return Err(codes::BAD_ARGUMENT.error(message).with_hint("Pass a budget of 500 or more."));
+        }
+        Ok(shown.to_owned() + &notice(total - length(rest) + length(shown)))
+    }
+}
+
+/// The end of the most whole characters that make up no more than so many UTF-16 units.
+fn byte_at(text: &str, units: usize) -> usize {
+    let mut passed = 0;
+    let beyond = text.char_indices().find(|(_, character)| {
+        passed += character.len_utf16();
+        passed > units
+    });
+    beyond.map_or(text.len(), |(index, _)| index)
+}

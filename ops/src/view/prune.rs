@@ -1,0 +1,210 @@
+//! From a tree to lines, less whatever would tell a reader nothing.
+
+use super::cursor::Cursor;
+use super::line::{Line, link};
+use crate::tree::{Item, Node, State};
+
+const CELL_ROLES: [&str; 4] = ["cell", "columnheader", "gridcell", "rowheader"];
+const FIELD_ROLES: [&str; 5] = ["combobox", "searchbox", "slider", "spinbutton", "textbox"];
+/// A longer name is told by the content that it was made of.
+const MAX_NAME_BYTES: usize = 160;
+
+struct Part<'a> {
+    line: Line<'a>,
+    children: Vec<Part<'a>>,
+    /// The texts of a table's cell, which join those of the cells beside it.
+    is_cell: bool,
+}
+
+struct Pruner {
+    /// The most bytes of text on one line.
+    width: usize,
+    cursor: Cursor,
+}
+
+pub fn lines_of(tree: &[Item], start: Option<Cursor>, width: usize) -> Vec<Line<'_>> {
+    let parts = Pruner { width, cursor: start.unwrap_or_default() }.parts_of(tree, true);
+    let mut pending: Vec<(Part, usize)> = parts.into_iter().rev().map(|part| (part, 0)).collect();
+    let mut lines = Vec::new();
+    while let Some((part, depth)) = pending.pop() {
+        lines.push(Line { depth, ..part.line });
+        pending.extend(part.children.into_iter().rev().map(|child| (child, depth + 1)));
+    }
+    link(&mut lines);
+    lines
+}
+
+impl Pruner {
+    fn parts_of<'a>(&mut self, items: &'a [Item], on_screen: bool) -> Vec<Part<'a>> {
+        let mut parts = Vec::new();
+        for item in items {
+            match item {
+                Item::Text(text) => self.add_text(text, on_screen, &mut parts),
+                Item::Node(node) => self.add_node(node, &mut parts),
+            }
+        }
+        parts
+    }
+
+    fn add_text<'a>(&mut self, text: &'a str, on_screen: bool, parts: &mut Vec<Part<'a>>) {
+        let mut rest = text;
+        while !rest.is_empty() {
+            let (piece, after) = rest.split_at(break_in(rest, self.width));
+            // Of a long text on screen, most is not.
+            let on_screen = on_screen && text.len() - rest.len() < 3 * self.width;
+            let line = Line { texts: vec![piece.trim()], start: self.cursor, on_screen, ..Line::default() };
+            parts.push(Part::new(line));
+            self.cursor.offset += piece.len();
+            rest = after;
+        }
+    }
+
+    fn add_node<'a>(&mut self, node: &'a Node, parts: &mut Vec<Part<'a>>) {
+        self.cursor = Cursor { key: node.key(), offset: 0 };
+        let mut line = Line {
+            node: Some(node),
+            name: &node.name,
+            texts: node.value.as_deref().filter(|value| !value.is_empty()).into_iter().collect(),
+            key: Some(node.key()),
+            start: self.cursor,
+            is_control: node.is_control,
+            on_screen: node.on_screen,
+            unread: node.unread,
+            ..Line::default()
+        };
+        if node.unread > 0 {
+            return parts.push(Part::new(line));
+        }
+        let mut children = self.parts_of(&node.children, node.on_screen);
+        if line.has_role(&CELL_ROLES) && is_plain(&line) {
+            return self.add_cell(line, children, parts);
+        }
+        if !line.has_role(&FIELD_ROLES) {
+            drop_noise(&mut children);
+            drop_echoes_of_name(&mut line, &mut children);
+        }
+        if !is_worth_a_line(&line, &children) {
+            return dissolve(&line, children, parts);
+        }
+        if line.role() == "listitem" && is_plain(&line) && lift_sublist(&mut children) {
+            return parts.append(&mut children);
+        }
+        if line.texts.is_empty() && children.first().is_some_and(Part::is_text) {
+            line.texts = children.remove(0).line.texts;
+        }
+        if line.is_control && line.name.is_empty() && line.texts.len() == 1 && !line.has_role(&FIELD_ROLES) {
+            line.name = line.texts.pop_if(|text| text.len() <= MAX_NAME_BYTES).unwrap_or_default();
+        }
+        parts.push(Part { children, ..Part::new(line) });
+    }
+
+    fn add_cell<'a>(&self, cell: Line<'a>, mut children: Vec<Part<'a>>, parts: &mut Vec<Part<'a>>) {
+        if children.len() > 1 || children.first().is_some_and(|child| !child.is_text()) {
+            drop_noise(&mut children);
+            return dissolve(&cell, children, parts);
+        }
+        let texts = children.pop().map_or(vec![""], |child| child.line.texts);
+        let length = |texts: &[&str]| texts.iter().map(|text| text.len() + 5).sum::<usize>();
+        match parts.last_mut().filter(|last| last.is_cell && length(&last.line.texts) + length(&texts) <= self.width) {
+            Some(last) => last.line.texts.extend(texts),
+            None => parts.push(Part { is_cell: true, ..Part::new(Line { node: None, texts, ..cell }) }),
+        }
+    }
+}
+
+impl<'a> Part<'a> {
+    fn new(line: Line<'a>) -> Self {
+        Self { line, children: Vec::new(), is_cell: false }
+    }
+
+    fn is_text(&self) -> bool {
+        self.line.node.is_none()
+    }
+
+    fn holds_control(&self) -> bool {
+        self.line.is_control || self.line.unread > 0 || self.children.iter().any(Self::holds_control)
+    }
+}
+
+/// Where the first line of a text ends: after a word if it can.
+fn break_in(text: &str, width: usize) -> usize {
+    if text.len() <= width {
+        return text.len();
+    }
+    let limit = text.floor_char_boundary(width);
+    text[..limit].rfind(' ').filter(|&space| space > limit / 2).map_or(limit, |space| space + 1)
+}
+
+fn is_plain(line: &Line) -> bool {
+    let has_state = |node: &Node| node.note.is_some() || [node.selected, node.expanded] != [State::default(); 2];
+    !line.is_control && line.name.is_empty() && line.texts.is_empty() && !line.node.is_some_and(has_state)
+}
+
+fn is_worth_a_line(line: &Line, children: &[Part]) -> bool {
+    match line.role() {
+        // One that only wraps controls adds no way to act.
+        "clickable" if line.name.is_empty() => children.is_empty() || children.iter().any(|it| !it.line.is_control),
+        _ if !is_plain(line) => true,
+        "generic" | "separator" | "figure" => false,
+        "item" => children.len() > 1 && children.iter().any(Part::holds_control) && children[0].children.is_empty(),
+        "list" | "group" => children.len() > 1 && children.iter().any(|child| !child.is_text()),
+        "listitem" => children.len() > 1 || children.first().is_some_and(Part::is_text),
+        "dialog" | "alertdialog" | "iframe" | "progressbar" => true,
+        _ => !children.is_empty(),
+    }
+}
+
+/// A list within an item needs no line, and an item that is a link and such a list needs none either: the link serves.
+/// Returns whether that is so.
+fn lift_sublist(children: &mut Vec<Part>) -> bool {
+    let Some(mut list) = children.pop_if(|last| last.line.role() == "list" && is_plain(&last.line)) else {
+        return false;
+    };
+    let is_link_alone = matches!(children.as_slice(), [only] if only.line.role() == "link");
+    if is_link_alone { &mut children[0].children } else { children }.append(&mut list.children);
+    is_link_alone
+}
+
+/// The first text of a block keeps the block as its element.
+fn dissolve<'a>(line: &Line<'a>, mut children: Vec<Part<'a>>, parts: &mut Vec<Part<'a>>) {
+    if let Some(first) = children.first_mut().filter(|first| first.is_text()) {
+        first.line.key = first.line.key.or(line.key);
+    }
+    parts.append(&mut children);
+}
+
+/// Punctuation between links, and the text of a label beside the control that it names.
+fn drop_noise(parts: &mut Vec<Part>) {
+    let is_noise = |index: usize| {
+        let (true, [text]) = (parts[index].is_text(), parts[index].line.texts.as_slice()) else { return false };
+        let is_punctuation = parts.len() > 1 && text.chars().all(|it| " |,.;:()[]»«›·•/".contains(it));
+        let names = |other: Option<&Part>| {
+            other.is_some_and(|other| other.line.is_control && other.line.role() != "link" && other.line.name == *text)
+        };
+        let is_label = names(parts.get(index + 1)) || names(index.checked_sub(1).and_then(|before| parts.get(before)));
+        is_punctuation || (is_label && !parts[index].is_cell)
+    };
+    let mut noise = (0..parts.len()).map(is_noise).collect::<Vec<_>>().into_iter();
+    parts.retain(|_| noise.next() == Some(false));
+}
+
+fn drop_echoes_of_name(line: &mut Line, children: &mut Vec<Part>) {
+    let name = line.name;
+    if name.is_empty() {
+        return;
+    }
+    let is_made_of_content = line.is_control || line.role() == "heading";
+    let is_echo = |text: &str| text == name || (is_made_of_content && name.contains(text));
+    let echoes = |part: &Part| {
+        let Line { name, texts, .. } = &part.line;
+        !part.holds_control()
+            && part.children.is_empty()
+            && (name.is_empty() || is_echo(name))
+            && texts.iter().all(|text| is_echo(text))
+    };
+    if name.len() > MAX_NAME_BYTES && children.iter().any(echoes) {
+        line.name = "";
+    } else {
+        children.retain(|child| !echoes(child) || (child.line.role() == "heading" && !is_made_of_content));
+    }
+}

@@ -1,0 +1,125 @@
+//! How a line is printed. Whatever came from the page is quoted or escaped, so that it cannot pass for our own words.
+
+use std::fmt::Write;
+
+use serde::Deserialize;
+
+use super::line::{Line, Mark};
+use super::refs::Draft;
+use crate::text::{is_unprintable, quote_url};
+use crate::tree::{Qualifier, State};
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Style {
+    /// `textbox "Email" required e3: "ann@example.com"`
+    #[default]
+    Snapshot,
+    /// `3 textbox Email, Value: ann@example.com`
+    Ax,
+    /// `<button node_id=2>Save</button>`
+    Dom,
+}
+
+impl Style {
+    pub(super) fn indent(self, depth: usize) -> String {
+        if self == Self::Ax { "\t" } else { " " }.repeat(depth)
+    }
+
+    pub(super) fn print(self, line: &Line, with_urls: bool, width: usize, refs: &mut Draft) -> String {
+        let mark = match line.mark {
+            Mark::None | Mark::Found => "",
+            Mark::Added => "+ ",
+            Mark::Changed => "~ ",
+            Mark::Removed => "- ",
+        };
+        let body = match self {
+            Self::Snapshot => snapshot_line(line, with_urls, width, line.shown_key().map(|key| refs.number(key))),
+            Self::Ax => ax_line(line, width, refs.number(line.key.unwrap_or(line.start.key))),
+            Self::Dom => dom_line(line, width, refs.number(line.start.key)),
+        };
+        format!("{}{mark}{body}", self.indent(line.depth))
+    }
+}
+
+pub fn snapshot_line(line: &Line, with_urls: bool, width: usize, number: Option<usize>) -> String {
+    let texts = line.texts.iter().map(|text| quoted(text, width)).collect::<Vec<_>>().join(" | ");
+    let reference = number.map(|number| format!(" e{number}")).unwrap_or_default();
+    let Some(node) = line.node else { return texts + &reference };
+    let mut words = vec![node.role.clone()];
+    words.extend((!line.name.is_empty()).then(|| quoted(line.name, width)));
+    words.extend(states_of(line));
+    let is_bare = line.name.is_empty() && line.texts.is_empty();
+    let placeholder = node.placeholder.as_deref().filter(|it| !it.is_empty() && line.texts.is_empty());
+    words.extend(placeholder.map(|it| format!("placeholder={}", quoted(it, width))));
+    let url = node.url.as_deref().filter(|_| with_urls || is_bare);
+    let hint = node.hint.as_deref().filter(|_| line.name.is_empty() && url.is_none() && placeholder.is_none());
+    words.extend(hint.map(|it| format!("hint={}", quoted(it, width))));
+    words.extend(url.map(|it| format!("url={}", quote_url(it))));
+    let note = node.note.map(|note| format!(" ({note})")).unwrap_or_default();
+    format!("{}{reference}{note}{}{texts}", words.join(" "), if texts.is_empty() { "" } else { ": " })
+}
+
+fn ax_line(line: &Line, width: usize, index: usize) -> String {
+    let texts = escaped(&line.texts.join(" | "), 2 * width, &[]);
+    let Some(node) = line.node else { return format!("{index} text {texts}") };
+    let mut text = format!("{index} {} {}", node.role, escaped(line.name, width, &[])).trim_end().to_owned();
+    text.extend((!texts.is_empty()).then(|| format!(", Value: {texts}")));
+    text.extend(states_of(line).into_iter().chain(node.note.map(str::to_owned)).map(|state| format!(", {state}")));
+    text
+}
+
+fn dom_line(line: &Line, width: usize, id: usize) -> String {
+    let markup = |text: &str| escaped(text, width, &[]).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+    let tag = markup(line.node.map_or("", |node| &node.tag));
+    let mut attributes = String::new();
+    if !matches!((&*tag, line.role()), ("a", "link") | ("button", "button") | (_, "clickable")) {
+        attributes += &format!(" role=\"{}\"", line.role());
+    }
+    if !line.texts.is_empty() {
+        attributes += &format!(" value=\"{}\"", markup(&line.texts.join(" ")).replace('"', "&quot;"));
+    }
+    attributes.extend(states_of(line).into_iter().map(|state| format!(" {state}")));
+    format!("<{tag} node_id={id}{attributes}>{}</{tag}>", markup(line.name))
+}
+
+pub fn states_of(line: &Line) -> Vec<String> {
+    let Some(node) = line.node else { return Vec::new() };
+    let named = [
+        ("checked", node.checked),
+        ("pressed", node.pressed),
+        ("selected", node.selected),
+        ("expanded", node.expanded),
+        ("disabled", node.disabled),
+        ("required", node.required),
+        ("invalid", node.invalid),
+    ];
+    let states = named.into_iter().filter_map(|(name, state)| match state {
+        State::Flag(false) => None,
+        State::Qualified(Qualifier::Mixed) => Some(format!("{name}=mixed")),
+        _ => Some(name.to_owned()),
+    });
+    let level = node.level.filter(|_| node.role == "heading").map(|level| format!("h{level}"));
+    level.into_iter().chain(node.traits.iter().cloned()).chain(states).collect()
+}
+
+fn quoted(text: &str, width: usize) -> String {
+    format!("\"{}\"", escaped(text, width, &['"', '\\']))
+}
+
+/// At most `width` bytes of the text, with nothing that would break the line or that a terminal would obey.
+fn escaped(text: &str, width: usize, special: &[char]) -> String {
+    let kept = &text[..text.floor_char_boundary(width)];
+    let mut escaped = String::with_capacity(kept.len());
+    for character in kept.chars() {
+        if special.contains(&character) {
+            escaped.extend(['\\', character]);
+        } else if is_unprintable(character) {
+            // Writing to a string cannot fail.
+            let _ = write!(escaped, "{}", character.escape_unicode());
+        } else {
+            escaped.push(character);
+        }
+    }
+    escaped + if kept.len() < text.len() { "…" } else { "" }
+}
