@@ -6,7 +6,7 @@ use std::{env, fs};
 
 use regex::Regex;
 
-const ENTRIES: [&str; 3] = ["engine", "main-world", "screenshot"];
+const ENTRIES: [&str; 6] = ["engine", "frame-owner", "main-world", "may-evaluate", "screenshot", "shield"];
 
 fn main() -> Result<(), Box<dyn Error>> {
     let output = PathBuf::from(env::var("OUT_DIR")?);

@@ -1,3 +1,4 @@
+import type { Secret } from "./policy.js";
 import type { Bytes, Point, Rect, Size, Timeout } from "./tabshell.js";
 
 /** A string matches any part of the text, in any case, unless `exact` is set. */
@@ -85,13 +86,13 @@ export interface ElementActions {
   /** Drags it with the mouse onto another element. */
   dragTo(destination: Locator, options?: DragOptions): Promise<void>;
   /** Replaces the text of a field or an editable element, all at once. */
-  fill(value: string, options?: ActionOptions): Promise<void>;
+  fill(value: string | Secret, options?: ActionOptions): Promise<void>;
   /** Empties a field. */
   clear(options?: ActionOptions): Promise<void>;
   /** Types key by key, keeping what is there. For fields that react to each key. */
-  pressSequentially(text: string, options?: KeyOptions): Promise<void>;
+  pressSequentially(text: string | Secret, options?: KeyOptions): Promise<void>;
   /** The same as `pressSequentially`. */
-  type(text: string, options?: KeyOptions): Promise<void>;
+  type(text: string | Secret, options?: KeyOptions): Promise<void>;
   /** Focuses it and presses a key or a chord: "Enter", "ArrowDown", "Control+a". */
   press(key: string, options?: KeyOptions): Promise<void>;
   /** Makes a checkbox or radio button checked, and fails if it does not become so. */
@@ -221,10 +222,10 @@ export interface SelectorActions {
   hover(selector: string, options?: PointerOptions & Strict): Promise<void>;
   tap(selector: string, options?: PointerOptions & Strict): Promise<void>;
   dragAndDrop(source: string, destination: string, options?: DragOptions & Strict): Promise<void>;
-  fill(selector: string, value: string, options?: ActionOptions & Strict): Promise<void>;
+  fill(selector: string, value: string | Secret, options?: ActionOptions & Strict): Promise<void>;
   clear(selector: string, options?: ActionOptions & Strict): Promise<void>;
-  pressSequentially(selector: string, text: string, options?: KeyOptions & Strict): Promise<void>;
-  type(selector: string, text: string, options?: KeyOptions & Strict): Promise<void>;
+  pressSequentially(selector: string, text: string | Secret, options?: KeyOptions & Strict): Promise<void>;
+  type(selector: string, text: string | Secret, options?: KeyOptions & Strict): Promise<void>;
   press(selector: string, key: string, options?: KeyOptions & Strict): Promise<void>;
   check(selector: string, options?: PointerOptions & Strict): Promise<void>;
   uncheck(selector: string, options?: PointerOptions & Strict): Promise<void>;
@@ -460,9 +461,9 @@ export interface Keyboard {
   /** Presses and releases a key or a chord such as "Shift+Tab". */
   press(key: string, options?: { delay?: number }): Promise<void>;
   /** Types key by key. */
-  type(text: string, options?: { delay?: number }): Promise<void>;
+  type(text: string | Secret, options?: { delay?: number }): Promise<void>;
   /** Inserts text with no key events. */
-  insertText(text: string): Promise<void>;
+  insertText(text: string | Secret): Promise<void>;
   /** Holds a key. */
   down(key: string): Promise<void>;
   /** Releases it. */

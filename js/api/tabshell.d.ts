@@ -1,5 +1,6 @@
 import type { Expect } from "./expect.js";
 import type { NavigationOptions, Page, ScreenshotOptions } from "./playwright.js";
+import type { Secret } from "./policy.js";
 
 /** In milliseconds, by either name; 0 is no limit. Actions wait 5 s by default, and navigations 30 s. */
 export interface Timeout { timeout?: number; timeoutMs?: number }
@@ -17,6 +18,8 @@ export interface Globals {
   nodeRepl: NodeRepl;
   /** Assertions that retry. */
   expect: Expect;
+  /** Names a value that the user stored with `tabshell secret set`: `await field.fill(secret("name"))`. */
+  secret(name: string): Secret;
   /** Shows an image, or prints any other value. */
   display(value: unknown): Promise<void>;
 }

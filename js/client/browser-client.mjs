@@ -3,6 +3,7 @@
 import { output } from "tabshell:bridge";
 import { agent, browser } from "./browser.js";
 import { expect } from "./expect/expect.js";
+import { secret } from "./secret.js";
 
 /** Shows an image, or prints any other value. @param {unknown} value */
 async function display(value) {
@@ -12,7 +13,7 @@ async function display(value) {
 
 /** The globals that every kernel starts with. */
 export function createGlobals() {
-  return { browser, agent, display, expect };
+  return { browser, agent, display, expect, secret };
 }
 
 /** For skills that set the runtime up themselves. @param {{ globals?: object }} [options] */

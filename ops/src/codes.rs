@@ -12,6 +12,31 @@ pub const BAD_HANDLE: Code =
 pub const UNKNOWN_REF: Code = Code::new(Script, "unknown-ref", "Use a ref from a snapshot of this tab.");
 pub const FILE: Code = Code::new(Script, "file", "Check the path. Relative paths start at nodeRepl.cwd.");
 
+pub const NO_SECRET: Code =
+    Code::new(Script, "no-secret", "The user stores one with `tabshell secret set NAME --site PATTERN`.");
+pub const BAD_SECRET: Code = Code::new(Script, "bad-secret", "See `tabshell secret set --help`.");
+
+pub const POLICY_FILE: Code =
+    Code::new(Policy, "policy-file", "Mend the file. Nothing runs until every policy file can be read.");
+pub const STORED_FILE: Code = Code::new(Policy, "stored-file", "Mend or delete the file.");
+pub const SWITCHED_OFF: Code = Code::new(Policy, "switched-off", "Only the administrator can turn it on.");
+pub const DENIED: Code = Code::new(Policy, "denied", "`tabshell policy explain URL` shows the rules for a site.");
+pub const APPROVAL_NEEDED: Code = Code::new(
+    Policy,
+    "approval-needed",
+    "Nobody could be asked. Tell the user what is needed: they can pass the flag, or agree at a terminal.",
+);
+pub const DECLINED: Code = Code::new(Policy, "declined", "Do the task without it, and do not look for a way round.");
+pub const SEALED: Code = Code::new(
+    Policy,
+    "secret-typed",
+    "Use locators and snapshots. The user can store the secret with --allow-evaluate.",
+);
+pub const WRONG_SITE: Code =
+    Code::new(Policy, "secret-site", "Check that this is the right page. Only the user can change a secret's sites.");
+pub const KEYRING: Code = Code::new(Policy, "keyring", "Unlock the system's keyring, or set the secret again.");
+pub const NO_FILE_PAGES: Code =
+    Code::new(Policy, "file-page-denied", "Serve it over http, or use a throwaway profile.");
 pub const FILE_DENIED: Code = Code::new(Policy, "file-denied", "Use a granted folder.");
 pub const SCHEME_DENIED: Code =
     Code::new(Policy, "scheme-denied", "Go to an http:, https:, file:, data: or about:blank URL.");
@@ -20,6 +45,11 @@ pub const NO_BROWSER: Code =
     Code::new(Connection, "no-browser", "Install Chrome or Chromium, or set TABSHELL_CHROME to its executable.");
 pub const LAUNCH_FAILED: Code =
     Code::new(Connection, "launch-failed", "Run `tabshell doctor`, or set TABSHELL_CHROME to a working Chrome.");
+pub const PROFILE_IN_USE: Code = Code::new(
+    Connection,
+    "profile-in-use",
+    "End that session (`tabshell sessions` lists the lasting ones), or name another profile.",
+);
 pub const BROWSER_DIED: Code =
     Code::new(Connection, "browser-died", "Its tabs are gone. browser.tabs.new() starts another browser.");
 pub const NO_ENDPOINT: Code = Code::new(

@@ -1,6 +1,15 @@
 //! What a session's host decides before anything starts.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::{env, fmt};
+
+use serde::{Deserialize, Serialize};
+
+use crate::policy::{Pattern, Permission};
+
+const REQUIREMENTS: &str = "/etc/tabshell/requirements.toml";
+/// The name of a project's policy file.
+pub(crate) const PROJECT_FILE: &str = "tabshell.toml";
 
 use crate::BrowserChoice;
 
@@ -19,6 +28,79 @@ pub struct Config {
     pub scratch_root: PathBuf,
     /// The folders that scripts may use.
     pub files: FileRules,
+    /// Where the rules for sites come from.
+    pub policy: PolicyConfig,
+    /// The folder of a profile for the isolated browser that outlasts the session.
+    pub profile: Option<PathBuf>,
+}
+
+/// The layers of a session's policy.
+#[derive(Debug, Clone)]
+pub struct PolicyConfig {
+    /// The administrator's files, each of which must exist.
+    pub requirements: Vec<PathBuf>,
+    /// The folder of the user's `config.toml`, stored approvals and secrets.
+    pub user_folder: PathBuf,
+    /// Files that can only narrow. They need not exist.
+    pub project_files: Vec<PathBuf>,
+    /// The user's rules for this session.
+    pub flags: Vec<SiteFlag>,
+}
+
+/// A rule given on the command line. It prints as its option.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub enum SiteFlag {
+    /// `--allow-site`, or `--allow` for a permission other than access.
+    Allow(Permission, Pattern),
+    /// `--deny-site`.
+    Deny(Pattern),
+}
+
+/// What the policy needs to know of a browser.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Backend {
+    /// Whether it may hold the user's logins, which makes the defaults strict.
+    pub holds_logins: bool,
+    /// Whether we launch it, and so can block sites on the wire by flags. Any other counts as external.
+    pub takes_flags: bool,
+}
+
+impl PolicyConfig {
+    /// The administrator's files, the user's, and those of the working folder and of each folder above it.
+    pub fn new(user_folder: &Path, working_folder: &Path) -> Self {
+        let system = Path::new(REQUIREMENTS);
+        let is_absent = system.symlink_metadata().is_err_and(|cause| cause.kind() == std::io::ErrorKind::NotFound);
+        let named = env::var_os("TABSHELL_REQUIREMENTS").filter(|path| !path.is_empty());
+        let working_folder = working_folder.canonicalize().unwrap_or_else(|_| working_folder.to_owned());
+        let named = named.map(|path| working_folder.join(path));
+        Self {
+            requirements: (!is_absent).then(|| system.to_owned()).into_iter().chain(named).collect(),
+            user_folder: user_folder.to_owned(),
+            project_files: working_folder.ancestors().map(|folder| folder.join(PROJECT_FILE)).collect(),
+            flags: Vec::new(),
+        }
+    }
+
+    /// The user's own file.
+    pub fn user_file(&self) -> PathBuf {
+        self.user_folder.join("config.toml")
+    }
+}
+
+impl Config {
+    pub(crate) fn backend(&self) -> Backend {
+        let is_isolated = self.browser.is_isolated();
+        Backend { holds_logins: !is_isolated || self.profile.is_some(), takes_flags: is_isolated }
+    }
+}
+
+impl fmt::Display for SiteFlag {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Allow(permission, sites) => formatter.write_str(&permission.flag(sites)),
+            Self::Deny(sites) => write!(formatter, "--deny-site {sites}"),
+        }
+    }
 }
 
 /// The folders that scripts may use, besides the session's temporary one.

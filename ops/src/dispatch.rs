@@ -23,15 +23,18 @@ pub async fn on_browser(shared: &Arc<Shared>, request: Request) -> Result<String
     match request {
         Request::OpenTabs => {
             shared.point_to_users_browser();
-            write(&tabs.list_open(&*shared.start_browser().await?).await?)
+            write(&tabs.list_open(&shared.policy, &*shared.start_browser().await?).await?)
         }
         Request::ListTabs if tabs.held().is_empty() => write(&[(); 0]),
-        Request::ListTabs => write(&tabs.list_held(&*shared.browser()?).await?),
+        Request::ListTabs => write(&tabs.list_held(&shared.policy, &*shared.browser()?).await?),
         Request::NewTab => write(&tabs.open(shared, &*shared.start_browser().await?).await?.describe()),
         Request::ClaimTab(id) => write(&tabs.claim(shared, &*shared.start_browser().await?, &id).await?.describe()),
         Request::SelectedTab => write(&tabs.selected().map(|tab| tab.describe())),
         Request::Finalize(keep) => write(&tabs.finalize(shared, &keep).await?),
-        Request::EndTurn => write(&tabs.finalize(shared, &[]).await?),
+        Request::EndTurn => {
+            shared.policy.end_turn();
+            write(&tabs.finalize(shared, &[]).await?)
+        }
         Request::NameSession(name) => write(&tabs.name_session(shared, name)?),
         Request::Listen { topic, on } => {
             shared.outbox.listen(None, topic, on);
@@ -44,7 +47,7 @@ pub async fn on_browser(shared: &Arc<Shared>, request: Request) -> Result<String
             let configuring = try_join_all(held.iter().map(|tab| tab.configure(setting.clone())));
             nothing(try_join(configuring, shared.prepare_for_popups()).await)
         }
-        Request::Cookies(urls) => write(&shared.start_browser().await?.cookies(&urls).await?),
+        Request::Cookies(urls) => write(&shared.start_browser().await?.cookies(shared, &urls).await?),
         Request::AddCookies(cookies) => write(&shared.start_browser().await?.add_cookies(cookies).await?),
         Request::ClearCookies => write(&shared.start_browser().await?.clear_cookies().await?),
         Request::GrantPermissions { names, origin } => {
@@ -73,7 +76,7 @@ pub async fn on_tab(driver: &Driver<'_>, request: TabRequest) -> Result<String> 
                 write(&shared.tabs.end_where(Ending::Closed, |other| other.id == tab.id))
             }
             TabRequest::Mark(keep) => write(&shared.tabs.mark(shared, tab, keep)),
-            TabRequest::Navigate { to, until } => write(&driver.navigate(&to, until).await?),
+            TabRequest::Navigate { to, until } => write(&driver.navigate_within_policy(&to, until).await?),
             TabRequest::Dialog => write(&tab.state.lock().dialog),
             TabRequest::AnswerDialog { id, accept, text } => write(&tab.answer_dialog(Some(id), accept, text).await?),
             TabRequest::Listen { topic, on } => {
@@ -82,8 +85,8 @@ pub async fn on_tab(driver: &Driver<'_>, request: TabRequest) -> Result<String> 
             }
             TabRequest::Logs(query) => write(&tab.state.lock().console.read(&query)),
             TabRequest::Exchange { id, stage } => write(&tab.exchange(id, stage).await?),
-            TabRequest::ResponseBody(id) => write(&tab.response_body(&shared.policy, id).await?),
-            TabRequest::Route { id, action } => write(&tab.route(&shared.policy, id, action).await?),
+            TabRequest::ResponseBody(id) => write(&tab.response_body(id).await?),
+            TabRequest::Route { id, action } => write(&tab.route(id, action).await?),
             TabRequest::Dispose(handle) => write(&driver.dispose(&handle)),
         }
     };
@@ -130,6 +133,7 @@ pub async fn on_page(driver: &Driver<'_>, request: PageRequest) -> Result<String
         PageRequest::Control { target, action } => write(&driver.use_control(&target, &action).await?),
         PageRequest::Upload { target, upload } => write(&driver.upload(&target, &upload).await?),
         PageRequest::Keyboard(action) => nothing(driver.use_keyboard(&action).await),
+        PageRequest::TypeSecret { name, how, target } => write(&driver.type_secret(&name, how, target.as_ref()).await?),
         PageRequest::Mouse(action) => nothing(driver.use_mouse(action).await),
     }
 }

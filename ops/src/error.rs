@@ -5,6 +5,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::policy::Question;
+
 /// A result whose failure is an [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -26,6 +28,9 @@ pub struct Error {
     /// Whether time ran out. Scripts then see a `TimeoutError`.
     #[serde(default, rename = "timedOut", skip_serializing_if = "std::ops::Not::not")]
     pub timed_out: bool,
+    /// What a person could agree to, to lift this refusal. It never leaves the privileged side.
+    #[serde(skip)]
+    pub question: Option<Box<Question>>,
 }
 
 impl Error {
@@ -65,6 +70,7 @@ impl Code {
             hint: self.hint.into(),
             outcome: None,
             timed_out: false,
+            question: None,
         }
     }
 }

@@ -1,26 +1,48 @@
-//! The one gate that every request passes: its permission is checked, and its time is kept.
+//! The one gate that every request passes: its permission is checked, a person is asked if need be, its time is kept,
+//! and secrets are struck from its answer.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use crate::dispatch::{on_browser, on_page, on_tab};
 use crate::error::{Error, Outcome, Result};
+use crate::outbox::Topic;
 use crate::page::Driver;
+use crate::policy::{Clock, Permission, Policy};
 use crate::progress::Progress;
-use crate::request::{Envelope, Request};
+use crate::request::{Envelope, Request, TabRequest};
 use crate::{Shared, codes, json};
 
 pub async fn answer(shared: &Arc<Shared>, text: &str, progress: &Progress) -> Result<String> {
-    let envelope: Envelope = json::parse(text).map_err(wrong_call)?;
-    progress.set_limit(envelope.limit());
-    progress.set_one_attempt(envelope.once);
-    progress.set_outcome(envelope.request.is_action().then_some(Outcome::NotSent));
-    let answer = pass_gate(shared, envelope.request, &envelope.call, progress).await;
-    answer.map_err(|error| Error { outcome: progress.outcome(), ..error })
+    let answer = answer_once_approved(shared, text, progress).await;
+    answer.map_err(|error| shared.secrets.strike_error(Error { outcome: progress.outcome(), question: None, ..error }))
+}
+
+/// A request that meets something which a person may approve starts over once they have, since the page will have
+/// moved on meanwhile. One that has already acted is never repeated.
+async fn answer_once_approved(shared: &Arc<Shared>, text: &str, progress: &Progress) -> Result<String> {
+    let mut passes = Vec::new();
+    loop {
+        let envelope: Envelope = json::parse(text).map_err(wrong_call)?;
+        progress.set_limit(envelope.limit());
+        progress.set_one_attempt(envelope.once);
+        progress.set_outcome(envelope.request.is_action().then_some(Outcome::NotSent));
+        // A script that reads a file of the user's and writes it back must not lose what was in it.
+        let is_users_own = envelope.request.permission() == Permission::Files;
+        match pass_gate(shared, envelope.request, &envelope.call, progress).await {
+            Ok(reply) => return if is_users_own { Ok(reply) } else { shared.secrets.strike_json(reply) },
+            Err(error) if progress.outcome() == Some(Outcome::Unknown) => return Err(error),
+            Err(error) => passes.push(shared.policy.seek_approval(error).await?),
+        }
+    }
 }
 
 async fn pass_gate(shared: &Arc<Shared>, request: Request, call: &str, progress: &Progress) -> Result<String> {
     let permission = request.permission();
-    shared.policy.check(permission, None)?;
+    admit(&shared.policy, &request)?;
+    if !shared.policy.is_open() {
+        shared.tabs.held().iter().for_each(|tab| tab.follow_policy());
+    }
     let (tab, frame) = match &request {
         Request::Tab { tab, frame, .. } | Request::Page { tab, frame, .. } => {
             (Some(shared.tabs.take_up_again(shared, shared.tabs.get(tab)?).await?), frame.clone())
@@ -30,7 +52,10 @@ async fn pass_gate(shared: &Arc<Shared>, request: Request, call: &str, progress:
     let driver = tab.as_ref().map(|tab| Driver::new(shared, tab, frame.as_deref(), progress, permission));
     let work = async {
         match (request, &driver) {
-            (Request::Tab { request, .. }, Some(driver)) => Box::pin(on_tab(driver, request)).await,
+            (Request::Tab { request, .. }, Some(driver)) => {
+                admit_to_tab(driver, &request)?;
+                Box::pin(on_tab(driver, request)).await
+            }
             (Request::Page { request, .. }, Some(driver)) => driver.supervise(Box::pin(on_page(driver, request))).await,
             (request, _) => Box::pin(on_browser(shared, request)).await,
         }
@@ -38,7 +63,7 @@ async fn pass_gate(shared: &Arc<Shared>, request: Request, call: &str, progress:
     let limit = tokio::select! {
         biased;
         answer = work => return answer,
-        limit = progress.expired() => limit,
+        limit = expiry(progress, shared.policy.clock()) => limit,
     };
     let cause = match &driver {
         Some(driver) => driver.diagnose().await.unwrap_or_else(|| codes::TIMEOUT.error("the page has not answered")),
@@ -46,6 +71,58 @@ async fn pass_gate(shared: &Arc<Shared>, request: Request, call: &str, progress:
     };
     let message = format!("{call}: Timeout {}ms exceeded: {}", limit.as_millis(), cause.message);
     Err(Error { message, timed_out: true, ..cause })
+}
+
+/// A request needs its permission for the whole browser, unless it names its sites or is judged by its frames.
+fn admit(policy: &Policy, request: &Request) -> Result<()> {
+    let permission = request.permission();
+    if permission != Permission::Files && !matches!(request, Request::EndTurn) {
+        policy.check_switched_on()?;
+    }
+    match request {
+        Request::Tab { .. } | Request::Page { .. } | Request::Download { .. } => Ok(()),
+        Request::Listen { on: false, .. } => Ok(()),
+        Request::Cookies(urls) if !urls.is_empty() => urls.iter().try_for_each(|url| policy.check_cookies_at(url)),
+        Request::GrantPermissions { origin: Some(origin), .. } => policy.check_cookies_at(origin),
+        Request::AddCookies(cookies) if !cookies.is_empty() => cookies.iter().try_for_each(|it| it.check(policy)),
+        _ => policy.check(permission, None),
+    }
+}
+
+/// A request needs its permission on what its frame shows, unless it concerns another page.
+fn admit_to_tab(driver: &Driver<'_>, request: &TabRequest) -> Result<()> {
+    let (policy, tab) = (&driver.shared.policy, driver.tab);
+    match request {
+        // Its destination is judged, since there must be a way out of a refused page.
+        TabRequest::Navigate { .. } => Ok(()),
+        // Each event is screened as it comes, and a request is held for the script only where it may route.
+        TabRequest::Listen { topic, on } if *topic != Topic::Route || !on => Ok(()),
+        TabRequest::Route { .. } => Ok(()),
+        TabRequest::Exchange { id, stage } => tab.check_exchange(*id, stage.permission()),
+        TabRequest::ResponseBody(id) => tab.check_exchange(*id, Permission::Evaluate),
+        // The words of a refused page's dialog are withheld, and dismissing it agrees to nothing.
+        TabRequest::Dialog | TabRequest::AnswerDialog { accept: false, .. } => Ok(()),
+        TabRequest::AnswerDialog { .. } => {
+            policy.check(Permission::Access, tab.state.lock().screen.dialog_site.as_ref())
+        }
+        _ => driver.check_frame_by_id(driver.frame),
+    }
+}
+
+/// Resolves with the request's limit once it has passed, not counting the time that a person took to answer.
+fn expiry(progress: &Progress, clock: &Clock) -> impl Future<Output = Duration> {
+    let mut counted = clock.stopped_for();
+    async move {
+        loop {
+            let limit = progress.expired().await;
+            let stopped = clock.stopped_beyond(counted).await;
+            if stopped.is_zero() {
+                return limit;
+            }
+            counted += stopped;
+            progress.postpone(stopped);
+        }
+    }
 }
 
 /// The position that serde adds is one in our own JSON, which would only mislead.

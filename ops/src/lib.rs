@@ -20,7 +20,9 @@ mod policy;
 mod progress;
 mod request;
 mod scratch;
+mod secrets;
 mod shared;
+mod stored;
 mod tab;
 mod text;
 mod tree;
@@ -30,13 +32,18 @@ mod watched;
 use std::sync::Arc;
 
 pub use browser::choice::BrowserChoice;
-pub use config::{Config, FileRules};
+pub use config::{Config, FileRules, PolicyConfig, SiteFlag};
 pub use error::{Code, Error, Layer, Outcome, Result};
 pub use notice::{Notice, NoticeKind};
-use outbox::{Outbox, Topic};
-pub use policy::{FileCall, Files};
+use outbox::Topic;
+pub use policy::{
+    Answer, Approval, Approver, Clock, Consent, Explanation, FileCall, Files, Pattern, Permission, Question, SiteRules,
+    Source, explain,
+};
 pub use progress::Progress;
+pub use secrets::{Secret, SecretStore};
 use shared::Shared;
+pub use stored::StoredList;
 
 /// One session's browser and rights. Dropping it ends the browser and removes the session's files.
 pub struct Ops {
@@ -48,12 +55,27 @@ impl Ops {
     ///
     /// `on_event` gets the JSON text of each event for the client. It must not block.
     pub fn new(config: Config, on_event: impl Fn(String) + Send + Sync + 'static) -> Result<Self> {
-        Ok(Self { shared: Arc::new(Shared::new(config, Outbox::new(on_event))?) })
+        Ok(Self { shared: Arc::new(Shared::new(config, on_event)?) })
     }
 
     /// Answers one request of the client's, JSON text to JSON text. Dropping the future cancels it.
     pub async fn call(&self, request: &str, progress: &Progress) -> Result<String> {
         gate::answer(&self.shared, request, progress).await
+    }
+
+    /// Names who can be asked for approvals until [`Self::end_cell`]. At any other time nobody can.
+    pub fn begin_cell(&self, approver: Option<Arc<dyn Approver>>) {
+        self.shared.policy.begin_cell(approver);
+    }
+
+    /// Withdraws any open question, and ends the approvals that were for once.
+    pub fn end_cell(&self) {
+        self.shared.policy.end_cell();
+    }
+
+    /// Stands still while a person is being asked.
+    pub fn clock(&self) -> &Clock {
+        self.shared.policy.clock()
     }
 
     /// What has happened since this was last called.

@@ -30,6 +30,8 @@ pub enum NoticeKind {
     PageError,
     /// A page's request failed.
     FailedRequest,
+    /// The policy held something back.
+    Policy,
     /// The browser or the kernel was started again.
     Restart,
     /// Output was cut.

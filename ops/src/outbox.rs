@@ -1,12 +1,14 @@
 //! All that leaves without being asked for: events for the client, and notices for the cell's author.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 use crate::json;
 use crate::notice::{Notice, NoticeKind};
+use crate::secrets::Secrets;
 use crate::tab::TabId;
 
 /// How many notices of one kind a cell gets. The rest are counted.
@@ -44,6 +46,7 @@ pub enum Topic {
 }
 
 pub struct Outbox {
+    secrets: Arc<Secrets>,
     on_event: Box<dyn Fn(String) + Send + Sync>,
     /// How many listen to a topic, on one tab or on all.
     listeners: Mutex<HashMap<(Option<TabId>, Topic), usize>>,
@@ -57,12 +60,12 @@ struct Notices {
 }
 
 impl Outbox {
-    pub fn new(on_event: impl Fn(String) + Send + Sync + 'static) -> Self {
-        Self { on_event: Box::new(on_event), listeners: Mutex::default(), notices: Mutex::default() }
+    pub fn new(secrets: Arc<Secrets>, on_event: impl Fn(String) + Send + Sync + 'static) -> Self {
+        Self { secrets, on_event: Box::new(on_event), listeners: Mutex::default(), notices: Mutex::default() }
     }
 
     pub fn emit(&self, tab: TabId, topic: Topic, detail: impl Serialize) {
-        if let Ok(event) = json::write(&(tab, topic, detail)) {
+        if let Ok(event) = json::write(&(tab, topic, detail)).and_then(|event| self.secrets.strike_json(event)) {
             (self.on_event)(event);
         }
     }
@@ -131,6 +134,6 @@ impl Outbox {
                 last.text += &format!(" (and {count} more of this kind)");
             }
         }
-        notices
+        notices.into_iter().map(|notice| Notice { text: self.secrets.strike_words(&notice.text), ..notice }).collect()
     }
 }

@@ -79,6 +79,11 @@ impl Progress {
         }
     }
 
+    pub(crate) fn postpone(&self, length: Duration) {
+        let mut state = self.state.lock();
+        state.counting_from = state.counting_from.map(|start| start + length);
+    }
+
     pub(crate) fn has_no_limit(&self) -> bool {
         matches!(self.state.lock().limit, Limit::None)
     }

@@ -21,6 +21,7 @@ use crate::page::forms::{FormAction, Upload};
 use crate::page::locate::Target;
 use crate::page::navigation::Destination;
 use crate::page::pointer::{PointerAction, PointerOptions};
+use crate::page::secret::Typing;
 use crate::page::view::content::Reading;
 use crate::page::view::labels::Probe;
 use crate::page::{ElementState, Query};
@@ -143,6 +144,7 @@ pub enum PageRequest {
     Upload { target: Target, upload: Upload },
     Keyboard(KeyboardAction),
     Mouse(MouseAction),
+    TypeSecret { name: String, how: Typing, target: Option<Target> },
 }
 
 impl Envelope {
@@ -173,12 +175,19 @@ impl Request {
 
     /// Whether a failure must say if anything reached the page.
     pub fn is_action(&self) -> bool {
-        use PageRequest::{Check, Control, Drag, Keyboard, Mouse, Point, Upload};
+        use PageRequest::{Check, Control, Drag, Keyboard, Mouse, Point, TypeSecret, Upload};
         match self {
             Self::Page { request, .. } => {
                 matches!(
                     request,
-                    Point { .. } | Check { .. } | Drag { .. } | Control { .. } | Upload { .. } | Keyboard(_) | Mouse(_)
+                    Point { .. }
+                        | Check { .. }
+                        | Drag { .. }
+                        | Control { .. }
+                        | Upload { .. }
+                        | Keyboard(_)
+                        | Mouse(_)
+                        | TypeSecret { .. }
                 )
             }
             _ => false,
@@ -229,7 +238,7 @@ impl PageRequest {
             Self::Snapshot(_) | Self::ReadContent { .. } | Self::ExportContent(_) | Self::ElementsAt(_) => {
                 Permission::Access
             }
-            Self::Keyboard(_) | Self::Mouse(_) => Permission::Access,
+            Self::Keyboard(_) | Self::Mouse(_) | Self::TypeSecret { .. } => Permission::Access,
             Self::SetContent { .. } | Self::Evaluate(_) | Self::WaitForFunction { .. } => Permission::Evaluate,
             Self::Configure(setting) => setting_permission(setting),
             Self::Upload { .. } => Permission::Uploads,

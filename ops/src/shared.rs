@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 
 use crate::browser::Browser;
 use crate::browser::downloads::Downloads;
+use crate::browser::profile::Profile;
 use crate::browser::tabs::Tabs;
 use crate::cdp::Session;
 use crate::cdp::relay::Relay;
@@ -16,8 +17,9 @@ use crate::config::Config;
 use crate::error::Result;
 use crate::notice::NoticeKind;
 use crate::outbox::{Outbox, Topic};
-use crate::policy::{Files, Policy};
+use crate::policy::{Policy, SiteRules};
 use crate::scratch::Scratch;
+use crate::secrets::Secrets;
 use crate::tab::Ending;
 use crate::tab::settings::Setting;
 
@@ -26,7 +28,8 @@ const FAREWELL: Duration = Duration::from_secs(2);
 
 pub struct Shared {
     pub config: Config,
-    pub policy: Policy,
+    pub policy: Arc<Policy>,
+    pub secrets: Arc<Secrets>,
     pub outbox: Arc<Outbox>,
     pub tabs: Tabs,
     pub downloads: Downloads,
@@ -35,19 +38,29 @@ pub struct Shared {
     has_pointed_to_users_browser: AtomicBool,
     launching: tokio::sync::Mutex<()>,
     browser: Mutex<Option<Arc<Browser>>>,
+    pub profile: Option<Profile>,
     /// Last, so that the browser has gone before its folder does.
     pub scratch: Scratch,
 }
 
 impl Shared {
-    pub fn new(config: Config, outbox: Outbox) -> Result<Self> {
+    pub fn new(config: Config, on_event: impl Fn(String) + Send + Sync + 'static) -> Result<Self> {
+        let sites = SiteRules::load(&config)?;
+        if config.profile.is_some() && !config.browser.is_isolated() {
+            let error =
+                codes::BAD_ARGUMENT.error(format!("a profile is for the isolated browser, not {}", config.browser));
+            return Err(error.with_hint("Leave out --profile or --browser."));
+        }
+        let secrets = Arc::new(Secrets::load(&config.policy.user_folder)?);
         let scratch = Scratch::create(&config.scratch_root).map_err(|cause| {
             (codes::FILE.error(format!("cannot make a folder in {:?}: {cause}", config.scratch_root)))
                 .with_hint("Set TABSHELL_HOME to a folder that you can write.")
         })?;
         Ok(Self {
-            policy: Policy::new(Files::new(&config.files, &scratch.temporary_folder())?),
-            outbox: Arc::new(outbox),
+            policy: Arc::new(Policy::new(sites, config.files.clone(), &scratch.temporary_folder())?),
+            profile: config.profile.as_deref().map(Profile::claim).transpose()?,
+            outbox: Arc::new(Outbox::new(secrets.clone(), on_event)),
+            secrets,
             tabs: Tabs::default(),
             downloads: Downloads::default(),
             settings: Mutex::default(),
@@ -72,6 +85,14 @@ impl Shared {
             return Ok(running);
         }
         let started = Arc::new(Browser::start(self).await?);
+        if self.policy.needs_interception() {
+            started.guard_requests().await?;
+            let text = "This browser was not started by tabshell, so sockets and prefetches may reach denied sites.";
+            self.outbox.notify(NoticeKind::Policy, "browser", text.to_owned());
+        }
+        if let Some(profile) = &self.profile {
+            profile.reopen(&started).await?;
+        }
         if self.browser.lock().replace(started.clone()).is_some() {
             let text = if self.config.browser.is_isolated() {
                 "The browser had exited, so a new one was started. The old one's tabs and cookies are gone."
@@ -103,6 +124,12 @@ impl Shared {
     }
 
     pub async fn end_browser(&self) {
+        if let (Some(profile), Ok(browser)) = (&self.profile, self.browser())
+            && let Err(error) = profile.close(&browser).await
+        {
+            let text = format!("The profile's newest logins may be lost: {}", error.message);
+            self.outbox.notify(NoticeKind::Browser, "profile", text);
+        }
         if !self.config.browser.is_isolated() {
             let _ = tokio::time::timeout(FAREWELL, self.tabs.finalize(self, &[])).await;
         }

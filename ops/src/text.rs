@@ -1,9 +1,11 @@
 //! How text from a page appears in our own messages.
 
-use url::Url;
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
 
 const QUOTE_LIMIT: usize = 200;
-const SECRET_WORDS: [&str; 9] = ["token", "secret", "pass", "key", "code", "auth", "sig", "session", "otp"];
+const SECRET_WORDS: &str = "token|secret|pass|pwd|key|code|auth|sig|session|otp|jwt|ticket|credential|saml";
 
 /// One bounded line in quotes, with control characters escaped, so that it cannot pass for our own words.
 pub fn quote(text: &str) -> String {
@@ -15,28 +17,30 @@ pub fn quote(text: &str) -> String {
 
 /// A URL in quotes, without the credentials that it may carry.
 pub fn quote_url(address: &str) -> String {
-    let Ok(mut url) = Url::parse(address) else { return quote(address) };
-    // This fails only for URLs that cannot hold a password.
-    let _ = url.set_password(None);
-    url.set_query(url.query().map(mask_parameters).as_deref());
-    url.set_fragment(url.fragment().map(mask_parameters).as_deref());
-    quote(url.as_str())
+    quote(&without_tokens(address))
+}
+
+/// Masks the passwords and tokens of every URL in a text.
+pub fn without_tokens(text: &str) -> String {
+    static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+        let parameter = format!(r#"(?i:([?&#;][\w.%\[\]-]*(?:{SECRET_WORDS})[\w.%\[\]-]*=))[^&#\s"'\\]+"#);
+        let (password, web_token) = (r"(://[^/?#:@\s]*):[^/?#\s]*(@)", r"([/=#])eyJ[\w-]+\.[\w-]+\.[\w-]*");
+        Regex::new(&[&parameter, password, web_token].join("|").replace(r"\w", "0-9A-Za-z_")).expect("a valid pattern")
+    });
+    if !text.contains(['=', '@']) && !text.contains("eyJ") {
+        return text.to_owned();
+    }
+    let mask = |found: &Captures| match (found.get(2), found.get(1).or(found.get(4))) {
+        (Some(user), _) => format!("{}@", user.as_str()),
+        (_, before) => format!("{}***", before.map_or("", |before| before.as_str())),
+    };
+    TOKEN.replace_all(text, mask).into_owned()
 }
 
 /// Whether a character would break a line, turn text around, hide from a person, or be obeyed by a terminal.
 pub fn is_unprintable(character: char) -> bool {
     character.is_control()
         || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{e0000}'..='\u{e007f}')
-}
-
-fn mask_parameters(parameters: &str) -> String {
-    let mask = |pair: &str| match pair.split_once('=') {
-        Some((name, _)) if SECRET_WORDS.iter().any(|word| name.to_ascii_lowercase().contains(word)) => {
-            format!("{name}=***")
-        }
-        _ => pair.to_owned(),
-    };
-    parameters.split('&').map(mask).collect::<Vec<_>>().join("&")
 }
 
 #[cfg(test)]
@@ -52,5 +56,6 @@ mod tests {
     fn credentials_leave_a_url() {
         let shown = quote_url("https://ann:pw@example.com/a?q=1&Access_Token=abc#id_token=x");
         assert_eq!(shown, r#""https://ann@example.com/a?q=1&Access_Token=***#id_token=***""#);
+        assert_eq!(without_tokens("at a.test/in/eyJa.eyJb.c?key=1 and key=2"), "at a.test/in/***?key=*** and key=2");
     }
 }

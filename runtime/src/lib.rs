@@ -28,6 +28,17 @@ pub use failure::{Failure, Location};
 pub use folders::Folders;
 pub use kernel::{KERNEL_SUBCOMMAND, is_incomplete, serve_kernel};
 pub use session::{Cell, CellResult, Image, KernelHost, Output, Session, SessionConfig};
-pub use tabshell_ops::{BrowserChoice, Code, Config, Error, FileRules, Layer, Notice, NoticeKind, Outcome, Result};
+pub use tabshell_ops::{
+    Approver, BrowserChoice, Code, Config, Consent, Error, FileRules, Layer, Notice, NoticeKind, Outcome, Question,
+    Result,
+};
 pub use text::printable;
 pub use tokio_util::sync::CancellationToken;
+
+/// The rules for sites, and the approvals and secrets that a user has stored.
+pub mod policy {
+    pub use tabshell_ops::{
+        Answer, Approval, Explanation, Pattern, Permission, PolicyConfig, Secret, SecretStore, SiteFlag, SiteRules,
+        Source, StoredList, explain,
+    };
+}

@@ -8,7 +8,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { BROWSER_FLAGS, findBrowser } from "../support/browser.js";
 
 /** Lets a session do anything on the test's own servers, since nobody is there to ask. */
-export const ALLOW_ALL = [];
+export const ALLOW_ALL = ["access", "downloads", "uploads", "cookies", "cdp", "history"].flatMap((permission) => [
+  "--allow",
+  `${permission}=*`,
+]);
 
 const FLAGS = [
   ...BROWSER_FLAGS,
@@ -58,11 +61,15 @@ export async function createProfile(workspace) {
 export function startBrowser(workspace, profile, { flags = [], hands = false, display } = {}) {
   const { TABSHELL_HOME: _, ...env } = workspace.env;
   const args = [...FLAGS, ...(display ? ["--ozone-platform=x11"] : HEADLESS), `--user-data-dir=${profile.folder}`];
-  const child = spawn(findBrowser(), [...args, ...flags, ...(hands ? ["--remote-debugging-pipe"] : []), "about:blank"], {
-    env: { ...env, DISPLAY: display },
-    detached: true,
-    stdio: ["ignore", "ignore", "pipe", ...(hands ? ["pipe", "pipe"] : [])],
-  });
+  const child = spawn(
+    findBrowser(),
+    [...args, ...flags, ...(hands ? ["--remote-debugging-pipe"] : []), "about:blank"],
+    {
+      env: { ...env, DISPLAY: display },
+      detached: true,
+      stdio: ["ignore", "ignore", "pipe", ...(hands ? ["pipe", "pipe"] : [])],
+    },
+  );
   const exited = once(child, "exit");
   async function close() {
     if (child.exitCode === null && child.signalCode === null) process.kill(-child.pid, "SIGKILL");

@@ -68,9 +68,9 @@ class Workspace {
   }
 
   /** Starts `tabshell mcp` under the official SDK's client. */
-  async mcp(args = [], { env, cwd = this.cwd, command = binary } = {}) {
+  async mcp(args = [], { env, cwd = this.cwd, command = binary, capabilities } = {}) {
     const transport = new StdioClientTransport({ command, args: ["mcp", ...args], cwd, env: { ...this.env, ...env } });
-    const client = new Client({ name: "tabshell-tests", version: "0" });
+    const client = new Client({ name: "tabshell-tests", version: "0" }, { capabilities });
     await client.connect(transport);
     this.#cleanUps.push(() => client.close());
     return new McpSession(client, transport.pid);

@@ -3,6 +3,7 @@
 
 import { toBase64, toPath } from "../bytes.js";
 import { expectString, wrongCall } from "../errors.js";
+import { Secret } from "../secret.js";
 import { screenshot } from "./capture.js";
 import { builtIn } from "./evaluate.js";
 
@@ -37,8 +38,21 @@ async function control(locator, method, action, options) {
   return (await locator._send(method, { control: { target: locator._target, action } }, options)) ?? undefined;
 }
 
-/** @param {Locator} locator @param {string} method @param {string} text @param {Options} options */
+/** @param {Locator} locator @param {string} method @param {Secret} secret @param {unknown} how @param {Options} options */
+async function typeSecret(locator, method, secret, how, options) {
+  await locator._send(method, secret._request(how, locator._target), options);
+}
+
+/** @param {Locator} locator @param {string | Secret} value @param {Options} options */
+function fill(locator, value, options) {
+  const force = Boolean(options.force);
+  if (value instanceof Secret) return typeSecret(locator, "fill", value, { fill: { force } }, options);
+  return control(locator, "fill", { fill: { value: expectString("value", value), force } }, options);
+}
+
+/** @param {Locator} locator @param {string} method @param {string | Secret} text @param {Options} options */
 function type(locator, method, text, options) {
+  if (text instanceof Secret) return typeSecret(locator, method, text, { type: { delay: options.delay } }, options);
   return control(
     locator,
     method,
@@ -94,8 +108,7 @@ const METHODS = {
     await locator._send("dragTo", { drag: { from, to, toFrame: destination._frame._id } }, options);
   },
 
-  fill: (locator, value, options) =>
-    control(locator, "fill", { fill: { value: expectString("value", value), force: Boolean(options.force) } }, options),
+  fill,
   clear: (locator, options) =>
     control(locator, "clear", { fill: { value: "", force: Boolean(options.force) } }, options),
   type: (locator, text, options) => type(locator, "type", text, options),

@@ -13,6 +13,7 @@ import { SCOPED, Scope, forwardScoped } from "./scope.js";
 /** @import { Page } from "./page.js" */
 /** @typedef {{ origin: string, localStorage: { name: string, value: string }[] }} OriginState */
 
+const REFUSED_SITE = ["denied", "approval-needed", "declined"];
 const ASKED_FOR = ["console", "dialog", "request", "response", "requestfinished", "requestfailed"];
 const TOPICS = { page: null, ...Object.fromEntries(ASKED_FOR.map((event) => [event, event])) };
 
@@ -75,11 +76,11 @@ export class Context extends Printable {
   async storageState({ path } = {}) {
     /** @type {OriginState[]} */
     const origins = [];
+    const state = { cookies: await this.cookies(), origins };
     await this.#inEachOrigin([...this.#origins], async (frame, origin) => {
       const localStorage = await frame.evaluate(builtIn("readStorage"));
       if (localStorage.length > 0) origins.push({ origin, localStorage });
     });
-    const state = { cookies: await this.cookies(), origins };
     if (path)
       await send("context.storageState", { writeFile: { path: toPath(path), text: JSON.stringify(state, null, 2) } });
     return state;
@@ -93,8 +94,10 @@ export class Context extends Printable {
     await this.clearCookies();
     await this.addCookies(cookies);
     const items = new Map(origins.map(({ origin, localStorage }) => [origin, localStorage]));
-    await this.#inEachOrigin([...new Set([...this.#origins, ...items.keys()])], (frame, origin) =>
-      frame.evaluate(builtIn("writeStorage"), items.get(origin) ?? []),
+    await this.#inEachOrigin(
+      [...new Set([...this.#origins, ...items.keys()])],
+      (frame, origin) => frame.evaluate(builtIn("writeStorage"), items.get(origin) ?? []),
+      [...items.keys()],
     );
   }
 
@@ -102,12 +105,13 @@ export class Context extends Printable {
    * An origin that no tab shows is visited in a tab whose requests never leave the browser.
    * @param {string[]} origins
    * @param {(frame: Frame, origin: string) => Promise<unknown>} work
+   * @param {string[]} [wanted] Those that the script named. Any other is passed over if the policy refuses it.
    */
-  async #inEachOrigin(origins, work) {
+  async #inEachOrigin(origins, work, wanted = []) {
     /** @type {Page | undefined} */
     let spare;
     try {
-      for (const origin of origins) {
+      const visit = async (/** @type {string} */ origin) => {
         let frame = this.pages()
           .map((page) => page.mainFrame())
           .find((main) => main.url().startsWith(`${origin}/`));
@@ -122,6 +126,11 @@ export class Context extends Printable {
           await frame.goto(origin);
         }
         await work(frame, origin);
+      };
+      for (const origin of origins) {
+        await visit(origin).catch((error) => {
+          if (!REFUSED_SITE.includes(error.code) || wanted.includes(origin)) throw error;
+        });
       }
     } finally {
       await spare?.close();

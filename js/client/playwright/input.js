@@ -1,5 +1,6 @@
 import { expectString } from "../errors.js";
 import { Printable } from "../members.js";
+import { Secret } from "../secret.js";
 import { clicks } from "./actions.js";
 
 /** @import { Page } from "./page.js" */
@@ -36,15 +37,17 @@ export class Keyboard extends Device {
     return this._send("keyboard.press", { keyboard: { press: { chord, delay: options?.delay } } });
   }
 
-  /** @param {string} text @param {{ delay?: number }} [options] */
+  /** @param {string | Secret} text @param {{ delay?: number }} [options] */
   async type(text, options) {
+    if (text instanceof Secret) return this._send("keyboard.type", text._request({ type: { delay: options?.delay } }));
     await this._send("keyboard.type", {
       keyboard: { type: { text: expectString("text", text), delay: options?.delay } },
     });
   }
 
-  /** @param {string} text */
+  /** @param {string | Secret} text */
   insertText(text) {
+    if (text instanceof Secret) return this._send("keyboard.insertText", text._request("insertText"));
     return this._send("keyboard.insertText", { keyboard: { insertText: text } });
   }
 }

@@ -7,7 +7,7 @@ import { timedOut } from "../errors.js";
 /** @typedef {{ locator: Locator, handler: Function, times: number, noWaitAfter: boolean }} Rule */
 
 const USUAL_TIMEOUT = 5000;
-const ACTING = ["point", "check", "drag", "control", "boundingBox", "screenshot"];
+const ACTING = ["point", "check", "drag", "control", "typeSecret", "boundingBox", "screenshot"];
 
 export class Overlays {
   /** @type {Rule[]} */

@@ -1,7 +1,7 @@
 // What a page has for itself and the context has for all pages: listeners, routes, scripts and timeouts.
 
 import { readFile } from "../bytes.js";
-import { ignore, timeoutOf } from "../connection.js";
+import { timeoutOf } from "../connection.js";
 import { Emitter } from "../emitter.js";
 import { expectString, wrongCall } from "../errors.js";
 import { sourceOf } from "./evaluate.js";
@@ -20,8 +20,10 @@ export class Scope {
   timeouts = {};
   /** @type {Record<string, string>} */
   headers = {};
-  /** The last request to start or stop listening. @type {Promise<unknown>} */
+  /** The last request to start or stop listening, with the policy's refusal if it met one. @type {Promise<unknown>} */
   #listening = Promise.resolve();
+  /** While a listener that was refused is removed, of which there is nothing to tell. */
+  #isUndoing = false;
 
   /**
    * @param {Record<string, string | null>} topics
@@ -32,7 +34,8 @@ export class Scope {
     this.send = send;
     this.outer = outer;
     this.events = new Emitter({ ...topics, _route: "route", _failed: null }, (topic, on) => {
-      this.#listening = send("listen", { listen: { topic, on } }).catch(ignore);
+      if (this.#isUndoing) return;
+      this.#listening = send("listen", { listen: { topic, on } }).catch((error) => error.layer === "policy" && error);
     });
   }
 
@@ -74,7 +77,12 @@ export class Scope {
       onRemove: () => (this.routes = this.routes.filter((it) => it !== rule)),
     });
     this.routes = [rule, ...this.routes];
-    await this.#listening;
+    const refusal = await this.#listening;
+    if (!refusal) return;
+    this.#isUndoing = true;
+    rule.remove();
+    this.#isUndoing = false;
+    throw refusal;
   }
 
   /** @param {UrlPattern} url @param {Function} [handler] */
@@ -118,7 +126,10 @@ export class Scope {
     if (this.bindings.has(name) || this.outer?.bindings.has(name))
       throw wrongCall(`Function "${name}" has been already registered`);
     this.bindings.set(expectString("name", name), callback);
-    await this.configure("exposeFunction", { exposedFunction: name });
+    await this.configure("exposeFunction", { exposedFunction: name }).catch((error) => {
+      this.bindings.delete(name);
+      throw error;
+    });
   }
 
   /** @param {Record<string, string>} headers */

@@ -4,9 +4,12 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::Browser;
+use crate::Shared;
 use crate::cdp::{Reply, browser, keeping_empty_list, network, storage};
 use crate::codes;
 use crate::error::Result;
+use crate::notice::NoticeKind;
+use crate::policy::{Pattern, Permission, Policy};
 use crate::text::quote;
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -52,7 +55,18 @@ impl Cookie {
     }
 }
 
+fn check_host(policy: &Policy, domain: &str) -> Result<()> {
+    policy.check_site(Permission::Cookies, Pattern::on_host(domain.trim_start_matches('.')).as_ref())
+}
+
 impl NewCookie {
+    pub fn check(&self, policy: &Policy) -> Result<()> {
+        match &self.url {
+            Some(url) => policy.check_cookies_at(url),
+            None => check_host(policy, self.domain.as_deref().unwrap_or_default()),
+        }
+    }
+
     fn into_parameter(self) -> Result<network::CookieParam> {
         let (domain, path, secure) = match (&self.url, self.domain, self.path) {
             (Some(url), None, None) if url.has_host() => {
@@ -80,13 +94,19 @@ impl NewCookie {
 
 impl Browser {
     /// The cookies that would go to any of `urls`, or all of them.
-    pub async fn cookies(&self, urls: &[Url]) -> Result<Vec<Cookie>> {
+    pub async fn cookies(&self, shared: &Shared, urls: &[Url]) -> Result<Vec<Cookie>> {
         #[derive(Deserialize)]
         struct Jar {
             cookies: Vec<Cookie>,
         }
         let mut jar: Jar = self.session.send(storage::GetCookiesParams::default()).read().await?;
         jar.cookies.retain(|cookie| urls.is_empty() || urls.iter().any(|url| cookie.goes_to(url)));
+        let is_refused = |cookie: &mut Cookie| urls.is_empty() && check_host(&shared.policy, &cookie.domain).is_err();
+        let withheld = jar.cookies.extract_if(.., is_refused).count();
+        if withheld > 0 {
+            let text = format!("Cookies of sites that the script may not read were left out: {withheld}.");
+            shared.outbox.notify(NoticeKind::Policy, "cookies", text);
+        }
         Ok(jar.cookies)
     }
 

@@ -6,6 +6,7 @@ use std::time::{Duration, SystemTime};
 use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
+use url::Url;
 
 use crate::Shared;
 use crate::cdp::events::{DownloadBegan, DownloadProgress};
@@ -14,7 +15,7 @@ use crate::codes;
 use crate::error::Result;
 use crate::notice::NoticeKind;
 use crate::outbox::Topic;
-use crate::policy::{Permission, parse_url};
+use crate::policy::{Permission, Policy, has_no_site, parse_url};
 use crate::text::quote;
 use crate::watched::Watched;
 
@@ -37,6 +38,10 @@ struct Download {
     /// In a folder of its own, so that two files of one name never meet.
     path: PathBuf,
     end: Option<Result<(), &'static str>>,
+    /// The sites of the file and of the page that started it, until downloads are known to be allowed from both.
+    unapproved: Vec<Url>,
+    /// Where it waits, out of the script's reach, if it was whole before that.
+    held: PathBuf,
 }
 
 #[derive(Debug, Deserialize)]
@@ -57,6 +62,16 @@ struct Announcement<'a> {
 }
 
 impl Download {
+    /// Once it passes, the file goes where the script can read it.
+    fn check(&mut self, policy: &Policy) -> Result<()> {
+        let refusals = self.unapproved.iter().filter_map(|site| policy.check(Permission::Downloads, Some(site)).err());
+        refusals.min_by_key(|refusal| refusal.question.is_some()).map_or(Ok(()), Err)?;
+        if !std::mem::take(&mut self.unapproved).is_empty() && self.end == Some(Ok(())) {
+            self.end = Some(move_file(&self.held, &self.path));
+        }
+        Ok(())
+    }
+
     fn store(&self, incoming: &Incoming, progress: &DownloadProgress) -> Result<(), &'static str> {
         let source = match incoming {
             Incoming::Folder(folder) => folder.join(&progress.guid),
@@ -64,13 +79,7 @@ impl Download {
                 .ok_or("its file was not found on this machine")?,
             Incoming::Elsewhere => return Err("its file is on the browser's machine"),
         };
-        let move_here = || -> io::Result<()> {
-            self.path.parent().map(fs::create_dir_all).transpose()?;
-            // The user's folder may be on another disk.
-            fs::rename(&source, &self.path)
-                .or_else(|_| fs::copy(&source, &self.path).and_then(|_| fs::remove_file(&source)))
-        };
-        move_here().map_err(|_| "it could not be stored")
+        move_file(&source, if self.unapproved.is_empty() { &self.path } else { &self.held })
     }
 
     /// A browser behind a tunnel names a path of its own machine, where this one may have an older file.
@@ -89,15 +98,33 @@ impl Downloads {
             return;
         }
         let plain_name = Path::new(name.trim_start_matches('.')).file_name().unwrap_or("download".as_ref());
+        let page = shared.tabs.held().iter().find_map(|tab| tab.state.lock().frames.get(frame_id)?.site().ok()?);
+        let mut unapproved: Vec<_> = parse_url(url).into_iter().chain(page).collect();
+        if !unapproved.iter().all(has_no_site) {
+            unapproved.retain(|site| !has_no_site(site));
+        }
+        let may_be_named = unapproved.iter().all(|site| shared.policy.check(Permission::Access, Some(site)).is_ok());
+        let (url, name) = if may_be_named { (url.as_str(), name.as_str()) } else { ("", "download") };
         let mut downloads = self.0.lock();
         let folder = shared.policy.files().temporary_folder().join(format!("downloads/{}", downloads.len() + 1));
         let path = folder.join(plain_name);
-        let text = format!("A download has started. Once whole, it will be at {}.", quote(&path.to_string_lossy()));
-        downloads.insert(id.clone(), Download { browser: browser.clone(), began: SystemTime::now(), path, end: None });
+        let started = format!("A download has started. Once whole, it will be at {}.", quote(&path.to_string_lossy()));
+        let held = shared.scratch.path().join(format!("download-{}", downloads.len() + 1));
+        let mut download =
+            Download { browser: browser.clone(), began: SystemTime::now(), path, end: None, unapproved, held };
+        let verdict = download.check(&shared.policy);
+        downloads.insert(id.clone(), download);
         drop(downloads);
-        if parse_url(url).and_then(|url| shared.policy.check(Permission::Downloads, Some(&url))).is_err() {
-            browser.post(browser::CancelDownloadParams::new(id.clone()));
-        }
+        let text = match verdict {
+            Ok(()) => started,
+            Err(refusal) if refusal.question.is_some() => {
+                format!("A download of {} is held until download.path() or saveAs() gets approval.", quote(name))
+            }
+            Err(refusal) => {
+                browser.post(browser::CancelDownloadParams::new(id.clone()));
+                format!("A download of {} was cancelled. {}", quote(name), refusal.message)
+            }
+        };
         shared.outbox.notify(NoticeKind::Download, id, text);
         if let Some(tab) = owner {
             shared.outbox.emit_if_heard(tab, Topic::Download, || Announcement { id, url, suggested_filename: name });
@@ -112,13 +139,16 @@ impl Downloads {
         self.0.update(|downloads| {
             let Some(download) = downloads.get_mut(id).filter(|download| download.end.is_none()) else { return };
             let end = if state == "completed" { download.store(incoming, progress) } else { Err("canceled") };
+            download.end = Some(end);
+            if !download.unapproved.is_empty() {
+                return;
+            }
             let path = quote(&download.path.to_string_lossy());
             let text = match end {
                 Ok(()) => format!("A download is at {path} until the session ends."),
                 Err(reason) => format!("The download for {path} failed: {reason}."),
             };
             shared.outbox.notify(NoticeKind::Download, id, text);
-            download.end = Some(end);
         });
     }
 
@@ -137,6 +167,9 @@ impl Downloads {
         if let DownloadAction::Cancel = action {
             return browser.send(browser::CancelDownloadParams::new(id)).await.map(|_| None);
         }
+        if let Some(download) = self.0.lock().get_mut(id) {
+            download.check(&shared.policy)?;
+        }
         let ended =
             self.0.wait_for(|downloads| downloads.get(id).and_then(|it| Some(it.end?.map(|()| it.path.clone()))));
         match (ended.await, action) {
@@ -151,4 +184,13 @@ impl Downloads {
             (Ok(path), _) => Ok(Some(path)),
         }
     }
+}
+
+fn move_file(source: &Path, destination: &Path) -> Result<(), &'static str> {
+    let move_it = || -> io::Result<()> {
+        destination.parent().map(fs::create_dir_all).transpose()?;
+        // The user's folder may be on another disk.
+        fs::rename(source, destination).or_else(|_| fs::copy(source, destination).and_then(|_| fs::remove_file(source)))
+    };
+    move_it().map_err(|_| "it could not be stored")
 }

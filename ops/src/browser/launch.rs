@@ -11,6 +11,8 @@ use chromiumoxide::detection::{DetectionOptions, default_executable};
 use command_fds::{CommandFdExt, FdMapping};
 use tempfile::TempDir;
 
+use super::profile::Profile;
+use crate::Shared;
 use crate::cdp::{Transport, pipe};
 use crate::codes;
 use crate::config::Config;
@@ -71,9 +73,9 @@ pub struct Process {
 }
 
 impl Process {
-    pub fn launch(config: &Config, scratch: &Path) -> Result<(Self, impl Transport + use<>)> {
-        let executable = executable(config)?;
-        spawn(&executable, config.headed, scratch).map_err(|cause| {
+    pub fn launch(shared: &Shared) -> Result<(Self, impl Transport + use<>)> {
+        let executable = executable(&shared.config)?;
+        spawn(&executable, shared).map_err(|cause| {
             let code = if cause.kind() == io::ErrorKind::NotFound { codes::NO_BROWSER } else { codes::LAUNCH_FAILED };
             code.error(format!("cannot start the browser {executable:?}: {cause}"))
         })
@@ -81,6 +83,15 @@ impl Process {
 
     pub fn profile(&self) -> &Path {
         self.profile.path()
+    }
+
+    /// Resolves once the browser has exited, leaving it to be reaped when this is dropped.
+    pub fn exit(&self) -> impl Future + use<> {
+        let id = self.child.id();
+        // SAFETY: All zeroes is a valid `siginfo_t`, and the pointer is to that live value.
+        tokio::task::spawn_blocking(move || unsafe {
+            libc::waitid(libc::P_PID, id, &mut std::mem::zeroed(), libc::WEXITED | libc::WNOWAIT)
+        })
     }
 
     /// For a browser that exited before it answered: its own last words are the best account.
@@ -115,10 +126,11 @@ fn executable(config: &Config) -> Result<PathBuf> {
     }
 }
 
-fn spawn(executable: &Path, headed: bool, scratch: &Path) -> io::Result<(Process, impl Transport + use<>)> {
+fn spawn(executable: &Path, shared: &Shared) -> io::Result<(Process, impl Transport + use<>)> {
     use std::os::unix::process::CommandExt;
 
-    let profile = tempfile::Builder::new().prefix("profile-").tempdir_in(scratch)?;
+    let profile = tempfile::Builder::new().prefix("profile-").tempdir_in(shared.scratch.path())?;
+    let user_data = shared.profile.as_ref().map_or_else(|| profile.path().to_owned(), Profile::user_data);
     let (ours, theirs) = UnixStream::pair()?;
     ours.set_nonblocking(true)?;
     let transport = pipe::transport(tokio::net::UnixStream::from_std(ours)?);
@@ -129,10 +141,11 @@ fn spawn(executable: &Path, headed: bool, scratch: &Path) -> io::Result<(Process
     let is_root = unsafe { libc::geteuid() } == 0;
     let child = Command::new(executable)
         .args(FLAGS)
-        .args(if headed { HEADED_FLAGS } else { HEADLESS_FLAGS })
+        .args(if shared.config.headed { HEADED_FLAGS } else { HEADLESS_FLAGS })
         // Chromium will not start as root with its sandbox.
         .args(is_root.then_some("--no-sandbox"))
-        .arg(format!("--user-data-dir={}", profile.path().display()))
+        .args(shared.policy.browser_flags())
+        .arg(format!("--user-data-dir={}", user_data.display()))
         .stdin(Stdio::null())
         .stdout(Stdio::null())
         .stderr(File::create(profile.path().join(LOG))?)

@@ -7,8 +7,9 @@ use super::tabs::detach;
 use crate::Shared;
 use crate::cdp::events::{RequestPaused, TargetInfo};
 use crate::cdp::{Event, Session, browser, fetch, network, runtime, target};
+use crate::codes;
+use crate::error::Error;
 use crate::notice::NoticeKind;
-use crate::policy::{Permission, parse_url};
 use crate::tab::{Detachment, Ending};
 
 pub(super) struct Listener {
@@ -44,7 +45,7 @@ impl Listener {
             }
             Event::DownloadBegan(began) => shared.downloads.began(&shared, &self.session, began),
             Event::DownloadProgressed(progress) => shared.downloads.progressed(&shared, &self.incoming, &progress),
-            Event::RequestPaused(paused) => self.judge_file(&shared, *paused),
+            Event::RequestPaused(paused) => self.judge_request(&shared, *paused),
             _ => {}
         }
     }
@@ -69,11 +70,16 @@ impl Listener {
         });
     }
 
-    fn judge_file(&self, shared: &Shared, paused: RequestPaused) {
-        match parse_url(&paused.request.url).and_then(|url| shared.policy.check(Permission::Access, Some(&url))) {
-            Ok(()) => self.session.post(fetch::ContinueRequestParams::new(paused.request_id)),
-            Err(refusal) => {
-                shared.outbox.notify(NoticeKind::FailedRequest, &paused.request.url, refusal.message);
+    fn judge_request(&self, shared: &Shared, paused: RequestPaused) {
+        // In a browser that others use, their own files and pages pass here too.
+        let is_ours_to_refuse = |refusal: &Error| refusal.is(codes::DENIED) || shared.config.browser.is_isolated();
+        match shared.policy.denial_of(&paused.request.url).filter(is_ours_to_refuse) {
+            None => self.session.post(fetch::ContinueRequestParams::new(paused.request_id)),
+            Some(refusal) => {
+                // A tab of ours tells of a denied site by itself, and what other tabs ask for is not our business.
+                if !refusal.is(codes::DENIED) {
+                    shared.outbox.notify(NoticeKind::FailedRequest, &paused.request.url, refusal.message);
+                }
                 self.session
                     .post(fetch::FailRequestParams::new(paused.request_id, network::ErrorReason::BlockedByClient));
             }

@@ -8,6 +8,7 @@ mod endpoint;
 mod launch;
 mod lease;
 mod listener;
+pub mod profile;
 pub mod tabs;
 
 use std::sync::Arc;
@@ -29,7 +30,7 @@ use crate::tab::attach;
 
 pub struct Browser {
     pub session: Session,
-    guarding_files: OnceCell<()>,
+    guarding: OnceCell<()>,
     holds_popups: Mutex<bool>,
     process: Mutex<Option<launch::Process>>,
 }
@@ -44,7 +45,7 @@ impl Browser {
     }
 
     async fn launch(shared: &Arc<Shared>) -> Result<Self> {
-        let (process, transport) = launch::Process::launch(&shared.config, shared.scratch.path())?;
+        let (process, transport) = launch::Process::launch(shared)?;
         let incoming = process.profile().join("incoming");
         let browser = Self::on(shared, Session::connect(transport), Incoming::Folder(incoming.clone()));
         // Each new tab waits for us, so that not even a pop-up's first script goes unseen.
@@ -73,7 +74,7 @@ impl Browser {
 
     fn on(shared: &Arc<Shared>, session: Session, incoming: Incoming) -> Self {
         Listener::start(shared, &session, incoming);
-        Self { session, guarding_files: OnceCell::new(), holds_popups: Mutex::new(false), process: Mutex::default() }
+        Self { session, guarding: OnceCell::new(), holds_popups: Mutex::new(false), process: Mutex::default() }
     }
 
     /// Asks a browser that others use too for news of tabs and downloads, and changes nothing in it.
@@ -114,9 +115,18 @@ impl Browser {
     /// From now on, puts each file that a page loads to the policy. Web pages cannot load files, so this waits for
     /// the first `file:` page: watching slows every request a little.
     pub async fn guard_files(&self) -> Result<()> {
-        let files = fetch::RequestPattern { url_pattern: Some("file:*".into()), ..Default::default() };
-        let enable = fetch::EnableParams { patterns: Some(vec![files]), ..Default::default() };
-        self.guarding_files.get_or_try_init(|| self.session.send(enable).done()).await.copied()
+        self.guard("file:*").await
+    }
+
+    /// Puts every request to the policy, for a browser that took no flags. Call it before any other guard.
+    pub async fn guard_requests(&self) -> Result<()> {
+        self.guard("*").await
+    }
+
+    async fn guard(&self, urls: &str) -> Result<()> {
+        let urls = fetch::RequestPattern { url_pattern: Some(urls.into()), ..Default::default() };
+        let enable = fetch::EnableParams { patterns: Some(vec![urls]), ..Default::default() };
+        self.guarding.get_or_try_init(|| self.session.send(enable).done()).await.copied()
     }
 }
 

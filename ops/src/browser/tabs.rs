@@ -9,13 +9,15 @@ use serde::{Deserialize, Serialize};
 use super::Browser;
 use super::lease::Lease;
 use crate::Shared;
+use crate::cdp::events::TargetInfo;
 use crate::cdp::relay::Relay;
 use crate::cdp::{Session, target};
 use crate::codes;
 use crate::error::Result;
 use crate::notice::NoticeKind;
+use crate::policy::{Policy, parse_url};
 use crate::tab::{Ending, Origin, Tab, TabId};
-use crate::text::{quote, quote_url};
+use crate::text::{quote, quote_url, without_tokens};
 use crate::watched::Watched;
 
 #[derive(Debug, Clone, Copy, Deserialize)]
@@ -109,10 +111,10 @@ impl Tabs {
     }
 
     /// Every tab of the browser, most recently used first.
-    pub async fn list_open(&self, browser: &Browser) -> Result<Vec<TabInfo>> {
+    pub async fn list_open(&self, policy: &Policy, browser: &Browser) -> Result<Vec<TabInfo>> {
         let pages = browser.pages().await?;
         let mut registry = self.registry.lock();
-        let mut tabs: Vec<_> = (pages.into_iter())
+        let mut tabs: Vec<_> = (pages.into_iter().map(|page| as_listed(policy, page)))
             .map(|page| TabInfo {
                 id: registry.id_of(&page.target_id),
                 tab_group: page.tab_group.or(registry.by_target(&page.target_id).and(registry.name.clone())),
@@ -128,8 +130,8 @@ impl Tabs {
     }
 
     /// The session's own tabs, oldest first.
-    pub async fn list_held(&self, browser: &Browser) -> Result<Vec<TabInfo>> {
-        let mut tabs = self.list_open(browser).await?;
+    pub async fn list_held(&self, policy: &Policy, browser: &Browser) -> Result<Vec<TabInfo>> {
+        let mut tabs = self.list_open(policy, browser).await?;
         let held = self.held();
         tabs.retain(|info| held.iter().any(|tab| tab.id == info.id));
         tabs.sort_by_key(|info| info.id.0);
@@ -208,4 +210,14 @@ impl Tabs {
 
 pub(super) fn detach(session: &Session) -> target::DetachFromTargetParams {
     target::DetachFromTargetParams { session_id: Some(session.id().to_owned().into()) }
+}
+
+/// Lists get printed, so they hold no tokens, and of a denied site no more than its origin.
+fn as_listed(policy: &Policy, page: TargetInfo) -> TargetInfo {
+    let (title, url) =
+        match policy.denial_of(&page.url).filter(|denial| denial.is(codes::DENIED)).and(parse_url(&page.url).ok()) {
+            Some(url) => (String::new(), url.origin().ascii_serialization()),
+            None => (without_tokens(&page.title), without_tokens(&page.url)),
+        };
+    TargetInfo { title, url, ..page }
 }

@@ -57,7 +57,13 @@ pub enum Event {
     #[serde(rename = "Page.lifecycleEvent")]
     Lifecycle { frame_id: String, name: String },
     #[serde(rename = "Page.javascriptDialogOpening")]
-    DialogOpened { r#type: String, message: String, default_prompt: Option<String> },
+    DialogOpened {
+        r#type: String,
+        message: String,
+        default_prompt: Option<String>,
+        url: String,
+        frame_id: Option<String>,
+    },
     #[serde(rename = "Page.javascriptDialogClosed")]
     DialogClosed { result: bool },
     #[serde(rename = "Page.fileChooserOpened")]
@@ -171,6 +177,7 @@ pub struct FrameTree {
 pub struct ContextInfo {
     pub id: i64,
     pub unique_id: String,
+    pub origin: String,
     pub name: String,
     pub aux_data: ContextFrame,
 }
@@ -229,6 +236,9 @@ pub struct RequestSent {
     pub wall_time: f64,
     pub redirect_response: Option<ResponseInfo>,
     pub redirect_has_extra_info: bool,
+    /// Our own verdict on it.
+    #[serde(skip)]
+    pub exposure: crate::tab::screen::Exposure,
 }
 
 #[derive(Debug, Default, Deserialize)]

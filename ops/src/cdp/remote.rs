@@ -86,6 +86,8 @@ pub struct Exception {
     pub text: String,
     pub exception: Option<Remote>,
     pub url: Option<String>,
+    #[serde(rename = "executionContextId")]
+    pub execution_context_id: Option<i64>,
 }
 
 impl Exception {

@@ -48,6 +48,7 @@ impl Driver<'_> {
                 if key.definition.key == "Escape" && self.tab.cancel_drag() {
                     return Ok(Delivery::Handled);
                 }
+                let _landing = self.check_landing(None).await?;
                 self.deliver(self.tab.key_down(key).done()).await
             }
             KeyboardAction::Up(name) => self.deliver(self.tab.key_up(Key::named(name)?).done()).await,
@@ -58,6 +59,7 @@ impl Driver<'_> {
     }
 
     pub async fn insert_text(&self, text: &str) -> Result<Delivery> {
+        let _landing = self.check_landing(None).await?;
         self.deliver(self.tab.session.send(input::InsertTextParams::new(text)).done()).await
     }
 
@@ -65,6 +67,7 @@ impl Driver<'_> {
         if keys.iter().any(|key| key.definition.key == "Escape") && self.tab.cancel_drag() {
             return Ok(Delivery::Handled);
         }
+        let _landing = self.check_landing(None).await?;
         self.deliver(async {
             let mut replies: Vec<_> = keys.iter().map(|key| self.tab.key_down(*key)).collect();
             let mut pressed = Pressed { tab: self.tab, keys, lifted: Vec::new() };

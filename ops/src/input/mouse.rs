@@ -64,6 +64,11 @@ impl Driver<'_> {
     pub async fn use_mouse(&self, action: MouseAction) -> Result<Delivery> {
         let tab = self.tab;
         let count = |clicks: Clicks| clicks.click_count.unwrap_or(1);
+        let point = match action {
+            MouseAction::Move { to: at, .. } | MouseAction::Click { at, .. } | MouseAction::Tap(at) => at,
+            MouseAction::Down(_) | MouseAction::Up(_) | MouseAction::Wheel(_) => tab.held.lock().pointer,
+        };
+        let _landing = self.check_landing(Some(point)).await?;
         self.deliver(async {
             match action {
                 MouseAction::Move { to, steps } => tab.glide(to, steps.unwrap_or(1)).await,

@@ -148,21 +148,21 @@ impl Driver<'_> {
         }
         let scale = if shot.in_css_pixels { 1.0 / pixel_ratio } else { 1.0 };
         let clip = if area == viewport && scale == 1.0 { None } else { Some(clip_of(&document, area, scale).await?) };
-        let reply = document.session.send(page::CaptureScreenshotParams {
+        let capture = page::CaptureScreenshotParams {
             format: Some(shot.format.clone()),
             quality: shot.quality.map(Into::into),
             clip,
             capture_beyond_viewport: Some(area.within(viewport) != area),
             optimize_for_speed: Some(true),
             from_surface: None,
-        });
-        self.keep_output(reply, shot.path.as_deref()).await
+        };
+        self.keep_output(|| document.session.send(capture.clone()), shot.path.as_deref()).await
     }
 
     /// In base64.
     pub async fn pdf(&self, layout: &page::PrintToPdfParams, path: Option<&Path>) -> Result<Raw> {
         let session = self.document(&self.tab.main_frame).await?.session.clone();
-        self.keep_output(session.send(page::PrintToPdfParams { transfer_mode: None, ..layout.clone() }), path).await
+        self.keep_output(|| session.send(page::PrintToPdfParams { transfer_mode: None, ..layout.clone() }), path).await
     }
 
     async fn boxes_of(&self, targets: &[(String, Target)]) -> Result<Vec<Rect>> {
@@ -176,12 +176,12 @@ impl Driver<'_> {
         Ok(boxes)
     }
 
-    async fn keep_output(&self, reply: Reply, path: Option<&Path>) -> Result<Raw> {
+    async fn keep_output(&self, capture: impl Fn() -> Reply, path: Option<&Path>) -> Result<Raw> {
         #[derive(Deserialize)]
         struct Output {
             data: Raw,
         }
-        let Output { data } = reply.read().await?;
+        let Output { data } = json::read(self.capture_permitted(capture).await?.get())?;
         if let Some(path) = path {
             let bytes = BASE64_STANDARD.decode(json::read::<String>(data.get())?);
             self.shared.policy.files().write(path, &bytes.map_err(|cause| codes::GARBLED.error(cause.to_string()))?)?;

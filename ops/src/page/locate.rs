@@ -210,7 +210,7 @@ impl Driver<'_> {
     }
 }
 
-async fn find_owner(parent: &Arc<Document>, frame: &str) -> Result<Element> {
+pub(super) async fn find_owner(parent: &Arc<Document>, frame: &str) -> Result<Element> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
     struct Owner {

@@ -7,6 +7,8 @@ pub mod forms;
 pub mod locate;
 pub mod navigation;
 pub mod pointer;
+mod refused;
+pub mod secret;
 mod snapshot;
 mod supervise;
 pub mod view;
@@ -21,8 +23,9 @@ use crate::Shared;
 use crate::codes;
 use crate::error::{Error, Result};
 use crate::json::Raw;
-use crate::policy::{Permission, parse_url};
+use crate::policy::Permission;
 use crate::progress::Progress;
+use crate::secrets::Secret;
 use crate::tab::Tab;
 use crate::tab::document::{Document, Place, is_navigated_away};
 use crate::tab::frames::Frame;
@@ -34,6 +37,8 @@ pub struct Driver<'a> {
     pub frame: &'a str,
     pub progress: &'a Progress,
     permission: Permission,
+    /// What is being typed, if it is a secret.
+    secret: Option<&'a Secret>,
     trail: Mutex<Trail>,
 }
 
@@ -52,7 +57,15 @@ impl<'a> Driver<'a> {
         progress: &'a Progress,
         permission: Permission,
     ) -> Self {
-        Self { shared, tab, frame: frame.unwrap_or(&tab.main_frame), progress, permission, trail: Mutex::default() }
+        Self {
+            shared,
+            tab,
+            frame: frame.unwrap_or(&tab.main_frame),
+            progress,
+            permission,
+            secret: None,
+            trail: Mutex::default(),
+        }
     }
 
     /// The same request, starting from another frame of the tab.
@@ -73,10 +86,8 @@ impl<'a> Driver<'a> {
         Some(self.check_frame(frame).map(|()| document))
     }
 
-    /// The browser's page for a failed load holds nothing of the site that failed.
     fn check_frame(&self, frame: &Frame) -> Result<()> {
-        let url = frame.failed_url.is_none().then(|| parse_url(&frame.url)).transpose()?;
-        self.shared.policy.check(self.permission, url.as_ref())
+        frame.check(&self.shared.policy, self.permission)
     }
 
     /// The document that a handle came from, if it is still shown.

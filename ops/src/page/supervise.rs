@@ -43,7 +43,7 @@ impl Driver<'_> {
         // Input that is sent while a handler is still answering a dialog would be thrown away.
         let is_clear = |state: &State| self.stoppage(state).map(Err).or(state.dialog.is_none().then_some(Ok(())));
         self.tab.state.wait_for(is_clear).await?;
-        self.frame_is_permitted()?;
+        self.check_frame_by_id(self.frame)?;
         self.watch_over(work).await
     }
 
@@ -54,11 +54,6 @@ impl Driver<'_> {
             error = self.tab.state.wait_for(|state| self.stoppage(state)) => Err(error),
             error = self.hang() => Err(error),
         }
-    }
-
-    fn frame_is_permitted(&self) -> Result<()> {
-        let state = self.tab.state.lock();
-        self.check_frame(state.frames.get(self.frame).ok_or_else(super::frame_detached)?)
     }
 
     fn stoppage(&self, state: &State) -> Option<Error> {

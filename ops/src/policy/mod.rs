@@ -1,61 +1,218 @@
 //! What a script may do. Every request is put to [`Policy::check`], once for itself and again for each document
 //! that it touches.
 
+mod approvals;
+mod clock;
 mod files;
+mod in_page;
+mod pattern;
+mod permission;
+mod rules;
+mod schema;
+mod sites;
+#[cfg(test)]
+mod tests;
+mod wire;
 
 use std::fmt::Display;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
+pub use approvals::{Approval, Approver, Consent, Pass, Question};
+pub use clock::Clock;
 pub use files::{FileCall, Files};
+use parking_lot::Mutex;
+pub use pattern::Pattern;
+pub use permission::{Answer, Permission};
+pub use rules::Source;
+pub use sites::{Explanation, SiteRules};
 use url::Url;
 
 use crate::codes;
+use crate::config::{Config, FileRules};
 use crate::error::{Code, Error, Result};
 use crate::text::quote_url;
 
-/// The right that a request needs.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Permission {
-    /// Looking after the session's own tabs, without seeing into any page.
-    Tabs,
-    /// Going to a site, reading it and acting on it.
-    Access,
-    /// Running script in a page, or handling its traffic.
-    Evaluate,
-    Downloads,
-    Uploads,
-    /// What the browser remembers for every site at once.
-    Cookies,
-    /// Files, each of which [`Files`] judges as it is opened.
-    Files,
-}
-
-/// The rules for an isolated browser on a throwaway profile, which holds nothing of the user's: every web site is
-/// open, and the user's disk and the browser's own pages are not.
+/// The rights of one session.
 #[derive(Debug)]
 pub struct Policy {
     files: Files,
+    sites: SiteRules,
+    /// Where a secret has been typed.
+    sealed: Mutex<Vec<Pattern>>,
+    revision: AtomicU64,
 }
 
 impl Policy {
-    pub fn new(files: Files) -> Self {
-        Self { files }
+    pub fn new(sites: SiteRules, mut file_rules: FileRules, temporary_folder: &Path) -> Result<Self> {
+        // By their real paths, so that a file which a policy file links to is safe too.
+        file_rules.private.extend(sites.files().iter().map(|(path, _)| path.clone()));
+        let files = Files::new(&file_rules, temporary_folder)?;
+        Ok(Self { files, sites, sealed: Mutex::default(), revision: AtomicU64::default() })
     }
 
     pub fn files(&self) -> &Files {
         &self.files
     }
 
-    /// Whether `permission` may be used, on `url` if the request concerns one.
+    pub fn clock(&self) -> &Clock {
+        &self.sites.approvals.clock
+    }
+
+    /// Whether the administrator lets this browser be used at all.
+    pub fn check_switched_on(&self) -> Result<()> {
+        let Some(source) = self.sites.switched_off() else { return Ok(()) };
+        Err(refusal(codes::SWITCHED_OFF, format_args!("this browser is turned off by {source}")))
+    }
+
+    /// Whether `permission` may be used on `url` or, without one, on the whole browser. This never waits: where a
+    /// person must be asked, the error holds the question, for [`Self::seek_approval`].
     pub fn check(&self, permission: Permission, url: Option<&Url>) -> Result<()> {
-        let Some(url) = url.filter(|_| permission != Permission::Tabs) else { return Ok(()) };
-        match (url.scheme(), url.path()) {
-            ("http" | "https" | "data" | "blob", _) | ("about", "blank" | "srcdoc") => Ok(()),
-            ("file", _) => match url.to_file_path() {
-                Ok(path) => self.files.readable(&path).map(drop),
-                Err(()) => Err(scheme_denied(url, "names a file on another host")),
-            },
-            _ => Err(scheme_denied(url, "is not a web page")),
+        let url = match (permission, url) {
+            (Permission::Tabs | Permission::Files, _) => return Ok(()),
+            (_, None) => return self.check_site(permission, None),
+            (_, Some(url)) => url,
+        };
+        let site = Pattern::origin_of(url);
+        if site.is_none() && !has_no_site(url) {
+            self.check_file_page(url)?;
         }
+        self.check_site(permission, site.as_ref())
+    }
+
+    pub fn check_site(&self, permission: Permission, site: Option<&Pattern>) -> Result<()> {
+        self.sites.check(permission, site)?;
+        let is_sealed = |sealed: &&Pattern| match permission {
+            Permission::Evaluate => site.is_some_and(|site| sealed.overlaps(site)),
+            // From any page, raw CDP reaches every other.
+            other => other == Permission::Cdp,
+        };
+        let Some(sealed) = self.sealed.lock().iter().find(is_sealed).cloned() else { return Ok(()) };
+        Err(refusal(codes::SEALED, format_args!("{permission} is refused since a secret was typed on {sealed}")))
+    }
+
+    /// Cookies and site permissions exist only for web origins.
+    pub fn check_cookies_at(&self, url: &Url) -> Result<()> {
+        self.check_site(Permission::Cookies, Pattern::origin_of(url).as_ref())
+    }
+
+    fn check_file_page(&self, url: &Url) -> Result<()> {
+        let denied = |code, reason| Err(refusal(code, format_args!("{} {reason}", quote_url(url.as_str()))));
+        match url.to_file_path() {
+            _ if url.scheme() != "file" => {
+                denied(codes::SCHEME_DENIED, "is not a web page (built-in rule for schemes)".into())
+            }
+            _ if self.sites.rules.backend.holds_logins => {
+                denied(codes::NO_FILE_PAGES, format!("is denied by {}", sites::NO_FILES))
+            }
+            Ok(path) => self.files.readable(&path).map(drop),
+            Err(()) => denied(codes::SCHEME_DENIED, "names a file on another host (built-in rule for schemes)".into()),
+        }
+    }
+
+    /// The refusal of a request that a page makes by itself. A site that only needs approval may load.
+    pub fn denial_of(&self, address: &str) -> Option<Error> {
+        let refusal = parse_url(address).and_then(|url| self.check(Permission::Access, Some(&url))).err();
+        refusal.filter(|refusal| refusal.question.is_none())
+    }
+
+    /// Puts the question in a refusal to a person. If they agree, the check passes for as long as the result is held.
+    pub async fn seek_approval(&self, refused: Error) -> Result<Pass> {
+        let Some(question) = &refused.question else { return Err(refused) };
+        let answer = self.sites.approvals.ask(question).await?;
+        self.revise();
+        match answer {
+            Some((Consent::No, _)) => {
+                let reason = format_args!("the user declined to let the script {}", question.approval);
+                Err(refusal(codes::DECLINED, reason))
+            }
+            Some((_, pass)) => Ok(pass),
+            None => Err(Error { question: None, ..refused }),
+        }
+    }
+
+    /// Asks for whatever `check` lacks, until it passes.
+    pub async fn approve(&self, check: impl Fn() -> Result<()>) -> Result<Vec<Pass>> {
+        let mut passes = Vec::new();
+        while let Err(refused) = check() {
+            passes.push(self.seek_approval(refused).await?);
+        }
+        Ok(passes)
+    }
+
+    pub fn begin_cell(&self, approver: Option<Arc<dyn Approver>>) {
+        self.sites.approvals.begin_cell(approver);
+        self.revise();
+    }
+
+    pub fn end_cell(&self) {
+        self.sites.approvals.end_cell();
+        self.revise();
+    }
+
+    pub fn end_turn(&self) {
+        self.sites.approvals.end_turn();
+    }
+
+    /// Refuses from now on whatever could read a secret back from `site`.
+    pub fn seal(&self, site: Pattern) {
+        let mut sealed = self.sealed.lock();
+        if !sealed.contains(&site) {
+            sealed.push(site);
+            self.revise();
+        }
+    }
+
+    /// Changes whenever an answer may have.
+    pub fn revision(&self) -> u64 {
+        self.revision.load(Ordering::Relaxed)
+    }
+
+    fn revise(&self) {
+        self.revision.fetch_add(1, Ordering::Relaxed);
+    }
+
+    /// Whether every web page may be read and scripted, so that nothing needs screening.
+    pub fn is_open(&self) -> bool {
+        let rules = &self.sites.rules;
+        !rules.backend.holds_logins
+            && rules.all().all(|rule| rule.answer == Answer::Allow)
+            && self.sealed.lock().is_empty()
+    }
+
+    /// Whether the browser may come to show a page that scripts must not touch.
+    pub fn may_load_refused_pages(&self) -> bool {
+        let rules = &self.sites.rules;
+        rules.backend.holds_logins || rules.ever(Permission::Access, Answer::Ask) || self.needs_interception()
+    }
+
+    /// For a browser that we launch.
+    pub fn browser_flags(&self) -> Vec<String> {
+        if self.sites.rules.backend.takes_flags { wire::flags(&self.sites.rules) } else { Vec::new() }
+    }
+
+    /// Whether each request must be put to [`Self::denial_of`], for want of flags.
+    pub fn needs_interception(&self) -> bool {
+        !self.sites.rules.backend.takes_flags && self.sites.rules.ever(Permission::Access, Answer::Deny)
+    }
+}
+
+/// Each permission's answer at an address, for a session with this configuration, and the rule that gives it.
+pub fn explain(config: &Config, address: &str) -> Result<(Url, Vec<Explanation>)> {
+    let url = parse_url(address)?;
+    let empty = tempfile::tempdir().map_err(|cause| codes::FILE.error(format!("cannot make a folder: {cause}")))?;
+    let policy = Policy::new(SiteRules::load(config)?, config.files.clone(), empty.path())?;
+    let explanations = policy.sites.explain(&url, policy.check_file_page(&url).is_ok())?;
+    Ok((url, explanations))
+}
+
+/// Whether a page at `url` belongs to whoever made it.
+pub fn has_no_site(url: &Url) -> bool {
+    match url.scheme() {
+        "about" => matches!(url.path(), "blank" | "srcdoc"),
+        "blob" => url.path().starts_with("null/") || url.path().starts_with("file:"),
+        scheme => scheme == "data",
     }
 }
 
@@ -71,11 +228,7 @@ pub fn parse_url(address: &str) -> Result<Url> {
     }
 }
 
-fn scheme_denied(url: &Url, reason: &str) -> Error {
-    refusal(codes::SCHEME_DENIED, format_args!("{} {reason} (built-in rule for schemes)", quote_url(url.as_str())))
-}
-
 /// Scripts written for Codex match on this opening.
-fn refusal(code: Code, reason: impl Display) -> Error {
+pub fn refusal(code: Code, reason: impl Display) -> Error {
     code.error(format!("Browser Use rejected this action due to browser security policy. Reason: {reason}"))
 }

@@ -31,8 +31,9 @@ impl Tab {
         browser: &Session,
         session: Session,
         target: &TargetInfo,
-        settings: Vec<Setting>,
+        mut settings: Vec<Setting>,
     ) -> Arc<Self> {
+        settings.extend(shared.policy.may_load_refused_pages().then_some(Setting::Shield));
         let mut state = State { settings, is_announced: origin == Origin::Claimed, ..State::default() };
         state.frames.place(&target.target_id, None, &session);
         let tab = Arc::new(Self {
@@ -45,6 +46,9 @@ impl Tab {
             held: Default::default(),
             input_turn: Default::default(),
             view: Default::default(),
+            capture_turn: Default::default(),
+            scripts: Default::default(),
+            policy: shared.policy.clone(),
             outbox: shared.outbox.clone(),
         });
         // A pop-up is news from this moment, which comes before the click that opened it returns.

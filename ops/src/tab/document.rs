@@ -164,6 +164,10 @@ impl Document {
         self.engine.get_or_try_init(|| self.install_isolated(ENGINE)).await.map(String::as_str)
     }
 
+    pub fn installed_engine(&self) -> Option<&str> {
+        self.engine.get().map(String::as_str)
+    }
+
     /// The object that runs scripts' functions in the page's own world.
     pub async fn helper(&self) -> Result<&str> {
         self.helper.get_or_try_init(|| self.main_world_object(MAIN_WORLD_HELPER)).await.map(String::as_str)

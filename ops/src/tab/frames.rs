@@ -44,6 +44,8 @@ pub struct Frame {
     pub has_address: bool,
     /// The address that could not be loaded, while the frame shows the browser's error page.
     pub failed_url: Option<String>,
+    /// The site whose answers apply while the address names none, as `about:blank` does not.
+    pub creator: Option<url::Url>,
     /// `None` between two documents.
     pub document: Option<Arc<Document>>,
     pub reached: LoadState,
@@ -94,6 +96,10 @@ impl Frames {
         self.all.iter().find(|frame| frame.id == id)
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = &Frame> {
+        self.all.iter()
+    }
+
     pub(crate) fn get_mut(&mut self, id: &str) -> Option<&mut Frame> {
         self.all.iter_mut().find(|frame| frame.id == id)
     }
@@ -124,6 +130,7 @@ impl Frames {
             url: "about:blank".to_owned(),
             has_address: false,
             failed_url: None,
+            creator: None,
             document: None,
             reached: LoadState::Commit,
             loaders: VecDeque::new(),

@@ -18,6 +18,7 @@ struct BindingCall {
 
 impl Tab {
     pub(super) fn handle(self: &Arc<Self>, session: &Session, event: Event) {
+        let Some(event) = self.screen(session, event) else { return };
         match event {
             Event::Attached { session_id, target_info } => {
                 self.child_attached(&session.child(&session_id), &target_info)
@@ -79,7 +80,10 @@ impl Tab {
                     frame.reached = LoadState::Load;
                 }
             }
-            Event::ContextCreated { context } => state.frames.context_created(session, context),
+            Event::ContextCreated { context } => {
+                self.note_shield(&mut state.shields, session, &context);
+                state.frames.context_created(session, context);
+            }
             Event::ContextDestroyed { execution_context_unique_id: gone } => {
                 state.frames.drop_contexts(|_, context| context == gone);
             }
@@ -89,7 +93,7 @@ impl Tab {
                     self.outbox.emit(self.id, Topic::Binding, BindingCall { place: document.place(), payload });
                 }
             }
-            Event::DialogOpened { r#type, message, default_prompt } => {
+            Event::DialogOpened { r#type, message, default_prompt, .. } => {
                 self.dialog_opened(state, r#type, message, default_prompt.unwrap_or_default());
             }
             Event::DialogClosed { result } => self.dialog_closed(state, result),

@@ -9,7 +9,10 @@ pub mod frames;
 mod listen;
 pub mod network;
 pub mod routes;
+pub mod screen;
+mod scripts;
 pub mod settings;
+pub mod shield;
 
 use std::collections::HashMap;
 use std::fmt;
@@ -24,6 +27,7 @@ use crate::error::Result;
 use crate::input::Held;
 use crate::notice::NoticeKind;
 use crate::outbox::{Outbox, Topic};
+use crate::policy::Policy;
 use crate::text::quote_url;
 use crate::watched::Watched;
 
@@ -52,6 +56,10 @@ pub struct Tab {
     /// A tab has one focus and one pointer, so actions that run side by side take turns with them.
     pub input_turn: tokio::sync::Mutex<()>,
     pub view: Mutex<crate::page::view::Memory>,
+    /// Pictures hide parts of the page, and must not uncover them for each other.
+    pub capture_turn: tokio::sync::Mutex<()>,
+    scripts: scripts::Scripts,
+    policy: Arc<Policy>,
     outbox: Arc<Outbox>,
 }
 
@@ -70,6 +78,8 @@ pub struct State {
     pub destination: Option<String>,
     pub is_crashed: bool,
     pub ending: Option<Ending>,
+    pub screen: screen::Screen,
+    shields: shield::Shields,
     /// By exchange.
     paused: HashMap<u64, routes::Paused>,
     dialogs_opened: u64,

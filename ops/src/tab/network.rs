@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde::Serialize;
 use tokio::time::Instant;
 
+use super::screen::Exposure;
 use super::{State, Tab};
 use crate::cdp::events::{Headers, RequestPaused, RequestSent, ResponseInfo};
 use crate::cdp::fetch::HeaderEntry;
@@ -41,6 +42,8 @@ pub struct Exchange {
     pub request_id: String,
     #[serde(skip)]
     pub session: Session,
+    #[serde(skip)]
+    pub exposure: Exposure,
     #[serde(skip)]
     started: f64,
     #[serde(skip)]
@@ -97,9 +100,10 @@ impl Network {
         self.get(*self.newest.get(request_id)?)
     }
 
-    /// An exchange, followed by those that redirected to it.
+    /// An exchange, followed by those that redirected to it, as far as scripts may know of them.
     pub fn chain(&self, id: u64) -> Vec<Exchange> {
-        std::iter::successors(self.get(id), |exchange| self.get(exchange.redirected_from?)).cloned().collect()
+        let chain = std::iter::successors(self.get(id), |exchange| self.get(exchange.redirected_from?));
+        chain.take_while(|exchange| exchange.exposure != Exposure::Nothing).cloned().collect()
     }
 
     /// The request's and the response's whole headers, once they are known.
@@ -178,6 +182,7 @@ impl Network {
             end: None,
             request_id: sent.request_id,
             session: session.clone(),
+            exposure: sent.exposure,
             started: sent.timestamp,
             was_on_wire: false,
             wire_index: previous.map_or(0, |previous| previous.wire_index + usize::from(previous.was_on_wire)),
@@ -227,7 +232,7 @@ impl Tab {
                     self.ended(network, session, &request_id, sent.timestamp, End::default());
                 }
                 let id = network.add(session, *sent);
-                self.outbox.emit_if_heard(self.id, Topic::Request, || network.chain(id));
+                self.report(network, Topic::Request, id);
                 if let Some((session, paused)) = network.paused_early.remove(&request_id) {
                     self.request_paused(state, &session, paused);
                 }
@@ -266,7 +271,7 @@ impl Tab {
         }
         (exchange.response, exchange.was_on_wire) = (Some(response), was_on_wire);
         let id = exchange.id;
-        self.outbox.emit_if_heard(self.id, Topic::Response, || network.chain(id));
+        self.report(network, Topic::Response, id);
     }
 
     fn ended(&self, network: &mut Network, session: &Session, request_id: &str, timestamp: f64, end: End) {
@@ -281,12 +286,19 @@ impl Tab {
         exchange.session = session.clone();
         let id = exchange.id;
         network.land(id);
-        self.outbox.emit_if_heard(self.id, topic, || network.chain(id));
+        self.report(network, topic, id);
+    }
+
+    fn report(&self, network: &Network, topic: Topic, id: u64) {
+        if network.get(id).is_some_and(|exchange| exchange.exposure != Exposure::Nothing) {
+            self.outbox.emit_if_heard(self.id, topic, || network.chain(id));
+        }
     }
 
     /// Only what a page does matters to a script. A missing picture does not.
     fn tell_of_failure(&self, exchange: &Exchange, failure: &str) {
-        if ["document", "fetch", "xhr", "script"].contains(&exchange.resource_type.as_str()) {
+        let matters = ["document", "fetch", "xhr", "script"].contains(&exchange.resource_type.as_str());
+        if matters && exchange.exposure != Exposure::Nothing {
             let text =
                 format!("Tab {}: {} {} failed with {failure}.", self.id, exchange.method, quote_url(&exchange.url));
             self.outbox.notify(NoticeKind::FailedRequest, &exchange.url, text);

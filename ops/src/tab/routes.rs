@@ -5,13 +5,15 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::oneshot;
 
 use super::network::{Exchange, is_worth_reporting};
+use super::screen::Exposure;
 use super::{State, Tab};
 use crate::cdp::events::{Headers, RequestPaused};
 use crate::cdp::{Reply, Session, fetch, network};
 use crate::codes;
 use crate::error::Result;
+use crate::notice::NoticeKind;
 use crate::outbox::Topic;
-use crate::policy::{Permission, Policy, parse_url};
+use crate::policy::{Permission, parse_url, refusal};
 
 type HeaderList = Vec<fetch::HeaderEntry>;
 
@@ -63,6 +65,13 @@ pub enum Stage {
     End,
 }
 
+impl Stage {
+    /// The whole headers hold cookies.
+    pub fn permission(self) -> Permission {
+        if matches!(self, Self::Headers) { Permission::Evaluate } else { Permission::Access }
+    }
+}
+
 #[derive(Serialize)]
 pub struct ExchangeDetail {
     chain: Vec<Exchange>,
@@ -82,6 +91,11 @@ impl Tab {
         let is_routed =
             !is_response && paused.redirected_request_id.is_none() && is_worth_reporting(&paused.request.url);
         match exchange.filter(|_| is_routed && self.outbox.is_heard(self.id, Topic::Route)) {
+            Some((_, Some(id))) if state.network.get(id).is_some_and(|found| found.exposure != Exposure::Whole) => {
+                let text = format!("Tab {}: routes do not apply to requests where evaluate is refused.", self.id);
+                self.outbox.notify(NoticeKind::Policy, "routes", text);
+                session.post(fetch::ContinueRequestParams::new(paused.request_id));
+            }
             Some((_, Some(id))) => {
                 self.outbox.emit(self.id, Topic::Route, (state.network.chain(id), paused.request.headers));
                 state
@@ -100,7 +114,7 @@ impl Tab {
         }
     }
 
-    pub async fn route(&self, policy: &Policy, exchange: u64, action: RouteAction) -> Result<Option<Fulfilment>> {
+    pub async fn route(&self, exchange: u64, action: RouteAction) -> Result<Option<Fulfilment>> {
         if let RouteAction::Continue(Changes { url: Some(url), .. })
         | RouteAction::Fetch(Changes { url: Some(url), .. }) = &action
         {
@@ -108,7 +122,7 @@ impl Tab {
             if !["http", "https"].contains(&url.scheme()) {
                 return Err(codes::BAD_ARGUMENT.error("a request can only be sent on to an http: or https: URL"));
             }
-            policy.check(Permission::Access, Some(&url))?;
+            self.policy.check(Permission::Evaluate, Some(&url))?;
         }
         // The page may have given the request up meanwhile, which is no fault of the script's.
         let Some(paused) = self.state.lock().paused.remove(&exchange) else { return Ok(None) };
@@ -158,6 +172,21 @@ impl Tab {
         Ok(Fulfilment { status, status_text: response.response_status_text, headers: response.response_headers, body })
     }
 
+    pub fn check_exchange(&self, id: u64, permission: Permission) -> Result<()> {
+        let Some((url, exposure)) = self.state.lock().network.get(id).map(|it| (it.url.clone(), it.exposure)) else {
+            return Err(codes::NOT_KEPT.error("the request is too old to be remembered"));
+        };
+        self.policy.check(permission, Some(&parse_url(&url)?))?;
+        let needed = if permission == Permission::Evaluate { Exposure::Whole } else { Exposure::Outline };
+        if exposure < needed {
+            return Err(refusal(
+                codes::DENIED,
+                format_args!("{permission} was refused where and when it was requested"),
+            ));
+        }
+        Ok(())
+    }
+
     pub async fn exchange(&self, id: u64, stage: Stage) -> Result<ExchangeDetail> {
         let reached = |state: &State| {
             let Some(exchange) = state.network.get(id) else {
@@ -177,11 +206,10 @@ impl Tab {
     }
 
     /// In base64.
-    pub async fn response_body(&self, policy: &Policy, id: u64) -> Result<String> {
+    pub async fn response_body(&self, id: u64) -> Result<String> {
         let chain = self.exchange(id, Stage::End).await?.chain;
         let unavailable = |reason: &str| codes::NOT_KEPT.error(format!("Response body is unavailable {reason}"));
         let exchange = chain.first().ok_or_else(|| unavailable("now"))?;
-        policy.check(Permission::Evaluate, Some(&parse_url(&exchange.url)?))?;
         if self.state.lock().network.newest(&exchange.request_id).is_some_and(|newest| newest.id != id) {
             return Err(unavailable("for redirect responses"));
         }

@@ -18,12 +18,18 @@ const BINDING: &str = "__tabshellBinding";
 #[serde(rename_all = "camelCase")]
 pub enum Setting {
     Viewport(Viewport),
-    Media { media: String, features: BTreeMap<String, String> },
+    Media {
+        media: String,
+        features: BTreeMap<String, String>,
+    },
     Headers(BTreeMap<String, String>),
     Offline(bool),
     Geolocation(Option<Geolocation>),
     InitScript(String),
     ExposedFunction(String),
+    /// Our own, which no script can ask for.
+    #[serde(skip)]
+    Shield,
 }
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
@@ -63,9 +69,9 @@ impl Setting {
         self.is_script() || matches!(self, Self::Offline(true)) || matches!(self, Self::Headers(all) if !all.is_empty())
     }
 
-    fn apply(&self, session: &Session, is_main: bool) -> Option<Reply> {
+    fn apply(&self, tab: &Tab, session: &Session) -> Option<Reply> {
         Some(match self.clone() {
-            Self::Viewport(_) if !is_main => return None,
+            Self::Viewport(_) if *session != tab.session => return None,
             Self::Viewport(Viewport { width, height, device_scale_factor: scale }) => {
                 session.send(emulation::SetDeviceMetricsOverrideParams {
                     screen_width: Some(width.into()),
@@ -91,12 +97,13 @@ impl Setting {
                 accuracy: position.map(|position| position.accuracy),
                 ..Default::default()
             }),
-            Self::InitScript(source) => session.send(page::AddScriptToEvaluateOnNewDocumentParams::new(source)),
+            Self::InitScript(source) => tab.add_script(session, source, None),
+            Self::Shield => super::shield::install(session),
             Self::ExposedFunction(name) => {
                 session.post(runtime::AddBindingParams::new(BINDING));
-                let source = format!("({MAIN_WORLD_HELPER}).expose({BINDING:?}, {})", serde_json::Value::from(name));
-                let add = page::AddScriptToEvaluateOnNewDocumentParams::new(source);
-                session.send(page::AddScriptToEvaluateOnNewDocumentParams { run_immediately: Some(true), ..add })
+                let name = serde_json::Value::from(name);
+                let source = format!("({MAIN_WORLD_HELPER}).expose({BINDING:?}, {name})");
+                tab.add_script(session, source, Some(format!("globalThis[{name}]?.settle")))
             }
         })
     }
@@ -114,7 +121,7 @@ impl State {
 impl Tab {
     pub async fn configure(&self, setting: Setting) -> Result<()> {
         setting.clone().add_to(&mut self.state.lock().settings);
-        let applied = self.on_each_session(&|session| setting.apply(session, *session == self.session));
+        let applied = self.on_each_session(&|session| setting.apply(self, session));
         // A page that cannot answer now gets the setting before anything that is sent later.
         let is_busy = |state: &State| {
             let is_leaving = state.frames.get(&self.main_frame).is_some_and(|frame| frame.pending.is_some());
@@ -136,10 +143,17 @@ impl Tab {
         self.on_each_session(&|session| self.intercept(session, topic))
     }
 
+    pub(super) fn restore_scripts(&self) {
+        let settings = self.state.lock().settings.clone();
+        for script in settings.iter().filter(|setting| setting.is_script()) {
+            drop(self.on_each_session(&|session| script.apply(self, session)));
+        }
+    }
+
     pub(super) fn restore_settings(&self, session: &Session) {
         let settings = self.state.lock().settings.clone();
         for setting in settings {
-            drop(setting.apply(session, *session == self.session));
+            drop(setting.apply(self, session));
         }
         for topic in [Topic::Route, Topic::FileChooser] {
             if self.outbox.is_heard(self.id, topic) {

@@ -1,11 +1,12 @@
 //! What goes into a session, and what comes out.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use tabshell_ops::{Notice, Result};
+use tabshell_ops::{Approver, Notice, Result};
 use tokio_util::sync::CancellationToken;
 
 use crate::codes;
@@ -29,6 +30,8 @@ pub struct Cell {
     pub output_limit: Option<usize>,
     /// Cancels the cell and its pending work, as dropping its future does.
     pub cancellation: CancellationToken,
+    /// Who is asked when a rule says `ask`. Without one, that is a refusal. The clock stops while they think.
+    pub approver: Option<Arc<dyn Approver>>,
     /// Globals to set first, such as `args`.
     pub globals: Map<String, Value>,
     /// What `nodeRepl.requestMeta` holds.
@@ -45,6 +48,7 @@ impl Cell {
             timeout: None,
             output_limit: None,
             cancellation: CancellationToken::new(),
+            approver: None,
             globals: Map::new(),
             request_meta: Map::new(),
         }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use tabshell_ops::{Error, Notice, NoticeKind, Ops, Progress, Result};
+use tabshell_ops::{Clock, Error, Notice, NoticeKind, Ops, Progress, Result};
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::{Instant, sleep_until, timeout};
 
@@ -54,6 +54,8 @@ struct Running {
     cell: Box<Cell>,
     /// When the cell's time ends or, once it is being stopped, the kernel's grace.
     deadline: Option<Instant>,
+    /// How long people had been waited for when the deadline was set.
+    waited_before: Duration,
     stop: Option<Stop>,
     reply: oneshot::Sender<CellResult>,
 }
@@ -89,7 +91,7 @@ impl Driver {
             tokio::select! {
                 // The clock comes first, so that a flood from the kernel cannot hold it back.
                 biased;
-                reason = interruption(self.running.as_ref()) => self.interrupt(reason).await,
+                reason = interruption(self.running.as_mut(), self.ops.clock()) => self.interrupt(reason).await,
                 command = commands.recv() => match command {
                     Some(Command::Close(reply)) => break Some(reply),
                     Some(command) => waiting.push_back(command),
@@ -139,8 +141,10 @@ impl Driver {
             self.transcript.stream_to(sink);
         }
         let deadline = cell.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
+        let waited_before = self.ops.clock().stopped_for();
+        self.ops.begin_cell(cell.approver.clone());
         let sent = self.send_cell(&cell);
-        self.running = Some(Running { id: self.last_cell, cell, deadline, stop: None, reply });
+        self.running = Some(Running { id: self.last_cell, cell, deadline, waited_before, stop: None, reply });
         if let Err(error) = sent {
             self.finish(Some(error.into()));
         }
@@ -219,11 +223,13 @@ impl Driver {
         self.cancelled.insert(running.id);
         running.stop = Some(Stop { reason, interrupted: self.requests.interrupt(running.id) });
         running.deadline = Some(Instant::now() + STOP_GRACE);
+        self.ops.end_cell();
         self.outbox.tell(&ToKernel::Cancel(running.id));
     }
 
     fn finish(&mut self, failure: Option<Failure>) {
         let Some(Running { id, cell, reply, .. }) = self.running.take() else { return };
+        self.ops.end_cell();
         self.gather_notices();
         let result = self.transcript.finish(id, failure, cell.output_limit, self.ops.files());
         if let Err(unread) = reply.send(result) {
@@ -269,14 +275,22 @@ impl Driver {
 }
 
 /// Resolves when the running cell must be stopped, or when the kernel has failed to stop it.
-async fn interruption(running: Option<&Running>) -> Reason {
-    let Some(Running { cell, deadline, stop, .. }) = running else { return pending().await };
+async fn interruption(running: Option<&mut Running>, clock: &Clock) -> Reason {
+    let Some(Running { cell, deadline, waited_before, stop, .. }) = running else { return pending().await };
+    let expiry = async {
+        let Some(deadline) = deadline else { return pending().await };
+        loop {
+            sleep_until(*deadline).await;
+            let waited = if stop.is_none() { clock.stopped_beyond(*waited_before).await } else { Duration::ZERO };
+            if waited.is_zero() {
+                return;
+            }
+            (*deadline, *waited_before) = (*deadline + waited, *waited_before + waited);
+        }
+    };
     tokio::select! {
         () = cell.cancellation.cancelled(), if stop.is_none() => Reason::Cancelled,
-        () = sleep_until(deadline.unwrap_or_else(Instant::now)), if deadline.is_some() => {
-            Reason::TimedOut(cell.timeout.unwrap_or_default())
-        }
-        else => pending().await,
+        () = expiry => Reason::TimedOut(cell.timeout.unwrap_or_default()),
     }
 }
 

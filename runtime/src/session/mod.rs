@@ -12,7 +12,7 @@ use std::path::PathBuf;
 
 pub use cell::{Cell, CellResult, Image, Output};
 pub use link::KernelHost;
-use tabshell_ops::{Config, Error, FileRules, Notice, Result};
+use tabshell_ops::{Config, Error, FileRules, Notice, PolicyConfig, Result};
 use tokio::sync::{mpsc, oneshot};
 
 use self::driver::{Command, Driver};
@@ -34,9 +34,10 @@ pub struct SessionConfig {
 }
 
 impl SessionConfig {
-    /// A headless browser, a kernel on a thread, and no files but those of the working folder.
+    /// A headless browser, a kernel on a thread, the usual policy files, and no files but those of the working folder.
     pub fn new(folders: &Folders, working_folder: PathBuf) -> Self {
         let Folders { config, state, sockets, scratch } = folders.clone();
+        let policy = PolicyConfig::new(&config, &working_folder);
         let private = vec![config, state, sockets.clone(), scratch.clone()];
         let files = FileRules { working_folder, private, ..FileRules::default() };
         Self {
@@ -47,6 +48,8 @@ impl SessionConfig {
                 headed: false,
                 scratch_root: scratch,
                 files,
+                policy,
+                profile: None,
             },
             kernel: KernelHost::Thread,
             trust: TrustStore::new(folders),

@@ -1,59 +1,33 @@
 //! The file that lists the user's trusted clients.
 
-use std::fmt::Display;
-use std::fs::{self, DirBuilder, File};
-use std::io::{self, Write};
-use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
-use tabshell_ops::{Error, Result};
+use tabshell_ops::{Result, StoredList};
 
 use super::{ENTRY_NAME, TrustedClient, client, refusal};
 use crate::codes;
 use crate::folders::Folders;
 use crate::kernel::protocol::VerifiedClient;
 
-const FORMAT: u64 = 1;
-
 /// The clients that a user trusts. It is read afresh for each question, so a change holds in running sessions too.
 #[derive(Debug, Clone)]
-pub struct TrustStore {
-    folder: PathBuf,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Contents {
-    version: u64,
-    clients: Vec<TrustedClient>,
-}
+pub struct TrustStore(StoredList<TrustedClient>);
 
 impl TrustStore {
     /// The store in the user's configuration.
     pub fn new(folders: &Folders) -> Self {
-        Self { folder: folders.config.clone() }
+        Self(StoredList::new(folders.config.join("trust.json"), "clients", codes::TRUST_FILE))
     }
 
     /// The clients that were added. The embedded one is not among them.
     pub fn list(&self) -> Result<Vec<TrustedClient>> {
-        let text = match fs::read_to_string(self.file()) {
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
-            read => read.map_err(|cause| self.unusable(cause))?,
-        };
-        let text = text.trim_start_matches('\u{feff}');
-        let loose: serde_json::Value = serde_json::from_str(text).map_err(|cause| self.unusable(cause))?;
-        if loose["version"] != FORMAT {
-            let cause = format!("its format is version {}, and this tabshell reads version {FORMAT}", loose["version"]);
-            return Err(self.unusable(cause));
-        }
-        Ok(serde_json::from_str::<Contents>(text).map_err(|cause| self.unusable(cause))?.clients)
+        self.0.read()
     }
 
     /// Trusts the client in a plugin's folder, or an entry file, as its files are now.
     pub fn add(&self, path: &Path) -> Result<TrustedClient> {
         let added = TrustedClient::pin(path)?;
-        self.update(|clients| {
+        self.0.update(|clients| {
             clients.retain(|client| client.entry_path() != added.entry_path());
             clients.push(added.clone());
         })?;
@@ -65,7 +39,7 @@ impl TrustStore {
         let entry = client::find_entry(path).ok().map(|(root, entry)| root.join(entry));
         let names = [entry, path.canonicalize().ok(), std::path::absolute(path).ok()];
         let is_named = |known: Option<PathBuf>| known.is_some() && names.contains(&known);
-        let removed: Vec<_> = self.update(|clients| {
+        let removed: Vec<_> = self.0.update(|clients| {
             let is_meant =
                 |client: &mut TrustedClient| is_named(client.entry_path()) || is_named(client.root().map(Into::into));
             clients.extract_if(.., is_meant).collect()
@@ -94,34 +68,5 @@ impl TrustStore {
             }
             None => Ok(None),
         }
-    }
-
-    /// Replaces the file whole, under a lock, so that no reader sees half of it and no writer loses a change.
-    fn update<T>(&self, change: impl FnOnce(&mut Vec<TrustedClient>) -> T) -> Result<T> {
-        let lock = || {
-            DirBuilder::new().recursive(true).mode(0o700).create(&self.folder)?;
-            let folder = File::open(&self.folder)?;
-            folder.lock().map(|()| folder)
-        };
-        let _lock = lock().map_err(|cause| self.unusable(cause))?;
-        let mut contents = Contents { version: FORMAT, clients: self.list()? };
-        let outcome = change(&mut contents.clients);
-        let write = || -> io::Result<()> {
-            let mut file = tempfile::NamedTempFile::new_in(&self.folder)?;
-            file.write_all(&serde_json::to_vec_pretty(&contents)?)?;
-            file.as_file().sync_all()?;
-            file.persist(self.file())?;
-            Ok(())
-        };
-        write().map_err(|cause| self.unusable(cause))?;
-        Ok(outcome)
-    }
-
-    fn file(&self) -> PathBuf {
-        self.folder.join("trust.json")
-    }
-
-    fn unusable(&self, cause: impl Display) -> Error {
-        codes::TRUST_FILE.error(format!("cannot use {:?}: {cause}", self.file()))
     }
 }

@@ -13,7 +13,7 @@ use cap_std::fs::Dir;
 use parking_lot::Mutex;
 
 use crate::codes;
-use crate::config::FileRules;
+use crate::config::{FileRules, PROJECT_FILE};
 use crate::error::{Error, Result};
 
 /// The granted folders of one session. A file is opened through its folder's handle, so a link that is swapped in
@@ -136,6 +136,11 @@ impl Files {
     fn judge(&self, real: &Path, path: &Path, needed: Right) -> Result<Place<'_>> {
         if !real.starts_with(&self.temporary_folder) && self.private.iter().any(|folder| real.starts_with(folder)) {
             return Err(refused(path, needed, "is one of tabshell's own files").with_hint("Use another folder."));
+        }
+        if needed > Right::Read && real.file_name().is_some_and(|name| name.eq_ignore_ascii_case(PROJECT_FILE)) {
+            return Err(
+                refused(path, needed, "would hold a project's policy").with_hint("Only the user may change it.")
+            );
         }
         let (hidden, open): (Vec<_>, Vec<_>) = (self.grants.iter().filter(|grant| grant.right >= needed))
             .filter_map(|grant| Some((grant, real.strip_prefix(&grant.root).ok()?.to_owned())))

@@ -5,10 +5,12 @@ mod doctor;
 mod lasting;
 mod mcp;
 mod options;
+mod policy;
 mod print;
 mod process;
 mod repl;
 mod run;
+mod terminal;
 mod trust;
 
 use std::env;
@@ -55,6 +57,15 @@ enum Command {
     },
     /// Check each layer by a real round trip
     Doctor,
+    /// See what the rules say
+    #[command(subcommand)]
+    Policy(policy::PolicyCommand),
+    /// List or revoke what has been approved for always
+    #[command(subcommand)]
+    Approvals(policy::ApprovalsCommand),
+    /// Manage the values that scripts may type but never hold
+    #[command(subcommand)]
+    Secret(policy::SecretCommand),
     /// Manage the client modules that may hold the bridge to the browser
     #[command(subcommand)]
     Trust(trust::TrustCommand),
@@ -85,6 +96,9 @@ fn dispatch(Arguments { command, options, .. }: Arguments, format: Format) -> Re
         Some(Command::Mcp) => process::block_on(mcp::serve(&options, &folders)),
         Some(Command::Sessions { command }) => lasting::sessions(command, &folders, format),
         Some(Command::Doctor) => process::block_on(doctor::examine(&options, &folders, format)),
+        Some(Command::Policy(command)) => policy::policy(command, &options, &folders, format),
+        Some(Command::Approvals(command)) => policy::approvals(command, &folders, format),
+        Some(Command::Secret(command)) => policy::secret(command, &folders, format),
         Some(Command::Trust(command)) => trust::trust(command, &folders, format),
         Some(Command::Plugin(command)) => trust::plugin(command, format),
         Some(Command::SessionServer { launch }) => process::block_on(lasting::serve(&launch, &folders)),

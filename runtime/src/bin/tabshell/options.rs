@@ -6,10 +6,12 @@ use std::time::Duration;
 
 use clap::Args;
 use serde::{Deserialize, Serialize};
+use tabshell::policy::{Pattern, Permission, SiteFlag};
 use tabshell::{BrowserChoice, Cell, Folders, KernelHost, Result, SessionConfig};
 
 use crate::{codes, process};
 
+const LONGEST_NAME: usize = 64;
 const AGENT_TIMEOUT: Duration = Duration::from_secs(30);
 const AGENT_OUTPUT_LIMIT: usize = 40_000;
 
@@ -22,6 +24,18 @@ pub struct SessionOptions {
     /// Show the browser's window
     #[arg(long, global = true)]
     pub headed: bool,
+    /// Keep the isolated browser's logins under this name, and ask before each site
+    #[arg(long, global = true, value_name = "NAME", value_parser = parse_name)]
+    pub profile: Option<String>,
+    /// Approve these sites, such as https://**.example.com
+    #[arg(long, global = true, value_name = "PATTERN")]
+    pub allow_site: Vec<Pattern>,
+    /// Let no request reach these sites; '*' denies all that are not allowed by name
+    #[arg(long, global = true, value_name = "PATTERN")]
+    pub deny_site: Vec<Pattern>,
+    /// Approve evaluate, downloads, uploads, cookies, full_cdp_access or history on these sites
+    #[arg(long, global = true, value_name = "PERMISSION=PATTERN", value_parser = parse_allowance)]
+    pub allow: Vec<SiteFlag>,
     /// Let scripts read this folder
     #[arg(long, global = true, value_name = "DIR")]
     pub allow_read: Vec<PathBuf>,
@@ -41,6 +55,8 @@ pub struct Settings {
     pub browser: Option<BrowserChoice>,
     pub chrome: Option<PathBuf>,
     pub headed: bool,
+    pub profile: Option<String>,
+    pub site_flags: Vec<SiteFlag>,
     pub readable: Vec<PathBuf>,
     pub writable: Vec<PathBuf>,
 }
@@ -64,12 +80,16 @@ impl SessionOptions {
         };
         let working_folder = env::current_dir().map_err(process::failed("find the working folder"))?;
         let chrome = env::var_os("TABSHELL_CHROME").filter(|path| !path.is_empty()).map(PathBuf::from);
+        let allowed = self.allow_site.iter().map(|sites| SiteFlag::Allow(Permission::Access, sites.clone()));
+        let denied = self.deny_site.iter().cloned().map(SiteFlag::Deny);
         Ok(Settings {
             // A bare name is left for the search path.
             chrome: chrome.map(|path| if path.iter().count() > 1 { working_folder.join(path) } else { path }),
             working_folder,
             browser: self.browser.as_ref().map(choose).transpose()?,
             headed: self.headed,
+            profile: self.profile.clone(),
+            site_flags: allowed.chain(denied).chain(self.allow.iter().cloned()).collect(),
             readable: real_folders("--allow-read", &self.allow_read)?,
             writable: real_folders("--allow-write", &self.allow_write)?,
         })
@@ -86,6 +106,8 @@ impl Settings {
         config.ops.files.readable.clone_from(&self.readable);
         config.ops.files.writable.clone_from(&self.writable);
         config.ops.files.overwrite = true;
+        config.ops.policy.flags.clone_from(&self.site_flags);
+        config.ops.profile = self.profile.as_ref().map(|name| folders.state.join("profiles").join(name));
         Ok(config)
     }
 
@@ -95,10 +117,13 @@ impl Settings {
             let is_granted = |folder| granted.iter().any(|folders| folders.contains(folder));
             asked.iter().find(|folder| !is_granted(*folder)).map(|folder| format!("{flag} {}", folder.display()))
         };
+        let profile = self.profile.as_ref().filter(|_| self.profile != running.profile);
         let chrome = self.chrome.as_ref().filter(|_| self.chrome != running.chrome);
         let browser = self.browser.as_ref().filter(|asked| **asked != running.browser.clone().unwrap_or_default());
         ((self.headed && !running.headed).then(|| "--headed".to_owned()))
             .or_else(|| browser.map(|browser| format!("--browser {browser}")))
+            .or_else(|| profile.map(|name| format!("--profile {name}")))
+            .or_else(|| self.site_flags.iter().find(|flag| !running.site_flags.contains(flag)).map(SiteFlag::to_string))
             .or_else(|| missing("--allow-read", &self.readable, &[&running.readable, &running.writable]))
             .or_else(|| missing("--allow-write", &self.writable, &[&running.writable]))
             .or_else(|| chrome.map(|chrome| format!("TABSHELL_CHROME={}", chrome.display())))
@@ -116,4 +141,29 @@ pub fn agent_cell(code: String, timeout: Option<Duration>) -> Cell {
 pub fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
     let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     duration.filter(|duration| !duration.is_zero()).ok_or("expected a number of seconds above 0")
+}
+
+/// The name of a session or a profile, which becomes that of a file.
+pub fn parse_name(name: &str) -> Result<String, String> {
+    let is_valid = (1..=LONGEST_NAME).contains(&name.len())
+        && !name.starts_with(['.', '-'])
+        && name.chars().all(|character| character.is_ascii_alphanumeric() || "._-".contains(character));
+    is_valid.then(|| name.to_owned()).ok_or_else(|| {
+        format!("expected up to {LONGEST_NAME} letters, digits, dots, dashes or underscores, with no dot or dash first")
+    })
+}
+
+pub fn parse_permission(name: &str) -> Result<Permission, String> {
+    let permission = serde_json::from_value(name.into()).ok().filter(|it| Permission::RULED.contains(it));
+    permission.ok_or_else(|| format!("expected one of {}", Permission::RULED.map(|it| it.to_string()).join(", ")))
+}
+
+fn parse_allowance(text: &str) -> Result<SiteFlag, String> {
+    let (permission, sites) = text.split_once('=').ok_or("expected PERMISSION=PATTERN, such as 'cookies=*'")?;
+    match (parse_permission(permission)?, sites.parse()?) {
+        (Permission::History, sites) if sites != Pattern::EVERY_SITE => {
+            Err("history is allowed only as 'history=*'".into())
+        }
+        (permission, sites) => Ok(SiteFlag::Allow(permission, sites)),
+    }
 }

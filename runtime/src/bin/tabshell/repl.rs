@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
-use std::{env, io, mem, thread};
+use std::{env, thread};
 
 use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
@@ -14,7 +14,7 @@ use tokio::sync::oneshot;
 use crate::options::SessionOptions;
 use crate::print::{self, Format, Status};
 use crate::process::{self, Signals};
-use crate::run;
+use crate::{run, terminal};
 
 const HISTORY_SIZE: usize = 1000;
 const HELP: &str = "\
@@ -27,7 +27,7 @@ pub async fn start(mut options: SessionOptions, folders: &Folders, format: Forma
         || ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| env::var_os(name).is_some_and(|value| !value.is_empty()));
     let mut signals = Signals::listen()?;
     let session = Session::new(options.settings()?.config(folders)?)?;
-    let _terminal = TerminalMode::remember();
+    let _terminal = terminal::Mode::remember();
     let prompts = start_editor(folders.state.join("history"))?;
     print::aside(concat!("tabshell ", env!("CARGO_PKG_VERSION"), ". Type .help for help."));
 
@@ -116,28 +116,4 @@ impl hint::Hinter for WholeCells {
 }
 impl completion::Completer for WholeCells {
     type Candidate = String;
-}
-
-/// Puts the terminal back as it was, even when a signal ends the REPL while the editor has it in raw mode.
-struct TerminalMode(libc::termios);
-
-impl TerminalMode {
-    fn remember() -> io::Result<Self> {
-        // SAFETY: All zeroes is a valid `termios`, and the pointer is to that live value.
-        unsafe {
-            let mut mode = mem::zeroed();
-            if libc::tcgetattr(libc::STDIN_FILENO, &mut mode) == 0 {
-                Ok(Self(mode))
-            } else {
-                Err(io::Error::last_os_error())
-            }
-        }
-    }
-}
-
-impl Drop for TerminalMode {
-    fn drop(&mut self) {
-        // SAFETY: The pointer is to a live `termios`.
-        unsafe { libc::tcsetattr(libc::STDIN_FILENO, libc::TCSANOW, &self.0) };
-    }
 }

@@ -5,10 +5,10 @@ use std::path::Path;
 
 use tabshell::{Cell, Folders, Result, Session};
 
-use crate::codes;
 use crate::options::SessionOptions;
 use crate::print::{self, Format, Status};
 use crate::process::{self, Signals};
+use crate::{codes, terminal};
 
 pub fn file(
     path: &Path,
@@ -50,10 +50,11 @@ async fn script(
 /// Runs a cell for someone who is watching: output shows as it comes, and a signal cancels it.
 pub async fn attend(
     session: &Session,
-    cell: Cell,
+    mut cell: Cell,
     signals: &mut Signals,
     format: Format,
 ) -> (tabshell::CellResult, Option<i32>) {
+    cell.approver = terminal::approver();
     let cancellation = cell.cancellation.clone();
     let on_broken_pipe = cancellation.clone();
     let mut running = std::pin::pin!(async {

@@ -5,7 +5,7 @@ mod server;
 mod sockets;
 
 use std::io::{self, BufReader, Write};
-use std::os::fd::OwnedFd;
+use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
@@ -15,16 +15,15 @@ use std::time::Duration;
 use clap::{Args, Subcommand};
 use serde_json::json;
 pub use server::serve;
-use tabshell::{Folders, Result, frame};
+use tabshell::{CellResult, Folders, Result, frame};
 
 use self::protocol::{Description, Launch, Request, Response, Wanted};
 use self::sockets::Sockets;
-use crate::options::{SessionOptions, parse_seconds};
+use crate::options::{SessionOptions, parse_name, parse_seconds};
 use crate::print::{self, Format, Status};
-use crate::{codes, process};
+use crate::{codes, process, terminal};
 
 pub const SERVER_SUBCOMMAND: &str = "session-server";
-const LONGEST_NAME: usize = 64;
 /// A session that ends for idleness just as a cell arrives never accepts it, and a new one is started.
 const ATTEMPTS: usize = 3;
 /// Long enough for a browser to close, and yet a stopped process cannot hang a command.
@@ -60,7 +59,9 @@ pub fn eval(arguments: EvalArguments, options: &SessionOptions, folders: &Folder
     let settings = options.settings()?;
     let code = if arguments.code == "-" { process::read_input()? } else { arguments.code };
     let name = arguments.session.unwrap_or_else(|| default_name(&settings.working_folder));
-    let wanted = serde_json::to_value(Wanted { settings: settings.clone(), timeout: options.timeout });
+    let (policy_files, can_ask) = (protocol::policy_files(&settings, folders)?, terminal::is_attended());
+    let wanted = Wanted { settings: settings.clone(), timeout: options.timeout, policy_files, can_ask };
+    let wanted = serde_json::to_value(wanted);
     let wanted = wanted.map_err(|cause| codes::WRONG_CALL.error(format!("cannot use a lasting session: {cause}")))?;
     let request = encode(&Request::Eval { build: protocol::build()?, wanted }, &code)?;
     let launch = Launch { name, settings, idle_timeout: arguments.idle_timeout };
@@ -73,13 +74,28 @@ pub fn eval(arguments: EvalArguments, options: &SessionOptions, folders: &Folder
             Some(Response::Refused(error)) => return Err(error),
             _ => continue,
         }
-        let result = match frame::read(&mut stream).map(|frame| frame.header) {
-            Ok(Response::Result(result)) => *result,
-            _ => codes::SESSION_LOST.error(format!("the session {} ended before the cell did", launch.name)).into(),
-        };
+        let lost = |_| codes::SESSION_LOST.error(format!("the session {} ended before the cell did", launch.name));
+        let result = await_result(&mut stream).map_err(lost).unwrap_or_else(CellResult::from);
         return Ok(print::result(&result, format));
     }
     Err(codes::SESSION_UNREACHABLE.error(format!("the session {} did not start", launch.name)))
+}
+
+/// Puts the session's questions to the person meanwhile. Whatever the session says next withdraws an open one.
+fn await_result(stream: &mut BufReader<UnixStream>) -> io::Result<CellResult> {
+    loop {
+        match frame::read(stream)?.header {
+            Response::Result(result) => return Ok(*result),
+            Response::Question(question) if stream.buffer().is_empty() => {
+                if let Some(consent) = terminal::ask(&question, stream.get_ref().as_fd()) {
+                    let answer = frame::encode(&Request::Answer(question, consent), &[]).map_err(io::Error::other)?;
+                    // If the cell has ended meanwhile, its result is still there to read.
+                    let _ = stream.get_mut().write_all(&answer);
+                }
+            }
+            _ => {}
+        }
+    }
 }
 
 pub fn sessions(command: Option<SessionsCommand>, folders: &Folders, format: Format) -> Result<Status> {
@@ -178,13 +194,4 @@ fn default_name(working_folder: &Path) -> String {
     let readable: String = folder.chars().filter(char::is_ascii_alphanumeric).take(20).collect();
     let hash = tabshell::trust::sha256(working_folder.as_os_str().as_encoded_bytes());
     format!("{}-{}", if readable.is_empty() { "folder" } else { &readable }, &hash[..12])
-}
-
-fn parse_name(name: &str) -> Result<String, String> {
-    let is_valid = (1..=LONGEST_NAME).contains(&name.len())
-        && !name.starts_with(['.', '-'])
-        && name.chars().all(|character| character.is_ascii_alphanumeric() || "._-".contains(character));
-    is_valid.then(|| name.to_owned()).ok_or_else(|| {
-        format!("expected up to {LONGEST_NAME} letters, digits, dots, dashes or underscores, with no dot or dash first")
-    })
 }

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use std::time::{Duration, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
-use tabshell::{CellResult, Error, Notice, Result};
+use tabshell::policy::SiteRules;
+use tabshell::{CellResult, Consent, Error, Folders, Notice, Question, Result};
 
 use crate::options::Settings;
 use crate::process;
@@ -20,12 +21,17 @@ pub enum Request {
     },
     Describe,
     Close,
+    /// While a cell runs, after a `Question`.
+    Answer(Question, Consent),
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct Wanted {
     pub settings: Settings,
     pub timeout: Option<Duration>,
+    pub policy_files: PolicyFiles,
+    /// Whether the caller has a person to put questions to.
+    pub can_ask: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -33,6 +39,7 @@ pub enum Response {
     /// Sent before a cell runs. Without it, a client whose connection ends knows that nothing ran.
     Accepted,
     Refused(Error),
+    Question(Question),
     Result(Box<CellResult>),
     Description(Description),
     Closed(Vec<Notice>),
@@ -53,6 +60,15 @@ pub struct Launch {
     pub name: String,
     pub settings: Settings,
     pub idle_timeout: Duration,
+}
+
+/// Each file's path and hash.
+pub type PolicyFiles = Vec<(PathBuf, String)>;
+
+/// A session reads them once, so a caller checks that they are sound and are still the ones in force.
+pub fn policy_files(settings: &Settings, folders: &Folders) -> Result<PolicyFiles> {
+    let rules = SiteRules::load(&settings.config(folders)?.ops)?;
+    Ok(rules.files().iter().map(|(path, text)| (path.clone(), tabshell::trust::sha256(text.as_bytes()))).collect())
 }
 
 /// Tells one build of tabshell from another, without the cost of hashing it.

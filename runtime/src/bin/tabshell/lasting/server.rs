@@ -6,16 +6,18 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::StreamExt;
+use futures_util::future::BoxFuture;
 use tabshell::frame::{self, Frame, FrameDecoder};
-use tabshell::{Folders, Result, Session};
+use tabshell::{Approver, Consent, Folders, Question, Result, Session};
 use tokio::io::{AsyncWrite, AsyncWriteExt};
 use tokio::net::unix::OwnedWriteHalf;
 use tokio::net::{UnixListener, UnixStream};
+use tokio::sync::{mpsc, oneshot};
 use tokio::task::JoinSet;
 use tokio::time::{Instant, interval, sleep, timeout};
 use tokio_util::codec::FramedRead;
 
-use super::protocol::{self, Description, Launch, Request, Response, Wanted};
+use super::protocol::{self, Description, Launch, PolicyFiles, Request, Response, Wanted};
 use super::sockets::Sockets;
 use crate::codes;
 use crate::options::{Settings, agent_cell};
@@ -31,7 +33,24 @@ struct Server {
     /// If it could not start, its first caller is told why.
     session: Result<Session>,
     settings: Settings,
+    policy_files: PolicyFiles,
     description: Description,
+}
+
+type Asked = (Question, oneshot::Sender<Consent>);
+
+/// The `eval` whose cell is running, which has the terminal.
+#[derive(Debug)]
+struct Caller(mpsc::UnboundedSender<Asked>);
+
+impl Approver for Caller {
+    fn ask<'a>(&'a self, question: &'a Question) -> BoxFuture<'a, Option<Consent>> {
+        Box::pin(async move {
+            let (reply, answer) = oneshot::channel();
+            self.0.send((question.clone(), reply)).ok()?;
+            answer.await.ok()
+        })
+    }
 }
 
 /// What follows a connection.
@@ -49,6 +68,7 @@ pub async fn serve(launch: &str, folders: &Folders) -> Result<Status> {
     let socket = sockets.identity(&name);
     let is_reachable = || socket.is_some() && sockets.identity(&name) == socket;
     let server = Arc::new(Server {
+        policy_files: protocol::policy_files(&settings, folders).unwrap_or_default(),
         session: settings.config(folders).and_then(Session::new),
         description: Description {
             name: name.clone(),
@@ -103,13 +123,14 @@ impl Server {
         let Frame { header, body } = requests.next().await?.ok()?;
         let (build, wanted) = match header {
             Request::Eval { build, wanted } => (build, wanted),
+            Request::Answer(..) => return None,
             Request::Close => return Some(Next::Close(Some(writer))),
             Request::Describe => {
                 respond(&mut writer, &Response::Description(self.description.clone())).await;
                 return Some(Next::Serve);
             }
         };
-        let (session, limit) = match self.admit(&build, wanted) {
+        let (session, Wanted { timeout, can_ask, .. }) = match self.admit(&build, wanted) {
             Ok(admitted) => admitted,
             Err(error) => {
                 respond(&mut writer, &Response::Refused(error)).await;
@@ -117,31 +138,47 @@ impl Server {
             }
         };
         respond(&mut writer, &Response::Accepted).await?;
-        tokio::select! {
-            biased;
-            // The caller has gone, and dropping the cell cancels it.
-            _ = requests.next() => {}
-            result = session.run(agent_cell(String::from_utf8(body).ok()?, limit)) => {
-                respond(&mut writer, &Response::Result(Box::new(result))).await;
+        let (caller, mut questions) = mpsc::unbounded_channel();
+        let mut cell = agent_cell(String::from_utf8(body).ok()?, timeout);
+        cell.approver = can_ask.then(|| Arc::new(Caller(caller)) as _);
+        let (mut running, mut open) = (std::pin::pin!(session.run(cell)), None::<Asked>);
+        loop {
+            tokio::select! {
+                biased;
+                request = requests.next() => {
+                    // Otherwise the caller has gone, and dropping the cell cancels it.
+                    let Some(Ok(Frame { header: Request::Answer(answered, consent), .. })) = request else { break };
+                    open.take_if(|(question, _)| *question == answered).map(|(_, reply)| reply.send(consent));
+                }
+                result = &mut running => {
+                    respond(&mut writer, &Response::Result(Box::new(result))).await;
+                    break;
+                }
+                Some(asked) = questions.recv() => {
+                    respond(&mut writer, &Response::Question(asked.0.clone())).await;
+                    open = Some(asked);
+                }
             }
         }
         Some(Next::Idle)
     }
 
-    fn admit(&self, build: &str, wanted: serde_json::Value) -> Result<(&Session, Option<Duration>)> {
+    fn admit(&self, build: &str, wanted: serde_json::Value) -> Result<(&Session, Wanted)> {
         let Description { name, build: our_build, .. } = &self.description;
         let hint = || format!("End it with `tabshell sessions close {name}`, or name another with --session.");
-        let wanted = serde_json::from_value(wanted).ok().filter(|_| build == our_build);
-        let Some(Wanted { settings, timeout }) = wanted else {
+        let wanted = serde_json::from_value::<Wanted>(wanted).ok().filter(|_| build == our_build);
+        let Some(wanted) = wanted else {
             let message =
                 format!("the session {name} runs an older or other build of tabshell ({our_build}, not {build})");
             return Err(codes::SESSION_OUTDATED.error(message).with_hint(hint()));
         };
-        if let Some(option) = settings.conflict_with(&self.settings) {
+        let unread = wanted.policy_files.iter().find(|file| !self.policy_files.contains(file));
+        let unread = unread.map(|(path, _)| format!("the rules that are now in {}", path.display()));
+        if let Some(option) = wanted.settings.conflict_with(&self.settings).or(unread) {
             let message = format!("the session {name} is already running, and was started without {option}");
             return Err(codes::SESSION_CONFLICT.error(message).with_hint(hint()));
         }
-        Ok((self.session.as_ref().map_err(Clone::clone)?, timeout))
+        Ok((self.session.as_ref().map_err(Clone::clone)?, wanted))
     }
 }
 

@@ -1,5 +1,6 @@
 //! The MCP server.
 
+mod elicit;
 mod stdio;
 mod tools;
 
@@ -91,6 +92,7 @@ impl Server {
     async fn js(&self, request: CallToolRequestParams, context: RequestContext<RoleServer>) -> Result<CellResult> {
         let JsArguments { code, timeout_ms, .. } = tools::arguments(tools::JS, request.arguments)?;
         let mut cell = agent_cell(code, timeout_ms.map(|limit| Duration::from_millis(limit.get())).or(self.timeout));
+        cell.approver = elicit::approver(&context.peer);
         cell.request_meta = context.meta.0.0;
         // A host drops the reply to a call that it cancelled. Dropping the future keeps its notices for the next.
         let result = context.ct.run_until_cancelled(self.session.run(cell)).await;

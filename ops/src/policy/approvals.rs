@@ -1,0 +1,214 @@
+//! What a person has agreed to, and the asking of them.
+
+use std::fmt;
+use std::path::Path;
+use std::sync::{Arc, Weak};
+
+use futures_util::future::BoxFuture;
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+use tokio_util::sync::CancellationToken;
+
+use super::clock::Clock;
+use super::{Pattern, Permission};
+use crate::codes;
+use crate::error::Result;
+use crate::stored::StoredList;
+
+/// Someone who can be asked. Scripts have no way to reach one.
+pub trait Approver: fmt::Debug + Send + Sync {
+    /// Puts a question to a person. `None` if it could not be put. The future is dropped if the answer stops
+    /// mattering. One session never has two questions open.
+    fn ask<'a>(&'a self, question: &'a Question) -> BoxFuture<'a, Option<Consent>>;
+}
+
+/// Something that a script wants and that the rules leave to a person. It prints as a question.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Question {
+    /// What is wanted.
+    #[serde(flatten)]
+    pub approval: Approval,
+    /// Whether [`Consent::Always`] is on offer.
+    pub may_be_stored: bool,
+    /// Whether [`Consent::Session`] ends with the agent's turn.
+    pub ends_with_turn: bool,
+}
+
+/// One permission on one site.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Approval {
+    /// The permission.
+    pub permission: Permission,
+    /// An origin, or every site for what concerns the whole browser.
+    pub site: Pattern,
+}
+
+/// A person's answer.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Consent {
+    /// Not asked again until the next cell.
+    No,
+    /// For the call that asked. Access to a site, which takes many calls to use, lasts until the cell ends.
+    Once,
+    /// Until the session ends.
+    Session,
+    /// Until it is revoked.
+    Always,
+}
+
+/// Keeps an approval for once alive.
+pub type Pass = Arc<()>;
+
+#[derive(Debug)]
+enum Until {
+    CallEnds(Weak<()>),
+    CellEnds,
+    TurnEnds,
+    SessionEnds,
+}
+
+#[derive(Debug)]
+pub struct Approvals {
+    pub stored: StoredList<Approval>,
+    pub clock: Clock,
+    state: Mutex<State>,
+    one_question: tokio::sync::Mutex<()>,
+}
+
+#[derive(Debug, Default)]
+struct State {
+    /// Whoever attends the running cell, until the token is cancelled.
+    approver: Option<(Arc<dyn Approver>, CancellationToken)>,
+    granted: Vec<(Approval, Until)>,
+    declined: Vec<Approval>,
+}
+
+impl Approval {
+    /// The approvals for always in a user's configuration folder.
+    pub fn stored_in(folder: &Path) -> StoredList<Self> {
+        StoredList::new(folder.join("approvals.json"), "approvals", codes::STORED_FILE)
+    }
+
+    pub(super) fn answers(&self, wanted: &Self) -> bool {
+        // An approval of one origin reaches the cookies of its host, but never the whole browser.
+        let is_reached = wanted.site != Pattern::EVERY_SITE && self.site.overlaps(&wanted.site);
+        self.permission == wanted.permission && (self.site == wanted.site || is_reached)
+    }
+}
+
+impl Approvals {
+    pub fn new(folder: &Path) -> Self {
+        let stored = Approval::stored_in(folder);
+        Self { stored, clock: Clock::default(), state: Mutex::default(), one_question: Default::default() }
+    }
+
+    pub fn begin_cell(&self, approver: Option<Arc<dyn Approver>>) {
+        self.state.lock().approver = approver.map(|approver| (approver, CancellationToken::new()));
+    }
+
+    pub fn end_cell(&self) {
+        let mut state = self.state.lock();
+        state.approver.take().into_iter().for_each(|(_, attending)| attending.cancel());
+        state.declined.clear();
+        state.granted.retain(|(_, until)| matches!(until, Until::TurnEnds | Until::SessionEnds));
+    }
+
+    pub fn end_turn(&self) {
+        self.state.lock().granted.retain(|(_, until)| matches!(until, Until::SessionEnds));
+    }
+
+    /// The sites that have an approval of any kind.
+    pub fn sites(&self) -> Vec<Pattern> {
+        let mut approvals = self.stored.read().unwrap_or_default();
+        approvals.extend(self.state.lock().granted.iter().map(|(approval, _)| approval.clone()));
+        approvals.into_iter().map(|approval| approval.site).collect()
+    }
+
+    /// Whether the question has had a yes that still holds.
+    pub fn find(&self, question: &Question) -> Result<Option<Pass>> {
+        let pass = |(approval, until): &(Approval, Until)| match until {
+            _ if !approval.answers(&question.approval) => None,
+            Until::CallEnds(pass) => pass.upgrade(),
+            _ => Some(Pass::default()),
+        };
+        if let Some(pass) = self.state.lock().granted.iter().find_map(pass) {
+            return Ok(Some(pass));
+        }
+        let stored = if question.may_be_stored { self.stored.read()? } else { Vec::new() };
+        Ok(stored.iter().any(|approval| approval.answers(&question.approval)).then(Pass::default))
+    }
+
+    /// `None` with nobody to ask. Callers that want the same thing at once share one question and its answer.
+    pub async fn ask(&self, question: &Question) -> Result<Option<(Consent, Pass)>> {
+        let Some((approver, attending)) = self.state.lock().approver.clone() else { return Ok(None) };
+        let _turn = self.one_question.lock().await;
+        if let Some(pass) = self.find(question)? {
+            return Ok(Some((Consent::Once, pass)));
+        }
+        if self.state.lock().declined.contains(&question.approval) {
+            return Ok(Some((Consent::No, Pass::default())));
+        }
+        let stopped = self.clock.stop();
+        let answer = attending.run_until_cancelled(approver.ask(question)).await.flatten();
+        drop(stopped);
+        answer.map(|consent| Ok((consent, self.record(question, consent)?))).transpose()
+    }
+
+    fn record(&self, question: &Question, consent: Consent) -> Result<Pass> {
+        let (approval, pass) = (question.approval.clone(), Pass::default());
+        let until = match consent {
+            Consent::No => {
+                self.state.lock().declined.push(approval);
+                return Ok(pass);
+            }
+            Consent::Always if question.may_be_stored => {
+                return self.stored.update(|stored| stored.push(approval)).map(|()| pass);
+            }
+            Consent::Once if approval.permission == Permission::Access => Until::CellEnds,
+            Consent::Once => Until::CallEnds(Arc::downgrade(&pass)),
+            _ if question.ends_with_turn => Until::TurnEnds,
+            _ => Until::SessionEnds,
+        };
+        self.state.lock().granted.push((approval, until));
+        Ok(pass)
+    }
+}
+
+impl Question {
+    /// The answers on offer, the mildest first.
+    pub fn choices(&self) -> &'static [Consent] {
+        const ALL: [Consent; 4] = [Consent::No, Consent::Once, Consent::Session, Consent::Always];
+        if self.may_be_stored { &ALL } else { &ALL[..3] }
+    }
+}
+
+impl fmt::Display for Question {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "Let the script {}?", self.approval)
+    }
+}
+
+/// Prints as what it lets a script do.
+impl fmt::Display for Approval {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let site = if self.site == Pattern::EVERY_SITE { "every site".to_owned() } else { self.site.to_string() };
+        let deed = match self.permission {
+            Permission::Evaluate => "run code in and handle the traffic of",
+            Permission::Downloads => "download from",
+            Permission::Uploads => "upload to",
+            Permission::Cookies => "read and change the cookies of",
+            Permission::Cdp => "use raw CDP on",
+            Permission::History => "read the history of",
+            Permission::Access | Permission::Tabs | Permission::Files => "open, read and act on",
+        };
+        write!(formatter, "{deed} {site}")
+    }
+}
+
+impl fmt::Display for Consent {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(formatter)
+    }
+}

@@ -1,0 +1,226 @@
+//! The layers of rules, and how they come to one answer.
+
+use std::borrow::Cow;
+use std::path::PathBuf;
+use std::{fmt, fs, io};
+
+use serde::Serialize;
+
+use super::pattern::Hosts;
+use super::{Answer, Pattern, Permission, schema};
+use crate::codes;
+use crate::config::{Backend, PolicyConfig, SiteFlag};
+use crate::error::Result;
+
+static THROWAWAY_DEFAULT: Source = Source::built_in("the default for a throwaway profile");
+static LOGINS_DEFAULT: Source = Source::built_in("the default for a browser that holds logins");
+static FOLLOWS_ACCESS: Source = Source::built_in("the default, which follows access");
+static CDP_PASSES_RULES: Source = Source::built_in("the rule that raw CDP is off while any site is restricted");
+
+/// What a rule decides.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Switch {
+    Use(Permission),
+    Browser,
+    IsolatedBrowser,
+    ExternalBrowser,
+    Desktop,
+    ApprovalOfEverySite,
+    ApprovalForAlways,
+    ApprovalPastTurn,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Author {
+    Administrator,
+    /// The only one whose `allow` is an approval. For the others it means "not forbidden".
+    User,
+    Project,
+}
+
+/// Where an answer comes from.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Source {
+    /// A key with its value, a flag, or a built-in rule in words.
+    pub rule: Cow<'static, str>,
+    /// The file that holds it.
+    pub file: Option<PathBuf>,
+    /// Counted from 1.
+    pub line: Option<usize>,
+}
+
+#[derive(Debug)]
+pub struct Rule {
+    pub switch: Switch,
+    /// `None` for its layer's default.
+    pub sites: Option<Pattern>,
+    pub answer: Answer,
+    pub source: Source,
+}
+
+#[derive(Debug)]
+pub struct Layer {
+    pub author: Author,
+    pub rules: Vec<Rule>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Ruling<'a> {
+    pub answer: Answer,
+    pub source: &'a Source,
+    /// Whether it is beyond the user's own flags and file.
+    pub is_binding: bool,
+}
+
+#[derive(Debug)]
+pub struct Rules {
+    pub layers: Vec<Layer>,
+    pub backend: Backend,
+    /// Each file that was found, with its text.
+    pub files: Vec<(PathBuf, String)>,
+}
+
+impl Rules {
+    pub fn load(config: &PolicyConfig, backend: Backend) -> Result<Self> {
+        let required = config.requirements.iter().map(|path| (Author::Administrator, path));
+        let projects = config.project_files.iter().map(|path| (Author::Project, path));
+        let mut user = Layer { author: Author::User, rules: config.flags.iter().map(Rule::from).collect() };
+        let (mut layers, mut files) = (Vec::new(), Vec::new());
+        for (author, path) in required.chain(projects).chain([(Author::User, &config.user_file())]) {
+            let text = match fs::read_to_string(path) {
+                // A file that was named, or a link that leads nowhere, was meant to hold rules.
+                Err(cause)
+                    if cause.kind() == io::ErrorKind::NotFound
+                        && author != Author::Administrator
+                        && !path.is_symlink() =>
+                {
+                    continue;
+                }
+                read => read.map_err(|cause| codes::POLICY_FILE.error(format!("cannot read {path:?}: {cause}")))?,
+            };
+            let layer = schema::read(author, path, text.trim_start_matches('\u{feff}'))?;
+            if author == Author::User {
+                user.rules.extend(layer.rules)
+            } else {
+                layers.push(layer)
+            }
+            files.push((path.clone(), text));
+        }
+        layers.push(user);
+        Ok(Self { layers, backend, files })
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Rule> {
+        self.layers.iter().flat_map(|layer| &layer.rules)
+    }
+
+    /// Whether some site gets `answer` for `permission` from a rule.
+    pub fn ever(&self, permission: Permission, answer: Answer) -> bool {
+        self.all().any(|rule| rule.switch == permission.into() && rule.answer == answer)
+    }
+
+    /// The answer for one permission alone, on `site` or, without one, for the whole browser.
+    pub fn decide(&self, permission: Permission, site: Option<&Pattern>) -> Ruling<'_> {
+        let own = self.users_rule(permission, site).map(|rule| rule.ruling(false));
+        let own = own.unwrap_or_else(|| self.built_in(permission));
+        let binding = self.restriction(permission.into(), site).map(|rule| rule.ruling(true));
+        // Raw CDP could undo what the administrator or the project has ruled for sites.
+        let would_undo = permission == Permission::Cdp && self.binding_layers().any(Layer::restricts_access);
+        let cdp = would_undo.then_some(Ruling { answer: Answer::Deny, source: &CDP_PASSES_RULES, is_binding: true });
+        cdp.into_iter().chain(binding).fold(own, |kept, next| if next.answer >= kept.answer { next } else { kept })
+    }
+
+    /// The strictest thing that the administrator or a project says against it.
+    pub fn restriction(&self, switch: Switch, site: Option<&Pattern>) -> Option<&Rule> {
+        let rules = self.binding_layers().filter_map(|layer| layer.resolve(switch, site, |_| true));
+        rules.filter(|rule| rule.answer != Answer::Allow).max_by_key(|rule| rule.answer)
+    }
+
+    pub fn forbids_standing_approval(&self, sites: Option<&Pattern>, site: Option<&Pattern>) -> bool {
+        self.restriction(Switch::ApprovalForAlways, site).is_some()
+            || (sites.is_none_or(|sites| sites.hosts == Hosts::All)
+                && self.restriction(Switch::ApprovalOfEverySite, None).is_some())
+    }
+
+    fn binding_layers(&self) -> impl Iterator<Item = &Layer> {
+        self.layers.iter().filter(|layer| layer.author != Author::User)
+    }
+
+    fn users_rule(&self, permission: Permission, site: Option<&Pattern>) -> Option<&Rule> {
+        let layer = self.layers.iter().find(|layer| layer.author == Author::User)?;
+        let found = layer.resolve(permission.into(), site, |_| true)?;
+        if found.answer == Answer::Deny {
+            return Some(found);
+        }
+        // A flag is the user's answer to their own file's `ask`.
+        let flag = layer.resolve(permission.into(), site, |rule| rule.source.file.is_none() && rule.sites.is_some());
+        let is_void = found.answer == Answer::Allow && self.forbids_standing_approval(found.sites.as_ref(), site);
+        flag.or((!is_void).then_some(found))
+    }
+
+    fn built_in(&self, permission: Permission) -> Ruling<'static> {
+        use Permission::{Access, Cdp, Cookies, Downloads, Evaluate, Files, History, Tabs, Uploads};
+        let (answer, source) = match (permission, self.backend.holds_logins) {
+            (Evaluate | Tabs | Files, _) => (Answer::Allow, &FOLLOWS_ACCESS),
+            (Access | Downloads | Uploads, true) => (Answer::Ask, &LOGINS_DEFAULT),
+            (Cookies | Cdp | History, true) => (Answer::Deny, &LOGINS_DEFAULT),
+            (Cdp, false) if self.layers.iter().any(Layer::restricts_access) => (Answer::Deny, &CDP_PASSES_RULES),
+            (_, false) => (Answer::Allow, &THROWAWAY_DEFAULT),
+        };
+        Ruling { answer, source, is_binding: false }
+    }
+}
+
+impl Layer {
+    /// The strictest rule that matches, else the strictest default.
+    pub fn resolve(&self, switch: Switch, site: Option<&Pattern>, counts: impl Fn(&Rule) -> bool) -> Option<&Rule> {
+        let matches = |sites: &Pattern| site.map_or(*sites == Pattern::EVERY_SITE, |site| sites.overlaps(site));
+        (self.rules.iter().filter(|rule| rule.switch == switch && rule.sites.as_ref().is_none_or(matches)))
+            .filter(|rule| counts(rule))
+            .max_by_key(|rule| (rule.sites.is_some(), rule.answer))
+    }
+
+    fn restricts_access(&self) -> bool {
+        self.rules.iter().any(|rule| rule.switch == Permission::Access.into() && rule.answer != Answer::Allow)
+    }
+}
+
+impl Rule {
+    pub fn ruling(&self, is_binding: bool) -> Ruling<'_> {
+        Ruling { answer: self.answer, source: &self.source, is_binding }
+    }
+}
+
+impl From<&SiteFlag> for Rule {
+    fn from(flag: &SiteFlag) -> Self {
+        let (permission, answer, sites) = match flag {
+            SiteFlag::Allow(permission, sites) => (*permission, Answer::Allow, Some(sites)),
+            // Denying everything sets the default, so that `--allow-site` can make exceptions.
+            SiteFlag::Deny(sites) => {
+                (Permission::Access, Answer::Deny, Some(sites).filter(|it| **it != Pattern::EVERY_SITE))
+            }
+        };
+        let source = Source { rule: flag.to_string().into(), file: None, line: None };
+        Self { switch: permission.into(), sites: sites.cloned(), answer, source }
+    }
+}
+
+impl From<Permission> for Switch {
+    fn from(permission: Permission) -> Self {
+        Self::Use(permission)
+    }
+}
+
+impl Source {
+    pub(super) const fn built_in(rule: &'static str) -> Self {
+        Self { rule: Cow::Borrowed(rule), file: None, line: None }
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.rule)?;
+        self.file.iter().try_for_each(|file| write!(formatter, " in {}", file.display()))?;
+        self.line.iter().try_for_each(|line| write!(formatter, ":{line}"))
+    }
+}

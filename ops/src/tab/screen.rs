@@ -1,0 +1,161 @@
+//! Keeps from scripts what a tab's events would tell them of pages that they may not read.
+//!
+//! Each event is judged as it arrives, so what was withheld is never stored, and a later approval does not reveal it.
+
+use url::Url;
+
+use super::frames::Frame;
+use super::{State, Tab};
+use crate::cdp::events::RequestSent;
+use crate::cdp::{Event, Session};
+use crate::codes;
+use crate::error::Result;
+use crate::notice::NoticeKind;
+use crate::policy::{Pattern, Permission, Policy, has_no_site, parse_url};
+
+const WITHHELD: &str = "(not shown: refused by policy)";
+
+/// How much of a request scripts may have.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Exposure {
+    Nothing,
+    /// No body, and no say in what becomes of it.
+    Outline,
+    #[default]
+    Whole,
+}
+
+#[derive(Default)]
+pub struct Screen {
+    /// The address of each worker, by its session.
+    workers: Vec<(String, String)>,
+    /// The page that opened the newest dialog.
+    pub dialog_site: Option<Url>,
+}
+
+impl Frame {
+    /// Whose page this is. `None` for the browser's page for a failed load, which holds nothing of any site's.
+    pub fn site(&self) -> Result<Option<Url>> {
+        let url = self.failed_url.is_none().then(|| parse_url(&self.url)).transpose()?;
+        Ok(url.map(|url| self.creator.clone().filter(|_| has_no_site(&url)).unwrap_or(url)))
+    }
+
+    /// A load that failed because its site is denied is explained by the denial.
+    pub fn check(&self, policy: &Policy, permission: Permission) -> Result<()> {
+        match self.failed_url.as_ref().and_then(|url| policy.denial_of(url)) {
+            Some(denial) if denial.is(codes::DENIED) && permission != Permission::Tabs => Err(denial),
+            _ => self.site()?.map_or(Ok(()), |site| policy.check(permission, Some(&site))),
+        }
+    }
+
+    /// Whether it shows content that scripts may not read or act on.
+    pub fn is_refused(&self, policy: &Policy) -> bool {
+        self.failed_url.is_none() && self.check(policy, Permission::Access).is_err()
+    }
+}
+
+impl Tab {
+    /// What may be known of an event.
+    pub(super) fn screen(&self, session: &Session, mut event: Event) -> Option<Event> {
+        self.note_sites(session, &event);
+        if self.policy.is_open() {
+            return Some(event);
+        }
+        let state = self.state.lock();
+        let permits = |permission, context| self.context_permits(&state, session, context, permission);
+        let is_heard = match &mut event {
+            Event::ConsoleCalled(call) => permits(Permission::Access, Some(call.execution_context_id)),
+            Event::ExceptionThrown { exception_details, .. } => {
+                permits(Permission::Access, exception_details.execution_context_id)
+            }
+            Event::BrowserLogged { .. } => permits(Permission::Access, None),
+            Event::BindingCalled { execution_context_id, .. } => {
+                permits(Permission::Evaluate, Some(*execution_context_id))
+            }
+            Event::FileChooserOpened { frame_id, .. } => {
+                state.frames.get(frame_id).is_some_and(|frame| !frame.is_refused(&self.policy))
+            }
+            Event::DialogOpened { message, default_prompt, .. } => {
+                if self.policy.check(Permission::Access, state.screen.dialog_site.as_ref()).is_err() {
+                    (*message, *default_prompt) = (WITHHELD.to_owned(), None);
+                }
+                true
+            }
+            Event::RequestSent(sent) => {
+                self.screen_request(&state, session, sent);
+                true
+            }
+            _ => true,
+        };
+        is_heard.then_some(event)
+    }
+
+    /// Learns whose pages and workers these are. It may come to matter later, when a secret is typed.
+    fn note_sites(&self, session: &Session, event: &Event) {
+        match event {
+            Event::Attached { session_id, target_info } if target_info.r#type != "iframe" => {
+                self.state.lock().screen.workers.push((session_id.clone(), target_info.url.clone()));
+            }
+            Event::Detached { session_id, .. } => self.state.lock().screen.workers.retain(|(id, _)| id != session_id),
+            Event::ContextCreated { context } if context.aux_data.is_default => {
+                let frames = &mut self.state.lock().frames;
+                let parent = frames.get(&context.aux_data.frame_id).and_then(|it| frames.get(it.parent.as_ref()?));
+                let own = Url::parse(&context.origin).ok().filter(|origin| Pattern::origin_of(origin).is_some());
+                let creator = own.or_else(|| parent?.site().ok()?);
+                if let Some(frame) = frames.get_mut(&context.aux_data.frame_id).filter(|it| it.session == *session) {
+                    frame.creator = creator;
+                }
+            }
+            Event::DialogOpened { url, frame_id, .. } => {
+                let mut state = self.state.lock();
+                let frame = frame_id.as_ref().and_then(|id| state.frames.get(id));
+                state.screen.dialog_site = frame.map_or_else(|| Url::parse(url).ok(), |frame| frame.site().ok()?);
+            }
+            _ => {}
+        }
+    }
+
+    /// Without a context that we know, everything that the session speaks for must permit it.
+    fn context_permits(&self, state: &State, session: &Session, context: Option<i64>, permission: Permission) -> bool {
+        if let Some((_, address)) = state.screen.workers.iter().find(|(id, _)| id == session.id()) {
+            let own = Url::parse(address).ok().filter(|url| !has_no_site(url));
+            let page =
+                || state.frames.get(&self.main_frame).is_some_and(|it| it.check(&self.policy, permission).is_ok());
+            return own.map_or_else(page, |url| self.policy.check(permission, Some(&url)).is_ok());
+        }
+        let document = context.and_then(|context| state.frames.document_by_context(session, context));
+        (state.frames.iter().filter(|frame| frame.session == *session && frame.failed_url.is_none()))
+            .filter(|frame| document.as_ref().is_none_or(|document| document.frame == frame.id))
+            .all(|frame| frame.check(&self.policy, permission).is_ok())
+    }
+
+    fn screen_request(&self, state: &State, session: &Session, sent: &mut RequestSent) {
+        let url = Url::parse(&sent.request.url).ok();
+        let frame = sent.frame_id.as_ref().and_then(|id| state.frames.get(id)).filter(|it| it.failed_url.is_none());
+        let maker_permits = |permission| match frame {
+            Some(frame) => frame.check(&self.policy, permission).is_ok(),
+            None => self.context_permits(state, session, None, permission),
+        };
+        let target_permits = |permission| url.is_some() && self.policy.check(permission, url.as_ref()).is_ok();
+        // The way out of a refused page is news of the next one, but what is posted on the way is not.
+        let is_navigation = sent.r#type == "Document";
+        let is_own_business = is_navigation && sent.request.post_data_entries.is_empty();
+        sent.exposure = if !target_permits(Permission::Access) || !(is_navigation || maker_permits(Permission::Access))
+        {
+            Exposure::Nothing
+        } else if target_permits(Permission::Evaluate) && (is_own_business || maker_permits(Permission::Evaluate)) {
+            Exposure::Whole
+        } else {
+            Exposure::Outline
+        };
+        if sent.exposure != Exposure::Whole {
+            sent.request.post_data_entries.clear();
+        }
+        if let Some(denial) = self.policy.denial_of(&sent.request.url).filter(|denial| denial.is(codes::DENIED)) {
+            let reason = denial.message.rsplit_once("denied by ").map_or("", |(_, rule)| rule);
+            let site = url.as_ref().and_then(Pattern::origin_of).map(String::from).unwrap_or_default();
+            let text = format!("Tab {}: a request to {site} was denied by {reason}.", self.id);
+            self.outbox.notify(NoticeKind::Policy, site, text);
+        }
+    }
+}
