@@ -6,7 +6,8 @@ use std::{env, fs};
 
 use regex::Regex;
 
-const ENTRIES: [&str; 6] = ["engine", "frame-owner", "main-world", "may-evaluate", "screenshot", "shield"];
+const ENTRIES: &[&str] =
+    &["assets", "clipboard", "engine", "frame-owner", "main-world", "may-evaluate", "screenshot", "shield"];
 
 fn main() -> Result<(), Box<dyn Error>> {
     let output = PathBuf::from(env::var("OUT_DIR")?);

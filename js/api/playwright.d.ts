@@ -1,5 +1,6 @@
 import type { Secret } from "./policy.js";
 import type { Bytes, Point, Rect, Size, Timeout } from "./tabshell.js";
+import type { PageView } from "./view.js";
 
 /** A string matches any part of the text, in any case, unless `exact` is set. */
 export type Text = string | RegExp;
@@ -37,11 +38,11 @@ export interface RoleOptions extends Exact {
   name?: Text; description?: Text; level?: number; checked?: boolean; disabled?: boolean; expanded?: boolean;
   pressed?: boolean; selected?: boolean; includeHidden?: boolean;
 }
-/** `path` also saves the image. `mask` paints over elements. `scale: "css"` gives one pixel for each CSS pixel. */
+/** `path` also saves the image. `labels` draws the refs of all controls, or those given. `mask` paints over elements. */
 export interface ScreenshotOptions extends Timeout {
   fullPage?: boolean; clip?: Rect; path?: string; type?: "png" | "jpeg" | "webp"; quality?: number;
   scale?: "css" | "device"; omitBackground?: boolean; mask?: Locator[]; maskColor?: string; style?: string;
-  animations?: "allow" | "disabled"; caret?: "hide" | "initial";
+  animations?: "allow" | "disabled"; caret?: "hide" | "initial"; labels?: boolean | string[];
 }
 /** A length is a number of pixels, or a string in px, in, cm or mm. `format` is a paper such as "A4" or "Letter". */
 export interface PdfOptions extends Timeout {
@@ -175,6 +176,8 @@ export interface Locator extends Finders, ElementActions {
   evaluateAll<Result>(code: SubjectFunction<Result>, arg?: unknown, options?: Timeout): Promise<Result>;
   /** As `evaluate`, but the result stays in the page. */
   evaluateHandle(code: SubjectFunction<unknown>, arg?: unknown, options?: Timeout): Promise<JSHandle>;
+  /** Saves the image, video or linked file, up to 128 MiB, in the session's folder, and gives its path. */
+  downloadMedia(options?: Timeout): Promise<string>;
   /** Pins the element that matches now. */
   elementHandle(options?: Timeout): Promise<ElementHandle>;
   /** Pins every match. */
@@ -359,7 +362,7 @@ export type PageEvents = {
 };
 
 /** `tab.playwright`: Playwright's Page. */
-export interface Page extends Finders, DocumentCalls, Listening<PageEvents>, PageSettings, Queries, SelectorActions {
+export interface Page extends Finders, DocumentCalls, Listening<PageEvents>, PageSettings, PageView, Queries, SelectorActions {
   /** Keys, sent to whatever has the focus. */
   readonly keyboard: Keyboard;
   /** The mouse, by viewport coordinates. */
@@ -380,6 +383,16 @@ export interface Page extends Finders, DocumentCalls, Listening<PageEvents>, Pag
   waitForRequest(match: string | RegExp | ((request: Request) => unknown), options?: Timeout): Promise<Request>;
   /** Waits for a response. Call it before the action that causes one. */
   waitForResponse(match: string | RegExp | ((response: Response) => unknown), options?: Timeout): Promise<Response>;
+  /** Runs the handler whenever this overlay shows before an action, as for a cookie banner. */
+  addLocatorHandler(
+    overlay: Locator, handler: (overlay: Locator) => unknown, options?: { times?: number; noWaitAfter?: boolean },
+  ): Promise<void>;
+  /** Removes that overlay's handlers. */
+  removeLocatorHandler(overlay: Locator): Promise<void>;
+  /** The newest console messages, without their `args`. */
+  consoleMessages(): Promise<ConsoleMessage[]>;
+  /** The newest uncaught errors. */
+  pageErrors(): Promise<Error[]>;
   /** The whole role tree as YAML, frames included, with no refs and no bound on its size. */
   domSnapshot(options?: Timeout): Promise<string>;
   /** The same without frames. */

@@ -1,6 +1,8 @@
+import type { Agent, BrowserCapabilities, Capabilities, Coordinates, Cua, TabCapabilities } from "./codex.js";
 import type { Expect } from "./expect.js";
 import type { NavigationOptions, Page, ScreenshotOptions } from "./playwright.js";
 import type { Secret } from "./policy.js";
+import type { TabView } from "./view.js";
 
 /** In milliseconds, by either name; 0 is no limit. Actions wait 5 s by default, and navigations 30 s. */
 export interface Timeout { timeout?: number; timeoutMs?: number }
@@ -14,6 +16,8 @@ export interface Globals {
   browser: Browser;
   /** The way to a browser for skills written for Codex. */
   agent: Agent;
+  /** The same, for Codex's newest skills. */
+  cua: Cua;
   /** The cell's output and folders. */
   nodeRepl: NodeRepl;
   /** Assertions that retry. */
@@ -32,6 +36,10 @@ export interface Browser {
   readonly tabs: Tabs;
   /** All the browser's tabs, the user's own too. */
   readonly user: User;
+  /** "viewport" and "visibility". */
+  readonly capabilities: Capabilities<BrowserCapabilities>;
+  /** The guide; or the page on a topic, an interface or a member. */
+  documentation(topic?: string): Promise<string>;
   /** Labels the session for the user. */
   nameSession(name: string): Promise<void>;
 }
@@ -51,6 +59,10 @@ export interface Tabs {
   get(tab: TabReference): Promise<Tab>;
   /** The tab that the session used last. */
   selected(): Promise<Tab | undefined>;
+  /** Reads pages, four at a time, in tabs that it closes again. One that fails has a null `content` and an `error`. */
+  content(options: Timeout & { urls: string[]; contentType?: "text" | "html" | "domSnapshot" }): Promise<
+    { url: string; title: string | null; content: string | null; error?: string }[]
+  >;
   /**
    * Ends the work: closes the tabs that the session opened and does not keep, and releases the rest.
    * A "deliverable" is a result for the user; a "handoff" is work to claim again later.
@@ -64,16 +76,24 @@ export interface User {
   openTabs(): Promise<TabInfo[]>;
   /** Takes control of one. It is released at the end, never closed. */
   claimTab(tab: TabReference): Promise<Tab>;
+  /** The first 20,000 characters of a tab's text, without keeping hold of the tab. */
+  getTabContext(tab: TabReference): Promise<{ kind: "text"; url: string; title: string; text: string; truncated: boolean }>;
 }
 
 /** One tab. Locators, `evaluate` and events are on `tab.playwright`. */
-export interface Tab {
+export interface Tab extends TabView {
   /** Its id, for `browser.tabs.get`. */
   readonly id: string;
   /** Playwright's Page for this tab. */
   readonly playwright: Page;
-  /** What the page has logged. */
+  /** What the page has logged and requested. */
   readonly dev: DevTools;
+  /** Input by viewport coordinates, for a canvas or a map. */
+  readonly cua: Coordinates;
+  /** The session's clipboard, which all its tabs share. */
+  readonly clipboard: Clipboard;
+  /** "cdp", "pageAssets" and "webmcp". */
+  readonly capabilities: Capabilities<TabCapabilities>;
   /** Loads an address, and waits for its `load` event. */
   goto(url: string, options?: NavigationOptions): Promise<void>;
   /** Goes one step back in history. */
@@ -114,11 +134,37 @@ export interface JsDialog {
 
 export type LogLevel = "debug" | "info" | "log" | "warn" | "error";
 export interface LogEntry { level: LogLevel; message: string; timestamp: string; url?: string }
+/** `status` and `milliseconds` are absent until they are known. */
+export interface NetworkEntry {
+  method: string; url: string; type: string; status?: number; failure?: string; milliseconds?: number;
+}
 
 /** `tab.dev`. */
 export interface DevTools {
-  /** The newest console messages and uncaught errors, oldest first. `filter` is a part of the message. */
+  /** The newest 50 console messages and uncaught errors, oldest first. `filter` is a part of the message. */
   logs(query?: { levels?: (LogLevel | "warning")[]; filter?: string; limit?: number }): Promise<LogEntry[]>;
+  /**
+   * The newest 50 requests, oldest first, with credentials masked. `filter` is a part of the address, `types` are such as
+   * "document", "fetch" and "xhr", and `failed` means no answer or a status from 400.
+   */
+  network(query?: { filter?: string; types?: string[]; failed?: boolean; limit?: number }): Promise<NetworkEntry[]>;
+}
+
+/** Each entry is one form of the same content, and has either `text` or `base64`. */
+export interface ClipboardItem {
+  entries: { mimeType: string; text?: string; base64?: string }[]; presentationStyle?: string;
+}
+
+/** `tab.clipboard`: the session's own, never the system's. The copy, cut and paste keys use it. */
+export interface Clipboard {
+  /** Its plain text. */
+  readText(): Promise<string>;
+  /** Replaces its content with plain text. */
+  writeText(text: string): Promise<void>;
+  /** Its one item, or none. */
+  read(): Promise<ClipboardItem[]>;
+  /** Replaces its content with one item, such as HTML or a PNG. */
+  write(items: ClipboardItem[]): Promise<void>;
 }
 
 /** The bytes of a screenshot, a PDF or a body: a Node `Buffer`, with all its other methods too. */
@@ -127,29 +173,6 @@ export interface Bytes extends Uint8Array {
   toString(encoding?: string): string;
   /** Whether the other holds the same bytes. */
   equals(other: Uint8Array): boolean;
-}
-
-/** The `agent` global. */
-export interface Agent {
-  /** The same as the `browser` global. */
-  readonly browser: Browser;
-  /** The browsers that the session can drive. */
-  readonly browsers: Browsers;
-}
-
-/** `type` is "iab" for the isolated browser, "extension" for the user's Chrome, and "cdp" for one attached by URL. */
-export interface BrowserInfo { id: string; name: string; type: "iab" | "extension" | "cdp" }
-
-/** `agent.browsers`. */
-export interface Browsers {
-  /** Describes each. */
-  list(): Promise<BrowserInfo[]>;
-  /** One, by its id or type. */
-  get(id: string): Promise<Browser>;
-  /** The one that the session was started with. */
-  getDefault(): Promise<Browser>;
-  /** The one to open this address in. */
-  getForUrl(url: string): Promise<Browser>;
 }
 
 /** The `nodeRepl` global. */

@@ -2,18 +2,22 @@
 
 import { output } from "tabshell:bridge";
 import { agent, browser } from "./browser.js";
+import { cua } from "./codex/cua.js";
 import { expect } from "./expect/expect.js";
 import { secret } from "./secret.js";
 
 /** Shows an image, or prints any other value. @param {unknown} value */
 async function display(value) {
-  if (value instanceof Uint8Array) await output.emitImage(value);
-  else output.write(value);
+  const isBytes = (/** @type {any} */ data) => data instanceof Uint8Array || data instanceof ArrayBuffer;
+  const isUrl = typeof value === "string" && /^data:image\/(?:png|jpeg|webp|gif)[;,]/.test(value);
+  if (isUrl || isBytes(value) || isBytes(Object(value).bytes)) return output.emitImage(value);
+  output.write(value);
+  output.write("\n");
 }
 
 /** The globals that every kernel starts with. */
 export function createGlobals() {
-  return { browser, agent, display, expect, secret };
+  return { browser, agent, cua, display, expect, secret };
 }
 
 /** For skills that set the runtime up themselves. @param {{ globals?: object }} [options] */

@@ -1,5 +1,8 @@
 import { makeError } from "tabshell:bridge";
-import { send } from "./connection.js";
+import { browserCapabilities } from "./codex/capabilities.js";
+import { Documentation, readManual } from "./codex/manual.js";
+import { contextOf, readAddresses } from "./codex/reading.js";
+import { ignore, send } from "./connection.js";
 import { expectString, wrongCall } from "./errors.js";
 import { Printable } from "./members.js";
 import { pageOf } from "./playwright/registry.js";
@@ -49,6 +52,11 @@ class Tabs extends Printable {
     return id === null ? undefined : tabOf(id);
   }
 
+  /** @param {Parameters<typeof readAddresses>[1]} options */
+  content(options) {
+    return readAddresses(() => this.new(), options);
+  }
+
   /** @param {{ keep?: { tab: TabReference, status: string }[] }} [options] */
   async finalize(options = {}) {
     const { keep = [], ...others } = options;
@@ -77,12 +85,31 @@ class User extends Printable {
   async claimTab(tab) {
     return tabOf(await send("user.claimTab", { claimTab: idOf(tab) }));
   }
+
+  /** @param {TabReference} tab */
+  async getTabContext(tab) {
+    /** @type {{ id: string }[]} */
+    const held = await send("user.getTabContext", "listTabs");
+    const claimed = await this.claimTab(tab);
+    try {
+      return await contextOf(claimed);
+    } finally {
+      if (!held.some(({ id }) => id === claimed.id))
+        await claimed.playwright._sendToTab("release", "release").catch(ignore);
+    }
+  }
 }
 
 class Browser extends Printable {
   browserId = ISOLATED.id;
   tabs = new Tabs();
   user = new User();
+  capabilities = browserCapabilities();
+
+  /** @param {string} [topic] */
+  documentation(topic) {
+    return readManual(topic);
+  }
 
   /** @param {string} name */
   async nameSession(name) {
@@ -125,6 +152,7 @@ class Browsers extends Printable {
 class Agent extends Printable {
   browser = browser;
   browsers = new Browsers();
+  documentation = new Documentation();
 }
 
 export const agent = new Agent();

@@ -1,3 +1,6 @@
+import { clipboard } from "./codex/clipboard.js";
+import { Coordinates } from "./codex/coordinates.js";
+import { tabCapabilities } from "./codex/tab-capabilities.js";
 import { Printable, publicMembers } from "./members.js";
 import { screenshot } from "./playwright/capture.js";
 import { Dialog } from "./playwright/happenings.js";
@@ -17,6 +20,12 @@ export class Tab extends Printable {
     this.playwright = page;
     /** @readonly */
     this.dev = new DevTools(page);
+    /** @readonly */
+    this.cua = new Coordinates(page);
+    /** @readonly */
+    this.clipboard = clipboard;
+    /** @readonly */
+    this.capabilities = tabCapabilities(page);
     /** @readonly */
     this.content = new Content(page);
   }
@@ -123,5 +132,10 @@ class DevTools extends Printable {
     /** @type {{ type: string, timestamp: number }[]} */
     const entries = await this.#page._sendToTab("dev.logs", { logs: query });
     return entries.map(({ type, ...entry }) => ({ ...entry, timestamp: new Date(entry.timestamp).toISOString() }));
+  }
+
+  /** @param {{ filter?: string, types?: string[], failed?: boolean, limit?: number }} [query] */
+  network(query = {}) {
+    return this.#page._sendToTab("dev.network", { networkLog: query });
   }
 }

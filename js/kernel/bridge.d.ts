@@ -25,5 +25,5 @@ declare module "tabshell:bridge" {
   }): Error;
 
   /** Writes to the running cell's output, as `nodeRepl.write` and `nodeRepl.emitImage` do. */
-  export const output: { write(value: unknown): void; emitImage(image: Uint8Array): Promise<void> };
+  export const output: { write(value: unknown): void; emitImage(image: unknown): Promise<void> };
 }

@@ -11,6 +11,8 @@ pub const BAD_HANDLE: Code =
     Code::new(Script, "bad-handle", "Get a new handle, or use a locator, which never goes stale.");
 pub const UNKNOWN_REF: Code = Code::new(Script, "unknown-ref", "Use a ref from a snapshot of this tab.");
 pub const FILE: Code = Code::new(Script, "file", "Check the path. Relative paths start at nodeRepl.cwd.");
+pub const NO_SUCH_TOPIC: Code =
+    Code::new(Script, "no-such-topic", "browser.documentation() and `tabshell docs` list the topics.");
 
 pub const NO_SECRET: Code =
     Code::new(Script, "no-secret", "The user stores one with `tabshell secret set NAME --site PATTERN`.");
@@ -38,6 +40,7 @@ pub const KEYRING: Code = Code::new(Policy, "keyring", "Unlock the system's keyr
 pub const NO_FILE_PAGES: Code =
     Code::new(Policy, "file-page-denied", "Serve it over http, or use a throwaway profile.");
 pub const FILE_DENIED: Code = Code::new(Policy, "file-denied", "Use a granted folder.");
+pub const CDP_DENIED: Code = Code::new(Policy, "cdp-denied", "Use the call that tabshell has for it.");
 pub const SCHEME_DENIED: Code =
     Code::new(Policy, "scheme-denied", "Go to an http:, https:, file:, data: or about:blank URL.");
 
@@ -124,6 +127,7 @@ pub const FRAME_DETACHED: Code = Code::new(Page, "frame-detached", "Find the fra
 pub const DOCUMENT_GONE: Code = Code::new(Page, "document-gone", "Wait for the new page to load, then try again.");
 /// The command may have run.
 pub const DOCUMENT_LOST: Code = Code::new(Page, "document-lost", "Wait for the new page to load, then look at it.");
+pub const NO_SUCH_TOOL: Code = Code::new(Page, "no-such-tool", "Call fetchTools() again, and read its description().");
 pub const NOT_KEPT: Code = Code::new(Page, "not-kept", "Read it sooner, before the page goes on.");
 pub const DOWNLOAD: Code = Code::new(Page, "download", "Start the download again.");
 pub const REFUSED: Code = Code::new(Page, "refused", "Check the call's arguments against what the page holds now.");

@@ -55,6 +55,16 @@ pub async fn on_browser(shared: &Arc<Shared>, request: Request) -> Result<String
         }
         Request::ClearPermissions => write(&shared.start_browser().await?.clear_permissions().await?),
         Request::Download { id, action } => write(&shared.downloads.act(shared, &id, &action).await?),
+        Request::Manual(topic) => write(&crate::manual::page_or_guide(topic.as_deref())?),
+        Request::ResizeTabs(viewport) => write(&shared.resize_tabs(viewport).await?),
+        Request::IsVisible => write(&shared.is_visible().await?),
+        Request::AskForVisibility(wanted) => write(&shared.ask_for_visibility(wanted).await?),
+        Request::ReadClipboard => write(&shared.read_clipboard().await?),
+        Request::WriteClipboard(entries) => write(&shared.write_clipboard(entries).await?),
+        Request::MakeFolder => {
+            let made = tempfile::Builder::new().prefix("assets-").tempdir_in(files.temporary_folder());
+            write(&made.map_err(|cause| crate::codes::FILE.error(format!("cannot make a folder: {cause}")))?.keep())
+        }
         Request::ReadFile(path) => {
             let mime_type = mime_guess::from_path(&path).first_or_octet_stream();
             write(&(BASE64_STANDARD.encode(files.read(&path)?), mime_type.as_ref()))
@@ -75,6 +85,7 @@ pub async fn on_tab(driver: &Driver<'_>, request: TabRequest) -> Result<String> 
                 tab.request_close().await?;
                 write(&shared.tabs.end_where(Ending::Closed, |other| other.id == tab.id))
             }
+            TabRequest::Release => write(&shared.tabs.release(tab)),
             TabRequest::Mark(keep) => write(&shared.tabs.mark(shared, tab, keep)),
             TabRequest::Navigate { to, until } => write(&driver.navigate_within_policy(&to, until).await?),
             TabRequest::Dialog => write(&tab.state.lock().dialog),
@@ -84,6 +95,11 @@ pub async fn on_tab(driver: &Driver<'_>, request: TabRequest) -> Result<String> 
                 write(&tab.follow_listeners(topic).await?)
             }
             TabRequest::Logs(query) => write(&tab.state.lock().console.read(&query)),
+            TabRequest::NetworkLog(query) => write(&tab.state.lock().network.log(&query)),
+            TabRequest::SendRaw(command) => write(&driver.send_raw(command).await?),
+            TabRequest::ReadRawEvents { query, target } => {
+                write(&driver.read_raw_events(&query, target.as_ref()).await?)
+            }
             TabRequest::Exchange { id, stage } => write(&tab.exchange(id, stage).await?),
             TabRequest::ResponseBody(id) => write(&tab.response_body(id).await?),
             TabRequest::Route { id, action } => write(&tab.route(id, action).await?),
@@ -135,6 +151,12 @@ pub async fn on_page(driver: &Driver<'_>, request: PageRequest) -> Result<String
         PageRequest::Keyboard(action) => nothing(driver.use_keyboard(&action).await),
         PageRequest::TypeSecret { name, how, target } => write(&driver.type_secret(&name, how, target.as_ref()).await?),
         PageRequest::Mouse(action) => nothing(driver.use_mouse(action).await),
+        PageRequest::Gesture { keys, actions } => nothing(driver.gesture(&keys, actions).await),
+        PageRequest::ListAssets => write(&driver.list_assets().await?),
+        PageRequest::SaveAsset { url, folder } => write(&driver.save_asset(&url, &folder).await?),
+        PageRequest::DownloadMedia(target) => write(&driver.download_media(&target).await?),
+        PageRequest::ListPageTools => write(&driver.list_page_tools().await?),
+        PageRequest::CallPageTool { place, name, input } => write(&driver.call_page_tool(&place, &name, &input).await?),
     }
 }
 

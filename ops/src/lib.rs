@@ -13,6 +13,7 @@ mod error;
 mod gate;
 mod input;
 mod json;
+pub mod manual;
 mod notice;
 mod outbox;
 mod page;

@@ -8,6 +8,7 @@ use std::time::Duration;
 use serde::Deserialize;
 use url::Url;
 
+use crate::browser::clipboard::ClipboardEntry;
 use crate::browser::cookies::NewCookie;
 use crate::browser::downloads::DownloadAction;
 use crate::browser::tabs::Keep;
@@ -21,6 +22,7 @@ use crate::page::forms::{FormAction, Upload};
 use crate::page::locate::Target;
 use crate::page::navigation::Destination;
 use crate::page::pointer::{PointerAction, PointerOptions};
+use crate::page::raw_cdp::{RawCommand, RawTarget};
 use crate::page::secret::Typing;
 use crate::page::view::content::Reading;
 use crate::page::view::labels::Probe;
@@ -28,10 +30,12 @@ use crate::page::{ElementState, Query};
 use crate::policy::Permission;
 use crate::progress::Limit;
 use crate::tab::console::LogQuery;
-use crate::tab::document::Handle;
+use crate::tab::document::{Handle, Place};
 use crate::tab::frames::LoadState;
+use crate::tab::network_log::NetworkQuery;
+use crate::tab::raw_events::EventQuery;
 use crate::tab::routes::{RouteAction, Stage};
-use crate::tab::settings::Setting;
+use crate::tab::settings::{Setting, Viewport};
 use crate::view::{self, prose::Excerpt};
 
 #[derive(Debug, Deserialize)]
@@ -77,6 +81,14 @@ pub enum Request {
         id: String,
         action: DownloadAction,
     },
+    Manual(Option<String>),
+    ResizeTabs(Option<Viewport>),
+    IsVisible,
+    AskForVisibility(bool),
+    ReadClipboard,
+    WriteClipboard(Vec<ClipboardEntry>),
+    /// A new folder in the session's temporary one.
+    MakeFolder,
     ReadFile(PathBuf),
     WriteFile {
         path: PathBuf,
@@ -102,11 +114,15 @@ pub enum TabRequest {
     Url,
     Close { run_before_unload: bool },
     Mark(Keep),
+    Release,
     Navigate { to: Destination, until: LoadState },
     Dialog,
     AnswerDialog { id: u64, accept: bool, text: Option<String> },
     Listen { topic: Topic, on: bool },
     Logs(LogQuery),
+    NetworkLog(NetworkQuery),
+    SendRaw(RawCommand),
+    ReadRawEvents { query: EventQuery, target: Option<RawTarget> },
     Exchange { id: u64, stage: Stage },
     ResponseBody(u64),
     Route { id: u64, action: RouteAction },
@@ -145,6 +161,12 @@ pub enum PageRequest {
     Keyboard(KeyboardAction),
     Mouse(MouseAction),
     TypeSecret { name: String, how: Typing, target: Option<Target> },
+    Gesture { keys: Vec<String>, actions: Vec<MouseAction> },
+    ListAssets,
+    SaveAsset { url: String, folder: PathBuf },
+    DownloadMedia(Target),
+    ListPageTools,
+    CallPageTool { place: Place, name: String, input: Raw },
 }
 
 impl Envelope {
@@ -166,8 +188,10 @@ impl Request {
             Self::Configure(setting) => setting_permission(setting),
             Self::Cookies(_) | Self::AddCookies(_) | Self::ClearCookies => Permission::Cookies,
             Self::GrantPermissions { .. } | Self::ClearPermissions => Permission::Cookies,
+            Self::Manual(_) | Self::ResizeTabs(_) | Self::IsVisible | Self::AskForVisibility(_) => Permission::Tabs,
+            Self::ReadClipboard | Self::WriteClipboard(_) => Permission::Tabs,
             Self::Download { .. } => Permission::Downloads,
-            Self::ReadFile(_) | Self::WriteFile { .. } => Permission::Files,
+            Self::MakeFolder | Self::ReadFile(_) | Self::WriteFile { .. } => Permission::Files,
             Self::Tab { request, .. } => request.permission(),
             Self::Page { request, .. } => request.permission(),
         }
@@ -177,6 +201,7 @@ impl Request {
     pub fn is_action(&self) -> bool {
         use PageRequest::{Check, Control, Drag, Keyboard, Mouse, Point, TypeSecret, Upload};
         match self {
+            Self::Page { request: PageRequest::Gesture { .. }, .. } => true,
             Self::Page { request, .. } => {
                 matches!(
                     request,
@@ -206,6 +231,7 @@ impl Request {
                 Limit::NAVIGATION
             }
             Self::Page { request: Pdf { .. } | Snapshot(_) | ExportContent(_), .. } => Limit::NAVIGATION,
+            Self::Page { request: PageRequest::CallPageTool { .. }, .. } => Limit::NAVIGATION,
             Self::Page { request: Screenshot(shot), .. } if shot.full_page => Limit::NAVIGATION,
             Self::Page { .. } => Limit::ACTION,
             _ => Limit::NAVIGATION,
@@ -219,6 +245,9 @@ impl TabRequest {
             Self::Describe | Self::Url | Self::Close { .. } | Self::Mark(_) | Self::Dispose(_) => Permission::Tabs,
             Self::Navigate { .. } | Self::Dialog | Self::AnswerDialog { .. } | Self::Logs(_) => Permission::Access,
             Self::Listen { topic, .. } => topic_permission(*topic),
+            Self::Release => Permission::Tabs,
+            Self::NetworkLog(_) => Permission::Access,
+            Self::SendRaw(_) | Self::ReadRawEvents { .. } => Permission::Cdp,
             Self::Exchange { .. } | Self::ResponseBody(_) | Self::Route { .. } => Permission::Evaluate,
         }
     }
@@ -241,6 +270,10 @@ impl PageRequest {
             Self::Keyboard(_) | Self::Mouse(_) | Self::TypeSecret { .. } => Permission::Access,
             Self::SetContent { .. } | Self::Evaluate(_) | Self::WaitForFunction { .. } => Permission::Evaluate,
             Self::Configure(setting) => setting_permission(setting),
+            Self::Gesture { .. } | Self::ListAssets | Self::ListPageTools | Self::CallPageTool { .. } => {
+                Permission::Access
+            }
+            Self::SaveAsset { .. } | Self::DownloadMedia(_) => Permission::Downloads,
             Self::Upload { .. } => Permission::Uploads,
         }
     }

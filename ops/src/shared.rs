@@ -7,6 +7,7 @@ use std::time::Duration;
 use parking_lot::Mutex;
 
 use crate::browser::Browser;
+use crate::browser::clipboard::ClipboardEntry;
 use crate::browser::downloads::Downloads;
 use crate::browser::profile::Profile;
 use crate::browser::tabs::Tabs;
@@ -35,6 +36,8 @@ pub struct Shared {
     pub downloads: Downloads,
     /// What every tab starts with.
     pub settings: Mutex<Vec<Setting>>,
+    /// Used when the browser's own clipboard may be the system's.
+    pub clipboard: Mutex<Vec<ClipboardEntry>>,
     has_pointed_to_users_browser: AtomicBool,
     launching: tokio::sync::Mutex<()>,
     browser: Mutex<Option<Arc<Browser>>>,
@@ -64,6 +67,7 @@ impl Shared {
             tabs: Tabs::default(),
             downloads: Downloads::default(),
             settings: Mutex::default(),
+            clipboard: Mutex::default(),
             has_pointed_to_users_browser: AtomicBool::new(false),
             launching: Default::default(),
             browser: Mutex::default(),

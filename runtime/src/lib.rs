@@ -30,7 +30,7 @@ pub use kernel::{KERNEL_SUBCOMMAND, is_incomplete, serve_kernel};
 pub use session::{Cell, CellResult, Image, KernelHost, Output, Session, SessionConfig};
 pub use tabshell_ops::{
     Approver, BrowserChoice, Code, Config, Consent, Error, FileRules, Layer, Notice, NoticeKind, Outcome, Question,
-    Result,
+    Result, manual,
 };
 pub use text::printable;
 pub use tokio_util::sync::CancellationToken;

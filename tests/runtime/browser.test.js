@@ -92,10 +92,10 @@ test("a cell's own `URL` and `name` do not disturb the client", async (t) => {
 test("the example in the description of `js` runs as it stands", async (t) => {
   const session = await (await createWorkspace(t)).mcp();
   const [{ description }] = (await session.client.listTools()).tools;
-  const example = description.split("\n\n")[1].replace("https://example.com", `${server.origin}/shop`);
-  const { text, images } = await session.js(example);
-  assert.match(text, /- button "Pay"[^]*\na@example\.com\n$/);
-  assert.equal(images.length, 1);
+  const [, first, , second] = description.replace("https://example.com", `${server.origin}/shop`).split("\n\n");
+  assert.match(await session.output(first), /button "Pay" e2/);
+  assert.match(await session.output(second), /^~ textbox "Email".*a@example\.com/m);
+  assert.equal(await session.output("await tab.title()"), "a@example.com");
 });
 
 test("doctor passes, and names the layer that does not", async (t) => {

@@ -18,7 +18,7 @@ export const PAGE_LACKS = byMember([
   ["accessibility", "Use domSnapshot(), or locator.ariaSnapshot()."],
 
   ["clearConsoleMessages clearPageErrors", 'Use tab.dev.logs(), or on("console").'],
-  ["requests", 'Use on("request").'],
+  ["requests", 'Use tab.dev.network(), or on("request").'],
   ["workers", "A worker's logs and requests are reported as its page's. It cannot be scripted."],
   ["video screencast", "Use screenshot()."],
   ["pause pickLocator", "End the cell: the tab and the bindings stay for the next one."],
@@ -38,6 +38,7 @@ export const CONTEXT_LACKS = byMember([
   ...ANYWHERE,
   ["close browser", "Use browser.tabs.finalize({}). The browser ends with the session."],
   ["tracing", "Use screenshot(), and tab.dev.logs()."],
-  ["newCDPSession serviceWorkers backgroundPages", "There is no counterpart."],
+  ["newCDPSession", 'Use await tab.capabilities.get("cdp").'],
+  ["serviceWorkers backgroundPages", "There is no counterpart."],
   ["setHTTPCredentials", 'Use setExtraHTTPHeaders({ authorization: `Basic ${btoa("user:password")}` }).'],
 ]);

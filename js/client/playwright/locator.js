@@ -150,6 +150,11 @@ export class Locator extends Finders {
     return found && /** @type {ElementHandle} */ (makeHandle(this.page(), found));
   }
 
+  /** @param {Timeout} [options] @returns {Promise<string>} */
+  downloadMedia(options) {
+    return this._send("downloadMedia", { downloadMedia: this._target }, options);
+  }
+
   /** @param {Timeout} [options] */
   elementHandle(options) {
     return this._waitFor("elementHandle", "attached", true, options);

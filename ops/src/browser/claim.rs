@@ -15,7 +15,6 @@ use crate::cdp::{Reply, Session, inspector, runtime, target};
 use crate::codes;
 use crate::error::Result;
 use crate::notice::NoticeKind;
-use crate::tab::settings::Setting;
 use crate::tab::{Ending, Origin, Tab};
 
 /// How long a page that was there before us may take to answer. No event tells that it is blocked.
@@ -165,8 +164,7 @@ impl Tabs {
             let asked_for = registry.origins.get(&target.target_id).copied();
             let origin = asked_for.or_else(|| registry.origin_of_unasked(target).filter(|_| is_isolated));
             let origin = origin.filter(|_| before.as_ref().is_none_or(|tab| tab.is_detached()))?;
-            // The user's own tab keeps the size of its window.
-            let viewport = (is_isolated || origin != Origin::Claimed).then_some(Setting::USUAL_VIEWPORT);
+            let viewport = shared.starting_viewport(origin);
             let settings = match before {
                 Some(before) => before.state.lock().settings.clone(),
                 None => viewport.into_iter().chain(shared.settings.lock().clone()).collect(),

@@ -51,6 +51,7 @@ const FLAGS: &[&str] = &[
     "--disable-prompt-on-repost",
     "--allow-pre-commit-input",
     "--force-color-profile=srgb",
+    "--enable-features=WebMCP",
     // The last three are pages for the address bar, which would cost more processor time than all the rest of a start.
     "--disable-features=Translate,MediaRouter,OptimizationHints,HttpsUpgrades,PaintHolding,AutofillServerCommunication,\
      WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup",

@@ -30,6 +30,9 @@ impl Listener {
             Event::Attached { session_id, target_info } if target_info.r#type == "tab" => {
                 self.release_soon(self.session.child(&session_id));
             }
+            // The clipboard's hidden page is no tab.
+            Event::Attached { target_info, .. }
+                if target_info.r#type == "other" && shared.config.browser.is_isolated() => {}
             Event::Attached { session_id, target_info } => {
                 shared.tabs.attached(&shared, &self.session, self.session.child(&session_id), &target_info);
             }

@@ -2,7 +2,9 @@
 
 pub mod choice;
 mod claim;
+pub mod clipboard;
 pub mod cookies;
+mod display;
 pub mod downloads;
 mod endpoint;
 mod launch;
@@ -31,6 +33,7 @@ use crate::tab::attach;
 pub struct Browser {
     pub session: Session,
     guarding: OnceCell<()>,
+    clipboard_desk: OnceCell<Session>,
     holds_popups: Mutex<bool>,
     process: Mutex<Option<launch::Process>>,
 }
@@ -74,7 +77,13 @@ impl Browser {
 
     fn on(shared: &Arc<Shared>, session: Session, incoming: Incoming) -> Self {
         Listener::start(shared, &session, incoming);
-        Self { session, guarding: OnceCell::new(), holds_popups: Mutex::new(false), process: Mutex::default() }
+        Self {
+            session,
+            guarding: OnceCell::new(),
+            clipboard_desk: OnceCell::new(),
+            holds_popups: Mutex::new(false),
+            process: Mutex::default(),
+        }
     }
 
     /// Asks a browser that others use too for news of tabs and downloads, and changes nothing in it.

@@ -182,6 +182,12 @@ impl Tabs {
         }
     }
 
+    /// Lets go of one tab, and leaves it open.
+    pub fn release(&self, tab: &Tab) {
+        self.end_where(Ending::Finalized { closed: false }, |other| other.id == tab.id);
+        tab.browser.post(detach(&tab.session));
+    }
+
     /// Closes the tabs that the session opened and does not keep, and releases all the others.
     pub async fn finalize(&self, shared: &Shared, keep: &[(String, Keep)]) -> Result<()> {
         // A mistake in the list must close nothing.

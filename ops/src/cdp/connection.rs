@@ -24,6 +24,7 @@ const MESSAGE_LIMIT: usize = 96 << 20;
 
 type OnReply = Box<dyn FnOnce(Result<Raw>) + Send>;
 type Listener = Arc<dyn Fn(Event) + Send + Sync>;
+type Tap = Arc<dyn Fn(&str, &RawValue) + Send + Sync>;
 
 /// The browser itself, or one target attached within it.
 #[derive(Clone)]
@@ -44,6 +45,7 @@ struct Routes {
     last_id: u64,
     pending: HashMap<u64, (Arc<str>, OnReply)>,
     listeners: HashMap<Arc<str>, Listener>,
+    taps: HashMap<Arc<str>, Tap>,
     closed: bool,
 }
 
@@ -120,6 +122,11 @@ impl Session {
         self.connection.routes.lock().listeners.insert(self.id.clone(), Arc::new(listener));
     }
 
+    /// Shows every event as it came, by method and parameters, before the listener hears it.
+    pub fn tap(&self, tap: impl Fn(&str, &RawValue) + Send + Sync + 'static) {
+        self.connection.routes.lock().taps.insert(self.id.clone(), Arc::new(tap));
+    }
+
     /// Sends at once, whether or not the reply is ever awaited. Several commands can therefore be in flight.
     pub fn send(&self, command: impl Method + Serialize) -> Reply {
         let (sender, receiver) = oneshot::channel();
@@ -160,7 +167,7 @@ impl Session {
     /// Stops listening to a session that has detached, and fails the commands that it will never answer.
     pub fn forget(&self) {
         let mut routes = self.connection.routes.lock();
-        let listener = routes.listeners.remove(&self.id);
+        let listener = (routes.listeners.remove(&self.id), routes.taps.remove(&self.id));
         let unanswered: Vec<_> = routes.pending.extract_if(|_, (session, _)| *session == self.id).collect();
         drop((routes, listener));
         for (_, (_, on_reply)) in unanswered {
@@ -185,7 +192,10 @@ impl Connection {
             on_reply(
                 message.result.ok_or_else(|| refused(&message.error.map(|error| error.message).unwrap_or_default())),
             );
-        } else if let Some(event) = message.method.and_then(|method| Event::parse(method, message.params)) {
+        } else if let Some(method) = message.method {
+            let tap = self.routes.lock().taps.get(message.session_id).cloned();
+            tap.zip(message.params).into_iter().for_each(|(tap, params)| tap(method, params));
+            let Some(event) = Event::parse(method, message.params) else { return };
             let Some(listener) = self.routes.lock().listeners.get(message.session_id).cloned() else { return };
             listener(event);
         }

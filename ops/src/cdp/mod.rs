@@ -8,10 +8,8 @@ pub mod relay;
 pub mod remote;
 pub mod websocket;
 
-use std::io;
-
 pub use chromiumoxide::cdp::browser_protocol::{
-    browser, dom, emulation, fetch, input, inspector, log, network, page, storage, target,
+    browser, dom, emulation, fetch, input, inspector, io, log, network, page, storage, target,
 };
 pub use chromiumoxide::cdp::js_protocol::runtime;
 pub use connection::{Reply, Session};
@@ -20,6 +18,12 @@ pub use events::Event;
 use futures_util::{Sink, Stream};
 
 /// Carries whole protocol messages to a browser and back. Its stream ends when the browser has gone.
-pub trait Transport: Sink<String, Error = io::Error> + Stream<Item = io::Result<String>> + Send + 'static {}
+pub trait Transport:
+    Sink<String, Error = std::io::Error> + Stream<Item = std::io::Result<String>> + Send + 'static
+{
+}
 
-impl<T: Sink<String, Error = io::Error> + Stream<Item = io::Result<String>> + Send + 'static> Transport for T {}
+impl<T: Sink<String, Error = std::io::Error> + Stream<Item = std::io::Result<String>> + Send + 'static> Transport
+    for T
+{
+}

@@ -9,6 +9,9 @@ use crate::error::Result;
 use crate::page::{Delivery, Driver};
 use crate::tab::Tab;
 
+/// An editing command that succeeds and changes nothing. A key that carries one has no other effect.
+const NO_EFFECT: &str = "defaultParagraphSeparator";
+
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum KeyboardAction {
@@ -42,6 +45,19 @@ impl Drop for Pressed<'_> {
 
 impl Driver<'_> {
     pub async fn use_keyboard(&self, action: &KeyboardAction) -> Result<Delivery> {
+        let keys = match action {
+            KeyboardAction::Down(name) if self.shared.shares_system_clipboard() => vec![Key::named(name)?],
+            KeyboardAction::Press { chord, .. } if self.shared.shares_system_clipboard() => Key::chord(chord)?,
+            _ => return self.send_key_events(action).await,
+        };
+        let modifiers = keys.iter().fold(self.tab.held.lock().modifiers(), |bits, key| bits | key.modifier_bit());
+        match keys.iter().find_map(|key| clipboard_command(key.definition.code, modifiers)) {
+            Some(command) => self.carry_clipboard(command, self.send_key_events(action)).await,
+            None => self.send_key_events(action).await,
+        }
+    }
+
+    async fn send_key_events(&self, action: &KeyboardAction) -> Result<Delivery> {
         match action {
             KeyboardAction::Down(name) => {
                 let key = Key::named(name)?;
@@ -121,11 +137,13 @@ impl Tab {
         let text = text.filter(|_| modifiers & !SHIFT == 0).map(str::to_owned);
         let kind =
             if text.is_some() { input::DispatchKeyEventType::KeyDown } else { input::DispatchKeyEventType::RawKeyDown };
+        let is_spared = held.spares_clipboard && clipboard_command(definition.code, modifiers).is_some();
+        let command = if is_spared { Some(NO_EFFECT) } else { editing_command(definition.code, modifiers) };
         self.session.send(input::DispatchKeyEventParams {
             unmodified_text: text.clone(),
             text,
             auto_repeat: Some(is_repeat),
-            commands: editing_command(definition.code, modifiers).map(|command| vec![command.to_owned()]),
+            commands: command.map(|command| vec![command.to_owned()]),
             ..key_event(kind, key, modifiers)
         })
     }
@@ -147,6 +165,17 @@ fn key_event(kind: input::DispatchKeyEventType, key: Key, modifiers: i64) -> inp
         location: Some(key.location()),
         is_keypad: Some(key.location() == 3),
         ..input::DispatchKeyEventParams::new(kind)
+    }
+}
+
+fn clipboard_command(code: &str, modifiers: i64) -> Option<&'static str> {
+    const PRIMARY: i64 = if cfg!(target_os = "macos") { 4 } else { 2 };
+    match (code, modifiers) {
+        ("KeyC" | "Insert", PRIMARY) => Some("copy"),
+        ("KeyX", PRIMARY) | ("Delete", SHIFT) => Some("cut"),
+        ("Insert", SHIFT) => Some("paste"),
+        ("KeyV", _) if modifiers & !SHIFT == PRIMARY => Some("paste"),
+        _ => None,
     }
 }
 

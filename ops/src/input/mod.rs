@@ -16,9 +16,15 @@ pub struct Held {
     buttons: Vec<Button>,
     pointer: Point,
     is_dragging: bool,
+    /// Whether the clipboard's keys are kept from the system's clipboard.
+    spares_clipboard: bool,
 }
 
 impl Held {
+    pub fn new(spares_clipboard: bool) -> Self {
+        Self { spares_clipboard, ..Self::default() }
+    }
+
     fn modifiers(&self) -> i64 {
         self.keys.iter().fold(0, |bits, key| bits | key.modifier_bit())
     }

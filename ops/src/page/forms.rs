@@ -20,6 +20,7 @@ use crate::input::KeyboardAction;
 use crate::input::keys::Key;
 use crate::json::Raw;
 use crate::tab::document::Element;
+use crate::tab::frames::Counts;
 
 /// The browser lists a folder in its own time.
 const UNTIL_CHOSEN: &str = "function (node) {
@@ -91,6 +92,11 @@ impl Driver<'_> {
         let (_, turn) = focused.ok_or_else(|| self.interruption())?;
         let delivery = self.use_keyboard(keys).await?;
         drop(turn);
+        self.catch_up(delivery, before).await
+    }
+
+    /// Follows the navigation, if any, that input has caused since `before`.
+    pub(super) async fn catch_up(&self, delivery: Delivery, before: Counts) -> Result<Delivery> {
         if delivery == Delivery::Interrupted {
             return Ok(delivery);
         }

@@ -1,17 +1,22 @@
 //! The page driver: what scripts do to the documents of a tab.
 
+mod assets;
 pub mod capture;
+mod clipboard;
 mod engine;
 pub mod evaluate;
 pub mod forms;
+mod gesture;
 pub mod locate;
 pub mod navigation;
 pub mod pointer;
+pub mod raw_cdp;
 mod refused;
 pub mod secret;
 mod snapshot;
 mod supervise;
 pub mod view;
+mod webmcp;
 
 use std::sync::Arc;
 

@@ -9,6 +9,7 @@ use super::{Origin, State, Tab, TabId};
 use crate::Shared;
 use crate::cdp::events::{FrameTree, TargetInfo};
 use crate::cdp::{Session, emulation, log, network, page, runtime, target};
+use crate::input::Held;
 use crate::json;
 use crate::notice::NoticeKind;
 use crate::watched::Watched;
@@ -43,12 +44,13 @@ impl Tab {
             browser: browser.clone(),
             session: session.clone(),
             state: Watched::new(state),
-            held: Default::default(),
+            held: Held::new(shared.shares_system_clipboard()).into(),
             input_turn: Default::default(),
             view: Default::default(),
             capture_turn: Default::default(),
             scripts: Default::default(),
             policy: shared.policy.clone(),
+            raw_events: Watched::default(),
             outbox: shared.outbox.clone(),
         });
         // A pop-up is news from this moment, which comes before the click that opened it returns.
@@ -107,6 +109,7 @@ impl Tab {
     fn hear(self: &Arc<Self>, session: &Session) {
         let (tab, source) = (self.clone(), session.clone());
         session.listen(move |event| tab.handle(&source, event));
+        self.tap_if_recording(session);
         session.post(runtime::EnableParams::default());
         session.post(network::EnableParams::default());
         session.post(auto_attach(&["iframe", "worker"]));

@@ -8,6 +8,8 @@ mod ending;
 pub mod frames;
 mod listen;
 pub mod network;
+pub mod network_log;
+pub mod raw_events;
 pub mod routes;
 pub mod screen;
 mod scripts;
@@ -60,6 +62,7 @@ pub struct Tab {
     pub capture_turn: tokio::sync::Mutex<()>,
     scripts: scripts::Scripts,
     policy: Arc<Policy>,
+    pub raw_events: Watched<raw_events::RawEvents>,
     outbox: Arc<Outbox>,
 }
 

@@ -56,7 +56,7 @@ pub struct Exchange {
 #[derive(Clone, Default, Serialize)]
 pub struct End {
     pub failure: Option<String>,
-    milliseconds: f64,
+    pub milliseconds: f64,
     bytes: f64,
 }
 
@@ -94,6 +94,11 @@ impl Exchange {
 impl Network {
     pub fn get(&self, id: u64) -> Option<&Exchange> {
         self.exchanges.get(&id)
+    }
+
+    /// Oldest first.
+    pub fn all(&self) -> impl DoubleEndedIterator<Item = &Exchange> {
+        self.exchanges.values()
     }
 
     pub fn newest(&self, request_id: &str) -> Option<&Exchange> {

@@ -1,6 +1,7 @@
 //! The `tabshell` command. Each front end is a thin layer over one `Session`.
 
 mod codes;
+mod docs;
 mod doctor;
 mod lasting;
 mod mcp;
@@ -55,6 +56,8 @@ enum Command {
         #[command(subcommand)]
         command: Option<lasting::SessionsCommand>,
     },
+    /// Print the API manual, or one page of it
+    Docs(docs::DocsArguments),
     /// Check each layer by a real round trip
     Doctor,
     /// See what the rules say
@@ -95,6 +98,7 @@ fn dispatch(Arguments { command, options, .. }: Arguments, format: Format) -> Re
         Some(Command::Run { file, args }) => run::file(&file, args, options, &folders, format),
         Some(Command::Mcp) => process::block_on(mcp::serve(&options, &folders)),
         Some(Command::Sessions { command }) => lasting::sessions(command, &folders, format),
+        Some(Command::Docs(arguments)) => docs::show(arguments, format),
         Some(Command::Doctor) => process::block_on(doctor::examine(&options, &folders, format)),
         Some(Command::Policy(command)) => policy::policy(command, &options, &folders, format),
         Some(Command::Approvals(command)) => policy::approvals(command, &folders, format),

@@ -20,6 +20,7 @@ const HISTORY_SIZE: usize = 1000;
 const HELP: &str = "\
 Type JavaScript or TypeScript. Bindings last, and the browser starts on first use:
   const tab = await browser.tabs.new(); await tab.goto(\"https://example.com\"); await tab.title()
+.docs prints the guide, and .docs NAME a topic or a member, such as tab.goto.
 Ctrl-C cancels the cell or the line. .reset drops all bindings. .exit or Ctrl-D ends the session.";
 
 pub async fn start(mut options: SessionOptions, folders: &Folders, format: Format) -> Result<Status> {
@@ -40,6 +41,10 @@ pub async fn start(mut options: SessionOptions, folders: &Folders, format: Forma
             "" => {}
             ".exit" => break Status::Success,
             ".help" => print::aside(HELP),
+            line if line.split(' ').next() == Some(".docs") => {
+                let page = tabshell::manual::page_or_guide(line.split_whitespace().nth(1));
+                print::aside(page.unwrap_or_else(|error| tabshell::Failure::from(error).to_string()));
+            }
             ".reset" => session.reset().await?,
             _ => {
                 let mut cell = Cell::new(code);

@@ -1,6 +1,7 @@
 //! The MCP server.
 
 mod elicit;
+mod progress;
 mod stdio;
 mod tools;
 
@@ -90,13 +91,16 @@ impl ServerHandler for Server {
 
 impl Server {
     async fn js(&self, request: CallToolRequestParams, context: RequestContext<RoleServer>) -> Result<CellResult> {
-        let JsArguments { code, timeout_ms, .. } = tools::arguments(tools::JS, request.arguments)?;
+        let JsArguments { code, timeout_ms, title } = tools::arguments(tools::JS, request.arguments)?;
         let mut cell = agent_cell(code, timeout_ms.map(|limit| Duration::from_millis(limit.get())).or(self.timeout));
         cell.approver = elicit::approver(&context.peer);
-        cell.request_meta = context.meta.0.0;
+        cell.request_meta = context.meta.0.0.clone();
         // A host drops the reply to a call that it cancelled. Dropping the future keeps its notices for the next.
-        let result = context.ct.run_until_cancelled(self.session.run(cell)).await;
-        Ok(result.unwrap_or_default())
+        tokio::select! {
+            biased;
+            result = context.ct.run_until_cancelled(self.session.run(cell)) => Ok(result.unwrap_or_default()),
+            never = progress::report(&context, title) => match never {},
+        }
     }
 
     async fn add_module_folder(&self, request: CallToolRequestParams) -> Result<CellResult> {

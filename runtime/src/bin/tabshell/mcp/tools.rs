@@ -22,8 +22,7 @@ pub struct JsArguments {
     pub code: String,
     pub timeout_ms: Option<NonZeroU64>,
     /// Hosts show it to people.
-    #[serde(rename = "title")]
-    _title: Option<String>,
+    pub title: Option<String>,
 }
 
 #[derive(Deserialize)]

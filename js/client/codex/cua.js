@@ -1,0 +1,118 @@
+// The `cua` global: Codex's newest way to browsers, over `agent` and `tab.ax`.
+
+import { makeError, output } from "tabshell:bridge";
+import { agent } from "../browser.js";
+import { wrongCall } from "../errors.js";
+import { Printable, defineMethods } from "../members.js";
+import { Tab } from "../tab.js";
+import { readManual } from "./manual.js";
+
+/** @typedef {{ emit?: boolean }} Emit */
+/** @typedef {{ id: string, url: string, title: string }} TabInfo */
+
+const NO_DESKTOP = "Desktop control is not available";
+
+/** @returns {Promise<never>} */
+async function refuseDesktop() {
+  const hint = "This session drives browsers alone: use cua.getTab() or cua.createBrowserTab().";
+  throw makeError({ layer: "desktop", code: "no-desktop", message: NO_DESKTOP, hint });
+}
+
+/** Reads print their result. @template T @param {T} value @param {Emit} [options] */
+function emitted(value, options) {
+  if (options?.emit !== false) output.write(`${typeof value === "string" ? value : JSON.stringify(value)}\n`);
+  return value;
+}
+
+/** @param {string} [id] */
+function browserOf(id) {
+  return id === undefined ? agent.browsers.getDefault() : agent.browsers.get(id);
+}
+
+/** A tab with the calls of `tab.ax` directly on it. */
+class CuaTab extends Tab {
+  /** @param {Emit} [options] */
+  async getScreenshot(options) {
+    const image = await this.screenshot();
+    if (options?.emit !== false) await output.emitImage(image);
+    return image;
+  }
+}
+
+/** @param {TabInfo[]} tabs @param {{ url?: string, mention?: string }} wanted */
+function findTab(tabs, { url, mention }) {
+  if ((url ?? mention) === undefined) throw wrongCall("getTab takes a tab's id, { url } or { mention }");
+  const address = url && (URL.parse(url)?.href ?? url);
+  const found = tabs.filter((tab) =>
+    address ? tab.url === address : [tab.id, tab.title, tab.url].includes(`${mention}`),
+  );
+  if (found.length === 1) return found[0].id;
+  const hint = "cua.listTabs() has each tab's id.";
+  if (found.length > 1) throw wrongCall(`tabs ${found.map(({ id }) => id).join(", ")} all match`, hint);
+  throw makeError({ layer: "tab", code: "tab-not-found", message: `Tab not found: ${url ?? mention}`, hint });
+}
+
+class Cua extends Printable {
+  /** @param {Emit} [options] */
+  async getState(options) {
+    const withTabs = async (/** @type {{ id: string }} */ info) => ({
+      ...info,
+      tabs: await (await browserOf(info.id)).user.openTabs(),
+    });
+    const browsers = await Promise.all((await agent.browsers.list()).map(withTabs));
+    return emitted({ apps: [], browsers, errors: [NO_DESKTOP] }, options);
+  }
+
+  initialize() {
+    return this.getState();
+  }
+
+  /** @param {Emit} [options] */
+  async listBrowsers(options) {
+    return emitted(await agent.browsers.list(), options);
+  }
+
+  /** @param {Emit & { browser?: string }} [options] */
+  async listTabs(options) {
+    const { browserId, user } = await browserOf(options?.browser);
+    /** @type {TabInfo[]} */
+    const tabs = await user.openTabs();
+    return emitted(
+      tabs.map((tab) => ({ ...tab, browserId })),
+      options,
+    );
+  }
+
+  /** @param {{ id?: string, extensionInstanceId?: string }} [options] */
+  getBrowser(options) {
+    return browserOf(options?.id ?? options?.extensionInstanceId);
+  }
+
+  /** @param {string} browserId @param {string} [url] @param {{ visible?: boolean, sessionName?: string }} [options] */
+  async createBrowserTab(browserId, url, { visible, sessionName } = {}) {
+    const browser = await browserOf(browserId);
+    if (sessionName !== undefined) await browser.nameSession(sessionName);
+    if (visible !== undefined) await /** @type {any} */ (await browser.capabilities.get("visibility")).set(visible);
+    const tab = new CuaTab((await browser.tabs.new()).playwright);
+    if (url !== undefined) await tab.goto(url);
+    return tab;
+  }
+
+  /** @param {string | { id?: string, url?: string, mention?: string }} reference @param {{ browser?: string }} [options] */
+  async getTab(reference, options) {
+    const { user } = await browserOf(options?.browser);
+    const id =
+      typeof reference === "object" ? (reference?.id ?? findTab(await user.openTabs(), reference ?? {})) : reference;
+    return new CuaTab((await user.claimTab(id)).playwright);
+  }
+
+  async rewriteDocumentation() {
+    emitted(await readManual("cua"));
+  }
+
+  computer = { target: undefined, launch_app: refuseDesktop };
+}
+
+defineMethods(Cua, ["listApps", "listWindows", "getApp"], refuseDesktop);
+
+export const cua = new Cua();

@@ -1,0 +1,107 @@
+//! The session's clipboard, which is never the system's.
+//!
+//! A headless browser has a clipboard of its own, so that one serves, and pages agree with it in every way. Any other
+//! browser may share the system's, so the content is kept here instead, and `page::clipboard` carries it to and from pages.
+
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::Browser;
+use crate::Shared;
+use crate::cdp::remote::Evaluation;
+use crate::cdp::{Session, emulation, input, page, runtime, target};
+use crate::codes;
+use crate::error::Result;
+use crate::json::{self, Raw};
+
+const SCRIPT: &str = include_str!(concat!(env!("OUT_DIR"), "/clipboard.js"));
+/// The clipboard's API needs a secure context, which this page is and `about:blank` is not.
+const DESK: &str = "chrome://version";
+
+/// One form of what was copied.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ClipboardEntry {
+    mime_type: String,
+    #[serde(flatten)]
+    content: Content,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum Content {
+    Text(String),
+    Base64(String),
+}
+
+impl Shared {
+    /// Only of a headless browser that we started do we know that its clipboard is nobody else's.
+    pub fn shares_system_clipboard(&self) -> bool {
+        self.config.headed || !self.config.browser.is_isolated()
+    }
+
+    pub async fn read_clipboard(self: &Arc<Self>) -> Result<Vec<ClipboardEntry>> {
+        if self.shares_system_clipboard() {
+            return Ok(self.clipboard.lock().clone());
+        }
+        let desk = self.start_browser().await?.clipboard_desk().await?;
+        run::<Raw>(&desk, "expectPaste()").await?;
+        let key = input::DispatchKeyEventParams::new(input::DispatchKeyEventType::RawKeyDown);
+        desk.send(input::DispatchKeyEventParams { commands: Some(vec!["paste".to_owned()]), ..key }).await?;
+        run(&desk, "pasted()").await
+    }
+
+    pub async fn write_clipboard(self: &Arc<Self>, entries: Vec<ClipboardEntry>) -> Result<()> {
+        if self.shares_system_clipboard() {
+            *self.clipboard.lock() = entries;
+            return Ok(());
+        }
+        let desk = self.start_browser().await?.clipboard_desk().await?;
+        let written = run::<Raw>(&desk, &format!("place({})", json::write(&entries)?)).await;
+        written.map(drop).map_err(|error| match error.is(codes::PAGE_THREW) {
+            true => (codes::BAD_ARGUMENT.error(format!("the clipboard refused the item: {}", error.message)))
+                .with_hint("Give text of any type, or a PNG with text/plain and text/html beside it."),
+            false => error,
+        })
+    }
+}
+
+impl Browser {
+    /// A hidden page, which is no tab, from which the browser's clipboard is reached.
+    async fn clipboard_desk(&self) -> Result<Session> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Made {
+            #[serde(alias = "targetId", alias = "sessionId")]
+            id: String,
+        }
+        let open = || async {
+            let create = target::CreateTargetParams { hidden: Some(true), ..target::CreateTargetParams::new("") };
+            let target: Made = self.session.send(create).read().await?;
+            let attach = target::AttachToTargetParams::new(target.id);
+            let attached: Made =
+                self.session.send(target::AttachToTargetParams { flatten: Some(true), ..attach }).read().await?;
+            let desk = self.session.child(&attached.id);
+            desk.post(emulation::SetFocusEmulationEnabledParams::new(true));
+            desk.send(page::NavigateParams::new(DESK)).await.map(|_| desk)
+        };
+        self.clipboard_desk.get_or_try_init(open).await.cloned()
+    }
+}
+
+async fn run<T: DeserializeOwned>(desk: &Session, call: &str) -> Result<T> {
+    let evaluate = runtime::EvaluateParams {
+        return_by_value: Some(true),
+        await_promise: Some(true),
+        user_gesture: Some(true),
+        ..runtime::EvaluateParams::new(script_call(call))
+    };
+    json::read(desk.send(evaluate).read::<Evaluation>().await?.value()?.json())
+}
+
+/// An expression that calls a function of `js/page/clipboard.js`, which keeps its state from call to call.
+pub fn script_call(call: &str) -> String {
+    format!("(globalThis[Symbol.for('clipboard')] ??= {SCRIPT}).{call}")
+}

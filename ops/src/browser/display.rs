@@ -1,0 +1,57 @@
+//! How the browser shows pages: the size of every viewport, and whether a person can see them.
+
+use std::sync::Arc;
+
+use super::choice::BrowserChoice;
+use crate::Shared;
+use crate::cdp::{browser, emulation};
+use crate::error::Result;
+use crate::notice::NoticeKind;
+use crate::tab::Origin;
+use crate::tab::settings::{Setting, Viewport};
+
+impl Shared {
+    /// Whether the browser has windows.
+    pub async fn is_visible(self: &Arc<Self>) -> Result<bool> {
+        if !matches!(self.config.browser, BrowserChoice::Url(_)) {
+            return Ok(self.config.headed || !self.config.browser.is_isolated());
+        }
+        let version = self.start_browser().await?.session.send(browser::GetVersionParams::default()).await?;
+        Ok(!version.get().contains("HeadlessChrome"))
+    }
+
+    /// A browser cannot change this while it runs. A skill that only prefers one or the other should still go on.
+    pub async fn ask_for_visibility(self: &Arc<Self>, wanted: bool) -> Result<()> {
+        let text = match (wanted, self.is_visible().await?) {
+            (true, false) => "The browser is headless, so the user still cannot see it. That needs --headed.",
+            (false, true) => "The browser has a window, which stays visible.",
+            _ => return Ok(()),
+        };
+        self.outbox.notify(NoticeKind::Browser, "visibility", text.to_owned());
+        Ok(())
+    }
+
+    /// The user's own tab keeps the size of its window.
+    pub(super) fn starting_viewport(&self, origin: Origin) -> Option<Setting> {
+        (self.config.browser.is_isolated() || origin != Origin::Claimed).then_some(Setting::USUAL_VIEWPORT)
+    }
+
+    /// `None` gives each tab the size that it started with.
+    pub async fn resize_tabs(&self, viewport: Option<Viewport>) -> Result<()> {
+        let is_other = |setting: &Setting| !matches!(setting, Setting::Viewport(_));
+        let chosen = viewport.map(Setting::Viewport);
+        self.settings.lock().retain(is_other);
+        self.settings.lock().extend(chosen.clone());
+        for tab in self.tabs.held() {
+            match chosen.clone().or_else(|| self.starting_viewport(tab.origin)) {
+                Some(viewport) => tab.configure(viewport).await?,
+                None => {
+                    tab.state.lock().settings.retain(is_other);
+                    tab.session.send(emulation::ClearDeviceMetricsOverrideParams::default()).done().await?;
+                }
+            }
+            tab.describe();
+        }
+        Ok(())
+    }
+}

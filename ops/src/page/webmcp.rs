@@ -1,0 +1,57 @@
+//! The tools that a page declares through WebMCP.
+
+use serde::Serialize;
+
+use super::Driver;
+use crate::codes;
+use crate::error::{Outcome, Result};
+use crate::json::{self, Raw};
+use crate::tab::document::Place;
+use crate::text::quote;
+
+/// The tools of the document itself. Those of its frames belong to sites that the policy has not been asked about.
+const TOOLS: &str = "(await document.modelContext?.getTools?.() ?? []).filter((tool) => tool.window === window)";
+
+#[derive(Serialize)]
+pub struct PageTools {
+    place: Place,
+    tools: Raw,
+}
+
+impl Driver<'_> {
+    pub async fn list_page_tools(&self) -> Result<PageTools> {
+        let document = self.document(self.frame).await?;
+        let fields = "({ name, description, inputSchema })";
+        let tools = document.evaluate_isolated(&format!("(async () => {TOOLS}.map({fields} => {fields}))()")).await?;
+        Ok(PageTools { place: document.place(), tools })
+    }
+
+    /// Gives the tool's answer, which is text or JSON text.
+    pub async fn call_page_tool(&self, place: &Place, name: &str, input: &Raw) -> Result<Raw> {
+        let stale = || codes::NO_SUCH_TOOL.error(format!("the page does not offer a tool {} now", quote(name)));
+        let document =
+            self.document_at(place).map_err(|error| if error.is(codes::BAD_HANDLE) { stale() } else { error })?;
+        let call = format!(
+            "(async () => {{
+                const tool = {TOOLS}.find((tool) => tool.name === {});
+                return tool && [await document.modelContext.executeTool(tool, JSON.parse({}))];
+            }})()",
+            json::write(&name)?,
+            json::write(&input.get())?,
+        );
+        self.progress.set_outcome(Some(Outcome::Unknown));
+        self.progress.set_obstacle(Some(codes::TIMEOUT.error(format!("the tool {} is still running", quote(name)))));
+        let answer: Option<[Raw; 1]> = document.evaluate_isolated(&call).await.map_err(|error| {
+            if error.is(codes::PAGE_THREW) {
+                error.with_hint("tab.dev.logs() may hold the page's reason.")
+            } else {
+                error
+            }
+        })?;
+        let [answer] = answer.ok_or_else(|| {
+            self.progress.set_outcome(Some(Outcome::NotSent));
+            stale()
+        })?;
+        Ok(answer)
+    }
+}

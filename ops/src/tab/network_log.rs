@@ -1,0 +1,71 @@
+//! A tab's requests as a short list, without headers, bodies or credentials.
+
+use serde::{Deserialize, Serialize};
+
+use super::network::{Exchange, Network};
+use super::screen::Exposure;
+use crate::text::without_tokens;
+
+const USUAL_LIMIT: usize = 50;
+const URL_LENGTH: usize = 300;
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct NetworkQuery {
+    filter: Option<String>,
+    types: Option<Vec<String>>,
+    failed: Option<bool>,
+    limit: Option<usize>,
+}
+
+#[derive(Serialize)]
+pub struct NetworkEntry {
+    method: String,
+    url: String,
+    r#type: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    status: Option<u16>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    failure: Option<String>,
+    /// Absent while the request is under way.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    milliseconds: Option<u64>,
+}
+
+impl Network {
+    /// The newest requests that match, oldest first.
+    pub fn log(&self, query: &NetworkQuery) -> Vec<NetworkEntry> {
+        // The filter sees the masked address, or guesses would spell a credential out.
+        let matches = |entry: &NetworkEntry| {
+            let has_failed = entry.failure.is_some() || entry.status.is_some_and(|status| status >= 400);
+            query.filter.as_ref().is_none_or(|filter| entry.url.contains(filter))
+                && query.types.as_ref().is_none_or(|types| types.contains(&entry.r#type))
+                && query.failed.is_none_or(|failed| failed == has_failed)
+        };
+        let newest = self.all().rev().filter(|exchange| exchange.exposure > Exposure::Nothing);
+        let newest = newest.map(NetworkEntry::of).filter(matches).take(query.limit.unwrap_or(USUAL_LIMIT));
+        let mut found: Vec<_> = newest.map(NetworkEntry::shortened).collect();
+        found.reverse();
+        found
+    }
+}
+
+impl NetworkEntry {
+    fn of(exchange: &Exchange) -> Self {
+        Self {
+            method: exchange.method.clone(),
+            url: without_tokens(&exchange.url),
+            r#type: exchange.resource_type.clone(),
+            status: exchange.response.as_ref().map(|response| response.status),
+            failure: exchange.end.as_ref().and_then(|end| end.failure.clone()),
+            milliseconds: exchange.end.as_ref().map(|end| end.milliseconds as u64),
+        }
+    }
+
+    fn shortened(mut self) -> Self {
+        if self.url.len() > URL_LENGTH {
+            self.url.replace_range(self.url.floor_char_boundary(URL_LENGTH).., "…");
+        }
+        self
+    }
+}
