@@ -17,6 +17,8 @@ export class Emitter {
   #subscriptions = new Set();
   #topics;
   #listen;
+  /** Why no event will ever come again. @type {Error | undefined} */
+  #end;
 
   /**
    * @param {Record<string, string | null>} topics For each event, the topic that must be asked for, if any.
@@ -67,6 +69,12 @@ export class Emitter {
     }
   }
 
+  /** Fails whoever waits, now or later. @param {Error} reason */
+  end(reason) {
+    this.#end = reason;
+    this.emit("_failed", reason);
+  }
+
   /**
    * Resolves with the first value of `event` that passes. It fails with the value of any `_failed` event.
    * @param {string} name
@@ -75,6 +83,7 @@ export class Emitter {
    * @returns {Promise<any>}
    */
   async next(name, event, { predicate = () => true, awaited = `the event "${event}"`, ...options }) {
+    if (this.#end) throw this.#end;
     const timeout = timeoutOf(options) ?? USUAL_TIMEOUT;
     const tooLate = timedOut(name, timeout, awaited);
     const { promise, resolve, reject } = Promise.withResolvers();

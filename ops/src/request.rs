@@ -226,7 +226,7 @@ impl Request {
         match self {
             Self::Download { .. } => Limit::None,
             Self::Tab { request: TabRequest::Exchange { .. } | TabRequest::ResponseBody(_), .. } => Limit::None,
-            Self::Page { request: Evaluate(_), .. } => Limit::None,
+            Self::Page { request: Evaluate(script), .. } if !script.has_subject() => Limit::None,
             Self::Page { request: SetContent { .. } | WaitForLoad(_) | WaitForFunction { .. }, .. } => {
                 Limit::NAVIGATION
             }

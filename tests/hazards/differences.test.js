@@ -74,3 +74,16 @@ for (const [expression, hint] of [
     assert.match(failure.hint, hint);
   });
 }
+
+test("waiting for an event of a closed page fails at once", async () => {
+  await it.open("");
+  await it.output("await tab.close()");
+  assert.equal((await it.failure(`page.waitForEvent("popup", { timeout: 0 })`)).code, "tab-closed");
+});
+
+test("locator.evaluate gives its element the usual time, and then its function as long as it takes", async () => {
+  await it.open("<p>Here</p>");
+  const slow = `page.locator("p").evaluate(() => new Promise((done) => setTimeout(done, 1500, "late")), null, { timeout: 1000 })`;
+  assert.equal(await it.value(slow), "late");
+  assert.match((await it.failure(`page.locator("h1").evaluate(() => 1)`)).message, /Timeout 5000ms exceeded/);
+});

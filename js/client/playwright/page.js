@@ -1,4 +1,3 @@
-import { makeError } from "tabshell:bridge";
 import { send, timeoutOf } from "../connection.js";
 import { LISTENING, forwardListening } from "../emitter.js";
 import { wrongCall } from "../errors.js";
@@ -49,7 +48,7 @@ export class Page extends Finders {
   _requests = new Map();
   /** @type {{ width: number, height: number } | null} */
   _viewport = null;
-  /** Why the tab can no longer be used. @type {Parameters<typeof makeError>[0] | null} */
+  /** Why the tab can no longer be used. @type {{ code: string } | null} */
   _ending = null;
   /** @type {Record<string, string>} */
   #media = {};
@@ -90,8 +89,7 @@ export class Page extends Finders {
   }
 
   /** @param {string} name @param {string} event @param {Timeout & { predicate?: Listener, awaited?: string }} options */
-  async _nextEvent(name, event, options) {
-    if (this._ending) throw makeError(this._ending);
+  _nextEvent(name, event, options) {
     return this._events.next(name, event, { ...options, timeout: timeoutOf(options) ?? this._timeoutFor("action") });
   }
 

@@ -47,7 +47,7 @@ const HANDLERS = {
     pages.delete(page._tab);
     page._ending = ending;
     page._events.emit("close", page);
-    page._events.emit("_failed", makeError(ending));
+    page._events.end(makeError(ending));
   },
   crash(page) {
     page._events.emit("crash", page);

@@ -29,8 +29,10 @@ export async function routeRequest(page, chain, headers) {
       if (request.method() === "OPTIONS" && request.headers()["access-control-request-method"])
         return await route._allowPreflight();
       rule.times--;
-      const [wasAnswered] = await Promise.all([route._decision.promise, rule.handler(route, request)]);
-      if (rule.times === 0) rule.remove();
+      const handling = Promise.all([route._decision.promise, rule.handler(route, request)]);
+      rule.running.add(handling);
+      const [wasAnswered] = await handling.finally(() => rule.running.delete(handling));
+      if (rule.times === 0 && rule.running.size === 0) rule.remove();
       if (wasAnswered) return;
     }
     await new Route(request).continue();

@@ -9,7 +9,7 @@ import { sourceOf } from "./evaluate.js";
 /** @import { Timeout } from "../connection.js" */
 /** @import { Listener } from "../emitter.js" */
 /** @import { UrlPattern } from "../patterns.js" */
-/** @typedef {{ url: UrlPattern, handler: Function, times: number, remove: () => void }} RouteRule */
+/** @typedef {{ url: UrlPattern, handler: Function, times: number, running: Set<Promise<unknown>>, remove: () => void }} RouteRule */
 
 export class Scope {
   /** Newest first. @type {RouteRule[]} */
@@ -72,7 +72,7 @@ export class Scope {
   async route(url, handler, { times = Infinity } = {}) {
     if (typeof handler !== "function") throw wrongCall("route: the handler is not a function");
     // The subscription is the rule's life: it ends with `unroute`, and with a cancelled cell.
-    const rule = { url, handler, times, remove: () => {} };
+    const rule = { url, handler, times, running: new Set(), remove: () => {} };
     rule.remove = this.events.add("_route", () => {}, {
       onRemove: () => (this.routes = this.routes.filter((it) => it !== rule)),
     });
@@ -92,7 +92,12 @@ export class Scope {
     await this.#removeRoutes(this.routes.filter((rule) => isSame(rule.url) && (!handler || rule.handler === handler)));
   }
 
-  async unrouteAll() {
+  /** @param {{ behavior?: string }} [options] */
+  async unrouteAll(options) {
+    if (options?.behavior === "wait") {
+      for (const rule of this.routes) rule.times = 0;
+      await Promise.allSettled(this.routes.flatMap((rule) => [...rule.running]));
+    }
     await this.#removeRoutes(this.routes);
   }
 

@@ -243,8 +243,12 @@ fn browser_died() -> Error {
     codes::BROWSER_DIED.error("the browser has exited")
 }
 
+pub fn document_gone() -> Error {
+    codes::DOCUMENT_GONE.error("Execution context was destroyed by a navigation")
+}
+
 fn document_lost() -> Error {
-    codes::DOCUMENT_LOST.error("Execution context was destroyed: the page navigated while the call was running")
+    codes::DOCUMENT_LOST.error("Execution context was destroyed by a navigation while the call was running")
 }
 
 /// Chromium gives one error code to nearly everything, so only the words tell a navigation from a mistake.
@@ -259,7 +263,7 @@ fn refused(message: &str) -> Error {
     ];
     const CUT_SHORT: [&str; 3] = ["context was destroyed", "navigated or closed", "Promise was collected"];
     if NEVER_RAN.iter().any(|words| message.contains(words)) {
-        codes::DOCUMENT_GONE.error("Execution context was destroyed: the page has navigated")
+        document_gone()
     } else if CUT_SHORT.iter().any(|words| message.contains(words)) {
         document_lost()
     } else {

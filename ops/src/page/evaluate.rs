@@ -12,6 +12,7 @@ use crate::cdp::remote::{CallFunction, Remote};
 use crate::codes;
 use crate::error::{Outcome, Result};
 use crate::json::{self, Raw};
+use crate::progress::Limit;
 use crate::tab::document::{Document, Handle, NodeId, Place, Referent};
 
 /// Up to this many elements are carried between worlds one by one.
@@ -183,6 +184,10 @@ impl Driver<'_> {
             await_promise: true,
             user_gesture: true,
         };
+        if script.has_subject() {
+            // The limit was for finding the element.
+            self.progress.set_limit(Limit::None);
+        }
         self.progress.set_outcome(Some(Outcome::Unknown));
         self.progress.set_obstacle(Some(codes::TIMEOUT.error("the function is still running in the page")));
         let result = document.call(call).await;
@@ -231,6 +236,10 @@ impl Driver<'_> {
 }
 
 impl Script {
+    pub fn has_subject(&self) -> bool {
+        self.subject.is_some()
+    }
+
     fn is_movable(&self) -> bool {
         self.place.is_none() && self.handles.is_empty()
     }

@@ -13,7 +13,7 @@ use tokio::sync::OnceCell;
 
 use crate::cdp::events::ContextInfo;
 use crate::cdp::remote::{CallFunction, Evaluation, Remote};
-use crate::cdp::{Reply, Session, dom, page, runtime};
+use crate::cdp::{Reply, Session, document_gone, dom, page, runtime};
 use crate::codes;
 use crate::error::{Error, Result};
 use crate::json;
@@ -92,10 +92,6 @@ pub fn is_navigated_away(error: &Error) -> bool {
     error.is(codes::DOCUMENT_GONE) || error.is(codes::DOCUMENT_LOST)
 }
 
-fn gone() -> Error {
-    codes::DOCUMENT_GONE.error("Execution context was destroyed: the page has navigated")
-}
-
 impl Document {
     pub(super) fn new(session: Session, context: ContextInfo) -> Self {
         Self {
@@ -128,7 +124,7 @@ impl Document {
                 .await?;
         }
         // The world's event came before that reply. If it went to another document, this one has gone.
-        self.isolated_context.lock().clone().ok_or_else(gone)
+        self.isolated_context.lock().clone().ok_or_else(document_gone)
     }
 
     async fn evaluate_in(&self, context: &Context, expression: &str, by_value: bool) -> Result<Remote> {
@@ -157,7 +153,7 @@ impl Document {
 
     /// Makes an object in the isolated world, and returns its id.
     async fn install_isolated(&self, script: &str) -> Result<String> {
-        self.evaluate_in(&self.isolated_context().await?, script, false).await?.object_id.ok_or_else(gone)
+        self.evaluate_in(&self.isolated_context().await?, script, false).await?.object_id.ok_or_else(document_gone)
     }
 
     pub async fn engine(&self) -> Result<&str> {
@@ -175,7 +171,7 @@ impl Document {
 
     /// The id of the object that an expression gives in the page's own world.
     pub async fn main_world_object(&self, expression: &str) -> Result<String> {
-        self.evaluate_in(&self.main_context, expression, false).await?.object_id.ok_or_else(gone)
+        self.evaluate_in(&self.main_context, expression, false).await?.object_id.ok_or_else(document_gone)
     }
 
     pub async fn call(&self, call: CallFunction<'_>) -> Result<Remote> {
@@ -185,7 +181,8 @@ impl Document {
     /// Calls a method of the page engine.
     pub async fn ask<T: DeserializeOwned>(&self, method: &str, argument: Remote) -> Result<T> {
         self.engine().await?;
-        let answer = self.send_to_engine(method, argument).ok_or_else(gone)?.read::<Evaluation>().await?.value()?;
+        let answer =
+            self.send_to_engine(method, argument).ok_or_else(document_gone)?.read::<Evaluation>().await?.value()?;
         json::read(&json::read::<String>(answer.json())?)
     }
 
