@@ -65,6 +65,23 @@ pub const SOCKET_UNREACHABLE: Code = Code::new(
     "socket-unreachable",
     "In a sandbox, allow the folder of the sockets, which `tabshell doctor` names. Otherwise restart the browser.",
 );
+pub const NOT_RUNNING: Code =
+    Code::new(Connection, "not-running", "Start it. tabshell never starts the user's own browser.");
+pub const NO_EXTENSION: Code = Code::new(Connection, "no-extension", "Load the extension at chrome://extensions.");
+pub const HOST_MISSING: Code = Code::new(Connection, "host-missing", "Run `tabshell extension install`.");
+pub const HOST_STALE: Code = Code::new(Connection, "host-stale", "Run `tabshell extension install` again.");
+pub const VERSION_MISMATCH: Code = Code::new(
+    Connection,
+    "version-mismatch",
+    "Run `tabshell extension install`, then reload the extension at chrome://extensions.",
+);
+pub const SEVERAL_PROFILES: Code = Code::new(
+    Connection,
+    "several-profiles",
+    "Name one, with --browser chrome:ID or agent.browsers.get(\"chrome:ID\"). The extension's popup shows each one's id.",
+);
+pub const NO_SUCH_BROWSER: Code =
+    Code::new(Connection, "no-such-browser", "agent.browsers.list() has the browsers that are available.");
 pub const HOST_LOST: Code = Code::new(Connection, "host-lost", "The next call connects again, with the same tabs.");
 pub const BROWSER_SILENT: Code = Code::new(Connection, "browser-silent", "Try again, or run `tabshell doctor`.");
 pub const GARBLED: Code = Code::new(Connection, "garbled", "Try again. If it recurs, this browser is not supported.");

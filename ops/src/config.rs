@@ -20,6 +20,8 @@ pub struct Config {
     pub browser: BrowserChoice,
     /// The private folder of local sockets, where sessions also take leases on tabs.
     pub sockets: PathBuf,
+    /// The folder in which `extension install` has put its files.
+    pub state: PathBuf,
     /// The browser's executable. It is detected when absent.
     pub chrome: Option<PathBuf>,
     /// Whether the isolated browser shows a window.

@@ -40,6 +40,7 @@ async fn answer_once_approved(shared: &Arc<Shared>, text: &str, progress: &Progr
 async fn pass_gate(shared: &Arc<Shared>, request: Request, call: &str, progress: &Progress) -> Result<String> {
     let permission = request.permission();
     admit(&shared.policy, &request)?;
+    shared.mend().await;
     if !shared.policy.is_open() {
         shared.tabs.held().iter().for_each(|tab| tab.follow_policy());
     }

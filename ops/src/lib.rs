@@ -5,7 +5,7 @@
 
 mod browser;
 mod cdp;
-mod chrome;
+pub mod chrome;
 mod codes;
 mod config;
 mod dispatch;
@@ -23,6 +23,7 @@ mod request;
 mod scratch;
 mod secrets;
 mod shared;
+mod sockets;
 mod stored;
 mod tab;
 mod text;
@@ -44,6 +45,7 @@ pub use policy::{
 pub use progress::Progress;
 pub use secrets::{Secret, SecretStore};
 use shared::Shared;
+pub use sockets::at_socket;
 pub use stored::StoredList;
 
 /// One session's browser and rights. Dropping it ends the browser and removes the session's files.

@@ -13,6 +13,7 @@ use crate::browser::profile::Profile;
 use crate::browser::tabs::Tabs;
 use crate::cdp::Session;
 use crate::cdp::relay::Relay;
+use crate::chrome::discovery::Greeting;
 use crate::codes;
 use crate::config::Config;
 use crate::error::Result;
@@ -21,8 +22,8 @@ use crate::outbox::{Outbox, Topic};
 use crate::policy::{Policy, SiteRules};
 use crate::scratch::Scratch;
 use crate::secrets::Secrets;
-use crate::tab::Ending;
 use crate::tab::settings::Setting;
+use crate::tab::{Detachment, Ending, Tab};
 
 /// How long the end of a session waits for a browser that others use to take its tabs back.
 const FAREWELL: Duration = Duration::from_secs(2);
@@ -38,6 +39,8 @@ pub struct Shared {
     pub settings: Mutex<Vec<Setting>>,
     /// Used when the browser's own clipboard may be the system's.
     pub clipboard: Mutex<Vec<ClipboardEntry>>,
+    /// The native host that the session has had, whose profile it stays with.
+    pub host: Mutex<Option<Greeting>>,
     has_pointed_to_users_browser: AtomicBool,
     launching: tokio::sync::Mutex<()>,
     browser: Mutex<Option<Arc<Browser>>>,
@@ -69,6 +72,7 @@ impl Shared {
             settings: Mutex::default(),
             clipboard: Mutex::default(),
             has_pointed_to_users_browser: AtomicBool::new(false),
+            host: Mutex::default(),
             launching: Default::default(),
             browser: Mutex::default(),
             config,
@@ -89,11 +93,6 @@ impl Shared {
             return Ok(running);
         }
         let started = Arc::new(Browser::start(self).await?);
-        if self.policy.needs_interception() {
-            started.guard_requests().await?;
-            let text = "This browser was not started by tabshell, so sockets and prefetches may reach denied sites.";
-            self.outbox.notify(NoticeKind::Policy, "browser", text.to_owned());
-        }
         if let Some(profile) = &self.profile {
             profile.reopen(&started).await?;
         }
@@ -109,8 +108,25 @@ impl Shared {
         Ok(started)
     }
 
-    pub fn disconnected(&self, browser: &Session) {
-        self.tabs.end_where(Ending::BrowserDied, |tab| tab.browser.shares_connection_with(browser));
+    /// The native host can go while its browser stays, and the extension then starts another.
+    pub fn disconnected(self: &Arc<Self>, browser: &Session) {
+        let may_return = self.host.lock().as_ref().is_some_and(Greeting::is_browser_alive);
+        let ending = if may_return { Ending::Detached(Detachment::HostLost) } else { Ending::BrowserDied };
+        self.tabs.end_where(ending, |tab| tab.browser.shares_connection_with(browser));
+        if may_return && self.browser.lock().is_some() {
+            let shared = self.clone();
+            tokio::spawn(async move { shared.mend().await });
+        }
+    }
+
+    /// Takes up again, through a new native host, the tabs that were held through a lost one.
+    pub async fn mend(self: &Arc<Self>) {
+        let is_cut_off = |tab: &Tab| matches!(tab.state.lock().ending, Some(Ending::Detached(Detachment::HostLost)));
+        for tab in self.tabs.held().into_iter().filter(|tab| is_cut_off(tab)) {
+            if is_cut_off(&tab) && self.tabs.take_up_again(self, tab).await.is_err() && self.browser().is_err() {
+                return self.tabs.end_where(Ending::BrowserDied, is_cut_off);
+            }
+        }
     }
 
     /// In a browser that others use, new tabs wait for us only while a script has set something for every tab.

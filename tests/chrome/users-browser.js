@@ -2,7 +2,7 @@
 
 import { spawn } from "node:child_process";
 import { EventEmitter, once } from "node:events";
-import { mkdir, mkdtemp, writeFile } from "node:fs/promises";
+import { mkdir, mkdtemp, readdir, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { BROWSER_FLAGS, findBrowser } from "../support/browser.js";
@@ -111,4 +111,17 @@ export async function startWithPort(workspace, options) {
     });
   });
   return { ...browser, socket, origin: `http://${new URL(socket).host}`, args: ["--browser", socket, ...ALLOW_ALL] };
+}
+
+/** A browser with the extension, installed as a user would, and with no debugging port. */
+export async function startWithExtension(workspace, { command, env, ...options } = {}) {
+  const profile = await createProfile(workspace);
+  const install = ["extension", "install", "--user-data-dir", profile.folder, "--json"];
+  const { extension } = JSON.parse((await workspace.run(install, { command, env })).stdout);
+  const hosts = () => readdir(path.join(workspace.home, "sockets/browsers")).catch(() => []);
+  const before = await hosts();
+  const browser = startBrowser(workspace, profile, { ...options, flags: [`--load-extension=${extension}`] });
+  browser.child.stderr.resume();
+  const socket = await eventually(async () => (await hosts()).find((name) => !before.includes(name)));
+  return { ...browser, host: parseInt(socket), args: ["--browser", "chrome", ...ALLOW_ALL] };
 }

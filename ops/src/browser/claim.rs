@@ -83,7 +83,7 @@ impl Tabs {
             if attached.as_ref().is_err_and(|error| error.is(codes::TAB_CLOSED)) {
                 self.end_where(Ending::Closed, |other| other.id == tab.id);
             }
-            attached?.describe();
+            attached?;
         }
         self.peek(&id)
     }

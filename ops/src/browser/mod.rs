@@ -25,9 +25,12 @@ use self::downloads::Incoming;
 use self::listener::Listener;
 use crate::Shared;
 use crate::cdp::events::TargetInfo;
+use crate::cdp::relay::Relay;
 use crate::cdp::{Reply, Session, browser, fetch, target};
+use crate::chrome::discovery::{self, Found};
 use crate::codes;
 use crate::error::Result;
+use crate::notice::NoticeKind;
 use crate::tab::attach;
 
 pub struct Browser {
@@ -42,7 +45,7 @@ impl Browser {
     pub async fn start(shared: &Arc<Shared>) -> Result<Self> {
         match &shared.config.browser {
             BrowserChoice::Isolated => Self::launch(shared).await,
-            BrowserChoice::Chrome(_) => Err(codes::NO_BROWSER.error("Browser is not available: chrome")),
+            BrowserChoice::Chrome(profile) => Self::relay(shared, profile.as_deref()).await,
             BrowserChoice::Url(url) => Self::attach(shared, url).await,
         }
     }
@@ -72,7 +75,23 @@ impl Browser {
             codes::NO_ENDPOINT.error(format!("cannot attach to {}: {cause}", shared.config.browser))
         })?;
         let incoming = if endpoint::is_local(&socket) { Incoming::AmongUsers } else { Incoming::Elsewhere };
-        Self::on(shared, Session::connect(transport), incoming).join().await
+        let browser = Self::on(shared, Session::connect(transport), incoming).join().await?;
+        if shared.policy.needs_interception() {
+            browser.guard_requests().await?;
+            let text = "This browser was not started by tabshell, so sockets and prefetches may reach denied sites.";
+            shared.outbox.notify(NoticeKind::Policy, "browser", text.to_owned());
+        }
+        Ok(browser)
+    }
+
+    async fn relay(shared: &Arc<Shared>, profile: Option<&str>) -> Result<Self> {
+        let before = shared.host.lock().clone();
+        let Found { greeting, transport } = discovery::connect(&shared.config.state, profile, before.as_ref()).await?;
+        *shared.host.lock() = Some(greeting);
+        let browser = Self::on(shared, Session::connect(transport), Incoming::AmongUsers);
+        shared.tabs.name().into_iter().for_each(|name| browser.session.post(Relay::Name(name)));
+        browser.session.send(Relay::Fence(shared.policy.fence())).await?;
+        Ok(browser)
     }
 
     fn on(shared: &Arc<Shared>, session: Session, incoming: Incoming) -> Self {

@@ -36,7 +36,7 @@ pub struct TabInfo {
     #[serde(skip_serializing_if = "Option::is_none")]
     tab_group: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    last_opened: Option<String>,
+    last_opened: Option<f64>,
 }
 
 #[derive(Default)]
@@ -104,6 +104,10 @@ impl Tabs {
             let Origin::Opened { by } = *registry.origins.get(frame)? else { return None };
             by.filter(|opener| registry.held.iter().any(|tab| tab.id == *opener))
         })
+    }
+
+    pub fn name(&self) -> Option<String> {
+        self.registry.lock().name.clone()
     }
 
     pub fn selected(&self) -> Option<Arc<Tab>> {

@@ -72,9 +72,11 @@ struct Incoming<'a> {
     session_id: &'a str,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 struct Refusal {
     message: String,
+    /// The native host gives errors of our own kind.
+    cause: Option<Error>,
 }
 
 impl Session {
@@ -189,9 +191,8 @@ impl Connection {
         };
         if let Some(id) = message.id {
             let Some((_, on_reply)) = self.routes.lock().pending.remove(&id) else { return };
-            on_reply(
-                message.result.ok_or_else(|| refused(&message.error.map(|error| error.message).unwrap_or_default())),
-            );
+            let refusal = message.error.unwrap_or_default();
+            on_reply(message.result.ok_or_else(|| refusal.cause.unwrap_or_else(|| refused(&refusal.message))));
         } else if let Some(method) = message.method {
             let tap = self.routes.lock().taps.get(message.session_id).cloned();
             tap.zip(message.params).into_iter().for_each(|(tap, params)| tap(method, params));

@@ -124,7 +124,9 @@ pub struct TargetInfo {
     pub subtype: Option<String>,
     // The rest come from the native host alone.
     pub tab_group: Option<String>,
-    pub last_opened: Option<String>,
+    pub last_opened: Option<f64>,
+    /// Whether it is a pop-up whose first load was stopped, and is made again once it has been set up.
+    pub is_waiting: bool,
     /// The id that the tab had when it was listed.
     pub replaces: Option<String>,
 }

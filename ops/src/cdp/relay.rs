@@ -6,18 +6,16 @@ use serde::{Deserialize, Serialize};
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Relay {
+    /// The sites that the session's tabs may reach.
+    Fence(crate::policy::Fence),
     /// The title of the session's tab group.
     Name(String),
     /// Says that a tab is of the session's own making, and whether it closes should the session die.
     Own { target_id: String, closes: bool },
 }
 
-impl Relay {
-    pub const METHOD: &str = "Tabshell.relay";
-}
-
 impl Method for Relay {
     fn identifier(&self) -> MethodId {
-        Self::METHOD.into()
+        "Tabshell.relay".into()
     }
 }

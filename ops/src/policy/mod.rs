@@ -7,6 +7,7 @@ mod files;
 mod in_page;
 mod pattern;
 mod permission;
+mod required;
 mod rules;
 mod schema;
 mod sites;
@@ -25,9 +26,11 @@ pub use files::{FileCall, Files};
 use parking_lot::Mutex;
 pub use pattern::Pattern;
 pub use permission::{Answer, Permission};
+pub use required::Requirements;
 pub use rules::Source;
 pub use sites::{Explanation, SiteRules};
 use url::Url;
+pub use wire::Fence;
 
 use crate::codes;
 use crate::config::{Config, FileRules};
@@ -190,6 +193,11 @@ impl Policy {
     /// For a browser that we launch.
     pub fn browser_flags(&self) -> Vec<String> {
         if self.sites.rules.backend.takes_flags { wire::flags(&self.sites.rules) } else { Vec::new() }
+    }
+
+    /// For a browser that blocks by rules of its own.
+    pub fn fence(&self) -> Fence {
+        Fence::of(&self.sites.rules)
     }
 
     /// Whether each request must be put to [`Self::denial_of`], for want of flags.

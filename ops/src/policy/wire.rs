@@ -6,35 +6,79 @@
 
 use std::net::Ipv4Addr;
 
+use serde::{Deserialize, Serialize};
+
 use super::pattern::Hosts;
 use super::rules::{Layer, Rule, Rules};
 use super::{Answer, Pattern, Permission};
 
 const NOWHERE: &str = "denied.tabshell.invalid";
 
+/// The sites that a browser may reach: those in `open`, unless they are among the `denied`.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fence {
+    open: Vec<Pattern>,
+    denied: Vec<Pattern>,
+}
+
+impl Default for Fence {
+    fn default() -> Self {
+        let open = [false, true].map(|it| Pattern { is_secure: Some(it), ..Pattern::EVERY_SITE });
+        Self { open: open.into(), denied: Vec::new() }
+    }
+}
+
+impl Fence {
+    pub(super) fn of(rules: &Rules) -> Self {
+        let denied = access_rules(&rules.layers).filter(|rule| rule.answer == Answer::Deny);
+        // The resolver knows no schemes, so a rule against a whole scheme falls to the proxy.
+        let (schemes, denied): (Vec<_>, Vec<_>) = (denied.filter_map(|rule| rule.sites.clone()))
+            .partition(|sites| sites.hosts == Hosts::All && sites.port.is_none());
+        let mut fence = Self { denied, ..Self::default() };
+        fence.open.retain(|sites| !schemes.iter().any(|scheme| scheme.overlaps(sites)));
+        let layers = rules.layers.iter().filter_map(exceptions_to_default_denial);
+        layers.fold(fence, |fence, open| {
+            fence.and(&Self { open: open.into_iter().cloned().collect(), denied: Vec::new() })
+        })
+    }
+
+    /// What both let through.
+    pub fn and(self, other: &Self) -> Self {
+        let open = self.open.iter().flat_map(|sites| other.open.iter().filter_map(|it| sites.intersection(it)));
+        Self { open: open.collect(), denied: [self.denied.as_slice(), &other.denied].concat() }
+    }
+
+    pub fn is_open(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// Regular expressions for URLs. Of those that match, the highest in rank says "block" or "allow".
+    pub fn as_ranked_expressions(&self) -> Vec<(u8, &'static str, String)> {
+        let ranked = |rank, action, all: &[Pattern]| -> Vec<_> {
+            all.iter().flat_map(expressions).map(|expression| (rank, action, expression)).collect()
+        };
+        let mut all = ranked(3, "block", &self.denied);
+        if self.open != Self::default().open {
+            all.extend(ranked(2, "allow", &self.open));
+            all.push((1, "block", "^(http|ws)s?:".to_owned()));
+        }
+        all
+    }
+}
+
 /// Nothing while no site is denied.
 pub fn flags(rules: &Rules) -> Vec<String> {
     if !rules.ever(Permission::Access, Answer::Deny) {
         return Vec::new();
     }
-    let denied = access_rules(&rules.layers).filter(|rule| rule.answer == Answer::Deny);
-    // The resolver knows no schemes, so a rule against a whole scheme falls to the proxy.
-    let (schemes, named): (Vec<_>, Vec<_>) = (denied.filter_map(|rule| rule.sites.as_ref()))
-        .partition(|sites| sites.hosts == Hosts::All && sites.port.is_none());
-    let mut open: Vec<_> = [false, true].map(|it| Pattern { is_secure: Some(it), ..Pattern::EVERY_SITE }).into();
-    let everything = open.clone();
-    open.retain(|sites| !schemes.iter().any(|scheme| scheme.overlaps(sites)));
-    for exceptions in rules.layers.iter().filter_map(exceptions_to_default_denial) {
-        open = open.iter().flat_map(|sites| exceptions.iter().filter_map(|other| sites.intersection(other))).collect();
-    }
-
-    let unresolved = named.into_iter().flat_map(addresses).chain([NOWHERE.to_owned()]);
+    let Fence { open, denied } = Fence::of(rules);
+    let unresolved = denied.iter().flat_map(addresses).chain([NOWHERE.to_owned()]);
     let unresolved: Vec<_> = unresolved.map(|address| format!("MAP {address} ~NOTFOUND")).collect();
     let mut flags = vec![
         format!("--host-resolver-rules={}", unresolved.join(",")),
         "--webrtc-ip-handling-policy=disable_non_proxied_udp".to_owned(),
     ];
-    if open == everything {
+    if open == Fence::default().open {
         // The system's proxy would resolve the names in the browser's place.
         flags.push("--no-proxy-server".to_owned());
     } else {
@@ -59,6 +103,25 @@ fn bypass_rules(sites: &Pattern) -> Vec<String> {
     addresses(sites).iter().flat_map(|address| schemes.map(|scheme| format!("{scheme}://{address}"))).collect()
 }
 
+fn expressions(sites: &Pattern) -> Vec<String> {
+    let schemes = [(false, "(http|ws)", 80), (true, "(https|wss)", 443)];
+    let names = addresses(&Pattern { port: None, ..sites.clone() });
+    let for_scheme = |(_, scheme, usual_port): (bool, &str, u16)| {
+        let port = match sites.port {
+            None => r"(:\d+)?".to_owned(),
+            Some(port) if port == usual_port => String::new(),
+            Some(port) => format!(":{port}"),
+        };
+        let host = |name: &String| match name.as_str() {
+            "*" => r"([^/@:]+|\[[^/@]+\])".to_owned(),
+            name => regex::escape(name).replace(r"\*", "[^/@]*"),
+        };
+        names.iter().map(|name| format!("^{scheme}://([^/]*@)?{}{port}/", host(name))).collect::<Vec<_>>()
+    };
+    let is_named = |(is_secure, ..): &(bool, &str, u16)| sites.is_secure.is_none_or(|named| named == *is_secure);
+    schemes.into_iter().filter(is_named).flat_map(for_scheme).collect()
+}
+
 /// Each spelling of `host[:port]` that is left once the browser has parsed a URL.
 fn addresses(sites: &Pattern) -> Vec<String> {
     let names = match &sites.hosts {
@@ -73,4 +136,33 @@ fn addresses(sites: &Pattern) -> Vec<String> {
     };
     let port = sites.port.map(|port| format!(":{port}")).unwrap_or_default();
     names.iter().cloned().chain(names.iter().filter_map(twin)).map(|name| name + &port).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_patterns_expressions_match_the_urls_that_it_does() {
+        let mut random = fastrand::Rng::with_seed(9);
+        let mut pick = |choices: &[&'static str]| choices[random.usize(..choices.len())];
+        for _ in 0..200 {
+            let hosts = ["*", "a.test", "*.a.test", "**.a.test", "127.0.0.1", "[::1]"];
+            let text = [pick(&["", "http://", "https://"]), pick(&hosts), pick(&["", ":80", ":443", ":81", ":*"])];
+            let sites: Pattern = text.concat().parse().unwrap();
+            let set = regex::RegexSet::new(expressions(&sites)).unwrap();
+            for _ in 0..40 {
+                let hosts =
+                    ["a.test", "a.test.", "b.a.test", "ba.test", "a.test.b", "0x7f.1", "[::ffff:7f00:1]", "[::1]"];
+                let start = [pick(&["http://", "https://", "ws://", "wss://"]), pick(&["", "a.test@", "u:81@"])];
+                let rest = [pick(&hosts), pick(&["", ":80", ":443", ":81"]), pick(&["/", "/@a.test/", "/?x.a.test/"])];
+                let url: url::Url = (start.concat() + &rest.concat()).parse().unwrap();
+                assert_eq!(
+                    set.is_match(url.as_str()),
+                    sites.overlaps(&Pattern::origin_of(&url).unwrap()),
+                    "{sites} {url}"
+                );
+            }
+        }
+    }
 }

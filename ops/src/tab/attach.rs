@@ -37,6 +37,7 @@ impl Tab {
         settings.extend(shared.policy.may_load_refused_pages().then_some(Setting::Shield));
         let mut state = State { settings, is_announced: origin == Origin::Claimed, ..State::default() };
         state.frames.place(&target.target_id, None, &session);
+        state.is_waiting = target.is_waiting;
         let tab = Arc::new(Self {
             id,
             origin,
@@ -135,6 +136,10 @@ impl Tab {
             let Ok(found) = reply.and_then(|reply| json::read::<Found>(reply.get())) else { return };
             let mut unvisited = vec![found.frame_tree];
             tab.state.update(|state| {
+                // What a waiting pop-up shows for now is only the error of its stopped load.
+                if std::mem::take(&mut state.is_waiting) {
+                    return;
+                }
                 while let Some(tree) = unvisited.pop() {
                     tab.frame_attached(state, &tree.frame.id, tree.frame.parent_id.as_deref(), &source);
                     if let Some(frame) = state.frames.get_mut(&tree.frame.id).filter(|frame| !frame.has_address) {

@@ -87,6 +87,7 @@ pub struct State {
     paused: HashMap<u64, routes::Paused>,
     dialogs_opened: u64,
     is_set_up: bool,
+    is_waiting: bool,
     pub is_announced: bool,
 }
 

@@ -38,12 +38,13 @@ impl SessionConfig {
     pub fn new(folders: &Folders, working_folder: PathBuf) -> Self {
         let Folders { config, state, sockets, scratch } = folders.clone();
         let policy = PolicyConfig::new(&config, &working_folder);
-        let private = vec![config, state, sockets.clone(), scratch.clone()];
+        let private = vec![config, state.clone(), sockets.clone(), scratch.clone()];
         let files = FileRules { working_folder, private, ..FileRules::default() };
         Self {
             ops: Config {
                 browser: Default::default(),
                 sockets,
+                state,
                 chrome: None,
                 headed: false,
                 scratch_root: scratch,

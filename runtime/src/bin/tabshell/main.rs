@@ -3,6 +3,7 @@
 mod codes;
 mod docs;
 mod doctor;
+mod extension;
 mod lasting;
 mod mcp;
 mod options;
@@ -69,6 +70,11 @@ enum Command {
     /// Manage the values that scripts may type but never hold
     #[command(subcommand)]
     Secret(policy::SecretCommand),
+    /// Connect your own Chrome, for --browser chrome
+    #[command(subcommand)]
+    Extension(extension::ExtensionCommand),
+    #[command(name = tabshell_ops::chrome::HOST_SUBCOMMAND, hide = true)]
+    NativeHost { folder: PathBuf },
     /// Manage the client modules that may hold the bridge to the browser
     #[command(subcommand)]
     Trust(trust::TrustCommand),
@@ -103,6 +109,8 @@ fn dispatch(Arguments { command, options, .. }: Arguments, format: Format) -> Re
         Some(Command::Policy(command)) => policy::policy(command, &options, &folders, format),
         Some(Command::Approvals(command)) => policy::approvals(command, &folders, format),
         Some(Command::Secret(command)) => policy::secret(command, &folders, format),
+        Some(Command::Extension(command)) => extension::extension(&command, &folders, format),
+        Some(Command::NativeHost { folder }) => process::block_on(extension::host(&folder)),
         Some(Command::Trust(command)) => trust::trust(command, &folders, format),
         Some(Command::Plugin(command)) => trust::plugin(command, format),
         Some(Command::SessionServer { launch }) => process::block_on(lasting::serve(&launch, &folders)),

@@ -2,12 +2,12 @@
 
 use std::fs::{self, File};
 use std::io;
-use std::os::fd::AsRawFd;
 use std::os::unix::fs::MetadataExt;
-use std::os::unix::net::{SocketAddr, UnixListener, UnixStream};
+use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::PathBuf;
 
 use tabshell::{Error, Folders, Result};
+use tabshell_ops::at_socket;
 
 use crate::codes;
 
@@ -15,14 +15,12 @@ const EXTENSION: &str = ".sock";
 
 pub struct Sockets {
     path: PathBuf,
-    folder: File,
 }
 
 impl Sockets {
     pub fn open(folders: &Folders) -> Result<Self> {
         Folders::make_private(&folders.sockets)?;
-        let folder = File::open(&folders.sockets).map_err(|cause| unreachable(&folders.sockets, &cause))?;
-        Ok(Self { path: folders.sockets.clone(), folder })
+        Ok(Self { path: folders.sockets.clone() })
     }
 
     /// The name of each socket, live or not.
@@ -36,7 +34,7 @@ impl Sockets {
 
     /// `None` when no session of that name is listening.
     pub fn connect(&self, name: &str) -> Result<Option<UnixStream>> {
-        match UnixStream::connect(self.address(name)) {
+        match at_socket(&self.file(name), UnixStream::connect) {
             Err(cause) if matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::ConnectionRefused) => {
                 Ok(None)
             }
@@ -59,8 +57,8 @@ impl Sockets {
             return Ok(stream);
         }
         self.remove(name);
-        let listener = UnixListener::bind(self.address(name)).map_err(failed)?;
-        let stream = UnixStream::connect(self.address(name)).map_err(failed)?;
+        let listener = at_socket(&self.file(name), UnixListener::bind).map_err(failed)?;
+        let stream = at_socket(&self.file(name), UnixStream::connect).map_err(failed)?;
         start(listener)?;
         Ok(stream)
     }
@@ -77,15 +75,6 @@ impl Sockets {
 
     fn file(&self, name: &str) -> PathBuf {
         self.path.join(format!("{name}{EXTENSION}"))
-    }
-
-    /// An address holds about a hundred bytes, so a longer path is reached through the folder's descriptor.
-    fn address(&self, name: &str) -> PathBuf {
-        let file = self.file(name);
-        if SocketAddr::from_pathname(&file).is_ok() {
-            return file;
-        }
-        format!("/proc/self/fd/{}/{name}{EXTENSION}", self.folder.as_raw_fd()).into()
     }
 }
 

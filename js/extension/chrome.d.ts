@@ -1,0 +1,41 @@
+/** The worker reaches most of the browser's API by names that the native host sends, so only the rest has types. */
+declare const chrome: {
+  runtime: {
+    lastError?: { message: string };
+    connectNative(host: string): Port;
+    getManifest(): { version: string };
+    sendMessage(press: Press): Promise<void>;
+    onMessage: ChromeEvent<[Press]>;
+    onStartup: ChromeEvent<[]>;
+  };
+  alarms: { create(name: string, when: { periodInMinutes: number }): Promise<void>; onAlarm: ChromeEvent<[]> };
+  action: { setBadgeText(badge: { text: string }): Promise<void> };
+  debugger: { getTargets(): Promise<{ tabId?: number; attached: boolean }[]>; detach(tab: { tabId?: number }): Promise<void> };
+  tabs: {
+    get(id: number): Promise<ChromeTab>;
+    query(filter: { groupId: number }): Promise<ChromeTab[]>;
+    ungroup(ids: number[]): Promise<void>;
+    update(id: number, change: { active: boolean }): Promise<ChromeTab>;
+    onUpdated: ChromeEvent<[]>;
+  };
+  windows: { update(id: number, change: { focused: boolean }): Promise<void> };
+  declarativeNetRequest: {
+    getSessionRules(): Promise<{ id: number }[]>;
+    updateSessionRules(change: { removeRuleIds: number[] }): Promise<void>;
+  };
+  contentSettings: Record<string, { clear(details: object): Promise<void> }>;
+  storage: { local: Store<{ profile: string }>; session: Store<Status> };
+};
+
+interface ChromeEvent<Arguments extends unknown[]> { addListener(listener: (...values: Arguments) => unknown): void }
+interface ChromeTab { id: number; windowId: number; title: string; url: string }
+interface Port { postMessage(message: object): void; onMessage: ChromeEvent<[any]>; onDisconnect: ChromeEvent<[]> }
+interface Store<T> { get(): Promise<Partial<T>>; set(values: Partial<T>): Promise<void>; onChanged: ChromeEvent<[]> }
+
+/** A button of the popup's. */
+type Press = "stop" | "resume" | { done: number };
+
+/** What the popup shows. The native host writes `sessions`. */
+interface Status { sessions: SessionStatus[]; problem: string }
+interface SessionStatus { name: string; isStopped: boolean; groups: number[]; tabs: TabStatus[] }
+interface TabStatus { id: number; isOwn: boolean; step: string | null }

@@ -1,0 +1,158 @@
+//! Keeps a session's tabs from denied sites by `declarativeNetRequest`, which also sees sockets and prefetches.
+//!
+//! A pop-up makes its first request before anyone hears of it, so the rules cannot name the session's tabs. They hold
+//! in every tab but those known to be somebody else's. If they stop the first load of a new tab of the user's, it is
+//! excepted and loaded again. A pop-up that must wait until it is set up is stopped and loaded again in the same way.
+
+use std::collections::{BTreeSet, HashSet};
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use url::Url;
+
+use super::client::{Client, ClientState};
+use super::holding::TabFacts;
+use super::{Host, State, TabNumber};
+use crate::error::Result;
+
+const UPDATE_RULES: &str = "declarativeNetRequest.updateSessionRules";
+/// Requests of shared and service workers come from no tab.
+const NO_TAB: TabNumber = -1;
+/// A rule that names no kind of request leaves out the loads of whole tabs, and one that excludes a kind does not.
+const UNUSED_KIND: &str = "webbundle";
+
+#[derive(Default)]
+pub struct Blocking {
+    /// Every tab that has been seen since there have been rules.
+    known: BTreeSet<TabNumber>,
+    /// Those whose first load may have met rules that were not meant for them.
+    fresh: HashSet<TabNumber>,
+    rules: Vec<Value>,
+    most_rules: usize,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Navigation {
+    tab_id: TabNumber,
+    frame_id: i64,
+    url: String,
+    error: Option<String>,
+}
+
+impl Blocking {
+    pub fn forget(&mut self, tab: TabNumber) {
+        self.known.remove(&tab);
+        self.fresh.remove(&tab);
+    }
+}
+
+impl ClientState {
+    fn needs_rules(&self) -> bool {
+        self.holds_popups || !self.fence.is_open()
+    }
+
+    pub fn note_host(&mut self, address: &str) {
+        let url = Url::parse(address).ok().filter(|url| url.scheme().starts_with("http"));
+        self.hosts.extend(url.as_ref().and_then(Url::host_str).map(str::to_owned));
+    }
+}
+
+impl Host {
+    /// Returns once the rules are in force, or says why the browser will not have them.
+    pub(super) async fn raise_rules(&self) -> Result<()> {
+        if !self.state.lock().clients.iter().any(|client| client.state.lock().needs_rules()) {
+            self.follow_holds(&mut self.state.lock());
+            return Ok(());
+        }
+        let tabs: Vec<TabFacts> = self.extension.call("tabs.query", json!([{}])).await?;
+        let change = {
+            let mut state = self.state.lock();
+            state.blocking.known.extend(tabs.iter().map(|tab| tab.id));
+            change_of_rules(&mut state).0
+        };
+        self.extension.call(UPDATE_RULES, [change]).await
+    }
+
+    /// For when a tab has changed hands.
+    pub(super) fn follow_holds(&self, state: &mut State) {
+        state.blocking.known.extend(state.holds.keys());
+        if let (change, true) = change_of_rules(state) {
+            self.extension.post(UPDATE_RULES, [change]);
+        }
+    }
+
+    pub(super) fn navigation_began(&self, navigation: &Navigation) {
+        let mut state = self.state.lock();
+        if let Some(hold) = state.holds.get(&navigation.tab_id) {
+            hold.client.state.lock().note_host(&navigation.url);
+        } else if state.blocking.rules.is_empty() {
+            return;
+        } else if state.blocking.known.insert(navigation.tab_id) {
+            state.blocking.fresh.insert(navigation.tab_id);
+        }
+        self.follow_holds(&mut state);
+    }
+
+    pub(super) fn navigation_ended(self: &Arc<Self>, navigation: &Navigation) {
+        if navigation.frame_id != 0 {
+            return;
+        }
+        let (host, tab) = (self.clone(), navigation.tab_id);
+        let was_blocked = navigation.error.as_deref() == Some("net::ERR_BLOCKED_BY_CLIENT");
+        if self.state.lock().blocking.fresh.remove(&tab) && was_blocked {
+            tokio::spawn(async move { host.load_again(tab).await });
+        }
+        self.first_load_ended(tab, was_blocked);
+    }
+
+    pub(super) async fn load_again(&self, tab: TabNumber) -> Result<()> {
+        self.raise_rules().await?;
+        self.extension.call("tabs.reload", [tab]).await
+    }
+}
+
+/// What puts the right rules in place of the last, and whether they differ.
+fn change_of_rules(state: &mut State) -> (Value, bool) {
+    let mut rules: Vec<_> = state.clients.iter().flat_map(|client| rules_of(state, client)).collect();
+    rules.iter_mut().zip(1..).for_each(|(rule, id)| rule["id"] = id.into());
+    let before = std::mem::replace(&mut state.blocking.rules, rules.clone());
+    // Should the browser refuse a change, it keeps the rules from before, however many those were.
+    state.blocking.most_rules = state.blocking.most_rules.max(rules.len());
+    let every_id: Vec<_> = (1..=state.blocking.most_rules).collect();
+    (json!({ "removeRuleIds": every_id, "addRules": rules }), before != rules)
+}
+
+fn rules_of(state: &State, client: &Client) -> Vec<Value> {
+    let own = state.tabs_of(client);
+    let client = client.state.lock();
+    if own.is_empty() || !client.needs_rules() {
+        return Vec::new();
+    }
+    let known = || state.blocking.known.iter().copied().chain([NO_TAB]);
+    let others: Vec<_> = known().filter(|tab| !own.contains(tab)).collect();
+    let mut scopes = vec![json!({ "excludedTabIds": others })];
+    scopes.extend((!client.hosts.is_empty()).then(|| json!({ "tabIds": [NO_TAB], "initiatorDomains": client.hosts })));
+    let mut rules = Vec::new();
+    for (priority, action, expression) in client.fence.as_ranked_expressions() {
+        for mut condition in scopes.iter().cloned() {
+            condition["regexFilter"] = expression.as_str().into();
+            condition["isUrlFilterCaseSensitive"] = true.into();
+            condition["excludedResourceTypes"] = json!([UNUSED_KIND]);
+            rules.push(json!({ "priority": priority, "action": { "type": action }, "condition": condition }));
+        }
+    }
+    if client.holds_popups && !client.hosts.is_empty() {
+        let is_waiting = |tab: &TabNumber| state.holds.get(tab).is_some_and(|hold| hold.is_waiting());
+        let condition = json!({
+            "excludedTabIds": known().filter(|tab| !is_waiting(tab)).collect::<Vec<_>>(),
+            "initiatorDomains": client.hosts,
+            "resourceTypes": ["main_frame"],
+            // Nothing else can be sent again without asking the user.
+            "requestMethods": ["get"],
+        });
+        rules.push(json!({ "priority": 4, "action": { "type": "block" }, "condition": condition }));
+    }
+    rules
+}

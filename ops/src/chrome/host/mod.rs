@@ -1,0 +1,124 @@
+//! The native host: a browser's CDP endpoint, made from the extension's API.
+//!
+//! Commands for a tab pass through unread. The few for the browser itself are answered here, and a session reaches
+//! only the tabs that it holds.
+
+mod blocking;
+mod client;
+mod commands;
+mod downloads;
+mod events;
+mod extension;
+mod holding;
+mod popups;
+mod status;
+
+use std::collections::{BTreeMap, HashMap};
+use std::os::fd::AsFd;
+use std::path::Path;
+use std::pin::pin;
+use std::sync::Arc;
+use std::{fs, io, process};
+
+use futures_util::TryStreamExt;
+use parking_lot::Mutex;
+use serde::Deserialize;
+use tokio::net::UnixListener;
+use tokio::net::unix::pipe;
+
+use self::client::Client;
+use self::extension::Extension;
+use self::holding::Hold;
+use super::discovery::Greeting;
+use super::{Installation, VERSION};
+use crate::sockets::{at_socket, is_own};
+
+/// The extension API's number for a tab.
+type TabNumber = i64;
+
+struct Host {
+    installation: Installation,
+    extension: Extension,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    clients: Vec<Arc<Client>>,
+    holds: BTreeMap<TabNumber, Hold>,
+    /// The tab of each CDP session: its own, and those of its frames and workers.
+    sessions: HashMap<String, TabNumber>,
+    /// The tab of each target that a session has been told of.
+    targets: HashMap<String, TabNumber>,
+    downloads: Vec<downloads::Download>,
+    blocking: blocking::Blocking,
+    attachments_made: u64,
+}
+
+#[derive(Deserialize)]
+struct Hello {
+    profile: String,
+    version: String,
+    brands: Vec<String>,
+}
+
+/// Serves the browser that started this process, on standard input and output, until it lets go.
+pub async fn serve(installation: Installation) -> io::Result<()> {
+    let mut messages =
+        pin!(extension::messages(pipe::Receiver::from_owned_fd(io::stdin().as_fd().try_clone_to_owned()?)?));
+    let extension = Extension::new(pipe::Sender::from_owned_fd(io::stdout().as_fd().try_clone_to_owned()?)?);
+    let host = Arc::new(Host { installation, extension, state: Mutex::default() });
+    let mut hello = None;
+    host.extension.receive(&messages.try_next().await?.unwrap_or_default(), |_, args| {
+        hello = serde_json::from_str::<[Hello; 1]>(args).ok();
+    });
+    let [hello] = hello.ok_or_else(|| io::Error::other("only the extension may start the native host"))?;
+    let folder = host.installation.hosts();
+    let socket = folder.join(format!("{}.sock", process::id()));
+    let listener = listen(&folder, &socket)?;
+    tokio::spawn(host.clone().accept(listener, hello.into()));
+    let served = messages.try_for_each(|text| {
+        host.extension.receive(&text, |event, args| host.hear(event, args));
+        std::future::ready(Ok(()))
+    });
+    served.await.and(fs::remove_file(socket))
+}
+
+fn listen(folder: &Path, socket: &Path) -> io::Result<UnixListener> {
+    fs::create_dir_all(folder)?;
+    // Hosts that start together must not take each other's new sockets for dead ones.
+    let lock = fs::File::open(folder)?;
+    lock.lock()?;
+    for left in fs::read_dir(folder)?.flatten().map(|entry| entry.path()) {
+        let tried = at_socket(&left, std::os::unix::net::UnixStream::connect);
+        if tried.is_err_and(|cause| cause.kind() == io::ErrorKind::ConnectionRefused) {
+            fs::remove_file(left)?;
+        }
+    }
+    at_socket(socket, UnixListener::bind)
+}
+
+impl Host {
+    async fn accept(self: Arc<Self>, listener: UnixListener, greeting: Greeting) {
+        while let Ok((stream, _)) = listener.accept().await {
+            if is_own(&stream) {
+                tokio::spawn(self.clone().attend(stream, greeting.clone()));
+            }
+        }
+    }
+}
+
+impl From<Hello> for Greeting {
+    fn from(hello: Hello) -> Self {
+        // Every browser lists Chromium, and a made-up name that ends in "Brand".
+        let brand = hello.brands.iter().find(|brand| *brand != "Chromium" && !brand.ends_with("Brand"));
+        Self {
+            profile: hello.profile,
+            family: brand.and_then(|brand| brand.rsplit(' ').next()).unwrap_or("chromium").to_lowercase(),
+            browser_process: std::os::unix::process::parent_id(),
+            host_version: VERSION.to_owned(),
+            extension_version: hello.version,
+            refusal: None,
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! A tab that a held tab opens belongs to the same session, and stays out of the user's way.
+
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde_json::json;
+use tokio::sync::oneshot;
+
+use super::client::Client;
+use super::holding::{Hold, TabFacts};
+use super::{Host, TabNumber};
+use crate::error::Result;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Popup {
+    source_tab_id: TabNumber,
+    tab_id: TabNumber,
+    url: String,
+}
+
+/// How far a pop-up has come whose session wants it to wait.
+#[derive(Default)]
+pub enum FirstLoad {
+    #[default]
+    Free,
+    UnderWay {
+        _until_dropped: oneshot::Sender<()>,
+    },
+    Stopped,
+}
+
+impl Host {
+    pub(super) fn opened(self: &Arc<Self>, popup: Popup) {
+        let mut state = self.state.lock();
+        let Some(opener) = state.holds.get(&popup.source_tab_id) else { return };
+        let (host, client, opener) = (self.clone(), opener.client.clone(), opener.target.clone());
+        let mut hold = Hold::new(&client, true);
+        let (sender, first_load) = oneshot::channel();
+        let waits = client.state.lock().holds_popups && popup.url.starts_with("http");
+        hold.first_load =
+            Some(sender).filter(|_| waits).map_or(FirstLoad::Free, |it| FirstLoad::UnderWay { _until_dropped: it });
+        state.holds.insert(popup.tab_id, hold);
+        self.follow_holds(&mut state);
+        state.expect_download(&client, &opener, &popup.url);
+        tokio::spawn(async move {
+            let introduced = async {
+                // Nothing is ever sent: it is over once the other end is dropped.
+                let _ = first_load.await;
+                host.introduce(&client, &opener, &popup).await
+            };
+            tokio::join!(introduced, host.put_behind(&popup))
+        });
+    }
+
+    pub(super) fn first_load_ended(&self, tab: TabNumber, was_stopped: bool) {
+        let mut state = self.state.lock();
+        let under_way = |hold: &&mut Hold| matches!(hold.first_load, FirstLoad::UnderWay { .. });
+        let Some(hold) = state.holds.get_mut(&tab).filter(under_way) else { return };
+        hold.first_load = if was_stopped { FirstLoad::Stopped } else { FirstLoad::Free };
+        self.follow_holds(&mut state);
+    }
+
+    /// Lets a pop-up that was stopped load, now that its session has set it up.
+    pub(super) async fn let_load(&self, tab: TabNumber) -> Result<()> {
+        let was_stopped = {
+            let mut state = self.state.lock();
+            let first_load = state.holds.get_mut(&tab).map(|hold| std::mem::take(&mut hold.first_load));
+            self.follow_holds(&mut state);
+            matches!(first_load, Some(FirstLoad::Stopped))
+        };
+        if was_stopped { self.load_again(tab).await } else { Ok(()) }
+    }
+
+    async fn introduce(&self, client: &Client, opener: &str, popup: &Popup) -> Result<()> {
+        let target = self.target_of(popup.tab_id).await?.id;
+        self.state.lock().holds.entry(popup.tab_id).and_modify(|hold| hold.target.clone_from(&target));
+        let info = json!({ "targetId": target, "type": "page", "url": popup.url, "openerId": opener });
+        client.emit("", "Target.targetCreated", json!({ "targetInfo": info }));
+        Ok(())
+    }
+
+    /// The browser brings a pop-up to the front. Unless the user was looking at its opener, they get their tab back.
+    async fn put_behind(&self, popup: &Popup) -> Result<()> {
+        let tabs: Vec<TabFacts> = self.extension.call("tabs.query", json!([{}])).await?;
+        let (popups, others): (Vec<_>, Vec<_>) = tabs.into_iter().partition(|tab| tab.id == popup.tab_id);
+        let Some(window) = popups.first().filter(|popup| popup.active).map(|popup| popup.window_id) else {
+            return Ok(());
+        };
+        let is_own = |tab: &&TabFacts| self.state.lock().holds.get(&tab.id).is_some_and(|hold| hold.is_own);
+        let neighbours = others.iter().filter(|tab| tab.window_id == window && !is_own(tab));
+        match neighbours.max_by(|one, other| one.last_accessed.total_cmp(&other.last_accessed)) {
+            Some(users) if users.id == popup.source_tab_id => {}
+            Some(users) => self.extension.post("tabs.update", json!([users.id, { "active": true }])),
+            None => self.extension.post("windows.update", json!([window, { "focused": false }])),
+        }
+        Ok(())
+    }
+}
