@@ -86,11 +86,7 @@ impl Driver<'_> {
         self.shared.policy.check(Permission::Downloads, Some(&url))?;
         self.progress.allow_for_navigation();
         self.progress.set_obstacle(Some(codes::TIMEOUT.error(format!("{} is still arriving", quote_url(address)))));
-        let fetched = match self.fetch_as_page(document, &url).await {
-            // Another origin may not let the page read what it lets it show.
-            Err(error) if error.message.contains("Failed to fetch") => self.fetch_as_browser(document, &url).await,
-            fetched => fetched,
-        };
+        let fetched = self.fetch(document, &url).await;
         let Fetched { headers, bytes } = fetched.map_err(|cause| match cause.is(codes::PAGE_THREW) {
             true => not_saved(&url, &quote(cause.message.trim_start_matches("Error: "))),
             false => cause,
@@ -102,6 +98,35 @@ impl Driver<'_> {
         Ok(SavedFile { path: self.shared.policy.files().write(&free_path(folder, &name), &bytes)?, content_type })
     }
 
+    async fn fetch(&self, document: &Document, url: &Url) -> Result<Fetched> {
+        // First, because a failed fetch makes the browser drop its copy.
+        if let Some(shown) = self.shown_copy(document, url).await {
+            return Ok(shown);
+        }
+        match self.fetch_as_page(document, url).await {
+            Err(error) if !error.message.contains("Failed to fetch") => Err(error),
+            // The browser follows redirects unseen, so no site may be closed to the script.
+            Err(_) if self.shared.policy.is_open() => load(document, url).await,
+            Err(_) => Err(not_saved(url, "its site does not let this page read it")),
+            fetched => fetched,
+        }
+    }
+
+    /// A picture or font that the page has loaded, from whatever origin. The browser keeps no text byte for byte.
+    async fn shown_copy(&self, document: &Document, url: &Url) -> Option<Fetched> {
+        let response = {
+            let network = &self.tab.state.lock().network;
+            network.all().rfind(|exchange| exchange.url == url.as_str()).and_then(|it| it.response.clone())
+        };
+        // A redirect may have ended on a site that the policy has not been asked about.
+        if response.as_ref().is_some_and(|response| response.status != 200) {
+            return None;
+        }
+        let held = document.session.send(page::GetResourceContentParams::new(document.frame.clone(), url.as_str()));
+        let piece = held.read::<Piece>().await.ok().filter(|piece| piece.base64_encoded && !piece.data.is_empty())?;
+        Some(Fetched { headers: response.unwrap_or_default().headers, bytes: piece.into_bytes().ok()? })
+    }
+
     async fn fetch_as_page(&self, document: &Document, url: &Url) -> Result<Fetched> {
         #[derive(Deserialize)]
         struct Answer {
@@ -111,16 +136,6 @@ impl Driver<'_> {
         let call = format!("{SCRIPT}.fetchFile({}, {LARGEST_FILE})", json::write(url)?);
         let Answer { headers, base64: data } = document.evaluate_isolated(&call).await?;
         Ok(Fetched { headers, bytes: Piece { data, base64_encoded: true, eof: true }.into_bytes()? })
-    }
-
-    async fn fetch_as_browser(&self, document: &Document, url: &Url) -> Result<Fetched> {
-        let held = document.session.send(page::GetResourceContentParams::new(document.frame.clone(), url.as_str()));
-        match held.read::<Piece>().await {
-            Ok(piece) if !piece.data.is_empty() => Ok(Fetched { headers: Headers::new(), bytes: piece.into_bytes()? }),
-            // The browser follows redirects unseen, so no site may be closed to the script.
-            _ if self.shared.policy.is_open() => load(document, url).await,
-            _ => Err(not_saved(url, "its site does not let this page read it")),
-        }
     }
 }
 
