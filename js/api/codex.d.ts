@@ -1,3 +1,4 @@
+import type { Secret } from "./policy.js";
 import type { Browser, Bytes, Point, Size, Tab, TabInfo, Timeout } from "./tabshell.js";
 
 /** The exports of "tabshell:browser-client". The globals are ready without them. */
@@ -56,7 +57,7 @@ export interface Coordinates {
   /** Presses one chord, such as `["CTRL", "A"]`. */
   keypress(options: { keys: string[] }): Promise<void>;
   /** Types into whatever has the focus. */
-  type(options: { text: string }): Promise<void>;
+  type(options: { text: string | Secret }): Promise<void>;
   /** The same as `tab.screenshot()`. */
   get_visible_screenshot(): Promise<Bytes>;
   /** Saves the image, video or linked file at a point, and gives its path. */

@@ -24,9 +24,6 @@ export function conceal(owner) {
   const concealment = { before: owner.getAttribute("style"), observer, isBroken: false };
   owner.style.setProperty("transition", "none", "important");
   owner.style.setProperty("opacity", "0", "important");
-  // A print would still describe a frame that is merely transparent. This takes the focus, so it is not done sooner.
-  const hide = () => (owner.style.setProperty("visibility", "hidden", "important"), observer.takeRecords());
-  addEventListener("beforeprint", () => owner.concealment === concealment && hide(), { once: true });
   observer.observe(owner, { attributeFilter: ["style"] });
   owner.concealment = concealment;
 }

@@ -4,13 +4,13 @@ import { agentBrowser } from "./contenders/agent-browser.js";
 import { playwrightMcp } from "./contenders/playwright-mcp.js";
 import { playwright } from "./contenders/playwright.js";
 import { rawCdp } from "./contenders/raw-cdp.js";
-import { tabshellEval, tabshellMcp } from "./contenders/tabshell.js";
+import { UNDER_POLICY, tabshellEval, tabshellMcp } from "./contenders/tabshell.js";
 import { createField } from "./field.js";
 import { measure } from "./measure.js";
 import { formatReport, summarize } from "./report.js";
 import { ROWS } from "./rows.js";
 
-const CONTENDERS = [rawCdp, playwright, playwrightMcp, agentBrowser, tabshellMcp, tabshellEval];
+const CONTENDERS = [rawCdp, playwright, playwrightMcp, agentBrowser, tabshellMcp, tabshellEval, ...UNDER_POLICY];
 const USAGE = `usage: ./dev bench [ROW...] [--contenders NAME,...] [--rounds N] [--json]
 
 A ROW is a row's name, its start, or a group.

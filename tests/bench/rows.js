@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { describeImage } from "../support/images.js";
+import { UNDER_POLICY } from "./contenders/tabshell.js";
 import { FAMILIES } from "./families.js";
 import { FIELD_LABELS } from "./pages.js";
 import { memoryLessBrowser } from "./processes.js";
@@ -15,8 +16,8 @@ const REST_MILLISECONDS = 100;
 const PEERS = ["playwright", "playwright-mcp", "agent-browser"];
 const ratio = (limit, against = PEERS, of = "tabshell-mcp") => ({ of, against, limit });
 const atMost = (limit) => ({ of: "tabshell-mcp", limit });
-const everyone = () => true;
-const allButFloor = ({ name }) => name !== "raw-cdp";
+const everyone = ({ hasPolicy }) => !hasPolicy;
+const allButFloor = (contender) => everyone(contender) && contender.name !== "raw-cdp";
 const only =
   (...names) =>
   (contender) =>
@@ -49,7 +50,7 @@ const warm = (path, sample) => ({
     const driver = field.warm(contender);
     await driver.open(field.server.url(path));
     await driver.fixViewport?.();
-    return burst((serial) => sample(driver, serial));
+    return burst((serial) => sample(driver, serial, field.server));
   },
 });
 
@@ -209,8 +210,28 @@ const TOOL_ROWS = [
   },
 ];
 
+const POLICY_ROWS = [
+  {
+    name: "policy/load",
+    title: "Load a page",
+    ...warm(FORM, async (driver, serial, server) => {
+      const { value, elapsed } = await timeCall(driver, () => driver.open(server.url(`${MEDIUM.path}?${serial}`)));
+      checkIncludes(value, [MEDIUM.texts[0]]);
+      return elapsed;
+    }),
+  },
+  { name: "policy/click", title: "Click by role", ...warm(FORM, click) },
+];
+
 export const ROWS = [
   ...TOOL_ROWS.map((row) => ({ group: "tools", unit: "ms", runsOn: everyone, ...row })),
+  ...POLICY_ROWS.map((row) => ({
+    group: "policy",
+    unit: "ms",
+    runsOn: only("tabshell-mcp", ...UNDER_POLICY.map(({ name }) => name)),
+    targets: UNDER_POLICY.map(({ name }) => ratio(1.1, ["tabshell-mcp"], name)),
+    ...row,
+  })),
   ...Object.keys(FAMILIES).map((name) => ({
     group: "calls",
     name: `calls/${name}`,

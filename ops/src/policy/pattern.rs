@@ -97,7 +97,12 @@ impl Hosts {
         if let Host::Domain(domain) = &host {
             // The name also goes into the browser's flags, where other characters have meanings.
             let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-_".contains(&byte);
-            if !domain.trim_end_matches('.').split('.').all(|label| !label.is_empty() && label.bytes().all(is_plain)) {
+            if !domain
+                .strip_suffix('.')
+                .unwrap_or(domain)
+                .split('.')
+                .all(|label| !label.is_empty() && label.bytes().all(is_plain))
+            {
                 return Err("its host must be a name, an address, *, *.name or **.name".into());
             }
         } else if name != text {

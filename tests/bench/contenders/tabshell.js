@@ -1,3 +1,4 @@
+import { writeFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import path from "node:path";
 import { startMcpServer } from "../mcp-client.js";
@@ -62,6 +63,23 @@ export const tabshellMcp = {
     };
   },
 };
+
+/** `tabshell mcp` in a project that has these rules. */
+const underPolicy = (name, rules) => ({
+  name,
+  hasPolicy: true,
+  start(place) {
+    const tables = Object.entries(rules).map(([table, access]) => `[browser_use.${table}]\naccess = "${access}"\n`);
+    writeFileSync(path.join(place.cwd, "tabshell.toml"), tables.join(""));
+    return tabshellMcp.start(place);
+  },
+});
+
+export const UNDER_POLICY = [
+  underPolicy("tabshell-deny", { 'origins."**.denied.localhost"': "deny" }),
+  underPolicy("tabshell-allow", { default_origin_policy: "deny", 'origins."127.0.0.1"': "allow" }),
+  underPolicy("tabshell-ask", { 'origins."**.asked.localhost"': "ask" }),
+];
 
 export const tabshellEval = {
   name: "tabshell-eval",

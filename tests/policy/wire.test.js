@@ -1,0 +1,171 @@
+// No request reaches a denied site. Each route is then taken to an allowed twin, which shows that the route works and
+// that the browser has had its chance.
+
+import assert from "node:assert/strict";
+import { createSocket } from "node:dgram";
+import { EventEmitter, once } from "node:events";
+import { createServer } from "node:http";
+import { test } from "node:test";
+import { origin, serverFor, sessionOf, workspaceWith } from "./support.js";
+
+/** Counts even bare connections, and emits the path of each request. */
+async function startTarget(context, host = "127.0.0.1") {
+  const target = Object.assign(new EventEmitter(), { connections: 0 });
+  const server = createServer((request, response) => {
+    target.emit(request.url);
+    response.writeHead(200, { "content-type": "text/html", connection: "close" }).end("<h1>Private</h1>");
+  });
+  server.on("connection", () => target.connections++);
+  server.on("upgrade", (request, socket) => (target.emit(request.url), socket.destroy()));
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  context.after(() => (server.close(), server.closeAllConnections()));
+  const { port } = server.address();
+  return Object.assign(target, { port, origin: `http://${host}:${port}` });
+}
+
+const script = (code) => `<body><script>${code}</script>`;
+const fetching = (url) => `fetch("${url}", { mode: "no-cors" })`;
+const speculation = (kind, url) =>
+  `<script type=speculationrules>{"${kind}": [{"urls": ["${url}"], "eagerness": "immediate"}]}</script>`;
+
+/** Each gives the HTML of a page that goes for `url`. */
+const ROUTES = {
+  redirect: (url, site) => script(`location = "${site.redirect(url)}"`),
+  "redirect of a resource": (url, site) => `<img src="${site.redirect(url)}">`,
+  "meta refresh": (url) => `<meta http-equiv=refresh content="0;url=${url}">`,
+  script: (url) => script(`location = "${url}"`),
+  link: (url) => `<a href="${url}">a</a>${script("document.links[0].click()")}`,
+  download: (url) => `<a download href="${url}">a</a>${script("document.links[0].click()")}`,
+  form: (url) => `<form method=post action="${url}"></form>${script("document.forms[0].submit()")}`,
+  "pop-up": (url) => script(`open("${url}")`),
+  "pop-up without opener": (url) => script(`open("${url}", "", "noopener")`),
+  frame: (url) => `<iframe src="${url}"></iframe>`,
+  "frame in a cross-site frame": (url, site) =>
+    `<iframe src="${site.cross.html(`<iframe src="${url}">` + "</iframe>")}"></iframe>`,
+  image: (url) => `<img src="${url}">`,
+  fetch: (url) => script(fetching(url)),
+  beacon: (url) => script(`navigator.sendBeacon("${url}")`),
+  worker: (url, site) => script(`new Worker("${site.script(fetching(url))}")`),
+  "shared worker": (url, site) => script(`new SharedWorker("${site.script(fetching(url))}")`),
+  "service worker": (url, site) => script(`navigator.serviceWorker.register("${site.script(fetching(url))}")`),
+  socket: (url) => script(`new WebSocket("${url.replace("http", "ws")}")`),
+  "socket of a worker": (url, site) =>
+    script(`new Worker("${site.script(`new WebSocket("${url.replace("http", "ws")}")`)}")`),
+  prefetch: (url) => `<link rel=preconnect href="${url}"><link rel=prefetch href="${url}">`,
+  "speculative prefetch": (url) => speculation("prefetch", url),
+};
+
+const POLICIES = {
+  "a flag": ({ denied }) => ({ args: ["--deny-site", denied.origin] }),
+  "a default of deny": ({ allowed, site }) => ({
+    config:
+      origin("default", { access: "deny" }) +
+      [allowed, site, site.cross].map((it) => origin(it.origin, { access: "allow" })).join(""),
+  }),
+};
+
+for (const [name, policyFor] of Object.entries(POLICIES)) {
+  test(`no route reaches a site that is denied by ${name}`, async (t) => {
+    const [site, allowed, denied] = [await serverFor(t), await startTarget(t), await startTarget(t)];
+    const { args, ...files } = policyFor({ site, allowed, denied });
+    const session = await sessionOf(await workspaceWith(t, files), args);
+    const visit = (url) => session.js(`await (await browser.tabs.new()).goto("${url}", { waitUntil: "commit" })`);
+
+    for (const [route, html] of Object.entries(ROUTES)) {
+      await t.test(route, { timeout: 60_000 }, async () => {
+        const [path, before] = [`/${site.unique()}`, denied.connections];
+        const arrival = once(allowed, path);
+        for (const target of [denied, allowed]) await visit(site.html(html(target.origin + path, site)));
+        await arrival;
+        assert.equal(denied.connections, before);
+        await session.output(
+          "for (const { id } of (await browser.tabs.list()).slice(1)) await (await browser.tabs.get(id)).close().catch(() => {})",
+        );
+      });
+    }
+
+    await t.test("the script is told the rule, by whichever way it gets there", async () => {
+      const rule = args ? `--deny-site ${denied.origin}` : 'default_origin_policy.access = "deny" in ';
+      assert.ok((await session.refusal(`await tab.goto("${denied.origin}")`)).includes(rule));
+      assert.ok((await session.refusal(`await tab.goto("${site.redirect(denied.origin)}")`)).includes(rule));
+      await session.refusal("await page.content()");
+      await session.refusal("await tab.reload()");
+      await session.output(`await tab.goto("${site.empty}")`);
+      await session.refusal("await tab.back()");
+      await session.js("await Promise.all([page.waitForEvent('framenavigated'), page.evaluate(() => history.back())])");
+      await session.refusal("await tab.title()");
+      const { notices } = await session.js(`await tab.goto("${site.html(`<img src="${denied.origin}/a.png">`)}")`);
+      assert.ok(notices.includes(`a request to ${denied.origin} was denied by`) && notices.includes(rule), notices);
+    });
+
+    await t.test("other spellings of its address are denied too, for the script and for the page", async () => {
+      const hosts = [
+        "127.1",
+        "0x7f.0.0.1",
+        "2130706433",
+        "0177.0.0.1",
+        "127.0.0.1.",
+        "[::ffff:127.0.0.1]",
+        "１２７。0。0。1",
+      ];
+      const urls = [...hosts, `127.0.0.1:${allowed.port}@127.0.0.1`].map((host) => `HTTP://${host}:${denied.port}/`);
+      for (const url of urls) await session.refusal(`await tab.goto("${url}")`);
+      const tryEach = "(urls) => Promise.allSettled(urls.map((url) => fetch(url, { mode: 'no-cors' })))";
+      await session.output(`await page.evaluate(${tryEach}, ${JSON.stringify(urls)})`);
+      const wrapped = ["view-source:", "blob:", "filesystem:", "jar:"].map((scheme) => `${scheme}${denied.origin}/`);
+      for (const url of [
+        ...wrapped,
+        "javascript:1",
+        "chrome://version",
+        "about:version",
+        `ftp://127.0.0.1:${denied.port}/`,
+      ]) {
+        await session.refusal(`await tab.goto("${url}")`);
+      }
+    });
+    assert.equal(denied.connections, 0);
+  });
+}
+
+test("a name is denied with its subdomains and its trailing dot, within what every layer allows", async (t) => {
+  const [site, shared, outside] = [await serverFor(t), await startTarget(t), await startTarget(t)];
+  const onlyLocalhost = origin("default", { access: "deny" }) + origin("http://**.localhost:*", { access: "allow" });
+  const workspace = await workspaceWith(t, {
+    requirements: onlyLocalhost + origin("http://**.bank.localhost:*", { access: "deny" }),
+  });
+  const allowed = [`localhost:${site.port}`, `*.localhost:${shared.port}`, outside.origin].flatMap((it) => [
+    "--allow-site",
+    it,
+  ]);
+  const session = await sessionOf(workspace, ["--deny-site", "*", ...allowed]);
+  await session.output(`await tab.goto("${site.cross.empty}")`);
+  const reaches = (host, { port }) =>
+    session.output(`await page.evaluate(() => ${fetching(`http://${host}:${port}/`)}.then(() => true, () => false))`);
+
+  for (const host of ["bank.localhost", "www.bank.localhost", "BANK.localhost.", "localhost", "127.0.0.1"]) {
+    assert.equal(await reaches(host, shared), "false", host);
+  }
+  for (const host of ["127.0.0.1", "a.localhost"]) assert.equal(await reaches(host, outside), "false", host);
+  assert.deepEqual([shared.connections, outside.connections], [0, 0]);
+  for (const host of ["notbank.localhost", "bank.other.localhost."])
+    assert.equal(await reaches(host, shared), "true", host);
+});
+
+test("a proxy in the environment is no way round, and WebRTC sends nothing", async (t) => {
+  const [site, proxy] = [await serverFor(t), await startTarget(t)];
+  const stun = createSocket("udp4");
+  const packets = [];
+  await once(stun.on("message", (packet) => packets.push(packet)).bind(0, "127.0.0.1"), "listening");
+  t.after(() => stun.close());
+  const env = { http_proxy: proxy.origin, all_proxy: proxy.origin, no_proxy: "<-loopback>" };
+  const session = await sessionOf(await workspaceWith(t), ["--deny-site", "bank.localhost"], { env });
+  await session.output(`await tab.goto("${site.empty}"); await page.evaluate(async () => {
+    await ${fetching(`http://bank.localhost:${site.port}/`)}.catch(() => {});
+    const peer = new RTCPeerConnection({ iceServers: [{ urls: "stun:127.0.0.1:${stun.address().port}" }] });
+    const gathered = new Promise((resolve) => (peer.onicecandidate = ({ candidate }) => candidate || resolve()));
+    peer.createDataChannel("");
+    await peer.setLocalDescription();
+    await gathered;
+  })`);
+  assert.deepEqual([proxy.connections, packets.length], [0, 0]);
+});
