@@ -52,9 +52,9 @@ pub enum Consent {
     No,
     /// For the call that asked. Access to a site, which takes many calls to use, lasts until the cell ends.
     Once,
-    /// Until the session ends.
+    /// EndOf the session ends.
     Session,
-    /// Until it is revoked.
+    /// EndOf it is revoked.
     Always,
 }
 
@@ -62,11 +62,11 @@ pub enum Consent {
 pub type Pass = Arc<()>;
 
 #[derive(Debug)]
-enum Until {
-    CallEnds(Weak<()>),
-    CellEnds,
-    TurnEnds,
-    SessionEnds,
+enum EndOf {
+    Call(Weak<()>),
+    Cell,
+    Turn,
+    Session,
 }
 
 #[derive(Debug)]
@@ -81,7 +81,7 @@ pub struct Approvals {
 struct State {
     /// Whoever attends the running cell, until the token is cancelled.
     approver: Option<(Arc<dyn Approver>, CancellationToken)>,
-    granted: Vec<(Approval, Until)>,
+    granted: Vec<(Approval, EndOf)>,
     declined: Vec<Approval>,
 }
 
@@ -112,11 +112,11 @@ impl Approvals {
         let mut state = self.state.lock();
         state.approver.take().into_iter().for_each(|(_, attending)| attending.cancel());
         state.declined.clear();
-        state.granted.retain(|(_, until)| matches!(until, Until::TurnEnds | Until::SessionEnds));
+        state.granted.retain(|(_, until)| matches!(until, EndOf::Turn | EndOf::Session));
     }
 
     pub fn end_turn(&self) {
-        self.state.lock().granted.retain(|(_, until)| matches!(until, Until::SessionEnds));
+        self.state.lock().granted.retain(|(_, until)| matches!(until, EndOf::Session));
     }
 
     /// The sites that have an approval of any kind.
@@ -128,9 +128,9 @@ impl Approvals {
 
     /// Whether the question has had a yes that still holds.
     pub fn find(&self, question: &Question) -> Result<Option<Pass>> {
-        let pass = |(approval, until): &(Approval, Until)| match until {
+        let pass = |(approval, until): &(Approval, EndOf)| match until {
             _ if !approval.answers(&question.approval) => None,
-            Until::CallEnds(pass) => pass.upgrade(),
+            EndOf::Call(pass) => pass.upgrade(),
             _ => Some(Pass::default()),
         };
         if let Some(pass) = self.state.lock().granted.iter().find_map(pass) {
@@ -166,10 +166,10 @@ impl Approvals {
             Consent::Always if question.may_be_stored => {
                 return self.stored.update(|stored| stored.push(approval)).map(|()| pass);
             }
-            Consent::Once if approval.permission == Permission::Access => Until::CellEnds,
-            Consent::Once => Until::CallEnds(Arc::downgrade(&pass)),
-            _ if question.ends_with_turn => Until::TurnEnds,
-            _ => Until::SessionEnds,
+            Consent::Once if approval.permission == Permission::Access => EndOf::Cell,
+            Consent::Once => EndOf::Call(Arc::downgrade(&pass)),
+            _ if question.ends_with_turn => EndOf::Turn,
+            _ => EndOf::Session,
         };
         self.state.lock().granted.push((approval, until));
         Ok(pass)
