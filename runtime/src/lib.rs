@@ -26,8 +26,9 @@ pub mod trust;
 
 pub use failure::{Failure, Location};
 pub use folders::Folders;
+pub use kernel::confinement::Confinement;
 pub use kernel::{KERNEL_SUBCOMMAND, is_incomplete, serve_kernel};
-pub use session::{Cell, CellResult, Image, KernelHost, Output, Session, SessionConfig};
+pub use session::{Cell, CellResult, Image, KernelHost, Output, Session, SessionConfig, examine_kernel};
 pub use tabshell_ops::{
     Approver, BrowserChoice, Code, Config, Consent, Error, FileRules, Layer, Notice, NoticeKind, Outcome, Question,
     Result, manual,

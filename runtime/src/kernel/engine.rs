@@ -12,7 +12,8 @@ use deno_core::{Extension, JsRuntime, PollEventLoopOptions, RuntimeOptions, v8};
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::time::{Instant, sleep_until};
 
-use super::protocol::{CellId, ScriptFolders, ToKernel, VerifiedClient};
+use super::confinement::Confinement;
+use super::protocol::{CellId, FromKernel, ScriptFolders, ToKernel, VerifiedClient};
 use super::state::{Channel, State};
 use super::turn::{Turn, Turns};
 use super::watchdog::Watchdog;
@@ -28,11 +29,24 @@ pub struct Inbox {
     pub in_order: UnboundedReceiver<Frame<ToKernel>>,
 }
 
-pub fn run(channel: Channel, mut inbox: Inbox, watchdog: &Watchdog) -> io::Result<()> {
+pub fn run(
+    channel: Channel,
+    mut inbox: Inbox,
+    watchdog: &Watchdog,
+    confinement: Option<Confinement>,
+) -> io::Result<()> {
     tokio::runtime::Builder::new_current_thread().enable_time().build()?.block_on(async {
         let (mut runtime, state) = create_isolate(channel);
-        let Some(Frame { header: ToKernel::Start { folders, client }, .. }) = inbox.in_order.recv().await else {
-            return Ok(());
+        // The time zone is read now, while files can still be opened.
+        runtime.v8_isolate().date_time_configuration_change_notification(v8::TimeZoneDetection::Redetect);
+        let confinement = confinement.map(Confinement::complete).unwrap_or_default();
+        let (folders, client) = match inbox.in_order.recv().await.map(|frame| frame.header) {
+            Some(ToKernel::Start { folders, client }) => (folders, client),
+            Some(ToKernel::Examine(targets)) => {
+                state.channel.tell(&FromKernel::Examined(confinement.attempt(&targets)));
+                return Ok(());
+            }
+            _ => return Ok(()),
         };
         let mut turns = start(&mut runtime, state.clone(), watchdog, &folders, &client)?;
         watchdog.guard(runtime.v8_isolate().thread_safe_handle());

@@ -1,5 +1,6 @@
 //! The V8 isolate that runs cells. It has no authority: all it can do is send messages to its session.
 
+pub(crate) mod confinement;
 mod crypto;
 mod engine;
 mod import;
@@ -25,6 +26,7 @@ use std::thread;
 pub use syntax::is_incomplete;
 use tokio::sync::mpsc::unbounded_channel;
 
+use self::confinement::Confinement;
 use self::engine::Inbox;
 use self::protocol::ToKernel;
 use self::state::Channel;
@@ -35,20 +37,16 @@ use crate::frame::{self, Frame};
 pub const KERNEL_SUBCOMMAND: &str = "kernel";
 
 const STACK_SIZE: usize = 64 << 20;
-/// V8's heap limit leaves out array buffers, so the process as a whole has a limit too.
-const PROCESS_MEMORY_LIMIT: libc::rlim_t = 4 << 30;
 
 /// Makes this process the kernel of the session at the other end of standard input, until that session goes.
 pub fn serve_kernel() -> io::Result<()> {
-    for (resource, limit) in [(libc::RLIMIT_CORE, 0), (libc::RLIMIT_DATA, PROCESS_MEMORY_LIMIT)] {
-        // SAFETY: The pointer is to a live `rlimit`. The call fails only where a lower limit is already in force.
-        unsafe { libc::setrlimit(resource, &libc::rlimit { rlim_cur: limit, rlim_max: limit }) };
-    }
-    serve(&io::stdin().as_fd().try_clone_to_owned()?.into())
+    let confinement = Confinement::begin();
+    serve(&io::stdin().as_fd().try_clone_to_owned()?.into(), Some(confinement))
 }
 
 /// Starts the isolate on a thread of its own, and reads messages for it here, where a busy cell cannot hide them.
-pub(crate) fn serve(stream: &UnixStream) -> io::Result<()> {
+/// A kernel that shares its process cannot be confined.
+pub(crate) fn serve(stream: &UnixStream, confinement: Option<Confinement>) -> io::Result<()> {
     let ((messages, in_order), (cancellations, urgent)) = (unbounded_channel(), unbounded_channel());
     let (answers, answer_inbox) = mpsc::channel();
     let watchdog = Arc::new(Watchdog::default());
@@ -56,7 +54,7 @@ pub(crate) fn serve(stream: &UnixStream) -> io::Result<()> {
     let farewell = Farewell(stream.try_clone()?, watchdog.clone());
     thread::Builder::new().name("isolate".into()).stack_size(STACK_SIZE).spawn(move || {
         let farewell = farewell;
-        engine::run(channel, Inbox { urgent, in_order }, &farewell.1)
+        engine::run(channel, Inbox { urgent, in_order }, &farewell.1, confinement)
     })?;
 
     let mut reader = BufReader::with_capacity(64 << 10, stream);

@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 use tabshell_ops::{FileCall, Result};
 use url::Url;
 
+use super::confinement::{Confinement, Targets};
 use crate::failure::Failure;
 
 /// Cells are numbered from 1.
@@ -18,6 +19,8 @@ pub type RequestId = u64;
 pub enum ToKernel {
     /// Always first. The client is the embedded one, which has passed the same check as any other.
     Start { folders: ScriptFolders, client: VerifiedClient },
+    /// In place of `Start`. The kernel answers with [`FromKernel::Examined`], and ends.
+    Examine(Targets),
     /// The body is the code.
     Run(CellPlan),
     /// Answered by [`FromKernel::Stopped`], even if the cell has just ended.
@@ -47,6 +50,7 @@ pub enum FromKernel {
     ResponseMeta(Map<String, Value>),
     /// Something threw or rejected where nobody was waiting.
     Uncaught(Failure),
+    Examined(Confinement),
     Ended {
         cell: CellId,
         failure: Option<Failure>,

@@ -68,7 +68,7 @@ impl<'a> Turns<'a> {
                 ToKernel::Reply(id) => self.answer_request(scope, id, Ok(&body)),
                 ToKernel::Refusal(id) => self.answer_request(scope, id, Err(&body)),
                 ToKernel::Event => self.dispatch_event(scope, &body),
-                ToKernel::Start { .. } | ToKernel::Cancel(_) | ToKernel::Answer(_) => {}
+                ToKernel::Start { .. } | ToKernel::Examine(_) | ToKernel::Cancel(_) | ToKernel::Answer(_) => {}
             },
             Turn::Timer => self.fire_timer(scope),
             Turn::Import(import) => self.import(scope, import),

@@ -201,6 +201,7 @@ impl Driver {
             }
             FromKernel::ResponseMeta(meta) => self.transcript.merge_meta(meta),
             FromKernel::Uncaught(failure) => self.transcript.warn(&failure),
+            FromKernel::Examined(_) => {}
             FromKernel::Ended { cell, failure } => {
                 if running.is_some_and(|running| running.id == cell && running.stop.is_none()) {
                     self.finish(failure);

@@ -28,7 +28,8 @@ pub enum KernelHost {
     /// In a child process of this executable, which must call [`crate::serve_kernel`] when its argument is
     /// [`KERNEL_SUBCOMMAND`]. A cell that runs out of memory then costs only the bindings.
     Process(PathBuf),
-    /// On a thread. This needs no executable, but a cell that runs out of memory aborts the whole process.
+    /// On a thread. This needs no executable, but nothing confines it, and a cell that runs out of memory aborts
+    /// the whole process.
     Thread,
 }
 
@@ -70,6 +71,7 @@ impl Link {
                     .arg0("tabshell")
                     .arg(KERNEL_SUBCOMMAND)
                     .env_clear()
+                    .envs(std::env::var_os("TZ").map(|zone| ("TZ", zone)))
                     .current_dir("/")
                     .stdin(OwnedFd::from(theirs))
                     .stdout(Stdio::null())
@@ -80,7 +82,7 @@ impl Link {
                     .spawn()?,
             ),
             KernelHost::Thread => {
-                std::thread::Builder::new().name("kernel".into()).spawn(move || kernel::serve(&theirs))?;
+                std::thread::Builder::new().name("kernel".into()).spawn(move || kernel::serve(&theirs, None))?;
                 None
             }
         };

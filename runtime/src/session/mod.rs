@@ -2,6 +2,7 @@
 
 mod cell;
 mod driver;
+mod examine;
 mod imports;
 mod link;
 mod requests;
@@ -11,6 +12,7 @@ mod transcript;
 use std::path::PathBuf;
 
 pub use cell::{Cell, CellResult, Image, Output};
+pub use examine::examine_kernel;
 pub use link::KernelHost;
 use tabshell_ops::{Config, Error, FileRules, Notice, PolicyConfig, Result};
 use tokio::sync::{mpsc, oneshot};

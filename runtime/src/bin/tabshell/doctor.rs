@@ -7,7 +7,7 @@ use tabshell::{Failure, Folders, Result, Session};
 
 use crate::options::{SessionOptions, agent_cell};
 use crate::print::{self, Format, Status};
-use crate::process::Signals;
+use crate::process::{Signals, running_executable};
 use crate::{codes, lasting};
 
 /// Each layer's name and cell. A cell that does not throw has passed, and its value says what it saw.
@@ -62,6 +62,8 @@ impl Check {
 pub async fn examine(options: &SessionOptions, folders: &Folders, format: Format) -> Result<Status> {
     let mut signals = Signals::listen()?;
     let mut checks = vec![Check::new("sockets", lasting::check_sockets(folders)), Check::new("trust", trust(folders))];
+    let confinement = tabshell::examine_kernel(&running_executable()?).await;
+    checks.push(Check::new("confined", confinement.map(|found| found.to_string())));
     match Session::new(options.settings()?.config(folders)?) {
         Ok(session) => {
             let signal = tokio::select! {
