@@ -70,9 +70,12 @@ export type Operation =
    * scrolled to. With a `gesture`, a guard is armed until `Engine.verdict`. `attempt` counts from 0, to vary scrolling.
    */
   | { op: "aim"; gesture?: Gesture; enabled: boolean; force: boolean; trial: boolean; position?: Point; attempt: number }
-  /** `"set"` when the value is in place; `"type"` when the old text is focused and selected, for trusted input to replace. */
+  /**
+   * `[next, isSecretField]`. `next` is `"set"` when the value is in place, and `"type"` when the old text is focused and
+   * selected, for trusted input to replace.
+   */
   | { op: "fill"; value: string; force: boolean }
-  /** `null`. With `forTyping`, the caret of a newly focused input goes to its start. */
+  /** `null`. With `forTyping`, whether the field is secret; the caret of a newly focused input goes to its start. */
   | { op: "focus"; forTyping: boolean }
   /** `null`. */
   | { op: "blur" }
@@ -151,6 +154,8 @@ export interface Engine<Node = unknown> {
    * `swallowed`: the gesture began elsewhere and the page saw none of it.
    */
   verdict(): "hit" | "download" | "unseen" | { swallowed: Problem };
+  /** Whether text typed now must stay out of the journal. */
+  focusIsSecret(): boolean;
   element(node: NodeId): Node | undefined;
   adopt(node: Node): NodeId;
   release(node: NodeId): void;

@@ -28,6 +28,8 @@ pub struct Config {
     pub headed: bool,
     /// Where each session makes its scratch folder, which holds its temporary files and its browser profile.
     pub scratch_root: PathBuf,
+    /// The folder of the journals. Without one, none is kept.
+    pub journal: Option<PathBuf>,
     /// The folders that scripts may use.
     pub files: FileRules,
     /// Where the rules for sites come from.

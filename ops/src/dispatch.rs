@@ -148,7 +148,7 @@ pub async fn on_page(driver: &Driver<'_>, request: PageRequest) -> Result<String
         }
         PageRequest::Control { target, action } => write(&driver.use_control(&target, &action).await?),
         PageRequest::Upload { target, upload } => write(&driver.upload(&target, &upload).await?),
-        PageRequest::Keyboard(action) => nothing(driver.use_keyboard(&action).await),
+        PageRequest::Keyboard(action) => nothing(driver.send_keys_to_focus(&action).await),
         PageRequest::TypeSecret { name, how, target } => write(&driver.type_secret(&name, how, target.as_ref()).await?),
         PageRequest::Mouse(action) => nothing(driver.use_mouse(action).await),
         PageRequest::Gesture { keys, actions } => nothing(driver.gesture(&keys, actions).await),

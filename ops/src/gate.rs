@@ -14,7 +14,7 @@ use crate::request::{Envelope, Request, TabRequest};
 use crate::{Shared, codes, json};
 
 pub async fn answer(shared: &Arc<Shared>, text: &str, progress: &Progress) -> Result<String> {
-    let answer = answer_once_approved(shared, text, progress).await;
+    let answer = answer_once_approved(shared, text, progress).await.inspect_err(|error| shared.journal.refusal(error));
     answer.map_err(|error| shared.secrets.strike_error(Error { outcome: progress.outcome(), question: None, ..error }))
 }
 
@@ -29,10 +29,17 @@ async fn answer_once_approved(shared: &Arc<Shared>, text: &str, progress: &Progr
         progress.set_outcome(envelope.request.is_action().then_some(Outcome::NotSent));
         // A script that reads a file of the user's and writes it back must not lose what was in it.
         let is_users_own = envelope.request.permission() == Permission::Files;
-        match pass_gate(shared, envelope.request, &envelope.call, progress).await {
+        let underway = shared.journal.begin(shared, &envelope, text, progress);
+        let answer = pass_gate(shared, envelope.request, &envelope.call, progress).await;
+        underway.into_iter().for_each(|underway| underway.end(&answer));
+        match answer {
             Ok(reply) => return if is_users_own { Ok(reply) } else { shared.secrets.strike_json(reply) },
             Err(error) if progress.outcome() == Some(Outcome::Unknown) => return Err(error),
-            Err(error) => passes.push(shared.policy.seek_approval(error).await?),
+            Err(error) => {
+                let wanted = error.question.as_ref().map(|question| question.approval.to_string());
+                passes.push(shared.policy.seek_approval(error).await?);
+                shared.journal.decision("approved", &format!("the user let the script {}", wanted.unwrap_or_default()));
+            }
         }
     }
 }

@@ -12,6 +12,7 @@ mod dispatch;
 mod error;
 mod gate;
 mod input;
+mod journal;
 mod json;
 pub mod manual;
 mod notice;
@@ -36,6 +37,7 @@ use std::sync::Arc;
 pub use browser::choice::BrowserChoice;
 pub use config::{Config, FileRules, PolicyConfig, SiteFlag};
 pub use error::{Code, Error, Layer, Outcome, Result};
+pub use journal::{CellRecord, Journal};
 pub use notice::{Notice, NoticeKind};
 use outbox::Topic;
 pub use policy::{
@@ -83,7 +85,16 @@ impl Ops {
 
     /// What has happened since this was last called.
     pub fn take_notices(&self) -> Vec<Notice> {
-        self.shared.outbox.take_notices()
+        let notices = self.shared.outbox.take_notices();
+        for notice in notices.iter().filter(|notice| notice.kind == NoticeKind::Policy) {
+            self.shared.journal.decision("noted", &notice.text);
+        }
+        notices
+    }
+
+    /// The session's record.
+    pub fn journal(&self) -> &Journal {
+        &self.shared.journal
     }
 
     /// The files that scripts may use.
@@ -106,5 +117,6 @@ impl Ops {
     /// Ends the browser and waits until it has gone.
     pub async fn close(&self) {
         self.shared.end_browser().await;
+        self.shared.journal.close();
     }
 }

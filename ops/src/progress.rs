@@ -25,6 +25,7 @@ struct State {
     is_one_attempt: bool,
     obstacle: Option<Error>,
     outcome: Option<Outcome>,
+    field_is_plain: bool,
 }
 
 /// How long a request may take.
@@ -96,6 +97,15 @@ impl Progress {
     pub(crate) fn gives_way(&self) -> bool {
         let state = self.state.lock();
         state.is_one_attempt && state.outcome != Some(Outcome::Unknown)
+    }
+
+    /// Whether the page has said that the text goes into a field that holds no secret.
+    pub(crate) fn field_is_plain(&self) -> bool {
+        self.state.lock().field_is_plain
+    }
+
+    pub(crate) fn set_field_is_plain(&self, is_plain: bool) {
+        self.state.lock().field_is_plain = is_plain;
     }
 
     pub(crate) fn set_obstacle(&self, obstacle: Option<Error>) {

@@ -17,6 +17,7 @@ use crate::chrome::discovery::Greeting;
 use crate::codes;
 use crate::config::Config;
 use crate::error::Result;
+use crate::journal::Journal;
 use crate::notice::NoticeKind;
 use crate::outbox::{Outbox, Topic};
 use crate::policy::{Policy, SiteRules};
@@ -32,6 +33,7 @@ pub struct Shared {
     pub config: Config,
     pub policy: Arc<Policy>,
     pub secrets: Arc<Secrets>,
+    pub journal: Journal,
     pub outbox: Arc<Outbox>,
     pub tabs: Tabs,
     pub downloads: Downloads,
@@ -66,6 +68,7 @@ impl Shared {
             policy: Arc::new(Policy::new(sites, config.files.clone(), &scratch.temporary_folder())?),
             profile: config.profile.as_deref().map(Profile::claim).transpose()?,
             outbox: Arc::new(Outbox::new(secrets.clone(), on_event)),
+            journal: Journal::new(config.journal.clone(), config.files.working_folder.clone(), secrets.clone()),
             secrets,
             tabs: Tabs::default(),
             downloads: Downloads::default(),

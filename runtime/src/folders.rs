@@ -47,6 +47,11 @@ impl Folders {
         Self { config: home.into(), state: home.into(), sockets: home.join("sockets"), scratch: home.join("scratch") }
     }
 
+    /// Where each session's journal is kept.
+    pub fn journal(&self) -> PathBuf {
+        self.state.join("journal")
+    }
+
     /// The user whose folders these are.
     pub fn user() -> u32 {
         // SAFETY: The call has no preconditions.

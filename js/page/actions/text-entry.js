@@ -1,5 +1,6 @@
 // Focus, selection and filling.
 
+import { focusIsSecret, isSecretField } from "../aria/secrets.js";
 import { Failure, unclobbered } from "../dom.js";
 import { announceNewValue, controlFor, isRichText, obstacleTo, wrongElement } from "./targets.js";
 
@@ -30,7 +31,7 @@ export function prepareFill(node, { value, force }) {
     throw wrongElement(control, "Element is not an <input>, <textarea> or [contenteditable] element");
   }
   // The text goes wherever the focus is, which must never be some other field.
-  if (selectContentsOf(control) || force) return { done: "type" };
+  if (selectContentsOf(control) || force) return { done: ["type", focusIsSecret()] };
   const message = "does not keep the focus: it is inert or behind a modal dialog, or the page moves the focus away";
   return { notReady: { code: "wrong-state", message } };
 }
@@ -60,7 +61,7 @@ export function focusNode(node, { forTyping }) {
   if (forTyping && !hadFocus && element instanceof HTMLInputElement && element.selectionStart !== null) {
     element.setSelectionRange(0, 0);
   }
-  return { done: null };
+  return { done: forTyping ? focusIsSecret() : null };
 }
 
 /**
@@ -120,7 +121,7 @@ function setPickedValue(input, value) {
   input.focus();
   input.value = value;
   announceNewValue(input);
-  return { done: "set" };
+  return { done: ["set", isSecretField(input)] };
 }
 
 /** @param {HTMLInputElement} input */

@@ -1,6 +1,6 @@
 // Fields whose values must stay out of trees, names and messages.
 
-import { styleOf } from "../dom.js";
+import { styleOf, tagOf, unclobbered } from "../dom.js";
 import { labelsOf, referencedElements } from "./relations.js";
 
 const SECRET_AUTOCOMPLETE = /password|one-time-code|cc-(number|csc|exp)/i;
@@ -34,6 +34,13 @@ export function isSecretField(element) {
     isCardNumber(element.value) ||
     /disc|circle|square/.test(styleOf(element).getPropertyValue("-webkit-text-security"))
   );
+}
+
+/** Whether typing would now go into such a field, or into a frame or a closed component, which may hold one. */
+export function focusIsSecret() {
+  let element = unclobbered(document).activeElement;
+  while (element?.shadowRoot?.activeElement) element = element.shadowRoot.activeElement;
+  return element !== null && (isSecretField(element) || /^(i?frame|object|embed)$|-/.test(tagOf(element)));
 }
 
 /**

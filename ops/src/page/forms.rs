@@ -1,7 +1,7 @@
 //! Text, keys, options and files for form controls.
 
 use std::path::{Path, PathBuf};
-use std::time::UNIX_EPOCH;
+use std::time::{Duration, UNIX_EPOCH};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::de::DeserializeOwned;
@@ -22,6 +22,7 @@ use crate::json::Raw;
 use crate::tab::document::Element;
 use crate::tab::frames::Counts;
 
+const FOCUS_PATIENCE: Duration = Duration::from_secs(1);
 /// The browser lists a folder in its own time.
 const UNTIL_CHOSEN: &str = "function (node) {
     return new Promise((done) => ['change', 'cancel'].forEach((type) => this.element(node).addEventListener(type, () => done(), { once: true })));
@@ -77,19 +78,31 @@ impl Driver<'_> {
             Set,
             Type,
         }
-        let prepared = self.take_turn::<Next>(target, Operation::Fill { value, force }).await?;
+        let prepared = self.take_turn::<(Next, bool)>(target, Operation::Fill { value, force }).await?;
         let (found, _turn) = prepared.ok_or_else(|| self.interruption())?;
-        match found.value {
+        let (next, is_secret) = found.value;
+        self.progress.set_field_is_plain(!is_secret);
+        match next {
             Next::Set => Ok(()),
             Next::Type if value.is_empty() => self.press(vec![Key::named("Delete")?], 0.0).await.map(drop),
             Next::Type => self.insert_text(value).await.map(drop),
         }
     }
 
+    /// Sends keys to wherever the focus is. The journal hides their text unless the page vouches for that field.
+    pub async fn send_keys_to_focus(&self, keys: &KeyboardAction) -> Result<Delivery> {
+        if keys.text().is_some() && self.shared.journal.is_on() {
+            let ask = async { self.document(self.frame).await?.ask("focusIsSecret", Remote::default()).await };
+            self.progress.set_field_is_plain(matches!(tokio::time::timeout(FOCUS_PATIENCE, ask).await, Ok(Ok(false))));
+        }
+        self.use_keyboard(keys).await
+    }
+
     async fn send_keys(&self, target: &Target, keys: &KeyboardAction) -> Result<Delivery> {
         let before = self.navigation_counts();
-        let focused = self.take_turn::<Raw>(target, Operation::Focus { for_typing: true }).await?;
-        let (_, turn) = focused.ok_or_else(|| self.interruption())?;
+        let focused = self.take_turn::<bool>(target, Operation::Focus { for_typing: true }).await?;
+        let (Found { value: is_secret, .. }, turn) = focused.ok_or_else(|| self.interruption())?;
+        self.progress.set_field_is_plain(!is_secret);
         let delivery = self.use_keyboard(keys).await?;
         drop(turn);
         self.catch_up(delivery, before).await

@@ -2,7 +2,7 @@
 
 mod keyring;
 mod store;
-mod strike;
+pub(crate) mod strike;
 
 use std::cmp::Reverse;
 use std::path::Path;

@@ -34,6 +34,18 @@ impl Needle {
             forms.map_err(|_| codes::BAD_SECRET.error(format!("the secret {name:?} is too long to look for")))?;
         Ok(Self { forms, mark: format!("[secret:{name}]") })
     }
+
+    /// For text that may be too short to strike wherever it occurs. One or two characters are found only in quotes,
+    /// and three or four only as a word.
+    pub fn for_typed(value: &str, mark: &str) -> Result<Self> {
+        let Self { forms, .. } = Self::new(mark, value)?;
+        let (narrowed, mark) = match value.chars().count() {
+            ..=2 => (format!("[\"'`]{}[\"'`]", spell(value)), format!("\"{mark}\"")),
+            3..=4 => (format!(r"(?-u:\b{{start-half}}){}(?-u:\b{{end-half}})", spell(value)), mark.to_owned()),
+            _ => return Ok(Self { forms, mark: mark.to_owned() }),
+        };
+        Ok(Self { forms: Regex::new(&narrowed).unwrap_or(forms), mark })
+    }
 }
 
 /// A pattern in which each character may be itself, or escaped as URLs, HTML, JSON or our own quotes do.

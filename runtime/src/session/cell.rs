@@ -20,6 +20,8 @@ pub(super) const LARGEST_IMAGE: usize = 32 << 20;
 pub struct Cell {
     /// JavaScript or TypeScript.
     pub code: String,
+    /// A few words on what it does, for the journal.
+    pub title: Option<String>,
     /// The file that the code came from. It then runs as an ES module, whose bindings are its own.
     pub file: Option<PathBuf>,
     /// A script shows no last value, lasts until its timers and requests are done, and fails on any uncaught error.
@@ -43,6 +45,7 @@ impl Cell {
     pub fn new(code: impl Into<String>) -> Self {
         Self {
             code: code.into(),
+            title: None,
             file: None,
             is_script: false,
             timeout: None,

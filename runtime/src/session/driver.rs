@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use tabshell_ops::{Clock, Error, Notice, NoticeKind, Ops, Progress, Result};
+use tabshell_ops::{CellRecord, Clock, Error, Notice, NoticeKind, Ops, Progress, Result};
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::{Instant, sleep_until, timeout};
 
@@ -52,6 +52,7 @@ pub struct Driver {
 struct Running {
     id: CellId,
     cell: Box<Cell>,
+    start: Instant,
     /// When the cell's time ends or, once it is being stopped, the kernel's grace.
     deadline: Option<Instant>,
     /// How long people had been waited for when the deadline was set.
@@ -137,6 +138,7 @@ impl Driver {
             return;
         }
         self.last_cell += 1;
+        let start = Instant::now();
         if let Some(sink) = sink {
             self.transcript.stream_to(sink);
         }
@@ -144,7 +146,8 @@ impl Driver {
         let waited_before = self.ops.clock().stopped_for();
         self.ops.begin_cell(cell.approver.clone());
         let sent = self.send_cell(&cell);
-        self.running = Some(Running { id: self.last_cell, cell, deadline, waited_before, stop: None, reply });
+        self.ops.journal().begin_cell(self.last_cell);
+        self.running = Some(Running { id: self.last_cell, cell, start, deadline, waited_before, stop: None, reply });
         if let Err(error) = sent {
             self.finish(Some(error.into()));
         }
@@ -190,6 +193,7 @@ impl Driver {
             }
             FromKernel::Ask(question) => {
                 let answered = self.imports.answer(question, &body, self.ops.files());
+                let answered = answered.inspect_err(|error| self.ops.journal().refusal(error));
                 let sent = answered.and_then(|(answer, file)| self.outbox.send(&ToKernel::Answer(Ok(answer)), &file));
                 sent.unwrap_or_else(|error| self.outbox.tell(&ToKernel::Answer(Err(error))));
             }
@@ -229,10 +233,18 @@ impl Driver {
     }
 
     fn finish(&mut self, failure: Option<Failure>) {
-        let Some(Running { id, cell, reply, .. }) = self.running.take() else { return };
+        let Some(Running { id, cell, start, reply, .. }) = self.running.take() else { return };
         self.ops.end_cell();
         self.gather_notices();
         let result = self.transcript.finish(id, failure, cell.output_limit, self.ops.files());
+        self.ops.journal().end_cell(&CellRecord {
+            code: &cell.code,
+            title: cell.title.as_deref(),
+            file: cell.file.clone(),
+            output: &result.output,
+            error: result.failure.as_ref().map(|failure| &failure.error),
+            duration: start.elapsed(),
+        });
         if let Err(unread) = reply.send(result) {
             self.transcript.carry_over(&unread);
         }

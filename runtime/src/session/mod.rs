@@ -50,6 +50,7 @@ impl SessionConfig {
                 chrome: None,
                 headed: false,
                 scratch_root: scratch,
+                journal: Some(folders.journal()),
                 files,
                 policy,
                 profile: None,

@@ -1,5 +1,7 @@
 //! Checks each layer by a real round trip through a session.
 
+use std::io::Write;
+
 use serde::Serialize;
 use serde_json::json;
 use tabshell::trust::{TrustStore, TrustedClient};
@@ -7,7 +9,7 @@ use tabshell::{Failure, Folders, Result, Session};
 
 use crate::options::{SessionOptions, agent_cell};
 use crate::print::{self, Format, Status};
-use crate::process::{Signals, running_executable};
+use crate::process::{Signals, failed, running_executable};
 use crate::{codes, lasting};
 
 /// Each layer's name and cell. A cell that does not throw has passed, and its value says what it saw.
@@ -64,7 +66,10 @@ pub async fn examine(options: &SessionOptions, folders: &Folders, format: Format
     let mut checks = vec![Check::new("sockets", lasting::check_sockets(folders)), Check::new("trust", trust(folders))];
     let confinement = tabshell::examine_kernel(&running_executable()?).await;
     checks.push(Check::new("confined", confinement.map(|found| found.to_string())));
-    match Session::new(options.settings()?.config(folders)?) {
+    checks.push(Check::new("journal", journal(folders)));
+    let mut config = options.settings()?.config(folders)?;
+    config.ops.journal = None;
+    match Session::new(config) {
         Ok(session) => {
             let signal = tokio::select! {
                 () = round_trips(&session, options, &mut checks) => None,
@@ -100,6 +105,14 @@ async fn round_trips(session: &Session, options: &SessionOptions, checks: &mut V
             break;
         }
     }
+}
+
+fn journal(folders: &Folders) -> Result<String> {
+    let folder = folders.journal();
+    Folders::make_private(&folder)?;
+    let written = tempfile::tempfile_in(&folder).and_then(|mut file| file.write_all(b"{}"));
+    written.map_err(failed(&format!("write in {folder:?}")))?;
+    Ok(format!("kept in {}", folder.display()))
 }
 
 fn trust(folders: &Folders) -> Result<String> {

@@ -1,0 +1,105 @@
+//! Takes secrets out of the journal's text: stored ones, those seen being typed, and what looks like one.
+
+use std::collections::HashSet;
+use std::sync::{Arc, LazyLock};
+
+use regex::{Captures, Regex};
+
+use crate::secrets::Secrets;
+use crate::secrets::strike::{self, Needle};
+
+pub const MASK: &str = "***";
+/// Longer text is no password, and would be slow to look for. It is still masked in its own action.
+const LONGEST_SECRET: usize = 4096;
+const PLAIN_TEXTS_KEPT: usize = 10_000;
+const LITERAL: &str = r#"(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`(?:[^`\\$]|\\.|\$[^{`])*\$?`)"#;
+
+pub struct Redactor {
+    stored: Arc<Secrets>,
+    /// The longest first, since it may hold a shorter one.
+    typed: Vec<String>,
+    needles: Vec<Needle>,
+    /// Secret keys in a row, as when a code goes into one box for each digit.
+    run: String,
+    plain: HashSet<String>,
+}
+
+impl Redactor {
+    pub fn new(stored: Arc<Secrets>) -> Self {
+        Self { stored, typed: Vec::new(), needles: Vec::new(), run: String::new(), plain: HashSet::new() }
+    }
+
+    /// Says whether there is anything new to look for.
+    pub fn learn_secret(&mut self, text: &str) -> bool {
+        if text.chars().count() > 1 {
+            return self.end_run() | self.add(text);
+        }
+        self.run.push_str(text);
+        self.add(text)
+    }
+
+    /// Says whether there is anything new to look for.
+    pub fn end_run(&mut self) -> bool {
+        let run = std::mem::take(&mut self.run);
+        self.add(&run)
+    }
+
+    pub fn learn_plain(&mut self, text: &str) {
+        if self.plain.len() < PLAIN_TEXTS_KEPT && text.len() <= LONGEST_SECRET {
+            self.plain.insert(text.to_owned());
+        }
+    }
+
+    pub fn text(&self, text: &str) -> String {
+        without_card_numbers(&strike::from_text(&self.needles, &self.stored.strike_words(text)))
+    }
+
+    /// A cell may fail before it types, and then only its code tells what is secret.
+    pub fn code(&self, code: &str) -> String {
+        static TYPED: LazyLock<Regex> = LazyLock::new(|| {
+            let call = format!(r"\.(?:fill|type|pressSequentially|insertText)\(\s*(?:{LITERAL}\s*,\s*)?");
+            let name = r#"(?i-u:(?:password|passwd|passphrase|pwd|secret|token|api_?key|otp|cv[cv])["']?\s*[:=]\s*)"#;
+            Regex::new(&format!("(?:{call}|({name}))({LITERAL})")).expect("a valid pattern")
+        });
+        if !code.contains(['"', '\'', '`']) {
+            return code.to_owned();
+        }
+        let mask = |found: &Captures| {
+            let (opening, literal) = (&found[0][..found[0].len() - found[2].len()], &found[2]);
+            let inner = &literal[1..literal.len() - 1];
+            let is_plain = inner.is_empty() || (found.get(1).is_none() && self.plain.contains(inner));
+            if is_plain { found[0].to_owned() } else { format!("{opening}\"{MASK}\"") }
+        };
+        TYPED.replace_all(code, mask).into_owned()
+    }
+
+    fn add(&mut self, text: &str) -> bool {
+        let text = text.trim();
+        if text.is_empty() || text.len() > LONGEST_SECRET || self.typed.iter().any(|known| known == text) {
+            return false;
+        }
+        let Ok(needle) = Needle::for_typed(text, MASK) else { return false };
+        let place = self.typed.partition_point(|known| known.len() > text.len());
+        self.typed.insert(place, text.to_owned());
+        self.needles.insert(place, needle);
+        true
+    }
+}
+
+fn without_card_numbers(text: &str) -> String {
+    static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
+        let grouped = r"[2-6]\d{3}[ +-]\d{4}[ +-]\d{4}[ +-]\d{2,7}|3\d{3}[ +-]\d{6}[ +-]\d{4,5}";
+        Regex::new(&format!(r"(?-u)\b(?:[2-6]\d{{13,18}}|{grouped})\b")).expect("a valid pattern")
+    });
+    if text.bytes().filter(u8::is_ascii_digit).count() < 14 {
+        return text.to_owned();
+    }
+    let mask = |found: &Captures| if passes_luhn_check(&found[0]) { MASK.to_owned() } else { found[0].to_owned() };
+    NUMBER.replace_all(text, mask).into_owned()
+}
+
+fn passes_luhn_check(number: &str) -> bool {
+    let digits = number.chars().rev().filter_map(|digit| digit.to_digit(10));
+    let terms = digits.zip([1, 2].into_iter().cycle()).map(|(digit, weight)| digit * weight);
+    terms.map(|term| term / 10 + term % 10).sum::<u32>().is_multiple_of(10)
+}
