@@ -25,7 +25,7 @@ struct State {
     is_one_attempt: bool,
     obstacle: Option<Error>,
     outcome: Option<Outcome>,
-    field_is_plain: bool,
+    field_is_secret: Option<bool>,
 }
 
 /// How long a request may take.
@@ -99,13 +99,13 @@ impl Progress {
         state.is_one_attempt && state.outcome != Some(Outcome::Unknown)
     }
 
-    /// Whether the page has said that the text goes into a field that holds no secret.
-    pub(crate) fn field_is_plain(&self) -> bool {
-        self.state.lock().field_is_plain
+    /// What the page has said of the field that the request types into.
+    pub(crate) fn field_is_secret(&self) -> Option<bool> {
+        self.state.lock().field_is_secret
     }
 
-    pub(crate) fn set_field_is_plain(&self, is_plain: bool) {
-        self.state.lock().field_is_plain = is_plain;
+    pub(crate) fn set_field_is_secret(&self, is_secret: Option<bool>) {
+        self.state.lock().field_is_secret = is_secret;
     }
 
     pub(crate) fn set_obstacle(&self, obstacle: Option<Error>) {

@@ -62,7 +62,7 @@ test("cells, actions and decisions are recorded in order, in a private file", as
       ...["tabs.new", "page.goto", "locator.fill", "keyboard.type", "locator.click", "cell"].map(
         (it) => `1 ${it} done`,
       ),
-      ...["2 locator.click not-sent", "2 cell failed", "3 page.evaluate cancelled", "3 cell failed"],
+      ...["2 locator.click not-sent", "2 cell failed", "3 page.evaluate unknown", "3 cell failed"],
       ...["4 page.goto failed", "4 decision refused", "4 cell failed", "5 decision refused", "5 cell failed"],
     ],
   );
@@ -85,6 +85,7 @@ test("no secret is left anywhere, even in a cell that was written before it was 
   await session.output(`
     const page = (await browser.tabs.new()).playwright;
     await page.goto("${server.origin}/?access_token=walnut-url");
+    await page.getByLabel("Nmae").fill("Ann", { timeout: 50 }).catch(() => {});
     await page.getByLabel("Name").fill("Ann");
     await page.getByLabel("First").fill(early);
     await page.getByLabel("Second").focus();

@@ -13,6 +13,12 @@ const CASES_FILE = `${workspace.cwd}/node-cases.js`;
 await workspace.write({ [CASES_FILE]: await readFile(`${import.meta.dirname}/node-cases.js`) });
 await session.output(`import fs from "node:fs"; import fsp from "node:fs/promises";`);
 
+const USERS_FILES = ["theirs.txt", "theirs/inner.txt", ".env", "mixed/.env", "../outside/file.txt"];
+await workspace.write(Object.fromEntries(USERS_FILES.map((name) => [name, "kept"])));
+await symlink("../outside", `${workspace.cwd}/way-out`);
+await symlink(".env", `${workspace.cwd}/to-env`);
+await session.output(`fs.writeFileSync("mine.txt", "mine")`);
+
 for (const topic of Object.keys(topics)) {
   test(`as in Node.js: ${topic}`, async () => {
     const { observe } = await import(pathToFileURL(CASES_FILE));
@@ -74,12 +80,6 @@ for (const [name, code, expected] of [
 ]) {
   test(`the error names what is missing: ${name}`, async () => assert.match(await failureOf(session, code), expected));
 }
-
-const USERS_FILES = ["theirs.txt", "theirs/inner.txt", ".env", "mixed/.env", "../outside/file.txt"];
-await workspace.write(Object.fromEntries(USERS_FILES.map((name) => [name, "kept"])));
-await symlink("../outside", `${workspace.cwd}/way-out`);
-await symlink(".env", `${workspace.cwd}/to-env`);
-await session.output(`fs.writeFileSync("mine.txt", "mine")`);
 
 for (const [code, reason] of [
   [`fs.readFileSync("../outside/file.txt")`, /outside the granted/],

@@ -26,7 +26,7 @@ pub(super) struct Action {
     url_after: Option<String>,
     frame_url: Option<String>,
     typed: Option<String>,
-    field_is_plain: bool,
+    field_is_secret: Option<bool>,
     outcome: Option<Outcome>,
     is_done: bool,
     error: Option<Error>,
@@ -64,7 +64,7 @@ impl Journal {
         let inner_frame = tab.as_ref().zip(frame).filter(|(tab, frame)| tab.main_frame != **frame);
         let action = Action {
             call: call.clone(),
-            request: (text.len() <= TEXT_LIMIT && !holds_credentials(request)).then(|| text.to_owned()),
+            request: (text.len() <= TEXT_LIMIT && !may_hold_credentials(request)).then(|| text.to_owned()),
             url: tab.as_ref().map(|tab| tab.url()),
             frame_url: inner_frame.and_then(|(tab, frame)| Some(tab.state.lock().frames.get(frame)?.url.clone())),
             typed: typed_text(request).map(str::to_owned),
@@ -91,7 +91,7 @@ impl Drop for Underway<'_> {
         }
         self.journal.add(Event::Action(Box::new(Action {
             url_after: self.tab.as_ref().map(|tab| tab.url()),
-            field_is_plain: self.progress.field_is_plain(),
+            field_is_secret: self.progress.field_is_secret(),
             outcome: self.progress.outcome(),
             duration: self.start.elapsed(),
             ..std::mem::take(&mut self.action)
@@ -102,11 +102,12 @@ impl Drop for Underway<'_> {
 impl Action {
     /// Text is secret until the page has shown its field to be an ordinary one.
     pub(super) fn hidden_text(&self) -> Option<&str> {
-        self.typed.as_deref().filter(|text| !self.field_is_plain && !text.is_empty())
+        self.typed.as_deref().filter(|text| self.field_is_secret != Some(false) && !text.is_empty())
     }
 
-    pub(super) fn shown_text(&self) -> Option<&str> {
-        self.typed.as_deref().filter(|_| self.field_is_plain)
+    /// The text, and whether its field is secret if the page said.
+    pub(super) fn typing(&self) -> Option<(&str, Option<bool>)> {
+        Some((self.typed.as_deref()?, self.field_is_secret))
     }
 
     pub(super) fn fields(&self) -> Value {
@@ -156,19 +157,25 @@ impl Action {
 }
 
 fn changes_something(request: &Request) -> bool {
-    use PageRequest::{Evaluate, SetContent};
-    use TabRequest::{AnswerDialog, Close, Navigate};
+    use PageRequest::{CallPageTool, DownloadMedia, Evaluate, SaveAsset, SetContent};
+    use TabRequest::{AnswerDialog, Close, Navigate, SendRaw};
     match request {
-        Request::Page { request: inner, .. } => request.is_action() || matches!(inner, Evaluate(_) | SetContent { .. }),
-        Request::Tab { request, .. } => matches!(request, Navigate { .. } | Close { .. } | AnswerDialog { .. }),
+        Request::Page { request: inner, .. } => {
+            request.is_action()
+                || matches!(inner, Evaluate(_) | SetContent { .. } | CallPageTool { .. })
+                || matches!(inner, DownloadMedia(_) | SaveAsset { .. })
+        }
+        Request::Tab { request, .. } => {
+            matches!(request, Navigate { .. } | Close { .. } | AnswerDialog { .. } | SendRaw(_))
+        }
         Request::NewTab | Request::ClaimTab(_) | Request::Finalize(_) | Request::Download { .. } => true,
         Request::AddCookies(_) | Request::ClearCookies | Request::GrantPermissions { .. } => true,
         _ => false,
     }
 }
 
-fn holds_credentials(request: &Request) -> bool {
-    matches!(request, Request::AddCookies(_))
+fn may_hold_credentials(request: &Request) -> bool {
+    matches!(request, Request::AddCookies(_) | Request::Tab { request: TabRequest::SendRaw(_), .. })
 }
 
 fn typed_text(request: &Request) -> Option<&str> {

@@ -22,15 +22,35 @@ pub struct Redactor {
     /// Secret keys in a row, as when a code goes into one box for each digit.
     run: String,
     plain: HashSet<String>,
+    /// Secret only for want of a field, as when the first locator that a script tried was wrong.
+    doubtful: HashSet<String>,
 }
 
 impl Redactor {
     pub fn new(stored: Arc<Secrets>) -> Self {
-        Self { stored, typed: Vec::new(), needles: Vec::new(), run: String::new(), plain: HashSet::new() }
+        Self {
+            stored,
+            typed: Vec::new(),
+            needles: Vec::new(),
+            run: String::new(),
+            plain: HashSet::new(),
+            doubtful: HashSet::new(),
+        }
     }
 
-    /// Says whether there is anything new to look for.
-    pub fn learn_secret(&mut self, text: &str) -> bool {
+    /// Takes note of typed text, and says whether there is anything new to look for.
+    pub fn learn(&mut self, text: &str, is_secret: Option<bool>) -> bool {
+        match is_secret {
+            _ if text.len() > LONGEST_SECRET => return false,
+            Some(false) => {
+                self.learn_plain(text);
+                return false;
+            }
+            None if self.plain.contains(text) => return false,
+            None if self.place_of(text).is_none() => self.doubtful.insert(text.to_owned()),
+            None => false,
+            Some(true) => self.doubtful.remove(text),
+        };
         if text.chars().count() > 1 {
             return self.end_run() | self.add(text);
         }
@@ -42,12 +62,6 @@ impl Redactor {
     pub fn end_run(&mut self) -> bool {
         let run = std::mem::take(&mut self.run);
         self.add(&run)
-    }
-
-    pub fn learn_plain(&mut self, text: &str) {
-        if self.plain.len() < PLAIN_TEXTS_KEPT && text.len() <= LONGEST_SECRET {
-            self.plain.insert(text.to_owned());
-        }
     }
 
     pub fn text(&self, text: &str) -> String {
@@ -73,9 +87,25 @@ impl Redactor {
         TYPED.replace_all(code, mask).into_owned()
     }
 
+    fn learn_plain(&mut self, text: &str) {
+        if self.doubtful.remove(text)
+            && let Some(place) = self.place_of(text)
+        {
+            self.typed.remove(place);
+            self.needles.remove(place);
+        }
+        if self.plain.len() < PLAIN_TEXTS_KEPT {
+            self.plain.insert(text.to_owned());
+        }
+    }
+
+    fn place_of(&self, text: &str) -> Option<usize> {
+        self.typed.iter().position(|known| known == text.trim())
+    }
+
     fn add(&mut self, text: &str) -> bool {
         let text = text.trim();
-        if text.is_empty() || text.len() > LONGEST_SECRET || self.typed.iter().any(|known| known == text) {
+        if text.is_empty() || text.len() > LONGEST_SECRET || self.place_of(text).is_some() {
             return false;
         }
         let Ok(needle) = Needle::for_typed(text, MASK) else { return false };

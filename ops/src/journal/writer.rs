@@ -63,8 +63,7 @@ impl Writer {
 
     fn learn(&mut self, event: &Event) -> bool {
         let Event::Action(action) = event else { return self.redactor.end_run() };
-        action.shown_text().into_iter().for_each(|text| self.redactor.learn_plain(text));
-        action.hidden_text().is_some_and(|text| self.redactor.learn_secret(text))
+        action.typing().is_some_and(|(text, is_secret)| self.redactor.learn(text, is_secret))
     }
 
     fn fields(&self, Entry { time, cell, event }: Entry) -> Value {

@@ -81,7 +81,7 @@ impl Driver<'_> {
         let prepared = self.take_turn::<(Next, bool)>(target, Operation::Fill { value, force }).await?;
         let (found, _turn) = prepared.ok_or_else(|| self.interruption())?;
         let (next, is_secret) = found.value;
-        self.progress.set_field_is_plain(!is_secret);
+        self.progress.set_field_is_secret(Some(is_secret));
         match next {
             Next::Set => Ok(()),
             Next::Type if value.is_empty() => self.press(vec![Key::named("Delete")?], 0.0).await.map(drop),
@@ -93,7 +93,8 @@ impl Driver<'_> {
     pub async fn send_keys_to_focus(&self, keys: &KeyboardAction) -> Result<Delivery> {
         if keys.text().is_some() && self.shared.journal.is_on() {
             let ask = async { self.document(self.frame).await?.ask("focusIsSecret", Remote::default()).await };
-            self.progress.set_field_is_plain(matches!(tokio::time::timeout(FOCUS_PATIENCE, ask).await, Ok(Ok(false))));
+            self.progress
+                .set_field_is_secret(tokio::time::timeout(FOCUS_PATIENCE, ask).await.ok().and_then(Result::ok));
         }
         self.use_keyboard(keys).await
     }
@@ -102,7 +103,7 @@ impl Driver<'_> {
         let before = self.navigation_counts();
         let focused = self.take_turn::<bool>(target, Operation::Focus { for_typing: true }).await?;
         let (Found { value: is_secret, .. }, turn) = focused.ok_or_else(|| self.interruption())?;
-        self.progress.set_field_is_plain(!is_secret);
+        self.progress.set_field_is_secret(Some(is_secret));
         let delivery = self.use_keyboard(keys).await?;
         drop(turn);
         self.catch_up(delivery, before).await

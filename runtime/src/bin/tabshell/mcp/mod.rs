@@ -94,7 +94,7 @@ impl Server {
         let JsArguments { code, timeout_ms, title } = tools::arguments(tools::JS, request.arguments)?;
         let mut cell = agent_cell(code, timeout_ms.map(|limit| Duration::from_millis(limit.get())).or(self.timeout));
         cell.approver = elicit::approver(&context.peer);
-        cell.title = title;
+        cell.title.clone_from(&title);
         cell.request_meta = context.meta.0.0.clone();
         // A host drops the reply to a call that it cancelled. Dropping the future keeps its notices for the next.
         tokio::select! {
