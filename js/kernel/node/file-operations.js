@@ -133,7 +133,12 @@ function copyFile(path, dest, mode = 0) {
   callFile("copyfile", { call: "copy", path, dest: pathOf(dest), how });
 }
 
-/** A link to a file is copied as that file. @param {PathLike} source @param {PathLike} target @param {Options} [options] */
+/**
+ * A link to a file is copied as that file.
+ * @param {PathLike} source
+ * @param {PathLike} target
+ * @param {Options} [options]
+ */
 function cp(source, target, options = {}) {
   const [from, to] = [pathOf(source), pathOf(target)];
   const { recursive, force = true, errorOnExist, filter } = options;

@@ -58,7 +58,12 @@ function readShort(word, known, words) {
   return [name];
 }
 
-/** @param {string} word @param {Option | undefined} option @param {string | undefined} value @param {boolean} isAttached */
+/**
+ * @param {string} word
+ * @param {Option | undefined} option
+ * @param {string | undefined} value
+ * @param {boolean} isAttached
+ */
 function checkOption(word, option, value, isAttached) {
   if (!option) throw wrong("UNKNOWN_OPTION", `Unknown option '${word}'`);
   if (option.type === "boolean" && isAttached) throw wrong("INVALID_OPTION_VALUE", `Option '${word}' takes no value`);

@@ -47,7 +47,7 @@ export function createUtil() {
 
 /**
  * @param {unknown} value
- * @param {{ depth?: number | null, maxArrayLength?: number | null, maxStringLength?: number | null } | boolean} [options]
+ * @param {Partial<Record<"depth" | "maxArrayLength" | "maxStringLength", number | null>> | boolean} [options]
  * @param {number | null} [depth] The older way to give it.
  */
 function inspect(value, options, depth = 2) {

@@ -20,7 +20,7 @@ pub(super) struct Action {
     call: String,
     /// The request's JSON text, unless it is very long.
     request: Option<String>,
-    /// The id of the tab that it opened or claimed is in here.
+    /// The JSON text of the id of the tab that it opened or claimed.
     reply: Option<String>,
     url: Option<String>,
     url_after: Option<String>,
@@ -113,7 +113,7 @@ impl Action {
     pub(super) fn fields(&self) -> Value {
         let read = |text: &Option<String>| text.as_deref().and_then(|text| json::parse::<Value>(text).ok());
         let mut request = read(&self.request).map(|mut envelope| envelope["request"].take()).unwrap_or_default();
-        let mut tab = read(&self.reply).and_then(|reply| reply.get("id").cloned());
+        let mut tab = read(&self.reply);
         if let Some(inner) = request.get("page").or(request.get("tab")) {
             (tab, request) = (inner.get("tab").cloned(), inner["request"].clone());
         }

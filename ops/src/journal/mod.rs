@@ -106,12 +106,13 @@ impl Journal {
 
     /// Records the cell that last began.
     pub fn end_cell(&self, cell: &CellRecord) {
+        let output = &cell.output[..cell.output.floor_char_boundary(TEXT_LIMIT / 16)];
         self.add(Event::Cell(serde_json::json!({
             "title": cell.title.map(bounded),
             "file": cell.file.as_ref().map(|file| file.to_string_lossy()),
             "code": bounded(cell.code),
             "outcome": if cell.error.is_some() { "failed" } else { "done" },
-            "output": Some(&cell.output[..cell.output.floor_char_boundary(TEXT_LIMIT / 16)]).filter(|it| !it.is_empty()),
+            "output": (!output.is_empty()).then_some(output),
             "error": cell.error.map(writer::error_fields),
             "ms": writer::milliseconds(cell.duration),
         })));
