@@ -111,6 +111,8 @@ export interface NodeInput {
   keypress(options: { keys: string[] }): Promise<void>;
   /** Types into whatever has the focus. */
   type(options: { text: string }): Promise<void>;
+  /** Saves the file that the element links to or shows, and returns its path. */
+  downloadMedia(options: Timeout & { node_id: string | number }): Promise<string>;
 }
 
 /** An index from `ax.get()`, or `[x, y]` in the viewport. */

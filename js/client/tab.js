@@ -4,6 +4,7 @@ import { tabCapabilities } from "./codex/tab-capabilities.js";
 import { Printable, publicMembers } from "./members.js";
 import { screenshot } from "./playwright/capture.js";
 import { Dialog } from "./playwright/happenings.js";
+import { Ax, NodeInput } from "./view/ax.js";
 import { Content } from "./view/content.js";
 import { locateRef, snapshot } from "./view/snapshot.js";
 
@@ -28,6 +29,10 @@ export class Tab extends Printable {
     this.capabilities = tabCapabilities(page);
     /** @readonly */
     this.content = new Content(page);
+    /** @readonly */
+    this.ax = new Ax(page);
+    /** @readonly */
+    this.dom_cua = new NodeInput(page);
   }
 
   /** @param {import("../api/view.js").SnapshotOptions} [options] */

@@ -160,7 +160,7 @@ export interface Engine<Node = unknown> {
   adopt(node: Node): NodeId;
   release(node: NodeId): void;
   /** The elements met since the last call that may have closed shadow roots. */
-  takeSuspects(): Element[];
+  takeSuspects(): Node[];
   /** Takes closed roots, and nodes that listen for clicks. Tells whether a root was new. */
   learnOf(nodes: Node[]): boolean;
   /** Draws a text on each element, by its `TreeNode.id`, in place of the last ones. */

@@ -232,6 +232,9 @@ impl Request {
             }
             Self::Page { request: Pdf { .. } | Snapshot(_) | ExportContent(_), .. } => Limit::NAVIGATION,
             Self::Page { request: PageRequest::CallPageTool { .. }, .. } => Limit::NAVIGATION,
+            Self::Page { request: PageRequest::ReadContent { reading, .. }, .. } if reading.part.is_none() => {
+                Limit::NAVIGATION
+            }
             Self::Page { request: Screenshot(shot), .. } if shot.full_page => Limit::NAVIGATION,
             Self::Page { .. } => Limit::ACTION,
             _ => Limit::NAVIGATION,

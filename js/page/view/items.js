@@ -27,6 +27,9 @@ const ITEM_ROLES = wordSet("article listitem option row treeitem");
 const CAPTIONED_ROLES = wordSet("button checkbox menuitem menuitemcheckbox menuitemradio switch tab");
 const ITEM_CLASS = /(?:^|[-_ ])(?:item|card|result|entry|row)(?: |$)/i;
 const KEY_ATTRIBUTE = /^data-(?:[\w-]+-)?(?:id|key|uuid)$/;
+/** As in "Total: 3", "Inbox (3)" and "3 left", and unlike "Order 3". */
+const COUNT_WORDING = /: ?\W?\d|\(\d+\)|^\d+ \p{Ll}/u;
+const NEWS_ROLES = wordSet("alert status timer");
 const HAS_LETTER = /\p{L}/u;
 
 /** @param {Element} element */
@@ -107,6 +110,7 @@ export const readingOf = memoized((item) => {
   const read = (/** @type {Node} */ node, /** @type {string[]} */ into) => {
     if (node instanceof Text) return add(node.data, into);
     if (!(node instanceof Element) || nodesLeft-- <= 0 || UNSPOKEN_TAGS.has(tagOf(node))) return;
+    if (node !== item && NEWS_ROLES.has(roleOf(node) ?? "")) return;
     const isCaptioned = CAPTIONED_ROLES.has(roleOf(node) ?? "") || (node === item && isWorded(node));
     const own = isCaptioned || attributeOf(node, "contenteditable") !== null ? reading.captions : into;
     add(attributeOf(node, "aria-label") ?? attributeOf(node, "alt"), own);
@@ -194,7 +198,9 @@ function fateOf(element, neighbourhood) {
   const keepsTitle = then.texts.some((text) => isTitle(text) && after.includes(text));
   const hasNoWords = !then.texts.some((text) => HAS_LETTER.test(text));
   const isOrdinary = (/** @type {string} */ text) =>
-    isNamedCount(text) || (isUsed && (then.captions.includes(text) || (isCount(text) && (keepsTitle || hasNoWords))));
+    isNamedCount(text) ||
+    (isUsed &&
+      (then.captions.includes(text) || (isCount(text) && (keepsTitle || hasNoWords || COUNT_WORDING.test(text)))));
   return !isNeighbour && lost.every(isOrdinary) ? "relabelled" : "replaced";
 }
 

@@ -77,6 +77,8 @@ export function viewNodeFor(element) {
   const isNamed = !CELL_ROLES.has(role) || attributeOf(element, "aria-label") !== null;
   const node = { ...(role === roleOf(element) ? treeNodeFor(element, isNamed) : nodeByName(element, role)), role };
   if (element instanceof HTMLAnchorElement && node.url && !node.url.startsWith("data:")) node.url = element.href;
+  const select = tag === "option" ? element.closest("select") : null;
+  if (select && isCardChoice(select)) node.selected = false;
   if (role === "group" && tag === "details") return { role: "generic" };
   if (!isControl(element)) return unclobbered(element).matches(MODAL) ? { ...node, traits: ["modal"] } : node;
   const traits = traitsOf(element, role);
@@ -168,7 +170,11 @@ function valueOf(element) {
 
 /** @param {HTMLSelectElement} select */
 export function chosenTextOf(select) {
-  const words = [select.autocomplete, select.name, ...labelsOf(select).map((label) => label.textContent)].join();
-  if (/cc-exp|card.?exp/i.test(words)) return SECRET_MASK;
+  if (isCardChoice(select)) return SECRET_MASK;
   return treeText(Array.from(select.selectedOptions, (option) => option.label).join(", "));
 }
+
+const isCardChoice = memoized((/** @type {HTMLSelectElement} */ select) => {
+  const words = [select.autocomplete, select.name, ...labelsOf(select).map((label) => label.textContent)].join();
+  return /cc-exp|card.?exp/i.test(words);
+});

@@ -30,14 +30,18 @@ pub(super) fn merged<'a>(mut before: Vec<Line<'a>>, mut after: Vec<Line<'a>>) ->
     let mut lines = Vec::new();
     for operation in capture_diff_slices_deadline(Algorithm::Myers, &old, &new, Some(Instant::now() + PATIENCE)) {
         let (tag, gone, come) = operation.as_tag_tuple();
-        let marked = |line: &Line<'a>, mark| Line {
-            mark: if tag == DiffTag::Equal { Mark::None } else { mark },
-            ..line.clone()
-        };
-        let gone = before[gone].iter().filter(|line| tag != DiffTag::Equal && !is_in(&new_keys, line));
-        lines.extend(gone.map(|line| marked(line, Mark::Removed)));
+        if tag == DiffTag::Equal {
+            lines.extend_from_slice(&after[come]);
+            continue;
+        }
+        let gone: Vec<&Line> = before[gone].iter().filter(|line| !is_in(&new_keys, line)).collect();
         let mark_of = |line: &Line| if is_in(&old_keys, line) { Mark::Changed } else { Mark::Added };
-        lines.extend(after[come].iter().map(|line| marked(line, mark_of(line))));
+        let mut come = after[come].iter().map(|line| Line { mark: mark_of(line), ..line.clone() }).peekable();
+        // What is gone stays under its parent, even one that has changed.
+        let is_above = |line: &Line| line.mark == Mark::Changed && gone.first().is_some_and(|it| line.depth < it.depth);
+        lines.extend(std::iter::from_fn(|| come.next_if(is_above)));
+        lines.extend(gone.iter().map(|&line| Line { mark: Mark::Removed, ..line.clone() }));
+        lines.extend(come);
     }
     link(&mut lines);
     lines

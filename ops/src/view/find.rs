@@ -12,6 +12,7 @@ use crate::tree::Item;
 
 /// A row, or what a match holds, is shown with it up to this many lines.
 const CONTEXT_LINES: usize = 12;
+const MAX_LABEL_BYTES: usize = 80;
 
 #[derive(Debug, Deserialize)]
 #[serde(untagged)]
@@ -92,8 +93,9 @@ fn context_of(lines: &[Line], index: usize) -> std::ops::Range<usize> {
     if let Some(item) = item.map(extent).filter(|item| item.len() <= CONTEXT_LINES) {
         return item;
     }
-    // Text that a control follows is likely its label.
-    let is_label = lines[index].node.is_none() && lines.get(index + 1).is_some_and(|next| next.is_control);
+    // A short text is likely the label of what follows it: a field, a value or a definition.
+    let is_short = lines[index].node.is_none() && lines[index].texts.concat().len() <= MAX_LABEL_BYTES;
+    let is_label = is_short && lines.get(index + 1).is_some_and(|next| next.is_control || next.node.is_none());
     if is_label { index..index + 2 } else { extent(index) }
 }
 

@@ -128,6 +128,16 @@ pub fn render(scene: &Scene, options: &Options, refs: &mut Refs) -> Result<Strin
     })
 }
 
+/// The controls that a snapshot would give refs to.
+pub fn controls_in(tree: &[Item], off_screen_too: bool) -> Vec<Key> {
+    let lines = prune::lines_of(tree, None, USUAL_BUDGET.line_width());
+    lines
+        .iter()
+        .filter(|line| line.is_control && (line.on_screen || off_screen_too))
+        .filter_map(Line::shown_key)
+        .collect()
+}
+
 /// The controls, under the rows and regions that tell them apart.
 fn interactive(lines: Vec<Line>, style: Style) -> Vec<Line> {
     if style == Style::Dom {

@@ -89,7 +89,11 @@ impl Pruner {
         if line.role() == "listitem" && is_plain(&line) && lift_sublist(&mut children) {
             return parts.append(&mut children);
         }
-        if line.texts.is_empty() && children.first().is_some_and(Part::is_text) {
+        // The first paragraph of a mere region says nothing of the region.
+        let is_known_by_text =
+            line.is_control || line.is_item() || line.is_news() || line.has_role(&["heading", "tooltip"]);
+        let leads = |first: &Part| first.is_text() && (is_known_by_text || first.line.key.is_none());
+        if line.texts.is_empty() && children.first().is_some_and(leads) {
             line.texts = children.remove(0).line.texts;
         }
         if line.is_control && line.name.is_empty() && line.texts.len() == 1 && !line.has_role(&FIELD_ROLES) {

@@ -16,7 +16,7 @@ use crate::view::prose::{Excerpt, Format};
 
 #[derive(Debug, Deserialize)]
 pub struct Reading {
-    part: Option<Target>,
+    pub part: Option<Target>,
     format: Format,
 }
 

@@ -11,10 +11,10 @@ use crate::cdp::remote::Remote;
 use crate::error::Result;
 use crate::input::Point;
 use crate::page::Driver;
+use crate::page::engine::Operation;
 use crate::page::locate::Target;
 use crate::tab::document::{Document, Element, NodeId};
-use crate::tree::for_each_node;
-use crate::view::Key;
+use crate::view::{self, Key};
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -80,14 +80,8 @@ impl Driver<'_> {
     async fn controls(&self, on_whole_page: bool) -> Result<Vec<Key>> {
         let source = self.document(self.frame).await?.id;
         let walk = if on_whole_page { Walk::WHOLE } else { Walk::SCREEN };
-        let mut tree = self.read_view(&Target::whole(None), source, walk, None).await?.value.tree;
-        let mut keys = Vec::new();
-        for_each_node(&mut tree, &mut |node| {
-            keys.extend(
-                (node.is_control && node.tag != "option" && (node.on_screen || on_whole_page)).then(|| node.key()),
-            );
-        });
-        Ok(keys)
+        let tree = self.read_view(&Target::whole(None), source, walk, None).await?.value.tree;
+        Ok(view::controls_in(&tree, on_whole_page))
     }
 
     pub async fn elements_at(&self, mut probe: Probe) -> Result<Hit> {
@@ -96,7 +90,7 @@ impl Driver<'_> {
         while let Some(document) = next.take() {
             // The walk of the screen is what teaches the engine of closed roots and listeners.
             self.tell_of_listeners(document.id).await;
-            self.read_all(&Target::whole(Some(document.place())), super::Operation::View(Walk::SCREEN)).await?;
+            self.read_all(&Target::whole(Some(document.place())), Operation::View(Walk::SCREEN)).await?;
             match document.ask("elementsAt", Remote::from_value(&probe)).await? {
                 Probed::Frame { owner, point, selector } => {
                     hit.frames.push(selector);

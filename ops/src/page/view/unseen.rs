@@ -5,12 +5,12 @@ use std::collections::HashSet;
 use chromiumoxide::cdp::browser_protocol::dom_debugger;
 use futures_util::future::join_all;
 use serde::Deserialize;
-use serde_json::json;
 
 use super::Walked;
 use crate::cdp::remote::{CallFunction, Remote};
 use crate::cdp::runtime;
 use crate::error::Result;
+use crate::json::{self, Raw};
 use crate::page::engine::Operation;
 use crate::page::locate::{Found, Target};
 use crate::page::{Driver, is_navigated_away};
@@ -47,15 +47,16 @@ impl Driver<'_> {
     pub(super) async fn read_all(&self, target: &Target, operation: Operation<'_>) -> Result<Found<Walked>> {
         let mut depth = 0;
         loop {
-            let Found { document, value: Reading { value, has_suspects } } = self.find(target, operation).await?;
+            let Found { document, value: raw } = self.find::<Raw>(target, operation).await?;
+            // Once a secret has been escaped, cut in two or saved, it is too late to strike it.
+            let Reading { value, has_suspects } = json::read(&self.shared.secrets.strike_json(raw.get().to_owned())?)?;
             depth += 1;
-            let is_complete = match has_suspects && depth <= MAX_CLOSED_DEPTH {
-                false => true,
-                true => match open_closed_roots(&document).await {
+            let is_complete = !has_suspects
+                || depth > MAX_CLOSED_DEPTH
+                || match open_closed_roots(&document).await {
                     Err(error) if is_navigated_away(&error) => false,
                     found_any => !found_any?,
-                },
-            };
+                };
             if is_complete {
                 return Ok(Found { document, value });
             }
@@ -83,7 +84,7 @@ async fn open_closed_roots(document: &Document) -> Result<bool> {
         deep_serialized_value: Deep<Vec<Deep<DeepNode>>>,
     }
     let serialization_options = Some(runtime::SerializationOptions {
-        additional_parameters: Some(json!({ "includeShadowTree": "all", "maxNodeDepth": 0 })),
+        additional_parameters: Some(serde_json::json!({ "includeShadowTree": "all", "maxNodeDepth": 0 })),
         ..runtime::SerializationOptions::new(runtime::SerializationOptionsSerialization::Deep)
     });
     let call = runtime::CallFunctionOnParams {

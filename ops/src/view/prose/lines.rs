@@ -2,13 +2,13 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 
 use crate::tree::{Item, Node};
 
 /// What Markdown would take for its own within a line. An underscore inside a word is not.
 static INLINE_MARK: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"[\\`*\[\]]|<[[:alpha:]/!]|\b_|_\b").expect("the pattern is valid"));
+    LazyLock::new(|| Regex::new(r"[\\`*\[\]]|<[[:alpha:]/!]|\b_+|_+\b").expect("the pattern is valid"));
 static LINE_MARK: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"^(#+ |[-+] |>|~~~|[-=]+$)").expect("the pattern is valid"));
 
@@ -51,7 +51,10 @@ impl Writer {
                 continue;
             }
             self.text.extend((starts_line && LINE_MARK.is_match(line.trim_end())).then_some('\\'));
-            self.text += &INLINE_MARK.replace_all(line, r"\$0");
+            let escape = |mark: &Captures| {
+                if mark[0].starts_with('_') { "\\_".repeat(mark[0].len()) } else { format!("\\{}", &mark[0]) }
+            };
+            self.text += &INLINE_MARK.replace_all(line, escape);
         }
     }
 

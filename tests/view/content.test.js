@@ -1,0 +1,59 @@
+import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
+import { test } from "node:test";
+import { callForMore, refOf, rows, useViewSession } from "./support.js";
+
+const view = useViewSession();
+const ARTICLE = `<style>b { color: red }</style><nav hidden>Menu</nav><article class=post><h1>Tea &amp; <i>cake</i></h1>
+  <p>See <a href="https://example.com/a(1)">the <b>guide</b></a>, or <code>a_b</code>.<br>2 * 3 &lt;b&gt; __x__</p>
+  <ol start=3><li>One<ul><li>Inner</ul><li><p>Two</ol><blockquote>Said</blockquote><pre>if x:\n  y()</pre>
+  <table><thead><tr><th>Item<th>Price<tbody><tr><td>A|B<td>$5<tr><td colspan=2>None</table><script>0</script></article>`;
+
+test("a page is read as Markdown, text or plain HTML", async () => {
+  await view.open(ARTICLE);
+  assert.equal(
+    await view.value("tab.content.markdown()"),
+    [
+      "# Tea & *cake*",
+      "See [the **guide**](https://example.com/a%281%29), or `a_b`.\n2 \\* 3 \\<b> \\_\\_x\\_\\_",
+      "3. One\n   - Inner\n4. Two",
+      "> Said",
+      "```\nif x:\n  y()\n```",
+      "| Item | Price |\n| --- | --- |\n| A\\|B | $5 |\n| None |  |",
+    ].join("\n\n"),
+  );
+  assert.equal(await view.value('tab.content.text("p >> nth=0")'), "See the guide, or a_b.\n2 * 3 <b> __x__");
+  assert.equal(await view.value('tab.content.html(page.getByRole("heading"))'), "<h1>Tea &amp; <em>cake</em></h1>");
+  const table = refOf(await view.snapshot(), "table");
+  assert.equal(await view.value(`tab.content.text("${table}")`), "Item\tPrice\nA|B\t$5\nNone");
+  assert.doesNotMatch(await view.value("tab.content.html()"), /script|style|class|Menu|<b>/);
+});
+
+test("a long text is cut with the call for the rest, and exported whole", async () => {
+  const frame = view.server.cross.html("<h2>Framed</h2>");
+  await view.open(
+    `<main>${rows(2000, (row) => `<p>Line ${row} 😀 of the text</p>`)}<iframe src="${frame}"></iframe></main>`,
+  );
+  let [text, whole] = [await view.value('tab.content.markdown(page.locator("main"))'), ""];
+  for (; callForMore(text); text = await view.value(callForMore(text))) {
+    assert.ok(text.length <= 20_000);
+    whole += text.slice(0, text.lastIndexOf("\n[Cut"));
+  }
+  assert.notEqual(whole, "");
+  assert.match(text, /Line 2000 [^]*## Framed$/);
+  const [first, second] = [
+    await view.value("tab.content.export()"),
+    await view.value('tab.content.export({ format: "html" })'),
+  ];
+  assert.equal(await readFile(first, "utf8"), whole + text);
+  assert.match(await readFile(second, "utf8"), /<h2>Framed<\/h2>/);
+});
+
+test("a very deep page loses no text", async () => {
+  await view.open(`${"<blockquote>a".repeat(400)}<button>End</button>`);
+  assert.equal(
+    await view.value('tab.content.text().then((text) => text.replace(/\\s/g, ""))'),
+    `${"a".repeat(400)}End`,
+  );
+  assert.match(await view.snapshot('{ find: "End" }'), /button "End"/);
+});
