@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { mkdir, readdir, readFile, stat, truncate, utimes, writeFile } from "node:fs/promises";
 import { after, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
+import { attendedSession, origin, workspaceWith } from "../policy/support.js";
 import { startServer } from "../support/server.js";
 import { binary, createWorkspace } from "../support/tabshell.js";
 import { failureOf } from "./support.js";
@@ -73,6 +74,24 @@ test("cells, actions and decisions are recorded in order, in a private file", as
   assert.deepEqual([cell.title, cell.code, cell.output, cell.ms > 0], ["Send the form", code, "Done", true]);
   assert.equal(missed.error.layer, "page");
   assert.match(entries.find((entry) => entry.type === "decision").reason, /--deny-site/);
+});
+
+test("what a person answers is a decision", async (context) => {
+  const workspace = await workspaceWith(context, { config: origin("default", { access: "ask" }) });
+  const session = await attendedSession(workspace);
+  session.answers.push("no", "session");
+  const visit = `await tab.goto("${server.origin}/done")`;
+  await failureOf(session, visit);
+  await session.output(visit);
+  await session.close();
+  const decisions = parse(await textOf(workspace)).filter(({ type }) => type === "decision");
+  assert.deepEqual(
+    decisions.map(({ cell, answer, reason }) => [cell, answer, reason.includes(server.origin)]),
+    [
+      [2, "refused", true],
+      [3, "approved", true],
+    ],
+  );
 });
 
 test("no secret is left anywhere, even in a cell that was written before it was typed", async (context) => {
