@@ -1,5 +1,6 @@
 import type { Secret } from "./policy.js";
 import type { Browser, Bytes, Point, Size, Tab, TabInfo, Timeout } from "./tabshell.js";
+import type { Ax } from "./view.js";
 
 /** The exports of "tabshell:browser-client". The globals are ready without them. */
 export interface BrowserClient {
@@ -182,8 +183,12 @@ export interface Cua {
   readonly computer: { target: undefined; launch_app(options: { app: string }): Promise<never> };
 }
 
-/** A tab from `cua`. */
-export interface CuaTab extends Tab {
+/** A tab from `cua`. It has the actions of `tab.ax` directly on it. */
+export interface CuaTab extends Tab, Omit<Ax, "get" | "write"> {
+  /** The same as `ax.get()`: the page as numbered lines. */
+  getAXState(options?: Emit & { disableDiffing?: boolean }): Promise<string>;
+  /** That, and a screenshot. */
+  getAXStateAndScreenshot(options?: Emit & { disableDiffing?: boolean }): Promise<{ state: string; screenshot: Bytes }>;
   /** The same as `screenshot()`. */
   getScreenshot(options?: Emit): Promise<Bytes>;
 }

@@ -46,7 +46,7 @@ async function liveMembers(address, downloadAddress) {
     FileChooser: await caused("filechooser", () => page.click("input")),
     Download: await caused("download", () => page.click("a")),
     Expect: implemented,
-    Content: tab.content,
+    ...{ Content: tab.content, Ax: tab.ax, NodeInput: tab.dom_cua },
     Secret: secret("name"),
   });
   const namesOf = (object) =>

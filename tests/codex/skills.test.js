@@ -129,3 +129,16 @@ test("the cua global opens, lists and finds tabs, and prints what it reads", asy
     assert.match(await failureOf(session, `await cua.${call}`), /^\[desktop\] .*Desktop control is not available/);
   }
 });
+
+test("a tab from cua acts by the numbers of its state", async () => {
+  const { text, images } = await session.js("await made.getAXStateAndScreenshot(); 'printed'");
+  assert.match(text, /^Browser tab: \d+, Title: "Order"/);
+  assert.equal(images.length, 1);
+  const indexOf = (name) => new RegExp(`(\\d+) (?:button|text ?\\w*) ${name}`, "g").exec(text)[1];
+  const title = await session.output(`
+    await made.setValue(${indexOf("Name")}, "Ada");
+    await made.typeText(" L");
+    await made.click(${indexOf("Send")});
+    await made.title()`);
+  assert.equal(title, "Ada L");
+});

@@ -32,12 +32,28 @@ function browserOf(id) {
 /** A tab with the calls of `tab.ax` directly on it. */
 class CuaTab extends Tab {
   /** @param {Emit} [options] */
+  async getAXState(options) {
+    return emitted(await this.ax.get("state"), options);
+  }
+
+  /** @param {Emit} [options] */
   async getScreenshot(options) {
     const image = await this.screenshot();
     if (options?.emit !== false) await output.emitImage(image);
     return image;
   }
+
+  /** @param {Emit} [options] */
+  async getAXStateAndScreenshot(options) {
+    return { state: await this.getAXState(options), screenshot: await this.getScreenshot(options) };
+  }
 }
+
+const OF_AX = [
+  ...["click", "drag", "scroll", "setValue", "selectText", "performSecondaryAction"],
+  ...["pressKey", "typeText", "paste"],
+];
+defineMethods(CuaTab, OF_AX, (tab, method, parameters) => Reflect.get(tab.ax, method).apply(tab.ax, parameters));
 
 /** @param {TabInfo[]} tabs @param {{ url?: string, mention?: string }} wanted */
 function findTab(tabs, { url, mention }) {

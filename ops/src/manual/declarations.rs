@@ -12,6 +12,7 @@ pub struct Declaration {
     pub comment: String,
     /// The line up to its brace, or the whole of a type whose fields have no comments.
     pub head: String,
+    /// Every name after `extends`, so that `Omit<Ax, "get">` leads to `Ax`.
     pub bases: Vec<String>,
     /// Whether it has behaviour. Plain data is shown wherever it is used.
     pub is_object: bool,
@@ -60,7 +61,12 @@ fn interface(program: &Program, found: &TSInterfaceDeclaration) -> Declaration {
     }
     Declaration {
         head: one_line(program, Span::new(found.span.start, found.body.span.start)),
-        bases: found.extends.iter().flat_map(|base| first_word(&one_line(program, base.span))).collect(),
+        bases: found
+            .extends
+            .iter()
+            .flat_map(|base| words(base.span.source_text(program.source_text)))
+            .map(str::to_owned)
+            .collect(),
         is_object,
         members,
         ..Declaration::default()
