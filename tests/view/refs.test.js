@@ -94,6 +94,14 @@ test("rows that read alike are told apart by the page's own keys", async () => {
   await assertStale(ref);
 });
 
+test("a row that its own button gives to the same customer's next order is another row", async () => {
+  await view.open(`<table><tr><td id=order>Order 1<td>Ann<td><button onclick="order.textContent='Order 9'">Ship</button>
+    <tr><td>Order 2<td>Bob<td><button>Ship</button></table>`);
+  const ref = refOf(await view.snapshot(), "Ship");
+  await view.output(`await tab.ref("${ref}").click()`);
+  await assertStale(ref);
+});
+
 test("a row that is reused as the pointer arrives is not clicked", async () => {
   await view.open(`<ul><li><b id=who>Ann</b> <button onpointerover="who.textContent='Zed'" onclick="document.title='hit'">Delete</button>
     <li><b>Bob</b> <button>Delete</button></ul>`);

@@ -197,10 +197,10 @@ function fateOf(element, neighbourhood) {
     !others.flat().map(withoutNumbers).includes(withoutNumbers(text));
   const keepsTitle = then.texts.some((text) => isTitle(text) && after.includes(text));
   const hasNoWords = !then.texts.some((text) => HAS_LETTER.test(text));
+  const isTally = (/** @type {string} */ text) =>
+    HAS_LETTER.test(text) ? COUNT_WORDING.test(text) : keepsTitle || hasNoWords;
   const isOrdinary = (/** @type {string} */ text) =>
-    isNamedCount(text) ||
-    (isUsed &&
-      (then.captions.includes(text) || (isCount(text) && (keepsTitle || hasNoWords || COUNT_WORDING.test(text)))));
+    isNamedCount(text) || (isUsed && (then.captions.includes(text) || (isCount(text) && isTally(text))));
   return !isNeighbour && lost.every(isOrdinary) ? "relabelled" : "replaced";
 }
 
