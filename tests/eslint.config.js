@@ -3,7 +3,19 @@ import js from "@eslint/js";
 import globals from "globals";
 
 const readonly = (...names) => Object.fromEntries(names.map((name) => [name, "readonly"]));
-const cell = readonly("agent", "args", "browser", "Buffer", "cua", "display", "expect", "input", "nodeRepl", "secret");
+const cell = readonly(
+  "agent",
+  "args",
+  "browser",
+  "Buffer",
+  "cua",
+  "display",
+  "expect",
+  "input",
+  "nodeRepl",
+  "secret",
+  "skills",
+);
 const environment = (files, ...sets) => ({ files, languageOptions: { globals: Object.assign({}, ...sets) } });
 
 export default [

@@ -2,6 +2,7 @@ import type { Agent, BrowserCapabilities, Capabilities, Coordinates, Cua, TabCap
 import type { Expect } from "./expect.js";
 import type { NavigationOptions, Page, ScreenshotOptions } from "./playwright.js";
 import type { Secret } from "./policy.js";
+import type { Skills } from "./skills.js";
 import type { TabView } from "./view.js";
 
 /** In milliseconds, by either name; 0 is no limit. Actions wait 5 s by default, and navigations 30 s. */
@@ -24,6 +25,8 @@ export interface Globals {
   expect: Expect;
   /** Names a value that the user stored with `tabshell secret set`: `await field.fill(secret("name"))`. */
   secret(name: string): Secret;
+  /** Lists and calls skills. */
+  skills: Skills;
   /** Shows an image, or prints any other value. */
   display(value: unknown): Promise<void>;
 }

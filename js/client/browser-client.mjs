@@ -5,6 +5,7 @@ import { agent, browser } from "./browser.js";
 import { cua } from "./codex/cua.js";
 import { expect } from "./expect/expect.js";
 import { secret } from "./secret.js";
+import { skills } from "./skills.js";
 
 /** Shows an image, or prints any other value. @param {unknown} value */
 async function display(value) {
@@ -17,7 +18,7 @@ async function display(value) {
 
 /** The globals that every kernel starts with. */
 export function createGlobals() {
-  return { browser, agent, cua, display, expect, secret };
+  return { browser, agent, cua, display, expect, secret, skills };
 }
 
 /** For skills that set the runtime up themselves. @param {{ globals?: object }} [options] */

@@ -5,7 +5,7 @@ use std::{env, fmt};
 
 use serde::{Deserialize, Serialize};
 
-use crate::policy::{Pattern, Permission};
+use crate::policy::{FolderLimit, Pattern, Permission, SkillRights};
 
 const REQUIREMENTS: &str = "/etc/tabshell/requirements.toml";
 /// The name of a project's policy file.
@@ -49,6 +49,8 @@ pub struct PolicyConfig {
     pub project_files: Vec<PathBuf>,
     /// The user's rules for this session.
     pub flags: Vec<SiteFlag>,
+    /// The skill that the session runs, after any that called it. Each narrows.
+    pub skills: Vec<SkillRights>,
 }
 
 /// A rule given on the command line. It prints as its option.
@@ -82,6 +84,7 @@ impl PolicyConfig {
             user_folder: user_folder.to_owned(),
             project_files: working_folder.ancestors().map(|folder| folder.join(PROJECT_FILE)).collect(),
             flags: Vec::new(),
+            skills: Vec::new(),
         }
     }
 
@@ -92,6 +95,11 @@ impl PolicyConfig {
 }
 
 impl Config {
+    /// Whether the browser may hold the user's logins.
+    pub fn holds_logins(&self) -> bool {
+        self.backend().holds_logins
+    }
+
     pub(crate) fn backend(&self) -> Backend {
         let is_isolated = self.browser.is_isolated();
         Backend { holds_logins: !is_isolated || self.profile.is_some(), takes_flags: is_isolated }
@@ -120,4 +128,6 @@ pub struct FileRules {
     pub private: Vec<PathBuf>,
     /// Whether a file that the session did not create may be replaced outside `writable`.
     pub overwrite: bool,
+    /// What each skill in turn leaves of these rights.
+    pub limits: Vec<FolderLimit>,
 }

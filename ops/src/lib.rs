@@ -41,8 +41,8 @@ pub use journal::{CellRecord, Journal};
 pub use notice::{Notice, NoticeKind};
 use outbox::Topic;
 pub use policy::{
-    Answer, Approval, Approver, Clock, Consent, Explanation, FileCall, Files, Pattern, Permission, Question, SiteRules,
-    Source, explain,
+    Answer, Approval, Approver, Clock, Consent, Explanation, FileCall, Files, FolderLimit, Pattern, Permission,
+    Question, SiteRules, SkillRights, Source, explain,
 };
 pub use progress::Progress;
 pub use secrets::{Secret, SecretStore};
@@ -76,6 +76,16 @@ impl Ops {
     /// Withdraws any open question, and ends the approvals that were for once.
     pub fn end_cell(&self) {
         self.shared.policy.end_cell();
+    }
+
+    /// Asks whoever attends the running cell, for a session that the cell has started.
+    pub fn approver(&self) -> Arc<dyn Approver> {
+        self.shared.policy.clone()
+    }
+
+    /// Adds a notice to the next result.
+    pub fn notify(&self, kind: NoticeKind, text: String) {
+        self.shared.outbox.notify(kind, text.clone(), text);
     }
 
     /// Stands still while a person is being asked.

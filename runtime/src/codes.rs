@@ -1,7 +1,7 @@
 //! Every cause of failure in the kernel, the session and the trust check, with its usual hint.
 
 use tabshell_ops::Code;
-use tabshell_ops::Layer::{Kernel, Script, Trust};
+use tabshell_ops::Layer::{Kernel, Policy, Script, Trust};
 
 pub const SYNTAX: Code = Code::new(Script, "syntax", "Correct the code at that place.");
 pub const THROWN: Code = Code::new(Script, "thrown", "What ran before the throw has taken effect.");
@@ -13,6 +13,17 @@ pub const BAD_IMAGE: Code =
 pub const TOO_LARGE: Code = Code::new(Script, "too-large", "Send it in smaller parts.");
 pub const FOLDER: Code = Code::new(Script, "folder", "Set TABSHELL_HOME to a folder of your own.");
 pub const EXPORT: Code = Code::new(Script, "export", "Name a folder that you may write.");
+
+pub const BAD_SKILL: Code = Code::new(Script, "bad-skill", "`tabshell docs skills` describes a skill's folder.");
+pub const NO_ENTRY: Code = Code::new(Script, "no-entry", "A skill without one is instructions for a model to follow.");
+pub const NO_SKILL: Code = Code::new(Script, "no-skill", "Give a name from skills.list(), or a skill's folder.");
+pub const BAD_INPUT: Code = Code::new(Script, "bad-input", "Give the inputs as an object.");
+pub const SKILL_FILE: Code = Code::new(Policy, "stored-file", "Mend or delete the file, and approve each skill again.");
+pub const SKILL_UNAPPROVED: Code = Code::new(
+    Policy,
+    "skill-unapproved",
+    "The user reads the skill, then agrees at a terminal or runs `tabshell skills approve FOLDER`.",
+);
 
 pub const TIMEOUT: Code = Code::new(
     Kernel,

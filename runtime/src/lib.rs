@@ -21,6 +21,7 @@ mod folders;
 pub mod frame;
 mod kernel;
 mod session;
+pub mod skill;
 mod text;
 pub mod trust;
 

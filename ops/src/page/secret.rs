@@ -20,6 +20,7 @@ pub enum Typing {
 impl Driver<'_> {
     /// Into `target`, or else wherever the focus is.
     pub async fn type_secret(&self, name: &str, how: Typing, target: Option<&Target>) -> Result<()> {
+        self.shared.config.policy.skills.iter().try_for_each(|skill| skill.check_secret(name))?;
         let secret = self.shared.secrets.describe(name)?;
         let typist = Driver { secret: Some(&secret), ..self.in_frame(self.frame) };
         self.tab.shield_new_documents().await?;

@@ -10,8 +10,9 @@ use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
 
 use super::clock::Clock;
-use super::{Pattern, Permission};
+use super::{Pattern, Permission, SkillRights};
 use crate::codes;
+use crate::config::PolicyConfig;
 use crate::error::Result;
 use crate::stored::StoredList;
 
@@ -33,6 +34,8 @@ pub struct Question {
     pub may_be_stored: bool,
     /// Whether [`Consent::Session`] ends with the agent's turn.
     pub ends_with_turn: bool,
+    /// The whole question, when it is whether to run a skill. The skill's own sites then bound the approval.
+    pub skill: Option<String>,
 }
 
 /// One permission on one site.
@@ -72,6 +75,8 @@ enum EndOf {
 #[derive(Debug)]
 pub struct Approvals {
     pub stored: StoredList<Approval>,
+    /// What came with the approval of a skill. It counts wherever a stored one would.
+    by_skills: Vec<Approval>,
     pub clock: Clock,
     state: Mutex<State>,
     one_question: tokio::sync::Mutex<()>,
@@ -99,9 +104,10 @@ impl Approval {
 }
 
 impl Approvals {
-    pub fn new(folder: &Path) -> Self {
-        let stored = Approval::stored_in(folder);
-        Self { stored, clock: Clock::default(), state: Mutex::default(), one_question: Default::default() }
+    pub fn new(config: &PolicyConfig) -> Self {
+        let stored = Approval::stored_in(&config.user_folder);
+        let by_skills = config.skills.iter().flat_map(SkillRights::approvals).collect();
+        Self { stored, by_skills, clock: Clock::default(), state: Mutex::default(), one_question: Default::default() }
     }
 
     pub fn begin_cell(&self, approver: Option<Arc<dyn Approver>>) {
@@ -122,6 +128,7 @@ impl Approvals {
     /// The sites that have an approval of any kind.
     pub fn sites(&self) -> Vec<Pattern> {
         let mut approvals = self.stored.read().unwrap_or_default();
+        approvals.extend(self.by_skills.clone());
         approvals.extend(self.state.lock().granted.iter().map(|(approval, _)| approval.clone()));
         approvals.into_iter().map(|approval| approval.site).collect()
     }
@@ -136,7 +143,8 @@ impl Approvals {
         if let Some(pass) = self.state.lock().granted.iter().find_map(pass) {
             return Ok(Some(pass));
         }
-        let stored = if question.may_be_stored { self.stored.read()? } else { Vec::new() };
+        let stored =
+            if question.may_be_stored { [self.stored.read()?, self.by_skills.clone()].concat() } else { Vec::new() };
         Ok(stored.iter().any(|approval| approval.answers(&question.approval)).then(Pass::default))
     }
 
@@ -154,6 +162,14 @@ impl Approvals {
         let answer = attending.run_until_cancelled(approver.ask(question)).await.flatten();
         drop(stopped);
         answer.map(|consent| Ok((consent, self.record(question, consent)?))).transpose()
+    }
+
+    /// Puts the question of a session that this one has started. The answer is that session's to keep.
+    pub async fn pass_on(&self, question: &Question) -> Option<Consent> {
+        let (approver, attending) = self.state.lock().approver.clone()?;
+        let _turn = self.one_question.lock().await;
+        let _stopped = self.clock.stop();
+        attending.run_until_cancelled(approver.ask(question)).await.flatten()
     }
 
     fn record(&self, question: &Question, consent: Consent) -> Result<Pass> {
@@ -177,16 +193,28 @@ impl Approvals {
 }
 
 impl Question {
+    /// Whether to run a skill, in these words.
+    pub fn about_skill(words: String) -> Self {
+        let approval = Approval { permission: Permission::Access, site: Pattern::EVERY_SITE };
+        Self { approval, may_be_stored: true, ends_with_turn: false, skill: Some(words) }
+    }
+
     /// The answers on offer, the mildest first.
     pub fn choices(&self) -> &'static [Consent] {
         const ALL: [Consent; 4] = [Consent::No, Consent::Once, Consent::Session, Consent::Always];
+        if self.skill.is_some() {
+            return &[Consent::No, Consent::Once, Consent::Always];
+        }
         if self.may_be_stored { &ALL } else { &ALL[..3] }
     }
 }
 
 impl fmt::Display for Question {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "Let the script {}?", self.approval)
+        match &self.skill {
+            Some(words) => formatter.write_str(words),
+            None => write!(formatter, "Let the script {}?", self.approval),
+        }
     }
 }
 

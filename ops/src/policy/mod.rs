@@ -11,6 +11,7 @@ mod required;
 mod rules;
 mod schema;
 mod sites;
+mod skill;
 #[cfg(test)]
 mod tests;
 mod wire;
@@ -22,13 +23,15 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 pub use approvals::{Approval, Approver, Consent, Pass, Question};
 pub use clock::Clock;
-pub use files::{FileCall, Files};
+pub use files::{FileCall, Files, FolderLimit};
+use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
 pub use pattern::Pattern;
 pub use permission::{Answer, Permission};
 pub use required::Requirements;
 pub use rules::Source;
 pub use sites::{Explanation, SiteRules};
+pub use skill::SkillRights;
 use url::Url;
 pub use wire::Fence;
 
@@ -203,6 +206,12 @@ impl Policy {
     /// Whether each request must be put to [`Self::denial_of`], for want of flags.
     pub fn needs_interception(&self) -> bool {
         !self.sites.rules.backend.takes_flags && self.sites.rules.ever(Permission::Access, Answer::Deny)
+    }
+}
+
+impl Approver for Policy {
+    fn ask<'a>(&'a self, question: &'a Question) -> BoxFuture<'a, Option<Consent>> {
+        Box::pin(self.sites.approvals.pass_on(question))
     }
 }
 

@@ -7,7 +7,7 @@ use std::{fmt, fs, io};
 use serde::Serialize;
 
 use super::pattern::Hosts;
-use super::{Answer, Pattern, Permission, schema};
+use super::{Answer, Pattern, Permission, SkillRights, schema};
 use crate::codes;
 use crate::config::{Backend, PolicyConfig, SiteFlag};
 use crate::error::Result;
@@ -106,6 +106,7 @@ impl Rules {
             }
             files.push((path.clone(), text));
         }
+        layers.extend(config.skills.iter().map(SkillRights::layer));
         layers.push(user);
         Ok(Self { layers, backend, files })
     }

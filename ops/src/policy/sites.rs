@@ -39,10 +39,7 @@ pub struct Explanation {
 impl SiteRules {
     /// Reads every policy file. One that cannot be read, or holds a mistake, is an error.
     pub fn load(config: &Config) -> Result<Self> {
-        Ok(Self {
-            rules: Rules::load(&config.policy, config.backend())?,
-            approvals: Approvals::new(&config.policy.user_folder),
-        })
+        Ok(Self { rules: Rules::load(&config.policy, config.backend())?, approvals: Approvals::new(&config.policy) })
     }
 
     /// Each policy file that was found, with its text.
@@ -111,6 +108,7 @@ impl SiteRules {
     fn question(&self, permission: Permission, site: Option<&Pattern>) -> Question {
         Question {
             approval: Approval { permission, site: site.cloned().unwrap_or(Pattern::EVERY_SITE) },
+            skill: None,
             may_be_stored: !self.rules.forbids_standing_approval(site, site),
             ends_with_turn: permission == Permission::Access
                 && self.rules.restriction(Switch::ApprovalPastTurn, site).is_some(),

@@ -12,7 +12,7 @@ use tokio::time::{Instant, sleep_until, timeout};
 
 use super::cell::{Cell, CellResult, Image, Output};
 use super::imports::{Imports, file_url};
-use super::link::{KernelHost, Link, Outbox};
+use super::link::{Link, Outbox};
 use super::requests::{Request, Requests};
 use super::stop::{Reason, Stop};
 use super::transcript::{Sink, Transcript};
@@ -38,7 +38,7 @@ pub enum Command {
 
 pub struct Driver {
     ops: Arc<Ops>,
-    host: KernelHost,
+    config: Arc<SessionConfig>,
     kernel: Option<Link>,
     outbox: Outbox,
     imports: Imports,
@@ -62,17 +62,17 @@ struct Running {
 }
 
 impl Driver {
-    pub fn new(SessionConfig { ops, kernel, trust }: SessionConfig) -> Result<Self> {
+    pub fn new(config: SessionConfig) -> Result<Self> {
         let outbox = Outbox::default();
         let events = outbox.clone();
         // An event past the size limit has no caller to refuse.
-        let ops = Ops::new(ops, move |event| drop(events.send(&ToKernel::Event, event.as_bytes())))?;
+        let ops = Ops::new(config.ops.clone(), move |event| drop(events.send(&ToKernel::Event, event.as_bytes())))?;
         Ok(Self {
             ops: Arc::new(ops),
-            host: kernel,
             kernel: None,
             outbox,
-            imports: Imports::new(trust),
+            imports: Imports::new(config.trust.clone()),
+            config: Arc::new(config),
             requests: Requests::default(),
             transcript: Transcript::default(),
             running: None,
@@ -157,7 +157,7 @@ impl Driver {
         let files = self.ops.files();
         if self.kernel.is_none() {
             let failed = |cause| codes::KERNEL_START.error(format!("cannot start the kernel: {cause}"));
-            let kernel = Link::start(&self.host, &self.outbox).map_err(failed)?;
+            let kernel = Link::start(&self.config.kernel, &self.outbox).map_err(failed)?;
             // The check runs while the kernel loads its snapshot.
             let client = TrustedClient::embedded().verify()?;
             let text = |path: &Path| path.to_string_lossy().into_owned();
@@ -189,7 +189,7 @@ impl Driver {
             FromKernel::Request { id, cell, label } => {
                 let cell_deadline = running.filter(|running| Some(running.id) == cell).and_then(|own| own.deadline);
                 let request = Request { id, cell, cell_deadline, label, text: text(body) };
-                self.requests.start(request, &self.ops, &self.outbox);
+                self.requests.start(request, &self.config, &self.ops, &self.outbox);
             }
             FromKernel::Ask(question) => {
                 let answered = self.imports.answer(question, &body, self.ops.files());

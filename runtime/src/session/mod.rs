@@ -13,6 +13,7 @@ use std::path::PathBuf;
 
 pub use cell::{Cell, CellResult, Image, Output};
 pub use examine::examine_kernel;
+pub(crate) use imports::file_url;
 pub use link::KernelHost;
 use tabshell_ops::{Config, Error, FileRules, Notice, PolicyConfig, Result};
 use tokio::sync::{mpsc, oneshot};

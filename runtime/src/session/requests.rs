@@ -9,9 +9,11 @@ use tabshell_ops::{Error, Ops, Outcome, Progress};
 use tokio::task::{AbortHandle, JoinSet};
 use tokio::time::Instant;
 
+use super::SessionConfig;
 use super::link::Outbox;
 use crate::codes;
 use crate::kernel::protocol::{CellId, RequestId, ToKernel};
+use crate::skill::calls;
 
 const NAMED_IN_A_TIMEOUT: usize = 3;
 
@@ -50,10 +52,10 @@ pub struct Interrupted {
 }
 
 impl Requests {
-    pub fn start(&mut self, request: Request, ops: &Arc<Ops>, outbox: &Outbox) {
+    pub fn start(&mut self, request: Request, config: &Arc<SessionConfig>, ops: &Arc<Ops>, outbox: &Outbox) {
         let Request { id, cell, cell_deadline, label, text } = request;
         let progress = Arc::new(Progress::new(cell_deadline));
-        let mut answer = Box::pin(answer(id, text, ops.clone(), progress.clone(), outbox.clone()));
+        let mut answer = Box::pin(answer(id, text, config.clone(), ops.clone(), progress.clone(), outbox.clone()));
         // The first poll is here, so that requests begin in their order whatever the scheduler does.
         if (&mut answer).now_or_never().is_none() {
             self.pending.insert(id, Pending { cell, label, progress, task: self.tasks.spawn(answer) });
@@ -92,8 +94,22 @@ impl Requests {
     }
 }
 
-async fn answer(id: RequestId, text: String, ops: Arc<Ops>, progress: Arc<Progress>, outbox: Outbox) -> RequestId {
-    let reply = AssertUnwindSafe(ops.call(&text, &progress)).catch_unwind().await.unwrap_or_else(|_| {
+async fn answer(
+    id: RequestId,
+    text: String,
+    config: Arc<SessionConfig>,
+    ops: Arc<Ops>,
+    progress: Arc<Progress>,
+    outbox: Outbox,
+) -> RequestId {
+    let call = async {
+        if text.starts_with(calls::OPENING) {
+            Box::pin(calls::answer(&text, &config, &ops)).await
+        } else {
+            ops.call(&text, &progress).await
+        }
+    };
+    let reply = AssertUnwindSafe(call).catch_unwind().await.unwrap_or_else(|_| {
         Err(Error { outcome: progress.outcome(), ..codes::INTERNAL.error("the request's handler panicked") })
     });
     if let Err(error) = reply.and_then(|reply| outbox.send(&ToKernel::Reply(id), reply.as_bytes())) {

@@ -3,6 +3,7 @@
 mod calls;
 mod content;
 mod entries;
+mod limit;
 
 use std::collections::HashSet;
 use std::io;
@@ -10,6 +11,7 @@ use std::path::{Component, Path, PathBuf};
 
 pub use calls::FileCall;
 use cap_std::fs::Dir;
+pub use limit::FolderLimit;
 use parking_lot::Mutex;
 
 use crate::codes;
@@ -25,6 +27,8 @@ pub struct Files {
     grants: Vec<Grant>,
     private: Vec<PathBuf>,
     created: Mutex<HashSet<PathBuf>>,
+    /// Of the skill that has narrowed the grants.
+    manifest: Option<PathBuf>,
 }
 
 #[derive(Debug)]
@@ -68,13 +72,15 @@ impl Files {
             .chain((!holds_home).then_some((working_folder.as_path(), working_right)))
             .map(|(root, right)| Grant::open(&working_folder.join(root), right))
             .collect::<Result<_>>()?;
-        Ok(Self {
+        let files = Self {
             temporary_folder: real_path(temporary_folder),
             private: rules.private.iter().map(|folder| real_path(folder)).collect(),
             working_folder,
             grants,
             created: Mutex::default(),
-        })
+            manifest: None,
+        };
+        rules.limits.iter().try_fold(files, Self::narrow)
     }
 
     /// Where relative paths start.
@@ -148,7 +154,11 @@ impl Files {
         let strongest = open.into_iter().max_by_key(|(grant, _)| grant.right);
         strongest.map(|(grant, inner)| Place { grant, inner }).ok_or_else(|| {
             let reason = if hidden.is_empty() { "is outside the granted folders" } else { "has a dot-name" };
-            refused(path, needed, reason)
+            let Some(manifest) = &self.manifest else { return refused(path, needed, reason) };
+            let key = if needed == Right::Read { "read" } else { "write" };
+            let hint =
+                format!("Use nodeRepl.tmpDir, or list its folder under metadata.{key} in {}.", manifest.display());
+            refused(path, needed, reason).with_hint(hint)
         })
     }
 }

@@ -12,6 +12,7 @@ mod print;
 mod process;
 mod repl;
 mod run;
+mod skills;
 mod terminal;
 mod trust;
 
@@ -43,12 +44,12 @@ struct Arguments {
 enum Command {
     /// Run one cell in a lasting session, which starts on demand
     Eval(lasting::EvalArguments),
-    /// Run a script in a session of its own
-    Run {
-        /// A .js, .mjs or .ts file
-        file: PathBuf,
-        /// What the script finds in `args`; put -- before any that starts with a dash
-        args: Vec<String>,
+    /// Run a script or a skill in a session of its own
+    Run(run::RunArguments),
+    /// List skills, or approve one
+    Skills {
+        #[command(subcommand)]
+        command: Option<skills::SkillsCommand>,
     },
     /// Serve MCP on standard input and output
     Mcp,
@@ -101,7 +102,8 @@ fn dispatch(Arguments { command, options, .. }: Arguments, format: Format) -> Re
         None if io::stdin().is_terminal() => process::block_on(repl::start(options, &folders, format)),
         None => run::piped_input(&options, &folders, format),
         Some(Command::Eval(arguments)) => lasting::eval(arguments, &options, &folders, format),
-        Some(Command::Run { file, args }) => run::file(&file, args, options, &folders, format),
+        Some(Command::Run(arguments)) => run::run(arguments, options, &folders, format),
+        Some(Command::Skills { command }) => skills::skills(command, &folders, format),
         Some(Command::Mcp) => process::block_on(mcp::serve(&options, &folders)),
         Some(Command::Sessions { command }) => lasting::sessions(command, &folders, format),
         Some(Command::Docs(arguments)) => docs::show(arguments, format),

@@ -36,10 +36,7 @@ impl From<Status> for ExitCode {
 /// Prints what is left to say of a cell.
 pub fn result(result: &CellResult, format: Format) -> Status {
     if format == Format::Json {
-        let images: Vec<_> = result.images.iter().filter_map(save).collect();
-        let CellResult { output, failure, notices, .. } = result;
-        let ok = failure.is_none();
-        line(json!({ "ok": ok, "output": output, "error": failure, "notices": notices, "images": images }));
+        line(as_json(result));
     } else {
         let is_unfinished = !result.output.is_empty() && !result.output.ends_with('\n') && io::stdout().is_terminal();
         let _ = write(io::stdout(), &result.output);
@@ -51,6 +48,12 @@ pub fn result(result: &CellResult, format: Format) -> Status {
         notices(&result.notices);
     }
     if result.failure.is_some() { Status::Failed } else { Status::Success }
+}
+
+/// Saves the images, to name them.
+pub fn as_json(CellResult { output, failure, notices, images, .. }: &CellResult) -> Value {
+    let images: Vec<_> = images.iter().filter_map(save).collect();
+    json!({ "ok": failure.is_none(), "output": output, "error": failure, "notices": notices, "images": images })
 }
 
 /// Prints one piece of a running cell's output. Fails when the reader has gone.

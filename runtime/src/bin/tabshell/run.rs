@@ -1,24 +1,38 @@
-//! A script in a session of its own.
+//! A script or a skill in a session of its own.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use tabshell::{Cell, Folders, Result, Session};
+use clap::Args;
+use serde_json::Value;
+use tabshell::skill::{Inputs, Skill, entry_cell, keep_evidence, take_result};
+use tabshell::{Cell, CellResult, Folders, Result, Session, SessionConfig};
 
 use crate::options::SessionOptions;
 use crate::print::{self, Format, Status};
 use crate::process::{self, Signals};
-use crate::{codes, terminal};
+use crate::{codes, skills, terminal};
 
-pub fn file(
-    path: &Path,
+#[derive(Args)]
+pub struct RunArguments {
+    /// A .js, .mjs or .ts file, or a skill's folder or name
+    #[arg(value_name = "FILE_OR_SKILL")]
+    file: PathBuf,
+    /// A skill's inputs as name=value, or what a script finds in `args`; put -- before any that starts with a dash
     args: Vec<String>,
+}
+
+pub fn run(
+    RunArguments { file, args }: RunArguments,
     mut options: SessionOptions,
     folders: &Folders,
     format: Format,
 ) -> Result<Status> {
-    let unreadable = |cause| codes::UNREADABLE.error(format!("cannot read the script {path:?}: {cause}"));
-    let real = path.canonicalize().map_err(unreadable)?;
+    if let Some(skill) = skills::find(&file).transpose()? {
+        return process::block_on(run_skill(&skill, args, &options, folders, format));
+    }
+    let unreadable = |cause| codes::UNREADABLE.error(format!("cannot read the script {file:?}: {cause}"));
+    let real = file.canonicalize().map_err(unreadable)?;
     let mut cell = Cell::new(fs::read_to_string(&real).map_err(unreadable)?);
     options.allow_read.extend(real.parent().map(Path::to_owned));
     cell.file = Some(real);
@@ -36,15 +50,65 @@ async fn script(
     folders: &Folders,
     format: Format,
 ) -> Result<Status> {
-    let mut signals = Signals::listen()?;
-    let session = Session::new(options.settings()?.config(folders)?)?;
     cell.is_script = true;
     cell.timeout = options.timeout;
+    // A script's arguments need not be named ones.
+    cell.globals.insert("input".into(), Inputs::default().read_arguments(&args).unwrap_or_default().into());
     cell.globals.insert("args".into(), args.into());
-    let (mut result, signal) = attend(&session, cell, &mut signals, format).await;
-    result.notices.extend(session.close().await);
-    let status = print::result(&result, format);
+    let (ended, (), signal) = run_alone(options.settings()?.config(folders)?, cell, format, |_| ()).await?;
+    let status = print::result(&ended, format);
     Ok(signal.map_or(status, Status::Signalled))
+}
+
+async fn run_skill(
+    skill: &Skill,
+    args: Vec<String>,
+    options: &SessionOptions,
+    folders: &Folders,
+    format: Format,
+) -> Result<Status> {
+    let mut cell = entry_cell(&skill.entry, skill.inputs.complete(skill.inputs.read_arguments(&args)?)?)?;
+    cell.timeout = options.timeout;
+    cell.globals.insert("args".into(), args.into());
+    let config = skill.confine(options.settings()?.config(folders)?, terminal::approver().as_deref()).await?;
+    let (ended, result, signal) = run_alone(config, cell, format, take_result).await?;
+    match (format, result) {
+        (Format::Json, result) => {
+            let mut whole = print::as_json(&ended);
+            whole["result"] = result.into();
+            print::line(whole);
+        }
+        (Format::Text, result) => {
+            match result {
+                Some(Value::String(text)) => print::line(text),
+                Some(value) => print::line(format_args!("{value:#}")),
+                None => {}
+            }
+            print::result(&ended, format);
+        }
+    }
+    Ok(signal.map_or(if ended.failure.is_some() { Status::Failed } else { Status::Success }, Status::Signalled))
+}
+
+/// `read` sees the cell's result before any evidence of a failure is kept.
+async fn run_alone<T>(
+    config: SessionConfig,
+    cell: Cell,
+    format: Format,
+    read: impl FnOnce(&mut CellResult) -> T,
+) -> Result<(CellResult, T, Option<i32>)> {
+    let mut signals = Signals::listen()?;
+    let session = Session::new(config)?;
+    let (mut ended, mut signal) = attend(&session, cell, &mut signals, format).await;
+    let found = read(&mut ended);
+    if signal.is_none() {
+        tokio::select! {
+            () = keep_evidence(&session, &mut ended) => {}
+            number = signals.next() => signal = Some(number),
+        }
+    }
+    ended.notices.extend(session.close().await);
+    Ok((ended, found, signal))
 }
 
 /// Runs a cell for someone who is watching: output shows as it comes, and a signal cancels it.

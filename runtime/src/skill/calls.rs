@@ -1,0 +1,62 @@
+//! `skills.list()` and `skills.run()`. A skill that a cell calls gets a session of its own, within its caller's rights.
+
+use std::path::Path;
+
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+use tabshell_ops::{Error, NoticeKind, Ops, Result};
+
+use super::{Library, Skill, entry_cell, keep_evidence, take_result};
+use crate::{Failure, Session, SessionConfig, codes};
+
+/// How each such request starts, as the client writes it. The session answers these itself.
+pub const OPENING: &str = r#"{"request":{"skills":"#;
+const DEEPEST_NESTING: usize = 4;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum Call {
+    List,
+    Run { skill: String, input: Map<String, Value> },
+}
+
+pub async fn answer(request: &str, config: &SessionConfig, ops: &Ops) -> Result<String> {
+    let call = serde_json::from_str::<Value>(request).and_then(|it| Call::deserialize(&it["request"]["skills"]));
+    let library = Library::usual(ops.files().working_folder());
+    let reply = match call.map_err(|cause| codes::BAD_INPUT.error(format!("wrong argument: {cause}")))? {
+        Call::List => serde_json::to_value(library.list().into_iter().flatten().collect::<Vec<_>>()),
+        Call::Run { skill, input } => {
+            let by_path = || match ops.files().readable(Path::new(&skill))? {
+                folder if folder.exists() => Skill::load(&folder),
+                _ => Err(codes::NO_SKILL.error(format!("there is no skill {skill:?}"))),
+            };
+            Ok(run(&library.find(&skill).unwrap_or_else(by_path)?, input, config.clone(), ops).await?)
+        }
+    };
+    reply.map(|reply| reply.to_string()).map_err(|cause| codes::BAD_SKILL.error(cause.to_string()))
+}
+
+async fn run(skill: &Skill, input: Map<String, Value>, config: SessionConfig, ops: &Ops) -> Result<Value> {
+    if config.ops.policy.skills.len() >= DEEPEST_NESTING {
+        return Err(codes::BAD_SKILL.error(format!("skills may call each other only {DEEPEST_NESTING} deep")));
+    }
+    let mut cell = entry_cell(&skill.entry, skill.inputs.complete(input)?)?;
+    let approver = ops.approver();
+    let session = Session::new(skill.confine(config, Some(&*approver)).await?)?;
+    cell.approver = Some(approver);
+    let mut ended = session.run(cell).await;
+    let result = take_result(&mut ended);
+    keep_evidence(&session, &mut ended).await;
+    ended.notices.extend(session.close().await);
+    // Other notices speak of tabs that the caller never had.
+    for notice in ended.notices.iter().filter(|notice| notice.kind == NoticeKind::Policy) {
+        ops.notify(notice.kind, format!("In the skill {}: {}", skill.name, notice.text));
+    }
+    let error = ended.failure.map(|Failure { error, location, .. }| {
+        let place = location.map(|at| format!(" at {}:{}", at.source, at.line)).unwrap_or_default();
+        Error { message: format!("the skill {} failed{place}: {}", skill.name, error.message), ..error }
+    });
+    let mut reply = json!({ "output": ended.output, "error": error });
+    result.into_iter().for_each(|result| reply["result"] = result);
+    Ok(reply)
+}

@@ -1,0 +1,84 @@
+//! Skills: folders whose `SKILL.md` declares a script, its inputs and the only rights that it runs with.
+
+mod approval;
+pub(crate) mod calls;
+mod evidence;
+mod inputs;
+mod library;
+mod manifest;
+mod program;
+
+use std::path::{Path, PathBuf};
+
+pub use approval::SkillApproval;
+pub use evidence::keep_evidence;
+pub use inputs::{Input, Inputs, Kind};
+pub use library::Library;
+pub use program::{entry_cell, take_result};
+use serde::Serialize;
+use tabshell_ops::{Approver, FolderLimit, Pattern, Result, SkillRights};
+
+use crate::SessionConfig;
+
+/// The file that makes a folder a skill.
+pub const MANIFEST: &str = "SKILL.md";
+
+/// A skill, as its manifest declares it.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Skill {
+    /// Lower-case letters, digits and hyphens.
+    pub name: String,
+    /// What it does.
+    pub description: String,
+    /// Its real path.
+    pub folder: PathBuf,
+    /// The real path of the module whose default export does the work.
+    pub entry: PathBuf,
+    /// What it is given.
+    pub inputs: Inputs,
+    /// The only sites that it, or a page that it opens, can reach.
+    pub sites: Vec<Pattern>,
+    /// The only secrets that it can type.
+    pub secrets: Vec<String>,
+    /// The folders that it reads. Relative ones start at the working folder.
+    pub read: Vec<PathBuf>,
+    /// The folders that it reads and writes.
+    pub write: Vec<PathBuf>,
+}
+
+impl Skill {
+    /// Reads the skill in a folder.
+    pub fn load(folder: &Path) -> Result<Self> {
+        manifest::read(folder)
+    }
+
+    /// Narrows a session's rights to this skill's. On a browser that holds logins, its content must have been
+    /// approved, or `approver` must agree now.
+    pub async fn confine(&self, mut config: SessionConfig, approver: Option<&dyn Approver>) -> Result<SessionConfig> {
+        let is_approved = config.ops.holds_logins();
+        if is_approved {
+            approval::require(self, &config.ops.policy.user_folder, approver).await?;
+        }
+        let manifest = self.folder.join(MANIFEST);
+        let (sites, secrets) = (self.sites.clone(), self.secrets.clone());
+        config.ops.policy.skills.push(SkillRights { manifest: manifest.clone(), sites, secrets, is_approved });
+        let (own, read, write) = (self.folder.clone(), self.read.clone(), self.write.clone());
+        config.ops.files.limits.push(FolderLimit { manifest, own, read, write });
+        Ok(config)
+    }
+
+    /// Its rights, in words.
+    pub fn rights(&self) -> String {
+        let folders = |folders: &[PathBuf]| folders.iter().map(|folder| format!("{folder:?}")).collect::<Vec<_>>();
+        let kinds = [
+            ("sites", self.sites.iter().map(Pattern::to_string).collect()),
+            ("secrets", self.secrets.iter().map(|name| format!("{name:?}")).collect()),
+            ("reads", folders(&self.read)),
+            ("writes", folders(&self.write)),
+        ];
+        let held = kinds.iter().filter(|(_, items)| !items.is_empty());
+        let held: Vec<_> = held.map(|(kind, items)| format!("{kind} {}", items.join(", "))).collect();
+        if held.is_empty() { "no sites, secrets or folders".into() } else { held.join("; ") }
+    }
+}
