@@ -29,17 +29,17 @@ export interface Documentation {
 }
 
 /** `type` is "iab" for the isolated browser, "extension" for the user's Chrome, and "cdp" for one attached by URL. */
-export interface BrowserInfo { id: string; name: string; type: "iab" | "extension" | "cdp" }
+export interface BrowserInfo { id: string; name: string; type: "iab" | "extension" | "cdp"; family?: string; profileName?: string; inUse: boolean }
 
 /** `agent.browsers`. */
 export interface Browsers {
   /** Describes each. */
   list(): Promise<BrowserInfo[]>;
-  /** One, by its id or type. */
+  /** One, by its id, type or family. A person must approve one that is not yet in use. */
   get(id: string): Promise<Browser>;
   /** The one that the session was started with. */
   getDefault(): Promise<Browser>;
-  /** The one to open this address in. */
+  /** The one in which the session has a tab on this address's origin, or else the default. */
   getForUrl(url: string): Promise<Browser>;
 }
 

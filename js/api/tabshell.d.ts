@@ -45,12 +45,20 @@ export interface Browser {
   documentation(topic?: string): Promise<string>;
   /** Labels the session for the user. */
   nameSession(name: string): Promise<void>;
+  /** Visited pages, newest first: the browser's own history in the user's Chrome, and elsewhere the session's. */
+  history(options?: HistoryOptions): Promise<HistoryEntry[]>;
 }
+
+/** An entry must have every word of one of the `queries`. `limit` is 100 by default. */
+export interface HistoryOptions { from?: string | Date; to?: string | Date; limit?: number; queries?: string[]; query?: string }
+export interface HistoryEntry { url: string; title?: string; dateVisited: string }
+/** `until` is an address at which the step counts as done. The wait is ten minutes by default. */
+export interface HandOffOptions extends Timeout { until?: string | RegExp | ((url: URL) => boolean) }
 
 /** A tab, its page or its id. */
 export type TabReference = string | { id: string } | Page;
 /** Plain data. `browser.tabs.get(id)` gives the tab itself. */
-export interface TabInfo { id: string; title?: string; url?: string }
+export interface TabInfo { id: string; title?: string; url?: string; tabGroup?: string; lastOpened?: string }
 
 /** `browser.tabs`. */
 export interface Tabs {
@@ -79,6 +87,8 @@ export interface User {
   openTabs(): Promise<TabInfo[]>;
   /** Takes control of one. It is released at the end, never closed. */
   claimTab(tab: TabReference): Promise<Tab>;
+  /** The same as `browser.history`. */
+  history(options?: HistoryOptions): Promise<HistoryEntry[]>;
   /** The first 20,000 characters of a tab's text, without keeping hold of the tab. */
   getTabContext(tab: TabReference): Promise<{ kind: "text"; url: string; title: string; text: string; truncated: boolean }>;
 }
@@ -117,6 +127,8 @@ export interface Tab extends TabView {
   markDeliverable(): Promise<void>;
   /** Keeps the tab open, as work to take up again, when this turn ends. */
   markHandoff(): Promise<void>;
+  /** Asks the user to do a step in this tab, such as signing in, and returns when they have. */
+  requestManualHandoff(step?: string, options?: HandOffOptions): Promise<void>;
   /** Closes the tab. */
   close(): Promise<void>;
 }

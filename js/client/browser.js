@@ -1,17 +1,18 @@
-import { makeError } from "tabshell:bridge";
+import { session } from "tabshell:bridge";
 import { browserCapabilities } from "./codex/capabilities.js";
 import { Documentation, readManual } from "./codex/manual.js";
 import { contextOf, readAddresses } from "./codex/reading.js";
-import { ignore, send } from "./connection.js";
+import { ignore, send, senderTo } from "./connection.js";
 import { expectString, wrongCall } from "./errors.js";
+import { readHistory } from "./history.js";
 import { Printable } from "./members.js";
-import { pageOf } from "./playwright/registry.js";
+import { contextIn, pageOf } from "./playwright/registry.js";
 import { Tab } from "./tab.js";
 
+/** @import { BrowserInfo, HistoryOptions } from "../api/tabshell.js" */
+/** @import { Send } from "./connection.js" */
 /** @import { Page } from "./playwright/page.js" */
 /** @typedef {string | number | { id: string }} TabReference */
-
-const ISOLATED = { id: "isolated", name: "Isolated Chromium", type: "iab" };
 
 /** @type {WeakMap<Page, Tab>} */
 const tabs = new WeakMap();
@@ -31,24 +32,39 @@ function idOf(tab) {
   throw wrongCall("expected a tab, or a tab's id");
 }
 
-class Tabs extends Printable {
+/** @param {{ id: string, url: string, lastOpened?: number }[]} listed */
+function withDates(listed) {
+  return listed.map(({ lastOpened, ...tab }) =>
+    lastOpened ? { ...tab, lastOpened: new Date(lastOpened).toISOString() } : tab,
+  );
+}
+
+class PartOfBrowser extends Printable {
+  /** @param {Send} send */
+  constructor(send) {
+    super();
+    this._send = send;
+  }
+}
+
+class Tabs extends PartOfBrowser {
   async new() {
     if (arguments.length > 0)
       throw wrongCall("tabs.new() takes nothing", "Call tab.goto(url) on the tab that it gives.");
-    return tabOf(await send("tabs.new", "newTab"));
+    return tabOf(await this._send("tabs.new", "newTab"));
   }
 
   async list() {
-    return send("tabs.list", "listTabs");
+    return withDates(await this._send("tabs.list", "listTabs"));
   }
 
   /** @param {TabReference} tab */
   async get(tab) {
-    return tabOf(await send("tabs.get", { tab: { tab: idOf(tab), request: "describe" } }));
+    return tabOf(await this._send("tabs.get", { tab: { tab: idOf(tab), request: "describe" } }));
   }
 
   async selected() {
-    const id = await send("tabs.selected", "selectedTab");
+    const id = await this._send("tabs.selected", "selectedTab");
     return id === null ? undefined : tabOf(id);
   }
 
@@ -67,7 +83,7 @@ class Tabs extends Printable {
         'Pass { keep: [{ tab, status: "deliverable" }] }.',
       );
     }
-    await send("tabs.finalize", { finalize: keep.map(({ tab, status }) => [idOf(tab), status]) });
+    await this._send("tabs.finalize", { finalize: keep.map(({ tab, status }) => [idOf(tab), status]) });
   }
 
   /** @override @param {string} member */
@@ -76,20 +92,25 @@ class Tabs extends Printable {
   }
 }
 
-class User extends Printable {
+class User extends PartOfBrowser {
   async openTabs() {
-    return send("user.openTabs", "openTabs");
+    return withDates(await this._send("user.openTabs", "openTabs"));
+  }
+
+  /** @param {HistoryOptions} [options] */
+  history(options) {
+    return readHistory(this._send, options);
   }
 
   /** @param {TabReference} tab */
   async claimTab(tab) {
-    return tabOf(await send("user.claimTab", { claimTab: idOf(tab) }));
+    return tabOf(await this._send("user.claimTab", { claimTab: idOf(tab) }));
   }
 
   /** @param {TabReference} tab */
   async getTabContext(tab) {
     /** @type {{ id: string }[]} */
-    const held = await send("user.getTabContext", "listTabs");
+    const held = await this._send("user.getTabContext", "listTabs");
     const claimed = await this.claimTab(tab);
     try {
       return await contextOf(claimed);
@@ -100,11 +121,21 @@ class User extends Printable {
   }
 }
 
-class Browser extends Printable {
-  browserId = ISOLATED.id;
-  tabs = new Tabs();
-  user = new User();
-  capabilities = browserCapabilities();
+class Browser extends PartOfBrowser {
+  tabs = new Tabs(this._send);
+  user = new User(this._send);
+  capabilities = browserCapabilities(this._send);
+
+  /** @param {number} place Among the session's browsers. @param {string} id */
+  constructor(place, id) {
+    super(senderTo(place));
+    this.browserId = id;
+  }
+
+  /** @param {HistoryOptions} [options] */
+  history(options) {
+    return this.user.history(options);
+  }
 
   /** @param {string} [topic] */
   documentation(topic) {
@@ -113,7 +144,7 @@ class Browser extends Printable {
 
   /** @param {string} name */
   async nameSession(name) {
-    await send("browser.nameSession", { nameSession: expectString("name", name) });
+    await this._send("browser.nameSession", { nameSession: expectString("name", name) });
   }
 
   /** @override @param {string} member */
@@ -126,26 +157,32 @@ class Browser extends Printable {
   }
 }
 
-export const browser = new Browser();
+export const browser = new Browser(0, session.browserId);
+/** Those in use, by their places. */
+const browsers = [browser];
 
 class Browsers extends Printable {
-  async list() {
-    return [{ ...ISOLATED }];
+  /** @returns {Promise<BrowserInfo[]>} */
+  list() {
+    return send("browsers.list", "listBrowsers");
   }
 
-  /** @param {string} id */
-  async get(id) {
-    if (id === ISOLATED.id || id === ISOLATED.type) return browser;
-    const hint = "agent.browsers.list() has the browsers of this session.";
-    throw makeError({ layer: "connection", code: "no-such-browser", message: `Browser is not available: ${id}`, hint });
+  /** @param {string} name */
+  async get(name) {
+    const [place, id] = await send("browsers.get", { getBrowser: expectString("id", name) });
+    return (browsers[place] ??= new Browser(place, id));
   }
 
   async getDefault() {
     return browser;
   }
 
-  async getForUrl() {
-    return browser;
+  /** @param {string} url */
+  async getForUrl(url) {
+    const originOf = (/** @type {string} */ address) => (URL.canParse(address) ? new URL(address).origin : "null");
+    const origin = originOf(expectString("url", url));
+    const showsIt = (/** @type {Page} */ page) => origin !== "null" && originOf(page.mainFrame().url()) === origin;
+    return browsers.find((other, place) => other && contextIn(place).pages().some(showsIt)) ?? browser;
   }
 }
 

@@ -18,6 +18,13 @@ export async function send(name, request, timeout, subject, once) {
   );
 }
 
+/** @typedef {(name: string, request: unknown) => Promise<any>} Send */
+
+/** For requests about a whole browser. @param {number} browser Its place among the session's. @returns {Send} */
+export function senderTo(browser) {
+  return async (name, request) => JSON.parse(await call(name, JSON.stringify({ request, call: name, browser })));
+}
+
 /** @param {(tab: string, topic: string, detail: any) => void} listener */
 export function receive(listener) {
   onEvent((event) => listener(.../** @type {[string, string, any]} */ (JSON.parse(event))));

@@ -1,6 +1,8 @@
 import { clipboard } from "./codex/clipboard.js";
 import { Coordinates } from "./codex/coordinates.js";
 import { tabCapabilities } from "./codex/tab-capabilities.js";
+import { timeoutOf } from "./connection.js";
+import { expectString } from "./errors.js";
 import { Printable, publicMembers } from "./members.js";
 import { screenshot } from "./playwright/capture.js";
 import { Dialog } from "./playwright/happenings.js";
@@ -94,6 +96,19 @@ export class Tab extends Printable {
 
   async markHandoff() {
     await this.playwright._sendToTab("tab.markHandoff", { mark: "handoff" });
+  }
+
+  /** @param {string} [step] @param {import("../api/tabshell.js").HandOffOptions} [options] */
+  async requestManualHandoff(step = "Finish what this page asks for", { until, ...options } = {}) {
+    const page = this.playwright;
+    const handOff = { step: expectString("step", step), isWatched: until !== undefined, wait: timeoutOf(options) };
+    const asked = page._sendToTab("tab.requestManualHandoff", { handOff });
+    if (until === undefined) return void (await asked);
+    try {
+      await Promise.race([asked, page.mainFrame().waitForURL(until, { timeout: 0, waitUntil: "commit" })]);
+    } finally {
+      await Promise.allSettled([page._sendToTab("tab.requestManualHandoff", "endHandOff"), asked]);
+    }
   }
 
   /** @override */

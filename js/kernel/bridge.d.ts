@@ -24,6 +24,9 @@ declare module "tabshell:bridge" {
     timedOut?: boolean;
   }): Error;
 
+  /** What is fixed for the session. */
+  export const session: { browserId: string };
+
   /** Writes to the running cell's output, as `nodeRepl.write` and `nodeRepl.emitImage` do. */
   export const output: { write(value: unknown): void; emitImage(image: unknown): Promise<void> };
 }

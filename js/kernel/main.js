@@ -68,6 +68,7 @@ global.startKernel = (natives, folders, system) => {
   assign(Error, { stackTraceLimit: 40 });
   setTimeOrigin();
   noteSystem(parse(folders), parse(system));
+  bridge.session.browserId = parse(folders).browserId;
   noteBuiltIns();
   defineGlobal("nodeRepl", createNodeRepl(parse(folders)));
   return hooks;

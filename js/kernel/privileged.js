@@ -21,5 +21,6 @@ export const bridge = {
     return () => host.removeCleanUp(id);
   },
   makeError,
+  session: { browserId: "" },
   output: { write, emitImage },
 };

@@ -6,6 +6,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use futures_util::future::{try_join, try_join_all};
 
 use crate::Shared;
+use crate::browser::roster::Roster;
 use crate::cdp::page;
 use crate::error::Result;
 use crate::json::write;
@@ -18,9 +19,12 @@ const TITLE: &str = "document.title";
 const CONTENT: &str = "(document.doctype ? new XMLSerializer().serializeToString(document.doctype) : '') \
     + (document.documentElement?.outerHTML ?? '')";
 
-pub async fn on_browser(shared: &Arc<Shared>, request: Request) -> Result<String> {
+pub async fn on_browser(roster: &Roster, shared: &Arc<Shared>, request: Request) -> Result<String> {
     let (tabs, files) = (&shared.tabs, shared.policy.files());
     match request {
+        Request::ListBrowsers => write(&roster.list().await),
+        Request::GetBrowser(name) => write(&roster.get(&name).await?),
+        Request::History(query) => write(&shared.history(&query).await?),
         Request::OpenTabs => {
             shared.point_to_users_browser();
             write(&tabs.list_open(&shared.policy, &*shared.start_browser().await?).await?)
@@ -33,7 +37,7 @@ pub async fn on_browser(shared: &Arc<Shared>, request: Request) -> Result<String
         Request::Finalize(keep) => write(&tabs.finalize(shared, &keep).await?),
         Request::EndTurn => {
             shared.policy.end_turn();
-            write(&tabs.finalize(shared, &[]).await?)
+            nothing(try_join_all(roster.all().iter().map(|shared| shared.tabs.finalize(shared, &[]))).await)
         }
         Request::NameSession(name) => write(&tabs.name_session(shared, name)?),
         Request::Listen { topic, on } => {
@@ -86,6 +90,8 @@ pub async fn on_tab(driver: &Driver<'_>, request: TabRequest) -> Result<String> 
                 write(&shared.tabs.end_where(Ending::Closed, |other| other.id == tab.id))
             }
             TabRequest::Release => write(&shared.tabs.release(tab)),
+            TabRequest::HandOff(step) => write(&step.wait(shared, tab).await?),
+            TabRequest::EndHandOff => write(&tab.state.update(|state| state.is_handed_off = false)),
             TabRequest::Mark(keep) => write(&shared.tabs.mark(shared, tab, keep)),
             TabRequest::Navigate { to, until } => write(&driver.navigate_within_policy(&to, until).await?),
             TabRequest::Dialog => write(&tab.state.lock().dialog),

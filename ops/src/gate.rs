@@ -4,6 +4,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use crate::browser::roster::Roster;
 use crate::dispatch::{on_browser, on_page, on_tab};
 use crate::error::{Error, Outcome, Result};
 use crate::outbox::Topic;
@@ -13,24 +14,26 @@ use crate::progress::Progress;
 use crate::request::{Envelope, Request, TabRequest};
 use crate::{Shared, codes, json};
 
-pub async fn answer(shared: &Arc<Shared>, text: &str, progress: &Progress) -> Result<String> {
-    let answer = answer_once_approved(shared, text, progress).await.inspect_err(|error| shared.journal.refusal(error));
+pub async fn answer(roster: &Roster, text: &str, progress: &Progress) -> Result<String> {
+    let shared = &roster.first;
+    let answer = answer_once_approved(roster, text, progress).await.inspect_err(|error| shared.journal.refusal(error));
     answer.map_err(|error| shared.secrets.strike_error(Error { outcome: progress.outcome(), question: None, ..error }))
 }
 
 /// A request that meets something which a person may approve starts over once they have, since the page will have
 /// moved on meanwhile. One that has already acted is never repeated.
-async fn answer_once_approved(shared: &Arc<Shared>, text: &str, progress: &Progress) -> Result<String> {
+async fn answer_once_approved(roster: &Roster, text: &str, progress: &Progress) -> Result<String> {
     let mut passes = Vec::new();
     loop {
         let envelope: Envelope = json::parse(text).map_err(wrong_call)?;
+        let shared = &roster.addressed_by(&envelope)?;
         progress.set_limit(envelope.limit());
         progress.set_one_attempt(envelope.once);
         progress.set_outcome(envelope.request.is_action().then_some(Outcome::NotSent));
         // A script that reads a file of the user's and writes it back must not lose what was in it.
         let is_users_own = envelope.request.permission() == Permission::Files;
         let underway = shared.journal.begin(shared, &envelope, text, progress);
-        let answer = pass_gate(shared, envelope.request, &envelope.call, progress).await;
+        let answer = pass_gate(roster, shared, envelope.request, &envelope.call, progress).await;
         underway.into_iter().for_each(|underway| underway.end(&answer));
         match answer {
             Ok(reply) => return if is_users_own { Ok(reply) } else { shared.secrets.strike_json(reply) },
@@ -44,7 +47,13 @@ async fn answer_once_approved(shared: &Arc<Shared>, text: &str, progress: &Progr
     }
 }
 
-async fn pass_gate(shared: &Arc<Shared>, request: Request, call: &str, progress: &Progress) -> Result<String> {
+async fn pass_gate(
+    roster: &Roster,
+    shared: &Arc<Shared>,
+    request: Request,
+    call: &str,
+    progress: &Progress,
+) -> Result<String> {
     let permission = request.permission();
     admit(&shared.policy, &request)?;
     shared.mend().await;
@@ -65,7 +74,7 @@ async fn pass_gate(shared: &Arc<Shared>, request: Request, call: &str, progress:
                 Box::pin(on_tab(driver, request)).await
             }
             (Request::Page { request, .. }, Some(driver)) => driver.supervise(Box::pin(on_page(driver, request))).await,
-            (request, _) => Box::pin(on_browser(shared, request)).await,
+            (request, _) => Box::pin(on_browser(roster, shared, request)).await,
         }
     };
     let limit = tokio::select! {

@@ -35,8 +35,11 @@ mod watched;
 use std::sync::Arc;
 
 pub use browser::choice::BrowserChoice;
+use browser::roster::Roster;
 pub use config::{Config, FileRules, PolicyConfig, SiteFlag};
 pub use error::{Code, Error, Layer, Outcome, Result};
+use futures_util::FutureExt;
+use futures_util::future::join_all;
 pub use journal::{CellRecord, Journal};
 pub use notice::{Notice, NoticeKind};
 use outbox::Topic;
@@ -52,7 +55,7 @@ pub use stored::StoredList;
 
 /// One session's browser and rights. Dropping it ends the browser and removes the session's files.
 pub struct Ops {
-    shared: Arc<Shared>,
+    roster: Roster,
 }
 
 impl Ops {
@@ -60,22 +63,22 @@ impl Ops {
     ///
     /// `on_event` gets the JSON text of each event for the client. It must not block.
     pub fn new(config: Config, on_event: impl Fn(String) + Send + Sync + 'static) -> Result<Self> {
-        Ok(Self { shared: Arc::new(Shared::new(config, on_event)?) })
+        Ok(Self { roster: Roster::new(Shared::new(config, on_event)?) })
     }
 
     /// Answers one request of the client's, JSON text to JSON text. Dropping the future cancels it.
     pub async fn call(&self, request: &str, progress: &Progress) -> Result<String> {
-        gate::answer(&self.shared, request, progress).await
+        gate::answer(&self.roster, request, progress).await
     }
 
     /// Names who can be asked for approvals until [`Self::end_cell`]. At any other time nobody can.
     pub fn begin_cell(&self, approver: Option<Arc<dyn Approver>>) {
-        self.shared.policy.begin_cell(approver);
+        self.roster.first.policy.begin_cell(approver);
     }
 
     /// Withdraws any open question, and ends the approvals that were for once.
     pub fn end_cell(&self) {
-        self.shared.policy.end_cell();
+        self.roster.first.policy.end_cell();
     }
 
     /// Asks whoever attends the running cell, for a session that the cell has started.
@@ -90,43 +93,48 @@ impl Ops {
 
     /// Stands still while a person is being asked.
     pub fn clock(&self) -> &Clock {
-        self.shared.policy.clock()
+        self.roster.first.policy.clock()
     }
 
     /// What has happened since this was last called.
     pub fn take_notices(&self) -> Vec<Notice> {
-        let notices = self.shared.outbox.take_notices();
+        let notices = self.roster.first.outbox.take_notices();
         for notice in notices.iter().filter(|notice| notice.kind == NoticeKind::Policy) {
-            self.shared.journal.decision("noted", &notice.text);
+            self.roster.first.journal.decision("noted", &notice.text);
         }
         notices
     }
 
     /// The session's record.
     pub fn journal(&self) -> &Journal {
-        &self.shared.journal
+        &self.roster.first.journal
+    }
+
+    /// The id of the browser that the session was started with.
+    pub fn browser_id(&self) -> String {
+        self.roster.first.config.browser.to_string()
     }
 
     /// The files that scripts may use.
     pub fn files(&self) -> &Files {
-        self.shared.policy.files()
+        self.roster.first.policy.files()
     }
 
     /// Lets go of whatever only the kernel that has just ended knew of, such as routes and listeners.
     pub async fn forget_client(&self) {
-        self.shared.outbox.drop_listeners(|_| true);
-        for tab in self.shared.tabs.held() {
+        self.roster.first.outbox.drop_listeners(|_| true);
+        for tab in self.roster.all().iter().flat_map(|shared| shared.tabs.held()) {
             for topic in [Topic::Route, Topic::FileChooser] {
                 // The commands are on their way already, and a page that hangs must not hold up a new kernel.
                 drop(tab.follow_listeners(topic));
             }
         }
-        drop(futures_util::FutureExt::now_or_never(self.shared.prepare_for_popups()));
+        self.roster.all().iter().for_each(|shared| drop(shared.prepare_for_popups().now_or_never()));
     }
 
     /// Ends the browser and waits until it has gone.
     pub async fn close(&self) {
-        self.shared.end_browser().await;
-        self.shared.journal.close();
+        join_all(self.roster.all().iter().map(|shared| shared.end_browser())).await;
+        self.roster.first.journal.close();
     }
 }

@@ -11,6 +11,8 @@ use url::Url;
 use crate::browser::clipboard::ClipboardEntry;
 use crate::browser::cookies::NewCookie;
 use crate::browser::downloads::DownloadAction;
+use crate::browser::hand_off::HandOff;
+use crate::browser::history::HistoryQuery;
 use crate::browser::tabs::Keep;
 use crate::cdp::page::PrintToPdfParams;
 use crate::input::{KeyboardAction, MouseAction};
@@ -49,11 +51,17 @@ pub struct Envelope {
     /// Set while the client has locator handlers to run between attempts.
     #[serde(default)]
     pub once: bool,
+    /// Its browser's place among the session's, unless it is about a tab.
+    #[serde(default)]
+    pub browser: usize,
 }
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Request {
+    ListBrowsers,
+    GetBrowser(String),
+    History(HistoryQuery),
     OpenTabs,
     ListTabs,
     NewTab,
@@ -115,6 +123,8 @@ pub enum TabRequest {
     Close { run_before_unload: bool },
     Mark(Keep),
     Release,
+    HandOff(HandOff),
+    EndHandOff,
     Navigate { to: Destination, until: LoadState },
     Dialog,
     AnswerDialog { id: u64, accept: bool, text: Option<String> },
@@ -183,6 +193,8 @@ impl Request {
     pub fn permission(&self) -> Permission {
         match self {
             Self::OpenTabs | Self::ListTabs | Self::NewTab | Self::ClaimTab(_) | Self::SelectedTab => Permission::Tabs,
+            Self::ListBrowsers | Self::GetBrowser(_) => Permission::Tabs,
+            Self::History(_) => Permission::History,
             Self::Finalize(_) | Self::EndTurn | Self::NameSession(_) => Permission::Tabs,
             Self::Listen { topic, .. } => topic_permission(*topic),
             Self::Configure(setting) => setting_permission(setting),
@@ -224,7 +236,7 @@ impl Request {
             Evaluate, ExportContent, Pdf, Screenshot, SetContent, Snapshot, WaitForFunction, WaitForLoad,
         };
         match self {
-            Self::Download { .. } => Limit::None,
+            Self::Download { .. } | Self::Tab { request: TabRequest::HandOff(_), .. } => Limit::None,
             Self::Tab { request: TabRequest::Exchange { .. } | TabRequest::ResponseBody(_), .. } => Limit::None,
             Self::Page { request: Evaluate(script), .. } if !script.has_subject() => Limit::None,
             Self::Page { request: SetContent { .. } | WaitForLoad(_) | WaitForFunction { .. }, .. } => {
@@ -245,6 +257,7 @@ impl Request {
 impl TabRequest {
     fn permission(&self) -> Permission {
         match self {
+            Self::HandOff(_) | Self::EndHandOff => Permission::Tabs,
             Self::Describe | Self::Url | Self::Close { .. } | Self::Mark(_) | Self::Dispose(_) => Permission::Tabs,
             Self::Navigate { .. } | Self::Dialog | Self::AnswerDialog { .. } | Self::Logs(_) => Permission::Access,
             Self::Listen { topic, .. } => topic_permission(*topic),

@@ -1,4 +1,4 @@
-//! What all the requests of one session share, the browser above all.
+//! What all the requests to one of a session's browsers share, that browser above all.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -7,8 +7,10 @@ use std::time::Duration;
 use parking_lot::Mutex;
 
 use crate::browser::Browser;
+use crate::browser::choice::BrowserChoice;
 use crate::browser::clipboard::ClipboardEntry;
 use crate::browser::downloads::Downloads;
+use crate::browser::history::Visits;
 use crate::browser::profile::Profile;
 use crate::browser::tabs::Tabs;
 use crate::cdp::Session;
@@ -31,12 +33,15 @@ const FAREWELL: Duration = Duration::from_secs(2);
 
 pub struct Shared {
     pub config: Config,
+    /// Among the session's browsers.
+    pub place: usize,
     pub policy: Arc<Policy>,
     pub secrets: Arc<Secrets>,
-    pub journal: Journal,
+    pub journal: Arc<Journal>,
     pub outbox: Arc<Outbox>,
     pub tabs: Tabs,
-    pub downloads: Downloads,
+    pub downloads: Arc<Downloads>,
+    pub visits: Arc<Visits>,
     /// What every tab starts with.
     pub settings: Mutex<Vec<Setting>>,
     /// Used when the browser's own clipboard may be the system's.
@@ -48,7 +53,7 @@ pub struct Shared {
     browser: Mutex<Option<Arc<Browser>>>,
     pub profile: Option<Profile>,
     /// Last, so that the browser has gone before its folder does.
-    pub scratch: Scratch,
+    pub scratch: Arc<Scratch>,
 }
 
 impl Shared {
@@ -64,14 +69,39 @@ impl Shared {
             (codes::FILE.error(format!("cannot make a folder in {:?}: {cause}", config.scratch_root)))
                 .with_hint("Set TABSHELL_HOME to a folder that you can write.")
         })?;
+        let policy = Policy::new(sites, config.files.clone(), &scratch.temporary_folder())?;
+        let outbox = Arc::new(Outbox::new(secrets.clone(), on_event));
+        let journal = Journal::new(config.journal.clone(), config.files.working_folder.clone(), secrets.clone());
+        Self::with(config, policy, secrets, Arc::new(journal), outbox, Arc::new(scratch))
+    }
+
+    /// For another browser of the same session's.
+    pub fn beside(&self, browser: BrowserChoice, place: usize) -> Result<Self> {
+        let config = Config { browser, profile: None, ..self.config.clone() };
+        let policy = self.policy.beside(&config)?;
+        let Self { secrets, journal, outbox, scratch, .. } = self;
+        let other = Self::with(config, policy, secrets.clone(), journal.clone(), outbox.clone(), scratch.clone())?;
+        Ok(Self { place, tabs: self.tabs.beside(), downloads: self.downloads.clone(), ..other })
+    }
+
+    fn with(
+        config: Config,
+        policy: Policy,
+        secrets: Arc<Secrets>,
+        journal: Arc<Journal>,
+        outbox: Arc<Outbox>,
+        scratch: Arc<Scratch>,
+    ) -> Result<Self> {
         Ok(Self {
-            policy: Arc::new(Policy::new(sites, config.files.clone(), &scratch.temporary_folder())?),
+            place: 0,
+            policy: Arc::new(policy),
             profile: config.profile.as_deref().map(Profile::claim).transpose()?,
-            outbox: Arc::new(Outbox::new(secrets.clone(), on_event)),
-            journal: Journal::new(config.journal.clone(), config.files.working_folder.clone(), secrets.clone()),
+            outbox,
+            journal,
             secrets,
             tabs: Tabs::default(),
-            downloads: Downloads::default(),
+            downloads: Arc::default(),
+            visits: Arc::default(),
             settings: Mutex::default(),
             clipboard: Mutex::default(),
             has_pointed_to_users_browser: AtomicBool::new(false),

@@ -33,7 +33,7 @@ class Workspace {
   }
 
   get env() {
-    return { ...process.env, TABSHELL_HOME: this.home, TMPDIR: this.root };
+    return { ...process.env, TABSHELL_HOME: this.home, TMPDIR: this.root, XDG_CONFIG_HOME: path.join(this.root, "config") };
   }
 
   /** Writes files, by their paths relative to the working folder. */

@@ -71,9 +71,9 @@ function findTab(tabs, { url, mention }) {
 class Cua extends Printable {
   /** @param {Emit} [options] */
   async getState(options) {
-    const withTabs = async (/** @type {{ id: string }} */ info) => ({
+    const withTabs = async (/** @type {{ id: string, inUse: boolean }} */ info) => ({
       ...info,
-      tabs: await (await browserOf(info.id)).user.openTabs(),
+      tabs: info.inUse ? await (await browserOf(info.id)).user.openTabs() : [],
     });
     const browsers = await Promise.all((await agent.browsers.list()).map(withTabs));
     return emitted({ apps: [], browsers, errors: [NO_DESKTOP] }, options);

@@ -1,8 +1,7 @@
-// What Playwright calls a browser context: all the tabs of the session together.
+// What Playwright calls a browser context: all the session's tabs in one browser.
 
 import { makeError } from "tabshell:bridge";
 import { readFile, toPath } from "../bytes.js";
-import { send } from "../connection.js";
 import { LISTENING, forwardListening } from "../emitter.js";
 import { Printable, defineMethods } from "../members.js";
 import { builtIn } from "./evaluate.js";
@@ -18,15 +17,17 @@ const ASKED_FOR = ["console", "dialog", "request", "response", "requestfinished"
 const TOPICS = { page: null, ...Object.fromEntries(ASKED_FOR.map((event) => [event, event])) };
 
 export class Context extends Printable {
-  _own = new Scope(TOPICS, send);
-  _events = this._own.events;
   #pages;
+  #send;
   /** Where there may be local storage. @type {Set<string>} */
   #origins = new Set();
 
-  /** @param {Map<string, Page>} pages */
-  constructor(pages) {
+  /** @param {Map<string, Page>} pages Of all the session's browsers. @param {import("../connection.js").Send} send */
+  constructor(pages, send) {
     super();
+    this._own = new Scope(TOPICS, send);
+    this._events = this._own.events;
+    this.#send = send;
     this.#pages = pages;
   }
 
@@ -44,27 +45,27 @@ export class Context extends Printable {
   }
 
   pages() {
-    return [...this.#pages.values()];
+    return [...this.#pages.values()].filter((page) => page.context() === this);
   }
 
   async newPage() {
-    return this._pageOf(await send("context.newPage", "newTab"));
+    return this._pageOf(await this.#send("context.newPage", "newTab"));
   }
 
   /** @param {string | string[]} [urls] @returns {Promise<Record<string, any>[]>} */
   cookies(urls = []) {
-    return send("context.cookies", { cookies: [urls].flat() });
+    return this.#send("context.cookies", { cookies: [urls].flat() });
   }
 
   /** @param {object[]} cookies */
   async addCookies(cookies) {
-    await send("context.addCookies", { addCookies: cookies });
+    await this.#send("context.addCookies", { addCookies: cookies });
   }
 
   /** @param {Record<string, string | RegExp | undefined>} [filter] By name, domain and path. */
   async clearCookies(filter = {}) {
     const tests = Object.entries(filter).filter(([, wanted]) => wanted !== undefined);
-    if (tests.length === 0) return void (await send("context.clearCookies", "clearCookies"));
+    if (tests.length === 0) return void (await this.#send("context.clearCookies", "clearCookies"));
     const matches = (/** @type {Record<string, any>} */ cookie) =>
       tests.every(([key, wanted]) =>
         wanted instanceof RegExp ? cookie[key].search(wanted) >= 0 : cookie[key] === wanted,
@@ -82,7 +83,9 @@ export class Context extends Printable {
       if (localStorage.length > 0) origins.push({ origin, localStorage });
     });
     if (path)
-      await send("context.storageState", { writeFile: { path: toPath(path), text: JSON.stringify(state, null, 2) } });
+      await this.#send("context.storageState", {
+        writeFile: { path: toPath(path), text: JSON.stringify(state, null, 2) },
+      });
     return state;
   }
 
@@ -139,11 +142,11 @@ export class Context extends Printable {
 
   /** @param {string[]} names @param {{ origin?: string }} [options] */
   async grantPermissions(names, { origin } = {}) {
-    await send("context.grantPermissions", { grantPermissions: { names, origin } });
+    await this.#send("context.grantPermissions", { grantPermissions: { names, origin } });
   }
 
   async clearPermissions() {
-    await send("context.clearPermissions", "clearPermissions");
+    await this.#send("context.clearPermissions", "clearPermissions");
   }
 
   /** @param {{ latitude: number, longitude: number, accuracy?: number } | null} geolocation */

@@ -1,7 +1,7 @@
 // The client's picture of each tab, kept true by events, which go on from here to the script's listeners.
 
 import { makeError } from "tabshell:bridge";
-import { receive } from "../connection.js";
+import { receive, senderTo } from "../connection.js";
 import { answerBinding } from "./bindings.js";
 import { Context } from "./context.js";
 import { Frame } from "./frame.js";
@@ -15,11 +15,17 @@ import { routeRequest } from "./routes.js";
 
 /** @type {Map<string, Page>} */
 const pages = new Map();
-const context = new Context(pages);
+/** By their browsers' places. @type {Context[]} */
+const contexts = [];
+
+/** @param {number} browser */
+export function contextIn(browser) {
+  return (contexts[browser] ??= new Context(pages, senderTo(browser)));
+}
 
 /** @param {string} tab */
 export function pageOf(tab) {
-  return context._pageOf(tab);
+  return contextIn(0)._pageOf(tab);
 }
 
 /** @param {Page} page @param {FrameView} view */
@@ -27,20 +33,20 @@ function placeFrame(page, view) {
   const frame = page._frames.get(view.id) ?? new Frame(page, view.id, page._frames.get(view.parent ?? "") ?? null);
   page._frames.set(view.id, frame);
   frame._view = view;
-  context._visited(view.url);
+  page.context()._visited(view.url);
   return frame;
 }
 
 /** @param {Page} page @param {string} event @param {unknown} value */
 function emitOnBoth(page, event, value) {
   page._events.emit(event, value);
-  context._events.emit(event, value);
+  page.context()._events.emit(event, value);
 }
 
 /** @type {Record<string, (page: Page, detail: any) => void>} */
 const HANDLERS = {
   opened(page) {
-    context._events.emit("page", page);
+    page.context()._events.emit("page", page);
     page._opener?._events.emit("popup", page);
   },
   close(page, ending) {
@@ -85,7 +91,7 @@ const HANDLERS = {
 
 receive((tab, topic, detail) => {
   if (topic === "tab") {
-    const page = pages.get(tab) ?? new Page(tab, context, pages.get(detail.opener));
+    const page = pages.get(tab) ?? new Page(tab, contextIn(detail.browser), pages.get(detail.opener));
     pages.set(tab, page);
     page._viewport = detail.viewport;
     for (const view of detail.frames) placeFrame(page, view);

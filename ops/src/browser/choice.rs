@@ -27,6 +27,15 @@ impl BrowserChoice {
         *self == Self::Isolated
     }
 
+    /// Codex's name for its kind.
+    pub(crate) fn kind(&self) -> &'static str {
+        match self {
+            Self::Isolated => "iab",
+            Self::Chrome(_) => "extension",
+            Self::Url(_) => "cdp",
+        }
+    }
+
     /// Whether the native host stands between. Its connection may break and come back while the browser runs on.
     pub fn is_relayed(&self) -> bool {
         matches!(self, Self::Chrome(_))

@@ -165,15 +165,18 @@ impl Tabs {
             let origin = asked_for.or_else(|| registry.origin_of_unasked(target).filter(|_| is_isolated));
             let origin = origin.filter(|_| before.as_ref().is_none_or(|tab| tab.is_detached()))?;
             let viewport = shared.starting_viewport(origin);
-            let settings = match before {
+            let settings = match &before {
                 Some(before) => before.state.lock().settings.clone(),
                 None => viewport.into_iter().chain(shared.settings.lock().clone()).collect(),
             };
             let id = registry.id_of(&target.target_id);
             registry.endings.remove(&id);
-            let is_again = registry.held.iter().any(|tab| tab.id == id);
             let tab = Tab::attach(shared, id, origin, browser, session.clone(), target, settings);
-            tab.state.lock().is_announced |= is_again;
+            if let Some(before) = before {
+                tab.state.lock().is_announced = true;
+                // Refs are never used twice.
+                std::mem::swap(&mut *tab.view.lock(), &mut before.view.lock());
+            }
             match registry.held.iter_mut().find(|tab| tab.id == id) {
                 Some(before) => *before = tab.clone(),
                 // First in the list: a tab that opens by itself never becomes the selected one.

@@ -154,7 +154,7 @@ impl Downloads {
 
     pub(super) fn abandon(&self) {
         self.0.update(|downloads| {
-            for download in downloads.values_mut() {
+            for download in downloads.values_mut().filter(|download| download.browser.is_closed()) {
                 download.end.get_or_insert(Err("the browser exited"));
             }
         });

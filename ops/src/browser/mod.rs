@@ -7,10 +7,13 @@ pub mod cookies;
 mod display;
 pub mod downloads;
 mod endpoint;
+pub mod hand_off;
+pub mod history;
 mod launch;
 mod lease;
 mod listener;
 pub mod profile;
+pub mod roster;
 pub mod tabs;
 
 use std::sync::Arc;

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use futures_util::future::join_all;
 use serde::{Deserialize, Serialize};
@@ -49,7 +50,8 @@ pub struct Tabs {
 #[derive(Default)]
 pub(super) struct Registry {
     pub name: Option<String>,
-    last_id: u32,
+    /// Counts the tabs of all the session's browsers.
+    last_id: Arc<AtomicU32>,
     /// By the browser's own id, as are the next two. A tab keeps its number when it is released and claimed again.
     pub ids: HashMap<String, TabId>,
     /// Of each tab that we have asked to be attached to.
@@ -63,10 +65,7 @@ pub(super) struct Registry {
 
 impl Registry {
     pub fn id_of(&mut self, target: &str) -> TabId {
-        *self.ids.entry(target.to_owned()).or_insert_with(|| {
-            self.last_id += 1;
-            TabId(self.last_id)
-        })
+        *self.ids.entry(target.to_owned()).or_insert_with(|| TabId(self.last_id.fetch_add(1, Ordering::Relaxed) + 1))
     }
 
     pub fn by_target(&self, target: &str) -> Option<Arc<Tab>> {
@@ -75,6 +74,16 @@ impl Registry {
 }
 
 impl Tabs {
+    /// For another browser of the same session's.
+    pub fn beside(&self) -> Self {
+        let last_id = self.registry.lock().last_id.clone();
+        Self { registry: Watched::new(Registry { last_id, ..Registry::default() }), ..Self::default() }
+    }
+
+    pub fn knows(&self, id: &str) -> bool {
+        self.registry.lock().ids.values().any(|known| Ok(known.0) == id.parse())
+    }
+
     pub fn held(&self) -> Vec<Arc<Tab>> {
         self.registry.lock().held.clone()
     }

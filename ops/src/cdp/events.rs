@@ -29,6 +29,8 @@ pub enum Event {
     Created { target_info: TargetInfo },
     #[serde(rename = "Target.targetDestroyed")]
     Destroyed { target_id: String },
+    #[serde(rename = "Tabshell.stepDone")]
+    StepDone {},
     #[serde(rename = "Inspector.targetCrashed")]
     Crashed {},
     #[serde(rename = "Inspector.targetReloadedAfterCrash")]

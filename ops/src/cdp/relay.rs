@@ -8,6 +8,10 @@ use serde::{Deserialize, Serialize};
 pub enum Relay {
     /// The sites that the session's tabs may reach.
     Fence(crate::policy::Fence),
+    /// Searches the browser's history.
+    History { text: String, from: f64, to: f64, most: usize },
+    /// What the popup asks the user to do in a tab, if anything.
+    Step { target_id: String, step: Option<String> },
     /// The title of the session's tab group.
     Name(String),
     /// Says that a tab is of the session's own making, and whether it closes should the session die.

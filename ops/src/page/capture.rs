@@ -106,6 +106,23 @@ impl Rect {
     }
 }
 
+/// A browser draws no frames for a tab that nobody sees, and a capture would wait for one. A screencast makes it.
+struct Drawing<'a>(&'a crate::cdp::Session);
+
+impl<'a> Drawing<'a> {
+    fn start(session: &'a crate::cdp::Session) -> Self {
+        let rarely = page::StartScreencastParams::builder().max_width(1).max_height(1).every_nth_frame(1000);
+        session.post(rarely.build());
+        Self(session)
+    }
+}
+
+impl Drop for Drawing<'_> {
+    fn drop(&mut self) {
+        self.0.post(page::StopScreencastParams::default());
+    }
+}
+
 impl Driver<'_> {
     /// In the tab's viewport. With `reveal`, once the element is still and has been scrolled to.
     pub async fn bounding_box(&self, target: &Target, reveal: bool) -> Result<Option<Rect>> {
@@ -156,6 +173,7 @@ impl Driver<'_> {
             optimize_for_speed: Some(true),
             from_surface: None,
         };
+        let _drawing = (!self.shared.config.browser.is_isolated()).then(|| Drawing::start(&document.session));
         self.keep_output(|| document.session.send(capture.clone()), shot.path.as_deref()).await
     }
 

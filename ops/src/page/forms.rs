@@ -1,9 +1,8 @@
 //! Text, keys, options and files for form controls.
 
-use std::path::{Path, PathBuf};
-use std::time::{Duration, UNIX_EPOCH};
+use std::path::PathBuf;
+use std::time::Duration;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tokio::sync::MutexGuard;
@@ -11,7 +10,7 @@ use tokio::sync::MutexGuard;
 use super::engine::Operation;
 use super::locate::{Attempt, Found, Target};
 use super::supervise::round_trip;
-use super::{Delivery, Driver};
+use super::{Delivery, Driver, upload};
 use crate::cdp::dom;
 use crate::cdp::remote::{CallFunction, Remote};
 use crate::codes;
@@ -156,11 +155,16 @@ impl Driver<'_> {
         }
         let found = self.find(target, Operation::FileInput { count: paths.len() + payloads.len(), folder }).await?;
         let input = Element::new(&found.document, found.value);
-        // Another's browser may be on another machine, or may not let extensions name files. Bytes make no folder.
-        if paths.is_empty() || !(folder || self.shared.config.browser.is_isolated()) {
-            let read = paths.iter().map(|path| payload_of(files, path)).collect::<Result<Vec<_>>>()?;
-            let files = if paths.is_empty() { payloads } else { &read };
-            return self.take_turn::<Raw>(&target.pinned_to(&input)?, Operation::SetFiles { files }).await.map(drop);
+        if paths.is_empty() || !self.shared.config.browser.is_isolated() {
+            let mut payloads = payloads.to_vec();
+            paths
+                .iter()
+                .try_for_each(|path| upload::read_into(&mut payloads, files, path, path.parent().unwrap_or(path)))?;
+            if folder {
+                upload::expect_folder(&input).await?;
+            }
+            let give = Operation::SetFiles { files: &payloads };
+            return self.take_turn::<Raw>(&target.pinned_to(&input)?, give).await.map(drop);
         }
         let choose = dom::SetFileInputFilesParams {
             backend_node_id: Some(dom::BackendNodeId::new(input.describe().await?.backend_node_id)),
@@ -175,14 +179,4 @@ impl Driver<'_> {
         });
         self.deliver(crate::cdp::Reply::all_done(listed.into_iter().chain([session.send(choose)]))).await.map(drop)
     }
-}
-
-fn payload_of(files: &crate::Files, path: &Path) -> Result<Raw> {
-    let modified = path.metadata().and_then(|file| file.modified()).ok();
-    crate::json::read(&crate::json::write(&serde_json::json!({
-        "name": path.file_name().unwrap_or_default().to_string_lossy(),
-        "mimeType": mime_guess::from_path(path).first_raw().unwrap_or_default(),
-        "base64": BASE64_STANDARD.encode(files.read(path)?),
-        "lastModified": modified.and_then(|time| time.duration_since(UNIX_EPOCH).ok()).map(|age| age.as_millis()),
-    }))?)
 }

@@ -15,6 +15,7 @@ mod refused;
 pub mod secret;
 mod snapshot;
 mod supervise;
+mod upload;
 pub mod view;
 mod webmcp;
 

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::Path;
 use std::sync::{Arc, Weak};
 
-use futures_util::future::BoxFuture;
+use futures_util::future::{BoxFuture, OptionFuture, pending};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
@@ -30,6 +30,8 @@ pub struct Question {
     /// What is wanted.
     #[serde(flatten)]
     pub approval: Approval,
+    /// In place of an approval, the words of a step for the person to do. Any yes then says that it is done.
+    pub step: Option<String>,
     /// Whether [`Consent::Always`] is on offer.
     pub may_be_stored: bool,
     /// Whether [`Consent::Session`] ends with the agent's turn.
@@ -85,7 +87,8 @@ pub struct Approvals {
 #[derive(Debug, Default)]
 struct State {
     /// Whoever attends the running cell, until the token is cancelled.
-    approver: Option<(Arc<dyn Approver>, CancellationToken)>,
+    approver: Option<Arc<dyn Approver>>,
+    attending: CancellationToken,
     granted: Vec<(Approval, EndOf)>,
     declined: Vec<Approval>,
 }
@@ -111,12 +114,13 @@ impl Approvals {
     }
 
     pub fn begin_cell(&self, approver: Option<Arc<dyn Approver>>) {
-        self.state.lock().approver = approver.map(|approver| (approver, CancellationToken::new()));
+        self.state.lock().approver = approver;
     }
 
     pub fn end_cell(&self) {
         let mut state = self.state.lock();
-        state.approver.take().into_iter().for_each(|(_, attending)| attending.cancel());
+        state.approver = None;
+        std::mem::take(&mut state.attending).cancel();
         state.declined.clear();
         state.granted.retain(|(_, until)| matches!(until, EndOf::Turn | EndOf::Session));
     }
@@ -150,7 +154,7 @@ impl Approvals {
 
     /// `None` with nobody to ask. Callers that want the same thing at once share one question and its answer.
     pub async fn ask(&self, question: &Question) -> Result<Option<(Consent, Pass)>> {
-        let Some((approver, attending)) = self.state.lock().approver.clone() else { return Ok(None) };
+        let (Some(approver), attending) = self.attendance() else { return Ok(None) };
         let _turn = self.one_question.lock().await;
         if let Some(pass) = self.find(question)? {
             return Ok(Some((Consent::Once, pass)));
@@ -166,10 +170,44 @@ impl Approvals {
 
     /// Puts the question of a session that this one has started. The answer is that session's to keep.
     pub async fn pass_on(&self, question: &Question) -> Option<Consent> {
-        let (approver, attending) = self.state.lock().approver.clone()?;
+        let (Some(approver), attending) = self.attendance() else { return None };
         let _turn = self.one_question.lock().await;
         let _stopped = self.clock.stop();
         attending.run_until_cancelled(approver.ask(question)).await.flatten()
+    }
+
+    /// `done_elsewhere` resolves if the step is seen to be done in another way, and `is_shown` says whether the person
+    /// sees it in another place. The clock stops only while somebody does see it.
+    pub async fn ask_for_step(
+        &self,
+        words: String,
+        done_elsewhere: Option<impl Future>,
+        is_shown: bool,
+    ) -> Option<bool> {
+        let approval = Approval { permission: Permission::Tabs, site: Pattern::EVERY_SITE };
+        let question = Question { approval, skill: None, step: Some(words), may_be_stored: false, ends_with_turn: false };
+        let (approver, attending) = self.attendance();
+        let asked = async {
+            let _turn = self.one_question.lock().await;
+            let _stopped = self.clock.stop();
+            match OptionFuture::from(approver.as_ref().map(|approver| approver.ask(&question))).await.flatten() {
+                None if is_shown => pending().await,
+                answer => answer,
+            }
+        };
+        let either = async {
+            tokio::select! {
+                Some(consent) = asked => Some(consent != Consent::No),
+                Some(_) = OptionFuture::from(done_elsewhere) => Some(true),
+                else => None,
+            }
+        };
+        attending.run_until_cancelled(either).await.flatten()
+    }
+
+    fn attendance(&self) -> (Option<Arc<dyn Approver>>, CancellationToken) {
+        let state = self.state.lock();
+        (state.approver.clone(), state.attending.clone())
     }
 
     fn record(&self, question: &Question, consent: Consent) -> Result<Pass> {
@@ -202,16 +240,18 @@ impl Question {
     /// The answers on offer, the mildest first.
     pub fn choices(&self) -> &'static [Consent] {
         const ALL: [Consent; 4] = [Consent::No, Consent::Once, Consent::Session, Consent::Always];
-        if self.skill.is_some() {
-            return &[Consent::No, Consent::Once, Consent::Always];
+        match self {
+            Self { step: Some(_), .. } => &ALL[..2],
+            Self { skill: Some(_), .. } => &[Consent::No, Consent::Once, Consent::Always],
+            Self { may_be_stored: false, .. } => &ALL[..3],
+            _ => &ALL,
         }
-        if self.may_be_stored { &ALL } else { &ALL[..3] }
     }
 }
 
 impl fmt::Display for Question {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.skill {
+        match self.skill.as_ref().or(self.step.as_ref()) {
             Some(words) => formatter.write_str(words),
             None => write!(formatter, "Let the script {}?", self.approval),
         }
@@ -228,6 +268,9 @@ impl fmt::Display for Approval {
             Permission::Uploads => "upload to",
             Permission::Cookies => "read and change the cookies of",
             Permission::Cdp => "use raw CDP on",
+            Permission::OtherBrowsers => {
+                return formatter.write_str("use a second browser, which may be the user's own");
+            }
             Permission::History => "read the history of",
             Permission::Access | Permission::Tabs | Permission::Files => "open, read and act on",
         };

@@ -43,11 +43,11 @@ use crate::text::quote_url;
 /// The rights of one session.
 #[derive(Debug)]
 pub struct Policy {
-    files: Files,
+    files: Arc<Files>,
     sites: SiteRules,
     /// Where a secret has been typed.
-    sealed: Mutex<Vec<Pattern>>,
-    revision: AtomicU64,
+    sealed: Arc<Mutex<Vec<Pattern>>>,
+    revision: Arc<AtomicU64>,
 }
 
 impl Policy {
@@ -55,7 +55,13 @@ impl Policy {
         // By their real paths, so that a file which a policy file links to is safe too.
         file_rules.private.extend(sites.files().iter().map(|(path, _)| path.clone()));
         let files = Files::new(&file_rules, temporary_folder)?;
-        Ok(Self { files, sites, sealed: Mutex::default(), revision: AtomicU64::default() })
+        Ok(Self { files: Arc::new(files), sites, sealed: Arc::default(), revision: Arc::default() })
+    }
+
+    /// The same session's rights in another browser, which has other defaults.
+    pub fn beside(&self, config: &Config) -> Result<Self> {
+        let sites = SiteRules { approvals: self.sites.approvals.clone(), ..SiteRules::load(config)? };
+        Ok(Self { files: self.files.clone(), sites, sealed: self.sealed.clone(), revision: self.revision.clone() })
     }
 
     pub fn files(&self) -> &Files {
@@ -136,6 +142,16 @@ impl Policy {
             Some((_, pass)) => Ok(pass),
             None => Err(Error { question: None, ..refused }),
         }
+    }
+
+    /// Asks a person to do a step, and says whether they have. `None` with nobody to ask.
+    pub async fn ask_for_step(
+        &self,
+        words: String,
+        done_elsewhere: Option<impl Future>,
+        is_shown: bool,
+    ) -> Option<bool> {
+        self.sites.approvals.ask_for_step(words, done_elsewhere, is_shown).await
     }
 
     /// Asks for whatever `check` lacks, until it passes.

@@ -27,6 +27,8 @@ pub enum Permission {
     Cdp,
     /// The browser's history.
     History,
+    /// A browser other than the one that `--browser` names.
+    OtherBrowsers,
     /// Files, each of which is judged as it is opened.
     Files,
 }

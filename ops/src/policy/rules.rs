@@ -14,6 +14,7 @@ use crate::error::Result;
 
 static THROWAWAY_DEFAULT: Source = Source::built_in("the default for a throwaway profile");
 static LOGINS_DEFAULT: Source = Source::built_in("the default for a browser that holds logins");
+static ONE_BROWSER: Source = Source::built_in("the default for a browser that --browser does not name");
 static FOLLOWS_ACCESS: Source = Source::built_in("the default, which follows access");
 static CDP_PASSES_RULES: Source = Source::built_in("the rule that raw CDP is off while any site is restricted");
 
@@ -163,6 +164,7 @@ impl Rules {
         use Permission::{Access, Cdp, Cookies, Downloads, Evaluate, Files, History, Tabs, Uploads};
         let (answer, source) = match (permission, self.backend.holds_logins) {
             (Evaluate | Tabs | Files, _) => (Answer::Allow, &FOLLOWS_ACCESS),
+            (Permission::OtherBrowsers, _) => (Answer::Ask, &ONE_BROWSER),
             (Access | Downloads | Uploads, true) => (Answer::Ask, &LOGINS_DEFAULT),
             (Cookies | Cdp | History, true) => (Answer::Deny, &LOGINS_DEFAULT),
             (Cdp, false) if self.layers.iter().any(Layer::restricts_access) => (Answer::Deny, &CDP_PASSES_RULES),

@@ -1,6 +1,7 @@
 //! The answer for each permission on each site: the rules, and what people have approved.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde::Serialize;
 use url::Url;
@@ -21,7 +22,7 @@ pub(super) static NO_FILES: Source = Source::built_in("the rule that a browser w
 #[derive(Debug)]
 pub struct SiteRules {
     pub(super) rules: Rules,
-    pub(super) approvals: Approvals,
+    pub(super) approvals: Arc<Approvals>,
 }
 
 /// Why a permission gets the answer that it does.
@@ -39,7 +40,10 @@ pub struct Explanation {
 impl SiteRules {
     /// Reads every policy file. One that cannot be read, or holds a mistake, is an error.
     pub fn load(config: &Config) -> Result<Self> {
-        Ok(Self { rules: Rules::load(&config.policy, config.backend())?, approvals: Approvals::new(&config.policy) })
+        Ok(Self {
+            rules: Rules::load(&config.policy, config.backend())?,
+            approvals: Arc::new(Approvals::new(&config.policy)),
+        })
     }
 
     /// Each policy file that was found, with its text.
@@ -109,6 +113,7 @@ impl SiteRules {
         Question {
             approval: Approval { permission, site: site.cloned().unwrap_or(Pattern::EVERY_SITE) },
             skill: None,
+            step: None,
             may_be_stored: !self.rules.forbids_standing_approval(site, site),
             ends_with_turn: permission == Permission::Access
                 && self.rules.restriction(Switch::ApprovalPastTurn, site).is_some(),

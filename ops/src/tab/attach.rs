@@ -50,6 +50,8 @@ impl Tab {
             view: Default::default(),
             capture_turn: Default::default(),
             scripts: Default::default(),
+            place: shared.place,
+            visits: shared.visits.clone(),
             policy: shared.policy.clone(),
             raw_events: Watched::default(),
             outbox: shared.outbox.clone(),

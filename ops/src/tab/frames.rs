@@ -253,6 +253,9 @@ impl Tab {
     fn moved(&self, state: &mut State, id: &str, is_new_document: bool) {
         let Some(frame) = state.frames.get_mut(id) else { return };
         frame.counts.moved += 1;
+        if id == self.main_frame {
+            self.visits.note(&frame.url);
+        }
         self.emit_moved(frame, &state.network, is_new_document);
         if id != self.main_frame {
             return;

@@ -47,6 +47,7 @@ impl Tab {
                 state.frames.drop_contexts(|_, _| true);
                 self.outbox.emit(self.id, Topic::Crash, ());
             }
+            Event::StepDone {} => state.is_handed_off = false,
             Event::Revived {} => state.is_crashed = false,
             Event::FrameAttached { frame_id, parent_frame_id } => {
                 self.frame_attached(state, &frame_id, Some(&parent_frame_id), session);

@@ -61,6 +61,9 @@ pub struct Tab {
     /// Pictures hide parts of the page, and must not uncover them for each other.
     pub capture_turn: tokio::sync::Mutex<()>,
     scripts: scripts::Scripts,
+    /// Its browser's place among the session's.
+    place: usize,
+    visits: Arc<crate::browser::history::Visits>,
     policy: Arc<Policy>,
     pub raw_events: Watched<raw_events::RawEvents>,
     outbox: Arc<Outbox>,
@@ -80,6 +83,8 @@ pub struct State {
     /// Where the script itself is sending the tab, which is no news to it.
     pub destination: Option<String>,
     pub is_crashed: bool,
+    /// Whether a person has been asked to do a step here.
+    pub is_handed_off: bool,
     pub ending: Option<Ending>,
     pub screen: screen::Screen,
     shields: shield::Shields,
@@ -93,6 +98,7 @@ pub struct State {
 
 #[derive(Serialize)]
 struct View<'a> {
+    browser: usize,
     opener: Option<TabId>,
     frames: Vec<frames::FrameView<'a>>,
     viewport: Option<settings::Viewport>,
@@ -114,7 +120,12 @@ impl Tab {
     /// Gives the client its picture of the tab, which later events keep true.
     pub fn describe(&self) -> TabId {
         let state = self.state.lock();
-        let view = View { opener: self.opener(), frames: state.frames.views(), viewport: state.viewport() };
+        let view = View {
+            browser: self.place,
+            opener: self.opener(),
+            frames: state.frames.views(),
+            viewport: state.viewport(),
+        };
         self.outbox.emit(self.id, Topic::Tab, view);
         self.id
     }

@@ -67,6 +67,8 @@ pub struct ScriptFolders {
     pub cwd: String,
     pub home_dir: Option<String>,
     pub tmp_dir: String,
+    /// For the client, which must know it without asking.
+    pub browser_id: String,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -165,6 +165,7 @@ impl Driver {
                 cwd: text(files.working_folder()),
                 home_dir: std::env::home_dir().as_deref().map(text),
                 tmp_dir: text(files.temporary_folder()),
+                browser_id: self.ops.browser_id(),
             };
             self.outbox.send(&ToKernel::Start { folders, client }, &[])?;
             self.kernel = Some(kernel);

@@ -13,7 +13,7 @@ use url::Url;
 
 use super::client::{Client, ClientState};
 use super::holding::TabFacts;
-use super::{Host, State, TabNumber};
+use super::{Host, State, TabNumber, detour};
 use crate::error::Result;
 
 const UPDATE_RULES: &str = "declarativeNetRequest.updateSessionRules";
@@ -62,15 +62,16 @@ impl ClientState {
 impl Host {
     /// Returns once the rules are in force, or says why the browser will not have them.
     pub(super) async fn raise_rules(&self) -> Result<()> {
-        if !self.state.lock().clients.iter().any(|client| client.state.lock().needs_rules()) {
-            self.follow_holds(&mut self.state.lock());
-            return Ok(());
-        }
-        let tabs: Vec<TabFacts> = self.extension.call("tabs.query", json!([{}])).await?;
+        let is_needed = self.state.lock().clients.iter().any(|client| client.state.lock().needs_rules());
+        let tabs: Vec<TabFacts> = if is_needed { self.extension.call("tabs.query", json!([{}])).await? } else { Vec::new() };
         let change = {
             let mut state = self.state.lock();
             state.blocking.known.extend(tabs.iter().map(|tab| tab.id));
-            change_of_rules(&mut state).0
+            let (change, _) = change_of_rules(&mut state);
+            if state.blocking.most_rules == 0 {
+                return Ok(());
+            }
+            change
         };
         self.extension.call(UPDATE_RULES, [change]).await
     }
@@ -116,6 +117,7 @@ impl Host {
 /// What puts the right rules in place of the last, and whether they differ.
 fn change_of_rules(state: &mut State) -> (Value, bool) {
     let mut rules: Vec<_> = state.clients.iter().flat_map(|client| rules_of(state, client)).collect();
+    rules.extend(state.holds.iter().filter_map(|(tab, hold)| Some(detour::rule(*tab, hold.detour.as_ref()?))));
     rules.iter_mut().zip(1..).for_each(|(rule, id)| rule["id"] = id.into());
     let before = std::mem::replace(&mut state.blocking.rules, rules.clone());
     // Should the browser refuse a change, it keeps the rules from before, however many those were.

@@ -156,13 +156,16 @@ impl Host {
             Some(Debuggee { tab_id, session_id: (hold.session != session).then(|| session.to_owned()) })
         };
         let Some(debuggee) = debuggee() else { return client.refuse(command.id, "Session with given id not found.") };
+        if self.takes_detour(client, debuggee.tab_id, command) {
+            return;
+        }
         let (host, client, id, tab) = (self.clone(), client.clone(), command.id, debuggee.tab_id);
         self.extension.call_then("debugger.sendCommand", (debuggee, &command.method, &command.params), move |answer| {
             host.pass_back(&client, id, tab, answer);
         });
     }
 
-    fn pass_back(&self, client: &Client, id: u64, tab: TabNumber, answer: Answer) {
+    pub(super) fn pass_back(&self, client: &Client, id: u64, tab: TabNumber, answer: Answer) {
         const DETACHING: [&str; 3] = ["Detached while handling", "Debugger is not attached", "No tab with given id"];
         #[derive(Deserialize)]
         struct Refusal {

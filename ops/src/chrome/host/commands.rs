@@ -92,6 +92,17 @@ impl Host {
                 client.state.lock().fence = fence.and(&client.requirements.fence());
                 self.raise_rules().await?;
             }
+            Wish::Relay(Relay::History { text, from, to, most }) => {
+                client.requirements.check(Permission::History, None)?;
+                let search = json!([{ "text": text, "startTime": from, "endTime": to, "maxResults": most }]);
+                return self.extension.call("history.search", search).await;
+            }
+            Wish::Relay(Relay::Step { target_id, step }) => {
+                let tab = self.held_by(client, |hold| hold.target == target_id)?;
+                let mut state = self.state.lock();
+                state.holds.entry(tab).and_modify(|hold| hold.step = step);
+                self.publish(&mut state);
+            }
             Wish::Relay(Relay::Name(name)) => self.name(client, name).await,
             Wish::Relay(Relay::Own { target_id, closes }) => {
                 let tab = self.held_by(client, |hold| hold.target == target_id)?;

@@ -40,6 +40,7 @@ enum News {
 enum Press {
     Stop,
     Resume,
+    Done(TabNumber),
 }
 
 impl Host {
@@ -70,6 +71,14 @@ impl Host {
             Ok(News::DownloadChanged([change])) => drop(tokio::spawn(host.download_changed(change))),
             Ok(News::Pressed([Press::Stop])) => self.stop(),
             Ok(News::Pressed([Press::Resume])) => self.set_stopped(false),
+            Ok(News::Pressed([Press::Done(tab)])) => {
+                let state = self.state.lock();
+                state
+                    .holds
+                    .get(&tab)
+                    .into_iter()
+                    .for_each(|it| it.client.emit(&it.session, "Tabshell.stepDone", json!({})));
+            }
             Err(_) => {}
         }
     }
@@ -82,6 +91,9 @@ impl Host {
         }
         let mut state = self.state.lock();
         let Some(hold) = state.holds.get(&from.tab_id).filter(|hold| hold.is_attached) else { return };
+        if hold.detour.is_some() && self.hides_detour(&from, method, params) {
+            return;
+        }
         let client = hold.client.clone();
         client.emit(from.session_id.as_ref().unwrap_or(&hold.session), method, params);
         let child = || json::parse::<Child>(params.get()).map(|child| child.session_id);

@@ -25,6 +25,10 @@ pub struct Hold {
     pub is_own: bool,
     pub closes: bool,
     pub first_load: FirstLoad,
+    /// What the user is asked to do there.
+    pub step: Option<String>,
+    /// The `data:` URL that it is on its way to.
+    pub detour: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -52,7 +56,17 @@ pub struct Target {
 impl Hold {
     pub fn new(client: &Arc<Client>, is_own: bool) -> Self {
         let (target, session, first_load) = Default::default();
-        Self { client: client.clone(), target, session, is_attached: false, is_own, closes: is_own, first_load }
+        Self {
+            client: client.clone(),
+            target,
+            session,
+            is_attached: false,
+            is_own,
+            closes: is_own,
+            first_load,
+            step: None,
+            detour: None,
+        }
     }
 
     pub fn is_waiting(&self) -> bool {

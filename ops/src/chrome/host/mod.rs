@@ -6,6 +6,7 @@
 mod blocking;
 mod client;
 mod commands;
+mod detour;
 mod downloads;
 mod events;
 mod extension;

@@ -17,6 +17,7 @@ impl Host {
         let sessions: Vec<_> = state.clients.iter().map(|client| describe(state, client)).collect();
         self.extension.post("storage.session.set", json!([{ "sessions": sessions }]));
         let badge = match state.holds.len() {
+            _ if state.holds.values().any(|hold| hold.step.is_some()) => "?".to_owned(),
             0 => String::new(),
             count => count.to_string(),
         };
@@ -28,7 +29,7 @@ impl Host {
 
 fn describe(state: &State, client: &Client) -> serde_json::Value {
     let holds = state.holds.iter().filter(|(_, hold)| *hold.client == *client);
-    let tabs: Vec<_> = holds.map(|(id, hold)| json!({ "id": id, "isOwn": hold.is_own })).collect();
+    let tabs: Vec<_> = holds.map(|(id, hold)| json!({ "id": id, "isOwn": hold.is_own, "step": hold.step })).collect();
     let client = client.state.lock();
     json!({
         "name": client.name.as_deref().unwrap_or(UNNAMED),

@@ -69,7 +69,16 @@ pub async fn examine(options: &SessionOptions, folders: &Folders, format: Format
     checks.push(Check::new("journal", journal(folders)));
     let mut config = options.settings()?.config(folders)?;
     config.ops.journal = None;
+    let chrome = Check::new("chrome", tabshell_ops::chrome::examine(&folders.state).await);
+    // A session that does not use the user's Chrome is sound without it.
+    let (mut aside, is_broken) = (None, config.ops.browser.is_relayed() && !chrome.ok);
+    if config.ops.browser.is_relayed() {
+        checks.push(chrome);
+    } else {
+        aside = Some(chrome);
+    }
     match Session::new(config) {
+        Ok(_) if is_broken => {}
         Ok(session) => {
             let signal = tokio::select! {
                 () = round_trips(&session, options, &mut checks) => None,
@@ -83,10 +92,12 @@ pub async fn examine(options: &SessionOptions, folders: &Folders, format: Format
         Err(error) => checks.push(Check::new("session", Err(error))),
     }
     let ok = checks.iter().all(|check| check.ok);
-    let lines = checks.iter().map(|Check { name, ok, detail, .. }| {
-        format!("{:<4} {name:<8} {}", if *ok { "ok" } else { "FAIL" }, detail.replace('\n', "\n              "))
-    });
-    print::either(format, json!({ "ok": ok, "sockets": folders.sockets.to_string_lossy(), "checks": checks }), lines);
+    let line = |failure: &str, Check { name, ok, detail, .. }: &Check| {
+        format!("{:<4} {name:<8} {}", if *ok { "ok" } else { failure }, detail.replace('\n', "\n              "))
+    };
+    let lines = checks.iter().map(|check| line("FAIL", check)).chain(aside.iter().map(|check| line("note", check)));
+    let sockets = folders.sockets.to_string_lossy();
+    print::either(format, json!({ "ok": ok, "sockets": sockets, "checks": checks, "chrome": aside }), lines);
     Ok(if ok { Status::Success } else { Status::Failed })
 }
 

@@ -159,6 +159,9 @@ pub fn parse_permission(name: &str) -> Result<Permission, String> {
 }
 
 fn parse_allowance(text: &str) -> Result<SiteFlag, String> {
+    if text == "other_browsers=*" {
+        return Ok(SiteFlag::Allow(Permission::OtherBrowsers, Pattern::EVERY_SITE));
+    }
     let (permission, sites) = text.split_once('=').ok_or("expected PERMISSION=PATTERN, such as 'cookies=*'")?;
     match (parse_permission(permission)?, sites.parse()?) {
         (Permission::History, sites) if sites != Pattern::EVERY_SITE => {

@@ -35,7 +35,11 @@ impl Approver for Terminal {
 
 /// Blocks until the person answers, or until there is something to read on `withdrawal`.
 pub fn ask(question: &Question, withdrawal: BorrowedFd) -> Option<Consent> {
-    let choices: Vec<_> = question.choices().iter().map(|choice| (choice.to_string(), *choice)).collect();
+    let word = |choice: &Consent| match choice {
+        Consent::Once if question.step.is_some() => "done".to_owned(),
+        _ => choice.to_string(),
+    };
+    let choices: Vec<_> = question.choices().iter().map(|choice| (word(choice), *choice)).collect();
     let menu: Vec<_> = choices.iter().map(|(word, _)| format!("[{}]{}", &word[..1], &word[1..])).collect();
     // What was typed before the question showed is no answer to it.
     // SAFETY: The call takes no pointers.
@@ -47,7 +51,7 @@ pub fn ask(question: &Question, withdrawal: BorrowedFd) -> Option<Consent> {
             return None;
         };
         let line = line.trim().to_lowercase();
-        let line = if ["y", "yes"].contains(&line.as_str()) { "once" } else { &line };
+        let line = if ["y", "yes"].contains(&line.as_str()) { &choices[1].0 } else { &line };
         // An empty line means the first choice, which is no.
         if let Some((_, choice)) = choices.iter().find(|(word, _)| word.starts_with(line)) {
             return Some(*choice);

@@ -25,7 +25,8 @@ impl Approver for Host {
         Box::pin(async move {
             let lasting: Vec<_> = question.choices().iter().filter(|choice| **choice != Consent::No).collect();
             let scope = json!({ "type": "string", "title": "For how long", "enum": lasting, "default": Consent::Once });
-            let schema = json!({ "type": "object", "properties": { "scope": scope } });
+            let fields = if question.step.is_some() { json!({}) } else { json!({ "scope": scope }) };
+            let schema = json!({ "type": "object", "properties": fields });
             let form = json!({ "mode": "form", "message": format!("tabshell: {question}"), "requestedSchema": schema });
             let request = ServerRequest::ElicitRequest(ElicitRequest::new(serde_json::from_value(form).ok()?));
             let sent = self.0.send_cancellable_request(request, PeerRequestOptions::no_options()).await.ok()?;

@@ -1,0 +1,64 @@
+//! A script leaves a step, such as signing in, to a person, and goes on when they have done it.
+
+use std::time::Duration;
+
+use serde::Deserialize;
+use tokio::time::timeout;
+
+use crate::Shared;
+use crate::cdp::relay::Relay;
+use crate::codes;
+use crate::error::{Error, Result};
+use crate::tab::Tab;
+use crate::text::quote;
+
+const USUAL_WAIT: Duration = Duration::from_secs(600);
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct HandOff {
+    step: String,
+    /// Whether the script can tell by itself when it is done.
+    is_watched: bool,
+    /// In milliseconds. Zero is no limit.
+    wait: Option<u64>,
+}
+
+/// Shows the step in the extension's popup for as long as it is awaited.
+struct Shown<'a>(&'a Shared, &'a Tab);
+
+impl Shown<'_> {
+    fn show(&self, step: Option<String>) {
+        let Self(shared, tab) = self;
+        tab.state.update(|state| state.is_handed_off = step.is_some());
+        shared.tell_host(Relay::Step { target_id: tab.main_frame.clone(), step });
+    }
+}
+
+impl Drop for Shown<'_> {
+    fn drop(&mut self) {
+        self.show(None);
+    }
+}
+
+impl HandOff {
+    pub async fn wait(&self, shared: &Shared, tab: &Tab) -> Result<()> {
+        let step = quote(&shared.secrets.strike_words(&self.step));
+        let shown = Shown(shared, tab);
+        shown.show(Some(step.clone()));
+        let has_popup = shared.config.browser.is_relayed();
+        let done_elsewhere = (has_popup || self.is_watched).then(|| tab.state.wait_until(|state| !state.is_handed_off));
+        let words = format!("The script waits for you to do this in its tab: {step}. Is it done?");
+        let wait = self.wait.map_or(USUAL_WAIT, Duration::from_millis);
+        let asking = shared.policy.ask_for_step(words, done_elsewhere, has_popup);
+        match timeout(if wait.is_zero() { Duration::MAX } else { wait }, asking).await {
+            Ok(Some(true)) => Ok(()),
+            Ok(Some(false)) => Err(codes::DECLINED.error(format!("the user declined the step {step}"))),
+            Ok(None) => Err(codes::NOBODY_TO_ASK.error(format!("there is nobody to ask for the step {step}"))),
+            Err(_) => {
+                let message = format!("Timeout {}ms exceeded: nobody has done the step {step}", wait.as_millis());
+                Err(Error { timed_out: true, ..codes::NOBODY_TO_ASK.error(message) })
+            }
+        }
+    }
+}

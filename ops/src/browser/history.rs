@@ -1,0 +1,93 @@
+//! Pages that have been visited. Only the extension can read a browser's own history, so elsewhere it is that of the
+//! session's tabs.
+
+use std::collections::{HashSet, VecDeque};
+use std::sync::Arc;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use futures_util::future::try_join_all;
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+
+use crate::Shared;
+use crate::cdp::relay::Relay;
+use crate::error::Result;
+use crate::text::without_tokens;
+
+const MOST_VISITS: usize = 10_000;
+/// How many more than were asked for are read, since those of denied sites are then left out.
+const SPARE: usize = 200;
+
+/// Times are milliseconds since 1970.
+#[derive(Debug, Deserialize)]
+pub struct HistoryQuery {
+    from: f64,
+    to: f64,
+    limit: u16,
+    /// A visit must fit one of these, by having each of its words.
+    queries: Vec<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Visit {
+    url: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    title: String,
+    last_visit_time: f64,
+}
+
+/// Those of the session's own tabs, newest first.
+#[derive(Default)]
+pub struct Visits(Mutex<VecDeque<Visit>>);
+
+impl Visits {
+    pub fn note(&self, url: &str) {
+        if url.starts_with("http") {
+            let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64() * 1000.0;
+            let mut visits = self.0.lock();
+            visits.push_front(Visit { url: url.to_owned(), title: String::new(), last_visit_time: now.floor() });
+            visits.truncate(MOST_VISITS);
+        }
+    }
+}
+
+impl Shared {
+    /// The last visit to each address, newest first.
+    pub async fn history(self: &Arc<Self>, query: &HistoryQuery) -> Result<Vec<Visit>> {
+        let is_relayed = self.config.browser.is_relayed();
+        let mut visits = if is_relayed { self.browsers_visits(query).await? } else { self.own_visits(query).await? };
+        visits.sort_by(|one, other| other.last_visit_time.total_cmp(&one.last_visit_time));
+        let mut seen = HashSet::new();
+        visits.retain(|visit| self.policy.denial_of(&visit.url).is_none() && seen.insert(visit.url.clone()));
+        let shown =
+            |visit: Visit| Visit { url: without_tokens(&visit.url), title: without_tokens(&visit.title), ..visit };
+        Ok(visits.into_iter().take(query.limit.into()).map(shown).collect())
+    }
+
+    async fn browsers_visits(self: &Arc<Self>, query: &HistoryQuery) -> Result<Vec<Visit>> {
+        let browser = self.start_browser().await?;
+        let search = |text: &String| {
+            let (text, most) = (text.clone(), usize::from(query.limit) + SPARE);
+            browser.session.send(Relay::History { text, from: query.from, to: query.to, most }).read::<Vec<Visit>>()
+        };
+        Ok(try_join_all(query.queries.iter().map(search)).await?.concat())
+    }
+
+    async fn own_visits(&self, query: &HistoryQuery) -> Result<Vec<Visit>> {
+        let open = match self.browser() {
+            Ok(browser) => browser.pages().await?,
+            Err(_) => Vec::new(),
+        };
+        let fits = |visit: &Visit| {
+            let text = format!("{} {}", visit.url, visit.title).to_lowercase();
+            let has_words = |words: &String| words.to_lowercase().split_whitespace().all(|word| text.contains(word));
+            (query.from..=query.to).contains(&visit.last_visit_time) && query.queries.iter().any(has_words)
+        };
+        let mut visits = self.visits.0.lock();
+        for visit in visits.iter_mut() {
+            open.iter().filter(|page| page.url == visit.url).for_each(|page| visit.title.clone_from(&page.title));
+        }
+        Ok(visits.iter().filter(|visit| fits(visit)).cloned().collect())
+    }
+}
