@@ -83,12 +83,12 @@ impl Ops {
 
     /// Asks whoever attends the running cell, for a session that the cell has started.
     pub fn approver(&self) -> Arc<dyn Approver> {
-        self.shared.policy.clone()
+        self.roster.first.policy.clone()
     }
 
     /// Adds a notice to the next result.
     pub fn notify(&self, kind: NoticeKind, text: String) {
-        self.shared.outbox.notify(kind, text.clone(), text);
+        self.roster.first.outbox.notify(kind, text.clone(), text);
     }
 
     /// Stands still while a person is being asked.

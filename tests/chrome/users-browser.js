@@ -25,6 +25,7 @@ const FLAGS = [
 // Without a mouse of its own, a headless browser tells pages that nothing can hover.
 const HEADLESS = [
   "--headless",
+  "--hide-scrollbars",
   "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
 ];
 
@@ -114,13 +115,16 @@ export async function startWithPort(workspace, options) {
 }
 
 /** A browser with the extension, installed as a user would, and with no debugging port. */
-export async function startWithExtension(workspace, { command, env, ...options } = {}) {
+export async function startWithExtension(workspace, { command, env, neighbours = [], ...options } = {}) {
   const profile = await createProfile(workspace);
   const install = ["extension", "install", "--user-data-dir", profile.folder, "--json"];
   const { extension } = JSON.parse((await workspace.run(install, { command, env })).stdout);
   const hosts = () => readdir(path.join(workspace.home, "sockets/browsers")).catch(() => []);
   const before = await hosts();
-  const browser = startBrowser(workspace, profile, { ...options, flags: [`--load-extension=${extension}`] });
+  const browser = startBrowser(workspace, profile, {
+    ...options,
+    flags: [`--load-extension=${[extension, ...neighbours]}`],
+  });
   browser.child.stderr.resume();
   const socket = await eventually(async () => (await hosts()).find((name) => !before.includes(name)));
   return { ...browser, host: parseInt(socket), args: ["--browser", "chrome", ...ALLOW_ALL] };

@@ -185,7 +185,8 @@ impl Approvals {
         is_shown: bool,
     ) -> Option<bool> {
         let approval = Approval { permission: Permission::Tabs, site: Pattern::EVERY_SITE };
-        let question = Question { approval, skill: None, step: Some(words), may_be_stored: false, ends_with_turn: false };
+        let question =
+            Question { approval, skill: None, step: Some(words), may_be_stored: false, ends_with_turn: false };
         let (approver, attending) = self.attendance();
         let asked = async {
             let _turn = self.one_question.lock().await;
@@ -234,7 +235,7 @@ impl Question {
     /// Whether to run a skill, in these words.
     pub fn about_skill(words: String) -> Self {
         let approval = Approval { permission: Permission::Access, site: Pattern::EVERY_SITE };
-        Self { approval, may_be_stored: true, ends_with_turn: false, skill: Some(words) }
+        Self { approval, may_be_stored: true, ends_with_turn: false, skill: Some(words), step: None }
     }
 
     /// The answers on offer, the mildest first.

@@ -63,7 +63,8 @@ impl Host {
     /// Returns once the rules are in force, or says why the browser will not have them.
     pub(super) async fn raise_rules(&self) -> Result<()> {
         let is_needed = self.state.lock().clients.iter().any(|client| client.state.lock().needs_rules());
-        let tabs: Vec<TabFacts> = if is_needed { self.extension.call("tabs.query", json!([{}])).await? } else { Vec::new() };
+        let tabs: Vec<TabFacts> =
+            if is_needed { self.extension.call("tabs.query", json!([{}])).await? } else { Vec::new() };
         let change = {
             let mut state = self.state.lock();
             state.blocking.known.extend(tabs.iter().map(|tab| tab.id));

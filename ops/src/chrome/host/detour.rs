@@ -21,7 +21,9 @@ impl Host {
         let params: Value = json::parse(command.params.get()).unwrap_or_default();
         let Some(url) = params["url"].as_str().filter(|url| url.starts_with("data:")) else { return false };
         let mut state = self.state.lock();
-        let Some(hold) = state.holds.get_mut(&tab).filter(|hold| params["frameId"] == hold.target) else { return false };
+        let Some(hold) = state.holds.get_mut(&tab).filter(|hold| params["frameId"] == hold.target) else {
+            return false;
+        };
         hold.detour = Some(url.to_owned());
         let (host, client, id) = (self.clone(), client.clone(), command.id);
         tokio::spawn(async move {
@@ -40,7 +42,8 @@ impl Host {
 
     /// Says whether an event only tells of the detour, of which the session is not to hear.
     pub(super) fn hides_detour(&self, from: &Debuggee, method: &str, params: &RawValue) -> bool {
-        let is_of_detour = matches!(method, "Network.requestWillBeSent" | "Fetch.requestPaused") && params.get().contains(DETOUR);
+        let is_of_detour =
+            matches!(method, "Network.requestWillBeSent" | "Fetch.requestPaused") && params.get().contains(DETOUR);
         if is_of_detour && method == "Fetch.requestPaused" {
             let paused: Value = json::parse(params.get()).unwrap_or_default();
             let go_on = (from, "Fetch.continueRequest", json!({ "requestId": paused["requestId"] }));
