@@ -51,7 +51,7 @@ const FLAGS: &[&str] = &[
     "--disable-prompt-on-repost",
     "--allow-pre-commit-input",
     "--force-color-profile=srgb",
-    "--enable-features=WebMCP",
+    "--enable-features=WebMCP,CDPScreenshotNewSurface",
     // The last three are pages for the address bar, which would cost more processor time than all the rest of a start.
     "--disable-features=Translate,MediaRouter,OptimizationHints,HttpsUpgrades,PaintHolding,AutofillServerCommunication,\
      WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup",
