@@ -56,10 +56,38 @@ export function memoized(compute) {
   };
 }
 
-/** @type {ProxyHandler<HTMLFormElement>} */
+/**
+ * A built-in getter or method as a plain function. No control of a form can hide it, and on a walk over many kinds of
+ * element it is much cheaper than looking the member up on each.
+ * @template {object} Owner
+ * @template {keyof Owner} Name
+ * @param {{ prototype: Owner }} owner
+ * @param {Name} name
+ * @returns {Owner[Name] extends (...given: infer Given) => infer Result
+ *   ? (self: Owner, ...given: Given) => Result : (self: Owner) => Owner[Name]}
+ */
+function builtInMember({ prototype }, name) {
+  const member = Object.getOwnPropertyDescriptor(prototype, name);
+  return /** @type {any} */ (Function.prototype.call.bind(member?.get ?? member?.value));
+}
+
+export const tagOf = builtInMember(Element, "localName");
+export const attributeOf = builtInMember(Element, "getAttribute");
+export const checkVisibilityOf = builtInMember(Element, "checkVisibility");
+export const firstElementOf = builtInMember(Element, "firstElementChild");
+export const openRootOf = builtInMember(Element, "shadowRoot");
+export const assignedSlotOf = builtInMember(Element, "assignedSlot");
+export const nodeTypeOf = builtInMember(Node, "nodeType");
+export const firstChildOf = builtInMember(Node, "firstChild");
+export const nextSiblingOf = builtInMember(Node, "nextSibling");
+export const textContentOf = builtInMember(Node, "textContent");
+const parentElementOf = builtInMember(Node, "parentElement");
+const FORM_PROTOTYPE = HTMLFormElement.prototype;
+
+/** @type {ProxyHandler<Node>} */
 const builtInMembersOnly = {
   get(form, key) {
-    const member = Reflect.get(HTMLFormElement.prototype, key, form);
+    const member = Reflect.get(FORM_PROTOTYPE, key, form);
     return typeof member === "function" ? member.bind(form) : member;
   },
 };
@@ -72,8 +100,8 @@ const builtInMembersOnly = {
  * @returns {T}
  */
 export function unclobbered(node) {
-  if (!(node instanceof HTMLFormElement)) return node;
-  return /** @type {T} */ (/** @type {Node} */ (new Proxy(node, builtInMembersOnly)));
+  if (Object.getPrototypeOf(node) !== FORM_PROTOTYPE) return node;
+  return /** @type {T} */ (new Proxy(node, builtInMembersOnly));
 }
 
 /**
@@ -81,20 +109,7 @@ export function unclobbered(node) {
  * @returns {node is Element}
  */
 export function isElementNode(node) {
-  return unclobbered(node).nodeType === Node.ELEMENT_NODE;
-}
-
-/** @param {Element} element */
-export function tagOf(element) {
-  return unclobbered(element).localName;
-}
-
-/**
- * @param {Element} element
- * @param {string} name
- */
-export function attributeOf(element, name) {
-  return Element.prototype.getAttribute.call(element, name);
+  return nodeTypeOf(node) === Node.ELEMENT_NODE;
 }
 
 /**
@@ -102,15 +117,17 @@ export function attributeOf(element, name) {
  * @returns {Element | null}
  */
 export function parentOrHost(node) {
-  const view = unclobbered(node);
-  return view.parentElement ?? (view.parentNode instanceof ShadowRoot ? view.parentNode.host : null);
+  const parent = parentElementOf(node);
+  if (parent) return parent;
+  const { parentNode } = unclobbered(node);
+  return parentNode instanceof ShadowRoot ? parentNode.host : null;
 }
 
 /** @param {Node} parent */
 export function childNodesOf(parent) {
   /** @type {Node[]} */
   const children = [];
-  for (let child = unclobbered(parent).firstChild; child; child = unclobbered(child).nextSibling) children.push(child);
+  for (let child = firstChildOf(parent); child; child = nextSiblingOf(child)) children.push(child);
   return children;
 }
 
@@ -155,7 +172,10 @@ function hasArea(box) {
  */
 export function normalizeSpace(text) {
   if (!/[^\S ]| {2}|[\u200b\u00ad]/.test(text)) return text.trim();
-  return text.replace(/[\u200b\u00ad]/g, "").replace(/\s+/g, " ").trim();
+  return text
+    .replace(/[\u200b\u00ad]/g, "")
+    .replace(/\s+/g, " ")
+    .trim();
 }
 
 /**

@@ -30,7 +30,11 @@ const ROLES_THAT_KEEP_CONTENT = wordSet(`alert alertdialog application article b
   separator status tablist tabpanel timer toolbar tree treegrid`);
 const RANGE_ROLES = wordSet("meter progressbar scrollbar slider spinbutton");
 const INPUT_TYPES_WITH_PLACEHOLDER = wordSet("email number password search tel text url");
-const CAPTION_TAGS = new Map([["fieldset", "legend"], ["figure", "figcaption"], ["table", "caption"]]);
+const CAPTION_TAGS = new Map([
+  ["fieldset", "legend"],
+  ["figure", "figcaption"],
+  ["table", "caption"],
+]);
 
 /** The name is empty for a hidden element. No-break spaces are kept. */
 export const nameOf = memoized((/** @type {Element} */ element) => computeName(element, false));
@@ -65,7 +69,8 @@ export function breaksText(element) {
  * @param {Element} element
  */
 export function showsOwnText(element) {
-  return !(element instanceof HTMLTextAreaElement || (element instanceof HTMLDetailsElement && !element.open));
+  const tag = tagOf(element);
+  return tag !== "textarea" && (tag !== "details" || attributeOf(element, "open") !== null);
 }
 
 /**
@@ -119,7 +124,7 @@ function exposedText(element, walk) {
   const referenced = walk.inReference ? undefined : unlessBlank(referencedText(element, "aria-labelledby", walk));
   if (referenced) return referenced;
   walk.visited.add(element);
-  if (element instanceof HTMLSlotElement) return childrenText(element, walk, true);
+  if (tagOf(element) === "slot") return childrenText(element, walk, true);
   const role = roleOf(element);
   const isTarget = element === walk.target;
   const given =
@@ -163,7 +168,10 @@ function labelText(labels, walk) {
   const walkFor = (/** @type {Element} */ label) => {
     return { ...walk, inLabel: true, includeHidden: walk.includeHidden || isHiddenFromAria(label) };
   };
-  return labels.map((label) => textAlternative(label, walkFor(label))).filter(Boolean).join(" ");
+  return labels
+    .map((label) => textAlternative(label, walkFor(label)))
+    .filter(Boolean)
+    .join(" ");
 }
 
 /**
@@ -204,13 +212,22 @@ function hostLanguageLabel(element, walk) {
   switch (tag) {
     case "input":
       return inputLabel(/** @type {HTMLInputElement} */ (element), walk);
-    case "button": case "meter": case "output": case "progress": case "select": case "textarea":
+    case "button":
+    case "meter":
+    case "output":
+    case "progress":
+    case "select":
+    case "textarea":
       return labelElementsText(element, walk);
-    case "area": case "img":
+    case "area":
+    case "img":
       return unlessBlank(element.getAttribute("alt"));
-    case "optgroup": case "option":
+    case "optgroup":
+    case "option":
       return unlessBlank(element.getAttribute("label"));
-    case "fieldset": case "figure": case "table":
+    case "fieldset":
+    case "figure":
+    case "table":
       return captionText(element, CAPTION_TAGS.get(tag), walk) ?? unlessBlank(element.getAttribute("summary"));
     default:
       if (tag.includes("-")) return labelElementsText(element, walk);
@@ -254,7 +271,9 @@ function labelElementsText(control, walk) {
  * @param {NameWalk} walk
  */
 function captionText(element, tag, walk) {
-  const caption = childNodesOf(element).filter(isElementNode).find((child) => tagOf(child) === tag);
+  const caption = childNodesOf(element)
+    .filter(isElementNode)
+    .find((child) => tagOf(child) === tag);
   return caption && unlessBlank(labelText([caption], walk));
 }
 

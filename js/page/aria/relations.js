@@ -1,6 +1,18 @@
 // How elements point at each other: by id, by label, and through shadow roots and slots.
 
-import { attributeOf, childNodesOf, memoized, parentOrHost, unclobbered } from "../dom.js";
+import {
+  assignedSlotOf,
+  attributeOf,
+  childNodesOf,
+  firstElementOf,
+  memoized,
+  nodeTypeOf,
+  openRootOf,
+  parentOrHost,
+  tagOf,
+  textContentOf,
+  unclobbered,
+} from "../dom.js";
 
 /**
  * The elements that an attribute such as `aria-labelledby` lists, each once.
@@ -35,10 +47,9 @@ export function labelsOf(control) {
 export const shadowRootsBelow = memoized((/** @type {ParentNode} */ parent) => {
   const roots = [];
   const walker = document.createTreeWalker(parent, NodeFilter.SHOW_ELEMENT);
-  for (let node; (node = walker.nextNode()); ) {
-    const root = /** @type {Element} */ (node).shadowRoot;
-    // On a form, the member may be a control of that name.
-    if (root && root instanceof ShadowRoot) roots.push(root);
+  for (let node; (node = walker.nextNode());) {
+    const root = openRootOf(/** @type {Element} */ (node));
+    if (root) roots.push(root);
   }
   return roots;
 });
@@ -64,7 +75,7 @@ export function throughClosedRoots(work) {
 
 /** @param {Element} host */
 export function shadowRootOf(host) {
-  return unclobbered(host).shadowRoot ?? (seesClosedRoots ? closedRoots.get(host) : undefined);
+  return openRootOf(host) ?? (seesClosedRoots ? closedRoots.get(host) : undefined);
 }
 
 /**
@@ -83,7 +94,7 @@ export function slotOf(element) {
  * @returns {Node[]}
  */
 export function renderedChildren(element) {
-  if (element instanceof HTMLSlotElement) {
+  if (tagOf(element) === "slot" && element instanceof HTMLSlotElement) {
     const assigned = element.assignedNodes();
     if (assigned.length > 0) return assigned;
   }
@@ -96,15 +107,15 @@ export function renderedChildren(element) {
  * @returns {(Element | string)[]}
  */
 export function accessibleChildren(element) {
-  const view = unclobbered(element);
-  const owns = view.hasAttribute("aria-owns");
+  const owns = attributeOf(element, "aria-owns") !== null;
   // Most elements hold only text, and touching a text node from script costs more than all the rest.
-  const isLeaf = !owns && !view.firstElementChild && !shadowRootOf(element) && view.localName !== "slot";
-  if (isLeaf) return [view.textContent];
+  const isLeaf = !owns && !firstElementOf(element) && !shadowRootOf(element) && tagOf(element) !== "slot";
+  if (isLeaf) return [textContentOf(element) ?? ""];
   const children = [];
   for (const node of renderedChildren(element)) {
-    if (node instanceof Text) children.push(node.data);
-    else if (node instanceof Element) children.push(node);
+    const type = nodeTypeOf(node);
+    if (type === Node.ELEMENT_NODE) children.push(/** @type {Element} */ (node));
+    else if (type === Node.TEXT_NODE || type === Node.CDATA_SECTION_NODE) children.push(textContentOf(node) ?? "");
   }
   return owns ? children.concat(referencedElements(element, "aria-owns")) : children;
 }
@@ -124,7 +135,7 @@ export function inheritedFlag(ownAnswer) {
     let current = element;
     while (current && (answer = known.get(current) ?? ownAnswer(current)) === undefined) {
       passed.push(current);
-      current = unclobbered(current).assignedSlot ?? parentOrHost(current);
+      current = assignedSlotOf(current) ?? parentOrHost(current);
     }
     for (const heir of passed) known.set(heir, answer ?? false);
     return answer ?? false;

@@ -1,7 +1,15 @@
 // ARIA states. Each `...Of` gives `undefined` for an element whose role has no such state.
 
 import {
-  attributeOf, isElementNode, isVisibleText, memoized, parentOrHost, styleOf, tagOf, unclobbered,
+  attributeOf,
+  checkVisibilityOf,
+  isElementNode,
+  isVisibleText,
+  memoized,
+  parentOrHost,
+  styleOf,
+  tagOf,
+  unclobbered,
 } from "../dom.js";
 import { inheritedFlag, renderedChildren } from "./relations.js";
 import { roleOf, wordSet } from "./roles.js";
@@ -127,9 +135,8 @@ const isAriaHidden = inheritedFlag((element) => ariaTokenOf(element, "aria-hidde
  */
 export const exposureOf = memoized((element) => {
   if (UNSPOKEN_TAGS.has(tagOf(element)) || isAriaHidden(element)) return "absent";
-  const view = unclobbered(element);
-  if (view.checkVisibility({ visibilityProperty: true })) return "exposed";
-  if (view.checkVisibility()) return "invisible";
+  if (checkVisibilityOf(element, { visibilityProperty: true })) return "exposed";
+  if (checkVisibilityOf(element)) return "invisible";
   if (displayOf(element) !== "contents") return isInListOfChoices(element) ? "exposed" : "absent";
   if (!hasDrawnContent(element)) return "absent";
   return styleOf(element).visibility === "visible" ? "exposed" : "invisible";
