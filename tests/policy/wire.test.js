@@ -6,16 +6,18 @@ import { createSocket } from "node:dgram";
 import { EventEmitter, once } from "node:events";
 import { createServer } from "node:http";
 import { test } from "node:test";
+import { startWithPort } from "../chrome/users-browser.js";
 import { origin, serverFor, sessionOf, workspaceWith } from "./support.js";
 
-/** Counts even bare connections, and emits the path of each request. */
+/** Counts requests and even bare connections, and emits the path of each request. */
 async function startTarget(context, host = "127.0.0.1") {
-  const target = Object.assign(new EventEmitter(), { connections: 0 });
+  const target = Object.assign(new EventEmitter(), { contacts: 0 });
   const server = createServer((request, response) => {
+    target.contacts++;
     target.emit(request.url);
     response.writeHead(200, { "content-type": "text/html", connection: "close" }).end("<h1>Private</h1>");
   });
-  server.on("connection", () => target.connections++);
+  server.on("connection", () => target.contacts++);
   server.on("upgrade", (request, socket) => (target.emit(request.url), socket.destroy()));
   await once(server.listen(0, "127.0.0.1"), "listening");
   context.after(() => (server.close(), server.closeAllConnections()));
@@ -73,11 +75,11 @@ for (const [name, policyFor] of Object.entries(POLICIES)) {
 
     for (const [route, html] of Object.entries(ROUTES)) {
       await t.test(route, { timeout: 60_000 }, async () => {
-        const [path, before] = [`/${site.unique()}`, denied.connections];
+        const [path, before] = [`/${site.unique()}`, denied.contacts];
         const arrival = once(allowed, path);
         for (const target of [denied, allowed]) await visit(site.html(html(target.origin + path, site)));
         await arrival;
-        assert.equal(denied.connections, before);
+        assert.equal(denied.contacts, before);
         await session.output(
           "for (const { id } of (await browser.tabs.list()).slice(1)) await (await browser.tabs.get(id)).close().catch(() => {})",
         );
@@ -123,7 +125,7 @@ for (const [name, policyFor] of Object.entries(POLICIES)) {
         await session.refusal(`await tab.goto("${url}")`);
       }
     });
-    assert.equal(denied.connections, 0);
+    assert.equal(denied.contacts, 0);
   });
 }
 
@@ -146,26 +148,55 @@ test("a name is denied with its subdomains and its trailing dot, within what eve
     assert.equal(await reaches(host, shared), "false", host);
   }
   for (const host of ["127.0.0.1", "a.localhost"]) assert.equal(await reaches(host, outside), "false", host);
-  assert.deepEqual([shared.connections, outside.connections], [0, 0]);
+  assert.deepEqual([shared.contacts, outside.contacts], [0, 0]);
   for (const host of ["notbank.localhost", "bank.other.localhost."])
     assert.equal(await reaches(host, shared), "true", host);
 });
 
-test("a proxy in the environment is no way round, and WebRTC sends nothing", async (t) => {
+test("a proxy in the environment is no way round", async (t) => {
   const [site, proxy] = [await serverFor(t), await startTarget(t)];
+  const env = { http_proxy: proxy.origin, no_proxy: "<-loopback>,127.0.0.1" };
+  const isProxied = async (args, name) => {
+    const url = site.on("bank.localhost").blank(name);
+    let wasSeen = false;
+    proxy.on(url, () => (wasSeen = true));
+    const session = await sessionOf(await workspaceWith(t), args, { env });
+    await session.output(
+      `await tab.goto("${site.empty}"); await page.evaluate(() => ${fetching(url)}.then(String, String))`,
+    );
+    await session.close();
+    return wasSeen;
+  };
+  assert.deepEqual(
+    [await isProxied([], "open"), await isProxied(["--deny-site", "bank.localhost"], "denied")],
+    [true, false],
+  );
+});
+
+test("WebRTC sends no packet while a site is denied", async (t) => {
   const stun = createSocket("udp4");
-  const packets = [];
-  await once(stun.on("message", (packet) => packets.push(packet)).bind(0, "127.0.0.1"), "listening");
+  await once(stun.bind(0, "127.0.0.1"), "listening");
   t.after(() => stun.close());
-  const env = { http_proxy: proxy.origin, all_proxy: proxy.origin, no_proxy: "<-loopback>" };
-  const session = await sessionOf(await workspaceWith(t), ["--deny-site", "bank.localhost"], { env });
-  await session.output(`await tab.goto("${site.empty}"); await page.evaluate(async () => {
-    await ${fetching(`http://bank.localhost:${site.port}/`)}.catch(() => {});
+  const session = await sessionOf(await workspaceWith(t), ["--deny-site", "bank.localhost"]);
+  const gathering = session.output(`await page.evaluate(async () => {
     const peer = new RTCPeerConnection({ iceServers: [{ urls: "stun:127.0.0.1:${stun.address().port}" }] });
-    const gathered = new Promise((resolve) => (peer.onicecandidate = ({ candidate }) => candidate || resolve()));
+    const gathered = new Promise((resolve) => (peer.onicecandidate = ({ candidate }) => candidate || resolve("done")));
     peer.createDataChannel("");
     await peer.setLocalDescription();
-    await gathered;
+    return gathered;
   })`);
-  assert.deepEqual([proxy.connections, packets.length], [0, 0]);
+  assert.equal(await Promise.race([gathering, once(stun, "message").then(() => "a packet")]), "done");
+});
+
+test("in a browser that is attached by URL, requests are stopped and the limits are told", async (t) => {
+  const [site, denied, workspace] = [await serverFor(t), await serverFor(t), await workspaceWith(t)];
+  const { socket } = await startWithPort(workspace);
+  const session = await workspace.mcp(["--browser", socket, "--allow-site", site.origin, "--deny-site", denied.origin]);
+  assert.match((await session.js("const tab = await browser.tabs.new()")).notices, /sockets and prefetches may reach/);
+  await session.output(
+    `await tab.goto("${site.html(`<img src="${denied.empty}"><iframe src="${denied.empty}"></iframe>`)}")`,
+  );
+  assert.match((await session.js(`await tab.goto("${site.redirect(denied.empty)}")`)).text, /denied by --deny-site/);
+  assert.match((await session.js(`await tab.goto("${site.cross.empty}")`)).text, /a browser that holds logins/);
+  assert.deepEqual(denied.requests, []);
 });
