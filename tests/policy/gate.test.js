@@ -21,6 +21,7 @@ const GUARDED = {
     clearPermissions: null,
     configure: { initScript: "1" },
     listen: { topic: "route", on: true },
+    history: { from: 0, to: 1, limit: 1, queries: [] },
     readFile: "../home/config.toml",
     writeFile: { path: "../outside", text: "" },
   },
@@ -76,7 +77,15 @@ const GUARDED = {
 
 /** Those that only look after tabs, in an order that keeps the tab for as long as it is needed. */
 const HARMLESS = {
-  tab: { describe: null, url: null, dialog: null, dispose: { place, to: { node: 1 } }, mark: "handoff" },
+  tab: {
+    describe: null,
+    url: null,
+    dialog: null,
+    dispose: { place, to: { node: 1 } },
+    mark: "handoff",
+    handOff: { step: "a", isWatched: false, wait: 1 },
+    endHandOff: null,
+  },
   browser: {
     openTabs: null,
     listTabs: null,
@@ -90,6 +99,8 @@ const HARMLESS = {
     readClipboard: null,
     writeClipboard: [],
     makeFolder: null,
+    listBrowsers: null,
+    getBrowser: "isolated",
     newTab: null,
   },
 };
@@ -131,7 +142,9 @@ test("every kind of request is listed here", async (t) => {
 });
 
 test("on a page that is not approved, each is refused or tells nothing of it", async (t) => {
-  const config = origin("default", { access: "ask", cookies: "deny", evaluate: "deny" });
+  const config =
+    "[browser_use]\nallow_history_access = false\n" +
+    origin("default", { access: "ask", cookies: "deny", evaluate: "deny" });
   const send = await connect(t, { config: config + origin(server.origin, { access: "allow" }) });
   const refused = server.cross.html("<input value=PRIVATE><script>console.log('PRIVATE')</script>");
   const goto = (url, until) => send("tab", "navigate", { to: { url: { url } }, until });
