@@ -85,6 +85,20 @@ impl Progress {
         state.counting_from = state.counting_from.map(|start| start + length);
     }
 
+    /// Until the request's limit or its cell's, whichever comes first.
+    pub(crate) fn time_left(&self) -> Duration {
+        let ends =
+            self.end().map(|(end, _)| end).into_iter().chain(self.cell_deadline.filter(|end| *end > Instant::now()));
+        ends.min().map_or(Duration::MAX, |end| end.saturating_duration_since(Instant::now()))
+    }
+
+    /// When the limit passes, and its length.
+    fn end(&self) -> Option<(Instant, Duration)> {
+        let State { limit, counting_from, .. } = *self.state.lock();
+        let (Limit::Chosen(length) | Limit::Usual(length)) = limit else { return None };
+        Some((counting_from?.checked_add(length)?, length))
+    }
+
     pub(crate) fn has_no_limit(&self) -> bool {
         matches!(self.state.lock().limit, Limit::None)
     }
@@ -119,11 +133,9 @@ impl Progress {
     /// Resolves with the limit once it has passed.
     pub(crate) async fn expired(&self) -> Duration {
         loop {
-            let State { limit, counting_from, .. } = *self.state.lock();
-            let (Limit::Chosen(length) | Limit::Usual(length)) = limit else { return pending().await };
-            match counting_from.and_then(|start| start.checked_add(length)) {
-                Some(end) if end <= Instant::now() => return length,
-                Some(end) => sleep_until(end).await,
+            match self.end() {
+                Some((end, length)) if end <= Instant::now() => return length,
+                Some((end, _)) => sleep_until(end).await,
                 None => return pending().await,
             }
         }

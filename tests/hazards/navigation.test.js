@@ -29,6 +29,17 @@ test("an action that is waiting goes on in the next site's document", async () =
   assert.equal(await it.value(`page.getByRole("button").textContent()`), "Done");
 });
 
+test("a click on a link returns once the next page is parsed, so that reads see all of it", async () => {
+  const { server } = it;
+  const key = server.unique();
+  const script = server.script("", { hold: key });
+  await it.open(`<a href="${server.html(`<script src="${script}"></script><p>1</p><p>2</p>`)}">Next</a>`);
+  const counting = it.output(`await page.getByRole("link").click(); await page.locator("p").count()`);
+  await server.whenRequested(script);
+  server.releaseNow(key);
+  assert.equal(await counting, "2");
+});
+
 test("a frame that goes to another site and back is still the same frame", async () => {
   const { server } = it;
   await it.open(`<iframe src="${server.html("<p>one</p>")}"></iframe>`);

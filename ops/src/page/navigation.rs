@@ -1,5 +1,7 @@
 //! Going to an address, through history or to given HTML, and waiting for what then loads.
 
+use std::time::Duration;
+
 use serde::Deserialize;
 use tokio::time::{Instant, sleep_until, timeout};
 
@@ -15,6 +17,8 @@ use crate::tab::Tab;
 use crate::tab::frames::{Counts, Frame, LoadState};
 use crate::tab::network::{ABORTED, Exchange};
 use crate::text::quote_url;
+
+const PARSING_PATIENCE: Duration = Duration::from_secs(3);
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -207,13 +211,26 @@ impl Driver<'_> {
 
     /// Waits for what an action has set off, so that its reply can tell of it and the next call meets the new page.
     pub(super) async fn follow_effects(&self, before: Counts) -> Result<Delivery> {
-        let delivery = self.follow_navigation(before).await?;
+        let mut delivery = self.follow_navigation(before).await?;
+        if delivery == Delivery::Handled && self.navigation_counts().moved > before.moved {
+            delivery = self.let_document_arrive().await;
+        }
         if self.navigation_counts().downloads_expected > before.downloads_expected {
             let has_begun = |frame: &Frame| (frame.counts.downloads_begun > before.downloads_begun).then_some(());
             // The browser says nothing of a download that it refuses.
             let _ = timeout(PROBE, self.watch_frame(&self.tab.main_frame, has_begun)).await;
         }
         Ok(delivery)
+    }
+
+    /// Reads such as `count()` do not wait, and would take half a document for the whole. But a page may stream for
+    /// ever, and the action has succeeded either way, so this gives up quietly.
+    async fn let_document_arrive(&self) -> Delivery {
+        self.progress.allow_for_navigation();
+        let is_parsed = |frame: &Frame| (frame.reached >= LoadState::DomContentLoaded).then_some(());
+        let patience = PARSING_PATIENCE.min(self.progress.time_left() / 2);
+        let parsed = timeout(patience, self.watch_frame(&self.tab.main_frame, is_parsed));
+        self.unless_interrupted(parsed).await.map_or(Delivery::Interrupted, |_| Delivery::Handled)
     }
 
     async fn follow_navigation(&self, before: Counts) -> Result<Delivery> {
