@@ -10,12 +10,18 @@ const WARNING_LEVEL = 2;
 
 let requestMeta = "{}";
 
-defineGlobal(
-  "console",
-  new Console((/** @type {string} */ text, /** @type {number} */ level) =>
-    host.write(level >= WARNING_LEVEL ? "diagnostic" : "text", text),
-  ),
+const console = new Console((/** @type {string} */ text, /** @type {number} */ level) =>
+  host.write(level >= WARNING_LEVEL ? "diagnostic" : "text", text),
 );
+// A logged object looks as it does when it is a cell's last value.
+for (const method of ["log", "info", "debug", "warn", "error"]) {
+  const print = console[method];
+  console[method] = (/** @type {unknown[]} */ ...values) => {
+    const hasFormat = typeof values[0] === "string" && values[0].includes("%");
+    return hasFormat ? print(...values) : print("%s", values.map(format).join(" "));
+  };
+}
+defineGlobal("console", console);
 
 /** @param {unknown} value */
 export function format(value) {

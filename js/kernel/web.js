@@ -41,8 +41,12 @@ export const { Console, stripVTControlCharacters } = formatting;
 export const inspectWith = formatting.inspect;
 export const { setTimeOrigin } = load("15_performance");
 
+/** The formatter gives each line of a nested string a line of its own, which for a page's text is mostly noise. */
+const STRING_CONTINUATION = /(?<=\\n)["'`] \+\n +["'`]/g;
+
 /** @type {(value: unknown) => string} */
-export const inspect = (value) => formatting.inspect(value, { __proto__: null, depth: 6, strAbbreviateSize: 1e6 });
+export const inspect = (value) =>
+  formatting.inspect(value, { __proto__: null, depth: 6, strAbbreviateSize: 1e6 }).replace(STRING_CONTINUATION, "");
 
 // An event listener's exception is sent to the window as an event, and would end all execution if nobody took it.
 const events = load("02_event");

@@ -11,6 +11,12 @@ for (const [name, ...cells] of [
   ["undefined is not shown", "void 0", ""],
   ["an empty cell", " // nothing", ""],
   ["a declaration has no value", "const quiet = 1", ""],
+  [
+    "a long string in a list stays on one line",
+    "console.log('100', ['line\\n'.repeat(30)])",
+    `100 [\n  "${"line\\n".repeat(30)}"\n]\n`,
+  ],
+  ["a format string still formats", "console.log('%d%%', 5, [1])", "5% [ 1 ]\n"],
   ["printing hides the value", "console.log('a'); 1", "a\n"],
   ["write adds no newline", "nodeRepl.write('a'); nodeRepl.write({ b: 1 })", "a{ b: 1 }"],
   ["console formats", "console.error('%s=%d', 'a', 1, new Map([[1, 2]]))", "a=1 Map(1) { 1 => 2 }\n"],
