@@ -26,7 +26,8 @@ lint() {
 
 end_to_end() {
   check cargo build --locked --bin tabshell
-  check node --test --test-reporter spec --test-timeout 600000 "$@"
+  local minutes=${TABSHELL_LONG_TESTS:+40}
+  check node --test --test-reporter spec --test-timeout $((${minutes:-10} * 60000)) "$@"
 }
 
 case ${1:-}:$# in

@@ -56,6 +56,10 @@ need_browser() {
     say "install Chrome or Chromium, or set TABSHELL_CHROME to its executable"
 }
 
+need_display() {
+  [ "$(uname)" != Linux ] || has Xvfb || apt_install xvfb || fail "install Xvfb, on which a test shows the browser"
+}
+
 need_node() {
   has node && node -e 'process.exit(parseInt(process.versions.node) >= 22 ? 0 : 1)' && return
   conda_install node 'nodejs>=22' || fail "install Node.js 22 or later: https://nodejs.org"

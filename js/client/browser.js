@@ -9,7 +9,8 @@ import { Printable } from "./members.js";
 import { contextIn, pageOf } from "./playwright/registry.js";
 import { Tab } from "./tab.js";
 
-/** @import { BrowserInfo, HistoryOptions } from "../api/tabshell.js" */
+/** @import { HistoryOptions } from "../api/tabshell.js" */
+/** @import { BrowserInfo } from "../api/codex.js" */
 /** @import { Send } from "./connection.js" */
 /** @import { Page } from "./playwright/page.js" */
 /** @typedef {string | number | { id: string }} TabReference */
@@ -32,7 +33,7 @@ function idOf(tab) {
   throw wrongCall("expected a tab, or a tab's id");
 }
 
-/** @param {{ id: string, url: string, lastOpened?: number }[]} listed */
+/** @param {{ id: string, title: string, url: string, lastOpened?: number }[]} listed */
 function withDates(listed) {
   return listed.map(({ lastOpened, ...tab }) =>
     lastOpened ? { ...tab, lastOpened: new Date(lastOpened).toISOString() } : tab,

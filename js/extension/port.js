@@ -26,7 +26,7 @@ export function connect(host, onMessage, onClose) {
     if (!isOpen) return;
     const text = JSON.stringify(message);
     if (text.length <= PART_LENGTH) return port.postMessage(message);
-    for (let start = 0, end = 0; start < text.length; start = end) {
+    for (let start = 0, end; start < text.length; start = end) {
       end = start + PART_LENGTH;
       // A part must not end within a surrogate pair.
       if (Number(text.codePointAt(end - 1)) > 0xffff) end++;

@@ -5,12 +5,22 @@ import { playwrightMcp } from "./contenders/playwright-mcp.js";
 import { playwright } from "./contenders/playwright.js";
 import { rawCdp } from "./contenders/raw-cdp.js";
 import { UNDER_POLICY, tabshellEval, tabshellMcp } from "./contenders/tabshell.js";
+import { USERS_CHROME } from "./contenders/users-chrome.js";
 import { createField } from "./field.js";
 import { measure } from "./measure.js";
 import { formatReport, summarize } from "./report.js";
 import { ROWS } from "./rows.js";
 
-const CONTENDERS = [rawCdp, playwright, playwrightMcp, agentBrowser, tabshellMcp, tabshellEval, ...UNDER_POLICY];
+const CONTENDERS = [
+  rawCdp,
+  playwright,
+  playwrightMcp,
+  agentBrowser,
+  tabshellMcp,
+  tabshellEval,
+  ...UNDER_POLICY,
+  ...USERS_CHROME,
+];
 const USAGE = `usage: ./dev bench [ROW...] [--contenders NAME,...] [--rounds N] [--json]
 
 A ROW is a row's name, its start, or a group.

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { describeImage } from "../support/images.js";
 import { UNDER_POLICY } from "./contenders/tabshell.js";
+import { OPEN_TABS, crowdedBrowser } from "./contenders/users-chrome.js";
 import { FAMILIES } from "./families.js";
 import { FIELD_LABELS } from "./pages.js";
 import { memoryLessBrowser } from "./processes.js";
@@ -16,7 +17,7 @@ const REST_MILLISECONDS = 100;
 const PEERS = ["playwright", "playwright-mcp", "agent-browser"];
 const ratio = (limit, against = PEERS, of = "tabshell-mcp") => ({ of, against, limit });
 const atMost = (limit) => ({ of: "tabshell-mcp", limit });
-const everyone = ({ hasPolicy }) => !hasPolicy;
+const everyone = ({ isSpecial }) => !isSpecial;
 const allButFloor = (contender) => everyone(contender) && contender.name !== "raw-cdp";
 const only =
   (...names) =>
@@ -223,6 +224,28 @@ const POLICY_ROWS = [
   { name: "policy/click", title: "Click by role", ...warm(FORM, click) },
 ];
 
+const CHROME_ROWS = [
+  ...TOOL_ROWS.filter(({ name }) => ["click", "fill"].includes(name)).map((row) => ({
+    ...row,
+    name: `chrome/${row.name}`,
+    runsOn: only("playwright", "tabshell-chrome"),
+    targets: [ratio(1, ["playwright"], "tabshell-chrome")],
+  })),
+  {
+    name: "chrome/open-tabs",
+    title: `Connect, and list ${OPEN_TABS} tabs`,
+    runsOn: only("playwright-cdp", "tabshell-chrome"),
+    targets: [ratio(0.1, ["playwright-cdp"], "tabshell-chrome")],
+    turns: (rounds) => rounds,
+    async turn(contender, field) {
+      const listing = await contender.prepareListing(await field.warm(crowdedBrowser).fill(field.server.url(FORM)));
+      const { value, elapsed } = await time(listing.list).finally(listing.close);
+      checkEqual(value, OPEN_TABS);
+      return [elapsed];
+    },
+  },
+];
+
 export const ROWS = [
   ...TOOL_ROWS.map((row) => ({ group: "tools", unit: "ms", runsOn: everyone, ...row })),
   ...POLICY_ROWS.map((row) => ({
@@ -232,6 +255,7 @@ export const ROWS = [
     targets: UNDER_POLICY.map(({ name }) => ratio(1.1, ["tabshell-mcp"], name)),
     ...row,
   })),
+  ...CHROME_ROWS.map((row) => ({ group: "chrome", unit: "ms", ...row })),
   ...Object.keys(FAMILIES).map((name) => ({
     group: "calls",
     name: `calls/${name}`,

@@ -1,6 +1,6 @@
 // Whose tab is whose, in the user's own browser.
 
-/* global chrome, claim, later, result, tab */
+/* global chrome, claim, tab */
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { createScene } from "./scene.js";

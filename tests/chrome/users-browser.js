@@ -2,7 +2,7 @@
 
 import { spawn } from "node:child_process";
 import { EventEmitter, once } from "node:events";
-import { mkdir, mkdtemp, readdir, writeFile } from "node:fs/promises";
+import { mkdir, mkdtemp, readdir, readFile, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { BROWSER_FLAGS, findBrowser } from "../support/browser.js";
@@ -68,7 +68,7 @@ export function startBrowser(workspace, profile, { flags = [], hands = false, di
     {
       env: { ...env, DISPLAY: display },
       detached: true,
-      stdio: ["ignore", "ignore", "pipe", ...(hands ? ["pipe", "pipe"] : [])],
+      stdio: ["ignore", "ignore", "ignore", ...(hands ? ["pipe", "pipe"] : [])],
     },
   );
   const exited = once(child, "exit");
@@ -77,7 +77,7 @@ export function startBrowser(workspace, profile, { flags = [], hands = false, di
     await exited;
   }
   workspace.defer(close);
-  return { ...profile, child, close, ...(hands ? speakCdp(child.stdio[3], child.stdio[4]) : {}) };
+  return { ...profile, close, ...(hands ? speakCdp(child.stdio[3], child.stdio[4]) : {}) };
 }
 
 function speakCdp(input, output) {
@@ -99,23 +99,24 @@ function speakCdp(input, output) {
   return { send, events };
 }
 
+/** The WebSocket of a browser that was started with a debugging port. */
+export function socketOf({ folder }) {
+  return eventually(async () => {
+    const [port, rest] = (await readFile(path.join(folder, "DevToolsActivePort"), "utf8")).split("\n");
+    return rest && `ws://127.0.0.1:${port}${rest}`;
+  });
+}
+
 /** A browser with a debugging port: `socket` is its WebSocket's URL, and `origin` its http one. */
 export async function startWithPort(workspace, options) {
   const flags = ["--remote-debugging-port=0"];
   const browser = startBrowser(workspace, await createProfile(workspace), { ...options, flags });
-  const socket = await new Promise((resolve, reject) => {
-    let log = "";
-    browser.child.once("exit", () => reject(new Error(`the browser exited: ${log}`)));
-    browser.child.stderr.on("data", (chunk) => {
-      const found = /listening on (ws:\S+)\n/.exec((log += chunk));
-      if (found) resolve(found[1]);
-    });
-  });
+  const socket = await socketOf(browser);
   return { ...browser, socket, origin: `http://${new URL(socket).host}`, args: ["--browser", socket, ...ALLOW_ALL] };
 }
 
 /** A browser with the extension, installed as a user would, and with no debugging port. */
-export async function startWithExtension(workspace, { command, env, neighbours = [], ...options } = {}) {
+export async function startWithExtension(workspace, { command, env, neighbours = [], flags = [], ...options } = {}) {
   const profile = await createProfile(workspace);
   const install = ["extension", "install", "--user-data-dir", profile.folder, "--json"];
   const { extension } = JSON.parse((await workspace.run(install, { command, env })).stdout);
@@ -123,9 +124,8 @@ export async function startWithExtension(workspace, { command, env, neighbours =
   const before = await hosts();
   const browser = startBrowser(workspace, profile, {
     ...options,
-    flags: [`--load-extension=${[extension, ...neighbours]}`],
+    flags: [...flags, `--load-extension=${[extension, ...neighbours]}`],
   });
-  browser.child.stderr.resume();
   const socket = await eventually(async () => (await hosts()).find((name) => !before.includes(name)));
   return { ...browser, host: parseInt(socket), args: ["--browser", "chrome", ...ALLOW_ALL] };
 }

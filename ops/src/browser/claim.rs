@@ -15,7 +15,7 @@ use crate::cdp::{Reply, Session, inspector, runtime, target};
 use crate::codes;
 use crate::error::Result;
 use crate::notice::NoticeKind;
-use crate::tab::{Ending, Origin, Tab};
+use crate::tab::{Detachment, Ending, Origin, Tab};
 
 /// How long a page that was there before us may take to answer. No event tells that it is blocked.
 const FIRST_ANSWER: Duration = Duration::from_secs(2);
@@ -94,14 +94,18 @@ impl Tabs {
         let attachment = self.ask_for(shared, &browser.session, target, origin)?.read::<Attachment>().await;
         let attachment = attachment.map_err(|error| {
             self.give_up(target);
-            if error.is(codes::REFUSED) { closed() } else { error }
+            if ["No target", "No tab", "has been closed"].iter().any(|words| error.message.contains(words)) {
+                closed()
+            } else {
+                error
+            }
         })?;
         let tab = self.held().into_iter().find(|tab| tab.session.id() == attachment.session_id).ok_or_else(closed)?;
         // This tells of a crash that came before us.
         tab.session.post(inspector::EnableParams::default());
         let notify = |text: &str| shared.outbox.notify(NoticeKind::Browser, id, format!("Tab {id} {text}"));
         if attachment.was_discarded {
-            notify("had been discarded to save memory, so it was loaded again. What was typed there may be gone.");
+            notify("had been discarded or had crashed, so it was loaded again. What was typed there may be gone.");
             tab.ready().await?;
         } else if let Ok(ready) = timeout(FIRST_ANSWER, tab.ready()).await {
             ready?;
@@ -169,6 +173,11 @@ impl Tabs {
                 Some(before) => before.state.lock().settings.clone(),
                 None => viewport.into_iter().chain(shared.settings.lock().clone()).collect(),
             };
+            if let Some(Ending::Detached(Detachment::OffLimits)) = before.as_ref().and_then(|it| it.state.lock().ending)
+            {
+                // Setting the tab up focuses it, which would bring back a frame that opens on a field's focus.
+                session.post(runtime::EvaluateParams::new("document.activeElement?.blur()"));
+            }
             let id = registry.id_of(&target.target_id);
             registry.endings.remove(&id);
             let tab = Tab::attach(shared, id, origin, browser, session.clone(), target, settings);

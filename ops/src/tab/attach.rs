@@ -101,12 +101,19 @@ impl Tab {
         // A tab in the background would otherwise get no animation frames, and no screenshots.
         session.post(emulation::SetFocusEmulationEnabledParams::new(true));
         self.restore_settings(session);
-        let (tab, is_main) = (self.clone(), *session == self.session);
         session.post(runtime::RunIfWaitingForDebuggerParams::default());
-        if is_main {
-            session
-                .send_then(page::EnableParams::default(), move |_| tab.state.update(|state| tab.finish_set_up(state)));
+        if *session == self.session {
+            self.finish_once_caught_up(session);
         }
+    }
+
+    pub(super) fn finish_once_caught_up(self: &Arc<Self>, session: &Session) {
+        let tab = self.clone();
+        session.send_then(page::EnableParams::default(), move |_| tab.state.update(|state| tab.finish_set_up(state)));
+    }
+
+    pub(super) fn has_no_address(&self) -> bool {
+        self.state.lock().frames.get(&self.main_frame).is_some_and(|frame| !frame.has_address)
     }
 
     fn hear(self: &Arc<Self>, session: &Session) {
@@ -139,7 +146,7 @@ impl Tab {
             let mut unvisited = vec![found.frame_tree];
             tab.state.update(|state| {
                 // What a waiting pop-up shows for now is only the error of its stopped load.
-                if std::mem::take(&mut state.is_waiting) {
+                if state.is_waiting {
                     return;
                 }
                 while let Some(tree) = unvisited.pop() {

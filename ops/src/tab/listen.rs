@@ -26,10 +26,17 @@ impl Tab {
             Event::Detached { session_id, .. } => self.child_detached(session, session.child(&session_id)),
             Event::Navigated { frame, r#type } => {
                 let is_restored = r#type.as_deref() == Some("BackForwardCacheRestore");
+                self.state.lock().is_waiting = false;
                 self.state.update(|state| self.committed(state, session, frame, is_restored));
                 if is_restored {
                     self.read_frame_tree(session);
                 }
+            }
+            Event::ContextCreated { .. } if self.has_no_address() => {
+                self.state.update(|state| self.record(state, session, event));
+                // A pop-up that arrives just as we attach to it may never say where.
+                self.read_frame_tree(session);
+                self.finish_once_caught_up(session);
             }
             Event::FileChooserOpened { frame_id, mode, backend_node_id } => {
                 let document = self.state.lock().frames.get(&frame_id).and_then(|frame| frame.document.clone());

@@ -7,7 +7,7 @@ import { checkEqual } from "../sampling.js";
 import { scriptedCalls } from "./scripted.js";
 
 const TESTS = path.resolve(import.meta.dirname, "../..");
-const BINARY = path.resolve(process.env.TABSHELL_BIN ?? path.join(TESTS, "../target/release/tabshell"));
+export const BINARY = path.resolve(process.env.TABSHELL_BIN ?? path.join(TESTS, "../target/release/tabshell"));
 const FAMILIES = JSON.stringify(new URL("../families.js", import.meta.url));
 const SLICE_LENGTH = 15_000;
 
@@ -45,8 +45,8 @@ function cellCalls(cell) {
 
 export const tabshellMcp = {
   name: "tabshell-mcp",
-  start(place) {
-    const server = startMcpServer(BINARY, ["mcp", "--allow-read", TESTS], processOptions(place));
+  start(place, options = []) {
+    const server = startMcpServer(BINARY, ["mcp", "--allow-read", TESTS, ...options], processOptions(place));
     const cell = async (code) => (await server.call("js", { code })).text;
     return {
       ...server,
@@ -67,7 +67,7 @@ export const tabshellMcp = {
 /** `tabshell mcp` in a project that has these rules. */
 const underPolicy = (name, rules) => ({
   name,
-  hasPolicy: true,
+  isSpecial: true,
   start(place) {
     const tables = Object.entries(rules).map(([table, access]) => `[browser_use.${table}]\naccess = "${access}"\n`);
     writeFileSync(path.join(place.cwd, "tabshell.toml"), tables.join(""));

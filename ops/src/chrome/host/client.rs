@@ -179,7 +179,6 @@ impl Host {
         if let Ok(Refusal { message }) = json::parse(&words) {
             client.refuse(id, &message);
         } else if super::holding::is_off_limits(&words) {
-            self.extension.post("debugger.detach", json!([{ "tabId": tab }]));
             self.lose(tab, Detachment::OffLimits);
         } else if !DETACHING.iter().any(|start| words.starts_with(start)) {
             // Otherwise the event that says why is on its way, and fails the command with the right error.

@@ -183,6 +183,8 @@ impl Host {
     }
 
     pub(super) async fn attach_debugger(&self, tab: TabNumber) -> Result<()> {
+        // While a tab is off limits the browser refuses even to detach, so an earlier attachment may be left.
+        self.extension.post("debugger.detach", json!([{ "tabId": tab }]));
         self.extension.call("debugger.attach", json!([{ "tabId": tab }, "1.3"])).await.map_err(|error| {
             if is_off_limits(&error.message) { codes::TAB_OFF_LIMITS.error(error.message) } else { error }
         })
