@@ -80,3 +80,15 @@ need_python_docs() {
   [ -f "${PYTHON_DOCS:-/usr/share/doc/python3.11/html}/library/json.html" ] || apt_install python3.11-doc ||
     fail "install Debian's python3.11-doc, or set PYTHON_DOCS to a folder with Python 3.11's HTML documentation"
 }
+
+# A Selenium Grid, for tests only. Just the jar is taken, since the package that carries it has many dependencies.
+need_grid() {
+  has java || apt_install default-jre-headless || fail "install Java 11 or later"
+  has chromedriver || apt_install chromium-driver || fail "install the chromedriver of your browser"
+  local folder=.cache/selenium jar=selenium-server-4.20.0.jar archive
+  [ -f "$folder/$jar" ] && return
+  need_node
+  mkdir -p "$folder"
+  archive=$(npm pack --silent --pack-destination "$folder" @nightwatch/selenium-server@4.20.0)
+  tar -xzf "$folder/$archive" -C "$folder" --strip-components 2 "package/lib/$jar"
+}

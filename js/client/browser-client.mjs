@@ -4,6 +4,9 @@ import { output } from "tabshell:bridge";
 import { agent, browser } from "./browser.js";
 import { cua } from "./codex/cua.js";
 import { expect } from "./expect/expect.js";
+import { fetch } from "./fetch/fetch.js";
+import { Headers } from "./fetch/headers.js";
+import { Request, Response } from "./fetch/messages.js";
 import { secret } from "./secret.js";
 import { skills } from "./skills.js";
 
@@ -18,7 +21,7 @@ async function display(value) {
 
 /** The globals that every kernel starts with. */
 export function createGlobals() {
-  return { browser, agent, cua, display, expect, secret, skills };
+  return { browser, agent, cua, display, expect, secret, skills, fetch, Headers, Request, Response };
 }
 
 /** For skills that set the runtime up themselves. @param {{ globals?: object }} [options] */

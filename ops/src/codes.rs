@@ -85,6 +85,7 @@ pub const NO_SUCH_BROWSER: Code =
 pub const NOBODY_TO_ASK: Code =
     Code::new(Policy, "nobody-to-ask", "Keep the tab with tab.markHandoff(), and tell the user what is needed.");
 pub const HOST_LOST: Code = Code::new(Connection, "host-lost", "The next call connects again, with the same tabs.");
+pub const FETCH: Code = Code::new(Connection, "fetch-failed", "Check the address, and that its server is running.");
 pub const BROWSER_SILENT: Code = Code::new(Connection, "browser-silent", "Try again, or run `tabshell doctor`.");
 pub const GARBLED: Code = Code::new(Connection, "garbled", "Try again. If it recurs, this browser is not supported.");
 

@@ -11,7 +11,7 @@ const REQUIREMENTS: &str = "/etc/tabshell/requirements.toml";
 /// The name of a project's policy file.
 pub(crate) const PROJECT_FILE: &str = "tabshell.toml";
 
-use crate::BrowserChoice;
+use crate::{BrowserChoice, Lender};
 
 /// The settings of one session's privileged side.
 #[derive(Debug, Clone)]
@@ -36,6 +36,8 @@ pub struct Config {
     pub policy: PolicyConfig,
     /// The folder of a profile for the isolated browser that outlasts the session.
     pub profile: Option<PathBuf>,
+    /// Whose browser to use, in a context of the session's own, in place of starting one.
+    pub lender: Option<Lender>,
 }
 
 /// The layers of a session's policy.

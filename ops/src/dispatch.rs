@@ -11,6 +11,7 @@ use crate::cdp::page;
 use crate::error::Result;
 use crate::json::write;
 use crate::page::Driver;
+use crate::progress::Progress;
 use crate::request::{PageRequest, Request, TabRequest};
 use crate::tab::Ending;
 use crate::tab::document::Element;
@@ -19,7 +20,12 @@ const TITLE: &str = "document.title";
 const CONTENT: &str = "(document.doctype ? new XMLSerializer().serializeToString(document.doctype) : '') \
     + (document.documentElement?.outerHTML ?? '')";
 
-pub async fn on_browser(roster: &Roster, shared: &Arc<Shared>, request: Request) -> Result<String> {
+pub async fn on_browser(
+    roster: &Roster,
+    shared: &Arc<Shared>,
+    request: Request,
+    progress: &Progress,
+) -> Result<String> {
     let (tabs, files) = (&shared.tabs, shared.policy.files());
     match request {
         Request::ListBrowsers => write(&roster.list().await),
@@ -69,6 +75,8 @@ pub async fn on_browser(roster: &Roster, shared: &Arc<Shared>, request: Request)
             let made = tempfile::Builder::new().prefix("assets-").tempdir_in(files.temporary_folder());
             write(&made.map_err(|cause| crate::codes::FILE.error(format!("cannot make a folder: {cause}")))?.keep())
         }
+        Request::Fetch(fetch) => write(&fetch.send(shared, progress).await?),
+        Request::AbortFetch(id) => write(&shared.fetches.abort(&id)),
         Request::ReadFile(path) => {
             let mime_type = mime_guess::from_path(&path).first_or_octet_stream();
             write(&(BASE64_STANDARD.encode(files.read(&path)?), mime_type.as_ref()))

@@ -74,7 +74,7 @@ async fn pass_gate(
                 Box::pin(on_tab(driver, request)).await
             }
             (Request::Page { request, .. }, Some(driver)) => driver.supervise(Box::pin(on_page(driver, request))).await,
-            (request, _) => Box::pin(on_browser(roster, shared, request)).await,
+            (request, _) => Box::pin(on_browser(roster, shared, request, progress)).await,
         }
     };
     let limit = tokio::select! {
@@ -98,7 +98,7 @@ fn admit(policy: &Policy, request: &Request) -> Result<()> {
     }
     match request {
         Request::Tab { .. } | Request::Page { .. } | Request::Download { .. } => Ok(()),
-        Request::Listen { on: false, .. } => Ok(()),
+        Request::Listen { on: false, .. } | Request::Fetch(_) | Request::AbortFetch(_) => Ok(()),
         Request::Cookies(urls) if !urls.is_empty() => urls.iter().try_for_each(|url| policy.check_cookies_at(url)),
         Request::GrantPermissions { origin: Some(origin), .. } => policy.check_cookies_at(origin),
         Request::AddCookies(cookies) if !cookies.is_empty() => cookies.iter().try_for_each(|it| it.check(policy)),

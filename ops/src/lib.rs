@@ -10,7 +10,9 @@ mod codes;
 mod config;
 mod dispatch;
 mod error;
+mod fetch;
 mod gate;
+mod http;
 mod input;
 mod journal;
 mod json;
@@ -35,6 +37,7 @@ mod watched;
 use std::sync::Arc;
 
 pub use browser::choice::BrowserChoice;
+pub use browser::loan::Lender;
 use browser::roster::Roster;
 pub use config::{Config, FileRules, PolicyConfig, SiteFlag};
 pub use error::{Code, Error, Layer, Outcome, Result};

@@ -15,6 +15,7 @@ use crate::browser::hand_off::HandOff;
 use crate::browser::history::HistoryQuery;
 use crate::browser::tabs::Keep;
 use crate::cdp::page::PrintToPdfParams;
+use crate::fetch::Fetch;
 use crate::input::{KeyboardAction, MouseAction};
 use crate::json::Raw;
 use crate::outbox::Topic;
@@ -97,6 +98,8 @@ pub enum Request {
     WriteClipboard(Vec<ClipboardEntry>),
     /// A new folder in the session's temporary one.
     MakeFolder,
+    Fetch(Box<Fetch>),
+    AbortFetch(String),
     ReadFile(PathBuf),
     WriteFile {
         path: PathBuf,
@@ -203,6 +206,7 @@ impl Request {
             Self::Manual(_) | Self::ResizeTabs(_) | Self::IsVisible | Self::AskForVisibility(_) => Permission::Tabs,
             Self::ReadClipboard | Self::WriteClipboard(_) => Permission::Tabs,
             Self::Download { .. } => Permission::Downloads,
+            Self::Fetch(_) | Self::AbortFetch(_) => Permission::Access,
             Self::MakeFolder | Self::ReadFile(_) | Self::WriteFile { .. } => Permission::Files,
             Self::Tab { request, .. } => request.permission(),
             Self::Page { request, .. } => request.permission(),
@@ -236,7 +240,7 @@ impl Request {
             Evaluate, ExportContent, Pdf, Screenshot, SetContent, Snapshot, WaitForFunction, WaitForLoad,
         };
         match self {
-            Self::Download { .. } | Self::Tab { request: TabRequest::HandOff(_), .. } => Limit::None,
+            Self::Download { .. } | Self::Fetch(_) | Self::Tab { request: TabRequest::HandOff(_), .. } => Limit::None,
             Self::Tab { request: TabRequest::Exchange { .. } | TabRequest::ResponseBody(_), .. } => Limit::None,
             Self::Page { request: Evaluate(script), .. } if !script.has_subject() => Limit::None,
             Self::Page { request: SetContent { .. } | WaitForLoad(_) | WaitForFunction { .. }, .. } => {

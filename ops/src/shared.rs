@@ -19,6 +19,7 @@ use crate::chrome::discovery::Greeting;
 use crate::codes;
 use crate::config::Config;
 use crate::error::Result;
+use crate::fetch::Fetches;
 use crate::journal::Journal;
 use crate::notice::NoticeKind;
 use crate::outbox::{Outbox, Topic};
@@ -42,6 +43,7 @@ pub struct Shared {
     pub tabs: Tabs,
     pub downloads: Arc<Downloads>,
     pub visits: Arc<Visits>,
+    pub fetches: Fetches,
     /// What every tab starts with.
     pub settings: Mutex<Vec<Setting>>,
     /// Used when the browser's own clipboard may be the system's.
@@ -77,7 +79,7 @@ impl Shared {
 
     /// For another browser of the same session's.
     pub fn beside(&self, browser: BrowserChoice, place: usize) -> Result<Self> {
-        let config = Config { browser, profile: None, ..self.config.clone() };
+        let config = Config { browser, profile: None, lender: None, ..self.config.clone() };
         let policy = self.policy.beside(&config)?;
         let Self { secrets, journal, outbox, scratch, .. } = self;
         let other = Self::with(config, policy, secrets.clone(), journal.clone(), outbox.clone(), scratch.clone())?;
@@ -102,6 +104,7 @@ impl Shared {
             tabs: Tabs::default(),
             downloads: Arc::default(),
             visits: Arc::default(),
+            fetches: Fetches::default(),
             settings: Mutex::default(),
             clipboard: Mutex::default(),
             has_pointed_to_users_browser: AtomicBool::new(false),
@@ -186,7 +189,9 @@ impl Shared {
         if !self.config.browser.is_isolated() {
             let _ = tokio::time::timeout(FAREWELL, self.tabs.finalize(self, &[])).await;
         }
-        if let Some(browser) = self.browser.lock().take() {
+        let browser = self.browser.lock().take();
+        if let Some(browser) = browser {
+            browser.give_back(self).await;
             browser.end();
         }
     }

@@ -8,6 +8,7 @@ pub const THROWN: Code = Code::new(Script, "thrown", "What ran before the throw 
 pub const UNSETTLED: Code = Code::new(Script, "unsettled", "Make sure that each awaited promise is settled.");
 pub const IMPORT: Code =
     Code::new(Script, "import", "Import a .js, .mjs, .ts or .json file by its path, or an installed ES module.");
+pub const ALIASES: Code = Code::new(Script, "imports-table", "Write each as \"**/scripts/client.mjs\" = \"MODULE\".");
 pub const BAD_IMAGE: Code =
     Code::new(Script, "bad-image", "Pass PNG, JPEG, WebP or GIF bytes, { bytes }, or a data: or file: URL.");
 pub const TOO_LARGE: Code = Code::new(Script, "too-large", "Send it in smaller parts.");

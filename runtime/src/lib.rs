@@ -31,8 +31,8 @@ pub use kernel::confinement::Confinement;
 pub use kernel::{KERNEL_SUBCOMMAND, is_incomplete, serve_kernel};
 pub use session::{Cell, CellResult, Image, KernelHost, Output, Session, SessionConfig, examine_kernel};
 pub use tabshell_ops::{
-    Approver, BrowserChoice, Code, Config, Consent, Error, FileRules, Layer, Notice, NoticeKind, Outcome, Question,
-    Result, manual,
+    Approver, BrowserChoice, Code, Config, Consent, Error, FileRules, Layer, Lender, Notice, NoticeKind, Outcome,
+    Question, Result, manual,
 };
 pub use text::printable;
 pub use tokio_util::sync::CancellationToken;

@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { describeImage } from "../support/images.js";
+import { BATCH_JOBS, BATCH_ROWS } from "./batch.js";
 import { UNDER_POLICY } from "./contenders/tabshell.js";
 import { OPEN_TABS, crowdedBrowser } from "./contenders/users-chrome.js";
 import { FAMILIES } from "./families.js";
@@ -174,6 +175,22 @@ const TOOL_ROWS = [
       if (driver.lastScreenshot?.equals(value)) throw new Error("wrong result: the image shows the page as it was");
       driver.lastScreenshot = value;
       return elapsed;
+    }),
+  },
+  {
+    name: "batch",
+    title: `Batch of ${BATCH_ROWS} rows in ${BATCH_JOBS} jobs, for each row`,
+    runsOn: only("playwright", "tabshell-eval"),
+    targets: [ratio(0.5, ["playwright"], "tabshell-eval")],
+    ...fresh(async (driver, server, elapsed) => {
+      const rows = Array.from({ length: BATCH_ROWS }, (_, index) => ({ url: server.url(FORM), note: `Row ${index}` }));
+      const results = await driver.batch(rows);
+      const perRow = elapsed() / BATCH_ROWS;
+      checkEqual(
+        results,
+        rows.map(({ note }) => `${note}|click`),
+      );
+      return perRow;
     }),
   },
   {

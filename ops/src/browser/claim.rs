@@ -38,7 +38,11 @@ impl Tabs {
         }
         let is_isolated = shared.config.browser.is_isolated();
         let background = (!is_isolated).then_some(true);
-        let create = target::CreateTargetParams { background, ..target::CreateTargetParams::new("about:blank") };
+        let create = target::CreateTargetParams {
+            background,
+            browser_context_id: browser.context.clone(),
+            ..target::CreateTargetParams::new("about:blank")
+        };
         let Created { target_id } = browser.session.send(create).read().await?;
         if !is_isolated {
             self.ask_for(shared, &browser.session, &target_id, Origin::Opened { by: None })?.done().await?;

@@ -99,7 +99,8 @@ impl Browser {
         struct Jar {
             cookies: Vec<Cookie>,
         }
-        let mut jar: Jar = self.session.send(storage::GetCookiesParams::default()).read().await?;
+        let mut jar: Jar =
+            self.session.send(storage::GetCookiesParams { browser_context_id: self.context.clone() }).read().await?;
         jar.cookies.retain(|cookie| urls.is_empty() || urls.iter().any(|url| cookie.goes_to(url)));
         let is_refused = |cookie: &mut Cookie| urls.is_empty() && check_host(&shared.policy, &cookie.domain).is_err();
         let withheld = jar.cookies.extract_if(.., is_refused).count();
@@ -112,16 +113,18 @@ impl Browser {
 
     pub async fn add_cookies(&self, cookies: Vec<NewCookie>) -> Result<()> {
         let cookies = cookies.into_iter().map(NewCookie::into_parameter).collect::<Result<_>>()?;
-        self.session.send(keeping_empty_list(&storage::SetCookiesParams::new(cookies), &["cookies"])).done().await
+        let set = storage::SetCookiesParams { cookies, browser_context_id: self.context.clone() };
+        self.session.send(keeping_empty_list(&set, &["cookies"])).done().await
     }
 
     pub async fn clear_cookies(&self) -> Result<()> {
-        self.session.send(storage::ClearCookiesParams::default()).done().await
+        self.session.send(storage::ClearCookiesParams { browser_context_id: self.context.clone() }).done().await
     }
 
     pub async fn grant_permissions(&self, names: Vec<String>, origin: Option<Url>) -> Result<()> {
         let grant = |name| {
             self.session.send(browser::SetPermissionParams {
+                browser_context_id: self.context.clone(),
                 origin: origin.as_ref().map(|url| url.origin().ascii_serialization()),
                 ..browser::SetPermissionParams::new(
                     browser::PermissionDescriptor::new(name),
@@ -134,6 +137,6 @@ impl Browser {
     }
 
     pub async fn clear_permissions(&self) -> Result<()> {
-        self.session.send(browser::ResetPermissionsParams::default()).done().await
+        self.session.send(browser::ResetPermissionsParams { browser_context_id: self.context.clone() }).done().await
     }
 }

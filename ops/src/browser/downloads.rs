@@ -23,6 +23,7 @@ use crate::watched::Watched;
 pub struct Downloads(Watched<HashMap<String, Download>>);
 
 /// Where the browser writes downloads.
+#[derive(Clone)]
 pub(super) enum Incoming {
     /// A folder of ours, under their ids.
     Folder(PathBuf),

@@ -7,21 +7,24 @@ use reqwest::{Client, StatusCode};
 use serde::Deserialize;
 use url::{Host, Url};
 
+use super::grid::{Booking, Grid};
 use crate::cdp::{Transport, websocket};
 use crate::chrome::families;
+use crate::config::Config;
+use crate::http;
 
 const PORT_FILE: &str = "DevToolsActivePort";
 
-/// Also gives the WebSocket's address.
-pub async fn connect(url: &Url) -> io::Result<(impl Transport + use<>, Url)> {
-    let builder = Client::builder().http1_only();
-    let client = if is_local(url) { builder.no_proxy() } else { builder }.build().map_err(websocket::failure)?;
-    let socket = match (url.scheme(), url.to_file_path()) {
-        ("file", Ok(path)) => read_port_file(&path)?,
-        ("http" | "https", _) => discover(&client, url).await?,
-        _ => url.clone(),
+/// Also gives the WebSocket's address and, on a Selenium Grid, the session that was booked.
+pub async fn connect(url: &Url, config: &Config) -> io::Result<(impl Transport + use<>, Url, Option<Booking>)> {
+    let builder = http::client(!is_local(url) || matches!(url.scheme(), "https" | "wss"));
+    let client = if is_local(url) { builder.no_proxy() } else { builder }.build().map_err(http::failure)?;
+    let (socket, booking) = match (url.scheme(), url.to_file_path()) {
+        ("file", Ok(path)) => (read_port_file(&path)?, None),
+        ("http" | "https", _) => discover(&client, url, config).await?,
+        _ => (url.clone(), None),
     };
-    Ok((websocket::connect(&client, socket.clone()).await?, socket))
+    Ok((websocket::connect(&client, socket.clone()).await?, socket, booking))
 }
 
 pub fn is_local(url: &Url) -> bool {
@@ -33,7 +36,7 @@ pub fn is_local(url: &Url) -> bool {
     }
 }
 
-async fn discover(client: &Client, url: &Url) -> io::Result<Url> {
+async fn discover(client: &Client, url: &Url, config: &Config) -> io::Result<(Url, Option<Booking>)> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
     struct Version {
@@ -41,18 +44,23 @@ async fn discover(client: &Client, url: &Url) -> io::Result<Url> {
     }
     let mut version = url.clone();
     version.set_path(&format!("{}/json/version", url.path().trim_end_matches("/json/version").trim_end_matches('/')));
-    let response = client.get(version).send().await.map_err(websocket::failure)?;
+    let response = client.get(version).send().await.map_err(http::failure)?;
     let status = response.status();
+    if !status.is_success()
+        && let Some(grid) = Grid::at(client, url).await
+    {
+        return grid.book(config).await.map(|(socket, booking)| (socket, Some(booking)));
+    }
     // Chrome's own remote-debugging mode serves nothing but its WebSocket.
     if status == StatusCode::NOT_FOUND && is_local(url) {
         let mut known = families::usual().into_iter().filter_map(|place| read_port_file(&place.user_data).ok());
         let mut plain = url.clone();
         plain.set_path("/devtools/browser");
-        return Ok(known.find(|socket| socket.port() == url.port()).unwrap_or(plain));
+        return Ok((known.find(|socket| socket.port() == url.port()).unwrap_or(plain), None));
     }
-    let found = serde_json::from_slice::<Version>(&response.bytes().await.map_err(websocket::failure)?);
+    let found = serde_json::from_slice::<Version>(&response.bytes().await.map_err(http::failure)?);
     let found = found.map_err(|_| io::Error::other(format!("its /json/version names no WebSocket ({status})")))?;
-    Ok(found.web_socket_debugger_url)
+    Ok((found.web_socket_debugger_url, None))
 }
 
 fn read_port_file(path: &Path) -> io::Result<Url> {

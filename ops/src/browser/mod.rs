@@ -6,12 +6,14 @@ pub mod clipboard;
 pub mod cookies;
 mod display;
 pub mod downloads;
-mod endpoint;
+pub mod endpoint;
+mod grid;
 pub mod hand_off;
 pub mod history;
 mod launch;
 mod lease;
 mod listener;
+pub mod loan;
 pub mod profile;
 pub mod roster;
 pub mod tabs;
@@ -38,6 +40,10 @@ use crate::tab::attach;
 
 pub struct Browser {
     pub session: Session,
+    /// The session's own, in a browser that was lent to it.
+    context: Option<browser::BrowserContextId>,
+    booking: Option<grid::Booking>,
+    incoming: Incoming,
     guarding: OnceCell<()>,
     clipboard_desk: OnceCell<Session>,
     holds_popups: Mutex<bool>,
@@ -46,6 +52,9 @@ pub struct Browser {
 
 impl Browser {
     pub async fn start(shared: &Arc<Shared>) -> Result<Self> {
+        if let Some(lender) = &shared.config.lender {
+            return lender.lend(shared).await;
+        }
         match &shared.config.browser {
             BrowserChoice::Isolated => Self::launch(shared).await,
             BrowserChoice::Chrome(profile) => Self::relay(shared, profile.as_deref()).await,
@@ -56,15 +65,10 @@ impl Browser {
     async fn launch(shared: &Arc<Shared>) -> Result<Self> {
         let (process, transport) = launch::Process::launch(shared)?;
         let incoming = process.profile().join("incoming");
-        let browser = Self::on(shared, Session::connect(transport), Incoming::Folder(incoming.clone()));
+        let browser = Self::on(shared, Session::connect(transport), Incoming::Folder(incoming));
         // Each new tab waits for us, so that not even a pop-up's first script goes unseen.
-        let set_up = [
-            browser.session.send(attach::auto_attach(&["page"])),
-            browser.session.send(browser::SetDownloadBehaviorParams {
-                download_path: Some(incoming.to_string_lossy().into_owned()),
-                ..tell_of_downloads(browser::SetDownloadBehaviorBehavior::AllowAndName)
-            }),
-        ];
+        let set_up =
+            [browser.session.send(attach::auto_attach(&["page"])), browser.session.send(browser.download_behavior())];
         match Reply::all_done(set_up).await {
             Err(error) if error.is(codes::BROWSER_DIED) => return Err(process.launch_failure()),
             ready => ready?,
@@ -74,11 +78,13 @@ impl Browser {
     }
 
     async fn attach(shared: &Arc<Shared>, url: &Url) -> Result<Self> {
-        let (transport, socket) = endpoint::connect(url).await.map_err(|cause| {
+        let (transport, socket, booking) = endpoint::connect(url, &shared.config).await.map_err(|cause| {
             codes::NO_ENDPOINT.error(format!("cannot attach to {}: {cause}", shared.config.browser))
         })?;
         let incoming = if endpoint::is_local(&socket) { Incoming::AmongUsers } else { Incoming::Elsewhere };
-        let browser = Self::on(shared, Session::connect(transport), incoming).join().await?;
+        let mut browser = Self::on(shared, Session::connect(transport), incoming);
+        browser.booking = booking;
+        let browser = browser.join().await?;
         if shared.policy.needs_interception() {
             browser.guard_requests().await?;
             let text = "This browser was not started by tabshell, so sockets and prefetches may reach denied sites.";
@@ -98,9 +104,12 @@ impl Browser {
     }
 
     fn on(shared: &Arc<Shared>, session: Session, incoming: Incoming) -> Self {
-        Listener::start(shared, &session, incoming);
+        Listener::start(shared, &session, incoming.clone());
         Self {
             session,
+            context: None,
+            booking: None,
+            incoming,
             guarding: OnceCell::new(),
             clipboard_desk: OnceCell::new(),
             holds_popups: Mutex::new(false),
@@ -112,9 +121,20 @@ impl Browser {
     async fn join(self) -> Result<Self> {
         let discover = target::SetDiscoverTargetsParams::new(true);
         let discover = target::SetDiscoverTargetsParams { filter: attach::auto_attach(&["page"]).filter, ..discover };
-        self.session.post(tell_of_downloads(browser::SetDownloadBehaviorBehavior::Default));
+        self.session.post(self.download_behavior());
         self.session.send(discover).await?;
         Ok(self)
+    }
+
+    /// Asks for news of downloads and, where the folder is ours, for the files too.
+    fn download_behavior(&self) -> browser::SetDownloadBehaviorParams {
+        use browser::SetDownloadBehaviorBehavior::{AllowAndName, Default};
+        let (behavior, download_path) = match &self.incoming {
+            Incoming::Folder(folder) => (AllowAndName, Some(folder.to_string_lossy().into_owned())),
+            Incoming::AmongUsers | Incoming::Elsewhere => (Default, None),
+        };
+        let browser_context_id = self.context.clone();
+        browser::SetDownloadBehaviorParams { behavior, browser_context_id, download_path, events_enabled: Some(true) }
     }
 
     /// Has each new tab wait for us, or no longer. A tab's outer target serves, which leaves its page untouched.
@@ -128,7 +148,9 @@ impl Browser {
 
     /// Returns when its process has gone, if it is ours.
     pub fn end(&self) {
-        self.session.disconnect();
+        if self.context.is_none() {
+            self.session.disconnect();
+        }
         self.process.lock().take();
     }
 
@@ -164,12 +186,5 @@ impl Browser {
 impl Drop for Browser {
     fn drop(&mut self) {
         self.end();
-    }
-}
-
-fn tell_of_downloads(behavior: browser::SetDownloadBehaviorBehavior) -> browser::SetDownloadBehaviorParams {
-    browser::SetDownloadBehaviorParams {
-        events_enabled: Some(true),
-        ..browser::SetDownloadBehaviorParams::new(behavior)
     }
 }

@@ -13,6 +13,7 @@ use reqwest::{Client, StatusCode};
 use url::Url;
 
 use super::Transport;
+use crate::http::failure;
 
 pub async fn connect(client: &Client, mut url: Url) -> io::Result<impl Transport + use<>> {
     let scheme = url.scheme().replace("ws", "http");
@@ -33,11 +34,4 @@ pub async fn connect(client: &Client, mut url: Url) -> io::Result<impl Transport
         .try_filter_map(|message| {
             ready(Ok(if let Message::Text(text) = message { Some(text.to_string()) } else { None }))
         }))
-}
-
-/// The innermost cause says the most, and does not hold the address.
-pub fn failure(error: reqwest::Error) -> io::Error {
-    let error = error.without_url();
-    let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |cause| cause.source());
-    io::Error::other(causes.last().map(ToString::to_string).unwrap_or_default())
 }

@@ -10,6 +10,7 @@ use tabshell_ops::{CellRecord, Clock, Error, Notice, NoticeKind, Ops, Progress, 
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::{Instant, sleep_until, timeout};
 
+use super::aliases::Aliases;
 use super::cell::{Cell, CellResult, Image, Output};
 use super::imports::{Imports, file_url};
 use super::link::{Link, Outbox};
@@ -71,7 +72,7 @@ impl Driver {
             ops: Arc::new(ops),
             kernel: None,
             outbox,
-            imports: Imports::new(config.trust.clone()),
+            imports: Imports::new(config.trust.clone(), Aliases::load(&config.ops.policy.user_file())?),
             config: Arc::new(config),
             requests: Requests::default(),
             transcript: Transcript::default(),

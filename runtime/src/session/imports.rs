@@ -7,6 +7,7 @@ use oxc_resolver::{ResolveError, ResolveOptions, Resolver};
 use tabshell_ops::{Error, Files, Result};
 use url::Url;
 
+use super::aliases::Aliases;
 use crate::codes;
 use crate::kernel::protocol::{Answer, Question};
 use crate::trust::{self, TrustStore, TrustedClient};
@@ -15,12 +16,13 @@ const EXTENSIONS: [&str; 5] = ["js", "mjs", "ts", "mts", "json"];
 
 pub struct Imports {
     trust: TrustStore,
+    aliases: Aliases,
     module_folders: Vec<PathBuf>,
 }
 
 impl Imports {
-    pub fn new(trust: TrustStore) -> Self {
-        Self { trust, module_folders: Vec::new() }
+    pub fn new(trust: TrustStore, aliases: Aliases) -> Self {
+        Self { trust, aliases, module_folders: Vec::new() }
     }
 
     /// Takes a `node_modules` folder, or the folder that holds one. Says whether it is new.
@@ -47,7 +49,11 @@ impl Imports {
 
     fn import(&self, specifier: &str, referrer: &str, files: &Files) -> Result<(Answer, Vec<u8>)> {
         let importer = Url::parse(referrer).ok().filter(|url| url.scheme() == "file");
-        let mut url = self.resolve(specifier, importer.as_ref(), files)?;
+        let mut url = self.resolve(self.aliases.find(specifier).unwrap_or(specifier), importer.as_ref(), files)?;
+        let path = file_path(&url).ok().filter(|_| url.scheme() == "file");
+        if let Some(alias) = path.and_then(|path| self.aliases.find(path.to_str()?)) {
+            url = self.resolve(alias, importer.as_ref(), files)?;
+        }
         match url.as_str() {
             trust::EMBEDDED_CLIENT => return Ok((Answer::Client(TrustedClient::embedded().verify()?), Vec::new())),
             trust::BRIDGE => {

@@ -1,5 +1,6 @@
 //! One kernel and one browser, and the cells that run on them in order.
 
+mod aliases;
 mod cell;
 mod driver;
 mod examine;
@@ -15,7 +16,7 @@ pub use cell::{Cell, CellResult, Image, Output};
 pub use examine::examine_kernel;
 pub(crate) use imports::file_url;
 pub use link::KernelHost;
-use tabshell_ops::{Config, Error, FileRules, Notice, PolicyConfig, Result};
+use tabshell_ops::{Config, Error, FileRules, Lender, Notice, PolicyConfig, Result};
 use tokio::sync::{mpsc, oneshot};
 
 use self::driver::{Command, Driver};
@@ -55,10 +56,22 @@ impl SessionConfig {
                 files,
                 policy,
                 profile: None,
+                lender: None,
             },
             kernel: KernelHost::Thread,
             trust: TrustStore::new(folders),
         }
+    }
+
+    /// A browser for one session like this after another, if it is of a kind that has contexts to lend.
+    pub fn lender(&self) -> Result<Option<Lender>> {
+        self.make_folders()?;
+        Lender::new(&self.ops)
+    }
+
+    fn make_folders(&self) -> Result<()> {
+        Folders::make_private(&self.ops.scratch_root)?;
+        if self.ops.browser.is_isolated() { Ok(()) } else { Folders::make_private(&self.ops.sockets) }
     }
 }
 
@@ -75,10 +88,7 @@ impl Session {
     ///
     /// Must be called within a Tokio runtime.
     pub fn new(config: SessionConfig) -> Result<Self> {
-        Folders::make_private(&config.ops.scratch_root)?;
-        if !config.ops.browser.is_isolated() {
-            Folders::make_private(&config.ops.sockets)?;
-        }
+        config.make_folders()?;
         let (commands, inbox) = mpsc::unbounded_channel();
         tokio::spawn(Driver::new(config)?.run(inbox));
         Ok(Self { commands })

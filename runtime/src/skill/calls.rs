@@ -36,11 +36,13 @@ pub async fn answer(request: &str, config: &SessionConfig, ops: &Ops) -> Result<
     reply.map(|reply| reply.to_string()).map_err(|cause| codes::BAD_SKILL.error(cause.to_string()))
 }
 
-async fn run(skill: &Skill, input: Map<String, Value>, config: SessionConfig, ops: &Ops) -> Result<Value> {
+async fn run(skill: &Skill, input: Map<String, Value>, mut config: SessionConfig, ops: &Ops) -> Result<Value> {
     if config.ops.policy.skills.len() >= DEEPEST_NESTING {
         return Err(codes::BAD_SKILL.error(format!("skills may call each other only {DEEPEST_NESTING} deep")));
     }
     let mut cell = entry_cell(&skill.entry, skill.inputs.complete(input)?)?;
+    // The caller is still using it.
+    config.ops.lender = None;
     let approver = ops.approver();
     let session = Session::new(skill.confine(config, Some(&*approver)).await?)?;
     cell.approver = Some(approver);

@@ -33,6 +33,15 @@ pub fn mcp_servers(executable: &Path) -> serde_json::Value {
     json!({ "mcpServers": { "tabshell": { "command": executable.to_string_lossy(), "args": ["mcp"] } } })
 }
 
+/// Has the host call `turn_ended` whenever its agent stops. The host fills in each `${field}`.
+fn turn_hooks() -> serde_json::Value {
+    let fields = ["hook_event_name", "session_id", "turn_id"].map(|name| (name, format!("${{{name}}}")));
+    let input = serde_json::Value::from_iter(fields);
+    let call =
+        json!([{ "hooks": [{ "type": "mcp_tool", "server": "tabshell", "tool": "turn_ended", "input": input }] }]);
+    json!({ "hooks": { "Stop": call, "Interrupt": call } })
+}
+
 /// Writes a Codex plugin whose MCP server is `executable`, and returns its real path. It trusts nothing.
 ///
 /// A file that is already there is replaced only in a folder that an earlier export made.
@@ -42,11 +51,15 @@ pub fn export_plugin(folder: &Path, executable: &Path) -> Result<PathBuf> {
         "name": "tabshell",
         "version": env!("CARGO_PKG_VERSION"),
         "description": env!("CARGO_PKG_DESCRIPTION"),
+        "skills": "./skills",
+        "hooks": "./hooks/hooks.json",
         "mcpServers": "./.mcp.json",
     });
     let servers = mcp_servers(executable);
     let mut files =
         vec![(manifest_path.to_owned(), format!("{manifest:#}\n")), (".mcp.json".into(), format!("{servers:#}\n"))];
+    files.push(("hooks/hooks.json".into(), format!("{:#}\n", turn_hooks())));
+    files.push(("skills/tabshell/SKILL.md".into(), include_str!("plugin-skill.md").into()));
     files.extend(FILES.iter().map(|(path, text, _)| {
         let in_scripts = path.strip_prefix("client/").map(|inner| Path::new("scripts").join(inner));
         (in_scripts.unwrap_or_else(|| path.into()), (*text).to_owned())

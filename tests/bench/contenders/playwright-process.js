@@ -1,4 +1,5 @@
 import { chromium } from "playwright-core";
+import { BATCH_JOBS, fillRow } from "../batch.js";
 import { time } from "../sampling.js";
 
 let browser;
@@ -21,10 +22,25 @@ async function sampleFamily(name, port) {
   return families.sampleFamily(name, await newPage(), expect, port);
 }
 
+async function batch(rows) {
+  browser ??= await chromium.launch({ executablePath: process.argv[2] });
+  const results = [];
+  const waiting = rows.entries();
+  async function work() {
+    for (const [index, row] of waiting) {
+      const context = await browser.newContext();
+      results[index] = await fillRow(await context.newPage(), row);
+      await context.close();
+    }
+  }
+  await Promise.all(Array.from({ length: BATCH_JOBS }, work));
+  return results;
+}
+
 process.on("message", async ({ id, expression }) => {
   try {
-    const body = new Function("page", "open", "sampleFamily", `return ${expression}`);
-    process.send({ id, result: await time(() => body(page, open, sampleFamily)) });
+    const body = new Function("page", "open", "sampleFamily", "batch", `return ${expression}`);
+    process.send({ id, result: await time(() => body(page, open, sampleFamily, batch)) });
   } catch (error) {
     process.send({ id, error: { message: error.message } });
   }

@@ -26,6 +26,7 @@ export const playwright = {
       defaultSnapshot: () => run("page.ariaSnapshot({ mode: 'ai' })"),
       screenshot: () => run("page.screenshot({ type: 'jpeg' })"),
       sampleFamily: (name, port) => run(`sampleFamily(${JSON.stringify(name)}, ${port})`),
+      batch: (rows) => run(`batch(${JSON.stringify(rows)})`),
       pid: () => child.pid,
       close: () => stop(child, () => child.disconnect()),
     };

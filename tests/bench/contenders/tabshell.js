@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import path from "node:path";
+import { BATCH_JOBS } from "../batch.js";
 import { startMcpServer } from "../mcp-client.js";
 import { runCommand } from "../processes.js";
 import { checkEqual } from "../sampling.js";
@@ -93,6 +94,12 @@ export const tabshellEval = {
         const file = path.join(place.cwd, `${screenshots++}.jpg`);
         await cell(`void await tab.screenshot({ path: ${JSON.stringify(file)} })`);
         return () => readFile(file);
+      },
+      async batch(rows) {
+        writeFileSync(path.join(place.cwd, "rows.json"), JSON.stringify(rows));
+        const flags = ["--each", "rows.json", "--jobs", String(BATCH_JOBS), "--json"];
+        const lines = await runCommand(BINARY, ["run", path.join(TESTS, "bench/batch.js"), ...flags], options);
+        return lines.match(/.+/g).map((line) => JSON.parse(line).result);
       },
       close: () => runCommand(BINARY, ["sessions", "close", "--all"], options),
     };

@@ -5,6 +5,11 @@ use tabshell::Layer::{Connection, Kernel, Script};
 
 pub const WRONG_CALL: Code = Code::new(Script, "wrong-call", "See `tabshell --help`.");
 pub const UNREADABLE: Code = Code::new(Script, "unreadable", "Name a readable .js, .mjs or .ts file in UTF-8.");
+pub const BAD_ROWS: Code =
+    Code::new(Script, "bad-rows", "Give CSV with a header row, or one JSON object a line. No row has run.");
+pub const LEDGER: Code = Code::new(Script, "batch-record", "Run the same command once that is over or mended.");
+pub const ROW_CUT_SHORT: Code =
+    Code::new(Kernel, "row-cut-short", "Look at the site. If the row took no effect, run with --retry unknown.");
 pub const SYSTEM: Code = Code::new(Kernel, "system", "Run `tabshell doctor`.");
 pub const NO_SESSION: Code = Code::new(Script, "no-session", "`tabshell sessions` lists the lasting sessions.");
 pub const SESSION_CONFLICT: Code = Code::new(Script, "session-conflict", "Close the session, or name another.");

@@ -1,5 +1,6 @@
 //! The `tabshell` command. Each front end is a thin layer over one `Session`.
 
+mod batch;
 mod codes;
 mod docs;
 mod doctor;

@@ -114,7 +114,7 @@ fn announce(image: &Image) {
 }
 
 /// The file is kept, since the session's own folder may be gone before anyone looks.
-fn save(image: &Image) -> Option<PathBuf> {
+pub fn save(image: &Image) -> Option<PathBuf> {
     let save = || -> io::Result<PathBuf> {
         let extension = format!(".{}", image.format);
         let mut file = tempfile::Builder::new().prefix("tabshell-").suffix(&extension).tempfile()?;

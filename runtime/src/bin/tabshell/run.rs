@@ -8,6 +8,7 @@ use serde_json::Value;
 use tabshell::skill::{Inputs, Skill, entry_cell, keep_evidence, take_result};
 use tabshell::{Cell, CellResult, Folders, Result, Session, SessionConfig};
 
+use crate::batch::{self, BatchOptions, Program};
 use crate::options::SessionOptions;
 use crate::print::{self, Format, Status};
 use crate::process::{self, Signals};
@@ -20,21 +21,29 @@ pub struct RunArguments {
     file: PathBuf,
     /// A skill's inputs as name=value, or what a script finds in `args`; put -- before any that starts with a dash
     args: Vec<String>,
+    #[command(flatten)]
+    batch: BatchOptions,
 }
 
 pub fn run(
-    RunArguments { file, args }: RunArguments,
+    RunArguments { file, args, batch }: RunArguments,
     mut options: SessionOptions,
     folders: &Folders,
     format: Format,
 ) -> Result<Status> {
     if let Some(skill) = skills::find(&file).transpose()? {
-        return process::block_on(run_skill(&skill, args, &options, folders, format));
+        return match batch.each {
+            Some(_) => process::block_on(each_row(&skill.entry, Some(&skill), args, &batch, &options, folders, format)),
+            None => process::block_on(run_skill(&skill, args, &options, folders, format)),
+        };
     }
     let unreadable = |cause| codes::UNREADABLE.error(format!("cannot read the script {file:?}: {cause}"));
     let real = file.canonicalize().map_err(unreadable)?;
     let mut cell = Cell::new(fs::read_to_string(&real).map_err(unreadable)?);
     options.allow_read.extend(real.parent().map(Path::to_owned));
+    if batch.each.is_some() {
+        return process::block_on(each_row(&real, None, args, &batch, &options, folders, format));
+    }
     cell.file = Some(real);
     process::block_on(script(cell, args, &options, folders, format))
 }
@@ -88,6 +97,25 @@ async fn run_skill(
         }
     }
     Ok(signal.map_or(if ended.failure.is_some() { Status::Failed } else { Status::Success }, Status::Signalled))
+}
+
+async fn each_row(
+    entry: &Path,
+    skill: Option<&Skill>,
+    args: Vec<String>,
+    batch: &BatchOptions,
+    options: &SessionOptions,
+    folders: &Folders,
+    format: Format,
+) -> Result<Status> {
+    let program = Program { entry, inputs: skill.map(|skill| &skill.inputs), args, timeout: options.timeout };
+    let file = batch.each.clone().unwrap_or_default();
+    let rows = batch::read_rows(&file, &program)?;
+    let mut config = options.settings()?.config(folders)?;
+    if let Some(skill) = skill {
+        config = skill.confine(config, terminal::approver().as_deref()).await?;
+    }
+    batch::run(&program, (&file, &rows), batch, config, folders, format).await
 }
 
 /// `read` sees the cell's result before any evidence of a failure is kept.

@@ -28,7 +28,7 @@ pub enum TrustCommand {
 
 #[derive(Subcommand)]
 pub enum PluginCommand {
-    /// Write a Codex plugin that holds the real client. This trusts nothing
+    /// Write a Codex plugin: the MCP server, turn hooks, a skill and the real client. This trusts nothing
     Export {
         /// The plugin's folder
         dir: PathBuf,

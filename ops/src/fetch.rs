@@ -1,0 +1,296 @@
+//! A script's own HTTP requests. They go by the site rules at every redirect, and share nothing with the browser.
+
+use std::collections::HashMap;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::sync::Arc;
+use std::time::Duration;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use parking_lot::Mutex;
+use reqwest::dns::{Addrs, Name, Resolve, Resolving};
+use reqwest::header::{self, HeaderMap, HeaderName, HeaderValue};
+use reqwest::{Client, Method, Response, StatusCode, redirect};
+use serde::{Deserialize, Serialize};
+use tokio::sync::{OnceCell, oneshot};
+use url::{Host, Url};
+
+use crate::browser::choice::BrowserChoice;
+use crate::browser::endpoint::is_local;
+use crate::error::{Error, Outcome, Result};
+use crate::policy::{Permission, refusal};
+use crate::progress::Progress;
+use crate::text::{quote, quote_url};
+use crate::{Shared, codes, http};
+
+const MOST_REDIRECTS: usize = 20;
+const LARGEST_BODY: usize = 32 << 20;
+/// How long a server may stay silent.
+const SILENCE_LIMIT: Duration = Duration::from_secs(60);
+/// Where clouds that do not use a link-local address hand out a machine's credentials.
+const METADATA_SERVICES: [IpAddr; 2] =
+    [IpAddr::V4(Ipv4Addr::new(100, 100, 100, 200)), IpAddr::V6(Ipv6Addr::new(0xfd00, 0xec2, 0, 0, 0, 0, 0, 0x254))];
+
+#[derive(Debug, Deserialize)]
+pub struct Fetch {
+    /// What the script's signal aborts it by.
+    id: String,
+    url: Url,
+    method: String,
+    headers: Vec<(String, String)>,
+    /// In base64.
+    body: Option<String>,
+    redirect: OnRedirect,
+}
+
+#[derive(Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum OnRedirect {
+    Follow,
+    Manual,
+    Error,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Fetched {
+    url: Url,
+    redirected: bool,
+    status: u16,
+    status_text: &'static str,
+    headers: Vec<(String, String)>,
+    body: Body,
+}
+
+/// Text goes as text, so that a secret in it is struck as in any other reply.
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Body {
+    Text(String),
+    Base64(String),
+}
+
+/// What a session's fetches share.
+#[derive(Default)]
+pub struct Fetches {
+    /// For `http:` and for `https:`.
+    clients: [OnceCell<Client>; 2],
+    /// Dropping a sender aborts its fetch.
+    underway: Mutex<HashMap<String, oneshot::Sender<()>>>,
+}
+
+/// Judges a name by the very addresses that are then connected to.
+struct GuardedResolver;
+
+impl Fetch {
+    pub async fn send(self, shared: &Shared, progress: &Progress) -> Result<Fetched> {
+        let (sender, aborted) = oneshot::channel();
+        shared.fetches.underway.lock().retain(|_, other| !other.is_closed());
+        shared.fetches.underway.lock().insert(self.id.clone(), sender);
+        tokio::select! {
+            fetched = self.follow(shared, progress) => fetched,
+            _ = aborted => Err(codes::FETCH.error("the fetch was aborted")),
+        }
+    }
+
+    async fn follow(self, shared: &Shared, progress: &Progress) -> Result<Fetched> {
+        let Self { mut url, method, headers, body, redirect, .. } = self;
+        let wrong = |what: String| codes::BAD_ARGUMENT.error(format!("fetch: {what} is not valid"));
+        let mut method = method.parse::<Method>().map_err(|_| wrong(format!("the method {}", quote(&method))))?;
+        let mut headers = header_map(&headers).map_err(|name| wrong(format!("the header {}", quote(name))))?;
+        let mut body = body.map(|it| BASE64_STANDARD.decode(it)).transpose().map_err(|_| wrong("the body".into()))?;
+        for hop in 0..=MOST_REDIRECTS {
+            check_destination(&url, &shared.config.browser)?;
+            // Asked here, since to start over after an approval would send the earlier requests again.
+            let _passes = shared.policy.approve(|| shared.policy.check(Permission::Access, Some(&url))).await?;
+            let client = shared.fetches.client_for(&url).await?;
+            let mut request = client.request(method.clone(), url.clone()).headers(headers.clone());
+            if let Some(body) = body.clone() {
+                request = request.body(body);
+            }
+            if !method.is_safe() {
+                progress.set_outcome(Some(Outcome::Unknown));
+            }
+            let response = request.send().await.map_err(|cause| {
+                if hop == 0 && cause.is_connect() {
+                    progress.set_outcome(progress.outcome().map(|_| Outcome::NotSent));
+                }
+                failed(&url, http::failure(cause))
+            })?;
+            let Some(location) = location_of(&response).filter(|_| redirect != OnRedirect::Manual) else {
+                return read(response, url, hop > 0).await;
+            };
+            if redirect == OnRedirect::Error {
+                return Err(failed(&url, "it redirects, and the script asked for an error then"));
+            }
+            let next = url.join(&location).map_err(|cause| failed(&url, format!("its redirect is wrong: {cause}")))?;
+            if turns_into_get(response.status(), &method) {
+                (method, body) = (Method::GET, None);
+                headers.remove(header::CONTENT_TYPE);
+            }
+            if next.origin() != url.origin() {
+                for credential in [header::AUTHORIZATION, header::PROXY_AUTHORIZATION, header::COOKIE] {
+                    headers.remove(credential);
+                }
+            }
+            url = next;
+        }
+        Err(failed(&url, format!("it took more than {MOST_REDIRECTS} redirects")))
+    }
+}
+
+/// Leaves out what belongs to the connection. `Host` would reach a site other than the one that was judged.
+fn header_map(headers: &[(String, String)]) -> Result<HeaderMap, &String> {
+    const OURS: [HeaderName; 5] =
+        [header::HOST, header::CONTENT_LENGTH, header::TRANSFER_ENCODING, header::UPGRADE, header::ACCEPT_ENCODING];
+    let mut map = HeaderMap::new();
+    for (name, value) in headers {
+        let (known, value) = name.parse::<HeaderName>().ok().zip(value.parse::<HeaderValue>().ok()).ok_or(name)?;
+        if !OURS.contains(&known) {
+            map.try_append(known, value).map_err(|_| name)?;
+        }
+    }
+    Ok(map)
+}
+
+fn check_destination(url: &Url, browser: &BrowserChoice) -> Result<()> {
+    let is_endpoint = |endpoint: &Url| {
+        endpoint.port_or_known_default() == url.port_or_known_default()
+            && (endpoint.host() == url.host() || (is_local(endpoint) && is_local(url)))
+    };
+    let reason = match url.host() {
+        _ if !matches!(url.scheme(), "http" | "https") => "is not an http: or https: URL",
+        Some(Host::Ipv4(address)) if is_link_local(address.into()) => "is a link-local address",
+        Some(Host::Ipv6(address)) if is_link_local(address.into()) => "is a link-local address",
+        _ if matches!(browser, BrowserChoice::Url(endpoint) if is_endpoint(endpoint)) => "is the browser's endpoint",
+        _ => return Ok(()),
+    };
+    let reason = format_args!("{} {reason} (built-in rule for fetch)", quote_url(url.as_str()));
+    Err(refusal(codes::DENIED, reason).with_hint("Do the task without it. No flag lifts this rule."))
+}
+
+fn is_link_local(address: IpAddr) -> bool {
+    let address = match address.to_canonical() {
+        // A NAT64 gateway leads to the IPv4 address in the last four bytes.
+        IpAddr::V6(address) if address.segments()[..2] == [0x64, 0xff9b] => {
+            Ipv4Addr::from_bits(address.to_bits() as u32).into()
+        }
+        address => address,
+    };
+    METADATA_SERVICES.contains(&address)
+        || match address {
+            IpAddr::V4(address) => address.is_link_local(),
+            IpAddr::V6(address) => address.is_unicast_link_local(),
+        }
+}
+
+fn screen(addresses: Vec<SocketAddr>) -> Result<Vec<SocketAddr>, &'static str> {
+    let allowed: Vec<_> = addresses.into_iter().filter(|address| !is_link_local(address.ip())).collect();
+    if allowed.is_empty() { Err("its name leads to a link-local address, which is refused") } else { Ok(allowed) }
+}
+
+impl Resolve for GuardedResolver {
+    fn resolve(&self, name: Name) -> Resolving {
+        Box::pin(async move {
+            // As in the browser, and whatever the system's resolver makes of such names.
+            let name = if name.as_str().ends_with(".localhost") { "localhost" } else { name.as_str() };
+            let found = tokio::net::lookup_host((name, 0)).await?.collect();
+            Ok(Box::new(screen(found)?.into_iter()) as Addrs)
+        })
+    }
+}
+
+impl Fetches {
+    pub fn abort(&self, id: &str) {
+        self.underway.lock().remove(id);
+    }
+
+    async fn client_for(&self, url: &Url) -> Result<&Client> {
+        let is_secure = url.scheme() == "https";
+        // A proxy would resolve names in our place.
+        let build = || async {
+            (http::client(is_secure).no_proxy().dns_resolver(Arc::new(GuardedResolver)))
+                .redirect(redirect::Policy::none())
+                .read_timeout(SILENCE_LIMIT)
+                .user_agent(concat!("tabshell/", env!("CARGO_PKG_VERSION")))
+                .build()
+        };
+        self.clients[usize::from(is_secure)]
+            .get_or_try_init(build)
+            .await
+            .map_err(|cause| failed(url, http::failure(cause)))
+    }
+}
+
+fn location_of(response: &Response) -> Option<String> {
+    let location = response.headers().get(header::LOCATION)?;
+    matches!(response.status().as_u16(), 301..=303 | 307 | 308).then(|| text_of(location))
+}
+
+fn turns_into_get(status: StatusCode, method: &Method) -> bool {
+    match status {
+        StatusCode::SEE_OTHER => method != Method::HEAD,
+        StatusCode::MOVED_PERMANENTLY | StatusCode::FOUND => method == Method::POST,
+        _ => false,
+    }
+}
+
+async fn read(mut response: Response, mut url: Url, redirected: bool) -> Result<Fetched> {
+    let mut bytes = Vec::new();
+    while let Some(chunk) = response.chunk().await.map_err(|cause| failed(&url, http::failure(cause)))? {
+        if bytes.len() + chunk.len() > LARGEST_BODY {
+            let error = failed(&url, format!("its body is larger than {} MiB", LARGEST_BODY >> 20));
+            return Err(error.with_hint("Ask for a part with a Range header, or download it in a tab."));
+        }
+        bytes.extend_from_slice(&chunk);
+    }
+    url.set_fragment(None);
+    let body =
+        String::from_utf8(bytes).map_or_else(|it| Body::Base64(BASE64_STANDARD.encode(it.as_bytes())), Body::Text);
+    Ok(Fetched {
+        url,
+        redirected,
+        status: response.status().as_u16(),
+        status_text: response.status().canonical_reason().unwrap_or_default(),
+        headers: response.headers().iter().map(|(name, value)| (name.to_string(), text_of(value))).collect(),
+        body,
+    })
+}
+
+fn text_of(value: &HeaderValue) -> String {
+    String::from_utf8_lossy(value.as_bytes()).into_owned()
+}
+
+fn failed(url: &Url, cause: impl std::fmt::Display) -> Error {
+    codes::FETCH.error(format!("fetch failed for {}: {cause}", quote_url(url.as_str())))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn is_refused(url: &str) -> bool {
+        check_destination(&url.parse().unwrap(), &"ws://127.0.0.1:9222/a".parse().unwrap()).is_err()
+    }
+
+    #[test]
+    fn a_link_local_address_is_refused_in_every_spelling() {
+        let mut random = fastrand::Rng::with_seed(8);
+        for _ in 0..200 {
+            let address = Ipv4Addr::new(169, 254, random.u8(..), random.u8(..));
+            let bits = address.to_bits();
+            let hosts = [address.to_string(), bits.to_string(), format!("{bits:#x}"), format!("[::ffff:{address}]")];
+            for host in hosts.into_iter().chain([format!("[64:ff9b::{address}]"), "[fe80::1]".into()]) {
+                assert!(is_refused(&format!("http://{host}/")), "{host}");
+            }
+        }
+        assert!(["http://localhost:9222/json", "file:///a", "ftp://a.example/"].into_iter().all(is_refused));
+        assert!(!["http://169.253.0.1/", "http://[::1]/", "https://a.example:9222/"].into_iter().any(is_refused));
+    }
+
+    #[test]
+    fn a_name_keeps_only_its_other_addresses() {
+        let [near, far] = ["169.254.0.1:0", "192.0.2.1:0"].map(|address| address.parse::<SocketAddr>().unwrap());
+        assert_eq!(screen(vec![near, far]), Ok(vec![far]));
+        assert!(screen(vec![near]).is_err());
+    }
+}

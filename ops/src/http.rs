@@ -1,0 +1,22 @@
+//! What every HTTP client of ours has in common.
+
+use std::io;
+
+use reqwest::{Client, ClientBuilder};
+
+/// The system's certificates take a while to load, and some machines have none, so a client that `needs_tls` for
+/// nothing trusts nobody.
+pub fn client(needs_tls: bool) -> ClientBuilder {
+    // It fails only when a provider is in place already.
+    #[expect(deprecated, reason = "ring has no post-quantum key exchange, but builds with a C compiler alone")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    let builder = Client::builder().http1_only();
+    if needs_tls { builder } else { builder.tls_certs_only([]) }
+}
+
+/// The innermost cause says the most, and does not hold the address.
+pub fn failure(error: reqwest::Error) -> io::Error {
+    let error = error.without_url();
+    let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |cause| cause.source());
+    io::Error::other(causes.last().map(ToString::to_string).unwrap_or_default())
+}

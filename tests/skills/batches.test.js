@@ -1,0 +1,128 @@
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { text } from "node:stream/consumers";
+import { after, test } from "node:test";
+import { startServer } from "../support/server.js";
+import { createWorkspace } from "../support/tabshell.js";
+import { killAndResume, ORDER } from "./killed-batch.js";
+import { jsonLines, skill } from "./support.js";
+
+const server = await startServer();
+const workspace = await createWorkspace();
+after(() => Promise.all([server.close(), workspace.dispose()]));
+
+const inputs = { fullName: { type: "string" }, count: { type: "integer", default: 1 } };
+await workspace.write({
+  ...skill("echo", { inputs }, "return input;"),
+  "echo.js": "export default async (input) => input;",
+});
+const each = (program, file, ...flags) => workspace.run(["run", program, "--each", file, ...flags]);
+
+test("rows give the same inputs however they were saved", async () => {
+  const clean = 'fullName,count\n"Row, first",2\nZweite Zeile ä,\n';
+  const semicolons = "fullName;count\r\nRow, first;2\r\nZweite Zeile ä;\r\n";
+  const objects = ['{"fullName":"Row, first","count":2}', '{"fullName":"Zweite Zeile ä"}'];
+  for (const [name, content] of Object.entries({
+    "clean.csv": clean,
+    "excel.csv": `\ufeffsep=;\r\n${semicolons};\r\n`,
+    "titled.csv": `Orders, by week\r\n\r\n${semicolons}`,
+    "unicode.txt": Buffer.from(`\ufeff${semicolons.replaceAll(";", "\t")}`, "utf16le"),
+    "loose.csv": ',Count , Full name,Note\r,2,"Row, first",a\r,,,\r,, Zweite Zeile ä',
+    "rows.jsonl": `\ufeff${objects.join("\r\n\r\n")}`,
+    "rows.json": `[${objects}]`,
+  })) {
+    await workspace.write({ [name]: content });
+    const { stdout, stderr } = await each("echo", name);
+    const expected = '1\tok\t{"count":2,"fullName":"Row, first"}\n2\tok\t{"count":1,"fullName":"Zweite Zeile ä"}\n';
+    assert.equal(stdout, expected, `${name}: ${stderr}`);
+  }
+});
+
+test("a script gets each column as text, and arguments fill in what a row lacks", async () => {
+  await workspace.write({ "script.csv": "Week 3;\r\na;b\r\n007;1,5\r\n" });
+  const [{ result }] = jsonLines((await each("echo.js", "script.csv", "--json", "a=no", "c=yes")).stdout);
+  assert.deepEqual(result, { a: "007", b: "1,5", c: "yes" });
+});
+
+test("a mistake in any row is named, and no row runs", async () => {
+  for (const [content, reason, program = "echo"] of [
+    ["fullName,count\r\na,1\r\n\r\nb,two\r\n", /bad.txt:4: "count" must be a whole number/],
+    ["fullName,count\n,1\n", /bad.txt:2: the input "fullName" is missing/],
+    ["fullName,count\na,1,x\n", /line 2 has a value in column 3/],
+    ['fullName,count\na,1\n"b,2\nc,3\n', /quote on line 3 is never closed/],
+    ["a,1\nb,2\n", /no header row names an input/],
+    ["fullName,Full name\na,b\n", /"fullName" twice/],
+    ["fullName\n", /holds no rows/],
+    [Buffer.from("fullName\nä\n", "latin1"), /not text in UTF-8/],
+    ['{"fullName":"a"}\n{fullName}', /not valid JSON.*line 2/],
+    ['{"fullName":"a"}\n\n3', /line 3 holds a row that is not an object/],
+    ["name\nRow, first\nRow, second\n", /line 2 has 2 cells and line 1 has fewer/, "echo.js"],
+  ]) {
+    await workspace.write({ "bad.txt": content });
+    const { status, stdout, stderr } = await each(program, "bad.txt");
+    assert.match(stderr, reason);
+    assert.deepEqual([status, stdout], [2, ""]);
+  }
+});
+
+test("rows run side by side, each with its own globals, storage and downloads, and print in order", async () => {
+  const key = server.unique();
+  const body = `
+    if (input.n === 1) await fetch("${server.reply({ hold: key })}");
+    const { playwright: page } = await browser.tabs.new();
+    await page.goto("${server.html(`<a href="${server.download("a.txt", "saved")}">Get</a>`)}");
+    const found = [globalThis.mark, await page.evaluate(() => document.cookie + (localStorage.mark ?? ""))].join("");
+    globalThis.mark = "global";
+    await page.evaluate(() => (localStorage.mark = document.cookie = "mark=1"));
+    const [download] = await Promise.all([page.waitForEvent("download"), page.getByRole("link").click()]);
+    const cookies = (await page.context().cookies()).length;
+    if (input.n === 3) await fetch("${server.release(key)}");
+    return [input.n, found, cookies, await fs.readFile(await download.path(), "utf8")];`;
+  const manifest = { inputs: { n: { type: "integer" } }, sites: [server.origin] };
+  await workspace.write({ ...skill("apart", manifest, body), "apart.csv": "n\n1\n2\n3\n" });
+  const { stdout, stderr } = await each("apart", "apart.csv", "--jobs", "2");
+  assert.equal(stdout, [1, 2, 3].map((n) => `${n}\tok\t[${n},"",1,"saved"]\n`).join(""), stderr);
+});
+
+test("a rerun repeats only what it is told to, until every row has succeeded", async () => {
+  const body = `await fetch("${server.url("/empty/run-")}" + input.n);
+    if (input.n === "b") await fs.access("in/ready");`;
+  const manifest = { inputs: { n: { type: "string" } }, sites: [server.origin], read: ["in"] };
+  await workspace.write({ ...skill("again", manifest, body), "again.csv": "n\na\nb\n", "in/other": "" });
+  async function rerun(...flags) {
+    const before = server.requests.length;
+    const { status } = await each("again", "again.csv", ...flags);
+    return [status, ...server.requests.slice(before).map(({ path }) => path.at(-1))].join("");
+  }
+  assert.equal(await rerun(), "1ab");
+  await workspace.write({ "again.csv": "n\r\nc\r\nb\r\na\r\na\r\n", "in/ready": "" });
+  assert.equal(await rerun(), "1ca");
+  assert.equal(await rerun("--restart"), "0cbaa");
+  assert.equal(await rerun("--resume"), "0");
+  assert.equal(await rerun(), "0cbaa");
+});
+
+test("a browser that cannot start costs no row", async () => {
+  await workspace.write({ "one.csv": "fullName\na\n" });
+  const env = { TABSHELL_CHROME: `${workspace.root}/absent` };
+  const { status, stdout } = await workspace.run(["run", "echo", "--each", "one.csv"], { env });
+  assert.deepEqual([status, stdout], [2, "1\tnot-run\t\n"]);
+  assert.match((await each("echo", "one.csv")).stdout, /^1\tok\t/);
+});
+
+test("a signal lets the rows under way end, and a batch never runs twice at once", async () => {
+  const key = server.unique();
+  const held = server.reply({ hold: key });
+  await workspace.write({ "held.js": `await fetch("${held}")`, "held.csv": "n\n1\n2\n" });
+  const child = workspace.spawn(["run", "held.js", "--each", "held.csv"]);
+  await server.whenRequested(held);
+  assert.match((await each("held.js", "held.csv")).stderr, /this same batch is running/);
+  child.kill("SIGINT");
+  await once(child.stderr, "data");
+  server.releaseNow(key);
+  const [stdout, [status]] = await Promise.all([text(child.stdout), once(child, "exit")]);
+  assert.deepEqual([stdout, status], ["1\tok\t\n2\tnot-run\t\n", 130]);
+});
+
+test("200 rows that are killed midway resume with nothing lost or doubled", () =>
+  killAndResume(workspace, ORDER.byFetch));
