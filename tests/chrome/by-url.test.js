@@ -97,3 +97,10 @@ test("a denied site is closed to the session's tabs, and the limits of that are 
   assert.deepEqual([text, denied.requests], ["blocked", []]);
   assert.match(notices, /sockets and prefetches may reach denied sites/);
 });
+
+test("the DevTools port is closed to tabs, whatever is allowed", async () => {
+  const session = await startSession(workspace, users.args);
+  for (const origin of [users.origin, users.origin.replace("127.0.0.1", "localhost")]) {
+    assert.match((await session.failure((url) => open(url), `${origin}/json/list`)).message, /DevTools port/);
+  }
+});

@@ -36,7 +36,7 @@ for (const [name, args, input, status, stdout, stderr] of [
   ["eval reads standard input", ["eval", "-"], "nodeRepl.write('é')", 0, "é", /^$/],
   ["eval keeps notices out of the output", ["eval", "Promise.reject(1); 2"], "", 0, "2\n", /^notice \(warning\)/],
   ["eval keeps output before an error", ["eval", "console.log(1); x"], "", 1, "1\n", /^\[script\] ReferenceError/],
-  ["an unknown browser", ["eval", "--browser", "chrome", "1"], "", 2, "", /Browser is not available: chrome/],
+  ["an unknown browser", ["eval", "--browser", "safari", "1"], "", 2, "", /Browser is not available: safari/],
   ["a missing folder", ["run", "--allow-read", "absent", "args.ts"], "", 2, "", /--allow-read "absent"/],
   ["a bad timeout", ["eval", "--timeout", "0", "1"], "", 2, "", /above 0/],
   ["a bad session name", ["eval", "--session", "../x", "1"], "", 2, "", /letters, digits/],

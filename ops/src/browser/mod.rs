@@ -81,6 +81,7 @@ impl Browser {
         let (transport, socket, booking) = endpoint::connect(url, &shared.config).await.map_err(|cause| {
             codes::NO_ENDPOINT.error(format!("cannot attach to {}: {cause}", shared.config.browser))
         })?;
+        shared.policy.close_devtools(&socket, endpoint::is_local(&socket));
         let incoming = if endpoint::is_local(&socket) { Incoming::AmongUsers } else { Incoming::Elsewhere };
         let mut browser = Self::on(shared, Session::connect(transport), incoming);
         browser.booking = booking;

@@ -47,6 +47,8 @@ pub struct Policy {
     sites: SiteRules,
     /// Where a secret has been typed.
     sealed: Arc<Mutex<Vec<Pattern>>>,
+    /// Where a browser that the session is attached to takes commands.
+    devtools: Arc<Mutex<Vec<Pattern>>>,
     revision: Arc<AtomicU64>,
 }
 
@@ -55,13 +57,25 @@ impl Policy {
         // By their real paths, so that a file which a policy file links to is safe too.
         file_rules.private.extend(sites.files().iter().map(|(path, _)| path.clone()));
         let files = Files::new(&file_rules, temporary_folder)?;
-        Ok(Self { files: Arc::new(files), sites, sealed: Arc::default(), revision: Arc::default() })
+        Ok(Self {
+            files: Arc::new(files),
+            sites,
+            sealed: Arc::default(),
+            devtools: Arc::default(),
+            revision: Arc::default(),
+        })
     }
 
     /// The same session's rights in another browser, which has other defaults.
     pub fn beside(&self, config: &Config) -> Result<Self> {
         let sites = SiteRules { approvals: self.sites.approvals.clone(), ..SiteRules::load(config)? };
-        Ok(Self { files: self.files.clone(), sites, sealed: self.sealed.clone(), revision: self.revision.clone() })
+        Ok(Self {
+            files: self.files.clone(),
+            sites,
+            sealed: self.sealed.clone(),
+            devtools: self.devtools.clone(),
+            revision: self.revision.clone(),
+        })
     }
 
     pub fn files(&self) -> &Files {
@@ -94,6 +108,10 @@ impl Policy {
     }
 
     pub fn check_site(&self, permission: Permission, site: Option<&Pattern>) -> Result<()> {
+        if let Some(site) = site.filter(|site| self.devtools.lock().iter().any(|port| port.contains(site))) {
+            let error = refusal(codes::DENIED, format_args!("{site} is the browser's DevTools port (built-in rule)"));
+            return Err(error.with_hint("Do the task without it. No flag or approval lifts this rule."));
+        }
         self.sites.check(permission, site)?;
         let is_sealed = |sealed: &&Pattern| match permission {
             Permission::Evaluate => site.is_some_and(|site| sealed.overlaps(site)),
@@ -175,6 +193,14 @@ impl Policy {
 
     pub fn end_turn(&self) {
         self.sites.approvals.end_turn();
+    }
+
+    /// Keeps tabs and `fetch` from an endpoint, whose pages list and close any tab. A local one has many names.
+    pub fn close_devtools(&self, endpoint: &Url, is_local: bool) {
+        let site = Pattern::origin_of(endpoint);
+        let any_name = |site: Pattern| if is_local { Pattern { port: site.port, ..Pattern::EVERY_SITE } } else { site };
+        self.devtools.lock().extend(site.map(any_name));
+        self.revise();
     }
 
     /// Refuses from now on whatever could read a secret back from `site`.

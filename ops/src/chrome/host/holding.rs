@@ -13,8 +13,6 @@ use crate::error::Result;
 use crate::policy::{Pattern, Permission};
 use crate::tab::Detachment;
 
-pub const UNNAMED: &str = "tabshell";
-
 pub struct Hold {
     pub client: Arc<Client>,
     /// The browser's id for it, and that of its CDP session. Each is empty until there is one.
@@ -190,42 +188,6 @@ impl Host {
         })
     }
 
-    /// Puts a tab of the session's own making in the session's group.
-    pub(super) async fn own(&self, client: &Client, tab: TabNumber, closes: bool) -> Result<()> {
-        self.state.lock().holds.entry(tab).and_modify(|hold| (hold.is_own, hold.closes) = (true, closes));
-        let TabFacts { window_id, group_id, .. } = self.extension.call("tabs.get", [tab]).await?;
-        let existing = client.state.lock().groups.get(&window_id).copied();
-        let join =
-            async |group| self.extension.call::<i64>("tabs.group", json!([{ "tabIds": tab, "groupId": group }])).await;
-        // A group ends with its last tab.
-        if existing.is_none() || (existing != Some(group_id) && join(existing).await.is_err()) {
-            let new = json!([{ "tabIds": tab, "createProperties": { "windowId": window_id } }]);
-            // A pop-up's window can have no groups.
-            if let Ok(group) = self.extension.call("tabs.group", new).await {
-                client.state.lock().groups.insert(window_id, group);
-            }
-        }
-        self.label_groups(client).await;
-        Ok(())
-    }
-
-    pub(super) async fn name(&self, client: &Client, name: String) {
-        client.state.lock().name = Some(name);
-        self.label_groups(client).await;
-    }
-
-    async fn label_groups(&self, client: &Client) {
-        self.publish(&mut self.state.lock());
-        let title = client.state.lock().name.clone().unwrap_or(UNNAMED.into());
-        let groups = client.state.lock().groups.clone();
-        for (window, group) in groups {
-            let label = json!([group, { "title": title, "color": "cyan" }]);
-            if self.extension.call::<Value>("tabGroups.update", label).await.is_err() {
-                client.state.lock().groups.remove(&window);
-            }
-        }
-    }
-
     /// Ends the hold on a tab at once, so that another session can have it.
     pub(super) fn drop_hold(&self, tab: TabNumber) -> Option<Hold> {
         let mut state = self.state.lock();
@@ -275,12 +237,7 @@ impl Host {
         };
         futures_util::future::join_all(tabs.into_iter().map(let_go)).await;
         self.revoke(client).await;
-        // The user may have put tabs of their own there.
-        let groups = std::mem::take(&mut client.state.lock().groups);
-        for group in groups.into_values() {
-            let left = self.extension.call::<Vec<TabFacts>>("tabs.query", json!([{ "groupId": group }])).await;
-            left.into_iter().flatten().for_each(|tab| self.extension.post("tabs.ungroup", [tab.id]));
-        }
+        self.dissolve_groups(client).await;
         let mut state = self.state.lock();
         state.downloads.retain(|download| download.client != *client);
         state.clients.retain(|other| other != client);

@@ -10,6 +10,7 @@ mod detour;
 mod downloads;
 mod events;
 mod extension;
+mod groups;
 mod holding;
 mod popups;
 mod status;

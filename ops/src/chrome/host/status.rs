@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::client::Client;
-use super::holding::UNNAMED;
+use super::groups::UNNAMED;
 use super::{Host, State};
 
 /// How soon an alarm wakes a worker that the browser has stopped: before a waiting session gives up, if there is one.
