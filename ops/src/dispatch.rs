@@ -101,7 +101,9 @@ pub async fn on_tab(driver: &Driver<'_>, request: TabRequest) -> Result<String> 
             TabRequest::HandOff(step) => write(&step.wait(shared, tab).await?),
             TabRequest::EndHandOff => write(&tab.state.update(|state| state.is_handed_off = false)),
             TabRequest::Mark(keep) => write(&shared.tabs.mark(shared, tab, keep)),
-            TabRequest::Navigate { to, until } => write(&driver.navigate_within_policy(&to, until).await?),
+            TabRequest::Navigate { to, until } => {
+                write(&driver.between_documents(|| driver.navigate_within_policy(&to, until)).await?)
+            }
             TabRequest::Dialog => write(&tab.state.lock().dialog),
             TabRequest::AnswerDialog { id, accept, text } => write(&tab.answer_dialog(Some(id), accept, text).await?),
             TabRequest::Listen { topic, on } => {
@@ -151,7 +153,7 @@ pub async fn on_page(driver: &Driver<'_>, request: PageRequest) -> Result<String
         PageRequest::ReadContent { reading, excerpt } => write(&driver.read_content(&reading, &excerpt).await?),
         PageRequest::ExportContent(reading) => write(&driver.export_content(&reading).await?),
         PageRequest::ElementsAt(probe) => write(&driver.elements_at(probe).await?),
-        PageRequest::Screenshot(shot) => write(&driver.screenshot(&shot).await?),
+        PageRequest::Screenshot(shot) => write(&driver.between_documents(|| driver.screenshot(&shot)).await?),
         PageRequest::Pdf { layout, path } => write(&driver.pdf(&layout, path.as_deref()).await?),
         PageRequest::Point { target, action, options } => nothing(driver.point_at(&target, action, &options).await),
         PageRequest::Check { target, checked, options } => {

@@ -71,6 +71,8 @@ export class Request extends Message {
   _exchange = {};
   /** What routes have changed. @type {Changes} */
   _changes = {};
+  /** With its cookies, as a route saw it about to be sent. @type {Headers | undefined} */
+  _heldHeaders;
   /** @type {Request | null} */
   _next = null;
   /** @type {Response | undefined} */
@@ -112,7 +114,7 @@ export class Request extends Message {
   }
 
   headers() {
-    return joinHeaders(listHeaders(this._changes.headers ?? this._exchange.headers));
+    return joinHeaders(listHeaders(this._changes.headers ?? this._heldHeaders ?? this._exchange.headers));
   }
 
   /** @override */

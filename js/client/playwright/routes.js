@@ -21,7 +21,8 @@ export async function routeRequest(page, chain, headers) {
   const scopes = [page._own, page._context._own];
   // Another copy of the client may be the one that routes.
   if (scopes.every((scope) => scope.routes.length === 0)) return;
-  const request = /** @type {Request} */ (requestOf(page, [{ ...chain[0], headers }, ...chain.slice(1)]));
+  const request = /** @type {Request} */ (requestOf(page, chain));
+  request._heldHeaders = headers;
   try {
     for (const rule of scopes.flatMap((scope) => scope.routes)) {
       if (rule.times <= 0 || !urlMatches(request.url(), rule.url)) continue;

@@ -42,6 +42,15 @@ function compileSteps(steps) {
 }
 
 /**
+ * A shadow root is searched as a document is.
+ * @param {Node | undefined} node
+ * @returns {node is Scope}
+ */
+function canHoldElements(node) {
+  return node instanceof Element || node instanceof Document || node instanceof ShadowRoot;
+}
+
+/**
  * Puts the steps that each selector string spells in its place.
  * @param {ParsedStep[]} steps
  */
@@ -104,7 +113,7 @@ function compileStep(step) {
     case "nth":
       return (found) => [found.at(step.index) ?? document].filter(isElementNode);
     case "node":
-      return () => [nodeById(step.node) ?? document].filter(isElementNode);
+      return () => [nodeById(step.node)].filter(canHoldElements);
     case "ref":
       return searchStage((scope) => {
         const element = elementWithId(step.id);

@@ -89,6 +89,19 @@ impl Driver<'_> {
         }
     }
 
+    /// Does `work` again whenever the browser turns it away unrun, as it does while one document replaces another.
+    pub async fn between_documents<T, F: Future<Output = Result<T>>>(&self, work: impl Fn() -> F) -> Result<T> {
+        loop {
+            match work().await {
+                Err(error) if error.is(codes::DOCUMENT_GONE) => round_trip(&self.tab.session)
+                    .await
+                    .map(drop)
+                    .or_else(|error| if error.is(codes::DOCUMENT_LOST) { Ok(()) } else { Err(error) })?,
+                done => return done,
+            }
+        }
+    }
+
     /// The error for an action that was interrupted with steps still to come.
     pub fn interruption(&self) -> Error {
         let state = self.tab.state.lock();
