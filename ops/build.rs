@@ -7,7 +7,7 @@ use std::{env, fs};
 use regex::Regex;
 
 const ENTRIES: &[&str] =
-    &["assets", "clipboard", "engine", "frame-owner", "main-world", "may-evaluate", "screenshot", "shield"];
+    &["assets", "clipboard", "engine", "frame-owner", "main-world", "may-evaluate", "record", "screenshot", "shield"];
 
 fn main() -> Result<(), Box<dyn Error>> {
     let output = PathBuf::from(env::var("OUT_DIR")?);

@@ -14,6 +14,11 @@ pub const FILE: Code = Code::new(Script, "file", "Check the path. Relative paths
 pub const NO_SUCH_TOPIC: Code =
     Code::new(Script, "no-such-topic", "browser.documentation() and `tabshell docs` list the topics.");
 
+pub const RECORDING_FOLDER: Code =
+    Code::new(Script, "recording-folder", "Name a new or empty folder that you can write.");
+pub const NOTHING_RECORDED: Code = Code::new(Script, "nothing-recorded", "See `tabshell record --help`.");
+pub const BAD_JOURNAL: Code = Code::new(Script, "bad-journal", "`tabshell doctor` names the folder of the journals.");
+
 pub const NO_SECRET: Code =
     Code::new(Script, "no-secret", "The user stores one with `tabshell secret set NAME --site PATTERN`.");
 pub const BAD_SECRET: Code = Code::new(Script, "bad-secret", "See `tabshell secret set --help`.");

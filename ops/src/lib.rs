@@ -22,6 +22,7 @@ mod outbox;
 mod page;
 mod policy;
 mod progress;
+pub mod record;
 mod request;
 mod scratch;
 mod secrets;

@@ -32,7 +32,7 @@ pub use kernel::{KERNEL_SUBCOMMAND, is_incomplete, serve_kernel};
 pub use session::{Cell, CellResult, Image, KernelHost, Output, Session, SessionConfig, examine_kernel};
 pub use tabshell_ops::{
     Approver, BrowserChoice, Code, Config, Consent, Error, FileRules, Layer, Lender, Notice, NoticeKind, Outcome,
-    Question, Result, manual,
+    Question, Result, manual, record,
 };
 pub use text::printable;
 pub use tokio_util::sync::CancellationToken;

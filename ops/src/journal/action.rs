@@ -10,6 +10,7 @@ use super::writer::{error_fields, milliseconds};
 use super::{Event, Journal, TEXT_LIMIT};
 use crate::error::{Error, Result};
 use crate::page::forms::FormAction;
+use crate::page::locate::Target;
 use crate::progress::Progress;
 use crate::request::{Envelope, PageRequest, Request, TabRequest};
 use crate::tab::Tab;
@@ -25,6 +26,8 @@ pub(super) struct Action {
     url: Option<String>,
     url_after: Option<String>,
     frame_url: Option<String>,
+    /// For a target that is a ref.
+    locator: Option<String>,
     typed: Option<String>,
     field_is_secret: Option<bool>,
     outcome: Option<Outcome>,
@@ -67,6 +70,7 @@ impl Journal {
             request: (text.len() <= TEXT_LIMIT && !may_hold_credentials(request)).then(|| text.to_owned()),
             url: tab.as_ref().map(|tab| tab.url()),
             frame_url: inner_frame.and_then(|(tab, frame)| Some(tab.state.lock().frames.get(frame)?.url.clone())),
+            locator: tab.as_ref().zip(target_of(request)).and_then(|(tab, target)| tab.lasting_locator(&target.text)),
             typed: typed_text(request).map(str::to_owned),
             ..Action::default()
         };
@@ -132,6 +136,7 @@ impl Action {
             "url": self.url,
             "frameUrl": self.frame_url,
             "target": target,
+            "locator": self.locator,
             "request": request,
             "masked": self.hidden_text().map(|_| true),
             "outcome": outcome,
@@ -171,6 +176,16 @@ fn changes_something(request: &Request) -> bool {
         Request::NewTab | Request::ClaimTab(_) | Request::Finalize(_) | Request::Download { .. } => true,
         Request::AddCookies(_) | Request::ClearCookies | Request::GrantPermissions { .. } => true,
         _ => false,
+    }
+}
+
+fn target_of(request: &Request) -> Option<&Target> {
+    use PageRequest::{Check, Control, Point, TypeSecret, Upload};
+    let Request::Page { request, .. } = request else { return None };
+    match request {
+        Point { target, .. } | Check { target, .. } | Control { target, .. } | Upload { target, .. } => Some(target),
+        TypeSecret { target, .. } => target.as_ref(),
+        _ => None,
     }
 }
 

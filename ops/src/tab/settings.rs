@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::mem::discriminant;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -10,6 +11,7 @@ use super::{State, Tab};
 use crate::cdp::{Reply, Session, emulation, fetch, network, page, runtime};
 use crate::error::Result;
 use crate::outbox::Topic;
+use crate::record::watch::Watch;
 
 /// The function through which a page's calls to exposed functions reach us.
 const BINDING: &str = "__tabshellBinding";
@@ -30,6 +32,8 @@ pub enum Setting {
     /// Our own, which no script can ask for.
     #[serde(skip)]
     Shield,
+    #[serde(skip)]
+    Record(Arc<Watch>),
 }
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
@@ -66,7 +70,9 @@ impl Setting {
 
     /// Whether a new tab must have it before its first request or script.
     pub fn is_needed_at_once(&self) -> bool {
-        self.is_script() || matches!(self, Self::Offline(true)) || matches!(self, Self::Headers(all) if !all.is_empty())
+        self.is_script()
+            || matches!(self, Self::Offline(true) | Self::Record(_))
+            || matches!(self, Self::Headers(all) if !all.is_empty())
     }
 
     fn apply(&self, tab: &Tab, session: &Session) -> Option<Reply> {
@@ -99,6 +105,7 @@ impl Setting {
             }),
             Self::InitScript(source) => tab.add_script(session, source, None),
             Self::Shield => super::shield::install(session),
+            Self::Record(watch) => watch.install(tab.id, session),
             Self::ExposedFunction(name) => {
                 session.post(runtime::AddBindingParams::new(BINDING));
                 let name = serde_json::Value::from(name);

@@ -41,6 +41,10 @@ impl Refs {
         })
     }
 
+    pub fn has(&self, key: Key) -> bool {
+        self.numbers.contains_key(&key)
+    }
+
     pub fn key(&self, number: usize) -> Result<Key> {
         let key = number.checked_sub(1).and_then(|index| self.keys.get(index)).copied();
         key.ok_or_else(|| codes::UNKNOWN_REF.error(format!("no snapshot of this tab has shown the ref e{number}")))

@@ -4,6 +4,7 @@ pub mod content;
 pub mod labels;
 mod refs;
 mod unseen;
+mod wordings;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -25,6 +26,7 @@ use crate::view::{self, Cursor, Key, Options, Refs, Scene, Style};
 #[derive(Default)]
 pub struct Memory {
     refs: Refs,
+    wordings: wordings::Wordings,
     /// The last view of the whole page, and the last of a part.
     baselines: HashMap<bool, Baseline>,
 }
@@ -99,9 +101,12 @@ impl Driver<'_> {
         let mut header =
             if options.is_overview() && !compares { self.header(&title, options.style) } else { Vec::new() };
         header.extend((options.diff && !compares).then(|| "(no earlier snapshot to compare with)".to_owned()));
-        let Memory { refs, baselines } = &mut *self.tab.view.lock();
+        let Memory { refs, wordings, baselines } = &mut *self.tab.view.lock();
         let earlier = baselines.get(&is_part).filter(|_| compares).map(|baseline| baseline.tree.as_slice());
         let text = view::render(&Scene { header: header.join("\n"), tree: &tree, earlier, start }, options, refs)?;
+        if document.frame == self.tab.main_frame && !is_part {
+            wordings.learn(&tree, document.id, refs);
+        }
         let is_remembered = matches!(walk.purpose, Purpose::Overview | Purpose::Changes);
         if is_remembered || (is_part && start.is_none() && options.find.is_none()) {
             baselines.insert(is_part, Baseline { subject: Key { source: document.id, ..subject }, tree });

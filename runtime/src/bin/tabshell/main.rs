@@ -11,6 +11,7 @@ mod options;
 mod policy;
 mod print;
 mod process;
+mod record;
 mod repl;
 mod run;
 mod skills;
@@ -52,6 +53,8 @@ enum Command {
         #[command(subcommand)]
         command: Option<skills::SkillsCommand>,
     },
+    /// Write a skill from what you do in a browser, or from a session's journal
+    Record(record::RecordArguments),
     /// Serve MCP on standard input and output
     Mcp,
     /// List or close lasting sessions
@@ -105,6 +108,7 @@ fn dispatch(Arguments { command, options, .. }: Arguments, format: Format) -> Re
         Some(Command::Eval(arguments)) => lasting::eval(arguments, &options, &folders, format),
         Some(Command::Run(arguments)) => run::run(arguments, options, &folders, format),
         Some(Command::Skills { command }) => skills::skills(command, &folders, format),
+        Some(Command::Record(arguments)) => record::record(arguments, options, &folders, format),
         Some(Command::Mcp) => process::block_on(mcp::serve(&options, &folders)),
         Some(Command::Sessions { command }) => lasting::sessions(command, &folders, format),
         Some(Command::Docs(arguments)) => docs::show(arguments, format),

@@ -121,6 +121,14 @@ pub fn check_sockets(folders: &Folders) -> Result<String> {
     Ok(folders.sockets.display().to_string())
 }
 
+/// The id of a session's process.
+pub fn process_of(name: &str, folders: &Folders) -> Result<u32> {
+    match ask(&Sockets::open(folders)?, name, &Request::Describe)? {
+        Some(Response::Description(description)) => Ok(description.pid),
+        _ => Err(codes::NO_SESSION.error(format!("no session is named {name}"))),
+    }
+}
+
 fn list(sockets: &Sockets, format: Format) -> Result<Status> {
     let mut live = Vec::new();
     for name in sockets.names()? {

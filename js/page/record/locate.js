@@ -1,0 +1,246 @@
+// Writes a locator that finds one element by what a person sees of it, and checks that it finds no other.
+
+import { nameOf } from "../aria/names.js";
+import { isPresentational, roleOf, wordSet } from "../aria/roles.js";
+import { attributeOf, isVisible, normalizeSpace, parentOrHost, tagOf, unclobbered, withCaches } from "../dom.js";
+import { publicTextOf } from "../selectors/explain.js";
+import { query } from "../selectors/query.js";
+import { labelTextsOf } from "../selectors/text.js";
+import { holdsSecret } from "./private.js";
+
+/** @import { Step, TextPattern } from "../protocol.d.ts" */
+/** @typedef {{ code: string, steps: Step[] }} Way A locator as it is written, and as it runs. */
+
+const LONGEST_WORDING = 80;
+const MOST_SCOPES = 20;
+const MOST_CAPTIONS = 4;
+const MOST_TEXTS_READ = 200;
+
+/** Their names are all that they hold, which changes. They are known by one caption instead. */
+const LISTED_ROLES = wordSet("row listitem article");
+const AREA_ROLES = wordSet("alertdialog banner complementary contentinfo dialog form main menu navigation search");
+const SECTION_TAGS = wordSet("section fieldset form details li tr");
+const HOLDS_VALUES = "input, textarea, select, script, style, [contenteditable]:not([contenteditable=false])";
+
+/** @type {Way} */
+const VISIBLE_ONLY = { code: "filter({ visible: true })", steps: [{ kind: "visible", visible: true }] };
+
+/**
+ * @param {Element} element
+ * @param {boolean} [prefersScope] For a control whose namesakes are merely hidden for now.
+ */
+export function locate(element, prefersScope = false) {
+  return withCaches(() => {
+    for (const way of waysTo(element, prefersScope)) {
+      const found = query(way.steps);
+      if (found.length === 1 && found[0] === element) return way.code;
+    }
+    const ways = [...namedWays(element), ...plainWays(element)];
+    const best = ways.find((way) => query(way.steps).includes(element)) ?? bySelector("*");
+    return `${best.code}.nth(${query(best.steps).indexOf(element)})`;
+  });
+}
+
+/** What a person would call a field. @param {Element} element */
+export function labelOf(element) {
+  const attributes = ["placeholder", "name"].map((name) => attributeOf(element, name));
+  const wordings = withCaches(() => [nameOf(element), labelTextsOf(element)[0], ...attributes]);
+  return wordings.find((wording) => wording?.trim() && !holdsSecret(wording))?.slice(0, LONGEST_WORDING) ?? "";
+}
+
+/**
+ * The sturdiest first.
+ * @param {Element} element
+ * @param {boolean} prefersScope
+ * @returns {Generator<Way>}
+ */
+function* waysTo(element, prefersScope) {
+  const [named, plain] = [namedWays(element), plainWays(element)];
+  if (!prefersScope) yield* named;
+  yield* captionedWays(element);
+  yield* scopedWays(element, named, scopesFor);
+  yield* named;
+  yield* named.map((way) => joined(way, VISIBLE_ONLY));
+  yield* scopedWays(element, plain, scopesFor);
+  yield* scopedWays(element, named, besideCaptions);
+  if (named.length === 0) yield* plain;
+  yield* scopedWays(element, plain, besideCaptions);
+  // An id with digits or punctuation was probably made up by a framework, and will be another next time.
+  const id = attributeOf(element, "id");
+  if (id && /^[a-z][a-z_-]*$/i.test(id) && !holdsSecret(id)) yield bySelector(`#${id}`);
+}
+
+/** By its wording. @param {Element} element */
+function namedWays(element) {
+  const role = usefulRoleOf(element);
+  const isField = unclobbered(element).matches(HOLDS_VALUES);
+  /** @type {(method: string, text: string | null | undefined, step: (pattern: TextPattern) => Step) => Way[]} */
+  const by = (method, text, step) =>
+    wordingsOf(text).map((pattern) => ({ code: `${method}(${textArguments(pattern)})`, steps: [step(pattern)] }));
+  const byAttribute = (/** @type {string} */ method, /** @type {string} */ name) =>
+    by(method, attributeOf(element, name), (pattern) => ({ kind: "attribute", name, pattern }));
+  return [
+    ...(role && !LISTED_ROLES.has(role) ? byRoleAndName(role, nameOf(element)) : []),
+    ...by("getByLabel", labelTextsOf(element)[0], (pattern) => ({ kind: "label", pattern })),
+    ...byAttribute("getByPlaceholder", "placeholder"),
+    ...byAttribute("getByAltText", "alt"),
+    ...byAttribute("getByTitle", "title"),
+    ...(isField ? [] : byText(publicTextOf(element))),
+    ...byTestId(element),
+  ];
+}
+
+/** By its kind. @param {Element} element */
+function plainWays(element) {
+  const role = usefulRoleOf(element);
+  const tag = CSS.escape(tagOf(element));
+  const marks = ["name", "type", "contenteditable"].flatMap((name) => {
+    const value = attributeOf(element, name);
+    return value !== null && /^[\w.[\] -]*$/.test(value) && !holdsSecret(value) ? [`${tag}[${name}="${value}"]`] : [];
+  });
+  return [...(role ? [byRole(role)] : []), ...[...marks, tag].map(bySelector)];
+}
+
+/**
+ * Each way, within each ancestor that holds none of its other matches.
+ * @param {Element} element
+ * @param {Way[]} ways
+ * @param {(ancestor: Element, element: Element) => Way[]} scopesOf
+ * @returns {Generator<Way>}
+ */
+function* scopedWays(element, ways, scopesOf) {
+  for (const way of ways) {
+    const matches = query(way.steps);
+    if (!matches.includes(element)) continue;
+    const shared = new Set(matches.filter((match) => match !== element).flatMap(ancestorsOf));
+    for (const ancestor of ancestorsOf(element).slice(0, MOST_SCOPES)) {
+      if (shared.has(ancestor) || tagOf(ancestor) === "body") break;
+      for (const scope of scopesOf(ancestor, element)) yield joined(scope, way);
+    }
+  }
+}
+
+/**
+ * @param {Element} ancestor
+ * @param {Element} element
+ */
+function scopesFor(ancestor, element) {
+  const role = usefulRoleOf(ancestor);
+  const isLabelled = unclobbered(ancestor).matches("[aria-label], [aria-labelledby], fieldset, table");
+  return [
+    ...(role && isLabelled ? byRoleAndName(role, nameOf(ancestor)) : []),
+    ...captionedWays(ancestor, element),
+    ...(role && (AREA_ROLES.has(role) || LISTED_ROLES.has(role)) ? [byRole(role)] : []),
+    ...byTestId(ancestor),
+  ];
+}
+
+/**
+ * A row or a section, by a caption that it holds.
+ * @param {Element} container
+ * @param {Element} [ignored]
+ * @returns {Way[]}
+ */
+function captionedWays(container, ignored) {
+  const [role, tag] = [usefulRoleOf(container), tagOf(container)];
+  const kind = role && LISTED_ROLES.has(role) ? byRole(role) : SECTION_TAGS.has(tag) && bySelector(tag);
+  if (!kind) return [];
+  return captionsIn(container, ignored)
+    .flatMap((caption) => byText(publicTextOf(caption)))
+    .map(({ code, steps }) => joined(kind, { code: `filter({ has: ${code} })`, steps: [{ kind: "has", steps }] }));
+}
+
+/**
+ * A box with no role, by going up from a caption.
+ * @param {Element} ancestor
+ * @param {Element} element
+ */
+function besideCaptions(ancestor, element) {
+  return captionsIn(ancestor, element).flatMap((caption) => {
+    const up = Array(ancestorsOf(caption).indexOf(ancestor) + 1).fill("..");
+    return byText(publicTextOf(caption)).map((way) => (up.length > 0 ? joined(way, bySelector(up.join("/"))) : way));
+  });
+}
+
+/**
+ * The elements that show a text of their own: headings first, and bare numbers last.
+ * @param {Element} container
+ * @param {Element} [ignored]
+ */
+export function captionsIn(container, ignored) {
+  const walker = document.createTreeWalker(container, NodeFilter.SHOW_TEXT);
+  /** @type {Set<Element>} */
+  const captions = new Set();
+  for (let read = 0; read < MOST_TEXTS_READ && walker.nextNode(); read++) {
+    const { nodeValue, parentElement: parent } = walker.currentNode;
+    if (!parent || !nodeValue?.trim() || (ignored && unclobbered(ignored).contains(parent))) continue;
+    if (!unclobbered(parent).closest(HOLDS_VALUES) && isVisible(parent)) captions.add(parent);
+  }
+  const rank = (/** @type {Element} */ caption) => {
+    if (unclobbered(caption).closest("h1, h2, h3, h4, h5, h6, [role=heading], legend, th")) return 0;
+    return /\p{L}/u.test(publicTextOf(caption)) ? 1 : 2;
+  };
+  return [...captions].sort((a, b) => rank(a) - rank(b)).slice(0, MOST_CAPTIONS);
+}
+
+/** The nearest first. @param {Element} element */
+export function ancestorsOf(element) {
+  const ancestors = [];
+  for (let parent = parentOrHost(element); parent; parent = parentOrHost(parent)) ancestors.push(parent);
+  return ancestors;
+}
+
+/** @param {Element} element */
+function usefulRoleOf(element) {
+  const role = roleOf(element);
+  return role === "generic" || isPresentational(role) ? null : role;
+}
+
+/**
+ * The whole text, so that a replay cannot take "Delete all" for a missing "Delete"; or the start of a long one.
+ * @param {string | null | undefined} raw
+ */
+function wordingsOf(raw) {
+  const whole = normalizeSpace(raw ?? "");
+  const exact = whole.length <= LONGEST_WORDING;
+  const text = exact ? whole : whole.slice(0, LONGEST_WORDING).replace(/ \S*$|[\ud800-\udbff]$/, "");
+  return text && text.isWellFormed() && !holdsSecret(raw ?? "") ? [{ text, exact }] : [];
+}
+
+/** @param {{ text: string, exact: boolean }} pattern */
+function textArguments({ text, exact }) {
+  return JSON.stringify(text) + (exact ? ", { exact: true }" : "");
+}
+
+/** @type {(text: string) => Way[]} */
+const byText = (text) =>
+  wordingsOf(text).map((pattern) => ({
+    code: `getByText(${textArguments(pattern)})`,
+    steps: [{ kind: "text", pattern }],
+  }));
+
+/** @type {(role: string, text: string) => Way[]} */
+const byRoleAndName = (role, text) =>
+  wordingsOf(text).map((name) => ({
+    code: `getByRole("${role}", { name: ${JSON.stringify(name.text)}${name.exact ? ", exact: true" : ""} })`,
+    steps: [{ kind: "role", role, name }],
+  }));
+
+/** @type {(element: Element) => Way[]} */
+const byTestId = (element) =>
+  wordingsOf(attributeOf(element, "data-testid")).map(({ text }) => ({
+    code: `getByTestId(${JSON.stringify(text)})`,
+    steps: [{ kind: "attribute", name: "data-testid", pattern: { text, exact: true } }],
+  }));
+
+/** @type {(role: string) => Way} */
+const byRole = (role) => ({ code: `getByRole("${role}")`, steps: [{ kind: "role", role }] });
+
+/** @type {(selector: string) => Way} */
+const bySelector = (selector) => ({
+  code: `locator(${JSON.stringify(selector)})`,
+  steps: [{ kind: "selector", selector }],
+});
+
+/** @type {(outer: Way, inner: Way) => Way} */
+const joined = (outer, inner) => ({ code: `${outer.code}.${inner.code}`, steps: [...outer.steps, ...inner.steps] });

@@ -1,0 +1,49 @@
+//! The role and name that each ref was shown with, by which a journal can name its element for good.
+
+use std::collections::HashMap;
+
+use crate::tab::Tab;
+use crate::tree::{Item, Node};
+use crate::view::{Key, Refs, parse_ref};
+
+/// A longer name may have been cut.
+const LONGEST_NAME: usize = 60;
+
+#[derive(Default)]
+pub struct Wordings(HashMap<Key, (String, String)>);
+
+impl Wordings {
+    /// Keeps those that no other element of the view shares. A locator for one in a frame would need the frame's too.
+    pub fn learn(&mut self, tree: &[Item], document: u64, refs: &Refs) {
+        self.0.retain(|key, _| key.source == document);
+        let mut bearers: HashMap<(&str, &str), Vec<&Node>> = HashMap::new();
+        let mut unvisited: Vec<_> = tree.iter().collect();
+        while let Some(item) = unvisited.pop() {
+            let Item::Node(node) = item else { continue };
+            if node.is_control && node.source == document && (1..=LONGEST_NAME).contains(&node.name.len()) {
+                bearers.entry((&node.role, &node.name)).or_default().push(node);
+            }
+            unvisited.extend(&node.children);
+        }
+        for ((role, name), nodes) in bearers {
+            for key in nodes.iter().map(|node| node.key()).filter(|key| refs.has(*key)) {
+                if nodes.len() == 1 && role != "generic" {
+                    self.0.insert(key, (role.to_owned(), name.to_owned()));
+                } else {
+                    self.0.remove(&key);
+                }
+            }
+        }
+    }
+}
+
+impl Tab {
+    /// A locator's code, in place of the code `ref('e12')`.
+    pub fn lasting_locator(&self, code: &str) -> Option<String> {
+        let number = parse_ref(code.strip_prefix("ref('")?.strip_suffix("')")?).ok()?;
+        let memory = self.view.lock();
+        let (role, name) = memory.wordings.0.get(&memory.refs.key(number).ok()?)?;
+        let [role, name] = [role, name].map(|text| serde_json::Value::from(text.as_str()));
+        Some(format!("getByRole({role}, {{ name: {name}, exact: true }})"))
+    }
+}

@@ -1,0 +1,75 @@
+//! Tells the moves that a person made with the browser's own controls from those that a page made.
+
+use serde::Deserialize;
+
+use super::page::promptly;
+use super::step::Action;
+use super::watch::Address;
+use crate::cdp::page;
+use crate::tab::Tab;
+
+/// Of one tab's main frame.
+#[derive(Default)]
+pub struct Navigation {
+    /// What pages have asked for since the last move. That news may come before or after the start.
+    requested: Vec<String>,
+    is_page_traversing: bool,
+    /// The address that it set out for, and the browser's word for the kind of move.
+    started: Option<(String, String)>,
+    address: String,
+}
+
+impl Navigation {
+    pub fn requested(&mut self, address: String) {
+        self.requested.push(address);
+    }
+
+    pub fn page_is_traversing(&mut self) {
+        self.is_page_traversing = true;
+    }
+
+    pub fn started(&mut self, address: String, kind: String) {
+        self.started = Some((address, kind));
+    }
+
+    /// What the person did, if the move was theirs.
+    pub async fn moved(&mut self, tab: &Tab, to: &str, is_new_document: bool) -> Option<Action> {
+        let from = std::mem::replace(&mut self.address, to.to_owned());
+        // A page may change its address while the next page is on its way.
+        let (address, kind) =
+            self.started.take_if(|(_, kind)| is_new_document || kind.to_lowercase().ends_with("samedocument"))?;
+        let (requested, by_page) = (std::mem::take(&mut self.requested), std::mem::take(&mut self.is_page_traversing));
+        let without_fragment = |address: &str| address.split('#').next().map(str::to_owned);
+        if by_page || requested.iter().any(|asked| without_fragment(asked) == without_fragment(&address)) {
+            return None;
+        }
+        let method = match &kind {
+            kind if kind.starts_with("reload") => Some("reload"),
+            kind if kind.starts_with("history") || kind.starts_with("restore") => promptly(direction(tab, &from)).await,
+            _ => None,
+        };
+        Some(method.map_or(Action::Goto(address), |method| Action::Call(method.to_owned())))
+    }
+}
+
+/// The method that leads from an address to where the tab now is in its history, if they are neighbours.
+async fn direction(tab: &Tab, from: &str) -> Option<&'static str> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct History {
+        current_index: usize,
+        entries: Vec<Address>,
+    }
+    let history: History = loop {
+        // The browser refuses to tell until the new page has taken over, which an answer from that page hints at.
+        tab.session.send(page::EnableParams::default()).await.ok()?;
+        if let Ok(history) = tab.session.send(page::GetNavigationHistoryParams::default()).read().await {
+            break history;
+        }
+    };
+    let is_left = |distance| {
+        let entry = history.current_index.checked_add_signed(distance).and_then(|index| history.entries.get(index));
+        entry.is_some_and(|entry| entry.url == from)
+    };
+    [(1, "goBack"), (-1, "goForward")].into_iter().find(|(distance, _)| is_left(*distance)).map(|(_, method)| method)
+}

@@ -1,0 +1,262 @@
+//! Watches a person in a tab and in its pop-ups.
+
+use std::collections::HashMap;
+use std::sync::{Arc, LazyLock};
+
+use futures_util::future::join_all;
+use regex::Regex;
+use serde::Deserialize;
+use tokio::sync::mpsc::{self, UnboundedReceiver};
+
+use super::locator::Locator;
+use super::navigation::Navigation;
+use super::page::{Report, Subject};
+use super::step::{Action, Answer, Step};
+use super::watch::{Address, Event, Heard, News, Source, Watch};
+use super::{Recording, site_of};
+use crate::cdp::page;
+use crate::error::Result;
+use crate::policy::parse_url;
+use crate::tab::settings::Setting;
+use crate::tab::{Origin, Tab};
+use crate::text::quote_url;
+use crate::{Config, Shared, codes, json};
+
+/// A browser in which a person is being watched.
+pub struct Recorder {
+    shared: Arc<Shared>,
+    watch: Arc<Watch>,
+    queue: UnboundedReceiver<Heard>,
+    first_tab: Arc<Tab>,
+    recording: Recording,
+    /// By main frame.
+    tabs: HashMap<String, Watched>,
+    /// A locator for the element that holds each frame, from when the frame was last in use.
+    owners: HashMap<String, Locator>,
+}
+
+#[derive(Default)]
+struct Watched {
+    navigation: Navigation,
+    has_shown_page: bool,
+    /// Its type and its message.
+    dialog: Option<(String, String)>,
+}
+
+impl Recorder {
+    /// Opens a tab in front of the person, at an address or else blank.
+    pub async fn start(config: Config, address: Option<&str>) -> Result<Self> {
+        let shared = Arc::new(Shared::new(config, drop)?);
+        shared.policy.check_switched_on()?;
+        let address = address.map(parse_url).transpose()?;
+        if let Some(denial) = address.as_ref().and_then(|address| shared.policy.denial_of(address.as_str())) {
+            return Err(denial);
+        }
+        let (sender, queue) = mpsc::unbounded_channel();
+        let watch = Arc::new(Watch::new(&shared, sender));
+        Setting::Record(watch.clone()).add_to(&mut shared.settings.lock());
+        let opening = async {
+            let tab = shared.tabs.open(&shared, &*shared.start_browser().await?).await?;
+            tab.session.post(page::BringToFrontParams::default());
+            if let Some(address) = address {
+                visit(&tab, address.as_str()).await?;
+            }
+            Ok(tab)
+        };
+        match opening.await {
+            Ok(first_tab) => {
+                let (recording, tabs, owners) = Default::default();
+                Ok(Self { shared, watch, queue, first_tab, recording, tabs, owners })
+            }
+            Err(error) => {
+                shared.end_browser().await;
+                Err(error)
+            }
+        }
+    }
+
+    /// Calls `show` after each change, until the person closes the first tab or `stop` is ready.
+    pub async fn record(mut self, stop: impl Future, mut show: impl FnMut(&Recording)) -> Recording {
+        let mut stop = std::pin::pin!(stop);
+        let tab = self.first_tab.clone();
+        loop {
+            let heard = tokio::select! {
+                _ = &mut stop => break,
+                () = tab.state.wait_until(|state| state.ending.is_some()) => break,
+                Some(heard) = self.queue.recv() => heard,
+            };
+            if self.hear(heard).await {
+                show(&self.recording);
+            }
+        }
+        join_all(self.watch.worlds().iter().map(|world| world.stop())).await;
+        self.queue.close();
+        while let Some(heard) = self.queue.recv().await {
+            self.hear(heard).await;
+        }
+        show(&self.recording);
+        self.shared.end_browser().await;
+        self.recording
+    }
+
+    /// Says whether the steps may have changed.
+    async fn hear(&mut self, Heard { tab, news }: Heard) -> bool {
+        match news {
+            News::Report { payload, frames } => {
+                self.note_first_page(&tab);
+                match json::parse(&payload) {
+                    Ok(report) => self.hear_report(&tab, report, &frames).await,
+                    Err(_) => self.stop_replay(&tab, "its element could not be described"),
+                }
+            }
+            News::Moved { address, is_loaded, is_new_document } => {
+                let action = self.watched(&tab.main_frame).navigation.moved(&tab, &address, is_new_document).await;
+                let is_popups_first = address != "about:blank" && self.note_first_page(&tab);
+                let is_allowed = is_loaded && self.shared.policy.denial_of(&address).is_none();
+                if is_allowed {
+                    self.recording.visit(&address);
+                }
+                if let Some(action) = action.filter(|_| is_allowed && !is_popups_first && address != "about:blank") {
+                    self.recording.add(Step { site: site_of(&address), ..Step::on_page(tab.id.0, action) });
+                }
+            }
+            News::Other(event) => return self.hear_event(&tab, event),
+        }
+        true
+    }
+
+    fn hear_event(&mut self, tab: &Tab, event: Event) -> bool {
+        match event {
+            // One tab may send another on its way.
+            Event::Requested { frame_id, url, disposition } if disposition == "currentTab" => {
+                self.watched(&frame_id).navigation.requested(url);
+            }
+            Event::Started { frame_id, url, navigation_type } if frame_id == tab.main_frame => {
+                self.watched(&frame_id).navigation.started(url, navigation_type);
+            }
+            // A skill's pages can load only from the sites that it declares.
+            Event::RequestSent { request: Address { url } } | Event::SocketCreated { url }
+                if self.shared.policy.denial_of(&url).is_none() =>
+            {
+                self.recording.visit(&url);
+            }
+            Event::DialogOpened { r#type, message } => self.watched(&tab.main_frame).dialog = Some((r#type, message)),
+            Event::DialogClosed { result, user_input } => {
+                let Some((kind, question)) = self.watched(&tab.main_frame).dialog.take() else { return false };
+                let answer = match (result, kind.as_str()) {
+                    // Whether a page asks this depends on how it was used, and a replay's own `goto` leaves anyway.
+                    (true, "beforeunload") => return false,
+                    (true, "prompt") => reply_to(question, user_input),
+                    (true, _) | (_, "alert") => Answer::Accept,
+                    (false, _) => Answer::Dismiss,
+                };
+                self.recording.answer(tab.id.0, answer);
+                return true;
+            }
+            _ => {}
+        }
+        false
+    }
+
+    async fn hear_report(&mut self, tab: &Tab, report: Report, frames: &[Source]) {
+        let Some(source) = frames.last() else { return };
+        if frames
+            .iter()
+            .any(|frame| !frame.address.is_empty() && self.shared.policy.denial_of(&frame.address).is_some())
+        {
+            return self.recording.omit(format!("what was done at {}, which is denied", quote_url(&source.address)));
+        }
+        match report {
+            Report::Approach => self.locate_owners(frames).await,
+            Report::Traversal => self.watched(&tab.main_frame).navigation.page_is_traversing(),
+            Report::Omission(what) => self.recording.omit(what),
+            Report::Step { subject, action } => self.add_step(tab, frames, subject, action).await,
+            Report::Upload { subject, indices, is_by_chooser } => {
+                let path_of = async |index| source.world.as_ref()?.path_of_file(index).await;
+                let paths = join_all(indices.into_iter().map(path_of)).await;
+                match self.recording.last_step_in(tab.id.0).filter(|_| is_by_chooser) {
+                    Some(opening) => opening.effects.files = Some(paths),
+                    None => self.add_step(tab, frames, Some(subject), Action::Upload(paths)).await,
+                }
+            }
+        }
+    }
+
+    async fn add_step(&mut self, tab: &Tab, frames: &[Source], subject: Option<Subject>, action: Action) {
+        if frames[1..].iter().any(|inner| !self.owners.contains_key(&inner.frame)) {
+            self.locate_owners(frames).await;
+        }
+        let owners: Option<Vec<_>> = frames[1..].iter().map(|inner| self.owners.get(&inner.frame).cloned()).collect();
+        let Some(owners) = owners else { return self.stop_replay(tab, "its frame could not be found") };
+        frames.iter().for_each(|frame| self.recording.visit(&frame.address));
+        let action = match action {
+            Action::Drag(destination) => Action::Drag(destination.within(&owners)),
+            action => action,
+        };
+        let site = frames.last().and_then(|source| site_of(&source.address));
+        let mut step = Step { site, ..Step::on_page(tab.id.0, action) };
+        let Some(Subject { locator, element, label, hovers }) = subject else { return self.recording.add(step) };
+        (step.target, step.element, step.label) = (Some(locator.within(&owners)), Some(element), label);
+        let last = self.recording.steps.last();
+        let is_under_pointer = last.is_some_and(|last| step.is_on_element_of(last));
+        // The page's count goes on from a click elsewhere, or from one that was not recorded.
+        if !last.is_some_and(|last| step.supersedes(last))
+            && let Action::Click(click) = &mut step.action
+        {
+            click.count = 1;
+        }
+        for hovered in hovers.into_iter().filter(|_| !is_under_pointer) {
+            self.recording
+                .add(Step { target: Some(hovered.within(&owners)), ..Step::on_page(tab.id.0, Action::Hover) });
+        }
+        self.recording.add(step);
+    }
+
+    async fn locate_owners(&mut self, frames: &[Source]) {
+        for (outer, inner) in frames.iter().zip(frames.iter().skip(1)) {
+            if let Some(world) = &outer.world
+                && let Some(owner) = world.locate_owner(&inner.frame).await
+            {
+                self.owners.insert(inner.frame.clone(), owner);
+            }
+        }
+    }
+
+    /// Whether this is a pop-up's first sign of life. By now the step that opened it has been heard.
+    fn note_first_page(&mut self, tab: &Tab) -> bool {
+        let is_first = !std::mem::replace(&mut self.watched(&tab.main_frame).has_shown_page, true);
+        let Origin::Opened { by: Some(opener) } = tab.origin else { return false };
+        if let Some(opening) = self.recording.last_step_in(opener.0).filter(|_| is_first) {
+            opening.effects.popups.push(tab.id.0);
+        }
+        is_first
+    }
+
+    fn stop_replay(&mut self, tab: &Tab, reason: &str) {
+        self.recording.omit(format!("a step, since {reason}"));
+        self.recording.add(Step::on_page(tab.id.0, Action::Stop(reason.to_owned())));
+    }
+
+    fn watched(&mut self, main_frame: &str) -> &mut Watched {
+        self.tabs.entry(main_frame.to_owned()).or_default()
+    }
+}
+
+/// The person is the one who acts, so a site that only needs approval needs none here.
+async fn visit(tab: &Tab, address: &str) -> Result<()> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Visit {
+        error_text: Option<String>,
+    }
+    let Visit { error_text } = tab.session.send(page::NavigateParams::new(address)).read().await?;
+    error_text.map_or(Ok(()), |cause| Err(codes::NAVIGATION.error(format!("{cause} at {}", quote_url(address)))))
+}
+
+/// A prompt cannot be given a stored secret, so each run must be told what may be one.
+fn reply_to(question: String, text: String) -> Answer {
+    static SECRET_WORDING: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i)pass|secret|token|card|\b(pin|code|key|t?otp|cv[vc])\b").expect("a valid pattern")
+    });
+    Answer::Reply { text: Some(text).filter(|_| !SECRET_WORDING.is_match(&question)), question }
+}

@@ -1,0 +1,173 @@
+//! Puts the recorder into each document of a tab, and queues what the tab's sessions tell, in order.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::sync::{Arc, Weak};
+
+use parking_lot::Mutex;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use tokio::sync::mpsc::UnboundedSender;
+
+use crate::cdp::events::{ContextInfo, FrameInfo};
+use crate::cdp::{Reply, Session, page, runtime};
+use crate::tab::{Tab, TabId};
+use crate::{Shared, json};
+
+const WORLD_NAME: &str = "tabshell-recorder";
+const BINDING: &str = "tabshellReport";
+const START: &str =
+    concat!("globalThis.recorder ??= ", include_str!(concat!(env!("OUT_DIR"), "/record.js")), ".start()");
+const METHODS: [&str; 10] = [
+    "Runtime.executionContextCreated",
+    "Runtime.bindingCalled",
+    "Page.frameRequestedNavigation",
+    "Page.frameStartedNavigating",
+    "Page.frameNavigated",
+    "Page.navigatedWithinDocument",
+    "Page.javascriptDialogOpening",
+    "Page.javascriptDialogClosed",
+    "Network.requestWillBeSent",
+    "Network.webSocketCreated",
+];
+
+pub struct Watch {
+    shared: Weak<Shared>,
+    queue: UnboundedSender<Heard>,
+    /// By frame.
+    worlds: Mutex<HashMap<String, World>>,
+}
+
+/// The recorder's own script world in one document.
+#[derive(Clone)]
+pub(super) struct World {
+    pub session: Session,
+    pub id: i64,
+    pub unique_id: String,
+}
+
+/// A frame as it was when it spoke. It may be gone by the time that it is heard.
+pub(super) struct Source {
+    pub frame: String,
+    pub address: String,
+    pub world: Option<World>,
+}
+
+pub(super) struct Heard {
+    pub tab: Arc<Tab>,
+    pub news: News,
+}
+
+pub(super) enum News {
+    /// From the last of these frames, each of which is in the one before.
+    Report {
+        payload: String,
+        frames: Vec<Source>,
+    },
+    /// The main frame shows another address.
+    Moved {
+        address: String,
+        is_loaded: bool,
+        is_new_document: bool,
+    },
+    Other(Event),
+}
+
+/// The fields that recording needs, which the tab itself has no use for.
+#[derive(Deserialize)]
+#[serde(rename_all_fields = "camelCase")]
+pub(super) enum Event {
+    #[serde(rename = "Runtime.executionContextCreated")]
+    ContextCreated { context: ContextInfo },
+    #[serde(rename = "Runtime.bindingCalled")]
+    BindingCalled { name: String, payload: String, execution_context_id: i64 },
+    #[serde(rename = "Page.frameRequestedNavigation")]
+    Requested { frame_id: String, url: String, disposition: String },
+    #[serde(rename = "Page.frameStartedNavigating")]
+    Started { frame_id: String, url: String, navigation_type: String },
+    #[serde(rename = "Page.frameNavigated")]
+    Navigated { frame: FrameInfo },
+    #[serde(rename = "Page.navigatedWithinDocument")]
+    MovedWithin { frame_id: String, url: String },
+    #[serde(rename = "Page.javascriptDialogOpening")]
+    DialogOpened { r#type: String, message: String },
+    #[serde(rename = "Page.javascriptDialogClosed")]
+    DialogClosed { result: bool, user_input: String },
+    #[serde(rename = "Network.requestWillBeSent")]
+    RequestSent { request: Address },
+    #[serde(rename = "Network.webSocketCreated")]
+    SocketCreated { url: String },
+}
+
+#[derive(Deserialize)]
+pub(super) struct Address {
+    pub url: String,
+}
+
+impl Watch {
+    pub(super) fn new(shared: &Arc<Shared>, queue: UnboundedSender<Heard>) -> Self {
+        Self { shared: Arc::downgrade(shared), queue, worlds: Mutex::default() }
+    }
+
+    pub fn install(self: &Arc<Self>, tab: TabId, session: &Session) -> Reply {
+        let (watch, source) = (self.clone(), session.clone());
+        session.tap(move |method, params| watch.hear(tab, &source, method, params).unwrap_or_default());
+        let world = || Some(WORLD_NAME.to_owned());
+        let binding = runtime::AddBindingParams::new(BINDING);
+        session.post(runtime::AddBindingParams { execution_context_name: world(), ..binding });
+        session.send(page::AddScriptToEvaluateOnNewDocumentParams {
+            world_name: world(),
+            run_immediately: Some(true),
+            ..page::AddScriptToEvaluateOnNewDocumentParams::new(START)
+        })
+    }
+
+    pub(super) fn worlds(&self) -> Vec<World> {
+        self.worlds.lock().values().cloned().collect()
+    }
+
+    fn hear(&self, tab: TabId, session: &Session, method: &str, params: &RawValue) -> Option<()> {
+        METHODS.contains(&method).then_some(())?;
+        let tab = self.shared.upgrade()?.tabs.held().into_iter().find(|held| held.id == tab)?;
+        let moved = |address, is_loaded, is_new_document| News::Moved { address, is_loaded, is_new_document };
+        let news = match json::parse(&format!("{{\"{method}\":{}}}", params.get())).ok()? {
+            Event::ContextCreated { context } if context.name == WORLD_NAME => {
+                let world = World { session: session.clone(), id: context.id, unique_id: context.unique_id };
+                let mut worlds = self.worlds.lock();
+                // A process that has taken over numbers its worlds afresh.
+                worlds.retain(|_, other| other.session != *session || other.id != world.id);
+                return worlds.insert(context.aux_data.frame_id, world).map(drop);
+            }
+            Event::BindingCalled { name, payload, execution_context_id } if name == BINDING => {
+                News::Report { payload, frames: self.frames_around(&tab, session, execution_context_id)? }
+            }
+            Event::Navigated { frame } if frame.id == tab.main_frame => {
+                moved(frame.url + &frame.url_fragment, frame.unreachable_url.is_none(), true)
+            }
+            Event::MovedWithin { frame_id, url } if frame_id == tab.main_frame => moved(url, true, false),
+            event => News::Other(event),
+        };
+        self.queue.send(Heard { tab, news }).ok()
+    }
+
+    fn frames_around(&self, tab: &Tab, session: &Session, context: i64) -> Option<Vec<Source>> {
+        let (worlds, state) = (self.worlds.lock(), tab.state.lock());
+        let (own, _) = worlds.iter().find(|(_, world)| world.session == *session && world.id == context)?;
+        let chain = std::iter::successors(state.frames.get(own), |frame| state.frames.get(frame.parent.as_ref()?));
+        let mut frames: Vec<_> = chain
+            .map(|frame| Source {
+                frame: frame.id.clone(),
+                address: frame.site().ok().flatten().map(String::from).unwrap_or_default(),
+                world: worlds.get(&frame.id).cloned(),
+            })
+            .collect();
+        frames.reverse();
+        Some(frames)
+    }
+}
+
+impl fmt::Debug for Watch {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("Watch")
+    }
+}

@@ -1,0 +1,108 @@
+//! Records a skill, from a person in a browser or from a session's journal.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use clap::Args;
+use serde_json::json;
+use tabshell::record::{Recorder, Recording, SkillFolder};
+use tabshell::{Folders, Result};
+
+use crate::options::{SessionOptions, parse_name};
+use crate::print::{self, Format, Status};
+use crate::process::{self, Signals};
+use crate::{codes, lasting};
+
+/// A journal is written a moment after the events, and nothing announces that.
+const JOURNAL_DELAY: Duration = Duration::from_millis(400);
+
+#[derive(Args)]
+pub struct RecordArguments {
+    /// The new skill's folder, which must be absent or empty
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    /// The address to start at; or a journal's path, to take the steps from there
+    #[arg(value_name = "URL_OR_JOURNAL")]
+    source: Option<String>,
+    /// Take the steps from the journal of this lasting session
+    #[arg(long, value_name = "NAME", value_parser = parse_name, conflicts_with = "source")]
+    session: Option<String>,
+}
+
+pub fn record(
+    arguments: RecordArguments,
+    options: SessionOptions,
+    folders: &Folders,
+    format: Format,
+) -> Result<Status> {
+    let folder = SkillFolder::check(&arguments.folder)?;
+    let is_journal =
+        |source: &str| Path::new(source).is_file() || (source.ends_with(".jsonl") && !source.contains(':'));
+    let journal = match (&arguments.session, arguments.source) {
+        (Some(name), _) => journal_of(name, folders)?,
+        (_, Some(path)) if is_journal(&path) => path.into(),
+        (_, address) => return process::block_on(watch(address, &folder, options, folders, format)),
+    };
+    let recording = Recording::from_journal(&journal)?;
+    Display::default().update(&recording, &folder);
+    write(&recording, &folder, format)
+}
+
+async fn watch(
+    address: Option<String>,
+    folder: &SkillFolder,
+    mut options: SessionOptions,
+    folders: &Folders,
+    format: Format,
+) -> Result<Status> {
+    options.headed = true;
+    let mut signals = Signals::listen()?;
+    let recorder = tokio::select! {
+        recorder = Recorder::start(options.settings()?.config(folders)?.ops, address.as_deref()) => recorder?,
+        signal = signals.next() => return Ok(Status::Signalled(signal)),
+    };
+    print::aside("Recording. To finish, close the tab or press Ctrl-C.");
+    let mut display = Display::default();
+    let recording = recorder.record(signals.next(), |recording| display.update(recording, folder)).await;
+    write(&recording, folder, format)
+}
+
+fn write(recording: &Recording, folder: &SkillFolder, format: Format) -> Result<Status> {
+    let written = folder.write(recording)?;
+    let steps = if written.steps == 1 { "1 step".to_owned() } else { format!("{} steps", written.steps) };
+    let summary = format!("Wrote {steps} to {}. To replay:", written.folder.display());
+    let commands = written.commands.iter().map(|command| format!("  {command}"));
+    Ok(print::either(format, json!(written), [summary].into_iter().chain(commands)))
+}
+
+/// A journal is named after its session's time and process.
+fn journal_of(session: &str, folders: &Folders) -> Result<PathBuf> {
+    let process = format!("Z-{}-", lasting::process_of(session, folders)?);
+    std::thread::sleep(JOURNAL_DELAY);
+    let names =
+        folders.journal().read_dir().into_iter().flatten().flatten().flat_map(|it| it.file_name().into_string());
+    let newest = names.filter(|name| name.contains(&process) && !name.ends_with(".earlier.jsonl")).max();
+    let name = newest.ok_or_else(|| codes::NO_SESSION.error(format!("the session {session} has no journal")))?;
+    Ok(folders.journal().join(name))
+}
+
+/// What the person has been told.
+#[derive(Default)]
+struct Display {
+    steps: Vec<String>,
+    omissions: usize,
+}
+
+impl Display {
+    /// A step that has changed is shown again, under its number.
+    fn update(&mut self, recording: &Recording, folder: &SkillFolder) {
+        let steps = recording.code(folder);
+        for (index, code) in steps.iter().enumerate().filter(|(index, code)| self.steps.get(*index) != Some(code)) {
+            print::aside(format_args!("{:>3}  {}", index + 1, code.replace('\n', "\n     ")));
+        }
+        for omission in recording.omissions().iter().skip(self.omissions) {
+            print::aside(format_args!("Not recorded: {}", tabshell::printable(omission)));
+        }
+        (self.steps, self.omissions) = (steps, recording.omissions().len());
+    }
+}

@@ -1,0 +1,91 @@
+import assert from "node:assert/strict";
+import { readFile, readdir } from "node:fs/promises";
+import { after, test } from "node:test";
+import { startServer } from "../support/server.js";
+import { createWorkspace } from "../support/tabshell.js";
+import { readSkill } from "./person.js";
+
+const server = await startServer({
+  "/": `<form action="/done" onsubmit="return confirm('Send?')">
+    <input aria-label="Name" name="name"> <input aria-label="Password" type="password" name="pw">
+    <select aria-label="Size" name="size"><option>S<option>L</select> <button>Send</button></form>`,
+  "/done": `<a href="/slip" target="_blank">It's "done"</a>`,
+  "/slip": `<title>Slip</title><button onclick="fetch('/kept')">Keep</button>`,
+});
+after(() => server.close());
+
+test("a session's journal becomes a skill, by the session's name or by its path", async (context) => {
+  const workspace = await createWorkspace(context);
+  const cell = `
+    const tab = await browser.tabs.new(), page = tab.playwright;
+    await page.goto("${server.origin}/");
+    await page.getByText("Absent").click({ timeout: 1 }).catch(() => {});
+    await tab.ref(/"Name".*?(e[0-9]+)/.exec(await tab.snapshot())[1]).fill("Ann");
+    await page.getByLabel("Password").fill("walnut-word");
+    await page.getByLabel(/size/i).selectOption("L");
+    await page.evaluate(() => 1);
+    page.once("dialog", (dialog) => dialog.accept());
+    await page.getByRole("button", { name: "Send" }).click();
+    const [slip] = await Promise.all([page.waitForEvent("popup"), page.getByText("It's \\"done\\"").click()]);
+    await Promise.all([slip.waitForResponse("**/kept"), slip.getByText("Keep").click()]);`;
+  const ran = await workspace.run(["eval", "--session", "work", cell]);
+  assert.equal(ran.status, 0, ran.stderr);
+  const named = await workspace.run(["record", "order", "--session", "work"]);
+  assert.equal(named.status, 0, named.stderr);
+  assert.match(named.stderr, /Not recorded: page.evaluate/);
+  const { script, manifest } = await readSkill(workspace, "order");
+  assert.doesNotMatch(script + manifest, /walnut|Absent/);
+  await workspace.run(["sessions", "close", "work"]);
+
+  const [journal] = await readdir(`${workspace.home}/journal`);
+  const lines = await readFile(`${workspace.home}/journal/${journal}`, "utf8");
+  await workspace.write({ "saved.jsonl": `\ufeff${lines.replaceAll("\n", "\r\n")}` });
+  const { stdout } = await workspace.run(["record", "again/order", "saved.jsonl", "--json"]);
+  assert.equal(JSON.parse(stdout).steps, 7);
+  assert.equal((await readSkill(workspace, "again/order")).script, script);
+
+  await workspace.run(["secret", "set", "order-password", "--site", server.origin], { input: "hazel" });
+  const replayed = await workspace.run(["run", "./order", "--", "--name", "Bo"]);
+  assert.equal(replayed.status, 0, replayed.stderr);
+  assert.equal(server.requests.findLast(({ path }) => path === "/done").url, "/done?name=Bo&pw=hazel&size=L");
+  assert.equal(server.hitCount("/kept"), 2);
+});
+
+const HEADER = { type: "session", version: 1 };
+const jsonLines = (...entries) => entries.map((entry) => `${JSON.stringify(entry)}\n`).join("");
+
+test("what is no lasting locator becomes a step that stops the replay", async (context) => {
+  const workspace = await createWorkspace(context);
+  const action = { type: "action", tab: "1", url: server.origin, outcome: "done", call: "locator.hover" };
+  const targets = ["ref('e1')", "locator('a'); console.log('out'); locator('b')"];
+  const actions = targets.map((target) => ({ ...action, target, request: { point: { action: "hover" } } }));
+  await workspace.write({ "odd.jsonl": jsonLines(HEADER, ...actions) });
+  assert.match((await workspace.run(["record", "odd", "odd.jsonl"])).stderr, /a replay stops there/);
+  const { steps } = await readSkill(workspace, "odd");
+  assert.deepEqual(
+    steps.map((line) => /^throw new Error\("Write this step by hand: [^"]*"\);$/.test(line)),
+    [false, true, true],
+  );
+});
+
+test("a wrong call names its cause and writes nothing", async (context) => {
+  const workspace = await createWorkspace(context);
+  const files = { "full/notes": "mine", "idle.jsonl": jsonLines(HEADER), "other.jsonl": "{}\n", "torn.jsonl": "{" };
+  await workspace.write(files);
+  for (const [args, cause] of [
+    [["full", server.origin], /is not empty/],
+    [["full/notes", server.origin], /cannot write a skill/],
+    [["new", "idle.jsonl"], /no step to record/],
+    [["new", "other.jsonl"], /not a journal of version 1/],
+    [["new", "torn.jsonl"], /line 1 is not a journal's/],
+    [["new", "absent.jsonl"], /cannot record from/],
+    [["new", "--session", "absent"], /no session is named absent/],
+    [["new", "not an address"], /invalid URL/],
+    [["new", server.origin, "--deny-site", server.origin], /--deny-site/],
+  ]) {
+    const { status, stderr } = await workspace.run(["record", ...args]);
+    assert.equal(status, 2, stderr);
+    assert.match(stderr, cause);
+  }
+  assert.deepEqual((await readdir(workspace.cwd, { recursive: true })).sort(), ["full", ...Object.keys(files)].sort());
+});
