@@ -24,7 +24,11 @@ pub async fn connect(url: &Url, config: &Config) -> io::Result<(impl Transport +
         ("http" | "https", _) => discover(&client, url, config).await?,
         _ => (url.clone(), None),
     };
-    Ok((websocket::connect(&client, socket.clone()).await?, socket, booking))
+    let transport = websocket::connect(&client, socket.clone()).await;
+    if let Some(unused) = booking.as_ref().filter(|_| transport.is_err()) {
+        unused.release().await?;
+    }
+    Ok((transport?, socket, booking))
 }
 
 pub fn is_local(url: &Url) -> bool {

@@ -14,13 +14,12 @@ use url::Url;
 
 use crate::config::Config;
 use crate::http::failure;
-use crate::notice::NoticeKind;
-use crate::outbox::Outbox;
-use crate::text::quote;
 
 /// A Grid ends a session that sends no WebDriver command for some minutes, however busy its CDP socket is.
 const HEARTBEAT: Duration = Duration::from_secs(20);
 const ANSWER_LIMIT: Duration = Duration::from_secs(15);
+/// A Grid refuses a body whose character set is not named.
+const JSON: &str = "application/json; charset=utf-8";
 
 #[derive(Clone)]
 pub struct Grid {
@@ -56,7 +55,7 @@ impl Grid {
             { "browserName": "chrome", "goog:chromeOptions": { "args": arguments } },
             { "browserName": "MicrosoftEdge", "ms:edgeOptions": { "args": arguments } },
         ] } });
-        let request = self.client.post(self.url(&["session"])).header("content-type", "application/json");
+        let request = self.client.post(self.url(&["session"])).header("content-type", JSON);
         // A task of its own, so that a session which comes after the caller has given up is still released.
         let booking = tokio::spawn(async move {
             let record = NamedTempFile::new_in(records)?;
@@ -68,11 +67,13 @@ impl Grid {
             match session["capabilities"]["se:cdp"].as_str().and_then(|socket| Url::parse(socket).ok()) {
                 // A Grid in a container names itself by an address that only it can reach.
                 Some(socket) if socket.path().ends_with("/se/cdp") => {
-                    Ok((booking.grid.url(&["session", id, "se", "cdp"]), booking))
+                    let mut reachable = booking.grid.address.clone();
+                    reachable.set_path(socket.path());
+                    Ok((reachable, booking))
                 }
                 Some(socket) => Ok((socket, booking)),
                 None => {
-                    booking.grid.delete(id).await?;
+                    booking.release().await?;
                     Err(io::Error::other("the Grid's session has no se:cdp socket"))
                 }
             }
@@ -129,11 +130,8 @@ impl Booking {
         Self { grid, id, released: OnceCell::new(), record, _heartbeat: AbortOnDropHandle::new(heartbeat) }
     }
 
-    pub async fn release(&self, outbox: &Outbox) {
-        if let Err(cause) = self.released.get_or_try_init(|| self.grid.delete(&self.id)).await {
-            let text = format!("The Grid's session {} could not be released: {cause}.", quote(&self.id));
-            outbox.notify(NoticeKind::Browser, "grid", text);
-        }
+    pub async fn release(&self) -> io::Result<()> {
+        self.released.get_or_try_init(|| self.grid.delete(&self.id)).await.copied()
     }
 }
 

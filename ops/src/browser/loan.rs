@@ -12,6 +12,7 @@ use crate::Shared;
 use crate::cdp::{browser, target};
 use crate::config::Config;
 use crate::error::Result;
+use crate::notice::NoticeKind;
 use crate::tab::Ending;
 
 /// A browser that takes longer than this to drop a context is not lent again.
@@ -69,8 +70,11 @@ impl Browser {
             }
             shared.tabs.end_where(Ending::Closed, |_| true);
         }
-        if let Some(booking) = &self.booking {
-            booking.release(&shared.outbox).await;
+        if let Some(booking) = &self.booking
+            && let Err(cause) = booking.release().await
+        {
+            let text = format!("The Grid's session could not be released: {cause}.");
+            shared.outbox.notify(NoticeKind::Browser, "grid", text);
         }
     }
 }
