@@ -12,7 +12,7 @@ use tokio::net::UnixStream;
 use tokio::sync::mpsc;
 
 use super::extension::Answer;
-use super::{Host, TabNumber};
+use super::{Host, TabNumber, arguments};
 use crate::cdp::pipe;
 use crate::chrome::discovery::Greeting;
 use crate::error::Result;
@@ -159,8 +159,11 @@ impl Host {
         if self.takes_detour(client, debuggee.tab_id, command) {
             return;
         }
+        let as_text =
+            (command.method == "Runtime.callFunctionOn").then(|| arguments::as_text(&command.params)).flatten();
+        let params = as_text.as_ref().unwrap_or(&command.params);
         let (host, client, id, tab) = (self.clone(), client.clone(), command.id, debuggee.tab_id);
-        self.extension.call_then("debugger.sendCommand", (debuggee, &command.method, &command.params), move |answer| {
+        self.extension.call_then("debugger.sendCommand", (debuggee, &command.method, params), move |answer| {
             host.pass_back(&client, id, tab, answer);
         });
     }

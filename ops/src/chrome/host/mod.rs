@@ -3,6 +3,7 @@
 //! Commands for a tab pass through unread. The few for the browser itself are answered here, and a session reaches
 //! only the tabs that it holds.
 
+mod arguments;
 mod blocking;
 mod client;
 mod commands;

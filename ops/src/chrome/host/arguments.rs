@@ -1,0 +1,22 @@
+//! The extension API drops `null` properties from what it is given, and sorts the others.
+
+use std::collections::BTreeMap;
+
+use serde_json::value::{RawValue, to_raw_value};
+
+use crate::json::Raw;
+
+type Object = BTreeMap<String, Raw>;
+
+/// The parameters of `Runtime.callFunctionOn` with each value as its source text, which arrives as it is.
+pub fn as_text(params: &RawValue) -> Option<Raw> {
+    let mut params: Object = serde_json::from_str(params.get()).ok()?;
+    let mut arguments: Vec<Object> = serde_json::from_str(params.get("arguments")?.get()).ok()?;
+    for argument in &mut arguments {
+        if let Some(value) = argument.remove("value") {
+            argument.insert("unserializableValue".to_owned(), to_raw_value(&format!("({value})")).ok()?);
+        }
+    }
+    params.insert("arguments".to_owned(), to_raw_value(&arguments).ok()?);
+    to_raw_value(&params).ok()
+}
