@@ -4,6 +4,23 @@ import { promisify } from "node:util";
 
 export const CALL_LIMIT_MILLISECONDS = 60_000;
 
+const TIMED = 'begun=$EPOCHREALTIME; "$@"; status=$?; printf "\\n%s %s" "$begun" "$EPOCHREALTIME"; exit $status';
+
+/**
+ * Runs commands from a shell, as their users do, and leaves the shell's timing of the last in `clock.elapsed`.
+ * Starting a process from Node would add several milliseconds of Node's own to each. This needs bash 5.
+ */
+export function timedCommands(file, options, clock) {
+  return async (...args) => {
+    const output = await runCommand("bash", ["-c", TIMED, "bash", file, ...args], options);
+    const end = output.lastIndexOf("\n");
+    const [begun, ended] = output.slice(end).replaceAll(",", ".").trim().split(" ").map(Number);
+    if (!(ended > begun)) throw new Error("commands are timed by bash 5, which is not on the PATH");
+    clock.elapsed = (ended - begun) * 1000;
+    return output.slice(0, end);
+  };
+}
+
 /** Runs a command to its end and gives its output. A failure's message is what the command said. */
 export async function runCommand(file, args, options) {
   const limits = { timeout: CALL_LIMIT_MILLISECONDS, maxBuffer: 2 ** 26 };

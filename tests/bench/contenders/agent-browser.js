@@ -2,7 +2,7 @@ import { chmodSync, readFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import path from "node:path";
 import { startMcpServer } from "../mcp-client.js";
-import { runCommand } from "../processes.js";
+import { runCommand, timedCommands } from "../processes.js";
 import { checkIncludes } from "../sampling.js";
 
 // The native program, without the Node launcher in front of it, as its own installer would arrange.
@@ -16,15 +16,16 @@ export const agentBrowser = {
   name: "agent-browser",
   start({ browser, cwd, env }) {
     const options = { cwd, env: { ...env, AGENT_BROWSER_SOCKET_DIR: cwd, AGENT_BROWSER_EXECUTABLE_PATH: browser } };
-    const run = (...args) => runCommand(BINARY, args, options);
+    const driver = {};
+    const run = timedCommands(BINARY, options, driver);
     const data = async (...args) => JSON.parse(await run(...args, "--json")).data;
     const clickCommand = (name) => ["find", "role", "button", "click", "--name", name];
     const fillCommand = (label, value) => ["find", "label", label, "fill", value];
     const asLine = (words) => words.map((word) => JSON.stringify(word)).join(" ");
     let opened = false;
-    return {
+    return Object.assign(driver, {
       // It runs no script without a browser.
-      answerWithoutBrowser: async () => checkIncludes(await run("--version"), ["agent-browser"]),
+      answerWithoutBrowser: async () => checkIncludes(await runCommand(BINARY, ["--version"], options), ["agent-browser"]),
       async open(url) {
         opened = true;
         return (await data("open", url)).title;
@@ -48,6 +49,6 @@ export const agentBrowser = {
       },
       pid: () => Number(readFileSync(path.join(cwd, "default.pid"), "utf8")),
       close: async () => opened && run("close"),
-    };
+    });
   },
 };

@@ -3,7 +3,7 @@ import { readFile } from "node:fs/promises";
 import path from "node:path";
 import { BATCH_JOBS } from "../batch.js";
 import { startMcpServer } from "../mcp-client.js";
-import { runCommand } from "../processes.js";
+import { runCommand, timedCommands } from "../processes.js";
 import { checkEqual } from "../sampling.js";
 import { scriptedCalls } from "./scripted.js";
 
@@ -86,9 +86,11 @@ export const tabshellEval = {
   name: "tabshell-eval",
   start(place) {
     const options = processOptions(place);
-    const cell = (code) => runCommand(BINARY, ["eval", code], options);
+    const driver = {};
+    const run = timedCommands(BINARY, options, driver);
+    const cell = (code) => run("eval", code);
     let screenshots = 0;
-    return {
+    return Object.assign(driver, {
       ...cellCalls(cell),
       async screenshot() {
         const file = path.join(place.cwd, `${screenshots++}.jpg`);
@@ -102,6 +104,6 @@ export const tabshellEval = {
         return lines.match(/.+/g).map((line) => JSON.parse(line).result);
       },
       close: () => runCommand(BINARY, ["sessions", "close", "--all"], options),
-    };
+    });
   },
 };
