@@ -146,7 +146,7 @@ impl Tab {
             let mut unvisited = vec![found.frame_tree];
             tab.state.update(|state| {
                 // What a waiting pop-up shows for now is only the error of its stopped load.
-                if state.is_waiting {
+                if state.is_waiting && unvisited.iter().any(|tree| tree.frame.unreachable_url.is_some()) {
                     return;
                 }
                 while let Some(tree) = unvisited.pop() {

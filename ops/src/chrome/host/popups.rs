@@ -69,7 +69,13 @@ impl Host {
             self.follow_holds(&mut state);
             matches!(first_load, Some(FirstLoad::Stopped))
         };
-        if was_stopped { self.load_again(tab).await } else { Ok(()) }
+        if !was_stopped {
+            return Ok(());
+        }
+        // Once its page answers this, it has dealt with the set-up. A load that began sooner would overtake that.
+        let round_trip = json!([{ "tabId": tab }, "Page.getFrameTree", {}]);
+        self.extension.call::<serde::de::IgnoredAny>("debugger.sendCommand", round_trip).await?;
+        self.load_again(tab).await
     }
 
     async fn introduce(&self, client: &Client, opener: &str, popup: &Popup) -> Result<()> {
