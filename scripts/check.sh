@@ -14,6 +14,7 @@ check() {
 }
 
 lint_javascript() {
+  check prettier --check --log-level warn --print-width 120 '{js,tests,examples}/**/*.{js,mjs}'
   check eslint --config tests/eslint.config.js --max-warnings 0 .
   for project in js/tsconfig.json js/*/tsconfig.json; do check tsc --project "$project"; done
 }
@@ -27,7 +28,7 @@ lint() {
 end_to_end() {
   check cargo build --locked --bin tabshell
   local minutes=${TABSHELL_LONG_TESTS:+40}
-  check node --test --test-reporter spec --test-timeout $((${minutes:-10} * 60000)) "$@"
+  check node --test --test-reporter spec --test-concurrency 2 --test-timeout $((${minutes:-10} * 60000)) "$@"
 }
 
 case ${1:-}:$# in

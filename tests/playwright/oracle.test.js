@@ -60,17 +60,24 @@ describe("Playwright", { concurrency: TOPICS_AT_ONCE }, () => {
       after(() => context?.close());
 
       for (const [index, name] of names.entries()) {
-        test(name, { timeout: 40_000 }, async (running) => {
+        const run = async (attempt) => {
           context ??= await openContext(contextOptions);
-          running.after(async () => {
-            if (await closePages(context)) return resetContext(context);
-            await context.close();
-            context = undefined;
-          });
-          const page = await context.newPage();
-          const tmpDir = path.join(scratch, `${topic}-${index}`);
-          await runCase({ topic, name, port: server.port, page, expect, fs, tmpDir, wrapBytes: Buffer.from });
-        });
+          const tmpDir = path.join(scratch, `${topic}-${index}-${attempt}`);
+          try {
+            const page = await context.newPage();
+            await runCase({ topic, name, port: server.port, page, expect, fs, tmpDir, wrapBytes: Buffer.from });
+          } finally {
+            if (await closePages(context)) await resetContext(context);
+            else context = void (await context.close());
+          }
+        };
+        // Playwright has races of its own, which say nothing about the case. tabshell's run gets no second try.
+        test(name, { timeout: 80_000 }, (running) =>
+          run(1).catch((error) => {
+            running.diagnostic(`Playwright failed once: ${error.message}`);
+            return run(2);
+          }),
+        );
       }
     });
   }

@@ -14,7 +14,7 @@ import { bearsText, hasOwnText, selectByLabel, selectByText, textCandidates, tex
 /** @import { ParsedStep } from "./parser.js" */
 /** @import { Scope } from "./shadow.js" */
 
-/** @typedef {(found: Scope[], root: Scope) => Element[]} Stage From what was found so far to what is found next. */
+/** @typedef {(found: Scope[], root: Scope) => Scope[]} Stage From what was found so far to what is found next. */
 
 /**
  * What the steps match in this document. None of them may be a `frame` step.
