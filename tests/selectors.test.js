@@ -121,8 +121,15 @@ test("a very deep page is searched and shown whole", async () => {
 
 test("generated text is found on a long page, however its rule is written or changed", async () => {
   const rules = [
-    ".a::before", "#b:first-child::after", "p > [data-c]::before", String.raw`.d\:e:not(.x)::before`, "i::before",
-    "@media screen { .f::before", ".g { &::before", ".h { & > b::before", "@scope (.j) { :scope::before",
+    ".a::before",
+    "#b:first-child::after",
+    "p > [data-c]::before",
+    String.raw`.d\:e:not(.x)::before`,
+    "i::before",
+    "@media screen { .f::before",
+    ".g { &::before",
+    ".h { & > b::before",
+    "@scope (.j) { :scope::before",
   ].map((start) => `${start} { content: "*" }${start.includes("{") ? "}" : ""}`);
   const marked = `<a class=a></a> <a id=b></a> <a data-c></a> <a class=d:e></a> <a><i></i></a> <a class=f></a>
     <a class=g></a> <a class=h><b></b></a> <a class=j></a> <a class=late></a>`.split(/(?<=<\/a>)\s+/);

@@ -20,16 +20,39 @@ const WORDS = ["one", "Two", "one two", " three\n", "ONE  two", "f&nbsp;g", "a: 
 const SOUGHT = ["one", "Two", "one two", "three", "f g", "o", "7"];
 const TAGS = ["div", "div", "span", "span", "b", "em", "h2", "nav", "ul", "li", "button", "a href=#", "article"];
 const LEAVES = [
-  "<input value=one>", "<input type=checkbox checked>", "<input type=submit value=Two>", "<input placeholder=three>",
-  "<img alt=one>", "<br>", "<!-- one -->", "<script>'one'</script>", "<textarea>Two</textarea>",
-  "<select><option>one<option selected>Two</select>", "<table><tr><th>one<td>Two</table>",
+  "<input value=one>",
+  "<input type=checkbox checked>",
+  "<input type=submit value=Two>",
+  "<input placeholder=three>",
+  "<img alt=one>",
+  "<br>",
+  "<!-- one -->",
+  "<script>'one'</script>",
+  "<textarea>Two</textarea>",
+  "<select><option>one<option selected>Two</select>",
+  "<table><tr><th>one<td>Two</table>",
   "<button disabled>7</button>",
-  "<label>one <b>Two</b><input value=7></label>", "<label><input type=checkbox>three<input value=7></label>",
+  "<label>one <b>Two</b><input value=7></label>",
+  "<label><input type=checkbox>three<input value=7></label>",
 ];
 const ATTRIBUTES = [
-  "class=x", "class=x", "class=y", "class='x y'", "hidden", "aria-hidden=true", "title=three", "aria-label=Two",
-  "role=button", "role=tab aria-selected=true", "role=checkbox aria-checked=true", "data-testid=t", "class=starred",
-  "style=display:block", "style=display:inline-block", "aria-disabled=true", "aria-expanded=true",
+  "class=x",
+  "class=x",
+  "class=y",
+  "class='x y'",
+  "hidden",
+  "aria-hidden=true",
+  "title=three",
+  "aria-label=Two",
+  "role=button",
+  "role=tab aria-selected=true",
+  "role=checkbox aria-checked=true",
+  "data-testid=t",
+  "class=starred",
+  "style=display:block",
+  "style=display:inline-block",
+  "aria-disabled=true",
+  "aria-expanded=true",
 ];
 const ROLES = ["button", "link", "heading", "textbox", "checkbox", "listitem", "tab", "cell", "img", "option", "list"];
 
@@ -38,14 +61,15 @@ export function randomPage(random, { shadowRoots }) {
   const { pick, maybe, several, below } = random;
   let count = 0;
   const numbered = (html) => html.replace(/<\w+/g, (opening) => `${opening} data-n=${count++}`);
-  const content = (depth, inShadow) => several(4, () => {
-    if (depth === 0 || below(10) < 3) return below(3) > 0 ? pick(WORDS) : numbered(pick(LEAVES));
-    const opening = pick(TAGS);
-    const [tag] = opening.split(" ");
-    const hosts = shadowRoots && !inShadow && (tag === "div" || tag === "span") && below(3) === 0;
-    const start = numbered(`<${opening} ${maybe(60, () => pick(ATTRIBUTES))}>`);
-    return `${start}${hosts ? shadowRoot(depth - 1) : ""}${content(depth - 1, inShadow)}</${tag}>`;
-  }).join("");
+  const content = (depth, inShadow) =>
+    several(4, () => {
+      if (depth === 0 || below(10) < 3) return below(3) > 0 ? pick(WORDS) : numbered(pick(LEAVES));
+      const opening = pick(TAGS);
+      const [tag] = opening.split(" ");
+      const hosts = shadowRoots && !inShadow && (tag === "div" || tag === "span") && below(3) === 0;
+      const start = numbered(`<${opening} ${maybe(60, () => pick(ATTRIBUTES))}>`);
+      return `${start}${hosts ? shadowRoot(depth - 1) : ""}${content(depth - 1, inShadow)}</${tag}>`;
+    }).join("");
   const shadowRoot = (depth) => {
     const slot = maybe(70, () => numbered("<slot>three</slot>"));
     return `<template shadowrootmode=open>${slot}${numbered("<div>")}${content(depth, true)}</div></template>`;
@@ -59,14 +83,25 @@ export function randomCss(random, depth = 2) {
   const inner = () => randomCss(random, depth - 1);
   const sought = () => JSON.stringify(pick(SOUGHT));
   const simple = [
-    () => ":visible", () => `:has-text(${sought()})`, () => `:text(${sought()})`, () => `:text-is(${sought()})`,
-    () => ':text-matches("^o.e", "i")', () => ":first-child", () => ":nth-child(2n + 1)", () => "[title]", () => ".x",
+    () => ":visible",
+    () => `:has-text(${sought()})`,
+    () => `:text(${sought()})`,
+    () => `:text-is(${sought()})`,
+    () => ':text-matches("^o.e", "i")',
+    () => ":first-child",
+    () => ":nth-child(2n + 1)",
+    () => "[title]",
+    () => ".x",
   ];
   const nested = [
-    () => `:has(${inner()})`, () => `:has(${pick([">", "+", "~"])} ${randomCss(random, 0)})`, () => `:is(${inner()})`,
-    () => `:not(${inner()})`, () => `:nth-match(${pick(["div", "span", ".x"])}, ${1 + below(3)})`,
+    () => `:has(${inner()})`,
+    () => `:has(${pick([">", "+", "~"])} ${randomCss(random, 0)})`,
+    () => `:is(${inner()})`,
+    () => `:not(${inner()})`,
+    () => `:nth-match(${pick(["div", "span", ".x"])}, ${1 + below(3)})`,
   ];
-  const compound = () => pick(["div", "span", "*", "*", ".x", ".y", "b", "button", "li"]) +
+  const compound = () =>
+    pick(["div", "span", "*", "*", ".x", ".y", "b", "button", "li"]) +
     maybe(45, () => pick(depth > 0 && below(2) ? nested : simple)());
   const complex = () => compound() + maybe(45, () => pick([" ", " ", " > ", "+", " ~ "]) + compound());
   return below(5) ? complex() : several(3, complex).join(", ");
@@ -75,9 +110,16 @@ export function randomCss(random, depth = 2) {
 export function randomSelector(random) {
   const { pick, several, below } = random;
   const first = [
-    () => randomCss(random), () => randomCss(random), () => randomCss(random), () => `text=${pick(SOUGHT)}`,
-    () => `"${pick(SOUGHT)}"`, () => "text=/t[wh]/i", () => "data-testid=t", () => `//${pick(["div", "span", "b"])}`,
-    () => `role=${pick(ROLES)}`, () => `role=${pick(ROLES)}[name${pick(["=", "*=", "^="])}"${pick(SOUGHT)}" i]`,
+    () => randomCss(random),
+    () => randomCss(random),
+    () => randomCss(random),
+    () => `text=${pick(SOUGHT)}`,
+    () => `"${pick(SOUGHT)}"`,
+    () => "text=/t[wh]/i",
+    () => "data-testid=t",
+    () => `//${pick(["div", "span", "b"])}`,
+    () => `role=${pick(ROLES)}`,
+    () => `role=${pick(ROLES)}[name${pick(["=", "*=", "^="])}"${pick(SOUGHT)}" i]`,
     () => `${pick(["span", "button", "b"])}:${pick(["above", "below", "left-of", "right-of", "near"])}(.x)`,
   ];
   const later = [...first, () => `nth=${below(4) - 1}`, () => pick(["visible=true", "..", "> .x", ":scope + .x"])];
@@ -99,8 +141,11 @@ export function randomLocator(random, depth = 1) {
   ];
   const other = () => randomLocator(random, depth - 1);
   const refinements = [
-    ...searches, () => `filter({ ${pick(["hasText", "hasNotText"])}: ${text()} })`, () => "last()",
-    () => `filter({ ${pick(["has", "hasNot"])}: ${other()} })`, () => `${pick(["and", "or", "locator"])}(${other()})`,
+    ...searches,
+    () => `filter({ ${pick(["hasText", "hasNotText"])}: ${text()} })`,
+    () => "last()",
+    () => `filter({ ${pick(["has", "hasNot"])}: ${other()} })`,
+    () => `${pick(["and", "or", "locator"])}(${other()})`,
   ];
   return `page.${pick(searches)()}${depth > 0 ? maybe(50, () => `.${pick(refinements)()}`) : ""}`;
 }

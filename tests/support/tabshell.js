@@ -33,7 +33,12 @@ class Workspace {
   }
 
   get env() {
-    return { ...process.env, TABSHELL_HOME: this.home, TMPDIR: this.root, XDG_CONFIG_HOME: path.join(this.root, "config") };
+    return {
+      ...process.env,
+      TABSHELL_HOME: this.home,
+      TMPDIR: this.root,
+      XDG_CONFIG_HOME: path.join(this.root, "config"),
+    };
   }
 
   /** Writes files, by their paths relative to the working folder. */

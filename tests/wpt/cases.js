@@ -32,7 +32,12 @@ export async function checkPage(page, expect, url) {
     const elements = page.locator(selector);
     const cases = await elements.evaluateAll((all) => all.map((element) => ({ ...element.dataset })));
     for (const [index, { testname, [`expected${kind}`]: expected }] of cases.entries()) {
-      checks.push(assertions[kind](elements.nth(index), expected).then(() => null, () => testname));
+      checks.push(
+        assertions[kind](elements.nth(index), expected).then(
+          () => null,
+          () => testname,
+        ),
+      );
     }
   }
   const outcomes = await Promise.all(checks);

@@ -11,11 +11,7 @@ import { isElementNode, parentOrHost, styleOf, unclobbered } from "../dom.js";
  */
 export function layoutChainOf(element) {
   const chain = [];
-  for (
-    let /** @type {Element | null} */ link = element;
-    link;
-    link = slotOf(link) ?? parentOrHost(link)
-  ) {
+  for (let /** @type {Element | null} */ link = element; link; link = slotOf(link) ?? parentOrHost(link)) {
     chain.push(link);
   }
   return chain;

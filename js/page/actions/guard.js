@@ -22,7 +22,7 @@ let armedGuard;
 /** Listeners run in the order they were added, so these are added before the page's scripts can add theirs. */
 export function installGuard() {
   listenForGestures();
-    navigation.addEventListener("navigate", ({ downloadRequest }) => {
+  navigation.addEventListener("navigate", ({ downloadRequest }) => {
     if (downloadRequest !== null && armedGuard?.verdict === "hit") armedGuard.verdict = "download";
   });
   // `document.open()` removes every listener. A page's call is noticed by the root element going with them; one from

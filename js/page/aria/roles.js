@@ -15,54 +15,125 @@ const ARIA_ROLES = wordSet(`alert alertdialog application article banner blockqu
   region row rowgroup rowheader scrollbar search searchbox separator slider spinbutton status strong subscript
   superscript switch tab table tablist tabpanel term textbox time timer toolbar tooltip tree treegrid treeitem`);
 
-const ROLE_SYNONYMS = new Map([["image", "img"], ["directory", "list"]]);
+const ROLE_SYNONYMS = new Map([
+  ["image", "img"],
+  ["directory", "list"],
+]);
 
 /** The tags that may have each role. Where a tag is listed twice or has a `CONTEXTUAL_ROLES` rule, the rule decides. */
-const TAGS_BY_ROLE = new Map(Object.entries({
-  article: "article", banner: "header", blockquote: "blockquote", button: "button,input", caption: "caption",
-  cell: "td", checkbox: "input", code: "code", columnheader: "th", combobox: "select,input", complementary: "aside",
-  contentinfo: "footer", definition: "dd", deletion: "del,s", dialog: "dialog", document: "html", emphasis: "em",
-  figure: "figure", form: "form", gridcell: "td", group: "address,details,fieldset,hgroup,optgroup",
-  heading: "h1,h2,h3,h4,h5,h6", img: "img,svg", insertion: "ins", link: "a,area", list: "menu,ol,ul",
-  listbox: "datalist,select", listitem: "li", main: "main", mark: "mark", math: "math", meter: "meter",
-  navigation: "nav", option: "option", paragraph: "p", progressbar: "progress", radio: "input", region: "section",
-  row: "tr", rowgroup: "tbody,tfoot,thead", rowheader: "th", search: "search", searchbox: "input", separator: "hr",
-  slider: "input", spinbutton: "input", status: "output", strong: "strong", subscript: "sub", superscript: "sup",
-  table: "table", term: "dfn,dt", textbox: "input,textarea", time: "time",
-}));
+const TAGS_BY_ROLE = new Map(
+  Object.entries({
+    article: "article",
+    banner: "header",
+    blockquote: "blockquote",
+    button: "button,input",
+    caption: "caption",
+    cell: "td",
+    checkbox: "input",
+    code: "code",
+    columnheader: "th",
+    combobox: "select,input",
+    complementary: "aside",
+    contentinfo: "footer",
+    definition: "dd",
+    deletion: "del,s",
+    dialog: "dialog",
+    document: "html",
+    emphasis: "em",
+    figure: "figure",
+    form: "form",
+    gridcell: "td",
+    group: "address,details,fieldset,hgroup,optgroup",
+    heading: "h1,h2,h3,h4,h5,h6",
+    img: "img,svg",
+    insertion: "ins",
+    link: "a,area",
+    list: "menu,ol,ul",
+    listbox: "datalist,select",
+    listitem: "li",
+    main: "main",
+    mark: "mark",
+    math: "math",
+    meter: "meter",
+    navigation: "nav",
+    option: "option",
+    paragraph: "p",
+    progressbar: "progress",
+    radio: "input",
+    region: "section",
+    row: "tr",
+    rowgroup: "tbody,tfoot,thead",
+    rowheader: "th",
+    search: "search",
+    searchbox: "input",
+    separator: "hr",
+    slider: "input",
+    spinbutton: "input",
+    status: "output",
+    strong: "strong",
+    subscript: "sub",
+    superscript: "sup",
+    table: "table",
+    term: "dfn,dt",
+    textbox: "input,textarea",
+    time: "time",
+  }),
+);
 
 const ROLE_BY_TAG = new Map([...TAGS_BY_ROLE].flatMap(([role, tags]) => tags.split(",").map((tag) => [tag, role])));
 
-const ROLE_BY_INPUT_TYPE = new Map(Object.entries({
-  button: "button", checkbox: "checkbox", file: "button", image: "button", number: "spinbutton", radio: "radio",
-  range: "slider", reset: "button", search: "searchbox", submit: "button",
-}));
+const ROLE_BY_INPUT_TYPE = new Map(
+  Object.entries({
+    button: "button",
+    checkbox: "checkbox",
+    file: "button",
+    image: "button",
+    number: "spinbutton",
+    radio: "radio",
+    range: "slider",
+    reset: "button",
+    search: "searchbox",
+    submit: "button",
+  }),
+);
 
 const SECTIONING_CONTENT = `:is(article, aside, nav, section):not([role]),
   [role=article], [role=complementary], [role=navigation], [role=region]`;
 const SECTIONING_CONTENT_OR_MAIN = `${SECTIONING_CONTENT}, main:not([role]), [role=main]`;
 
 /** @type {Map<string, (element: Element) => string | null>} */
-const CONTEXTUAL_ROLES = new Map(Object.entries({
-  a: linkRole,
-  area: linkRole,
-  aside: (element) => (hasAuthorName(element) || !enclosing(element, SECTIONING_CONTENT) ? "complementary" : null),
-  footer: (element) => (enclosing(element, SECTIONING_CONTENT_OR_MAIN) ? null : "contentinfo"),
-  form: (element) => (hasAuthorName(element) ? "form" : null),
-  header: (element) => (enclosing(element, SECTIONING_CONTENT_OR_MAIN) ? null : "banner"),
-  img: imageRole,
-  input: inputRole,
-  section: (element) => (hasAuthorName(element) ? "region" : null),
-  select: selectRole,
-  td: dataCellRole,
-  th: headerCellRole,
-}));
+const CONTEXTUAL_ROLES = new Map(
+  Object.entries({
+    a: linkRole,
+    area: linkRole,
+    aside: (element) => (hasAuthorName(element) || !enclosing(element, SECTIONING_CONTENT) ? "complementary" : null),
+    footer: (element) => (enclosing(element, SECTIONING_CONTENT_OR_MAIN) ? null : "contentinfo"),
+    form: (element) => (hasAuthorName(element) ? "form" : null),
+    header: (element) => (enclosing(element, SECTIONING_CONTENT_OR_MAIN) ? null : "banner"),
+    img: imageRole,
+    input: inputRole,
+    section: (element) => (hasAuthorName(element) ? "region" : null),
+    select: selectRole,
+    td: dataCellRole,
+    th: headerCellRole,
+  }),
+);
 
 /** The parents whose `role="none"` passes down to each tag. */
-const REQUIRED_OWNERS = new Map(Object.entries({
-  dd: ["dl", "div"], div: ["dl"], dt: ["dl", "div"], li: ["menu", "ol", "ul"], tbody: ["table"], td: ["tr"],
-  tfoot: ["table"], th: ["tr"], thead: ["table"], tr: ["table", "tbody", "tfoot", "thead"],
-}));
+const REQUIRED_OWNERS = new Map(
+  Object.entries({
+    dd: ["dl", "div"],
+    div: ["dl"],
+    dt: ["dl", "div"],
+    li: ["menu", "ol", "ul"],
+    tbody: ["table"],
+    td: ["tr"],
+    tfoot: ["table"],
+    th: ["tr"],
+    thead: ["table"],
+    tr: ["table", "tbody", "tfoot", "thead"],
+  }),
+);
 
 const GLOBAL_ARIA_ATTRIBUTES = wordSet(`aria-atomic aria-busy aria-controls aria-current aria-describedby aria-details
   aria-dropeffect aria-flowto aria-grabbed aria-hidden aria-keyshortcuts aria-label aria-labelledby aria-live aria-owns
@@ -120,7 +191,11 @@ function implicitRole(element) {
 function explicitRole(element, implicit) {
   const words = attributeOf(element, "role");
   if (!words) return null;
-  const roles = words.toLowerCase().split(/[ \t\n\f\r]+/).filter(isKnownRole).map(canonicalRole);
+  const roles = words
+    .toLowerCase()
+    .split(/[ \t\n\f\r]+/)
+    .filter(isKnownRole)
+    .map(canonicalRole);
   // A landmark that needs a name and lacks one gives way to any other role that the element has.
   const usable = roles.find((role) => (role !== "region" && role !== "form") || hasAuthorName(element));
   return usable ?? implicit ?? roles[0] ?? null;

@@ -8,7 +8,15 @@ import { accessibleChildren } from "./relations.js";
 import { isPresentational, roleOf } from "./roles.js";
 import { isSecretField } from "./secrets.js";
 import {
-  ROLES_WITH_STATE, checkedOf, expandedOf, exposureOf, invalidOf, isDisabled, levelOf, pressedOf, requiredOf,
+  ROLES_WITH_STATE,
+  checkedOf,
+  expandedOf,
+  exposureOf,
+  invalidOf,
+  isDisabled,
+  levelOf,
+  pressedOf,
+  requiredOf,
   selectedOf,
 } from "./states.js";
 
@@ -45,8 +53,14 @@ export const SECRET_MASK = "••••••";
 
 /** @type {[keyof typeof ROLES_WITH_STATE, (element: Element) => unknown][]} */
 const TREE_STATES = [
-  ["checked", checkedOf], ["disabled", isDisabled], ["expanded", expandedOf], ["invalid", invalidOf],
-  ["level", levelOf], ["pressed", pressedOf], ["required", requiredOf], ["selected", selectedOf],
+  ["checked", checkedOf],
+  ["disabled", isDisabled],
+  ["expanded", expandedOf],
+  ["invalid", invalidOf],
+  ["level", levelOf],
+  ["pressed", pressedOf],
+  ["required", requiredOf],
+  ["selected", selectedOf],
 ];
 
 const treeStatesOf = memoized((/** @type {string} */ role) => {
@@ -66,7 +80,7 @@ export function treeOf(element, lens) {
     const visits = [{ nodes: [element], next: 0, branch: top, ownsBranch: true, withText: false, closingText: "" }];
     // Only an element with an id can be reached twice, the second time through `aria-owns`.
     const reached = new Set();
-    for (let visit; (visit = visits.at(-1)); ) {
+    for (let visit; (visit = visits.at(-1));) {
       const node = visit.nodes[visit.next++];
       if (node === undefined) {
         finishVisit(visit);

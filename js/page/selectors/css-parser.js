@@ -29,13 +29,31 @@ const CSS_ATTRIBUTE = /\[(?:"(?:[^"\\]|\\[^])*"|'(?:[^'\\]|\\[^])*'|\\[^]|[^\]"'
 const CSS_FINAL_NUMBER = /[+-]?\d+(?:\.\d+)?(?=\s*\))/y;
 
 /** What to write in place of the pseudo-classes of other tools. */
-const FOREIGN_PSEUDO_CLASSES = new Map(Object.entries({
-  contains: ':has-text("…")', icontains: ':has-text("…")', eq: ".nth(index)", nth: ".nth(index)", first: ".first()",
-  last: ".last()", gt: ":nth-child(n + …)", lt: ":nth-child(-n + …)", even: ":nth-child(even)",
-  hidden: ":not(:visible)", selected: ":checked", parent: ":not(:empty)", input: ":is(input, select, textarea, button)",
-  header: 'getByRole("heading")', button: 'getByRole("button")', checkbox: "[type=checkbox]", radio: "[type=radio]",
-  submit: "[type=submit]", password: "[type=password]", file: "[type=file]", odd: ":nth-child(odd)",
-}));
+const FOREIGN_PSEUDO_CLASSES = new Map(
+  Object.entries({
+    contains: ':has-text("…")',
+    icontains: ':has-text("…")',
+    eq: ".nth(index)",
+    nth: ".nth(index)",
+    first: ".first()",
+    last: ".last()",
+    gt: ":nth-child(n + …)",
+    lt: ":nth-child(-n + …)",
+    even: ":nth-child(even)",
+    hidden: ":not(:visible)",
+    selected: ":checked",
+    parent: ":not(:empty)",
+    input: ":is(input, select, textarea, button)",
+    header: 'getByRole("heading")',
+    button: 'getByRole("button")',
+    checkbox: "[type=checkbox]",
+    radio: "[type=radio]",
+    submit: "[type=submit]",
+    password: "[type=password]",
+    file: "[type=file]",
+    odd: ":nth-child(odd)",
+  }),
+);
 
 /**
  * @param {Scanner} scanner
@@ -158,11 +176,15 @@ function parsePseudoArguments(scanner, name, depth) {
   const string = () => unescapeCss(scanner.expect(QUOTED_STRING, `a quoted string in :${name}()`).slice(1, -1));
   const comma = () => scanner.take(/\s*,\s*/y);
   switch (name) {
-    case "is": case "not": case "has": case "light":
+    case "is":
+    case "not":
+    case "has":
+    case "light":
       return { kind: name, list: list() };
     case "where":
       return { kind: "is", list: list() };
-    case "text": case "has-text":
+    case "text":
+    case "has-text":
       open();
       return { kind: name, pattern: { text: string(), exact: false } };
     case "text-is":
@@ -176,7 +198,11 @@ function parsePseudoArguments(scanner, name, depth) {
       comma();
       return { kind: name, list: among, index: Number(scanner.expect(/[1-9]\d*/y, "an index from 1 in :nth-match()")) };
     }
-    case "above": case "below": case "left-of": case "right-of": case "near": {
+    case "above":
+    case "below":
+    case "left-of":
+    case "right-of":
+    case "near": {
       const anchors = list();
       const limit = comma() ? Number(scanner.expect(CSS_FINAL_NUMBER, "a distance in pixels")) : undefined;
       return { kind: "layout", direction: name, list: anchors, limit };

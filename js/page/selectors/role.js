@@ -4,7 +4,14 @@ import { mayBeNamed } from "../aria/name-filter.js";
 import { descriptionOf, nameIncludingHidden, nameOf } from "../aria/names.js";
 import { canonicalRole, isKnownRole, roleCandidatesSelector, roleOf } from "../aria/roles.js";
 import {
-  ROLES_WITH_STATE, checkedOf, expandedOf, isDisabled, isHiddenFromAria, levelOf, pressedOf, selectedOf,
+  ROLES_WITH_STATE,
+  checkedOf,
+  expandedOf,
+  isDisabled,
+  isHiddenFromAria,
+  levelOf,
+  pressedOf,
+  selectedOf,
 } from "../aria/states.js";
 import { Failure, normalizeSpace, patternTest, quote } from "../dom.js";
 import { QUOTED_STRING, unquote } from "./scanner.js";
@@ -17,13 +24,21 @@ import { selectDeep } from "./shadow.js";
 /** @typedef {{ kind: "role", role: string } & RoleFilter} RoleStep */
 
 const ROLE_STATE_READERS = /** @type {const} */ ([
-  ["checked", checkedOf], ["disabled", isDisabled], ["expanded", expandedOf], ["level", levelOf],
-  ["pressed", pressedOf], ["selected", selectedOf],
+  ["checked", checkedOf],
+  ["disabled", isDisabled],
+  ["expanded", expandedOf],
+  ["level", levelOf],
+  ["pressed", pressedOf],
+  ["selected", selectedOf],
 ]);
 
 /** What each operator of `[name*="…"]` allows before and after the text, as regular expressions. */
 const ATTRIBUTE_OPERATORS = new Map([
-  ["=", ["^", "$"]], ["*=", ["", ""]], ["^=", ["^", ""]], ["$=", ["", "$"]], ["|=", ["^", "($|-)"]],
+  ["=", ["^", "$"]],
+  ["*=", ["", ""]],
+  ["^=", ["^", ""]],
+  ["$=", ["", "$"]],
+  ["|=", ["^", "($|-)"]],
   ["~=", ["(^| )", "($| )"]],
 ]);
 

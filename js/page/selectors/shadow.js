@@ -13,7 +13,7 @@ export const treesWithin = memoized((scope) => {
   const trees = [];
   /** @type {ParentNode[]} */
   const pending = [scope];
-  for (let tree; (tree = pending.pop()); ) {
+  for (let tree; (tree = pending.pop());) {
     trees.push(tree);
     for (const root of shadowRootsBelow(tree).toReversed()) pending.push(root);
     const own = isElementNode(tree) && unclobbered(tree).shadowRoot;
@@ -78,7 +78,7 @@ export function inDocumentOrder(elements) {
   const onTheWay = withAncestors(wanted);
   const pending = [...onTheWay].filter((element) => !parentOrHost(element)).reverse();
   const sorted = [];
-  for (let element; (element = pending.pop()); ) {
+  for (let element; (element = pending.pop());) {
     if (wanted.has(element)) sorted.push(element);
     for (const child of childElementsDeep(element).reverse()) if (onTheWay.has(child)) pending.push(child);
   }

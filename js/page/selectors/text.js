@@ -2,7 +2,15 @@
 
 import { labelsOf, referencedElements, shadowRootsBelow } from "../aria/relations.js";
 import {
-  attributeOf, childNodesOf, isElementNode, memoized, normalizeSpace, parentOrHost, patternTest, tagOf, unclobbered,
+  attributeOf,
+  childNodesOf,
+  isElementNode,
+  memoized,
+  normalizeSpace,
+  parentOrHost,
+  patternTest,
+  tagOf,
+  unclobbered,
 } from "../dom.js";
 import { childElementsDeep, selectDeep, selectLight, treesWithin, withAncestors } from "./shadow.js";
 
@@ -27,7 +35,7 @@ export const textOf = memoized((element) => {
   let text = "";
   /** @type {Node[]} */
   const pending = [element];
-  for (let node; (node = pending.pop()); ) {
+  for (let node; (node = pending.pop());) {
     if (node instanceof Text) text += node.data;
     if (!isElementNode(node)) continue;
     const view = unclobbered(node);
@@ -103,14 +111,23 @@ export function selectByText(scope, pattern) {
  * @param {string} text
  */
 export function textCandidates(scope, text) {
-  const word = normalizeSpace(text).toLowerCase().split(" ").reduce((a, b) => (b.length > a.length ? b : a));
+  const word = normalizeSpace(text)
+    .toLowerCase()
+    .split(" ")
+    .reduce((a, b) => (b.length > a.length ? b : a));
   const mayHold = (/** @type {Element} */ element) => {
-    return !word || textOf(element).replace(/[\u200b\u00ad]/g, "").toLowerCase().includes(word);
+    return (
+      !word ||
+      textOf(element)
+        .replace(/[\u200b\u00ad]/g, "")
+        .toLowerCase()
+        .includes(word)
+    );
   };
   const candidates = [];
   for (const tree of treesWithin(scope)) {
     const pending = isElementNode(tree) ? [tree] : [...tree.children].reverse();
-    for (let element; (element = pending.pop()); ) {
+    for (let element; (element = pending.pop());) {
       if (!mayHold(element)) continue;
       candidates.push(element);
       let child = unclobbered(element).lastElementChild;

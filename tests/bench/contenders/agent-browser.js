@@ -25,7 +25,8 @@ export const agentBrowser = {
     let opened = false;
     return Object.assign(driver, {
       // It runs no script without a browser.
-      answerWithoutBrowser: async () => checkIncludes(await runCommand(BINARY, ["--version"], options), ["agent-browser"]),
+      answerWithoutBrowser: async () =>
+        checkIncludes(await runCommand(BINARY, ["--version"], options), ["agent-browser"]),
       async open(url) {
         opened = true;
         return (await data("open", url)).title;
