@@ -27,6 +27,12 @@ export interface Globals {
   secret(name: string): Secret;
   /** Lists and calls skills. */
   skills: Skills;
+  /** An HTTP request from outside the browser, under the site rules and without its cookies. */
+  fetch: typeof fetch;
+  /** The classes that go with `fetch`. */
+  Headers: typeof Headers;
+  Request: typeof globalThis.Request;
+  Response: typeof globalThis.Response;
   /** Shows an image, or prints any other value. */
   display(value: unknown): Promise<void>;
 }
