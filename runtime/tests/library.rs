@@ -52,7 +52,7 @@ async fn output_streams_and_a_dropped_cell_is_cancelled() {
 #[tokio::test]
 async fn two_sessions_share_nothing() {
     let ((first, _first_root), (second, _second_root)) = (start(), start());
-    first.run(Cell::new("const secret = 1")).await;
-    assert_eq!(second.run(Cell::new("typeof secret")).await.output, "undefined");
+    first.run(Cell::new("const onlyInFirst = 1")).await;
+    assert_eq!(second.run(Cell::new("typeof onlyInFirst")).await.output, "undefined");
     tokio::join!(first.close(), second.close());
 }
