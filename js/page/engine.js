@@ -2,12 +2,12 @@
 
 import { nextChange } from "./actions/changes.js";
 import { changesDrawn, noteChange } from "./actions/drawing.js";
-import { aimThroughFrame, frameOwnerById, matrixOfFrame } from "./actions/frames.js";
+import { aimThroughFrame, frameOwnerById, matrixOfFrame, wakeLazyFrame } from "./actions/frames.js";
 import { installGuard, takeVerdict } from "./actions/guard.js";
-import { keysHeard } from "./actions/keys-heard.js";
 import { MISSING_PROBLEM, matchesOf, singleMatch } from "./actions/matches.js";
 import { performOperation } from "./actions/operations.js";
 import { elementFor, wrongElement } from "./actions/targets.js";
+import { fillWasRefused, keysHeard } from "./actions/typing-heard.js";
 import { focusIsSecret, secretAtFocus } from "./aria/secrets.js";
 import { Failure, tagOf, withCaches } from "./dom.js";
 import { adopt, nodeById, release } from "./nodes.js";
@@ -51,6 +51,7 @@ function runCall({ steps, strict, operation }) {
   const owner = elementFor(match);
   if (!["iframe", "frame", "object", "embed"].includes(tagOf(owner)))
     throw wrongElement(owner, "An <iframe> was expected");
+  wakeLazyFrame(owner);
   return { enterFrame: { node: adopt(owner), consumed: boundary + 1 } };
 }
 
@@ -92,6 +93,7 @@ const pageEngine = {
   aimThrough: (call) => replyOf(() => aimThroughFrame(call)),
   verdict: takeVerdict,
   keysHeard,
+  fillWasRefused,
   focusIsSecret,
   secretAtFocus,
   element: nodeById,

@@ -156,7 +156,9 @@ export interface Engine<Node = unknown> {
    */
   verdict(): "hit" | "download" | "slipped" | "unseen" | { swallowed: Problem };
   /** Since an element was last focused for typing. */
-  keysHeard(): number;
+  keysHeard(): KeysHeard;
+  /** Whether the plain field that was last made ready for a fill is still exactly as it was. */
+  fillWasRefused(): Promise<boolean>;
   /** Whether text typed now must stay out of the journal. */
   focusIsSecret(): boolean;
   /** What to strike if a person types now. `null` where the focus is elsewhere, or on an ordinary field. */
@@ -208,4 +210,11 @@ export interface TreeNode {
   /** What the page's code calls a control that has no name. */
   hint?: string;
   tag?: string;
+}
+
+export interface KeysHeard {
+  count: number;
+  /** Those that went to no field, because theirs had left the page. */
+  astray: number;
+  isTextField: boolean;
 }

@@ -48,7 +48,8 @@ pub async fn on_browser(
         Request::NameSession(name) => write(&tabs.name_session(shared, name)?),
         Request::Listen { topic, on } => {
             shared.outbox.listen(None, topic, on);
-            let following = try_join_all(tabs.held().iter().map(|tab| tab.follow_listeners(topic)));
+            let held = tabs.held();
+            let following = try_join_all(held.iter().map(|tab| tab.follow_listeners(topic)));
             nothing(try_join(following, shared.prepare_for_popups()).await)
         }
         Request::Configure(setting) => {
@@ -105,7 +106,7 @@ pub async fn on_tab(driver: &Driver<'_>, request: TabRequest) -> Result<String> 
             TabRequest::Navigate { to, until } => {
                 write(&driver.between_documents(|| driver.navigate_within_policy(&to, until)).await?)
             }
-            TabRequest::Dialog => write(&tab.state.lock().dialog),
+            TabRequest::Dialog => write(&tab.open_dialog().await),
             TabRequest::AnswerDialog { id, accept, text } => write(&tab.answer_dialog(Some(id), accept, text).await?),
             TabRequest::Listen { topic, on } => {
                 shared.outbox.listen(Some(tab.id), topic, on);

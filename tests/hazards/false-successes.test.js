@@ -122,3 +122,79 @@ test(
     assert.deepEqual([status, /cannot write to standard output/.test(stderr)], [1, true]);
   },
 );
+
+test("clear() empties a field that lets only Backspace through", async () => {
+  await it.open(`<input value=123 onkeydown="return /^(\\d|Backspace)$/.test(event.key)">`);
+  await it.output(`await page.locator("input").clear()`);
+  assert.equal(await it.value(`page.inputValue("input")`), "");
+});
+
+for (const field of [
+  "<input value=7 HANDLER>",
+  "<input type=number value=7 HANDLER>",
+  "<textarea HANDLER>7</textarea>",
+]) {
+  test(`fill fails if the page cancels the change of ${field}`, async () => {
+    await it.open(field.replace("HANDLER", `id=field onbeforeinput="return false"`));
+    for (const text of ["", "12"])
+      assert.equal((await it.failure(`page.fill("#field", "${text}")`)).code, "wrong-state");
+    await it.output(`await page.fill("#field", "7"); await page.fill("#field", "12", { force: true })`);
+  });
+}
+
+for (const [name, [handler, left]] of Object.entries({
+  "makes the change itself, later": [`onbeforeinput="setTimeout(() => value = '(12)'); return false"`, "(12)"],
+  "finds its mask filled already": [`onbeforeinput="setSelectionRange(3, 3); return false"`, "1-2"],
+  "puts the old text back": [`oninput="value = '1-2'; select()"`, "1-2"],
+})) {
+  test(`fill succeeds if the page ${name}`, async () => {
+    await it.open(`<input value=1-2 ${handler}>`);
+    await it.output(`await page.fill("input", "12")`);
+    assert.equal(await it.value(`page.inputValue("input")`), left);
+  });
+}
+
+test("typing fails if its field is replaced midway, but not if the focus is handed on", async () => {
+  await it.open(
+    `<input id=lost oninput="outerHTML = '<input>'"><input id=code oninput="next.focus(); this.remove()"><input id=next>`,
+  );
+  const { code, outcome } = await it.failure(`page.locator("#lost").pressSequentially("hello")`);
+  assert.deepEqual([code, outcome], ["detached", "unknown"]);
+  await it.output(`await page.locator("#code").pressSequentially("123")`);
+  assert.equal(await it.value(`page.inputValue("#next")`), "23");
+});
+
+for (const type of ["date", "color"]) {
+  test(`no key for another field is lost to an open ${type} picker`, async () => {
+    await it.open(`<input id=picked type=${type} onclick="showPicker()"><p style=height:400px></p><input id=field>`);
+    await it.output(`await page.click("#picked"); await page.waitForSelector("#picked:open")`);
+    assert.equal((await it.failure(`page.locator("#field").pressSequentially("abc")`)).code, "missed");
+    await it.output(`await page.click("#field"); await page.locator("#field").pressSequentially("abc")`);
+    assert.equal(await it.value(`page.inputValue("#field")`), "abc");
+  });
+}
+
+test("check() does not vouch for a box whose dialog is still open", async () => {
+  await it.open(`<input type=checkbox onclick="return confirm('Sure?')">`);
+  const { code, outcome } = await it.failure(`page.check("input")`);
+  assert.deepEqual([code, outcome], ["dialog-open", "unknown"]);
+  await it.output(`await (await tab.getJsDialog()).dismiss()`);
+  await it.output(`const [dialog] = await Promise.all([page.waitForEvent("dialog"), page.check("input")])`);
+  await it.output(`await dialog.accept()`);
+  assert.equal(await it.value(`page.isChecked("input")`), true);
+});
+
+test("a loop on getJsDialog() meets each dialog of a row", async () => {
+  await it.open(`<button onclick="for (let n = 0; n < 15; n++) confirm(n)">Ask</button>`);
+  await it.output(`await page.click("button");
+    let answered = 0;
+    for (let dialog; (dialog = await tab.getJsDialog()); answered++) await dialog.accept()`);
+  assert.equal(await it.value("answered"), 15);
+});
+
+test("a lazy frame far below is reached", async () => {
+  const inner = it.server.cross.html(`<button onclick="textContent = 'Done'">Go</button>`);
+  await it.open(`<iframe loading=lazy style="margin-top:12000px" src="${inner}"></iframe>`);
+  await it.output(`const button = page.frameLocator("iframe").locator("button"); await button.click()`);
+  assert.equal(await it.value("button.textContent()"), "Done");
+});

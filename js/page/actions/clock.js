@@ -1,11 +1,16 @@
 // The engine's only source of frames and delays. It also notices when the page asks for either: the ids of timers
 // and of animation frames count up across all worlds, so a gap between two of ours is a request of the page's.
 
-let lastOwnFrameId = 0;
-let lastOwnTimerId = 0;
-let pageFrameRequestSeenAt = -Infinity;
-let pageTimerSeenAt = -Infinity;
+const frames = { lastOwnId: 0, pageSeenAt: -Infinity };
+const timers = { ...frames };
 let pageRequestsSeen = 0;
+
+/** @param {typeof frames} series @param {number} id */
+function noteOwnRequest(series, id) {
+  if (id > series.lastOwnId + 1) [series.pageSeenAt, pageRequestsSeen] = [performance.now(), pageRequestsSeen + 1];
+  series.lastOwnId = id;
+  return id;
+}
 
 /**
  * Unlike `setTimeout`, this also runs in a frame whose sandbox forbids scripts.
@@ -26,10 +31,7 @@ export function pauseFor(milliseconds) {
 
 /** @param {() => void} callback */
 export function runInNextFrame(callback) {
-  const id = requestAnimationFrame(callback);
-  if (id > lastOwnFrameId + 1) [pageFrameRequestSeenAt, pageRequestsSeen] = [performance.now(), pageRequestsSeen + 1];
-  lastOwnFrameId = id;
-  return id;
+  return noteOwnRequest(frames, requestAnimationFrame(callback));
 }
 
 /** How long to wait for a frame. None comes to a hidden tab, or to a cross-site frame that is off screen. */
@@ -51,7 +53,7 @@ export function nextFrameOrGiveUp() {
 export function pageScheduling() {
   cancelAnimationFrame(runInNextFrame(() => {}));
   clearTimeout(queueOwnTimer(() => {}));
-  return { frameAt: pageFrameRequestSeenAt, timerAt: pageTimerSeenAt };
+  return { frameAt: frames.pageSeenAt, timerAt: timers.pageSeenAt };
 }
 
 /**
@@ -73,7 +75,7 @@ export function afterEffectsOf(cause) {
  */
 export function dueTimersRun() {
   return new Promise((resolve) => {
-    if (pageTimerSeenAt === -Infinity) return resolve();
+    if (timers.pageSeenAt === -Infinity) return resolve();
     queueOwnTimer(resolve);
     runAfter(framePatience(), resolve);
   });
@@ -82,8 +84,5 @@ export function dueTimersRun() {
 /** @param {() => void} callback */
 function queueOwnTimer(callback) {
   // With no delay at all, it would go ahead of the timers that have one.
-  const id = setTimeout(callback, 1);
-  if (id > lastOwnTimerId + 1) [pageTimerSeenAt, pageRequestsSeen] = [performance.now(), pageRequestsSeen + 1];
-  lastOwnTimerId = id;
-  return id;
+  return noteOwnRequest(timers, setTimeout(callback, 1));
 }

@@ -139,3 +139,9 @@ function ownTransformOf({ rotate, scale, transform }) {
 function linearPartOf({ a, b, c, d }) {
   return new DOMMatrix([a, b, c, d, 0, 0]);
 }
+
+/** A lazy frame loads only once it is near the screen. @param {Element} owner */
+export function wakeLazyFrame(owner) {
+  if (!(owner instanceof HTMLIFrameElement) || owner.loading !== "lazy" || !owner.src.startsWith("http")) return;
+  if (owner.contentDocument?.URL === "about:blank") owner.scrollIntoView({ block: "nearest", behavior: "instant" });
+}

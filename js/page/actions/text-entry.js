@@ -3,8 +3,8 @@
 import { focusIsSecret, focusedElement, isSecretField } from "../aria/secrets.js";
 import { Failure, unclobbered } from "../dom.js";
 import { afterEffectsOf } from "./clock.js";
-import { listenForKeys } from "./keys-heard.js";
 import { announceNewValue, controlFor, isRichText, obstacleTo, wrongElement } from "./targets.js";
+import { listenForEdit, listenForKeys } from "./typing-heard.js";
 
 /** @import { Reply } from "../protocol.d.ts" */
 
@@ -35,20 +35,22 @@ export function prepareFill(node, { value, force }) {
   }
   // A page may answer the focus a moment later, by moving it or the caret, or by replacing the field.
   const effects = afterEffectsOf(() => selectContentsOf(control));
-  if (!effects) return readinessOf(control, force);
+  if (!effects) return readinessOf(control, value, force);
   return effects.then(() => {
     if (receivesTyping(control)) selectContentsOf(control);
-    return readinessOf(control, force);
+    return readinessOf(control, value, force);
   });
 }
 
 /**
  * The text goes wherever the focus is, which must never be some other field.
  * @param {Element} control
+ * @param {string} text
  * @param {boolean} force
  * @returns {Reply}
  */
-function readinessOf(control, force) {
+function readinessOf(control, text, force) {
+  listenForEdit(control, text);
   if (receivesTyping(control) || force) return { done: ["type", focusIsSecret()] };
   const message = "does not keep the focus: it is inert or behind a modal dialog, or the page moves the focus away";
   return { notReady: { code: "wrong-state", message } };
@@ -85,7 +87,7 @@ export function focusNode(node, { forTyping }) {
   if (forTyping && !hadFocus && element instanceof HTMLInputElement && element.selectionStart !== null) {
     element.setSelectionRange(0, 0);
   }
-  if (forTyping) listenForKeys();
+  if (forTyping) listenForKeys(element, isTextField(element));
   return { done: forTyping ? focusIsSecret() : null };
 }
 
@@ -102,6 +104,12 @@ export function blurNode(node) {
 export function holdsFocus(element) {
   const root = unclobbered(element).getRootNode();
   return (root instanceof Document || root instanceof ShadowRoot) && root.activeElement === element;
+}
+
+/** An input with a list of suggestions shares its keys with that list. @param {Element} element */
+function isTextField(element) {
+  if (element instanceof HTMLInputElement) return TYPED_INPUT_TYPES.includes(element.type) && !element.list;
+  return element instanceof HTMLTextAreaElement || isRichText(element);
 }
 
 /** @param {Node} node */

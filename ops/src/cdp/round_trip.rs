@@ -1,6 +1,7 @@
 //! Waits for a page to catch up, by a command that changes nothing and that the page's own process must answer.
 
 use super::{Reply, Session, runtime};
+use crate::error::Result;
 
 impl Session {
     /// Resolves once the page has dealt with all that was sent before. A navigation under way holds it back.
@@ -9,7 +10,7 @@ impl Session {
     }
 
     /// The same, in order with the events, and whether or not the page is still there.
-    pub fn after_round_trip(&self, then: impl FnOnce() + Send + 'static) {
-        self.send_then(runtime::GetIsolateIdParams::default(), |_| then());
+    pub fn after_round_trip(&self, then: impl FnOnce(Result<()>) + Send + 'static) {
+        self.send_then(runtime::GetIsolateIdParams::default(), |reply| then(reply.map(drop)));
     }
 }

@@ -1,7 +1,6 @@
-//! Text, keys, options and files for form controls.
+//! The focus, options and files of form controls.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -9,18 +8,15 @@ use tokio::sync::MutexGuard;
 
 use super::engine::{Operation, Stretch};
 use super::locate::{Attempt, Found, Target};
-use super::{Delivery, Driver, upload};
+use super::{Driver, upload};
 use crate::cdp::dom;
 use crate::cdp::remote::{CallFunction, Remote};
 use crate::codes;
 use crate::error::{Outcome, Result};
-use crate::input::keys::Key;
-use crate::input::{KeyboardAction, keystrokes};
+use crate::input::KeyboardAction;
 use crate::json::Raw;
 use crate::tab::document::Element;
-use crate::tab::frames::Counts;
 
-const FOCUS_PATIENCE: Duration = Duration::from_secs(1);
 /// The browser lists a folder in its own time.
 const UNTIL_CHOSEN: &str = "function (node) {
     return new Promise((done) => ['change', 'cancel'].forEach((type) => this.element(node).addEventListener(type, () => done(), { once: true })));
@@ -60,76 +56,9 @@ impl Driver<'_> {
         Ok(self.take_turn(target, operation).await?.map(|(found, _)| found.value))
     }
 
-    async fn fill(&self, target: &Target, value: &str, force: bool) -> Result<()> {
-        #[derive(Deserialize, PartialEq)]
-        #[serde(rename_all = "lowercase")]
-        enum Next {
-            Set,
-            Type,
-        }
-        let prepared = self.take_turn::<(Next, bool)>(target, Operation::Fill { value, force }).await?;
-        let (found, _turn) = prepared.ok_or_else(|| self.interruption())?;
-        let (next, is_secret) = found.value;
-        self.progress.set_field_is_secret(Some(is_secret));
-        match next {
-            Next::Set => Ok(()),
-            Next::Type if value.is_empty() => self.press(vec![Key::named("Delete")?], 0.0).await.map(drop),
-            Next::Type => self.insert_text(value).await.map(drop),
-        }
-    }
-
-    /// Sends keys to wherever the focus is. The journal hides their text unless the page vouches for that field.
-    pub async fn send_keys_to_focus(&self, keys: &KeyboardAction) -> Result<Delivery> {
-        if keys.text().is_some() && self.shared.journal.is_on() {
-            let ask = async { self.document(self.frame).await?.ask("focusIsSecret", Remote::default()).await };
-            self.progress
-                .set_field_is_secret(tokio::time::timeout(FOCUS_PATIENCE, ask).await.ok().and_then(Result::ok));
-        }
-        self.use_keyboard(keys).await
-    }
-
-    async fn send_keys(&self, target: &Target, keys: &KeyboardAction) -> Result<Delivery> {
-        let before = self.navigation_counts();
-        let focused = self.take_turn::<bool>(target, Operation::Focus { for_typing: true }).await?;
-        let (Found { value: is_secret, document }, turn) = focused.ok_or_else(|| self.interruption())?;
-        self.progress.set_field_is_secret(Some(is_secret));
-        let delivery = self.use_keyboard(keys).await?;
-        let heard = async {
-            let _turn = turn;
-            match (document.ask("keysHeard", Remote::default()).await, keys) {
-                (Ok(0), KeyboardAction::Press { .. }) => self.check_takes_input(Some(Outcome::NotSent)).await,
-                (Ok(heard), KeyboardAction::Type { text, .. })
-                    if keystrokes(text).filter_map(|it| it.1).count() > heard =>
-                {
-                    self.check_takes_input(Some(Outcome::Unknown)).await
-                }
-                _ => Ok(()),
-            }
-        };
-        self.catch_up(delivery, before, heard).await
-    }
-
-    /// Follows the navigation, if any, that input has caused since `before`. Input is acknowledged apart from the events
-    /// that tell what it caused, so this first waits for an `answer` of the page's.
-    pub(super) async fn catch_up(
-        &self,
-        delivery: Delivery,
-        before: Counts,
-        answer: impl Future<Output = Result<()>>,
-    ) -> Result<Delivery> {
-        if delivery == Delivery::Interrupted {
-            return Ok(delivery);
-        }
-        let caught_up = async {
-            tokio::select! { answer = answer => answer, () = self.navigation_begins(before) => Ok(()) }
-        };
-        self.unless_interrupted(caught_up).await.transpose()?;
-        self.follow_effects(before).await
-    }
-
     /// Does an operation that moves the focus, and keeps other actions from moving it until the guard is dropped.
     /// `None` if the page answered it with a dialog.
-    async fn take_turn<T: DeserializeOwned>(
+    pub(super) async fn take_turn<T: DeserializeOwned>(
         &self,
         target: &Target,
         operation: Operation<'_>,

@@ -19,6 +19,7 @@ pub mod secret;
 mod silence;
 mod snapshot;
 mod supervise;
+mod typing;
 mod upload;
 pub mod view;
 mod webmcp;

@@ -228,6 +228,30 @@ impl Driver<'_> {
         self.tab.state.lock().frames.get(&self.tab.main_frame).map(|frame| frame.counts).unwrap_or_default()
     }
 
+    /// Follows the navigation, if any, that input has caused since `before`. Input is acknowledged apart from the events
+    /// that tell what it caused, so this first waits for an `answer` of the page's.
+    pub(super) async fn catch_up(
+        &self,
+        delivery: Delivery,
+        before: Counts,
+        answer: impl Future<Output = Result<()>>,
+    ) -> Result<Delivery> {
+        if delivery == Delivery::Interrupted {
+            return Ok(delivery);
+        }
+        self.unless_page_moves_on(before, answer).await.transpose()?;
+        self.follow_effects(before).await
+    }
+
+    /// A dialog or a navigation holds back the page's answer to a question about the last input.
+    pub(super) async fn unless_page_moves_on<T>(&self, before: Counts, answer: impl Future<Output = T>) -> Option<T> {
+        tokio::select! {
+            biased;
+            answer = self.unless_interrupted(answer) => answer,
+            () = self.navigation_begins(before) => None,
+        }
+    }
+
     pub(super) async fn navigation_begins(&self, before: Counts) {
         let has_begun =
             |frame: &Frame| (frame.counts.requested > before.requested && frame.pending.is_some()).then_some(());

@@ -204,10 +204,14 @@ impl Driver<'_> {
             return Err(codes::WRONG_ELEMENT.error(message).with_hint("Check another button of its group."));
         }
         let delivery = self.point_at(target, PointerAction::Click(Clicks::default()), options).await?;
-        if options.trial || delivery == Delivery::Interrupted {
+        if options.trial {
             return Ok(());
         }
         self.progress.set_outcome(Some(Outcome::Unknown));
+        if delivery == Delivery::Interrupted {
+            // The answer to a dialog may undo the click. A script that waits for the dialog knows that.
+            return self.tab.state.lock().unexpected_dialog().map_or(Ok(()), Err);
+        }
         match self.find::<Box>(&target.pinned_to(&element)?, Operation::CheckState).await {
             Ok(after) => {
                 drop(Element::new(&after.document, after.value.node));

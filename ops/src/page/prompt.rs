@@ -28,15 +28,18 @@ impl Driver<'_> {
     /// For after input that the page has not heard, which leaves the action as it was `before`.
     pub(super) async fn check_takes_input(&self, before: Option<Outcome>) -> Result<()> {
         // An open list or picker takes the keys for itself, and a plug-in the pointer, but nothing else takes both.
-        let release_no_key =
-            || self.tab.session.send(input::DispatchKeyEventParams::new(input::DispatchKeyEventType::KeyUp));
-        if !self.is_missed(release_no_key).await || !self.is_missed(|| self.tab.move_in_place()).await {
+        if !self.misses_keys().await || !self.is_missed(|| self.tab.move_in_place()).await {
             return Ok(());
         }
         self.progress.set_outcome(before);
         self.tab.state.lock().may_be_prompting = true;
         let words = "the browser is asking there for a password, a passkey, an application to open or the like";
         Err(codes::BROWSER_PROMPT.error(format!("tab {} takes no input: {words}", self.tab.id)))
+    }
+
+    pub(super) async fn misses_keys(&self) -> bool {
+        let release_no_key = input::DispatchKeyEventParams::new(input::DispatchKeyEventType::KeyUp);
+        self.is_missed(|| self.tab.session.send(release_no_key)).await
     }
 
     async fn is_missed(&self, send_probe: impl FnOnce() -> Reply) -> bool {

@@ -38,8 +38,7 @@ impl Driver<'_> {
         let crash = || {
             state.is_crashed.then(|| codes::TAB_CRASHED.error(format!("the page in tab {} has crashed", self.tab.id)))
         };
-        let dialog = || Some(state.dialog.as_ref().filter(|dialog| dialog.audience == Audience::Nobody)?.as_obstacle());
-        state.ending.map(|ending| ending.error(self.tab.id)).or_else(crash).or_else(dialog)
+        state.ending.map(|ending| ending.error(self.tab.id)).or_else(crash).or_else(|| state.unexpected_dialog())
     }
 
     /// Waits for the page to handle input that `sending` sends. From here on the action is never repeated.

@@ -79,6 +79,7 @@ impl Tab {
             visits: shared.visits.clone(),
             policy: shared.policy.clone(),
             is_guarded: shared.guards_tabs(),
+            is_isolated: shared.config.browser.is_isolated(),
             raw_events: Watched::default(),
             outbox: shared.outbox.clone(),
         });
@@ -100,7 +101,10 @@ impl Tab {
             self.set_up_frame_session(session);
         } else {
             self.state.lock().workers.push(session.clone());
-            self.hear(session);
+            match target.r#type.as_str() {
+                "service_worker" => self.service_worker_attached(session),
+                _ => self.hear(session),
+            }
             session.post(runtime::RunIfWaitingForDebuggerParams::default());
         }
     }
@@ -109,13 +113,14 @@ impl Tab {
         self.state.update(|state| {
             state.sessions.retain(|other| *other != session);
             state.workers.retain(|other| *other != session);
+            state.network.service_workers.retain(|other| *other != session);
             state.frames.drop_contexts(|source, _| *source == session);
             state.network.abandon(|exchange| exchange.session == session && !exchange.is_navigation);
         });
         session.forget();
         // The frame may be moving to its parent's process, which will have said so by the time it answers.
         let tab = self.clone();
-        parent.after_round_trip(move || {
+        parent.after_round_trip(move |_| {
             tab.state.update(|state| tab.remove_frames(state, |frame| frame.session == session));
             tab.close_orphaned_dialog();
         });
@@ -161,7 +166,7 @@ impl Tab {
 
     pub(super) fn finish_once_caught_up(self: &Arc<Self>, session: &Session) {
         let (tab, again) = (self.clone(), session.clone());
-        session.send_then(page::EnableParams::default(), move |reply| {
+        session.after_round_trip(move |reply| {
             let was_refused = reply.is_err_and(|error| error.is(codes::TAB_CRASHED));
             let has_next_page = tab.state.update(|state| {
                 // The refusal may come before the news of the next page, or after it.
@@ -194,7 +199,7 @@ impl Tab {
         self.tap_if_recording(session);
         session.post(runtime::EnableParams::default());
         session.post(network::EnableParams::default());
-        session.post(auto_attach(&["iframe", "worker"]));
+        drop(self.await_children(session));
     }
 
     fn finish_set_up(&self, state: &mut State) {

@@ -1,16 +1,22 @@
 //! `alert`, `confirm`, `prompt` and `beforeunload`. A dialog stays open until the script answers it.
 
+use std::mem::take;
 use std::sync::Arc;
+use std::time::Duration;
 
+use futures_util::future::join_all;
 use serde::Serialize;
+use tokio::time::timeout;
 
 use super::{Origin, State, Tab};
-use crate::cdp::{page, runtime};
+use crate::cdp::{Session, page, runtime};
 use crate::codes;
 use crate::error::{Error, Result};
 use crate::notice::NoticeKind;
 use crate::outbox::Topic;
 use crate::text::quote;
+
+const NEXT_DIALOG_PATIENCE: Duration = Duration::from_secs(1);
 
 #[derive(Debug, Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -46,7 +52,27 @@ impl Dialog {
     }
 }
 
+impl State {
+    /// The error for a dialog that nobody is going to answer.
+    pub fn unexpected_dialog(&self) -> Option<Error> {
+        self.dialog.as_ref().filter(|dialog| dialog.audience == Audience::Nobody).map(Dialog::as_obstacle)
+    }
+}
+
 impl Tab {
+    /// A script that a dialog has held up may open the next one at once, so it first gets the time to.
+    pub async fn open_dialog(&self) -> Option<Dialog> {
+        let sessions = self.state.update(|state| take(&mut state.may_ask_again).then(|| state.sessions.clone()));
+        if let Some(sessions) = sessions {
+            tokio::select! {
+                biased;
+                () = self.state.wait_until(|state| state.dialog.is_some()) => {}
+                _ = timeout(NEXT_DIALOG_PATIENCE, join_all(sessions.iter().map(Session::round_trip))) => {}
+            }
+        }
+        self.state.lock().dialog.clone()
+    }
+
     pub(super) fn dialog_opened(
         &self,
         state: &mut State,
@@ -83,7 +109,9 @@ impl Tab {
 
     pub(super) fn dialog_closed(&self, state: &mut State, was_accepted: bool) {
         self.outbox.withdraw(NoticeKind::Dialog, &self.id.to_string());
-        if state.dialog.take().is_some_and(|dialog| dialog.r#type == "beforeunload" && !was_accepted) {
+        let Some(dialog) = state.dialog.take() else { return };
+        state.may_ask_again = dialog.r#type != "beforeunload";
+        if dialog.r#type == "beforeunload" && !was_accepted {
             state.frames.navigation_abandoned(|_| true);
         }
     }

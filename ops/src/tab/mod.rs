@@ -18,6 +18,7 @@ pub mod routes;
 pub mod screen;
 pub mod screencast;
 mod scripts;
+mod service_workers;
 pub mod settings;
 pub mod shield;
 pub mod visits;
@@ -70,6 +71,8 @@ pub struct Tab {
     policy: Arc<Policy>,
     /// Whether it must refuse requests for denied sites itself.
     is_guarded: bool,
+    /// Whether its browser holds nothing but the session's own.
+    is_isolated: bool,
     pub raw_events: Watched<raw_events::RawEvents>,
     outbox: Arc<Outbox>,
 }
@@ -104,6 +107,8 @@ pub struct State {
     /// By exchange.
     paused: HashMap<u64, routes::Paused>,
     dialogs_opened: u64,
+    /// Whether a dialog has closed since the script last asked for one.
+    may_ask_again: bool,
     popups_set_up: u64,
     /// Whether the tab's own session has paused a load of the whole tab.
     has_paused_load: bool,

@@ -86,6 +86,8 @@ pub struct Network {
     has_been_idle: bool,
     /// Requests that were paused before we heard that they were made.
     pub(super) paused_early: HashMap<String, (Session, RequestPaused)>,
+    /// Routes see what these request. Listeners do not, since they hear of the page's own request for it.
+    pub(super) service_workers: Vec<Session>,
 }
 
 impl Exchange {
@@ -321,7 +323,9 @@ impl Tab {
     }
 
     fn report(&self, network: &Network, topic: Topic, id: u64) {
-        if network.get(id).is_some_and(|exchange| exchange.exposure != Exposure::Nothing) {
+        let is_news =
+            |it: &Exchange| it.exposure != Exposure::Nothing && !network.service_workers.contains(&it.session);
+        if network.get(id).is_some_and(is_news) {
             self.outbox.emit_if_heard(self.id, topic, || network.chain(id));
         }
     }

@@ -94,7 +94,7 @@ impl Tab {
         drop(state);
         session.post(fetch::FailRequestParams::new(paused.request_id.clone(), network::ErrorReason::BlockedByClient));
         let tab = self.clone();
-        self.session.after_round_trip(move || {
+        self.session.after_round_trip(move |_| {
             tab.state.lock().restart = Restart::Needless;
             tab.session.post(page::ReloadParams::default());
         });

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::mem::discriminant;
 use std::sync::Arc;
 
+use futures_util::future::{FutureExt, OptionFuture, join};
 use serde::{Deserialize, Serialize};
 
 use super::document::{MAIN_WORLD_HELPER, is_navigated_away};
@@ -98,10 +99,7 @@ impl Setting {
             Self::Headers(headers) => {
                 session.send(network::SetExtraHttpHeadersParams::new(network::Headers::new(serde_json::json!(headers))))
             }
-            #[expect(deprecated, reason = "its successors are missing from browsers that are still in use")]
-            Self::Offline(offline) => {
-                session.send(network::EmulateNetworkConditionsParams::new(offline, 0.0, -1.0, -1.0))
-            }
+            Self::Offline(offline) => emulate_offline(session, offline),
             Self::Geolocation(position) => session.send(emulation::SetGeolocationOverrideParams {
                 latitude: position.map(|position| position.latitude),
                 longitude: position.map(|position| position.longitude),
@@ -123,6 +121,11 @@ impl Setting {
     }
 }
 
+#[expect(deprecated, reason = "its successors are missing from browsers that are still in use")]
+pub(super) fn emulate_offline(session: &Session, is_offline: bool) -> Reply {
+    session.send(network::EmulateNetworkConditionsParams::new(is_offline, 0.0, -1.0, -1.0))
+}
+
 impl State {
     pub(super) fn viewport(&self) -> Option<Viewport> {
         self.settings.iter().rev().find_map(|setting| match setting {
@@ -136,23 +139,27 @@ impl Tab {
     pub async fn configure(&self, setting: Setting) -> Result<()> {
         setting.clone().add_to(&mut self.state.lock().settings);
         let applied = self.on_each_session(&|session| setting.apply(self, session));
+        let workers = matches!(setting, Setting::Offline(_)).then(|| self.follow_service_workers());
+        let applied = join(applied, OptionFuture::from(workers));
         // A page that cannot answer now gets the setting before anything that is sent later.
         let is_busy = |state: &State| {
             let is_leaving = state.frames.get(&self.main_frame).is_some_and(|frame| frame.pending.is_some());
             is_leaving || state.dialog.is_some() || state.is_crashed
         };
         tokio::select! {
-            applied = applied => applied,
+            (applied, _) = applied => applied,
             () = self.state.wait_until(is_busy) => Ok(()),
         }
     }
 
     /// Has the browser hold back what the client now listens for, and no longer hold back what it does not.
-    pub fn follow_listeners(&self, topic: Topic) -> impl Future<Output = Result<()>> + use<> {
+    pub fn follow_listeners(&self, topic: Topic) -> impl Future<Output = Result<()>> + use<'_> {
         if topic == Topic::Route && !self.outbox.is_heard(self.id, topic) {
             self.let_paused_requests_go();
         }
-        self.on_each_session(&|session| self.intercept(session, topic))
+        let intercepted = self.on_each_session(&|session| self.intercept(session, topic));
+        let workers = (topic == Topic::Route).then(|| self.follow_service_workers());
+        join(intercepted, OptionFuture::from(workers)).map(|(intercepted, _)| intercepted)
     }
 
     pub(super) fn restore_scripts(&self) {

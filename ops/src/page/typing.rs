@@ -1,0 +1,115 @@
+//! Text and keys for a field. Afterwards the page is asked whether they arrived.
+
+use std::time::Duration;
+
+use serde::Deserialize;
+
+use super::engine::Operation;
+use super::locate::{Found, Target};
+use super::{Delivery, Driver};
+use crate::cdp::remote::Remote;
+use crate::codes;
+use crate::error::{Outcome, Result};
+use crate::input::keys::Key;
+use crate::input::{KeyboardAction, keystrokes};
+use crate::tab::document::Document;
+
+const FOCUS_PATIENCE: Duration = Duration::from_secs(1);
+
+/// `KeysHeard` in `js/page/protocol.d.ts`.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct KeysHeard {
+    count: usize,
+    astray: usize,
+    is_text_field: bool,
+}
+
+impl Driver<'_> {
+    pub(super) async fn fill(&self, target: &Target, value: &str, force: bool) -> Result<()> {
+        #[derive(Deserialize, PartialEq)]
+        #[serde(rename_all = "lowercase")]
+        enum Next {
+            Set,
+            Type,
+        }
+        let before = self.navigation_counts();
+        let prepared = self.take_turn::<(Next, bool)>(target, Operation::Fill { value, force }).await?;
+        let (Found { value: (next, is_secret), document }, _turn) = prepared.ok_or_else(|| self.interruption())?;
+        self.progress.set_field_is_secret(Some(is_secret));
+        if next == Next::Set {
+            return Ok(());
+        }
+        // A field that lets only some keys through may know just one of the two.
+        let clearing_keys: &[_] = if value.is_empty() { &[Some("Delete"), Some("Backspace")] } else { &[None] };
+        for key in clearing_keys {
+            let delivery = match key {
+                Some(name) => self.press(vec![Key::named(name)?], 0.0).await?,
+                None => self.insert_text(value).await?,
+            };
+            if force || delivery == Delivery::Interrupted {
+                return Ok(());
+            }
+            let was_refused = self.unless_page_moves_on(before, document.ask("fillWasRefused", Remote::default()));
+            if !matches!(was_refused.await, Some(Ok(true))) {
+                return Ok(());
+            }
+        }
+        self.check_keys_arrive(target, Some(Outcome::Unknown), true).await?;
+        let hint = "Check that the field takes such text, or type it key by key with pressSequentially().";
+        Err(codes::WRONG_STATE
+            .error(format!("{} kept its text: the page refused the change", target.text))
+            .with_hint(hint))
+    }
+
+    /// Sends keys to wherever the focus is. The journal hides their text unless the page vouches for that field.
+    pub async fn send_keys_to_focus(&self, keys: &KeyboardAction) -> Result<Delivery> {
+        if keys.text().is_some() && self.shared.journal.is_on() {
+            let ask = async { self.document(self.frame).await?.ask("focusIsSecret", Remote::default()).await };
+            self.progress
+                .set_field_is_secret(tokio::time::timeout(FOCUS_PATIENCE, ask).await.ok().and_then(Result::ok));
+        }
+        self.use_keyboard(keys).await
+    }
+
+    pub(super) async fn send_keys(&self, target: &Target, keys: &KeyboardAction) -> Result<Delivery> {
+        let before = self.navigation_counts();
+        let focused = self.take_turn::<bool>(target, Operation::Focus { for_typing: true }).await?;
+        let (Found { value: is_secret, document }, turn) = focused.ok_or_else(|| self.interruption())?;
+        self.progress.set_field_is_secret(Some(is_secret));
+        let delivery = self.use_keyboard(keys).await?;
+        let heard = async {
+            let _turn = turn;
+            self.check_heard(&document, target, keys).await
+        };
+        self.catch_up(delivery, before, heard).await
+    }
+
+    async fn check_heard(&self, document: &Document, target: &Target, keys: &KeyboardAction) -> Result<()> {
+        let Ok(heard) = document.ask::<KeysHeard>("keysHeard", Remote::default()).await else { return Ok(()) };
+        match keys {
+            KeyboardAction::Press { .. } if heard.count == 0 => {
+                self.check_keys_arrive(target, Some(Outcome::NotSent), heard.is_text_field).await
+            }
+            KeyboardAction::Type { .. } if heard.astray > 0 => {
+                let message =
+                    format!("{} left the page midway, and {} keys went to no field", target.text, heard.astray);
+                Err(codes::DETACHED.error(message).with_hint("Read the field that is there now, and use fill()."))
+            }
+            KeyboardAction::Type { text, .. } if keystrokes(text).filter_map(|it| it.1).count() > heard.count => {
+                self.check_keys_arrive(target, Some(Outcome::Unknown), heard.is_text_field).await
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// For after keys that the page has not heard. Those for anything but a text field may be meant for a picker.
+    async fn check_keys_arrive(&self, target: &Target, if_dropped: Option<Outcome>, is_text_field: bool) -> Result<()> {
+        self.check_takes_input(if_dropped).await?;
+        if is_text_field && self.misses_keys().await {
+            let message = format!("{} got no keys: the open picker of another field takes them", target.text);
+            return Err(codes::MISSED.error(message).with_hint("Click the field first, which closes the picker."));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,86 @@
+//! A service worker makes requests for a page, out of reach of the page's own routes and of its being offline.
+//!
+//! In the isolated browser the worker is given both as well. Elsewhere it also serves the user's tabs, which must not
+//! be touched, so the page goes past it instead.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use tokio::time::timeout;
+
+use super::Tab;
+use super::attach::auto_attach;
+use super::settings::{Setting, emulate_offline};
+use crate::cdp::{Event, Reply, Session, fetch, network, runtime};
+use crate::outbox::Topic;
+
+/// A worker that has stopped answers only when it next starts, and gets its commands first.
+const PATIENCE: Duration = Duration::from_secs(1);
+
+impl Tab {
+    fn is_offline(&self) -> bool {
+        self.state.lock().settings.iter().any(|setting| matches!(setting, Setting::Offline(true)))
+    }
+
+    fn governs_requests(&self) -> bool {
+        self.is_offline() || self.outbox.is_heard(self.id, Topic::Route)
+    }
+
+    /// Has the browser attach us to the frames and workers that a session starts.
+    pub(super) fn await_children(&self, session: &Session) -> Reply {
+        let governs = self.governs_requests();
+        if governs && self.is_isolated {
+            return session.send(auto_attach(&["iframe", "worker", "service_worker"]));
+        }
+        if governs {
+            session.post(network::SetBypassServiceWorkerParams::new(true));
+        }
+        session.send(auto_attach(&["iframe", "worker"]))
+    }
+
+    /// For after a change to the routes or to being offline. The commands leave at once, awaited or not.
+    pub(super) fn follow_service_workers(&self) -> impl Future<Output = ()> + use<'_> {
+        let (governs, sessions) = (self.governs_requests(), self.state.lock().sessions.clone());
+        let update = |session: &Session| match self.is_isolated {
+            true => self.await_children(session),
+            false => session.send(network::SetBypassServiceWorkerParams::new(governs)),
+        };
+        let updated = join_all(sessions.iter().map(update));
+        drop(self.govern_service_workers());
+        async move {
+            let governed = async {
+                updated.await;
+                join_all(self.govern_service_workers()).await
+            };
+            let _ = timeout(PATIENCE, governed).await;
+        }
+    }
+
+    pub(super) fn service_worker_attached(self: &Arc<Self>, worker: &Session) {
+        self.state.lock().network.service_workers.push(worker.clone());
+        let (tab, source) = (self.clone(), worker.clone());
+        worker.listen(move |event| match event {
+            // It waits for us each time that it starts.
+            Event::Revived {} => source.post(runtime::RunIfWaitingForDebuggerParams::default()),
+            event => tab.handle(&source, event),
+        });
+        worker.post(network::EnableParams::default());
+        drop(self.govern_service_workers());
+    }
+
+    fn govern_service_workers(&self) -> Vec<Reply> {
+        let (is_offline, is_routed) = (self.is_offline(), self.outbox.is_heard(self.id, Topic::Route));
+        let workers = self.state.lock().network.service_workers.clone();
+        let govern = |worker: &Session| {
+            worker.post(network::SetCacheDisabledParams::new(is_routed));
+            let routed = if is_routed {
+                worker.send(fetch::EnableParams::default())
+            } else {
+                worker.send(fetch::DisableParams {})
+            };
+            [routed, emulate_offline(worker, is_offline)]
+        };
+        workers.iter().flat_map(govern).collect()
+    }
+}
