@@ -57,3 +57,18 @@ test("a very deep page loses no text", async () => {
   );
   assert.match(await view.snapshot('{ find: "End" }'), /button "End"/);
 });
+
+test("cells, numbers and words keep their places", async () => {
+  await view.open(`<table><thead><tr><th rowspan=9>Region<th>City<th>Sales<tbody>
+    <tr><td rowspan=3>North<td>Oslo<td>10<tr hidden><td>Gone<td>0<tr><td>Bergen<td>20<tr><td>South<td>Rome<td>30</table>
+    <ol><li>First<li><li>Third</ol><pre>a[Cutoff]</pre>`);
+  const markdown = await view.value("tab.content.markdown()");
+  assert.match(markdown, /^\| North \| Oslo \| 10 \|\n\| {2}\| Bergen \| 20 \|\n\| South \| Rome/m);
+  assert.match(markdown, /^1\. First\n3\. Third\n\n```\na\[Cutoff]/m);
+  assert.match(await view.value("tab.content.html()"), /<td rowspan="2">North/);
+});
+
+test("a snapshot keeps a bullet that is a cell's whole content", async () => {
+  await view.open(`<table><tr><th>Who<th>Read<th>Edit<tr><td><a href=#a>Ann</a><td>•<td><a href=#b>edit</a></table>`);
+  assert.match(await view.snapshot(), /•/);
+});

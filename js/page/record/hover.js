@@ -1,7 +1,7 @@
 // Notices the controls that show only while the pointer is over something, whether a style or a script shows them.
 
 import { rememberIfPassword } from "../aria/secrets.js";
-import { unclobbered } from "../dom.js";
+import { isDrawnVisibly, unclobbered } from "../dom.js";
 import { selectDeep } from "../selectors/shadow.js";
 import { CONTROLS } from "./controls.js";
 import { ancestorsOf } from "./locate.js";
@@ -46,7 +46,7 @@ export function revealersOf(element) {
   for (let shown = element; revealers.length < DEEPEST_MENU; shown = revealers[0]) {
     const watched = [shown, ...ancestorsOf(shown)].find((candidate) => shownBy.has(candidate));
     const revealer = watched && shownBy.get(watched);
-    if (!revealer || revealers.includes(revealer) || !isShowing(revealer)) break;
+    if (!revealer || revealers.includes(revealer) || !isDrawnVisibly(revealer)) break;
     revealers.unshift(revealer);
   }
   return revealers;
@@ -67,7 +67,7 @@ function survey(hasOnlyPointerMoved) {
   for (const element of selectDeep(document, WATCHED)) {
     // No observer tells of a field in a component being unmasked.
     rememberIfPassword(element);
-    if (!isShowing(element)) shownBy.delete(element);
+    if (!isDrawnVisibly(element)) shownBy.delete(element);
     else if (!shownBy.has(element)) {
       const isAnswer =
         over && !unclobbered(element).contains(over) && (hasOnlyPointerMoved || mayAnswer(element, over));
@@ -86,9 +86,4 @@ function mayAnswer(element, over) {
   return surroundings.some(
     (box) => box.matches("[aria-haspopup]") || (!box.matches(":root, body, main, body > div") && box.contains(element)),
   );
-}
-
-/** @param {Element} element */
-function isShowing(element) {
-  return unclobbered(element).checkVisibility({ visibilityProperty: true });
 }

@@ -12,6 +12,8 @@ import { hasSuspects, suspectOfClosedRoot } from "./unseen.js";
 /** @import { Tree, TreeNode } from "../protocol.d.ts" */
 /** @typedef {{ node: Node, parent: Element, into: Tree, depth: number }} Unread */
 
+/** As in HTML itself. */
+const MOST_ROWS_SPANNED = 65534;
 const KEPT_TAGS = wordSet(`a blockquote br code del em h1 h2 h3 h4 h5 h6 hr img li ol p pre strong sub sup table td th
   tr ul`);
 const TAG_SYNONYMS = new Map(Object.entries({ b: "strong", i: "em", s: "del", kbd: "code", menu: "ul" }));
@@ -104,7 +106,17 @@ function contentNodeFor(element) {
   if (tag === "a") return { role: tag, url: addressIn(element, "href") };
   if (tag === "img") return { role: tag, url: addressIn(element, "src"), name: attributeOf(element, "alt") ?? "" };
   if (element instanceof HTMLOListElement) return { role: tag, level: Math.max(element.start, 0) };
-  return element instanceof HTMLTableCellElement ? { role: tag, level: element.colSpan } : { role: tag };
+  if (!(element instanceof HTMLTableCellElement)) return { role: tag };
+  return { role: tag, level: element.colSpan, rowSpan: rowsSpannedBy(element) };
+}
+
+/** A span ends with its section, and one of 0 runs that far. @param {HTMLTableCellElement} cell */
+function rowsSpannedBy(cell) {
+  let [count, row] = [1, cell.parentElement?.nextElementSibling];
+  for (let left = (cell.rowSpan || MOST_ROWS_SPANNED) - 1; row && left > 0; left--, row = row.nextElementSibling) {
+    if (row.checkVisibility()) count++;
+  }
+  return count;
 }
 
 /** @param {Element} element */

@@ -1,5 +1,6 @@
 // What happens to a page between two snapshots: which elements are used, and which change.
 
+import { EVERY_MUTATION } from "../actions/stirs.js";
 import { rememberIfPassword } from "../aria/secrets.js";
 import { parentOrHost, unclobbered } from "../dom.js";
 
@@ -58,5 +59,5 @@ export function takeChanges() {
 }
 
 export function watchChanges() {
-  changeObserver.observe(document, { subtree: true, childList: true, characterData: true, attributes: true });
+  changeObserver.observe(document, EVERY_MUTATION);
 }

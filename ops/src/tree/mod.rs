@@ -42,6 +42,7 @@ pub struct Node {
     /// What the id belongs to, such as a document.
     #[serde(skip)]
     pub source: u64,
+    pub row_span: u16,
     pub is_control: bool,
     pub on_screen: bool,
     pub unread: u32,

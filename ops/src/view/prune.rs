@@ -181,7 +181,8 @@ fn dissolve<'a>(line: &Line<'a>, mut children: Vec<Part<'a>>, parts: &mut Vec<Pa
 fn drop_noise(parts: &mut Vec<Part>) {
     let is_noise = |index: usize| {
         let (true, [text]) = (parts[index].is_text(), parts[index].line.texts.as_slice()) else { return false };
-        let is_punctuation = parts.len() > 1 && text.chars().all(|it| " |,.;:()[]»«›·•/".contains(it));
+        let is_tick = parts[index].is_cell && text.contains('•');
+        let is_punctuation = !is_tick && parts.len() > 1 && text.chars().all(|it| " |,.;:()[]»«›·•/".contains(it));
         let names = |other: Option<&Part>| {
             other.is_some_and(|other| other.line.is_control && other.line.role() != "link" && other.line.name == *text)
         };

@@ -29,6 +29,7 @@ fn write_node(node: &Node, is_verbatim: bool, html: &mut String) {
     html.extend((!node.name.is_empty()).then(|| attribute("alt", &node.name)));
     let count = node.level.filter(|&count| count != 1).map(|count| count.to_string());
     html.extend(count.map(|count| attribute(if tag == "ol" { "start" } else { "colspan" }, &count)));
+    html.extend((node.row_span > 1).then(|| attribute("rowspan", &node.row_span.to_string())));
     html.push('>');
     html.extend(node.note.map(|note| format!("({note})")));
     write_items(&node.children, is_verbatim || tag == "pre", html);

@@ -132,16 +132,37 @@ impl Writer {
     fn list(&self, list: &Node) -> String {
         let mut entries = Vec::new();
         parts_called("li", &list.children, &mut entries);
-        let texts = entries.into_iter().map(|entry| match entry {
-            Item::Node(node) if node.role == "li" => self.nested(&node.children),
-            stray => self.nested(std::slice::from_ref(stray)),
+        let texts = entries.into_iter().filter_map(|entry| match entry {
+            Item::Node(node) if node.role == "li" => Some(self.nested(&node.children)),
+            stray => Some(self.nested(std::slice::from_ref(stray))).filter(|text| !text.is_empty()),
         });
-        let lines = texts.filter(|text| !text.is_empty()).zip(list.level.unwrap_or(1)..).map(|(text, number)| {
+        let lines = texts.zip(list.level.unwrap_or(1)..).filter(|(text, _)| !text.is_empty()).map(|(text, number)| {
             let bullet = if list.role == "ol" { format!("{number}. ") } else { "- ".to_owned() };
             let is_tight = !text.contains("```");
             prefixed(&if is_tight { text.replace("\n\n", "\n") } else { text }, &bullet, &" ".repeat(bullet.len()))
         });
         lines.collect::<Vec<_>>().join("\n")
+    }
+
+    /// Each cell's text in its own column. Where a cell spans more, the rest is empty.
+    fn grid(&self, rows: &[Vec<&Node>]) -> Vec<Vec<String>> {
+        const MOST_COLUMNS_SPANNED_DOWN: usize = 1000;
+        let mut rows_still_covered: Vec<u16> = Vec::new();
+        let texts = |row: &Vec<&Node>| {
+            let mut texts = Vec::new();
+            for cell in row {
+                let covered = rows_still_covered.iter().skip(texts.len()).take_while(|rows| **rows > 0).count();
+                let start = texts.len() + covered;
+                texts.resize(start, String::new());
+                texts.push(self.on_one_line(&cell.children));
+                texts.resize(start + cell.level.unwrap_or(1).max(1) as usize, String::new());
+                rows_still_covered.resize(texts.len().clamp(rows_still_covered.len(), MOST_COLUMNS_SPANNED_DOWN), 0);
+                rows_still_covered.iter_mut().take(texts.len()).skip(start).for_each(|rows| *rows = cell.row_span);
+            }
+            rows_still_covered.iter_mut().for_each(|rows| *rows = rows.saturating_sub(1));
+            texts
+        };
+        rows.iter().map(texts).collect()
     }
 
     fn table(&self, table: &Node) -> String {
@@ -160,11 +181,7 @@ impl Writer {
             caption.extend(rows.iter().flatten().map(|cell| self.nested(&cell.children)));
             return caption.join("\n\n");
         }
-        let texts = |cell: &&Node| {
-            let spanned = std::iter::repeat_n(String::new(), (cell.level.unwrap_or(1) as usize).saturating_sub(1));
-            [self.on_one_line(&cell.children)].into_iter().chain(spanned)
-        };
-        let mut rows: Vec<Vec<String>> = rows.iter().map(|row| row.iter().flat_map(texts).collect()).collect();
+        let mut rows = self.grid(&rows);
         rows.retain(|row| row.iter().any(|cell| !cell.is_empty()));
         let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
         if let Some(first) = rows.first_mut().filter(|_| self.is_marked) {

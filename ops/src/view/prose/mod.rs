@@ -49,7 +49,9 @@ impl Format {
 
 impl Excerpt {
     pub fn of(&self, text: &str) -> Result<String> {
-        let text = text.replace(CUT, &format!("\\{CUT}"));
+        let text = [".", " at "]
+            .iter()
+            .fold(text.to_owned(), |text, next| text.replace(&format!("{CUT}{next}"), &format!("\\{CUT}{next}")));
         let length = |text: &str| text.encode_utf16().count();
         let (rest, budget) = (&text[byte_at(&text, self.offset)..], self.budget.unwrap_or(USUAL_BUDGET));
         if length(rest) <= budget {
