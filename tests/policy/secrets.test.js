@@ -131,3 +131,12 @@ test("without a home of its own, the value goes to the keyring", { skip: process
     /secrets\.json/,
   );
 });
+
+test("a key that reads as base64 is struck too", async () => {
+  await set("key", shop.origin, Buffer.from(Array.from({ length: 240 }, (_, index) => index)).toString("base64"));
+  const fresh = await sessionOf(workspace);
+  await fresh.output(
+    `await tab.goto("${shop.html("<textarea></textarea>")}"); await page.fill("textarea", secret("key"))`,
+  );
+  assert.match(await fresh.output(`await page.inputValue("textarea")`), /^'?\[secret:key]'?$/);
+});

@@ -92,3 +92,19 @@ test("a wrong call names its cause and writes nothing", async (context) => {
   }
   assert.deepEqual((await readdir(workspace.cwd, { recursive: true })).sort(), ["full", ...Object.keys(files)].sort());
 });
+
+test("each secret field keeps its step and its own secret, and a click its options", async (context) => {
+  const workspace = await createWorkspace(context);
+  const fields = ["Старый", "Новый"].map((label) => `<input type=password aria-label="${label}">`).join("");
+  const cell = `
+    const page = (await browser.tabs.new()).playwright;
+    await page.goto("${server.html(`${fields}<button>Save</button>`)}");
+    await page.getByLabel("Старый").pressSequentially("walnut");
+    await page.getByLabel("Новый").pressSequentially("hazelnut");
+    await page.getByRole("button").click({ steps: 2, modifiers: ["Shift"] });`;
+  await workspace.run(["eval", "--session", "work", cell]);
+  await workspace.run(["record", "change", "--session", "work"]);
+  const { script } = await readSkill(workspace, "change");
+  assert.equal(new Set(script.match(/secret\(".*?"\)/g)).size, 2, script);
+  assert.match(script, /Shift/);
+});

@@ -77,7 +77,7 @@ impl Action {
     fn simplify(&self, value: &mut Value) {
         match value {
             Value::String(text) if Some(text.as_str()) == self.hidden_text() => *text = MASK.into(),
-            Value::Object(target) if target.contains_key("steps") => *value = value["text"].take(),
+            Value::Object(target) if target.get("steps").is_some_and(Value::is_array) => *value = value["text"].take(),
             Value::Object(fields) => {
                 fields.shift_remove("base64");
                 fields.values_mut().for_each(|field| self.simplify(field));

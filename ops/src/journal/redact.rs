@@ -5,10 +5,10 @@ use std::sync::{Arc, LazyLock};
 
 use regex::{Captures, Regex};
 
+pub use crate::secrets::MASK;
 use crate::secrets::Secrets;
 use crate::secrets::strike::{self, Needle};
 
-pub const MASK: &str = "***";
 /// Longer text is no password, and would be slow to look for. It is still masked in its own action.
 const LONGEST_SECRET: usize = 4096;
 const PLAIN_TEXTS_KEPT: usize = 10_000;

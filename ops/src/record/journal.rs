@@ -88,7 +88,10 @@ impl Recording {
         if let Action::Stop(reason) = &step.action {
             self.omit(format!("{reason}; a replay stops there"));
         }
-        self.add(step);
+        // Text for a field of its own does not go on with the secret before it.
+        let is_own_text =
+            matches!(step.action, Action::Type(_)) && step.target.is_some() && !entry.call.ends_with(".press");
+        if is_own_text { self.steps.push(step) } else { self.add(step) }
     }
 
     fn add_desktop_entry(&mut self, entry: &Entry, request: &Value) {

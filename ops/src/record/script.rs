@@ -20,6 +20,8 @@ pub struct Script {
     pub secrets: BTreeMap<String, Option<String>>,
     pub readable: BTreeSet<String>,
     skill: String,
+    /// Two labels may give one name, as those in another alphabet do.
+    secret_labels: BTreeMap<String, String>,
     /// The tabs that have a variable, in order, and whether each is a pop-up.
     pages: Vec<(u32, bool)>,
     last_tab: Option<u32>,
@@ -164,7 +166,10 @@ impl Script {
                 let words = Some(plain_words(label)).filter(|words| !words.is_empty());
                 let mut name = format!("{}-{}", self.skill, words.map_or("secret".into(), |words| words.join("-")));
                 name.truncate(LONGEST_SECRET_NAME);
-                let name = unused(&name, |name| self.secrets.get(name).is_some_and(|other| *other != place));
+                let is_for_other_field = |name: &str| self.secret_labels.get(name).is_some_and(|other| other != label);
+                let is_for_other_place = |name: &str| self.secrets.get(name).is_some_and(|other| *other != place);
+                let name = unused(&name, |name| is_for_other_field(name) || is_for_other_place(name));
+                self.secret_labels.insert(name.clone(), label.to_owned());
                 self.secrets.insert(name.clone(), place);
                 name
             }

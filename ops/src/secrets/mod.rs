@@ -19,6 +19,7 @@ use crate::policy::{Pattern, refusal};
 use crate::rights::view_address::without_view_tokens;
 use crate::text::{quote, quote_url, without_tokens};
 
+pub const MASK: &str = "***";
 const MOST_TYPED: usize = 100;
 
 /// The secrets as one session uses them.
@@ -126,7 +127,7 @@ impl Known {
         typed.sort_by_key(|text| (Reverse(text.len()), *text));
         typed.dedup();
         let stored = self.values.iter().map(|(name, value)| Needle::new(name, value));
-        stored.chain(typed.iter().map(|text| Needle::for_typed(text, "***"))).collect()
+        stored.chain(typed.iter().map(|text| Needle::for_typed(text, MASK))).collect()
     }
 }
 

@@ -110,9 +110,11 @@ fn from_string(needles: &[Needle], string: &str) -> Option<String> {
         has_changed |= text.is_some();
         struck.extend([text.as_deref().unwrap_or(chunk.valid()).as_bytes(), chunk.invalid()].concat());
     }
+    // A long key reads as base64 too.
+    let is_there_beyond_chance = |needle: &Needle| needle.forms.find_iter(string).any(|found| found.len() >= 16);
     if has_changed {
         Some(BASE64_STANDARD.encode(struck))
-    } else if string.len() < FILE_LENGTH {
+    } else if string.len() < FILE_LENGTH || needles.iter().any(is_there_beyond_chance) {
         changed(string)
     } else {
         None
