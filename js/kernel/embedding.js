@@ -4,11 +4,11 @@ import { core } from "ext:core/mod.js";
 import { noteBuiltIn } from "./bindings.js";
 import { makeError } from "./errors.js";
 import { defineGlobal, defineProperty, global, parse, String, stringify, Uint8Array } from "./intrinsics.js";
+import { collectionAsData } from "./output.js";
 import { bridge } from "./privileged.js";
 
-const { JSON, Map, Set, TypeError } = globalThis;
+const { JSON, Map, TypeError } = globalThis;
 const { from } = Array;
-const { fromEntries } = Object;
 const { isFinite } = Number;
 
 /**
@@ -42,9 +42,8 @@ export function toData(value, subject) {
     if (typeof item === "string") return item.toWellFormed();
     if (typeof item === "bigint")
       return /** @type {JSON & { rawJSON(text: string): object }} */ (JSON).rawJSON(String(item));
-    if (item instanceof Map) return fromEntries(item);
     if (core.isAnyArrayBuffer(item)) return from(new Uint8Array(item));
-    return item instanceof Set ? from(item) : item;
+    return collectionAsData(item);
   };
   try {
     return stringify(value ?? null, convert);

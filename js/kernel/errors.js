@@ -17,6 +17,7 @@ import { inspect } from "./web.js";
 const FRAME = "\n    at ";
 /** More than is ever shown of each end of a message. */
 const END_LENGTH = 50_000;
+const MOST_CAUSES = 5;
 
 class TimeoutError extends Error {}
 defineProperty(TimeoutError.prototype, "name", { value: "TimeoutError", writable: true, configurable: true });
@@ -67,7 +68,11 @@ export function describe(thrown) {
   const { layer, code, hint, outcome, name, stack, cause } = /** @type {Error & Partial<ErrorFields>} */ (thrown);
   const isOurs = typeof layer === "string" && typeof code === "string" && typeof hint === "string";
   let message = isOurs && (name === "Error" || name === "TimeoutError") ? String(thrown.message) : headline(thrown);
-  if (cause !== undefined) message += `\ncaused by ${isError(cause) ? headline(cause) : inspect(cause)}`;
+  const gathered = name === "AggregateError" ? /** @type {AggregateError} */ (thrown).errors : undefined;
+  const causes = cause === undefined ? (gathered ?? []) : [cause];
+  for (let index = 0; index < causes.length && index < MOST_CAUSES; index++) {
+    message += `\ncaused by ${isError(causes[index]) ? headline(causes[index]) : inspect(causes[index])}`;
+  }
   message = endsOf(message);
   const timedOut = name === "TimeoutError";
   const ours = isOurs ? { __proto__: null, layer, code, message, hint, outcome, timedOut } : undefined;

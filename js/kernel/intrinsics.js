@@ -2,7 +2,7 @@
 
 export const global = /** @type {Record<string, unknown>} */ (/** @type {unknown} */ (globalThis));
 export const { Array, ArrayBuffer, BigInt, DataView, Date, Error, JSON, Map, Math, Number, Object } = globalThis;
-export const { Promise, RangeError, Reflect, String, Symbol, SyntaxError, TypeError } = globalThis;
+export const { Promise, RangeError, Reflect, Set, String, Symbol, SyntaxError, TypeError } = globalThis;
 export const { Uint16Array, Uint8Array, WeakSet } = globalThis;
 export const { decodeURIComponent, encodeURI, encodeURIComponent, parseInt } = globalThis;
 export const { assign, defineProperty, freeze, getOwnPropertyDescriptor, hasOwn, is, keys } = Object;

@@ -3,10 +3,23 @@
 import { core } from "ext:core/mod.js";
 import { makeError, refusal } from "./errors.js";
 import { host } from "./host.js";
-import { defineGlobal, freeze, isView, parse, stringify, TypeError, Uint8Array } from "./intrinsics.js";
+import {
+  defineGlobal,
+  freeze,
+  isView,
+  Map,
+  Object,
+  parse,
+  Set,
+  stringify,
+  TypeError,
+  Uint8Array,
+} from "./intrinsics.js";
 import { Console, inspect } from "./web.js";
 
 const WARNING_LEVEL = 2;
+/** What looks like an escape in an address, such as `%c3`, is left as it is. */
+const PLACEHOLDER = /%(?![\da-fA-F]{2})[sdifjoOc%]/;
 
 let requestMeta = "{}";
 
@@ -17,7 +30,7 @@ const console = new Console((/** @type {string} */ text, /** @type {number} */ l
 for (const method of ["log", "info", "debug", "warn", "error"]) {
   const print = console[method];
   console[method] = (/** @type {unknown[]} */ ...values) => {
-    const hasFormat = typeof values[0] === "string" && values[0].includes("%");
+    const hasFormat = typeof values[0] === "string" && PLACEHOLDER.test(values[0]);
     return hasFormat ? print(...values) : print("%s", values.map(format).join(" "));
   };
 }
@@ -26,6 +39,12 @@ defineGlobal("console", console);
 /** @param {unknown} value */
 export function format(value) {
   return typeof value === "string" ? value : inspect(value);
+}
+
+/** JSON would leave both empty. @param {unknown} item */
+export function collectionAsData(item) {
+  if (item instanceof Map) return Object.fromEntries(item);
+  return item instanceof Set ? [...item] : item;
 }
 
 /** @param {unknown} value */
@@ -62,7 +81,7 @@ export function createNodeRepl({ cwd, homeDir, tmpDir }) {
     /** @param {Record<string, unknown>} meta */
     setResponseMeta(meta) {
       if (typeof meta !== "object") throw new TypeError("nodeRepl.setResponseMeta takes an object");
-      const text = stringify({ ...meta });
+      const text = stringify({ ...meta }, (_, item) => collectionAsData(item));
       try {
         host.setResponseMeta(text);
       } catch (fields) {

@@ -100,3 +100,15 @@ test("errors: a rejection that is caught in time is no warning", async () => {
   const { notices } = await session.js("const p = Promise.reject(new Error()); await 0; await p.catch(() => {})");
   assert.equal(notices, "");
 });
+
+test("errors: Promise.any tells why each failed", async () => {
+  const text = await failureOf(session, "await Promise.any([Promise.reject(new Error('one')), Promise.reject('two')])");
+  assert.match(text, /caused by Error: one\n {2}caused by "two"/);
+});
+
+test("an address is logged as it is, and base64 needs no padding", async () => {
+  assert.equal(await session.output(`console.log("/caf%c3%a9/%d0%bf", "Title")`), "/caf%c3%a9/%d0%bf Title\n");
+  assert.equal(await session.output(`console.log("%d of %s", 1, "two")`), "1 of two\n");
+  const module = btoa("export default 7").replaceAll("=", "");
+  assert.equal(await session.output(`(await import("data:text/javascript;base64,${module}")).default`), "7");
+});

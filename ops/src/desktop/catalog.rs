@@ -1,6 +1,6 @@
 //! The applications that are installed, from the desktop entries that put them in the user's menu.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::{env, fs};
 
 use crate::policy::id_of_program;
@@ -33,8 +33,10 @@ fn read(text: &str) -> Option<Entry> {
     let group = lines.skip_while(|line| *line != "[Desktop Entry]").skip(1).take_while(|line| !line.starts_with('['));
     let pairs: Vec<_> = group.filter_map(|line| line.split_once('=')).collect();
     let value = |key| pairs.iter().find(|pair| pair.0.trim() == key).map(|pair| pair.1.trim());
-    let mut command = value("Exec")?.split_whitespace();
-    let program = find_program(command.next()?.trim_matches('"'))?;
+    let line = value("Exec")?;
+    let quoted = line.strip_prefix('"').and_then(|rest| rest.split_once('"'));
+    let (program, rest) = quoted.or_else(|| line.split_once(char::is_whitespace)).unwrap_or((line, ""));
+    let (program, mut command) = (find_program(program)?, rest.split_whitespace());
     // With other words, the program is often only a means, as in `sh -c` or `flatpak run`.
     let takes_only_files = command.all(|word| word.starts_with('%'));
     let is_unlisted = ["NoDisplay", "Hidden", "Terminal"].into_iter().any(|key| value(key) == Some("true"));
@@ -48,9 +50,8 @@ fn read(text: &str) -> Option<Entry> {
 }
 
 fn find_program(name: &str) -> Option<PathBuf> {
-    let mut candidates = env::split_paths(&env::var_os("PATH")?).map(|folder| folder.join(name)).collect::<Vec<_>>();
-    candidates.retain(|path| path.is_absolute());
-    candidates.into_iter().find(|path| Path::is_file(path))
+    let folders = env::var_os("PATH")?;
+    env::split_paths(&folders).map(|folder| folder.join(name)).find(|path| path.is_absolute() && path.is_file())
 }
 
 #[cfg(test)]

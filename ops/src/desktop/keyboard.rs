@@ -33,7 +33,7 @@ impl Driver<'_> {
             self.strike(&[keysym]).await?;
             let is_borrowed = self.display.has_borrowed_key();
             // The application looks a key's meaning up when it reads the key, and Enter or Tab may change its windows.
-            if is_borrowed || count % KEYS_AHEAD == 0 || keysym_of_character('\n') == Some(keysym) {
+            if is_borrowed || count % KEYS_AHEAD == 0 || ['\n', '\t'].map(keysym_of_character).contains(&Some(keysym)) {
                 self.settle().await?;
             }
             self.progress.restart_usual_limit();

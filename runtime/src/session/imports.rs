@@ -142,7 +142,11 @@ fn read(url: &Url, files: &Files) -> Result<Vec<u8>> {
 fn decode_data(url: &Url) -> Option<Vec<u8>> {
     let (kind, content) = url[..url::Position::AfterQuery].split_once(',')?;
     let bytes: Vec<u8> = percent_encoding::percent_decode_str(content).collect();
-    if kind.ends_with(";base64") { base64::engine::general_purpose::STANDARD.decode(bytes).ok() } else { Some(bytes) }
+    if !kind.ends_with(";base64") {
+        return Some(bytes);
+    }
+    let digits: Vec<_> = bytes.into_iter().filter(|byte| *byte != b'=' && !byte.is_ascii_whitespace()).collect();
+    base64::engine::general_purpose::STANDARD_NO_PAD.decode(digits).ok()
 }
 
 fn unavailable(name: &str) -> Error {

@@ -1,6 +1,5 @@
 //! `tabshell extension`, and the native host that it installs.
 
-use std::env;
 use std::path::{self, Path, PathBuf};
 
 use clap::{Args, Subcommand};
@@ -33,7 +32,7 @@ pub fn extension(command: &ExtensionCommand, folders: &Folders, format: Format) 
     let mut installation = Installation::read(&folders.state);
     let extension = installation.extension();
     let (verb, manifests, next_step) = if let ExtensionCommand::Install(_) = command {
-        installation.executable = lasting_path(process::installed_executable()?);
+        installation.executable = process::lasting_executable()?;
         installation.sockets.clone_from(&folders.sockets);
         installation.requirements = tabshell::policy::requirements();
         let next_step = format!(
@@ -57,12 +56,4 @@ pub async fn host(folder: &Path) -> Result<Status> {
     Folders::make_private(&installation.sockets)?;
     serve_host(installation).await.map_err(process::failed("serve the browser"))?;
     Ok(Status::Success)
-}
-
-/// The path by which tabshell was started. A package manager keeps that link while it replaces the file behind it.
-fn lasting_path(executable: PathBuf) -> PathBuf {
-    let typed = PathBuf::from(env::args_os().next().unwrap_or_default());
-    let search_path = env::var_os("PATH").filter(|_| typed.iter().count() == 1).unwrap_or_default();
-    let mut candidates = env::split_paths(&search_path).filter_map(|folder| path::absolute(folder.join(&typed)).ok());
-    candidates.find(|candidate| candidate.canonicalize().ok() == executable.canonicalize().ok()).unwrap_or(executable)
 }

@@ -1,7 +1,7 @@
 //! This process: its event loop, its signals, its input and its executable.
 
-use std::io;
-use std::path::PathBuf;
+use std::path::{self, PathBuf};
+use std::{env, io};
 
 use tabshell::input::text_file;
 use tabshell::{Error, Result};
@@ -41,7 +41,17 @@ impl Signals {
 
 /// The path by which other programs can start tabshell.
 pub fn installed_executable() -> Result<PathBuf> {
-    std::env::current_exe().map_err(failed("find tabshell's executable"))
+    env::current_exe().map_err(failed("find tabshell's executable"))
+}
+
+/// The path by which tabshell was started. A package manager keeps that link while it replaces the file behind it.
+pub fn lasting_executable() -> Result<PathBuf> {
+    let (executable, typed) = (installed_executable()?, PathBuf::from(env::args_os().next().unwrap_or_default()));
+    let search_path = env::var_os("PATH").filter(|_| typed.iter().count() == 1).unwrap_or_default();
+    let mut candidates = env::split_paths(&search_path).filter_map(|folder| path::absolute(folder.join(&typed)).ok());
+    Ok(candidates
+        .find(|candidate| candidate.canonicalize().ok() == executable.canonicalize().ok())
+        .unwrap_or(executable))
 }
 
 pub fn read_input() -> Result<String> {

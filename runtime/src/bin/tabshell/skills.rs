@@ -45,8 +45,11 @@ pub fn skills(command: Option<SkillsCommand>, folders: &Folders, format: Format)
         SkillsCommand::Revoke { skill: path } => {
             // One that has been broken or removed since can be revoked too.
             let found = find(&path).and_then(Result::ok).map(|skill| skill.folder);
+            let is_only_a_name = found.is_none() && !path.exists();
             let folder = found.or_else(|| path.canonicalize().or_else(|_| std::path::absolute(&path)).ok());
-            let is_meant = |approval: &mut SkillApproval| Some(&approval.folder) == folder.as_ref();
+            let is_meant = |approval: &mut SkillApproval| {
+                Some(&approval.folder) == folder.as_ref() || (is_only_a_name && approval.folder.ends_with(&path))
+            };
             let revoked =
                 SkillApproval::stored_in(&folders.config).update(|all| all.extract_if(.., is_meant).next())?;
             let revoked = revoked.ok_or_else(|| codes::WRONG_CALL.error(format!("{path:?} has no approval")))?;

@@ -57,7 +57,7 @@ pub fn trust(command: TrustCommand, folders: &Folders, format: Format) -> Result
 }
 
 pub fn plugin(PluginCommand::Export { dir }: PluginCommand, format: Format) -> Result<Status> {
-    let executable = process::installed_executable()?;
+    let executable = process::lasting_executable()?;
     let folder = export_plugin(&dir, &executable)?;
     let (trust, command) = (
         format!("tabshell trust add {}", shell_word(&folder.to_string_lossy())),

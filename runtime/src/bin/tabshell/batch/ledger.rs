@@ -78,7 +78,8 @@ impl Ledger {
             // A line that a crash tore is left out, so its row counts as not begun or as not ended.
             let lines = bytes.split(|byte| *byte == b'\n');
             let mut entries: Vec<_> = lines.filter_map(|line| serde_json::from_slice(line).ok()).collect();
-            if options.restart || (!options.resume && matches!(entries.last(), Some(Entry::Complete))) {
+            let goes_on = options.resume || !options.retry.is_empty();
+            if options.restart || (!goes_on && matches!(entries.last(), Some(Entry::Complete))) {
                 file.set_len(0)?;
                 entries.clear();
             }

@@ -108,7 +108,7 @@ pub async fn run(
         }
     };
     let is_success = batch.report.borrow_mut().end();
-    if is_success {
+    if is_success && !crate::print::has_lost_output() {
         batch.ledger.close()?;
     } else {
         worked.into_iter().collect::<Result<()>>()?;

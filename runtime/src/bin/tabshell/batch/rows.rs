@@ -71,7 +71,8 @@ pub fn read(file: &Path, program: &Program) -> Result<Vec<Row>> {
 fn read_text(file: &Path) -> Result<String, String> {
     match File::open(file).and_then(|file| text_file::read_from(file, LARGEST_FILE)) {
         Ok(text) if text.contains('\0') => Err("it is not text in UTF-8; save it as that".into()),
-        read => read.map_err(|cause| cause.to_string()),
+        // Files that were joined end to end each bring their byte order mark.
+        read => read.map(|text| text.replace("\n\u{feff}", "\n")).map_err(|cause| cause.to_string()),
     }
 }
 

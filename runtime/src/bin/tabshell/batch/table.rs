@@ -115,7 +115,7 @@ fn check_header(titles: &[Line], header: &Line, inputs: Option<&Inputs>) -> Resu
 fn check_for_total(rows: &[Line]) -> Result<(), String> {
     let Some((last, above)) = rows.split_last().filter(|(_, above)| !above.is_empty()) else { return Ok(()) };
     let is_label = |cell: &String| TOTAL_LABELS.contains(&cell.trim_end_matches(':').to_lowercase().as_str());
-    let number = |line: &Line, column: usize| line.cells.get(column)?.replace(',', ".").parse::<f64>().ok();
+    let number = |line: &Line, column: usize| amount_in(line.cells.get(column)?);
     let is_sum = |column: usize| {
         let sum: f64 = above.iter().filter_map(|line| number(line, column)).sum();
         number(last, column).is_some_and(|total| (total - sum).abs() < 0.01)
@@ -127,6 +127,13 @@ fn check_for_total(rows: &[Line]) -> Result<(), String> {
         ));
     }
     Ok(())
+}
+
+/// A number as a spreadsheet shows it, with a currency, and with either mark before its thousands or its fraction.
+fn amount_in(cell: &str) -> Option<f64> {
+    let bare = cell.replace(|it: char| !it.is_ascii_digit() && !",.-".contains(it), "");
+    let (whole, fraction) = bare.rsplit_once([',', '.']).filter(|(_, end)| end.len() != 3).unwrap_or((&bare, ""));
+    bare.parse().or_else(|_| format!("{}.{fraction}", whole.replace([',', '.'], "")).parse()).ok()
 }
 
 impl Line {

@@ -103,16 +103,24 @@ fn await_result(stream: &mut BufReader<UnixStream>) -> io::Result<CellResult> {
 pub fn sessions(command: Option<SessionsCommand>, folders: &Folders, format: Format) -> Result<Status> {
     let sockets = Sockets::open(folders)?;
     let Some(SessionsCommand::Close { name, all }) = command else { return list(&sockets, format) };
-    let mut closed = Vec::new();
+    let (mut closed, mut status) = (Vec::new(), Status::Success);
     for name in name.map_or_else(|| sockets.names(), |name| Ok(vec![name]))? {
-        if let Some(Response::Closed(notices)) = ask(&sockets, &name, &Request::Close)? {
-            print::notices(&notices);
-            closed.push(name);
-        } else if !all {
-            return Err(codes::NO_SESSION.error(format!("no session is named {name}")));
+        match ask(&sockets, &name, &Request::Close) {
+            Ok(Some(Response::Closed(notices))) => {
+                print::notices(&notices);
+                closed.push(name);
+            }
+            Ok(_) if all => {}
+            Ok(_) => return Err(codes::NO_SESSION.error(format!("no session is named {name}"))),
+            Err(error) if all => {
+                print::aside(error);
+                status = Status::Failed;
+            }
+            Err(error) => return Err(error),
         }
     }
-    Ok(print::either(format, json!({ "closed": closed }), closed.iter().map(|name| format!("Closed {name}"))))
+    print::either(format, json!({ "closed": closed }), closed.iter().map(|name| format!("Closed {name}")));
+    Ok(status)
 }
 
 /// Makes and reaches a socket, as `eval` would.
@@ -134,7 +142,8 @@ pub fn process_of(name: &str, folders: &Folders) -> Result<u32> {
 fn list(sockets: &Sockets, format: Format) -> Result<Status> {
     let mut live = Vec::new();
     for name in sockets.names()? {
-        if let Some(Response::Description(description)) = ask(sockets, &name, &Request::Describe)? {
+        let answer = ask(sockets, &name, &Request::Describe).inspect_err(|error| print::aside(error));
+        if let Ok(Some(Response::Description(description))) = answer {
             live.push(description);
         }
     }

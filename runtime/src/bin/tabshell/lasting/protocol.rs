@@ -55,7 +55,7 @@ pub struct Description {
     pub build: String,
 }
 
-/// The argument of a session's process.
+/// What a session's process finds in `TABSHELL_LAUNCH`.
 #[derive(Serialize, Deserialize)]
 pub struct Launch {
     pub name: String,
