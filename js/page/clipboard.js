@@ -48,11 +48,12 @@ export async function place(entries) {
 }
 
 export function expectPaste() {
+  lastPaste = undefined;
   document.onpaste = ({ clipboardData }) => void (lastPaste = entriesOf(/** @type {DataTransfer} */ (clipboardData)));
 }
 
 export async function pasted() {
-  return (await lastPaste) ?? [];
+  return (await lastPaste) ?? null;
 }
 
 export function expectKey() {

@@ -200,6 +200,8 @@ export interface TreeNode {
   // The rest are in the agent's view alone.
   /** The same for as long as the element stands for the same item. Ids belong to one document. */
   id?: number;
+  /** How many of the rows that are shown a cell of content takes up. */
+  rowSpan?: number;
   isControl?: boolean;
   onScreen?: boolean;
   /** The node stands in for this many elements that were not walked, and has the id and role of the first. */
@@ -214,7 +216,9 @@ export interface TreeNode {
 
 export interface KeysHeard {
   count: number;
-  /** Those that went to no field, because theirs had left the page. */
-  astray: number;
+  /** The keys, and the characters that have none, that went to some element. */
+  taken: number;
   isTextField: boolean;
+  /** The field has been removed, hidden or disabled, and nothing else has the focus. */
+  hasLostField: boolean;
 }

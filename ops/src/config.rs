@@ -60,6 +60,10 @@ impl Watchable {
 }
 
 impl Config {
+    pub(crate) fn is_own_and_headless(&self) -> bool {
+        self.browser.is_isolated() && !self.headed
+    }
+
     /// Whether the browser may hold the user's logins.
     pub fn holds_logins(&self) -> bool {
         self.backend().holds_logins

@@ -53,10 +53,13 @@ pub async fn on_browser(
             nothing(try_join(following, shared.prepare_for_popups()).await)
         }
         Request::Configure(setting) => {
-            setting.clone().add_to(&mut shared.settings.lock());
+            let replaced = setting.clone().add_to(&mut shared.settings.lock());
             let held = tabs.held();
             let configuring = try_join_all(held.iter().map(|tab| tab.configure(setting.clone())));
-            nothing(try_join(configuring, shared.prepare_for_popups()).await)
+            let configured = try_join(configuring, shared.prepare_for_popups()).await;
+            nothing(
+                configured.inspect_err(|error| setting.undo_if_refused(error, replaced, &mut shared.settings.lock())),
+            )
         }
         Request::Cookies(urls) => write(&shared.start_browser().await?.cookies(shared, &urls).await?),
         Request::AddCookies(cookies) => write(&shared.start_browser().await?.add_cookies(cookies).await?),

@@ -149,6 +149,8 @@ impl Outbox {
         for (kind, count) in left_out {
             if let Some(last) = notices.iter_mut().rfind(|notice| notice.kind == kind) {
                 last.text += &format!(" (and {count} more of this kind)");
+            } else {
+                notices.push(Notice { kind, text: format!("Notices of this kind that were left out: {count}.") });
             }
         }
         notices.into_iter().map(|notice| Notice { text: self.secrets.strike_words(&notice.text), ..notice }).collect()

@@ -135,7 +135,7 @@ impl Shared {
     /// The browser, for work on tabs that it already has.
     pub fn browser(&self) -> Result<Arc<Browser>> {
         let running = self.last_browser().filter(|browser| !browser.session.is_closed());
-        running.ok_or_else(|| codes::BROWSER_DIED.error("the browser has exited"))
+        running.ok_or_else(crate::cdp::browser_died)
     }
 
     /// The browser, launched or connected to if need be.

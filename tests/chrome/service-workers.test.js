@@ -13,8 +13,12 @@ const WORKER = `onactivate = (event) => event.waitUntil(clients.claim());
 
 async function openServed(url) {
   const { playwright: page } = (globalThis.tab = await open(url));
+  // A route must not hold up the worker's own script.
+  await page.route("**/never", (route) => route.abort());
   await page.evaluate("navigator.serviceWorker.register('/worker.js').then(() => {})");
-  await page.waitForFunction("navigator.serviceWorker.controller");
+  await page.evaluate("navigator.serviceWorker.ready.then(() => {})");
+  await page.unrouteAll();
+  await page.reload();
 }
 
 async function orderUnderEachRule() {

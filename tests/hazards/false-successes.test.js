@@ -154,14 +154,26 @@ for (const [name, [handler, left]] of Object.entries({
   });
 }
 
-test("typing fails if its field is replaced midway, but not if the focus is handed on", async () => {
-  await it.open(
-    `<input id=lost oninput="outerHTML = '<input>'"><input id=code oninput="next.focus(); this.remove()"><input id=next>`,
-  );
-  const { code, outcome } = await it.failure(`page.locator("#lost").pressSequentially("hello")`);
-  assert.deepEqual([code, outcome], ["detached", "unknown"]);
-  await it.output(`await page.locator("#code").pressSequentially("123")`);
-  assert.equal(await it.value(`page.inputValue("#next")`), "23");
+for (const loss of ["outerHTML = '<input>'", "disabled = true", "hidden = true"]) {
+  test(`typing fails if its field goes midway, by ${loss}`, async () => {
+    for (const text of ["hello", "привет"]) {
+      await it.open(`<input id=lost oninput="${loss}">`);
+      const { code, outcome } = await it.failure(`page.locator("#lost").pressSequentially("${text}")`);
+      assert.deepEqual([code, outcome], ["detached", "unknown"]);
+    }
+  });
+}
+
+test("typing succeeds if the focus is handed on, or the field goes with the last key", async () => {
+  await it.open(`<input id=code oninput="next.focus(); this.remove()">
+    <input id=next onkeydown="if (event.key === 'Enter') hidden = true">`);
+  await it.output(`await page.locator("#code").pressSequentially("12я\\n")`);
+  assert.equal(await it.value(`page.inputValue("#next")`), "2я");
+});
+
+test("typing into a disabled field fails while nothing has the focus", async () => {
+  await it.open("<input disabled>");
+  assert.equal((await it.failure(`page.type("input", "abc", { timeout: 200 })`)).outcome, "not-sent");
 });
 
 for (const type of ["date", "color"]) {

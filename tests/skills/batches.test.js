@@ -146,3 +146,41 @@ test("a batch with logins stops once its skill's files change", async () => {
   assert.deepEqual([status, first.result, second.status], [2, 1, "not-run"]);
   assert.match(ending.error.message, /has changed since it was approved/);
 });
+
+test("files that were joined end to end give only their rows, and a formatted total is no row", async () => {
+  await workspace.write({
+    "joined.csv": "\ufeffname,n\r\na,1\r\n\ufeffname,n\r\nb,2\r\n",
+    "total.csv": 'name,price\na,"$1,200.00"\nb,$300.50\nTotal,"$1,500.50"\n',
+  });
+  assert.equal(jsonLines((await each("echo.js", "joined.csv", "--json")).stdout).length, 2);
+  assert.match((await each("echo.js", "total.csv")).stderr, /line 4 is the total/);
+});
+
+test("--retry repeats no row that has succeeded, and a result keeps its maps and sets", async () => {
+  await workspace.write({
+    "once.csv": "n\n1\n",
+    "collections.js": "export default async () => [new Map([['a', new Set([1])]])];",
+  });
+  const run = async () =>
+    jsonLines((await each("collections.js", "once.csv", "--json", "--retry", "failed")).stdout)[0];
+  const [first, second] = [await run(), await run()];
+  assert.deepEqual([first.result, first.resumed, second.resumed], [[{ a: [1] }], false, true]);
+});
+
+test("each row finds the clipboard empty, and reads what it has copied", async () => {
+  await workspace.write({
+    "copies.csv": "text\none\ntwo\n",
+    "copy.js": `export default async ({ text }) => {
+      const tab = await browser.tabs.new(), found = text === "one" ? "" : await tab.clipboard.readText();
+      await tab.playwright.setContent("<input>");
+      await tab.playwright.fill("input", text);
+      for (const key of ["a", "c"]) await tab.playwright.press("input", "ControlOrMeta+" + key);
+      return found + (await tab.clipboard.readText());
+    }`,
+  });
+  const rows = jsonLines((await each("copy.js", "copies.csv", "--json")).stdout);
+  assert.deepEqual(
+    rows.map(({ result }) => result),
+    ["one", "two"],
+  );
+});

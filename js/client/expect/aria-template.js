@@ -21,6 +21,8 @@ const STATE_VALUES = new Map([
   ["disabled", /^(true|false)$/],
   ["expanded", /^(true|false)$/],
   ["selected", /^(true|false)$/],
+  ["required", /^(true|false)$/],
+  ["invalid", /^(true|false|grammar|spelling)$/],
   ["level", /^[1-9]\d*$/],
 ]);
 
@@ -83,7 +85,7 @@ function addEntry(parent, text, nested, depth) {
     if (value !== "contain" && value !== "equal" && value !== "deep-equal")
       throw new SyntaxError("expected contain, equal or deep-equal");
     parent.childMatching = value;
-  } else if (key === "/url") parent.url = patternOf(value);
+  } else if (key === "/url") parent.url = addressOf(value);
   else if (key === "/placeholder") parent.placeholder = patternOf(value);
   else if (key === "text") parent.children.push(textEntry(value));
   else {
@@ -125,6 +127,19 @@ function patternOf(text) {
 }
 
 /**
+ * A path such as `/c++/` stands between slashes without being a pattern.
+ * @param {string} text
+ * @returns {ExpectedText}
+ */
+function addressOf(text) {
+  try {
+    return patternOf(text);
+  } catch {
+    return { text };
+  }
+}
+
+/**
  * @param {string} text
  * @returns {AriaTemplate}
  */
@@ -144,7 +159,7 @@ function parseHeader(header) {
     const allowed = STATE_VALUES.get(state);
     if (!allowed) throw new SyntaxError(`the states are ${[...STATE_VALUES.keys()].join(", ")}`);
     if (!allowed.test(value)) throw new SyntaxError(`${state} cannot be ${value}`);
-    return [state, value === "mixed" ? value : JSON.parse(value)];
+    return [state, /^(true|false|\d+)$/.test(value) ? JSON.parse(value) : value];
   });
   const pattern = name?.startsWith('"') ? { text: unquoted(name) } : name ? patternOf(name) : undefined;
   return { role, name: pattern, states: Object.fromEntries(states), children: [] };

@@ -3,6 +3,7 @@
 import { makeError } from "tabshell:bridge";
 import { readFile, toPath } from "../bytes.js";
 import { LISTENING, forwardListening } from "../emitter.js";
+import { wrongCall } from "../errors.js";
 import { Printable, defineMethods } from "../members.js";
 import { CONTEXT_LACKS } from "./lacking.js";
 import { SCOPED, Scope, forwardScoped } from "./scope.js";
@@ -89,11 +90,15 @@ export class Context extends Printable {
     return state;
   }
 
-  /** @param {string | { cookies?: object[], origins?: OriginState[] }} state */
+  /** @param {string | URL | { cookies?: object[], origins?: OriginState[] }} state */
   async setStorageState(state) {
+    const isFile = typeof state === "string" || state instanceof URL;
     /** @type {{ cookies?: object[], origins?: OriginState[] }} */
-    const { cookies = [], origins = [] } =
-      typeof state === "string" ? JSON.parse((await readFile("context.setStorageState", state)).text()) : state;
+    const given = isFile ? JSON.parse((await readFile("context.setStorageState", state)).text()) : state;
+    if (!given.cookies && !given.origins && Object.keys(given).length > 0) {
+      throw wrongCall("setStorageState: it has neither cookies nor origins", "Pass what storageState() gave or wrote.");
+    }
+    const { cookies = [], origins = [] } = given;
     // A state that cannot be set must fail while the old logins are still there.
     await this.addCookies(cookies);
     await this.clearCookies();

@@ -18,13 +18,13 @@ const ABORT_REASONS = [
 
 /** @param {Page} page @param {any[]} chain @param {Headers} headers As they are about to be sent. */
 export async function routeRequest(page, chain, headers) {
-  const scopes = [page._own, page._context._own];
+  const rules = [...page._own.routes, ...page._context._own.routes];
   // Another copy of the client may be the one that routes.
-  if (scopes.every((scope) => scope.routes.length === 0)) return;
+  if (rules.length === 0) return;
   const request = /** @type {Request} */ (requestOf(page, chain));
   request._heldHeaders = headers;
   try {
-    for (const rule of scopes.flatMap((scope) => scope.routes)) {
+    for (const rule of rules) {
       if (rule.times <= 0 || !urlMatches(request.url(), rule.url)) continue;
       const route = new Route(request);
       if (request.method() === "OPTIONS" && request.headers()["access-control-request-method"])
@@ -33,7 +33,6 @@ export async function routeRequest(page, chain, headers) {
       const handling = Promise.all([route._decision.promise, rule.handler(route, request)]);
       rule.running.add(handling);
       const [wasAnswered] = await handling.finally(() => rule.running.delete(handling));
-      if (rule.times === 0 && rule.running.size === 0) rule.remove();
       if (wasAnswered) return;
     }
     await new Route(request).continue();
@@ -41,6 +40,8 @@ export async function routeRequest(page, chain, headers) {
     // The handler may have meant to stop the request, so a handler that fails does not let it through.
     await new Route(request).abort().catch(() => {});
     if (!page.isClosed()) throw error;
+  } finally {
+    for (const rule of rules) if (rule.times === 0 && rule.running.size === 0) rule.remove();
   }
 }
 

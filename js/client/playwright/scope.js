@@ -4,6 +4,7 @@ import { readFile } from "../bytes.js";
 import { timeoutOf } from "../connection.js";
 import { Emitter } from "../emitter.js";
 import { expectString, wrongCall } from "../errors.js";
+import { urlMatches } from "../patterns.js";
 import { sourceOf } from "./script.js";
 
 /** @import { Timeout } from "../connection.js" */
@@ -71,6 +72,8 @@ export class Scope {
   /** @param {UrlPattern} url @param {Function} handler @param {{ times?: number }} [options] */
   async route(url, handler, { times = Infinity } = {}) {
     if (typeof handler !== "function") throw wrongCall("route: the handler is not a function");
+    // A bad pattern must fail this call, and not each request.
+    if (typeof url === "string") urlMatches("", url);
     // The subscription is the rule's life: it ends with `unroute`, and with a cancelled cell.
     const rule = { url, handler, times, running: new Set(), remove: () => {} };
     rule.remove = this.events.add("_route", () => {}, {

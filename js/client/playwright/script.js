@@ -45,6 +45,8 @@ export function scriptOf(code, parameters, { subject, place, wantsHandle }) {
   /** @type {HandleData[]} */
   const handles = [];
   const standIn = (/** @type {any} */ value) => {
+    // Plain data may have keys that are named like ours.
+    if (typeof value !== "function" && typeof value._printed !== "function") return undefined;
     if (value._handle) return handles.push(value._handle) - 1;
     if (typeof value !== "function" && !value._target) return undefined;
     const hint = value._target

@@ -58,7 +58,11 @@ export function chordNamed(key) {
 
 /** What is left of pasted text where only plain text is taken. @param {string} text @param {string} format */
 export function plainText(text, format) {
-  return choose("format", format, { text: false, md: false, html: true }) ? text.replace(/<[^>]*>/g, "") : text;
+  if (!choose("format", format, { text: false, md: false, html: true })) return text;
+  /** @type {Record<string, string>} */
+  const characters = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'", "#39": "'", nbsp: " " };
+  const lines = text.replace(/<br\s*\/?>|<\/(?:p|div|li|tr|h[1-6])>/gi, "\n").replace(/<[^<>]*>/g, "");
+  return lines.trimEnd().replace(/&(amp|lt|gt|quot|apos|#39|nbsp);/g, (_, name) => characters[name]);
 }
 
 /** @param {Page} page @param {unknown} index @param {string} method @param {unknown[]} parameters @returns {Promise<any>} */
@@ -91,7 +95,8 @@ function windowSizeOf(page) {
 
 /** The leading index is optional. @param {any[]} parameters @returns {[number | null, string, any]} */
 function withIndex(parameters) {
-  const [index, text, options] = typeof parameters[0] === "string" ? [null, ...parameters] : parameters;
+  const lacksIndex = typeof parameters[0] === "string" && typeof parameters[1] !== "string";
+  const [index, text, options] = lacksIndex ? [null, ...parameters] : parameters;
   return [index ?? null, expectString("text", text), options ?? {}];
 }
 

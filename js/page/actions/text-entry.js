@@ -81,7 +81,8 @@ export function focusNode(node, { forTyping }) {
   const isControl = unclobbered(element).matches("input, textarea, select, button");
   if (forTyping && isControl && !holdsFocus(element) && focusedElement() === focusedBefore) {
     const message = "does not take the focus: it is disabled, hidden, inert or behind a modal dialog";
-    if (focusedBefore !== unclobbered(document).body) return { notReady: { code: "wrong-state", message } };
+    const mayBeForPage = focusedBefore === unclobbered(document).body && !isTextField(element);
+    if (!mayBeForPage) return { notReady: { code: "wrong-state", message } };
   }
   // Only some types of input have a caret that a script can place.
   if (forTyping && !hadFocus && element instanceof HTMLInputElement && element.selectionStart !== null) {

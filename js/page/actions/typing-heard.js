@@ -1,6 +1,7 @@
 // What became of the text and keys for a field. The browser drops some without a word, and a page may refuse them.
 
-import { unclobbered } from "../dom.js";
+import { focusedElement } from "../aria/secrets.js";
+import { isDrawnVisibly, unclobbered } from "../dom.js";
 import { pauseFor } from "./clock.js";
 
 /** @import { KeysHeard } from "../protocol.d.ts" */
@@ -10,19 +11,20 @@ const OWN_EDIT_MS = 100;
 
 /** @type {WeakRef<Element> | undefined} */
 let field;
-/** @type {KeysHeard} */
-let keys = { count: 0, astray: 0, isTextField: false };
+let heard = { count: 0, taken: 0, isTextField: false };
+let isKeyDown = false;
 let awaitsEdit = false;
 /** @type {string | undefined} */
 let textBefore;
 
-/** @param {Event} event */
-function hearKey(event) {
+/** A character that has no key comes as a bare edit. @param {Event} event */
+function hearTyping(event) {
   if (!event.isTrusted) return;
-  keys.count++;
-  const element = field?.deref();
-  const hasLeft = !element || !unclobbered(element).isConnected;
-  if (keys.isTextField && hasLeft && event.target === unclobbered(document).body) keys.astray++;
+  const { type } = event;
+  if (type === "keydown") heard.count++;
+  const isCharacter = type === "keydown" || (type === "beforeinput" && !isKeyDown);
+  if (isCharacter && !isDeadEnd(event.composedPath()[0])) heard.taken++;
+  if (type !== "beforeinput") isKeyDown = type === "keydown";
 }
 
 function hearEdit() {
@@ -31,12 +33,23 @@ function hearEdit() {
 
 /** @param {Element} element @param {boolean} isTextField */
 export function listenForKeys(element, isTextField) {
-  [field, keys] = [new WeakRef(element), { count: 0, astray: 0, isTextField }];
-  addEventListener("keydown", hearKey, true);
+  [field, heard, isKeyDown] = [new WeakRef(element), { count: 0, taken: 0, isTextField }, false];
+  for (const type of ["keydown", "beforeinput", "keyup"]) addEventListener(type, hearTyping, true);
 }
 
+/** @returns {KeysHeard} */
 export function keysHeard() {
-  return keys;
+  return { ...heard, hasLostField: heard.isTextField && !isUsable(field?.deref()) && isDeadEnd(focusedElement()) };
+}
+
+/** A field that is hidden or disabled keeps the focus until the next frame. @param {EventTarget | null} target */
+function isDeadEnd(target) {
+  return target === unclobbered(document).body || (target === field?.deref() && !isUsable(field?.deref()));
+}
+
+/** @param {Element | undefined} element */
+function isUsable(element) {
+  return element !== undefined && isDrawnVisibly(element) && !unclobbered(element).matches(":disabled");
 }
 
 /**

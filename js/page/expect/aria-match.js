@@ -88,8 +88,20 @@ function firstAbsentEntry(tree, template) {
 function outlineOf(tree, indent) {
   return tree.flatMap((node) => {
     if (typeof node === "string") return `${indent}- text: ${quote(node)}`;
-    const { role, name, children = [], checked, disabled, expanded, level, pressed, selected } = node;
-    const states = describeStates({ checked, disabled, expanded, level, pressed, selected });
+    const {
+      role,
+      name,
+      children = [],
+      checked,
+      disabled,
+      expanded,
+      invalid,
+      level,
+      pressed,
+      required,
+      selected,
+    } = node;
+    const states = describeStates({ checked, disabled, expanded, invalid, level, pressed, required, selected });
     return [`${indent}- ${role}${name ? ` ${quote(name)}` : ""}${states}`, ...outlineOf(children, `${indent}  `)];
   });
 }

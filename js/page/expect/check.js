@@ -6,6 +6,7 @@ import { elementFor, wrongElement } from "../actions/targets.js";
 import { isSecretField } from "../aria/secrets.js";
 import { treeOf } from "../aria/tree.js";
 import { Failure, normalizeSpace, quote, withCaches } from "../dom.js";
+import { release } from "../nodes.js";
 import { describeTreeMismatch, treeHolds } from "./aria-match.js";
 import { STATE_OBSERVATIONS, TEXT_OBSERVATIONS } from "./observations.js";
 import { COMPARISONS, describeExpected, describeList, meetsInOrder, meetsText } from "./texts.js";
@@ -142,6 +143,16 @@ function findingOfTree(element, template) {
   const expected = "the template";
   if (!element) return { holds: undefined, expected, received: "" };
   const tree = treeOf(element);
+  releaseOwnersIn(tree);
   const holds = treeHolds(tree, template);
   return { holds, expected, received: holds ? "a tree that matches it" : describeTreeMismatch(tree, template) };
+}
+
+/** The driver never sees this tree, so it cannot let go of the frames in it. @param {ReturnType<typeof treeOf>} tree */
+function releaseOwnersIn(tree) {
+  for (const node of tree) {
+    if (typeof node === "string") continue;
+    if (node.frame !== undefined) release(node.frame);
+    releaseOwnersIn(node.children ?? []);
+  }
 }

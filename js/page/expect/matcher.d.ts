@@ -26,7 +26,7 @@ export interface AriaTemplate {
   role: string;
   name?: ExpectedText;
   /** Such as `checked` and `level`. */
-  states: Record<string, boolean | "mixed" | number | undefined>;
+  states: Record<string, boolean | string | number | undefined>;
   url?: ExpectedText;
   placeholder?: ExpectedText;
   childMatching?: "contain" | "equal" | "deep-equal";

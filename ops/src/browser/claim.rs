@@ -59,7 +59,7 @@ impl Tabs {
             });
             drop(sender.send(asked));
         });
-        let died = || codes::BROWSER_DIED.error("the browser has exited");
+        let died = crate::cdp::browser_died;
         let (target_id, attaching) = receiver.await.map_err(|_| died())??;
         Reply::all_done(attaching).await?;
         let arrived = |registry: &Registry| {

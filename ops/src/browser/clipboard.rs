@@ -39,7 +39,7 @@ enum Content {
 impl Shared {
     /// Only of a headless browser that we started do we know that its clipboard is nobody else's.
     pub fn shares_system_clipboard(&self) -> bool {
-        self.config.headed || !self.config.browser.is_isolated()
+        !self.config.is_own_and_headless()
     }
 
     pub async fn read_clipboard(self: &Arc<Self>) -> Result<Vec<ClipboardEntry>> {
@@ -47,10 +47,15 @@ impl Shared {
             return Ok(self.clipboard.lock().clone());
         }
         let desk = self.start_browser().await?.clipboard_desk().await?;
-        run::<Raw>(&desk, "expectPaste()").await?;
-        let key = input::DispatchKeyEventParams::new(input::DispatchKeyEventType::RawKeyDown);
-        desk.send(input::DispatchKeyEventParams { commands: Some(vec!["paste".to_owned()]), ..key }).await?;
-        run(&desk, "pasted()").await
+        // A desk that has only just opened may not hear the key, and no event says when it will.
+        loop {
+            run::<Raw>(&desk, "expectPaste()").await?;
+            let key = input::DispatchKeyEventParams::new(input::DispatchKeyEventType::RawKeyDown);
+            desk.send(input::DispatchKeyEventParams { commands: Some(vec!["paste".to_owned()]), ..key }).await?;
+            if let Some(entries) = run(&desk, "pasted()").await? {
+                return Ok(entries);
+            }
+        }
     }
 
     pub async fn write_clipboard(self: &Arc<Self>, entries: Vec<ClipboardEntry>) -> Result<()> {
@@ -69,6 +74,12 @@ impl Shared {
 }
 
 impl Browser {
+    /// The clipboard is the whole browser's, so the next session to borrow it would read this one's.
+    pub(super) async fn empty_clipboard_if_used(&self) -> Result<()> {
+        let Some(desk) = self.clipboard_desk.get() else { return Ok(()) };
+        run::<Raw>(desk, "place([])").await.map(drop)
+    }
+
     /// A hidden page, which is no tab, from which the browser's clipboard is reached.
     async fn clipboard_desk(&self) -> Result<Session> {
         #[derive(Deserialize)]

@@ -14,7 +14,7 @@ impl Shared {
     /// Whether the browser has windows.
     pub async fn is_visible(self: &Arc<Self>) -> Result<bool> {
         if !matches!(self.config.browser, BrowserChoice::Url(_)) {
-            return Ok(self.config.headed || !self.config.browser.is_isolated());
+            return Ok(!self.config.is_own_and_headless());
         }
         let version = self.start_browser().await?.session.send(browser::GetVersionParams::default()).await?;
         Ok(!version.get().contains("HeadlessChrome"))

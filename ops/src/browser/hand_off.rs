@@ -49,7 +49,7 @@ impl HandOff {
         shown.show(Some(step.clone()));
         let has_popup = shared.config.browser.is_relayed();
         let done_elsewhere = (has_popup || self.is_watched).then(|| tab.state.wait_until(|state| !state.is_handed_off));
-        let has_no_window = shared.config.browser.is_isolated() && !shared.config.headed;
+        let has_no_window = shared.config.is_own_and_headless();
         let way = if has_no_window && shared.config.watchable.is_some() { WAY_TO_A_HEADLESS_TAB } else { "" };
         let words = format!("The script waits for you to do this in its tab: {step}. {way}Is it done?");
         let wait = self.wait.map_or(USUAL_WAIT, Duration::from_millis);

@@ -64,6 +64,7 @@ impl Lender {
         let Created { browser_context_id } = owned.session.send(create).read().await?;
         let mut lent = Browser::on(borrower, owned.session.clone(), owned.incoming.clone());
         lent.context = Some(browser_context_id);
+        lent.clipboard_desk = owned.clipboard_desk.clone();
         lent.session.post(lent.download_behavior());
         Ok(lent)
     }
@@ -75,7 +76,8 @@ impl Browser {
         if let Some(context) = self.context.clone() {
             let dispose = async {
                 self.hold_popups(shared, false).await?;
-                self.session.send(target::DisposeBrowserContextParams::new(context)).done().await
+                self.session.send(target::DisposeBrowserContextParams::new(context)).await?;
+                self.empty_clipboard_if_used().await
             };
             if !matches!(timeout(RETURN_LIMIT, dispose).await, Ok(Ok(()))) {
                 self.session.disconnect();

@@ -50,7 +50,7 @@ pub struct Browser {
     sweeper: Option<sweeper::Sweeper>,
     incoming: Incoming,
     guarding: OnceCell<()>,
-    clipboard_desk: OnceCell<Session>,
+    clipboard_desk: Arc<OnceCell<Session>>,
     holds_popups: Mutex<bool>,
     process: Mutex<Option<launch::Process>>,
 }
@@ -120,7 +120,7 @@ impl Browser {
             sweeper: None,
             incoming,
             guarding: OnceCell::new(),
-            clipboard_desk: OnceCell::new(),
+            clipboard_desk: Arc::default(),
             holds_popups: Mutex::new(false),
             process: Mutex::default(),
         }

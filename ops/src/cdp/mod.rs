@@ -18,7 +18,7 @@ pub use chromiumoxide::cdp::browser_protocol::{
 pub use chromiumoxide::cdp::js_protocol::{debugger, runtime};
 pub use connection::{Reply, Session};
 pub use empty_list::keeping_empty_list;
-pub use errors::{browser_silent, document_gone};
+pub use errors::{browser_died, browser_silent, document_gone};
 pub use events::Event;
 use futures_util::{Sink, Stream};
 

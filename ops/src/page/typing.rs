@@ -21,8 +21,9 @@ const FOCUS_PATIENCE: Duration = Duration::from_secs(1);
 #[serde(rename_all = "camelCase")]
 struct KeysHeard {
     count: usize,
-    astray: usize,
+    taken: usize,
     is_text_field: bool,
+    has_lost_field: bool,
 }
 
 impl Driver<'_> {
@@ -91,9 +92,9 @@ impl Driver<'_> {
             KeyboardAction::Press { .. } if heard.count == 0 => {
                 self.check_keys_arrive(target, Some(Outcome::NotSent), heard.is_text_field).await
             }
-            KeyboardAction::Type { .. } if heard.astray > 0 => {
-                let message =
-                    format!("{} left the page midway, and {} keys went to no field", target.text, heard.astray);
+            KeyboardAction::Type { text, .. } if heard.has_lost_field && keystrokes(text).count() > heard.taken => {
+                let words = "was removed, hidden or disabled midway, and the rest of the text went nowhere";
+                let message = format!("{} {words}", target.text);
                 Err(codes::DETACHED.error(message).with_hint("Read the field that is there now, and use fill()."))
             }
             KeyboardAction::Type { text, .. } if keystrokes(text).filter_map(|it| it.1).count() > heard.count => {

@@ -48,8 +48,7 @@ impl Tab {
         mut settings: Vec<Setting>,
     ) -> Arc<Self> {
         settings.extend(shared.policy.may_load_refused_pages().then_some(Setting::Shield));
-        let is_unattended = shared.config.browser.is_isolated() && !shared.config.headed;
-        settings.extend(is_unattended.then_some(Setting::NoPasskeyPrompt));
+        settings.extend(shared.config.is_own_and_headless().then_some(Setting::NoPasskeyPrompt));
         if shared.holds_popups() {
             Setting::AwaitPopups.add_to(&mut settings);
         }
@@ -105,6 +104,7 @@ impl Tab {
                 "service_worker" => self.service_worker_attached(session),
                 _ => self.hear(session),
             }
+            self.give_headers(session);
             session.post(runtime::RunIfWaitingForDebuggerParams::default());
         }
     }
@@ -118,6 +118,7 @@ impl Tab {
             state.network.abandon(|exchange| exchange.session == session && !exchange.is_navigation);
         });
         session.forget();
+        self.scripts.forget(&session);
         // The frame may be moving to its parent's process, which will have said so by the time it answers.
         let tab = self.clone();
         parent.after_round_trip(move |_| {

@@ -111,6 +111,11 @@ impl Exchange {
 }
 
 impl Network {
+    /// Whether scripts hear of it, apart from routes.
+    pub(super) fn is_reported(&self, exchange: &Exchange) -> bool {
+        exchange.exposure != Exposure::Nothing && !self.service_workers.contains(&exchange.session)
+    }
+
     pub fn get(&self, id: u64) -> Option<&Exchange> {
         self.exchanges.get(&id)
     }
@@ -275,7 +280,9 @@ impl Tab {
             Event::ResponseHeadersReceived { request_id, headers } => {
                 network.wire.entry(request_id).or_default().received.push(headers);
             }
-            Event::ServedFromCache { request_id } => network.wire.entry(request_id).or_default().is_from_cache = true,
+            Event::ServedFromCache { request_id } if network.newest.contains_key(&request_id) => {
+                network.wire.entry(request_id).or_default().is_from_cache = true;
+            }
             Event::ResponseReceived { request_id, response, has_extra_info } => {
                 state.may_be_prompting |= [401, 407].contains(&response.status);
                 self.responded(network, &request_id, *response, has_extra_info.unwrap_or(false));
@@ -323,9 +330,7 @@ impl Tab {
     }
 
     fn report(&self, network: &Network, topic: Topic, id: u64) {
-        let is_news =
-            |it: &Exchange| it.exposure != Exposure::Nothing && !network.service_workers.contains(&it.session);
-        if network.get(id).is_some_and(is_news) {
+        if network.get(id).is_some_and(|exchange| network.is_reported(exchange)) {
             self.outbox.emit_if_heard(self.id, topic, || network.chain(id));
         }
     }

@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 
 use super::network::{Exchange, Network};
-use super::screen::Exposure;
 use crate::text::without_tokens;
 
 const USUAL_LIMIT: usize = 50;
@@ -42,7 +41,7 @@ impl Network {
                 && query.types.as_ref().is_none_or(|types| types.contains(&entry.r#type))
                 && query.failed.is_none_or(|failed| failed == has_failed)
         };
-        let newest = self.all().rev().filter(|exchange| exchange.exposure > Exposure::Nothing);
+        let newest = self.all().rev().filter(|exchange| self.is_reported(exchange));
         let newest = newest.map(NetworkEntry::of).filter(matches).take(query.limit.unwrap_or(USUAL_LIMIT));
         let mut found: Vec<_> = newest.map(NetworkEntry::shortened).collect();
         found.reverse();

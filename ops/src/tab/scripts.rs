@@ -21,6 +21,12 @@ struct Added {
     ids: Vec<(Session, String)>,
 }
 
+impl Scripts {
+    pub fn forget(&self, session: &Session) {
+        self.0.lock().ids.retain(|(owner, _)| owner != session);
+    }
+}
+
 impl Tab {
     /// `already_there` is an expression that says when the script need not run again. Such a script also runs in the
     /// documents that are shown now.

@@ -41,7 +41,8 @@ impl Tab {
 
     /// For after a change to the routes or to being offline. The commands leave at once, awaited or not.
     pub(super) fn follow_service_workers(&self) -> impl Future<Output = ()> + use<'_> {
-        let (governs, sessions) = (self.governs_requests(), self.state.lock().sessions.clone());
+        let (governs, mut sessions) = (self.governs_requests(), self.state.lock().sessions.clone());
+        sessions.extend(self.state.lock().workers.iter().filter(|_| !self.is_isolated).cloned());
         let update = |session: &Session| match self.is_isolated {
             true => self.await_children(session),
             false => session.send(network::SetBypassServiceWorkerParams::new(governs)),

@@ -11,7 +11,8 @@ use super::document::{MAIN_WORLD_HELPER, is_navigated_away};
 use super::recording::Watch;
 use super::{State, Tab};
 use crate::cdp::{Reply, Session, emulation, fetch, network, page, runtime, web_authn};
-use crate::error::Result;
+use crate::codes;
+use crate::error::{Error, Result};
 use crate::outbox::Topic;
 
 /// The function through which a page's calls to exposed functions reach us.
@@ -62,12 +63,23 @@ pub struct Geolocation {
 impl Setting {
     pub const USUAL_VIEWPORT: Self = Self::Viewport(Viewport { width: 1280, height: 720, device_scale_factor: None });
 
-    /// Scripts pile up. Any other setting replaces the last of its kind.
-    pub fn add_to(self, settings: &mut Vec<Self>) {
-        if !self.is_script() {
-            settings.retain(|other| discriminant(other) != discriminant(&self));
-        }
+    /// Scripts pile up. Any other setting replaces the last of its kind, which is returned.
+    pub fn add_to(self, settings: &mut Vec<Self>) -> Option<Self> {
+        let replaced = self.take_kind_from(settings);
         settings.push(self);
+        replaced
+    }
+
+    /// The browser keeps to the setting that was `replaced`, so new tabs and frames must get that one too.
+    pub fn undo_if_refused(&self, error: &Error, replaced: Option<Self>, settings: &mut Vec<Self>) {
+        if error.is(codes::REFUSED) {
+            self.take_kind_from(settings);
+            settings.extend(replaced);
+        }
+    }
+
+    fn take_kind_from(&self, settings: &mut Vec<Self>) -> Option<Self> {
+        settings.extract_if(.., |other| !self.is_script() && discriminant(other) == discriminant(self)).next()
     }
 
     pub fn is_script(&self) -> bool {
@@ -137,7 +149,11 @@ impl State {
 
 impl Tab {
     pub async fn configure(&self, setting: Setting) -> Result<()> {
-        setting.clone().add_to(&mut self.state.lock().settings);
+        let replaced = setting.clone().add_to(&mut self.state.lock().settings);
+        if let Setting::Headers(_) = setting {
+            let workers = self.state.lock().workers.clone();
+            workers.iter().for_each(|worker| self.give_headers(worker));
+        }
         let applied = self.on_each_session(&|session| setting.apply(self, session));
         let workers = matches!(setting, Setting::Offline(_)).then(|| self.follow_service_workers());
         let applied = join(applied, OptionFuture::from(workers));
@@ -146,10 +162,17 @@ impl Tab {
             let is_leaving = state.frames.get(&self.main_frame).is_some_and(|frame| frame.pending.is_some());
             is_leaving || state.dialog.is_some() || state.is_crashed
         };
-        tokio::select! {
+        let applied = tokio::select! {
             (applied, _) = applied => applied,
             () = self.state.wait_until(is_busy) => Ok(()),
-        }
+        };
+        applied.inspect_err(|error| setting.undo_if_refused(error, replaced, &mut self.state.lock().settings))
+    }
+
+    /// A worker has headers of its own. A busy one must not hold the call up.
+    pub(super) fn give_headers(&self, worker: &Session) {
+        let headers = self.state.lock().settings.iter().find(|it| matches!(it, Setting::Headers(_))).cloned();
+        drop(headers.and_then(|headers| headers.apply(self, worker)));
     }
 
     /// Has the browser hold back what the client now listens for, and no longer hold back what it does not.

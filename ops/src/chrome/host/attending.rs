@@ -40,16 +40,19 @@ impl Host {
                     Err(_) => break,
                 }
             }
+            Ok(())
         };
         let answer = async {
             while let Some(command) = queued.recv().await {
-                if !self.state.lock().clients.contains(&client) && self.admit(&client).await.is_err() {
-                    break;
+                if !self.state.lock().clients.contains(&client) {
+                    self.admit(&client).await?;
                 }
                 self.answer(&client, command).await;
             }
+            Ok(())
         };
-        tokio::join!(read, answer);
+        // A client that cannot be admitted is hung up on, so that it does not wait for answers.
+        let _: Result<_> = tokio::try_join!(read, answer);
         self.dismiss(&client).await;
     }
 

@@ -1,0 +1,57 @@
+// Arguments that could be taken for something else, and settings that could be lost on the way.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { usePageSession } from "../support/page-session.js";
+
+const it = usePageSession();
+
+test("setStorageState takes a file's URL, and keeps the logins if it is given no state", async () => {
+  await it.open("<script>document.cookie = 'login=1'</script>");
+  await it.output(`const context = page.context(), file = new URL("file://" + nodeRepl.tmpDir + "/state.json");
+    await context.storageState({ path: file });
+    await context.setStorageState(file)`);
+  assert.match((await it.failure(`context.setStorageState({ path: "state.json" })`)).message, /neither cookies/);
+  assert.equal(await it.value(`page.evaluate("document.cookie")`), "login=1");
+});
+
+test("ax types into the ref that it is given, and pastes HTML into a plain field as its text", async () => {
+  await it.open("<input aria-label=Other autofocus><textarea aria-label=Note></textarea>");
+  await it.output(`const ref = /"Note".*?(e\\d+)/.exec(await tab.snapshot())[1];
+    await tab.ax.typeText(ref, "hello ");
+    await tab.ax.paste("<p>a &amp; b</p><p>c</p>", { format: "html" })`);
+  const values = await it.value(`Promise.all([page.inputValue("input"), page.inputValue("textarea")])`);
+  assert.deepEqual(values, ["", "hello a & b\nc"]);
+});
+
+test("data whose keys are named like a locator's is data", async () => {
+  await it.open("");
+  const data = [{ _target: "blank" }, { _handle: "bob" }];
+  assert.deepEqual(await it.value(`page.evaluate((it) => it, ${JSON.stringify(data)})`), data);
+});
+
+test("a bad pattern fails route(), and no request", async () => {
+  await it.open("");
+  await it.failure(`page.route("**/*.{png,jpg", (route) => route.continue())`);
+  await it.output(`await page.reload()`);
+});
+
+test("an ARIA snapshot is a template that its page matches", async () => {
+  await it.open(`<input aria-label=Name required aria-invalid=spelling><a href="/c++/">Docs</a>`);
+  await it.output(
+    `const body = page.locator("body"); await expect(body).toMatchAriaSnapshot(await body.ariaSnapshot())`,
+  );
+  await it.output(`await expect(body).not.toMatchAriaSnapshot('- textbox [required=false]')`);
+});
+
+test("extra headers reach workers, and outlast a set that the browser refuses", async () => {
+  const echo = `fetch("${it.server.origin}/echo").then((it) => it.json()).then((it) => it.headers["x-team"])`;
+  const worker = it.server.reply({ type: "text/javascript", body: `${echo}.then(postMessage)` });
+  await it.open("");
+  await it.output(`await page.context().setExtraHTTPHeaders({ "x-team": "night" })`);
+  await it.failure(`page.context().setExtraHTTPHeaders({ "bad name": "1" })`);
+  await it.open("");
+  const fromWorker = `new Promise((done) => new Worker("${worker}").onmessage = (it) => done(it.data))`;
+  for (const script of [echo, fromWorker])
+    assert.equal(await it.value(`page.evaluate(${JSON.stringify(script)})`), "night");
+});
