@@ -200,8 +200,9 @@ export interface TreeNode {
   // The rest are in the agent's view alone.
   /** The same for as long as the element stands for the same item. Ids belong to one document. */
   id?: number;
-  /** How many of the rows that are shown a cell of content takes up. */
   rowSpan?: number;
+  /** How many columns just before a cell are taken up by the spans of others. */
+  gap?: number;
   isControl?: boolean;
   onScreen?: boolean;
   /** The node stands in for this many elements that were not walked, and has the id and role of the first. */

@@ -60,7 +60,7 @@ test("a very deep page loses no text", async () => {
 
 test("cells, numbers and words keep their places", async () => {
   await view.open(`<table><thead><tr><th rowspan=9>Region<th>City<th>Sales<tbody>
-    <tr><td rowspan=3>North<td>Oslo<td>10<tr hidden><td>Gone<td>0<tr><td>Bergen<td>20<tr><td>South<td>Rome<td>30</table>
+    <tr><td rowspan=2>North<td>Oslo<td>10<tr hidden><td>Gone<td>0<tr><td>Bergen<td>20<tr><td>South<td>Rome<td>30</table>
     <ol><li>First<li><li>Third</ol><pre>a[Cutoff]</pre>`);
   const markdown = await view.value("tab.content.markdown()");
   assert.match(markdown, /^\| North \| Oslo \| 10 \|\n\| {2}\| Bergen \| 20 \|\n\| South \| Rome/m);
@@ -72,3 +72,29 @@ test("a snapshot keeps a bullet that is a cell's whole content", async () => {
   await view.open(`<table><tr><th>Who<th>Read<th>Edit<tr><td><a href=#a>Ann</a><td>•<td><a href=#b>edit</a></table>`);
   assert.match(await view.snapshot(), /•/);
 });
+
+const SPANS = `<table><tr><th>R<th>C<th>N<tr><td rowspan=2>EU<td>FR<td>1<tr><td>DE<td>2<tr><td colspan=2>Sum<td>3</table>`;
+const flex = (...parts) => `<div style="display:flex;gap:9px">${parts.join("")}</div>`;
+for (const [name, html, read, expected] of [
+  ["a row by itself", SPANS, 'content.text("tr >> nth=1")', /^EU\tFR\t1$/],
+  ["spanned cells", SPANS, "snapshot()", /"" \| "DE" \| "2"[^]*"Sum" \| "" \| "3"/],
+  ["links side by side", flex("<a href=#1>1</a>", "<a href=#2>2</a>"), "content.text()", /^1 2$/],
+  ["raised digits", "$19<sup>99</sup>, 1<sup>st</sup>", "content.text()", /^\$19\^99, 1st$/],
+  ["raised digits", "$19<sup>99</sup>, 1<sup>st</sup>", "snapshot()", /\$19\^99, 1st/],
+  ["a struck price", "<del>$20</del><ins>$15</ins>", "snapshot()", /deletion[^]*\$20[^$]+\$15/],
+  ["a number in pieces", flex(..."(5)".split("").map((it) => `<span>${it}</span>`)), "snapshot()", /\([^]*5[^]*\)/],
+  ["a gauge", "<progress value=30 max=100></progress>", "snapshot()", /progressbar.*30 of 100/],
+  [
+    "drawn signs",
+    "<b role=switch aria-checked=true>On</b><svg role=img aria-label=Yes></svg>",
+    "content.text()",
+    /☑ On Yes/,
+  ],
+  ["a list in a list", "<ol><li>a</li><ul><li>b</ul><li>c</ol>", "content.text()", /^1\. a\n {3}- b\n2\. c$/],
+  ["a list's own numbers", "<ol reversed><li>a<li>b<li value=7>c</ol>", "content.text()", /^3\. a\n2\. b\n7\. c$/],
+]) {
+  test(`${name}, as ${read} gives it`, async () => {
+    await view.open(html);
+    assert.match(await view.value(`tab.${read}`), expected);
+  });
+}

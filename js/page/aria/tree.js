@@ -126,10 +126,19 @@ function startVisit(element, exposure, parent, lens) {
   }
   // A field draws no pseudo-elements, and their text would pass for part of its value.
   const { before, after } = value ? { before: value, after: "" } : generatedTextOf(element);
-  parent.text.add(before);
+  parent.text.add(lens && wouldJoinNumber(element) ? `^${before}` : before);
   visit.closingText = after;
   visit.withText = (lens !== undefined || visit.branch.node.role !== "textbox") && showsOwnText(element);
   return visit;
+}
+
+/** As the cents of a price would, or an exponent. @param {Element} element */
+function wouldJoinNumber(element) {
+  return (
+    tagOf(element) === "sup" &&
+    /^\d/.test(element.textContent) &&
+    /\d/.test(element.previousSibling?.textContent?.at(-1) ?? "")
+  );
 }
 
 /**

@@ -7,19 +7,22 @@ import { fieldValue } from "../aria/tree.js";
 import { attributeOf, holdsFrame, styleOf, tagOf, unclobbered, withCaches } from "../dom.js";
 import { adopt } from "../nodes.js";
 import { chosenTextOf, isBlock, isWrapper } from "./nodes.js";
+import { gapBefore, ownNumberOf } from "./numbering.js";
 import { hasSuspects, suspectOfClosedRoot } from "./unseen.js";
 
 /** @import { Tree, TreeNode } from "../protocol.d.ts" */
 /** @typedef {{ node: Node, parent: Element, into: Tree, depth: number }} Unread */
 
-/** As in HTML itself. */
-const MOST_ROWS_SPANNED = 65534;
 const KEPT_TAGS = wordSet(`a blockquote br code del em h1 h2 h3 h4 h5 h6 hr img li ol p pre strong sub sup table td th
   tr ul`);
-const TAG_SYNONYMS = new Map(Object.entries({ b: "strong", i: "em", s: "del", kbd: "code", menu: "ul" }));
-const TAGS_FOR_ROLES = new Map(
-  Object.entries({ list: "ul", listitem: "li", table: "table", grid: "table", row: "tr", cell: "td", gridcell: "td" }),
-).set("columnheader", "th");
+const TAG_SYNONYMS = new Map(
+  Object.entries({ b: "strong", i: "em", s: "del", strike: "del", kbd: "code", menu: "ul" }),
+);
+const TAGS_FOR_ROLES = new Map([
+  ...Object.entries({ list: "ul", listitem: "li", table: "table", grid: "table", treegrid: "table", row: "tr" }),
+  ...Object.entries({ cell: "td", gridcell: "td", columnheader: "th", rowheader: "th" }),
+]);
+const TAGS_WITHIN_LINES = wordSet("a code del em img strong");
 /** Deeper elements give their text alone. Each level is two of JSON, whose readers commonly stop at 128. */
 const MAX_CONTENT_DEPTH = 50;
 
@@ -69,9 +72,12 @@ function readElement(element, { into, depth }, pending) {
   if (value !== undefined) return addText(` ${value} `, into);
   suspectOfClosedRoot(element);
   const node = depth < MAX_CONTENT_DEPTH ? contentNodeFor(element) : null;
-  if (node) into.push(node);
+  if (node && TAGS_WITHIN_LINES.has(node.role) && isBlock(element)) into.push(" ", node, " ");
+  else if (node) into.push(node);
   else if (displayOf(element) !== "inline") addText(" ", into);
   const inner = { parent: element, into: node ? (node.children = []) : into, depth: depth + Number(node !== null) };
+  const sign = signOf(element);
+  if (sign) addText(` ${sign} `, inner.into);
   const isShut = element instanceof HTMLDetailsElement && !element.open;
   for (const child of renderedChildren(element).reverse()) {
     if (!isShut || child instanceof Element) pending.push({ ...inner, node: child });
@@ -89,11 +95,26 @@ function isDrawn(element) {
 function shownValueOf(element) {
   if (element instanceof HTMLSelectElement) return chosenTextOf(element);
   if (element instanceof HTMLInputElement && ["checkbox", "radio"].includes(element.type)) {
-    return element.checked ? "☑" : "☐";
+    return tickFor(element.checked);
   }
   return element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement
     ? fieldValue(element)
     : undefined;
+}
+
+/** What a tick or an icon says, which the page draws and does not write. @param {Element} element */
+function signOf(element) {
+  const role = attributeOf(element, "role");
+  if (!role) return undefined;
+  const ticked = attributeOf(element, "aria-checked");
+  if (ticked === "true" || ticked === "false") return tickFor(ticked === "true");
+  const isIcon = role === "img" && tagOf(element) !== "img" && !unclobbered(element).textContent.trim();
+  return isIcon ? attributeOf(element, "aria-label") : undefined;
+}
+
+/** @param {boolean} isChecked */
+function tickFor(isChecked) {
+  return isChecked ? "☑" : "☐";
 }
 
 /**
@@ -105,18 +126,10 @@ function contentNodeFor(element) {
   if (!tag) return isBlock(element) && !isWrapper(element) ? { role: "div" } : null;
   if (tag === "a") return { role: tag, url: addressIn(element, "href") };
   if (tag === "img") return { role: tag, url: addressIn(element, "src"), name: attributeOf(element, "alt") ?? "" };
+  if (tag === "li") return { role: tag, level: ownNumberOf(element) };
   if (element instanceof HTMLOListElement) return { role: tag, level: Math.max(element.start, 0) };
   if (!(element instanceof HTMLTableCellElement)) return { role: tag };
-  return { role: tag, level: element.colSpan, rowSpan: rowsSpannedBy(element) };
-}
-
-/** A span ends with its section, and one of 0 runs that far. @param {HTMLTableCellElement} cell */
-function rowsSpannedBy(cell) {
-  let [count, row] = [1, cell.parentElement?.nextElementSibling];
-  for (let left = (cell.rowSpan || MOST_ROWS_SPANNED) - 1; row && left > 0; left--, row = row.nextElementSibling) {
-    if (row.checkVisibility()) count++;
-  }
-  return count;
+  return { role: tag, level: element.colSpan, rowSpan: element.rowSpan, gap: gapBefore(element) };
 }
 
 /** @param {Element} element */

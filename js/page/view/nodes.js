@@ -8,6 +8,7 @@ import { SECRET_MASK, treeNodeFor, treeText } from "../aria/tree.js";
 import { attributeOf, holdsFrame, memoized, parentOrHost, styleOf, tagOf, unclobbered } from "../dom.js";
 import { adopt } from "../nodes.js";
 import { looksLikeItem } from "./items.js";
+import { gapBefore } from "./numbering.js";
 import { listensForClicks } from "./unseen.js";
 
 /** @import { TreeNode } from "../protocol.d.ts" */
@@ -15,7 +16,7 @@ import { listensForClicks } from "./unseen.js";
 const CONTROL_ROLES = wordSet(`button checkbox combobox link listbox menuitem menuitemcheckbox menuitemradio option
   radio searchbox slider spinbutton switch tab textbox treeitem`);
 /** Roles that only say how text looks, or that hold what is better said by their content. */
-const MUTE_ROLES = wordSet(`blockquote caption code definition deletion document emphasis generic insertion mark
+const MUTE_ROLES = wordSet(`blockquote caption code definition document emphasis generic insertion mark
   paragraph rowgroup strong subscript superscript term time`);
 /** Their names would only repeat their content, at a price. */
 const CELL_ROLES = wordSet("cell columnheader gridcell row rowheader");
@@ -79,6 +80,8 @@ export function viewNodeFor(element) {
   if (element instanceof HTMLAnchorElement && node.url && !node.url.startsWith("data:")) node.url = element.href;
   const select = tag === "option" ? element.closest("select") : null;
   if (select && isCardChoice(select)) node.selected = false;
+  if (role === "progressbar" || role === "meter") node.value = valueOf(element);
+  if (CELL_ROLES.has(role)) node.gap = gapBefore(element);
   if (role === "group" && tag === "details") return { role: "generic" };
   if (!isControl(element)) return unclobbered(element).matches(MODAL) ? { ...node, traits: ["modal"] } : node;
   const traits = traitsOf(element, role);
@@ -165,7 +168,9 @@ function valueOf(element) {
     return element.files ? treeText(Array.from(element.files, (file) => file.name).join(", ")) : undefined;
   }
   const stated = attributeOf(element, "aria-valuetext") ?? attributeOf(element, "aria-valuenow");
-  return stated === null ? undefined : treeText(stated);
+  if (stated !== null) return treeText(stated);
+  const isGauge = element instanceof HTMLProgressElement || element instanceof HTMLMeterElement;
+  return isGauge && element.hasAttribute("value") ? `${element.value} of ${element.max}` : undefined;
 }
 
 /** @param {HTMLSelectElement} select */

@@ -43,6 +43,7 @@ pub struct Node {
     #[serde(skip)]
     pub source: u64,
     pub row_span: u16,
+    pub gap: u16,
     pub is_control: bool,
     pub on_screen: bool,
     pub unread: u32,

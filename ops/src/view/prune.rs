@@ -8,6 +8,8 @@ const CELL_ROLES: [&str; 4] = ["cell", "columnheader", "gridcell", "rowheader"];
 const FIELD_ROLES: [&str; 5] = ["combobox", "searchbox", "slider", "spinbutton", "textbox"];
 /// A longer name is told by the content that it was made of.
 const MAX_NAME_BYTES: usize = 160;
+/// Of empty cells that keep the next in its column. A wider span only lays the page out.
+const WIDEST_GAP: u16 = 20;
 
 struct Part<'a> {
     line: Line<'a>,
@@ -74,6 +76,9 @@ impl Pruner {
         };
         if node.unread > 0 {
             return parts.push(Part::new(line));
+        }
+        for _ in 0..node.gap.min(WIDEST_GAP) {
+            self.add_cell(Line { start: line.start, on_screen: line.on_screen, ..Line::default() }, Vec::new(), parts);
         }
         let mut children = self.parts_of(&node.children, node.on_screen);
         if line.has_role(&CELL_ROLES) && is_plain(&line) {
@@ -187,7 +192,9 @@ fn drop_noise(parts: &mut Vec<Part>) {
             other.is_some_and(|other| other.line.is_control && other.line.role() != "link" && other.line.name == *text)
         };
         let is_label = names(parts.get(index + 1)) || names(index.checked_sub(1).and_then(|before| parts.get(before)));
-        is_punctuation || (is_label && !parts[index].is_cell)
+        let is_number = |part: &Part| part.is_text() && part.line.texts.concat().contains(char::is_numeric);
+        let is_of_number = || "(.,/:)".contains(text) && parts[index.saturating_sub(1)..].iter().take(3).any(is_number);
+        (is_punctuation && !is_of_number()) || (is_label && !parts[index].is_cell)
     };
     let mut noise = (0..parts.len()).map(is_noise).collect::<Vec<_>>().into_iter();
     parts.retain(|_| noise.next() == Some(false));

@@ -27,8 +27,13 @@ fn write_node(node: &Node, is_verbatim: bool, html: &mut String) {
     html.extend(["<", tag]);
     html.extend(node.url.as_deref().map(|url| attribute(if tag == "a" { "href" } else { "src" }, url)));
     html.extend((!node.name.is_empty()).then(|| attribute("alt", &node.name)));
-    let count = node.level.filter(|&count| count != 1).map(|count| count.to_string());
-    html.extend(count.map(|count| attribute(if tag == "ol" { "start" } else { "colspan" }, &count)));
+    let name_of_count = match tag {
+        "ol" => "start",
+        "li" => "value",
+        _ => "colspan",
+    };
+    let count = node.level.filter(|&count| count != 1 || tag == "li");
+    html.extend(count.map(|count| attribute(name_of_count, &count.to_string())));
     html.extend((node.row_span > 1).then(|| attribute("rowspan", &node.row_span.to_string())));
     html.push('>');
     html.extend(node.note.map(|note| format!("({note})")));

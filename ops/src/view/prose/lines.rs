@@ -65,6 +65,7 @@ impl Writer {
             ("p" | "iframe", _) => {
                 self.add_block(&node.note.map_or_else(|| self.nested(children), |note| format!("({note})")), 2);
             }
+            ("tr", _) if !cells_of(node).is_empty() => self.add_block(&self.columns(&cells_of(node)).join("\t"), 1),
             ("div" | "li" | "tr", _) => self.add_block(&self.nested(children), 1),
             ("ul" | "ol", _) => self.add_block(&self.list(node), 2),
             ("table", _) => self.add_block(&self.table(node), 2),
@@ -99,9 +100,15 @@ impl Writer {
             ("strong", true) => self.add_emphasis(children, "**"),
             ("em", true) => self.add_emphasis(children, "*"),
             ("del", true) => self.add_emphasis(children, "~~"),
-            ("sup", true) => self.add_span(children, "^", &self.on_one_line(children), ""),
+            ("sup", is_marked) if is_marked || self.would_join_number(children) => {
+                self.add_span(children, "^", &self.on_one_line(children), "");
+            }
             _ => self.add_items(children),
         }
+    }
+
+    fn would_join_number(&self, next: &[Item]) -> bool {
+        self.text.ends_with(char::is_numeric) && verbatim(next).starts_with(char::is_numeric)
     }
 
     fn add_emphasis(&mut self, children: &[Item], mark: &str) {
@@ -132,11 +139,18 @@ impl Writer {
     fn list(&self, list: &Node) -> String {
         let mut entries = Vec::new();
         parts_called("li", &list.children, &mut entries);
-        let texts = entries.into_iter().filter_map(|entry| match entry {
-            Item::Node(node) if node.role == "li" => Some(self.nested(&node.children)),
-            stray => Some(self.nested(std::slice::from_ref(stray))).filter(|text| !text.is_empty()),
-        });
-        let lines = texts.zip(list.level.unwrap_or(1)..).filter(|(text, _)| !text.is_empty()).map(|(text, number)| {
+        let mut items: Vec<(u64, String)> = Vec::new();
+        for entry in entries {
+            let text = self.nested(std::slice::from_ref(entry));
+            let (role, own) = if let Item::Node(node) = entry { (node.role.as_str(), node.level) } else { ("", None) };
+            let counted = list.level.unwrap_or(1) + items.len() as u64;
+            match items.last_mut() {
+                Some((_, last)) if matches!(role, "ul" | "ol") => last.extend(["\n", &text]),
+                _ if role == "li" => items.push((own.unwrap_or(counted), text)),
+                _ => items.extend((!text.is_empty()).then_some((counted, text))),
+            }
+        }
+        let lines = items.into_iter().filter(|(_, text)| !text.is_empty()).map(|(number, text)| {
             let bullet = if list.role == "ol" { format!("{number}. ") } else { "- ".to_owned() };
             let is_tight = !text.contains("```");
             prefixed(&if is_tight { text.replace("\n\n", "\n") } else { text }, &bullet, &" ".repeat(bullet.len()))
@@ -144,25 +158,12 @@ impl Writer {
         lines.collect::<Vec<_>>().join("\n")
     }
 
-    /// Each cell's text in its own column. Where a cell spans more, the rest is empty.
-    fn grid(&self, rows: &[Vec<&Node>]) -> Vec<Vec<String>> {
-        const MOST_COLUMNS_SPANNED_DOWN: usize = 1000;
-        let mut rows_still_covered: Vec<u16> = Vec::new();
-        let texts = |row: &Vec<&Node>| {
-            let mut texts = Vec::new();
-            for cell in row {
-                let covered = rows_still_covered.iter().skip(texts.len()).take_while(|rows| **rows > 0).count();
-                let start = texts.len() + covered;
-                texts.resize(start, String::new());
-                texts.push(self.on_one_line(&cell.children));
-                texts.resize(start + cell.level.unwrap_or(1).max(1) as usize, String::new());
-                rows_still_covered.resize(texts.len().clamp(rows_still_covered.len(), MOST_COLUMNS_SPANNED_DOWN), 0);
-                rows_still_covered.iter_mut().take(texts.len()).skip(start).for_each(|rows| *rows = cell.row_span);
-            }
-            rows_still_covered.iter_mut().for_each(|rows| *rows = rows.saturating_sub(1));
-            texts
-        };
-        rows.iter().map(texts).collect()
+    /// Each cell's text in its own column. Those that spans take up are empty.
+    fn columns(&self, cells: &[&Node]) -> Vec<String> {
+        let blanks = |count: usize| std::iter::repeat_n(String::new(), count);
+        let texts = cells.iter().flat_map(|cell| blanks(cell.gap.into()).chain([self.on_one_line(&cell.children)]));
+        let last_span = cells.last().and_then(|cell| cell.level).unwrap_or(1);
+        texts.chain(blanks((last_span as usize).saturating_sub(1))).collect()
     }
 
     fn table(&self, table: &Node) -> String {
@@ -181,7 +182,7 @@ impl Writer {
             caption.extend(rows.iter().flatten().map(|cell| self.nested(&cell.children)));
             return caption.join("\n\n");
         }
-        let mut rows = self.grid(&rows);
+        let mut rows: Vec<_> = rows.iter().map(|cells| self.columns(cells)).collect();
         rows.retain(|row| row.iter().any(|cell| !cell.is_empty()));
         let columns = rows.iter().map(Vec::len).max().unwrap_or(0);
         if let Some(first) = rows.first_mut().filter(|_| self.is_marked) {
