@@ -207,3 +207,13 @@ test("a journal that cannot be written fails no script, and doctor says so", asy
   const { stdout } = await workspace.run(["doctor"], { env: { TABSHELL_CHROME: `${workspace.root}/absent` } });
   assert.match(stdout, /^FAIL journal /m);
 });
+
+test("what code calls a password is in neither its code nor its output", async (context) => {
+  const workspace = await createWorkspace(context);
+  const session = await workspace.mcp([]);
+  await session.output(`const password: string = "walnut-1", SECRET_KEY = "walnut-2", headers = {};
+    headers["Authorization"] = "walnut-3"`);
+  await session.output(`headers.token ??= "walnut-4"; [password, SECRET_KEY, headers, "last" + "-cell"]`);
+  await untilWritten(workspace, "last-cell");
+  assert.doesNotMatch(await textOf(workspace), /walnut/);
+});

@@ -164,3 +164,12 @@ test("a screenshot is a Buffer that prints short, and a Buffer reaches a page as
     console.log(shot, Buffer.isBuffer(shot), shot.toString("latin1", 1, 4), shot.readUInt32BE(16), String(sent))`;
   assert.match(await session.output(cell), /^\[\d+ bytes\] true PNG 1280 97,98\n$/);
 });
+
+test("a path that ends in a slash never becomes a file, and private things stay private", async () => {
+  await session.output(`fs.writeFileSync("key", "1", { mode: 0o600 })`);
+  for (const call of ["renameSync", "copyFileSync"]) {
+    assert.match(await failureOf(session, `fs.${call}("key", "done/")`), /ENOTDIR/);
+  }
+  await session.output(`fs.copyFileSync("key", "copy"); fs.mkdirSync("vault", { mode: 0o700 })`);
+  assert.equal(await session.output(`["copy", "vault"].map((it) => fs.statSync(it).mode & 0o77).join()`), "0,0");
+});

@@ -28,6 +28,7 @@ test("rows give the same inputs however they were saved", async () => {
     "titled.csv": `Orders, by week\r\n\r\n${semicolons}`,
     "unicode.txt": Buffer.from(`\ufeff${semicolons.replaceAll(";", "\t")}`, "utf16le"),
     "loose.csv": ',Count , Full name,Note\r,2,"Row, first",a\r,,,\r,, Zweite Zeile ä',
+    "spaced.csv": 'count, fullName\n2, "Row, first"\n, "Zweite Zeile ä" ',
     "rows.jsonl": `\ufeff${objects.join("\r\n\r\n")}`,
     "rows.json": `[${objects}]`,
   })) {
@@ -161,9 +162,9 @@ test("--retry repeats no row that has succeeded, and a result keeps its maps and
     "once.csv": "n\n1\n",
     "collections.js": "export default async () => [new Map([['a', new Set([1])]])];",
   });
-  const run = async () =>
-    jsonLines((await each("collections.js", "once.csv", "--json", "--retry", "failed")).stdout)[0];
-  const [first, second] = [await run(), await run()];
+  const run = (...flags) => each("collections.js", "once.csv", "--json", ...flags);
+  assert.match((await run("--retry", "failed")).stdout, /nothing to retry/);
+  const [[first], [second]] = [jsonLines((await run()).stdout), jsonLines((await run("--retry", "failed")).stdout)];
   assert.deepEqual([first.result, first.resumed, second.resumed], [[{ a: [1] }], false, true]);
 });
 
@@ -183,4 +184,39 @@ test("each row finds the clipboard empty, and reads what it has copied", async (
     rows.map(({ result }) => result),
     ["one", "two"],
   );
+});
+
+test("a row that a spreadsheet has only respelled is the same row", async () => {
+  await workspace.write({ "resaved.csv": "fullName,count\nAnn,02\n" });
+  await each("echo", "resaved.csv");
+  await workspace.write({ "resaved.csv": "fullName,count\nAnn,2\n" });
+  assert.equal(jsonLines((await each("echo", "resaved.csv", "--json", "--resume")).stdout)[0].resumed, true);
+});
+
+test("what would run with other values than it holds is refused", async () => {
+  for (const [program, name, content, reason] of [
+    ["echo", "turned.csv", "fullName,count\nAnn,1\ncount,fullName\n2,Bo\n", /line 3 is another header/],
+    ["echo", "version.jsonl", '{"fullName":1.10}', /text in quotes/],
+    ["echo.js", "long.jsonl", '{"id":1234567890123456789}', /too long/],
+  ]) {
+    await workspace.write({ [name]: content });
+    assert.match((await each(program, name)).stderr, reason);
+  }
+});
+
+test("a script's bare flag is an input like the others", async () => {
+  await workspace.write({ "flagged.csv": "a\n1\n" });
+  const [{ result }] = jsonLines(
+    (await each("echo.js", "flagged.csv", "--json", "--", "--env", "test", "--dry")).stdout,
+  );
+  assert.deepEqual(result, { a: "1", env: "test", dry: "true" });
+});
+
+test("a broken skill is not passed over for a shared one of its name", async () => {
+  const shared = Object.entries(skill("twin", {}, "return 1;")).map(([path, text]) => [`.agents/${path}`, text]);
+  await workspace.write({
+    ...Object.fromEntries(shared),
+    "skills/twin/SKILL.md": "---\nname: twin\ndescription: a: b\n---",
+  });
+  assert.equal((await workspace.run(["run", "twin"])).status, 2);
 });

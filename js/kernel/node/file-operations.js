@@ -63,8 +63,7 @@ function optionsOf(options) {
 function write(path, data, options, usualFlag) {
   const { encoding, flag = usualFlag, mode } = options;
   if (!/^[wa]x?\+?$/.test(flag)) throw wrongValue("flag", "w, wx, a or ax", flag);
-  const permissions = typeof mode === "string" ? parseInt(mode, 8) : mode;
-  const how = { appends: flag.startsWith("a"), exclusive: flag.includes("x"), mode: permissions };
+  const how = { appends: flag.startsWith("a"), exclusive: flag.includes("x"), mode: modeOf(mode) };
   callFile("open", { call: "write", path, how }, bytesOf("data", data, encoding));
 }
 
@@ -78,15 +77,21 @@ function stat(syscall, path, options) {
   }
 }
 
-/** @param {PathLike} path @param {Options} [options] @returns {string | undefined} The first folder that it made. */
+/** @param {number | string | undefined} mode */
+function modeOf(mode) {
+  return typeof mode === "string" ? parseInt(mode, 8) : mode;
+}
+
+/** @param {PathLike} path @param {Options | number} [options] @returns {string | undefined} The first folder that it made. */
 function mkdir(path, options) {
-  return callFile("mkdir", { call: "makeFolder", path, recursive: options?.recursive === true });
+  const { mode, recursive = false } = typeof options === "object" && options ? options : { mode: options };
+  return callFile("mkdir", { call: "makeFolder", path, recursive: recursive === true, mode: modeOf(mode) ?? 0o777 });
 }
 
 /** @param {PathLike} prefix */
 function mkdtemp(prefix) {
   const path = pathOf(prefix) + host.randomBytes(3).toHex();
-  mkdir(path);
+  mkdir(path, { mode: 0o700 });
   return path;
 }
 
@@ -130,7 +135,8 @@ function rm(path, { recursive, force } = {}) {
 
 /** @param {PathLike} path @param {PathLike} dest */
 function copyFile(path, dest, mode = 0) {
-  const how = { exclusive: (mode & constants.COPYFILE_EXCL) > 0 };
+  const source = callFile("copyfile", { call: "stat", path, follows: true });
+  const how = { exclusive: (mode & constants.COPYFILE_EXCL) > 0, mode: source.mode & 0o777 };
   callFile("copyfile", { call: "copy", path, dest: pathOf(dest), how });
 }
 

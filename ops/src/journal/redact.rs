@@ -1,6 +1,7 @@
 //! Takes secrets out of the journal's text: stored ones, those seen being typed, and what looks like one.
 
-use std::collections::HashSet;
+use std::collections::{HashSet, VecDeque};
+use std::slice::from_ref;
 use std::sync::{Arc, LazyLock};
 
 use regex::{Captures, Regex};
@@ -11,8 +12,20 @@ use crate::secrets::strike::{self, Needle};
 
 /// Longer text is no password, and would be slow to look for. It is still masked in its own action.
 const LONGEST_SECRET: usize = 4096;
+const NAMED_KEPT: usize = 100;
 const PLAIN_TEXTS_KEPT: usize = 10_000;
 const LITERAL: &str = r#"(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`(?:[^`\\$]|\\.|\$[^{`])*\$?`)"#;
+
+/// A literal that is typed or, with the first group, that is given a secret's name.
+static TYPED: LazyLock<Regex> = LazyLock::new(|| {
+    let methods = "fill|type|pressSequentially|insertText|typeText|paste|setValue";
+    let call = format!(r"\.(?:{methods})\(\s*(?:(?:{LITERAL}|(?-u:\w+)|\{{[^{{}}]*\}})\s*,\s*)?");
+    let word = r"pass(?:word|wd|phrase|code)|pwd|secret|token|otp|cv[cv]|authorization|cookie";
+    let key = r"(?:api|secret|private|access)[_-]?key";
+    let assign = r#"["']?\]?\s*(?::\s*string\s*=|[?|]{2}=|[:=])\s*"#;
+    let name = format!(r#"(?i-u:{word}|{key}){assign}|\.addCookies\([^)]*?value["']?\s*:\s*"#);
+    Regex::new(&format!("(?:{call}|({name}))({LITERAL})")).expect("a valid pattern")
+});
 
 pub struct Redactor {
     stored: Arc<Secrets>,
@@ -24,6 +37,8 @@ pub struct Redactor {
     plain: HashSet<String>,
     /// Secret only for want of a field, as when the first locator that a script tried was wrong.
     doubtful: HashSet<String>,
+    /// What code has called a password or the like. It may as well be a selector, so actions keep it.
+    named: VecDeque<(String, Needle)>,
 }
 
 impl Redactor {
@@ -35,6 +50,7 @@ impl Redactor {
             run: String::new(),
             plain: HashSet::new(),
             doubtful: HashSet::new(),
+            named: VecDeque::new(),
         }
     }
 
@@ -70,13 +86,6 @@ impl Redactor {
 
     /// A cell may fail before it types, and then only its code tells what is secret.
     pub fn code(&self, code: &str) -> String {
-        static TYPED: LazyLock<Regex> = LazyLock::new(|| {
-            let methods = "fill|type|pressSequentially|insertText|typeText|paste|setValue";
-            let call = format!(r"\.(?:{methods})\(\s*(?:(?:{LITERAL}|(?-u:\w+)|\{{[^{{}}]*\}})\s*,\s*)?");
-            let word = r"pass(?:word|wd|phrase|code)|pwd|secret|token|api[_-]?key|otp|cv[cv]|authorization|cookie";
-            let name = format!(r#"(?i-u:{word})["']?\s*[:=]\s*|\.addCookies\([^)]*?value["']?\s*:\s*"#);
-            Regex::new(&format!("(?:{call}|({name}))({LITERAL})")).expect("a valid pattern")
-        });
         if !code.contains(['"', '\'', '`']) {
             return code.to_owned();
         }
@@ -87,6 +96,22 @@ impl Redactor {
             if is_plain { found[0].to_owned() } else { format!("{opening}\"{MASK}\"") }
         };
         TYPED.replace_all(code, mask).into_owned()
+    }
+
+    pub fn learn_named(&mut self, code: &str) {
+        for found in TYPED.captures_iter(code).filter(|found| found.get(1).is_some()).take(NAMED_KEPT) {
+            let text = &found[2][1..found[2].len() - 1];
+            if (1..=LONGEST_SECRET).contains(&text.len()) && self.named.iter().all(|(known, _)| known != text) {
+                self.named.truncate(NAMED_KEPT - 1);
+                Needle::for_typed(text, MASK).into_iter().for_each(|it| self.named.push_front((text.to_owned(), it)));
+            }
+        }
+    }
+
+    /// What a cell has printed.
+    pub fn output(&self, text: &str) -> String {
+        let strike = |text: String, (_, needle): &(_, Needle)| strike::from_text(from_ref(needle), &text).into_owned();
+        self.named.iter().fold(text.to_owned(), strike)
     }
 
     fn learn_plain(&mut self, text: &str) {

@@ -108,6 +108,10 @@ impl Writer {
             Record::Action(action) => {
                 action.typing().is_some_and(|(text, is_secret)| self.redactor.learn(text, is_secret))
             }
+            Record::Ready(EventKind::CellEnded { code, .. }) => {
+                self.redactor.learn_named(code);
+                self.redactor.end_run()
+            }
             Record::Ready(event) if event.goes_in_file() => self.redactor.end_run(),
             _ => false,
         }
@@ -121,6 +125,9 @@ impl Writer {
         };
         if let Record::Ready(EventKind::CellStarted { code, .. } | EventKind::CellEnded { code, .. }) = record {
             own["code"] = self.redactor.code(code).into();
+        }
+        if let Some(output) = own["output"].as_str() {
+            own["output"] = self.redactor.output(output).into();
         }
         let shared = [("type", own["type"].take()), ("time", json!(timestamp(*time))), ("cell", json!(cell))];
         let own = own.as_object_mut().into_iter().flatten().map(|(name, value)| (name.as_str(), value.take()));

@@ -69,6 +69,7 @@ impl Inputs {
                 }
                 (None, Some(name)) => match arguments.next_if(|next| !next.starts_with("--")) {
                     Some(value) => (name, value.as_str()),
+                    None if self.0.is_empty() => (name, "true"),
                     None => return Err(self.mistake(format!("--{name} needs a value"))),
                 },
                 (None, None) => return Err(self.mistake(format!("{argument:?} is not --name value or name=value"))),
@@ -114,6 +115,13 @@ impl Inputs {
     }
 }
 
+impl Input {
+    /// The value in this input's type, or as it is if it has no such form.
+    pub fn typed(&self, value: Value) -> Value {
+        self.kind.convert("", &value).ok().filter(|_| !value.is_null()).unwrap_or(value)
+    }
+}
+
 impl Kind {
     fn convert(self, name: &str, value: &Value) -> Result<Value, String> {
         let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
@@ -122,13 +130,15 @@ impl Kind {
         let whole = whole.map(|whole| Value::from(whole as i64));
         let converted = match self {
             _ if value.is_array() || value.is_object() => None,
+            // Its spelling is lost by now, as that of 1.10 or of a long id.
+            Self::String if value.is_f64() => None,
             Self::String => Some(text.into()),
             Self::Number => whole.or(number.map(Value::from)),
             Self::Integer => whole,
             Self::Boolean => truth(&text).map(Value::from),
         };
         let wanted = match self {
-            Self::String => "text",
+            Self::String => "text in quotes",
             Self::Number => "a number written as 1234.5",
             Self::Integer => "a whole number written as 1234",
             Self::Boolean => "true or false",

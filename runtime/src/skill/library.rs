@@ -41,8 +41,12 @@ impl Library {
 
     /// The skill with this name, or in a folder of this name.
     pub fn find(&self, name: &str) -> Option<Result<Skill>> {
-        let named = self.list().into_iter().flatten().find(|skill| skill.name == name);
-        let mut folders = self.0.iter().filter(|_| !name.contains(['/', '.'])).map(|shelf| shelf.join(name));
-        named.map(Ok).or_else(|| folders.find(|folder| folder.join(MANIFEST).is_file()).map(|it| Skill::load(&it)))
+        let on_shelf = |shelf: &PathBuf| {
+            let named = Self::at(shelf.clone()).list().into_iter().flatten().find(|skill| skill.name == name);
+            let folder = Some(shelf.join(name)).filter(|it| !name.contains(['/', '.']) && it.join(MANIFEST).is_file());
+            named.map(Ok).or_else(|| folder.map(|it| Skill::load(&it)))
+        };
+        // A broken one is reported, rather than passed over for another of its name.
+        self.0.iter().filter_map(on_shelf).min_by_key(|found| found.as_ref().is_err_and(|it| it.is(codes::NO_ENTRY)))
     }
 }

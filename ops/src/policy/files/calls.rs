@@ -48,6 +48,7 @@ pub enum FileCall {
     MakeFolder {
         path: PathBuf,
         recursive: bool,
+        mode: u32,
     },
     Remove {
         path: PathBuf,
@@ -91,6 +92,9 @@ impl Files {
         if call.paths().any(|path| path.as_os_str().is_empty()) {
             return Err(io::Error::from(io::ErrorKind::NotFound).into());
         }
+        if self.would_make_file_of_folder(call) {
+            return Err(io::Error::from(io::ErrorKind::NotADirectory).into());
+        }
         let reply = match call {
             FileCall::Read { path } => return self.read_whole(path),
             FileCall::Write { path, how } => self.write_from(path, content, *how).map(|_| Value::Null)?,
@@ -118,16 +122,29 @@ impl Files {
             FileCall::List { path } => {
                 self.list(path)?.iter().map(|(name, kind)| json!([name.to_string_lossy(), kind_name(*kind)])).collect()
             }
-            FileCall::MakeFolder { path, recursive } => {
+            FileCall::MakeFolder { path, recursive, mode } => {
                 let place = self.locate(path, Right::Create)?;
-                let first =
-                    if *recursive { self.make_folders(&place)? } else { self.make_folder(&place).map(|()| None)? };
+                let first = if *recursive {
+                    self.make_folders(&place, *mode)?
+                } else {
+                    self.make_folder(&place, *mode).map(|()| None)?
+                };
                 json!(first.as_ref().map(|first| first.to_string_lossy()))
             }
             FileCall::Remove { path, folder } => self.remove(path, *folder).map(|()| Value::Null)?,
             FileCall::Rename { path, dest } => self.rename(path, dest).map(|()| Value::Null)?,
         };
         Ok(reply.to_string().into_bytes())
+    }
+
+    /// A path loses its last slash when it is resolved.
+    fn would_make_file_of_folder(&self, call: &FileCall) -> bool {
+        let names_folder = |path: &PathBuf| path.as_os_str().as_encoded_bytes().ends_with(b"/");
+        match call {
+            FileCall::Write { path: dest, .. } | FileCall::Copy { dest, .. } => names_folder(dest),
+            FileCall::Rename { path, dest } => names_folder(dest) && self.readable(path).is_ok_and(|it| !it.is_dir()),
+            _ => false,
+        }
     }
 }
 

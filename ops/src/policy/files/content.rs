@@ -79,7 +79,8 @@ impl Files {
     fn write_with_folders(&self, path: &Path, content: impl Read) -> Result<PathBuf> {
         let Place { grant, inner } = self.locate(path, Right::Create)?;
         let folder = Place { grant, inner: inner.parent().unwrap_or(&inner).to_owned() };
-        let written = self.make_folders(&folder).and_then(|_| self.write_from(path, content, Writing::default()));
+        let written =
+            self.make_folders(&folder, 0o777).and_then(|_| self.write_from(path, content, Writing::default()));
         written.map_err(|fault| fault.explain("write", path))
     }
 }

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use cap_std::fs::FileType;
+use cap_std::fs::{DirBuilder, DirBuilderExt, FileType};
 
 use super::{Files, Place, Right, Tried, not_ours, refused};
 use crate::codes;
@@ -21,18 +21,18 @@ impl Files {
         Ok(entries)
     }
 
-    pub(super) fn make_folder(&self, place: &Place) -> io::Result<()> {
-        place.grant.handle.create_dir(place.path())?;
+    pub(super) fn make_folder(&self, place: &Place, mode: u32) -> io::Result<()> {
+        place.grant.handle.create_dir_with(place.path(), DirBuilder::new().mode(mode & 0o777))?;
         self.created.lock().insert(place.real());
         Ok(())
     }
 
     /// Makes a folder and its parents, and returns the first that was missing.
-    pub(super) fn make_folders(&self, place: &Place) -> Tried<Option<PathBuf>> {
+    pub(super) fn make_folders(&self, place: &Place, mode: u32) -> Tried<Option<PathBuf>> {
         let (mut step, mut first) = (Place { grant: place.grant, inner: PathBuf::new() }, None);
         for name in &place.inner {
             step.inner.push(name);
-            match self.make_folder(&step) {
+            match self.make_folder(&step, mode) {
                 Ok(()) => first = first.or(Some(step.real())),
                 // A parent that is no folder fails the next step.
                 Err(cause)

@@ -86,6 +86,10 @@ impl Ledger {
             Ok((file, entries))
         };
         let (file, entries) = open().map_err(|cause| unusable(&path, &cause))?;
+        if entries.is_empty() && !options.retry.is_empty() && !options.restart {
+            let error = codes::WRONG_CALL.error("this batch has not run before, so there is nothing to retry");
+            return Err(error.with_hint("Give the same script, file and arguments as then, or leave out --retry."));
+        }
         let endings = entries.into_iter().filter_map(|entry| match entry {
             Entry::Began(key) => {
                 let error = codes::ROW_CUT_SHORT.error("the batch was killed while this row ran");

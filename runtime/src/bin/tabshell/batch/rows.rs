@@ -38,13 +38,18 @@ pub fn read(file: &Path, program: &Program) -> Result<Vec<Row>> {
     let to_row = |(line, mut values): Record| {
         if let Some(inputs) = program.inputs {
             let name_of = |(name, value): (String, _)| match inputs.find(&name) {
-                Some((declared, _)) => Some((declared.clone(), value)),
+                // A spreadsheet may save the same value in another spelling.
+                Some((declared, input)) => Some((declared.clone(), input.typed(value))),
                 None => {
                     unused.extend((!unused.contains(&name)).then_some(name));
                     None
                 }
             };
             values = values.into_iter().filter_map(name_of).collect();
+        }
+        let is_inexact = |value: &Value| value.as_f64().is_some_and(|number| number.abs() >= 2f64.powi(53));
+        if program.inputs.is_none() && values.values().any(is_inexact) {
+            return Err(mistake(format!("line {line} has a number too long to keep exactly: put it in quotes")));
         }
         let hash = hash_of(&values);
         let key = format!("{hash}-{}", turns.entry(hash.clone()).and_modify(|turn| *turn += 1).or_insert(1));

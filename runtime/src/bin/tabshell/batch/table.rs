@@ -1,8 +1,11 @@
 //! CSV as spreadsheets save it: with any usual delimiter, empty rows and columns, and a title above the header.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use csv::{ReaderBuilder, Trim};
+use regex::Regex;
 use serde_json::{Map, Value};
 use tabshell::skill::Inputs;
 
@@ -37,7 +40,7 @@ pub fn read(text: &str, inputs: Option<&Inputs>) -> Result<Vec<Record>, String> 
         (head.get(index).map(|header| known_names(header, inputs)), alike, Reverse(index))
     };
     let delimiter = DELIMITERS.into_iter().min_by_key(|delimiter| Reverse(fit(*delimiter))).unwrap_or(b',');
-    let mut lines: Vec<_> = lines(&text, delimiter).collect();
+    let mut lines: Vec<_> = lines(&without_spaces_before_quotes(&text, delimiter), delimiter).collect();
     if let Some(last) = lines.pop().filter(|last| last.cells != [END]) {
         return Err(format!("a quote on line {} is never closed", last.number));
     }
@@ -45,6 +48,7 @@ pub fn read(text: &str, inputs: Option<&Inputs>) -> Result<Vec<Record>, String> 
     let Some((header, rows)) = table.split_first() else { return Ok(Vec::new()) };
     check_header(titles, header, inputs)?;
     check_for_total(rows)?;
+    check_for_other_header(header, rows)?;
     let to_record = |Line { number, cells }: &Line| {
         let name_at = |column: usize| header.cells.get(column).filter(|name| !name.is_empty());
         if let Some(column) = (0..cells.len()).find(|column| !cells[*column].is_empty() && name_at(*column).is_none()) {
@@ -60,6 +64,12 @@ pub fn read(text: &str, inputs: Option<&Inputs>) -> Result<Vec<Record>, String> 
     };
     // Files that were joined end to end repeat their header.
     rows.iter().filter(|row| header.filled() == 1 || row.cells != header.cells).map(to_record).collect()
+}
+
+/// The reader takes a quote after a space for a plain character.
+fn without_spaces_before_quotes(text: &str, delimiter: u8) -> Cow<'_, str> {
+    let quoted = format!(r#"(^|[{}\r\n]) *("(?:[^"]|"")*")"#, char::from(delimiter));
+    Regex::new(&quoted).expect("the pattern is valid").replace_all(text, "$1$2")
 }
 
 fn lines(text: &str, delimiter: u8) -> impl Iterator<Item = Line> {
@@ -109,6 +119,16 @@ fn check_header(titles: &[Line], header: &Line, inputs: Option<&Inputs>) -> Resu
         print::aside(format_args!("The header is on line {number}. What is above it was taken for a title."));
     }
     Ok(())
+}
+
+/// A file that was joined on may have its columns in another order.
+fn check_for_other_header(header: &Line, rows: &[Line]) -> Result<(), String> {
+    let names = |line: &Line| line.cells.iter().map(|cell| cell.to_lowercase()).collect::<BTreeSet<_>>();
+    let own = names(header);
+    match rows.iter().find(|row| header.filled() > 1 && row.cells != header.cells && names(row) == own) {
+        Some(other) => Err(format!("line {} is another header, unlike that of line {}", other.number, header.number)),
+        None => Ok(()),
+    }
 }
 
 /// A spreadsheet's last row is often its total, and running that as one more row would act on a site.
