@@ -22,3 +22,14 @@ export function expectString(name, value) {
   if (typeof value === "string") return value;
   throw wrongCall(`${name}: expected string, got ${value === null ? "null" : typeof value}`);
 }
+
+/**
+ * A bare value in the place of options would be ignored.
+ * @param {string} name
+ * @param {unknown} value
+ * @param {string} example
+ */
+export function expectOptions(name, value, example) {
+  if (value === undefined || (typeof value === "object" && !(value instanceof RegExp || value instanceof URL))) return;
+  throw wrongCall(`${name}: expected options, such as { ${example} }`);
+}

@@ -9,6 +9,7 @@ const NO_CARET = ":focus { caret-color: transparent !important }";
  * @param {Rect[]} masks In the viewport.
  */
 export function dress({ style, maskColor, stopAnimations, hideCaret }, masks) {
+  Reflect.get(globalThis, "undress")?.();
   /** @type {(() => void)[]} */
   const undo = [];
   Object.assign(globalThis, { undress: () => undo.splice(0).forEach((step) => step()) });

@@ -112,6 +112,9 @@ impl Fetch {
             let _passes = shared.policy.approve(|| shared.policy.check(Permission::Access, Some(&url))).await?;
             let client = shared.fetches.client_for(&url).await?;
             let mut request = client.request(method.clone(), url.clone()).headers(headers.clone());
+            if matches!(method, Method::POST | Method::PUT | Method::PATCH) && body.as_ref().is_none_or(Vec::is_empty) {
+                request = request.header(header::CONTENT_LENGTH, 0);
+            }
             if let Some(body) = body.clone() {
                 request = request.body(body);
             }
@@ -155,7 +158,9 @@ fn header_map(headers: &[(String, String)]) -> Result<HeaderMap, &String> {
         [header::HOST, header::CONTENT_LENGTH, header::TRANSFER_ENCODING, header::UPGRADE, header::ACCEPT_ENCODING];
     let mut map = HeaderMap::new();
     for (name, value) in headers {
-        let (known, value) = name.parse::<HeaderName>().ok().zip(value.parse::<HeaderValue>().ok()).ok_or(name)?;
+        let latin_1: Option<Vec<u8>> = value.chars().map(|character| character.try_into().ok()).collect();
+        let value = latin_1.and_then(|bytes| HeaderValue::from_bytes(&bytes).ok());
+        let (known, value) = name.parse::<HeaderName>().ok().zip(value).ok_or(name)?;
         if !OURS.contains(&known) {
             map.try_append(known, value).map_err(|_| name)?;
         }

@@ -55,3 +55,50 @@ test("extra headers reach workers, and outlast a set that the browser refuses", 
   for (const script of [echo, fromWorker])
     assert.equal(await it.value(`page.evaluate(${JSON.stringify(script)})`), "night");
 });
+
+test("an argument that would be ignored is refused", async () => {
+  await it.open("<input type=checkbox checked data-x=1>");
+  for (const call of [
+    `page.screenshot("shot.png")`,
+    `page.pdf("page.pdf")`,
+    `page.context().storageState("state.json")`,
+    `page.context().clearCookies({ url: "http://localhost" })`,
+    `page.locator("input").filter("a")`,
+    `page.route(new URL("http://localhost"), () => {})`,
+    `expect(page.locator("input")).toBeChecked(false)`,
+    `expect(page.locator("input")).toHaveAttribute("data-x", null)`,
+    `expect(page.locator("b").isVisible()).toBeTruthy()`,
+  ]) {
+    assert.equal((await it.failure(call)).layer, "script", call);
+  }
+});
+
+test("a route takes fetch's Headers and URLSearchParams, and may abort after it has been removed", async () => {
+  await it.open("");
+  const post = (path) =>
+    `page.evaluate(() => fetch("${path}", { method: "POST" }).then((it) => it.json(), () => "failed"))`;
+  await it.output(`await page.route("**/order", async (route) => { await page.unrouteAll(); await route.abort() })`);
+  assert.deepEqual([await it.value(post("/order")), it.server.hitCount("/order")], ["failed", 0]);
+  await it.output(`await page.route("**/echo", (route) =>
+    route.continue({ headers: new Headers({ "x-a": "1" }), postData: new URLSearchParams({ a: 2 }) }))`);
+  const { headers, body } = await it.value(post("/echo"));
+  assert.deepEqual([headers["x-a"], body], ["1", "a=2"]);
+});
+
+test("fetch gives an empty body its length, and takes a Latin-1 header", async () => {
+  const echo = `fetch("${it.server.origin}/echo", { method: "POST", headers: { "x-a": "café" } }).then((it) => it.json())`;
+  const { headers } = await it.value(echo);
+  assert.deepEqual([headers["content-length"], headers["x-a"]], ["0", "café"]);
+});
+
+test("fill takes a value that the browser only respells or drops", async () => {
+  await it.open("<input type=range step=0.1 max=1><input type=datetime-local><input>");
+  await it.output(
+    `for (const [n, text] of ["0.30", "2031-02-28T13:45:00", "\\n"].entries()) await page.fill("input >> nth=" + n, text)`,
+  );
+  assert.deepEqual(await it.value(`page.$$eval("input", (all) => all.map((it) => it.value))`), [
+    "0.3",
+    "2031-02-28T13:45",
+    "",
+  ]);
+});

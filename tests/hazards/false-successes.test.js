@@ -210,3 +210,19 @@ test("a lazy frame far below is reached", async () => {
   await it.output(`const button = page.frameLocator("iframe").locator("button"); await button.click()`);
   assert.equal(await it.value("button.textContent()"), "Done");
 });
+
+test("keys for a paragraph of an editor go there, and not to the last field", async () => {
+  await it.open("<input autofocus><div contenteditable><p>1</p><p id=second>2</p></div>");
+  await it.output(`await page.focus("input"); await page.locator("#second").pressSequentially("hey")`);
+  assert.deepEqual(await it.value(`Promise.all([page.inputValue("input"), page.innerText("#second")])`), ["", "hey2"]);
+});
+
+test("a picture's element and masks are found after its style has moved them", async () => {
+  await it.open(`<div id=ad style=height:100px></div><div id=card style="height:50px;background:red"></div>`);
+  await it.output(`const card = page.locator("#card"), style = "#ad { display: none }";
+    const both = async (more) => [await card.screenshot(more), await page.screenshot({ ...more, mask: [card] })]
+      .map((it) => it.toString("base64"));
+    const styled = await both({ style });
+    await page.evaluate("ad.remove()")`);
+  assert.equal(await it.value(`String(styled) === String(await both({}))`), true);
+});

@@ -118,8 +118,9 @@ export function requireKnownMatcher(name) {
 function complaintOf({ subject, name, parameters, negated }) {
   const matcher = /** @type {import("./value-matchers.js").ValueMatcher} */ (VALUE_MATCHERS[name]);
   const { pass, expected, received = () => show(subject) } = matcher(subject, ...parameters);
-  if (pass !== negated) return undefined;
-  const advice = subject instanceof Promise ? " (is an await missing?)" : "";
+  const isUnawaited = subject instanceof Promise && name !== "toBeInstanceOf" && !(parameters[0] instanceof Promise);
+  const advice = isUnawaited ? " (is an await missing?)" : "";
+  if (pass !== negated) return isUnawaited ? `expected a value, received a promise${advice}` : undefined;
   return `expected ${negated ? "not " : ""}${expected()}, received ${received()}${advice}`;
 }
 
@@ -129,6 +130,7 @@ function complaintOf({ subject, name, parameters, negated }) {
  */
 async function askPage({ subject, name, parameters, negated, timeout }, questions) {
   const { options, ...question } = questions[name]?.(...parameters) ?? {};
+  demand(options === undefined || typeof options === "object", `${name} takes an object of options`, options);
   await subject[ASK_PAGE]({ name, negated, ...question }, { timeout: timeoutIn(options) ?? timeout });
 }
 

@@ -56,7 +56,7 @@ export const LOCATOR_QUESTIONS = {
   },
   toHaveAttribute(property, expected, options) {
     demand(typeof property === "string", "toHaveAttribute takes the attribute's name first", property);
-    const presenceOnly = expected === undefined || (typeof expected === "object" && !(expected instanceof RegExp));
+    const presenceOnly = expected === undefined || (expected?.constructor === Object && !expected.asymmetricMatch);
     return presenceOnly ? { property, options: expected ?? options } : { property, ...oneText(expected, options) };
   },
   toHaveCSS(property, expected, options) {

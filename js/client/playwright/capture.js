@@ -1,7 +1,7 @@
 // Screenshots and PDFs.
 
 import { fromBase64, toPath } from "../bytes.js";
-import { wrongCall } from "../errors.js";
+import { expectOptions, wrongCall } from "../errors.js";
 
 /** @import { Rect } from "../../page/protocol.d.ts" */
 /** @import { Frame } from "./frame.js" */
@@ -45,6 +45,7 @@ const PER_INCH = new Map([
  * @param {Target} [element]
  */
 export async function screenshot(name, frame, options, usualFormat, element) {
+  expectOptions(name, options, "path");
   const { quality, clip, style = "", maskColor = "#FF00FF" } = options;
   const path = toPath(options.path);
   const asked = options.type ?? (path === undefined ? usualFormat : String(path).split(".").at(-1));
@@ -65,6 +66,7 @@ export async function screenshot(name, frame, options, usualFormat, element) {
     transparent: Boolean(options.omitBackground) && format !== "jpeg",
     mask: (options.mask ?? []).map((locator) => [locator._frame._id, locator._target]),
     labels: Array.isArray(options.labels) ? { refs: options.labels } : options.labels ? "controls" : undefined,
+    movesThings: style !== "" || options.animations === "disabled",
     dressing: {
       style,
       maskColor,
@@ -86,6 +88,7 @@ function inches(length) {
 
 /** @param {Frame} frame @param {Record<string, any>} options */
 export async function pdf(frame, options) {
+  expectOptions("page.pdf", options, "path");
   const { format, width, height, margin = {}, path, tagged, outline } = options;
   const paper = format === undefined ? [inches(width), inches(height)] : PAPERS.get(String(format).toLowerCase());
   if (!paper) throw wrongCall(`Unknown paper format: ${format}`, `Use one of ${[...PAPERS.keys()].join(", ")}.`);

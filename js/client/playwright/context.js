@@ -3,7 +3,7 @@
 import { makeError } from "tabshell:bridge";
 import { readFile, toPath } from "../bytes.js";
 import { LISTENING, forwardListening } from "../emitter.js";
-import { wrongCall } from "../errors.js";
+import { expectOptions, wrongCall } from "../errors.js";
 import { Printable, defineMethods } from "../members.js";
 import { CONTEXT_LACKS } from "./lacking.js";
 import { SCOPED, Scope, forwardScoped } from "./scope.js";
@@ -66,6 +66,9 @@ export class Context extends Printable {
   /** @param {Record<string, string | RegExp | undefined>} [filter] By name, domain and path. */
   async clearCookies(filter = {}) {
     const tests = Object.entries(filter).filter(([, wanted]) => wanted !== undefined);
+    expectOptions("clearCookies", filter, "name");
+    const [unknown] = tests.find(([key]) => !["name", "domain", "path"].includes(key)) ?? [];
+    if (unknown) throw wrongCall(`clearCookies: cannot filter by ${unknown}`, "Filter by name, domain and path.");
     if (tests.length === 0) return void (await this.#send("context.clearCookies", "clearCookies"));
     const matches = (/** @type {Record<string, any>} */ cookie) =>
       tests.every(([key, wanted]) =>
@@ -75,7 +78,9 @@ export class Context extends Printable {
   }
 
   /** @param {{ path?: string }} [options] */
-  async storageState({ path } = {}) {
+  async storageState(options = {}) {
+    expectOptions("storageState", options, "path");
+    const { path } = options;
     /** @type {OriginState[]} */
     const origins = [];
     const state = { cookies: await this.cookies(), origins };

@@ -214,7 +214,7 @@ export class Frame extends Finders {
     if (!tag?.url && !tag?.path && !tag?.content)
       throw wrongCall("Provide an object with a `url`, `path` or `content` property");
     const content = tag.path
-      ? `${(await readFile(name, tag.path)).text()}\n/*# sourceURL=${tag.path.replaceAll("*/", "")}*/`
+      ? `${(await readFile(name, tag.path)).text()}\n/*# sourceURL=${String(tag.path).replaceAll("*/", "")}*/`
       : tag.content;
     return evaluate(name, this, builtIn(kind), [{ url: tag.url, content, type: tag.type }], { wantsHandle: true });
   }

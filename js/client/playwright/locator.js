@@ -1,6 +1,6 @@
 // A locator is data: a list of steps. Finding, waiting and retrying all happen on the other side.
 
-import { wrongCall } from "../errors.js";
+import { expectOptions, wrongCall } from "../errors.js";
 import { defineMethods } from "../members.js";
 import { callText, textPattern } from "../patterns.js";
 import { ACTIONS, act } from "./actions.js";
@@ -59,6 +59,7 @@ export class Locator extends Finders {
 
   /** @param {Narrowing} [narrowing] @returns {Locator} */
   filter(narrowing) {
+    expectOptions("filter", narrowing, "hasText");
     const { hasText, hasNotText, has, hasNot, visible } = narrowing ?? {};
     /** @type {Step[]} */
     const steps = [];

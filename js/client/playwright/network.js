@@ -42,6 +42,11 @@ export function requestOf(page, chain) {
   return previous;
 }
 
+/** `fetch`'s `Headers` and a `Map` have no properties to read. @param {any} headers @returns {Headers} */
+export function plainHeaders(headers) {
+  return headers[Symbol.iterator] ? Object.fromEntries(headers) : headers;
+}
+
 /** The browser joins repeated headers with a newline. @param {Headers} headers @returns {HeaderList} */
 export function listHeaders(headers) {
   return Object.entries(headers)

@@ -4,7 +4,7 @@ import { readFile, toBase64 } from "../bytes.js";
 import { wrongCall } from "../errors.js";
 import { Printable } from "../members.js";
 import { urlMatches } from "../patterns.js";
-import { Answer, joinHeaders, listHeaders, requestOf } from "./network.js";
+import { Answer, joinHeaders, listHeaders, plainHeaders, requestOf } from "./network.js";
 
 /** @import { Changes, HeaderList, Headers, Request } from "./network.js" */
 /** @import { Page } from "./page.js" */
@@ -30,8 +30,9 @@ export async function routeRequest(page, chain, headers) {
       if (request.method() === "OPTIONS" && request.headers()["access-control-request-method"])
         return await route._allowPreflight();
       rule.times--;
-      const handling = Promise.all([route._decision.promise, rule.handler(route, request)]);
-      rule.running.add(handling);
+      const call = Promise.resolve().then(() => rule.handler(route, request));
+      const handling = Promise.all([route._decision.promise, call]);
+      rule.running.set(handling, call);
       const [wasAnswered] = await handling.finally(() => rule.running.delete(handling));
       if (wasAnswered) return;
     }
@@ -86,13 +87,14 @@ class Route extends Printable {
   }
 
   /** @param {Overrides} overrides @returns {Changes} */
-  #changed({ url, method, headers, postData }) {
+  #changed({ url, method, headers, postData: given }) {
+    const postData = given instanceof URLSearchParams ? String(given) : given;
     const isData = typeof postData === "string" || ArrayBuffer.isView(postData) || postData instanceof ArrayBuffer;
     const earlier = this.#request._changes;
     return {
       url: url ?? earlier.url,
       method: method ?? earlier.method,
-      headers: headers ?? earlier.headers,
+      headers: headers ? plainHeaders(headers) : earlier.headers,
       postData: postData === undefined ? earlier.postData : toBase64(isData ? postData : JSON.stringify(postData)),
     };
   }
@@ -141,7 +143,7 @@ class Route extends Printable {
     const file = path === undefined ? undefined : await readFile("route.fulfill", path);
     const own = json === undefined ? body : JSON.stringify(json);
     const base64 = file?.base64 ?? (own === undefined ? ((await response?._base64()) ?? "") : toBase64(own));
-    const all = joinHeaders(listHeaders(headers ?? response?.headers() ?? {}));
+    const all = joinHeaders(listHeaders(plainHeaders(headers ?? response?.headers() ?? {})));
     const type = contentType ?? (json === undefined ? file?.mimeType : "application/json");
     if (type) all["content-type"] = type;
     // The body is whole and plain by now, whatever it was on the wire.

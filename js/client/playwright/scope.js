@@ -5,12 +5,13 @@ import { timeoutOf } from "../connection.js";
 import { Emitter } from "../emitter.js";
 import { expectString, wrongCall } from "../errors.js";
 import { urlMatches } from "../patterns.js";
+import { plainHeaders } from "./network.js";
 import { sourceOf } from "./script.js";
 
 /** @import { Timeout } from "../connection.js" */
 /** @import { Listener } from "../emitter.js" */
 /** @import { UrlPattern } from "../patterns.js" */
-/** @typedef {{ url: UrlPattern, handler: Function, times: number, running: Set<Promise<unknown>>, remove: () => void }} RouteRule */
+/** @typedef {{ url: UrlPattern, handler: Function, times: number, running: Map<Promise<unknown>, Promise<unknown>>, remove: () => void }} RouteRule */
 
 export class Scope {
   /** Newest first. @type {RouteRule[]} */
@@ -73,9 +74,9 @@ export class Scope {
   async route(url, handler, { times = Infinity } = {}) {
     if (typeof handler !== "function") throw wrongCall("route: the handler is not a function");
     // A bad pattern must fail this call, and not each request.
-    if (typeof url === "string") urlMatches("", url);
+    urlMatches("", url);
     // The subscription is the rule's life: it ends with `unroute`, and with a cancelled cell.
-    const rule = { url, handler, times, running: new Set(), remove: () => {} };
+    const rule = { url, handler, times, running: new Map(), remove: () => {} };
     rule.remove = this.events.add("_route", () => {}, {
       onRemove: () => (this.routes = this.routes.filter((it) => it !== rule)),
     });
@@ -99,14 +100,19 @@ export class Scope {
   async unrouteAll(options) {
     if (options?.behavior === "wait") {
       for (const rule of this.routes) rule.times = 0;
-      await Promise.allSettled(this.routes.flatMap((rule) => [...rule.running]));
+      await Promise.allSettled(this.routes.flatMap((rule) => [...rule.running.keys()]));
     }
     await this.#removeRoutes(this.routes);
   }
 
   /** @param {RouteRule[]} rules */
   async #removeRoutes(rules) {
-    rules.forEach((rule) => rule.remove());
+    for (const rule of rules) {
+      rule.times = 0;
+      // Once the last rule goes, so do the requests that are held, which a handler at work may yet mean to stop.
+      if (rule.running.size === 0) rule.remove();
+      else void Promise.allSettled(rule.running.values()).then(rule.remove);
+    }
     if (rules.length > 0) await this.#listening;
   }
 
@@ -142,16 +148,17 @@ export class Scope {
 
   /** @param {Record<string, string>} headers */
   async setExtraHTTPHeaders(headers) {
-    const lowered = Object.entries(headers).map(([name, value]) => [
+    const lowered = Object.entries(plainHeaders(headers)).map(([name, value]) => [
       name.toLowerCase(),
       expectString(`header "${name}"`, value),
     ]);
-    this.headers = Object.fromEntries(lowered);
-    await this.sendHeaders();
+    const own = Object.fromEntries(lowered);
+    await this.sendHeaders(own);
+    this.headers = own;
   }
 
-  sendHeaders() {
-    return this.configure("setExtraHTTPHeaders", { headers: { ...this.outer?.headers, ...this.headers } });
+  sendHeaders(own = this.headers) {
+    return this.configure("setExtraHTTPHeaders", { headers: { ...this.outer?.headers, ...own } });
   }
 }
 

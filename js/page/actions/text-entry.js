@@ -77,6 +77,10 @@ export function focusNode(node, { forTyping }) {
   const element = focusable(node);
   const [hadFocus, focusedBefore] = [holdsFocus(element), focusedElement()];
   unclobbered(element).focus();
+  if (forTyping && isRichText(element) && !receivesTyping(element)) {
+    selectContentsOf(element);
+    getSelection()?.collapseToStart();
+  }
   // Keys for anything else are the page's own, and a control may hand the focus on. But this one has left it elsewhere.
   const isControl = unclobbered(element).matches("input, textarea, select, button");
   if (forTyping && isControl && !holdsFocus(element) && focusedElement() === focusedBefore) {
@@ -107,9 +111,9 @@ export function holdsFocus(element) {
   return (root instanceof Document || root instanceof ShadowRoot) && root.activeElement === element;
 }
 
-/** An input with a list of suggestions shares its keys with that list. @param {Element} element */
+/** @param {Element} element */
 function isTextField(element) {
-  if (element instanceof HTMLInputElement) return TYPED_INPUT_TYPES.includes(element.type) && !element.list;
+  if (element instanceof HTMLInputElement) return TYPED_INPUT_TYPES.includes(element.type);
   return element instanceof HTMLTextAreaElement || isRichText(element);
 }
 
@@ -148,7 +152,7 @@ function setPickedValue(input, value) {
   // Tried on a copy, so that a value which the browser refuses does not wipe the old one.
   const copy = /** @type {HTMLInputElement} */ (input.cloneNode());
   copy.value = value;
-  if (copy.value !== (input.type === "color" ? value.toLowerCase() : value)) {
+  if (!holdsValue(copy, value)) {
     throw new Failure(
       "bad-value",
       `is an input[type=${input.type}], which takes ${formatTakenBy(input)}. Malformed value`,
@@ -158,6 +162,13 @@ function setPickedValue(input, value) {
   input.value = value;
   announceNewValue(input);
   return { done: ["set", isSecretField(input)] };
+}
+
+/** The browser may spell the same value otherwise. @param {HTMLInputElement} input @param {string} given */
+function holdsValue({ type, value, valueAsNumber }, given) {
+  if (type === "range") return given !== "" && Number(given) === valueAsNumber;
+  if (type === "datetime-local") return value !== "" || given === "";
+  return value === (type === "color" ? given.toLowerCase() : given);
 }
 
 /** @param {HTMLInputElement} input */

@@ -59,7 +59,8 @@ function isUsable(element) {
  */
 export function listenForEdit(element, text) {
   [field, textBefore] = [new WeakRef(element), plainTextOf(element)];
-  awaitsEdit = textBefore !== undefined && textBefore !== text;
+  // The browser itself drops white space that an empty field cannot hold.
+  awaitsEdit = textBefore !== undefined && textBefore !== text && (textBefore !== "" || text.trim() !== "");
   addEventListener("input", hearEdit, true);
 }
 

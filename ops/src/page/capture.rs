@@ -47,6 +47,9 @@ pub struct Screenshot {
     labels: Option<Labels>,
     /// For `js/page/screenshot.js`.
     dressing: Raw,
+    /// Whether the dressing may move what is pictured or masked.
+    #[serde(default)]
+    moves_things: bool,
     path: Option<PathBuf>,
 }
 
@@ -123,11 +126,7 @@ impl Driver<'_> {
 
     /// In base64.
     pub async fn screenshot(&self, shot: &Screenshot) -> Result<Raw> {
-        let element = match &shot.element {
-            Some(target) => Some(self.bounding_box(target, true).await?.ok_or_else(|| has_no_box(target))?),
-            None => None,
-        };
-        let masks = self.boxes_of(&shot.mask).await?;
+        let mut element = self.box_to_picture(shot).await?;
         let _turn = self.tab.input_turn.lock().await;
         let document = self.document(&self.tab.main_frame).await?;
         let _labels = match &shot.labels {
@@ -139,8 +138,14 @@ impl Driver<'_> {
             let color = Some(dom::Rgba { a: Some(0.0), ..dom::Rgba::new(0, 0, 0) });
             document.session.post(emulation::SetDefaultBackgroundColorOverrideParams { color });
         }
-        let prepare = format!("{PREPARE}.dress({}, {})", shot.dressing, json::write(&masks)?);
-        let Measures { viewport, page, pixel_ratio } = document.evaluate_isolated(&prepare).await?;
+        let dress = async |masks: &[Rect]| -> Result<Measures> {
+            document.evaluate_isolated(&format!("{PREPARE}.dress({}, {})", shot.dressing, json::write(&masks)?)).await
+        };
+        if shot.moves_things && (element.is_some() || !shot.mask.is_empty()) {
+            dress(&[]).await?;
+            element = self.box_to_picture(shot).await?;
+        }
+        let Measures { viewport, page, pixel_ratio } = dress(&self.boxes_of(&shot.mask).await?).await?;
         let frame = if shot.full_page { page } else { viewport };
         let area = match (element, shot.clip) {
             (Some(element), _) => element.moved_by(viewport).on_whole_pixels(),
@@ -163,6 +168,11 @@ impl Driver<'_> {
         let _drawing = self.keep_drawing();
         self.let_other_processes_draw(&document.session).await;
         self.keep_output(|| document.session.send(capture.clone()), shot.path.as_deref()).await
+    }
+
+    async fn box_to_picture(&self, shot: &Screenshot) -> Result<Option<Rect>> {
+        let Some(target) = &shot.element else { return Ok(None) };
+        self.bounding_box(target, true).await?.ok_or_else(|| has_no_box(target)).map(Some)
     }
 
     /// The isolated browser draws every tab anyway.
