@@ -18,8 +18,8 @@ import {
 import { Console, inspect } from "./web.js";
 
 const WARNING_LEVEL = 2;
-/** What looks like an escape in an address, such as `%c3`, is left as it is. */
-const PLACEHOLDER = /%(?![\da-fA-F]{2})[sdifjoOc%]/;
+/** What looks like an escape in an address, such as `%c3%a9`, is left as it is. */
+const PLACEHOLDER = /%(?![cdf][\da-fA-F]%[89abAB])[sdifjoOc%]/;
 
 let requestMeta = "{}";
 

@@ -102,3 +102,28 @@ test("fill takes a value that the browser only respells or drops", async () => {
     "",
   ]);
 });
+
+test("ax refuses what it would misread, and scrolls on from an element that it has passed", async () => {
+  await it.open("<button>Top</button><div style=height:9000px></div>");
+  await it.output(`const top = /"Top".*?(e\\d+)/.exec(await tab.snapshot())[1]`);
+  for (const call of [
+    `tab.ax.click(top, { button: "right" })`,
+    "tab.ax.setValue(top)",
+    "tab.cua.click({ x: 1, y: 1, clickCount: 2 })",
+  ]) {
+    assert.equal((await it.failure(call)).code, "bad-argument", call);
+  }
+  await it.output(`for (const screens of [1, 2]) {
+    await tab.ax.scroll(top, "down");
+    await page.waitForFunction((screens) => scrollY >= screens * innerHeight, screens, { timeout: 5000 });
+  }`);
+});
+
+test("back() returns when only a frame goes back", async () => {
+  await it.open(`<iframe src="${it.server.html(`<a href="${it.server.html("Second")}">First</a>`)}"></iframe>`);
+  await it.output(`const inner = page.frameLocator("iframe").locator("body");
+    await inner.locator("a").click();
+    await expect(inner).toHaveText("Second");
+    await tab.back();
+    await expect(inner).toHaveText("First")`);
+});

@@ -108,7 +108,7 @@ test("errors: Promise.any tells why each failed", async () => {
 
 test("an address is logged as it is, and base64 needs no padding", async () => {
   assert.equal(await session.output(`console.log("/caf%c3%a9/%d0%bf", "Title")`), "/caf%c3%a9/%d0%bf Title\n");
-  assert.equal(await session.output(`console.log("%d of %s", 1, "two")`), "1 of two\n");
+  assert.equal(await session.output(`console.log("%dd of %s", 1, "two")`), "1d of two\n");
   const module = btoa("export default 7").replaceAll("=", "");
   assert.equal(await session.output(`(await import("data:text/javascript;base64,${module}")).default`), "7");
 });

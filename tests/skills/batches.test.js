@@ -196,6 +196,7 @@ test("a row that a spreadsheet has only respelled is the same row", async () => 
 test("what would run with other values than it holds is refused", async () => {
   for (const [program, name, content, reason] of [
     ["echo", "turned.csv", "fullName,count\nAnn,1\ncount,fullName\n2,Bo\n", /line 3 is another header/],
+    ["echo.js", "kilos.csv", "name;kg\na;0,125\nb;0,5\nTotal;0,625\n", /line 4 is the total/],
     ["echo", "version.jsonl", '{"fullName":1.10}', /text in quotes/],
     ["echo.js", "long.jsonl", '{"id":1234567890123456789}', /too long/],
   ]) {

@@ -83,6 +83,7 @@ for (const [name, html, read, expected] of [
   ["raised digits", "$19<sup>99</sup>, 1<sup>st</sup>", "snapshot()", /\$19\^99, 1st/],
   ["a struck price", "<del>$20</del><ins>$15</ins>", "snapshot()", /deletion[^]*\$20[^$]+\$15/],
   ["a number in pieces", flex(..."(5)".split("").map((it) => `<span>${it}</span>`)), "snapshot()", /\([^]*5[^]*\)/],
+  ["a block of code", "<pre><code style=display:block>a\n b</code></pre>", "content.markdown()", /^```\na\n b\n```$/],
   ["a gauge", "<progress value=30 max=100></progress>", "snapshot()", /progressbar.*30 of 100/],
   [
     "drawn signs",

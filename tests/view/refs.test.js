@@ -238,3 +238,34 @@ test("a ref is a whole locator", async () => {
   await view.output(`await expect(${card}).toContainText("Card"); const plain = await tab.screenshot()`);
   assert.equal(await view.value(`tab.screenshot({ mask: [${form}] }).then((masked) => masked.equals(plain))`), false);
 });
+
+test("a labelled field keeps its ref when the page changes its value, also after setContent", async () => {
+  await view.open("");
+  for (let round = 0; round < 2; round++) {
+    await view.output(
+      `await page.setContent("<label>Search <input id=q value=shoes></label><input aria-label=Name value=k>")`,
+    );
+    const snapshot = await view.snapshot();
+    await view.inPage(`q.value = ""`);
+    for (const ref of [refOf(snapshot, 'textbox "Search"'), refOf(snapshot, 'textbox "Name"')]) {
+      await view.output(`for (const text of ["one", "two"]) await tab.ref("${ref}").fill(text)`);
+    }
+  }
+  assert.deepEqual(await view.value(`page.$$eval("input", (all) => all.map((it) => it.value))`), ["two", "two"]);
+});
+
+test("a table's only row goes stale when it is reused for another record", async () => {
+  await view.open("<table><tr><td>Active<td id=who>Ann<td><button>Delete</button></table>");
+  const ref = refOf(await view.snapshot(), "Delete");
+  await view.inPage(`who.textContent = "Bob"`);
+  assert.equal((await view.failure(`tab.ref("${ref}").click()`)).code, "stale-ref");
+});
+
+test("a diff shows an item that moves to the next list, and find a phrase through a link", async () => {
+  await view.open(`<ul aria-label=Todo><li>one<li id=card>two</ul><ul aria-label=Done id=done><li>three</ul>
+    <p>See the <a href=/d>docs</a>, then pay.</p>`);
+  await view.snapshot();
+  await view.inPage("done.prepend(card)");
+  assert.match(await view.snapshot("{ diff: true }"), /Done.*\n.*two/);
+  assert.match(await view.snapshot(`{ find: "docs, then" }`), /link "docs"/);
+});

@@ -47,6 +47,8 @@ export class Coordinates extends Printable {
   /** @param {Point & Holding & { button?: number | string }} options */
   async click(options) {
     const at = pointOf(options);
+    const stray = ["mouseButton", "clickCount", "modifiers"].find((name) => name in options);
+    if (stray) throw wrongCall(`cua.click has no option "${stray}"`, "Use button, keypress or double_click().");
     const button = typeof options.button === "string" ? options.button : BUTTONS[(options.button ?? 1) - 1];
     if (!button) throw wrongCall("button is 1 (left), 2 (middle), 3 (right), 4 (back) or 5 (forward)");
     await this.#gesture("click", options, { click: { at, clicks: { button } } });
@@ -97,7 +99,11 @@ export class Coordinates extends Printable {
   /** @param {Point & Timeout} options */
   async downloadMedia(options) {
     const { x, y } = pointOf(options);
-    const found = await this.#page.mainFrame().evaluateHandle(`document.elementFromPoint(${x}, ${y})`);
+    const found = await this.#page.mainFrame().evaluateHandle(`{
+      let found = document.elementFromPoint(${x}, ${y});
+      for (let inner; (inner = found?.shadowRoot?.elementFromPoint(${x}, ${y})) && inner !== found; ) found = inner;
+      found;
+    }`);
     try {
       if (!found.asElement()) throw wrongCall(`(${x}, ${y}) is outside the viewport`);
       return await found._scope().downloadMedia(options);

@@ -118,7 +118,8 @@ export function requireKnownMatcher(name) {
 function complaintOf({ subject, name, parameters, negated }) {
   const matcher = /** @type {import("./value-matchers.js").ValueMatcher} */ (VALUE_MATCHERS[name]);
   const { pass, expected, received = () => show(subject) } = matcher(subject, ...parameters);
-  const isUnawaited = subject instanceof Promise && name !== "toBeInstanceOf" && !(parameters[0] instanceof Promise);
+  const meansPromise = name === "toBeInstanceOf" || parameters[0] instanceof Promise || parameters[0]?.asymmetricMatch;
+  const isUnawaited = subject instanceof Promise && !meansPromise;
   const advice = isUnawaited ? " (is an await missing?)" : "";
   if (pass !== negated) return isUnawaited ? `expected a value, received a promise${advice}` : undefined;
   return `expected ${negated ? "not " : ""}${expected()}, received ${received()}${advice}`;

@@ -152,13 +152,16 @@ export class Scope {
       name.toLowerCase(),
       expectString(`header "${name}"`, value),
     ]);
-    const own = Object.fromEntries(lowered);
-    await this.sendHeaders(own);
-    this.headers = own;
+    const earlier = this.headers;
+    this.headers = Object.fromEntries(lowered);
+    await this.sendHeaders().catch((error) => {
+      this.headers = earlier;
+      throw error;
+    });
   }
 
-  sendHeaders(own = this.headers) {
-    return this.configure("setExtraHTTPHeaders", { headers: { ...this.outer?.headers, ...own } });
+  sendHeaders() {
+    return this.configure("setExtraHTTPHeaders", { headers: { ...this.outer?.headers, ...this.headers } });
   }
 }
 

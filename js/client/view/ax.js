@@ -7,13 +7,15 @@ import { expectString, wrongCall } from "../errors.js";
 import { Printable } from "../members.js";
 import { act } from "../playwright/actions.js";
 import { screenshot } from "../playwright/capture.js";
-import { locateRef, viewOf } from "./snapshot.js";
+import { checkOptions, locateRef, viewOf } from "./snapshot.js";
 
 /** @import { AxTarget } from "../../api/view.js" */
 /** @import { Point, Rect } from "../../page/protocol.d.ts" */
 /** @import { Page } from "../playwright/page.js" */
 
 export const AX_BUTTONS = { l: "left", left: "left", r: "right", right: "right", m: "middle", middle: "middle" };
+/** A lower element is not what scrolls: something around it does. */
+const SMALLEST_SCROLLER = 100;
 const DIRECTIONS = {
   u: [0, -1],
   up: [0, -1],
@@ -125,7 +127,9 @@ export class Ax extends Printable {
   }
 
   /** @param {AxTarget} target @param {{ mouseButton?: string, clickCount?: number, key?: string, durationMs?: number }} [options] */
-  async click(target, { mouseButton = "left", clickCount, key, durationMs } = {}) {
+  async click(target, options = {}) {
+    checkOptions("ax.click", options, ["mouseButton", "clickCount", "key", "durationMs"]);
+    const { mouseButton = "left", clickCount, key, durationMs } = options;
     const clicks = { button: choose("mouseButton", mouseButton, AX_BUTTONS), clickCount, delay: durationMs };
     const keys = key?.split("+") ?? [];
     if (!Array.isArray(target)) return void (await actOn(this.#page, target, "click", { ...clicks, modifiers: keys }));
@@ -143,15 +147,20 @@ export class Ax extends Printable {
   /** @param {AxTarget} target @param {string} direction @param {number} [pages] */
   async scroll(target, direction, pages = 1) {
     const [across, down] = choose("direction", direction, DIRECTIONS);
-    const { x, y, width, height } = await spotOf(this.#page, target);
-    // An element this small is not what scrolls: something around it does.
-    const page = height < 100 ? await spotOf(this.#page, undefined) : { width, height };
+    const viewport = await spotOf(this.#page, undefined);
+    /** @type {Rect | null} */
+    const box = Array.isArray(target) || target === undefined ? null : await actOn(this.#page, target, "boundingBox");
+    // To bring back what an earlier scroll has passed would undo that scroll.
+    const isPassed = box && (down > 0 ? box.y + box.height <= 0 : down < 0 && box.y >= viewport.height);
+    const { x, y, ...size } = isPassed && box.height < SMALLEST_SCROLLER ? viewport : await spotOf(this.#page, target);
+    const page = size.height < SMALLEST_SCROLLER ? viewport : size;
     const distance = { scrollX: across * pages * page.width, scrollY: down * pages * page.height };
     await new Coordinates(this.#page).scroll({ x, y, ...distance });
   }
 
   /** @param {number} index @param {string} value */
   async setValue(index, value) {
+    if (!["number", "boolean"].includes(typeof value)) expectString("value", value);
     const [, role, rest] = /^(\w+)([^]*)/.exec(await viewOf("ax.setValue", this.#page, { ref: String(index) })) ?? [];
     if (["checkbox", "radio", "switch"].includes(role)) {
       await actOn(
@@ -233,7 +242,8 @@ export class NodeInput extends Printable {
 
   /** @param {{ node_id: string }} options */
   async click(options) {
-    await actOn(this.#page, options?.node_id, "click");
+    checkOptions("dom_cua.click", options, ["node_id", "timeoutMs"]);
+    await actOn(this.#page, options.node_id, "click");
   }
 
   /** @param {{ node_id: string }} options */

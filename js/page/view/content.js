@@ -72,7 +72,8 @@ function readElement(element, { into, depth }, pending) {
   if (value !== undefined) return addText(` ${value} `, into);
   suspectOfClosedRoot(element);
   const node = depth < MAX_CONTENT_DEPTH ? contentNodeFor(element) : null;
-  if (node && TAGS_WITHIN_LINES.has(node.role) && isBlock(element)) into.push(" ", node, " ");
+  const standsApart = node && TAGS_WITHIN_LINES.has(node.role) && isBlock(element) && !element.closest("pre");
+  if (standsApart) into.push(" ", node, " ");
   else if (node) into.push(node);
   else if (displayOf(element) !== "inline") addText(" ", into);
   const inner = { parent: element, into: node ? (node.children = []) : into, depth: depth + Number(node !== null) };
@@ -107,7 +108,10 @@ function signOf(element) {
   const role = attributeOf(element, "role");
   if (!role) return undefined;
   const ticked = attributeOf(element, "aria-checked");
-  if (ticked === "true" || ticked === "false") return tickFor(ticked === "true");
+  if (ticked === "true" || ticked === "false") {
+    const own = unclobbered(element).querySelector("input[type=checkbox], input[type=radio]");
+    return own && isDrawn(own) ? undefined : tickFor(ticked === "true");
+  }
   const isIcon = role === "img" && tagOf(element) !== "img" && !unclobbered(element).textContent.trim();
   return isIcon ? attributeOf(element, "aria-label") : undefined;
 }

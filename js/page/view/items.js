@@ -120,7 +120,9 @@ export const readingOf = memoized((item) => {
     const own = isCaptioned || attributeOf(node, "contenteditable") !== null ? reading.captions : into;
     add(attributeOf(node, "aria-label") ?? attributeOf(node, "alt"), own);
     if (node instanceof HTMLInputElement || node instanceof HTMLTextAreaElement || node instanceof HTMLSelectElement) {
-      return add(isSecretField(node) ? "" : node.value, reading.captions);
+      // A field that has a name of its own stays the same field when the page changes its value.
+      const isNamed = node === item && (node.id !== "" || Boolean(node.labels?.length));
+      return add(isNamed || isSecretField(node) ? "" : node.value, reading.captions);
     }
     for (const child of renderedChildren(node)) {
       if (reading.texts.length === MAX_ITEM_TEXTS || nodesLeft <= 0) break;
@@ -219,7 +221,9 @@ function fateOf(element, neighbourhood) {
   const isOwn = (/** @type {string} */ text) => !others.some((words) => words.includes(text));
   const isTitle = (/** @type {string} */ text) => HAS_LETTER.test(text) && isOwn(text);
 
-  const label = before.slice(0, labelLength(then, isOwn, isTitle));
+  // With no neighbours, nothing shows that a row's first cell sets it apart.
+  const least = others.length === 0 && roleOf(element) === "row" ? Math.min(2, then.texts.length) : 0;
+  const label = before.slice(0, Math.max(least, labelLength(then, isOwn, isTitle)));
   if (isKept(label, after)) return "edited";
   const isNeighbour = others.some((words) => words.length === after.length && isKept(words, after));
   const lost = label.filter((text) => !after.includes(text));

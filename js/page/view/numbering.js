@@ -1,5 +1,6 @@
 // The column that a cell stands in and the number of a list's item, where counting would give another.
 
+import { displayOf } from "../aria/states.js";
 import { memoized } from "../dom.js";
 
 const MOST_COLUMNS_SPANNED_DOWN = 1000;
@@ -57,5 +58,7 @@ const numbersIn = memoized((/** @type {HTMLOListElement} */ list) => {
  * @param {new () => T} kind
  */
 function shownChildren(parent, kind) {
-  return /** @type {T[]} */ ([...parent.children].filter((child) => child instanceof kind && child.checkVisibility()));
+  return /** @type {T[]} */ (
+    [...parent.children].filter((child) => child instanceof kind && displayOf(child) !== "none")
+  );
 }

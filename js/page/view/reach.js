@@ -5,7 +5,7 @@ import { viewportRect } from "../actions/geometry.js";
 import { memoized, unclobbered } from "../dom.js";
 import { withAncestors } from "../selectors/shadow.js";
 import { isControl } from "./nodes.js";
-import { takeChanges, watchChanges } from "./watch.js";
+import { takeChanges, watchChanges, watchUse } from "./watch.js";
 
 /** @import { Walk } from "../protocol.d.ts" */
 
@@ -70,6 +70,8 @@ export class Reach {
    * @param {Element | undefined} start Nothing before it is read.
    */
   constructor(walk, start) {
+    // `document.open()` takes the window's listeners away.
+    watchUse(window);
     this.#walk = walk;
     this.#start = start;
     this.#aboveStart = withAncestors(start ? [start] : []);

@@ -108,7 +108,7 @@ impl Redactor {
         }
     }
 
-    /// What a cell has printed.
+    /// What a cell has printed or thrown.
     pub fn output(&self, text: &str) -> String {
         let strike = |text: String, (_, needle): &(_, Needle)| strike::from_text(from_ref(needle), &text).into_owned();
         self.named.iter().fold(text.to_owned(), strike)

@@ -126,8 +126,10 @@ impl Writer {
         if let Record::Ready(EventKind::CellStarted { code, .. } | EventKind::CellEnded { code, .. }) = record {
             own["code"] = self.redactor.code(code).into();
         }
-        if let Some(output) = own["output"].as_str() {
-            own["output"] = self.redactor.output(output).into();
+        for place in ["/output", "/error/message"] {
+            if let (Record::Ready(_), Some(Value::String(text))) = (record, own.pointer_mut(place)) {
+                *text = self.redactor.output(text);
+            }
         }
         let shared = [("type", own["type"].take()), ("time", json!(timestamp(*time))), ("cell", json!(cell))];
         let own = own.as_object_mut().into_iter().flatten().map(|(name, value)| (name.as_str(), value.take()));

@@ -14,6 +14,7 @@ use crate::codes;
 use crate::error::{Error, Outcome, Result};
 use crate::json::{self, Raw};
 use crate::policy::parse_url;
+use crate::tab::State;
 use crate::tab::Tab;
 use crate::tab::frames::{Counts, Frame, LoadState};
 use crate::tab::network::{ABORTED, Exchange};
@@ -118,6 +119,8 @@ impl Driver<'_> {
         }
         let look = |frame: &Frame| Some((frame.counts, frame.loaders.front().cloned(), frame.session.clone()));
         let (before, old_loader, session) = self.watch_frame(self.frame, look).await?;
+        let moves_in = |state: &State| state.frames.iter().map(|frame| frame.counts.moved).sum::<u64>();
+        let moves_before = moves_in(&self.tab.state.lock());
         let failure = |reason: &str| {
             self.progress.set_outcome(None);
             navigation_failed(reason, url)
@@ -156,7 +159,16 @@ impl Driver<'_> {
             };
             (has_moved || is_abandoned).then(|| (has_moved, frame.loaders.front().cloned(), frame.failed_url.is_some()))
         };
-        let (has_moved, loader, shows_error) = self.watch_frame(self.frame, settled).await?;
+        // An entry of the history may differ only in what an inner frame shows.
+        let has_inner_frame_moved = |state: &State| {
+            let stays = state.frames.get(self.frame).is_some_and(|frame| frame.url == url && frame.pending.is_none());
+            stays && moves_in(state) > moves_before
+        };
+        let (has_moved, loader, shows_error) = tokio::select! {
+            biased;
+            seen = self.watch_frame(self.frame, settled) => seen?,
+            () = self.tab.state.wait_until(has_inner_frame_moved), if entry.is_some() => return Ok(None),
+        };
         let loader = begun.loader_id.or(loader.filter(|loader| Some(loader) != old_loader.as_ref()));
         let reported = || self.exchanges_of(loader.as_ref()?).into_iter().next()?.end?.failure;
         match begun.error_text.or_else(|| shows_error.then(reported).flatten()) {

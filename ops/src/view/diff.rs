@@ -23,7 +23,12 @@ pub fn changes<'a>(before: Vec<Line<'a>>, after: Vec<Line<'a>>) -> Vec<Line<'a>>
 pub(super) fn merged<'a>(mut before: Vec<Line<'a>>, mut after: Vec<Line<'a>>) -> Vec<Line<'a>> {
     before.retain(|line| line.unread == 0);
     after.retain(|line| line.unread == 0);
-    let [old, new] = [&before, &after].map(|lines| lines.iter().map(likeness).collect::<Vec<_>>());
+    // A line that moves to the next parent may keep its place among the lines.
+    let [old, new] = [&mut before, &mut after].map(|lines| {
+        link(lines);
+        let parent_of = |line: &Line| lines[line.parent?].shown_key();
+        lines.iter().map(|line| (likeness(line), parent_of(line))).collect::<Vec<_>>()
+    });
     let [old_keys, new_keys] = [&before, &after].map(|lines| lines.iter().filter_map(|line| line.key));
     let (old_keys, new_keys): (HashSet<Key>, HashSet<Key>) = (old_keys.collect(), new_keys.collect());
     let is_in = |keys: &HashSet<Key>, line: &Line| line.key.is_some_and(|key| keys.contains(&key));

@@ -32,7 +32,7 @@ impl Pattern {
     fn compile(&self) -> Result<Regex> {
         let (source, ignores_case) = match self {
             Self::Regex { regex, flags } => (regex.clone(), flags.contains('i')),
-            Self::Text { text } => (text.split_whitespace().map(regex::escape).collect::<Vec<_>>().join(r"\s+"), true),
+            Self::Text { text } => (pattern_of_phrase(text), true),
         };
         let spans_lines = matches!(self, Self::Regex { flags, .. } if flags.contains('s'));
         let mut builder = RegexBuilder::new(&source);
@@ -43,6 +43,17 @@ impl Pattern {
             },
         )
     }
+}
+
+/// A link ends its line, even where punctuation touches it.
+fn pattern_of_phrase(phrase: &str) -> String {
+    const BREAK: &str = r"\n?";
+    let piece = |character: char| match regex::escape(&character.to_string()) {
+        letter if character.is_alphanumeric() => letter,
+        mark => format!("{BREAK}{mark}{BREAK}"),
+    };
+    let words: Vec<String> = phrase.split_whitespace().map(|word| word.chars().map(piece).collect()).collect();
+    words.join(r"\s+").trim_start_matches(BREAK).trim_end_matches(BREAK).to_owned()
 }
 
 pub fn matches<'a>(mut lines: Vec<Line<'a>>, pattern: &Pattern) -> Result<Vec<Line<'a>>> {

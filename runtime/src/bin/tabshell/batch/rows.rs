@@ -47,7 +47,6 @@ pub fn read(file: &Path, program: &Program) -> Result<Vec<Row>> {
             };
             values = values.into_iter().filter_map(name_of).collect();
         }
-        let is_inexact = |value: &Value| value.as_f64().is_some_and(|number| number.abs() >= 2f64.powi(53));
         if program.inputs.is_none() && values.values().any(is_inexact) {
             return Err(mistake(format!("line {line} has a number too long to keep exactly: put it in quotes")));
         }
@@ -71,6 +70,15 @@ pub fn read(file: &Path, program: &Program) -> Result<Vec<Row>> {
         print::aside(format_args!("Left out, since the skill has no such input: {unused:?}"));
     }
     rows.and_then(|rows| if rows.is_empty() { Err(mistake("it holds no rows".into())) } else { Ok(rows) })
+}
+
+/// A script would get another number.
+fn is_inexact(value: &Value) -> bool {
+    match value {
+        Value::Array(items) => items.iter().any(is_inexact),
+        Value::Object(fields) => fields.values().any(is_inexact),
+        _ => value.as_f64().is_some_and(|number| number.abs() >= 2f64.powi(53)),
+    }
 }
 
 fn read_text(file: &Path) -> Result<String, String> {

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use csv::{ReaderBuilder, Trim};
-use regex::Regex;
+use regex::{Captures, Regex};
 use serde_json::{Map, Value};
 use tabshell::skill::Inputs;
 
@@ -68,8 +68,12 @@ pub fn read(text: &str, inputs: Option<&Inputs>) -> Result<Vec<Record>, String> 
 
 /// The reader takes a quote after a space for a plain character.
 fn without_spaces_before_quotes(text: &str, delimiter: u8) -> Cow<'_, str> {
-    let quoted = format!(r#"(^|[{}\r\n]) *("(?:[^"]|"")*")"#, char::from(delimiter));
-    Regex::new(&quoted).expect("the pattern is valid").replace_all(text, "$1$2")
+    let ends = [char::from(delimiter), '\r', '\n'];
+    let quoted = format!(r#"(^|[{}\r\n]) *("(?:[^"]|"")*")"#, ends[0]);
+    Regex::new(&quoted).expect("the pattern is valid").replace_all(text, |found: &Captures| {
+        let is_whole_cell = text[found.get_match().end()..].trim_start_matches(' ').starts_with(ends);
+        if is_whole_cell { format!("{}{}", &found[1], &found[2]) } else { found[0].to_owned() }
+    })
 }
 
 fn lines(text: &str, delimiter: u8) -> impl Iterator<Item = Line> {
@@ -135,10 +139,12 @@ fn check_for_other_header(header: &Line, rows: &[Line]) -> Result<(), String> {
 fn check_for_total(rows: &[Line]) -> Result<(), String> {
     let Some((last, above)) = rows.split_last().filter(|(_, above)| !above.is_empty()) else { return Ok(()) };
     let is_label = |cell: &String| TOTAL_LABELS.contains(&cell.trim_end_matches(':').to_lowercase().as_str());
-    let number = |line: &Line, column: usize| amount_in(line.cells.get(column)?);
     let is_sum = |column: usize| {
-        let sum: f64 = above.iter().filter_map(|line| number(line, column)).sum();
-        number(last, column).is_some_and(|total| (total - sum).abs() < 0.01)
+        ['.', ','].into_iter().any(|decimal_mark| {
+            let number = |line: &Line| amount_in(line.cells.get(column)?, decimal_mark);
+            let sum: f64 = above.iter().filter_map(number).sum();
+            number(last).is_some_and(|total| (total - sum).abs() < 0.01)
+        })
     };
     if last.cells.iter().any(is_label) && (0..last.cells.len()).any(is_sum) {
         return Err(format!(
@@ -149,11 +155,9 @@ fn check_for_total(rows: &[Line]) -> Result<(), String> {
     Ok(())
 }
 
-/// A number as a spreadsheet shows it, with a currency, and with either mark before its thousands or its fraction.
-fn amount_in(cell: &str) -> Option<f64> {
-    let bare = cell.replace(|it: char| !it.is_ascii_digit() && !",.-".contains(it), "");
-    let (whole, fraction) = bare.rsplit_once([',', '.']).filter(|(_, end)| end.len() != 3).unwrap_or((&bare, ""));
-    bare.parse().or_else(|_| format!("{}.{fraction}", whole.replace([',', '.'], "")).parse()).ok()
+/// A number as a spreadsheet shows it, with a currency and marks between its thousands.
+fn amount_in(cell: &str, decimal_mark: char) -> Option<f64> {
+    cell.replace(|it: char| !it.is_ascii_digit() && it != '-' && it != decimal_mark, "").replace(',', ".").parse().ok()
 }
 
 impl Line {
