@@ -6,7 +6,6 @@ use std::time::Duration;
 use serde::Serialize;
 use tokio::time::Instant;
 
-use super::screen::Exposure;
 use super::{State, Tab};
 use crate::cdp::events::{Headers, RequestPaused, RequestSent, ResponseInfo};
 use crate::cdp::fetch::HeaderEntry;
@@ -54,6 +53,15 @@ pub struct Exchange {
     /// How many earlier exchanges of this redirect chain were on the wire.
     #[serde(skip)]
     wire_index: usize,
+}
+
+/// How much of a request scripts may have.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Exposure {
+    Nothing,
+    /// No body, and no say in what becomes of it.
+    Outline,
+    Whole,
 }
 
 #[derive(Clone, Default, Serialize)]

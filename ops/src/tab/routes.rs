@@ -4,8 +4,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 use tokio::sync::oneshot;
 
-use super::network::{Exchange, is_worth_reporting};
-use super::screen::Exposure;
+use super::network::{Exchange, Exposure, is_worth_reporting};
 use super::{State, Tab};
 use crate::cdp::events::{Headers, RequestPaused};
 use crate::cdp::{Reply, Session, fetch, network};

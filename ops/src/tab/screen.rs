@@ -5,6 +5,7 @@
 use url::Url;
 
 use super::frames::Frame;
+use super::network::Exposure;
 use super::{State, Tab};
 use crate::cdp::events::RequestSent;
 use crate::cdp::{Event, Session};
@@ -14,15 +15,6 @@ use crate::notice::NoticeKind;
 use crate::policy::{Pattern, Permission, Policy, Typer, has_no_site, parse_url};
 
 const WITHHELD: &str = "(not shown: refused by policy)";
-
-/// How much of a request scripts may have.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Exposure {
-    Nothing,
-    /// No body, and no say in what becomes of it.
-    Outline,
-    Whole,
-}
 
 #[derive(Default)]
 pub struct Screen {
