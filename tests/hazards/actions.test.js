@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
+import { familyOf } from "../faults/processes.js";
 import { usePageSession } from "../support/page-session.js";
 
 const fixture = usePageSession();
@@ -199,6 +200,21 @@ describe("a click waits for a moving element", () => {
       assert.deepEqual(outcome, { early: [], clicks: plans.length });
     });
   }
+
+  test(
+    "whose animation waits for a late frame",
+    { skip: process.platform !== "linux" && "it reads /proc" },
+    async () => {
+      await fixture.open(serve(MOVERS));
+      await fixture.output(`await page.hover("#target")`);
+      const { pid } = familyOf(fixture.session.pid).find(({ command }) => command.includes("--type=gpu-process"));
+      process.kill(pid, "SIGSTOP");
+      // The stall is the fault itself: it outlasts the wait for one frame.
+      setTimeout(() => process.kill(pid, "SIGCONT"), 1100);
+      await fixture.output(`await page.evaluate("move({ driver: 'layout', count: 8 })"); await page.click("#target")`);
+      assert.deepEqual(await fixture.value(`page.evaluate("[early.length, clicks]")`), [0, 1]);
+    },
+  );
 });
 
 describe("frames three sites deep", () => {

@@ -14,12 +14,15 @@ const STALE_WAIT_MS = 1500;
 /** A page that has not been watched yet may have a timer that moves things thirty times a second. */
 const FIRST_LOOK_MS = 35;
 const SEEN_MOVING_MEMORY_MS = 1000;
+const FRAMES_AWAITED_FOR_START = 4;
 const KEYFRAME_FIELD = /^(offset|computedOffset|easing|composite)$/;
 const PAINT_PROPERTY = /color|opacity|shadow|background|filter|outline|radius|fill|stroke|visibility|clip|mask|zIndex/i;
 const TRANSFORM_PROPERTY = /^(transform|translate|rotate|scale|perspective)/;
 
 /** @type {WeakMap<Node, number>} */
 const seenMovingAt = new WeakMap();
+/** @type {WeakMap<Animation, number>} */
+const awaitedSince = new WeakMap();
 
 /**
  * @param {Element} element
@@ -71,7 +74,17 @@ async function keepsItsBox(element, animations, proofNeeded) {
     if (!isSameRect(box, borderBoxOf(element))) return false;
   }
   await dueTimersRun();
-  return isSameRect(box, borderBoxOf(element));
+  return isSameRect(box, borderBoxOf(element)) && !animations.some(isYetToStart);
+}
+
+/**
+ * An animation starts with a frame, which a busy machine may be late with. An unchanged box then proves nothing.
+ * @param {Animation} animation
+ */
+function isYetToStart(animation) {
+  if (animation.playState !== "running" || Number(animation.currentTime) > ONE_TICK_MS / 2) return false;
+  if (!awaitedSince.has(animation)) awaitedSince.set(animation, performance.now());
+  return performance.now() - Number(awaitedSince.get(animation)) < FRAMES_AWAITED_FOR_START * framePatience();
 }
 
 /**
