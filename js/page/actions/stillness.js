@@ -14,7 +14,7 @@ const STALE_WAIT_MS = 1500;
 /** A page that has not been watched yet may have a timer that moves things thirty times a second. */
 const FIRST_LOOK_MS = 35;
 const SEEN_MOVING_MEMORY_MS = 1000;
-const FRAMES_AWAITED_FOR_START = 4;
+const FRAMES_AWAITED_IN_STALL = 4;
 const KEYFRAME_FIELD = /^(offset|computedOffset|easing|composite)$/;
 const PAINT_PROPERTY = /color|opacity|shadow|background|filter|outline|radius|fill|stroke|visibility|clip|mask|zIndex/i;
 const TRANSFORM_PROPERTY = /^(transform|translate|rotate|scale|perspective)/;
@@ -22,7 +22,7 @@ const TRANSFORM_PROPERTY = /^(transform|translate|rotate|scale|perspective)/;
 /** @type {WeakMap<Node, number>} */
 const seenMovingAt = new WeakMap();
 /** @type {WeakMap<Animation, number>} */
-const awaitedSince = new WeakMap();
+const stalledSince = new WeakMap();
 
 /**
  * @param {Element} element
@@ -61,6 +61,7 @@ export async function standsStill(element, { thorough = false } = {}) {
 async function keepsItsBox(element, animations, proofNeeded) {
   const start = performance.now();
   const box = borderBoxOf(element);
+  const times = animations.map((animation) => Number(animation.currentTime));
   let frames = 0;
   for (;;) {
     const needed = proofNeeded();
@@ -74,17 +75,26 @@ async function keepsItsBox(element, animations, proofNeeded) {
     if (!isSameRect(box, borderBoxOf(element))) return false;
   }
   await dueTimersRun();
-  return isSameRect(box, borderBoxOf(element)) && !animations.some(isYetToStart);
+  const stalled = animations.filter((animation, index) => hasStalled(animation, times[index]));
+  return stalled.length === 0 && isSameRect(box, borderBoxOf(element));
 }
 
 /**
- * An animation starts with a frame, which a busy machine may be late with. An unchanged box then proves nothing.
+ * On a busy machine an animation's clock can stand still for several frames, at its start or after running ahead of
+ * them. An unchanged box then proves nothing.
  * @param {Animation} animation
+ * @param {number} timeBefore
  */
-function isYetToStart(animation) {
-  if (animation.playState !== "running" || Number(animation.currentTime) > ONE_TICK_MS / 2) return false;
-  if (!awaitedSince.has(animation)) awaitedSince.set(animation, performance.now());
-  return performance.now() - Number(awaitedSince.get(animation)) < FRAMES_AWAITED_FOR_START * framePatience();
+function hasStalled(animation, timeBefore) {
+  const { playState, currentTime, playbackRate } = animation;
+  const hasAdvanced = Math.abs(Number(currentTime) - timeBefore) >= (Math.abs(playbackRate) * ONE_TICK_MS) / 2;
+  if (playState !== "running" || hasAdvanced) {
+    stalledSince.delete(animation);
+    return false;
+  }
+  const since = stalledSince.get(animation) ?? performance.now();
+  stalledSince.set(animation, since);
+  return performance.now() - since < FRAMES_AWAITED_IN_STALL * framePatience();
 }
 
 /**
