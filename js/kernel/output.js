@@ -3,19 +3,11 @@
 import { core } from "ext:core/mod.js";
 import { makeError, refusal } from "./errors.js";
 import { host } from "./host.js";
-import {
-  defineGlobal,
-  freeze,
-  isView,
-  Map,
-  Object,
-  parse,
-  Set,
-  stringify,
-  TypeError,
-  Uint8Array,
-} from "./intrinsics.js";
+import { defineGlobal, freeze, isView, Map, parse, Set, stringify, TypeError, Uint8Array } from "./intrinsics.js";
 import { Console, inspect } from "./web.js";
+
+const { from } = Array;
+const { fromEntries } = Object;
 
 const WARNING_LEVEL = 2;
 /** What looks like an escape in an address, such as `%c3%a9`, is left as it is. */
@@ -43,8 +35,8 @@ export function format(value) {
 
 /** JSON would leave both empty. @param {unknown} item */
 export function collectionAsData(item) {
-  if (item instanceof Map) return Object.fromEntries(item);
-  return item instanceof Set ? [...item] : item;
+  if (item instanceof Map) return fromEntries(item);
+  return item instanceof Set ? from(item) : item;
 }
 
 /** @param {unknown} value */

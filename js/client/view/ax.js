@@ -152,7 +152,8 @@ export class Ax extends Printable {
     const box = Array.isArray(target) || target === undefined ? null : await actOn(this.#page, target, "boundingBox");
     // To bring back what an earlier scroll has passed would undo that scroll.
     const isPassed = box && (down > 0 ? box.y + box.height <= 0 : down < 0 && box.y >= viewport.height);
-    const { x, y, ...size } = isPassed && box.height < SMALLEST_SCROLLER ? viewport : await spotOf(this.#page, target);
+    const isOverViewport = target === undefined || (isPassed && box.height < SMALLEST_SCROLLER);
+    const { x, y, ...size } = isOverViewport ? viewport : await spotOf(this.#page, target);
     const page = size.height < SMALLEST_SCROLLER ? viewport : size;
     const distance = { scrollX: across * pages * page.width, scrollY: down * pages * page.height };
     await new Coordinates(this.#page).scroll({ x, y, ...distance });

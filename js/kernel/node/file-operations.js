@@ -136,7 +136,7 @@ function rm(path, { recursive, force } = {}) {
 /** @param {PathLike} path @param {PathLike} dest */
 function copyFile(path, dest, mode = 0) {
   const source = callFile("copyfile", { call: "stat", path, follows: true });
-  const how = { exclusive: (mode & constants.COPYFILE_EXCL) > 0, mode: source.mode & 0o777 };
+  const how = { exclusive: (mode & constants.COPYFILE_EXCL) > 0, mode: source.mode };
   callFile("copyfile", { call: "copy", path, dest: pathOf(dest), how });
 }
 
