@@ -1,7 +1,7 @@
 //! A script's own HTTP requests. They go by the site rules at every redirect, and share nothing with the browser.
 
 use std::collections::HashMap;
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -19,6 +19,7 @@ use crate::browser::endpoint::{address_of, is_local};
 use crate::error::{Error, Outcome, Result};
 use crate::policy::{Permission, Proxy, refusal};
 use crate::progress::Progress;
+use crate::rights::link_local::is_link_local;
 use crate::text::{quote, quote_url};
 use crate::{Shared, codes, http};
 
@@ -28,9 +29,6 @@ const LARGEST_BODY: usize = 32 << 20;
 const SILENCE_LIMIT: Duration = Duration::from_secs(60);
 /// Behind a proxy, this machine may have no answer for a name.
 const LOOKUP_PATIENCE: Duration = Duration::from_secs(2);
-/// Where clouds that do not use a link-local address hand out a machine's credentials.
-const METADATA_SERVICES: [IpAddr; 2] =
-    [IpAddr::V4(Ipv4Addr::new(100, 100, 100, 200)), IpAddr::V6(Ipv6Addr::new(0xfd00, 0xec2, 0, 0, 0, 0, 0, 0x254))];
 
 #[derive(Debug, Deserialize)]
 pub struct Fetch {
@@ -179,21 +177,6 @@ fn check_destination(url: &Url) -> Result<()> {
     Err(refusal(codes::DENIED, reason).with_hint("Do the task without it. No flag lifts this rule."))
 }
 
-fn is_link_local(address: IpAddr) -> bool {
-    let address = match address.to_canonical() {
-        // A NAT64 gateway leads to the IPv4 address in the last four bytes.
-        IpAddr::V6(address) if address.segments()[..2] == [0x64, 0xff9b] => {
-            Ipv4Addr::from_bits(address.to_bits() as u32).into()
-        }
-        address => address,
-    };
-    METADATA_SERVICES.contains(&address)
-        || match address {
-            IpAddr::V4(address) => address.is_link_local(),
-            IpAddr::V6(address) => address.is_unicast_link_local(),
-        }
-}
-
 fn screen(addresses: Vec<SocketAddr>) -> Result<Vec<SocketAddr>, &'static str> {
     let allowed: Vec<_> = addresses.into_iter().filter(|address| !is_link_local(address.ip())).collect();
     if allowed.is_empty() { Err("its name leads to a link-local address, which is refused") } else { Ok(allowed) }
@@ -284,6 +267,8 @@ fn failed(url: &Url, cause: impl std::fmt::Display) -> Error {
 
 #[cfg(test)]
 mod tests {
+    use std::net::Ipv4Addr;
+
     use super::*;
 
     fn is_refused(url: &str) -> bool {

@@ -112,6 +112,26 @@ for (const [name, files, args, expected, url] of [
     [],
     "allow allow allow allow allow allow allow",
   ],
+  ["a flag that allows another site", {}, ["--allow-site", "other.test"], "ask ask ask ask ask deny allow"],
+  ["a flag that allows every site", {}, ["--allow-site", "*"], "allow allow allow allow allow allow allow"],
+  ["a flag for uploads elsewhere", {}, ["--allow", "uploads=other.test"], "allow allow allow ask allow allow allow"],
+  ["a flag for raw CDP elsewhere", {}, [...LOGINS, "--allow", "cdp=other.test"], "ask ask ask ask deny deny deny"],
+  [
+    "a flag beside the user's own allow",
+    { config: allow },
+    ["--allow-site", "other.test"],
+    "allow allow allow allow allow deny allow",
+  ],
+  ["a name below a denied localhost", {}, ["--deny-site", "localhost"], `${DENIED} allow`, "http://a.b.localhost:81"],
+  ["a link-local address", {}, [], `${DENIED} allow`, "http://169.254.1.1"],
+  ["a link-local address under a wildcard", {}, ["--allow-site", "*"], `${DENIED} allow`, "http://[fe80::1]"],
+  [
+    "a link-local address that is named",
+    {},
+    ["--allow-site", "169.254.1.1"],
+    "allow allow allow allow allow deny allow",
+    "http://169.254.1.1",
+  ],
   ["another scheme", {}, [], `${DENIED} allow`, "chrome://settings"],
   ["a file outside the granted folders", {}, [], `${DENIED} allow`, "file:///etc/hostname"],
 ]) {
@@ -120,6 +140,17 @@ for (const [name, files, args, expected, url] of [
     assert.equal(permissions.map(({ answer }) => answer).join(" "), expected);
   });
 }
+
+test("a flag that allows one site keeps tabs and fetch from the others, and the refusal says why", async (t) => {
+  const [site, other] = [await serverFor(t), await serverFor(t)];
+  const session = await sessionOf(await workspaceWith(t), ["--allow-site", site.origin]);
+  await session.output(`await tab.goto("${site.empty}"); await fetch("${site.empty}")`);
+  for (const call of ["tab.goto", "fetch"]) {
+    const text = await session.refusal(`await ${call}("${other.empty}")`);
+    assert.ok(text.includes(`once --allow-site ${site.origin} is given; --allow-site ${other.origin} would`), text);
+  }
+  assert.deepEqual(other.requests, []);
+});
 
 test("a file reads the same however it was saved, and an answer names its rule, file and line", async (t) => {
   const clean = `# Ours\n\n${deny}`;

@@ -70,6 +70,16 @@ test("a broken manifest is refused with its cause", async () => {
   }
 });
 
+test("once a flag allows other sites, a skill's own need its approval", async () => {
+  await workspace.write(
+    skill("narrowed", { sites: [server.origin] }, `return (await fetch("${server.origin}")).status;`),
+  );
+  const flag = ["--allow-site", server.cross.origin];
+  assert.match((await workspace.run(["run", "narrowed", ...flag])).stderr, /needs a person's approval/);
+  await workspace.run(["skills", "approve", "narrowed"]);
+  assert.equal(await resultOf("narrowed", ...flag), 200);
+});
+
 test("a skill has its declared sites, folders and secrets, and no flag gives it others", async () => {
   for (const name of ["own", "other"]) {
     await workspace.run(["secret", "set", name, "--site", server.origin], { input: `${name}-walnut` });
@@ -87,7 +97,8 @@ test("a skill has its declared sites, folders and secrets, and no flag gives it 
       write: await Promise.all(["out", "in", ".", import.meta.dirname].map((it) => attempt(() => fs.writeFile(it + "/b", "")))),
     };`;
   await workspace.write(skill("rights", rights, body));
-  const found = await resultOf("rights", "--allow-site", server.cross.origin, "--allow-write", ".");
+  const sites = [server, server.cross].flatMap(({ origin }) => ["--allow-site", origin]);
+  const found = await resultOf("rights", ...sites, "--allow-write", ".");
   assert.match(found.secrets.join("|"), /"other" is not among metadata.secrets.*\|done$/);
   assert.match(found.site, /denied by metadata.sites in .*SKILL.md/);
   assert.deepEqual([server.hitCount(image), server.hitCount(page)], [0, 0]);

@@ -17,6 +17,7 @@ static THROWAWAY_DEFAULT: Source = Source::built_in("the default for a throwaway
 static LOGINS_DEFAULT: Source = Source::built_in("the default for a browser that holds logins");
 static ONE_BROWSER: Source = Source::built_in("the default for a browser that --browser does not name");
 static FOLLOWS_ACCESS: Source = Source::built_in("the default, which follows access");
+static LINK_LOCAL: Source = Source::built_in("the built-in rule for link-local addresses that no rule names");
 static CDP_PASSES_RULES: Source = Source::built_in("the rule that raw CDP is off while any site is restricted");
 
 #[derive(Debug, Clone, Copy)]
@@ -72,7 +73,30 @@ impl Rules {
         }
         layers.extend(config.skills.iter().map(SkillRights::layer));
         layers.push(user);
-        Ok(Self { layers, backend, files })
+        let denials = layers.iter_mut().flat_map(|layer| &mut layer.rules).filter(|rule| rule.answer == Answer::Deny);
+        denials.filter_map(|rule| rule.sites.as_mut()).for_each(Pattern::include_aliases);
+        let mut rules = Self { layers, backend, files };
+        for permission in Permission::RULED {
+            rules.ask_beyond_flags(permission, &config.flags);
+        }
+        Ok(rules)
+    }
+
+    /// Whoever allows some sites by a flag means those and no others, so a default of `allow` becomes `ask`.
+    fn ask_beyond_flags(&mut self, permission: Permission, flags: &[SiteFlag]) {
+        let Some(flag) = flags.iter().find(|flag| matches!(flag, SiteFlag::Allow(it, _) if *it == permission)) else {
+            return;
+        };
+        if flags.contains(&SiteFlag::Allow(permission, Pattern::EVERY_SITE))
+            || self.users_ruling(permission, None).answer != Answer::Allow
+        {
+            return;
+        }
+        let source =
+            Source { rule: format!("the default for other sites once {flag} is given").into(), file: None, line: None };
+        if let Some(user) = self.layers.iter_mut().find(|layer| layer.author == Author::User) {
+            user.rules.push(Rule { switch: permission.into(), sites: None, answer: Answer::Ask, source });
+        }
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Rule> {
@@ -86,8 +110,7 @@ impl Rules {
 
     /// The answer for one permission alone, on `site` or, without one, for the whole browser.
     pub fn decide(&self, permission: Permission, site: Option<&Pattern>) -> Ruling<'_> {
-        let own = self.users_rule(permission, site).map(|rule| rule.ruling(false));
-        let own = own.unwrap_or_else(|| self.built_in(permission));
+        let own = self.users_ruling(permission, site);
         let binding = self.restriction(permission.into(), site).map(|rule| rule.ruling(true));
         // Raw CDP could undo what the administrator or the project has ruled for sites.
         let would_undo = permission == Permission::Cdp && self.binding_layers().any(Layer::restricts_access);
@@ -109,6 +132,22 @@ impl Rules {
 
     fn binding_layers(&self) -> impl Iterator<Item = &Layer> {
         self.layers.iter().filter(|layer| layer.author != Author::User)
+    }
+
+    /// The link-local addresses that the user has opened. No wildcard does that.
+    pub fn named_link_local(&self) -> impl Iterator<Item = &Pattern> {
+        let rules = self.layers.iter().filter(|layer| layer.author == Author::User).flat_map(|layer| &layer.rules);
+        (rules.filter(|rule| rule.switch == Permission::Access.into() && rule.answer != Answer::Deny))
+            .filter_map(|rule| rule.sites.as_ref().filter(|sites| sites.is_link_local()))
+    }
+
+    /// What the user's rules say, or else the built-in ones.
+    fn users_ruling(&self, permission: Permission, site: Option<&Pattern>) -> Ruling<'_> {
+        let is_closed = |site: &Pattern| site.is_link_local() && !self.named_link_local().any(|it| it.overlaps(site));
+        if permission == Permission::Access && site.is_some_and(is_closed) {
+            return Ruling { answer: Answer::Deny, source: &LINK_LOCAL, is_binding: false };
+        }
+        self.users_rule(permission, site).map_or_else(|| self.built_in(permission), |rule| rule.ruling(false))
     }
 
     fn users_rule(&self, permission: Permission, site: Option<&Pattern>) -> Option<&Rule> {

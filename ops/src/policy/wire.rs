@@ -13,21 +13,24 @@ use super::layer::{Layer, Rule};
 use super::proxy::Proxy;
 use super::rules::Rules;
 use super::{Answer, Pattern, Permission};
+use crate::rights::link_local;
 use crate::rights::pattern::Hosts;
 
 const NOWHERE: &str = "denied.tabshell.invalid";
 
-/// The sites that a browser may reach: those in `open`, unless they are among the `denied`.
+/// The sites that a browser may reach: those in `open`, unless they are among the `denied` or are link-local.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fence {
     open: Vec<Pattern>,
     denied: Vec<Pattern>,
+    /// The exceptions to the block on link-local addresses.
+    named_link_local: Vec<Pattern>,
 }
 
 impl Default for Fence {
     fn default() -> Self {
         let open = [false, true].map(|it| Pattern { is_secure: Some(it), ..Pattern::EVERY_SITE });
-        Self { open: open.into(), denied: Vec::new() }
+        Self { open: open.into(), denied: Vec::new(), named_link_local: Vec::new() }
     }
 }
 
@@ -37,31 +40,43 @@ impl Fence {
         // The resolver knows no schemes, so a rule against a whole scheme falls to the proxy.
         let (schemes, denied): (Vec<_>, Vec<_>) = (denied.filter_map(|rule| rule.sites.clone()))
             .partition(|sites| sites.hosts == Hosts::All && sites.port.is_none());
-        let mut fence = Self { denied, ..Self::default() };
-        fence.open.retain(|sites| !schemes.iter().any(|scheme| scheme.overlaps(sites)));
+        let fence = Self { denied, named_link_local: rules.named_link_local().cloned().collect(), ..Self::default() };
+        let mut by_scheme = Self::default();
+        by_scheme.open.retain(|sites| !schemes.iter().any(|scheme| scheme.overlaps(sites)));
         let layers = rules.layers.iter().filter_map(exceptions_to_default_denial);
-        layers.fold(fence, |fence, open| {
-            fence.and(&Self { open: open.into_iter().cloned().collect(), denied: Vec::new() })
+        layers.fold(fence.and(&by_scheme), |fence, open| {
+            fence.and(&Self { open: open.into_iter().cloned().collect(), ..Self::default() })
         })
     }
 
-    /// What both let through.
+    /// Less what `other` denies.
     pub fn and(self, other: &Self) -> Self {
-        let open = self.open.iter().flat_map(|sites| other.open.iter().filter_map(|it| sites.intersection(it)));
-        Self { open: open.collect(), denied: [self.denied.as_slice(), &other.denied].concat() }
+        let still_open = |all: &[Pattern]| {
+            all.iter().flat_map(|sites| other.open.iter().filter_map(|it| sites.intersection(it))).collect()
+        };
+        Self {
+            open: still_open(&self.open),
+            named_link_local: still_open(&self.named_link_local),
+            denied: [self.denied.as_slice(), &other.denied].concat(),
+        }
     }
 
-    pub fn is_open(&self) -> bool {
-        *self == Self::default()
+    /// Whether any rule denies a site.
+    pub fn denies_sites(&self) -> bool {
+        self.denies_by_default() || !self.denied.is_empty()
+    }
+
+    fn denies_by_default(&self) -> bool {
+        self.open != Self::default().open
     }
 
     /// Patterns, with `*`, that every blocked URL matches and few others do.
     pub fn as_wildcards(&self) -> Vec<String> {
-        if self.open != Self::default().open {
+        if self.denies_by_default() {
             return vec!["*".to_owned()];
         }
         let names = self.denied.iter().flat_map(|sites| addresses(&Pattern { port: None, ..sites.clone() }));
-        names.map(|name| format!("*{name}*")).collect()
+        names.chain(link_local::WILDCARDS.map(String::from)).map(|name| format!("*{name}*")).collect()
     }
 
     /// Regular expressions for URLs. Of those that match, the highest in rank says "block" or "allow".
@@ -69,25 +84,35 @@ impl Fence {
         let ranked = |rank, action, all: &[Pattern]| -> Vec<_> {
             all.iter().flat_map(expressions).map(|expression| (rank, action, expression)).collect()
         };
-        let mut all = ranked(3, "block", &self.denied);
-        if self.open != Self::default().open {
+        let mut all = ranked(5, "block", &self.denied);
+        all.extend(ranked(4, "allow", &self.named_link_local));
+        all.extend(
+            link_local::EXPRESSIONS.map(|host| (3, "block", format!(r"^(http|ws)s?://([^/]*@)?{host}(:\d+)?/"))),
+        );
+        if self.denies_by_default() {
             all.extend(ranked(2, "allow", &self.open));
             all.push((1, "block", "^(http|ws)s?:".to_owned()));
         }
         all
     }
+
+    /// The first that matches decides.
+    fn resolver_rules(&self) -> Vec<String> {
+        let unresolved = |address: &str| format!("MAP {} ~NOTFOUND", for_resolver(address));
+        let denied = self.denied.iter().flat_map(addresses).chain([NOWHERE.to_owned()]).map(|it| unresolved(&it));
+        let named = self.named_link_local.iter().flat_map(addresses).filter_map(|address| resolved(&address));
+        denied.chain(named).chain(link_local::WILDCARDS.map(unresolved)).collect()
+    }
 }
 
-/// Nothing while no site is denied.
 pub fn flags(rules: &Rules) -> Vec<String> {
-    if !rules.ever(Permission::Access, Answer::Deny) {
-        return Vec::new();
+    let fence = Fence::of(rules);
+    if !fence.denies_sites() {
+        return vec![format!("--host-resolver-rules={}", fence.resolver_rules().join(","))];
     }
-    let (fence, proxy) = (Fence::of(rules), Proxy::from_environment());
-    let has_default_denial = fence.open != Fence::default().open;
-    let unresolved = fence.denied.iter().flat_map(addresses).chain([NOWHERE.to_owned()]);
+    let (has_default_denial, proxy) = (fence.denies_by_default(), Proxy::from_environment());
     let mut resolver: Vec<_> = proxy.iter().flat_map(Proxy::resolver_rules).collect();
-    resolver.extend(unresolved.map(|address| format!("MAP {} ~NOTFOUND", for_resolver(&address))));
+    resolver.extend(fence.resolver_rules());
     let mut flags = vec!["--webrtc-ip-handling-policy=disable_non_proxied_udp".to_owned()];
     match proxy {
         Some(proxy) => {
@@ -189,6 +214,41 @@ fn addresses(sites: &Pattern) -> Vec<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn is_blocked(fence: &Fence, url: &url::Url) -> bool {
+        let matches = |expression: &str| regex::Regex::new(expression).unwrap().is_match(url.as_str());
+        let ranked = fence.as_ranked_expressions().into_iter().filter(|(_, _, expression)| matches(expression));
+        ranked.max().is_some_and(|(_, action, _)| action == "block")
+    }
+
+    /// As Chromium reads the rules: against the host without brackets, and then with them and the port.
+    fn is_unresolved(fence: &Fence, url: &url::Url) -> bool {
+        let (host, port) = (url.host_str().unwrap(), url.port_or_known_default().unwrap());
+        let matches = |rule: &&String| {
+            let wildcard = regex::escape(rule.split(' ').nth(1).unwrap()).replace(r"\*", ".*").replace(r"\?", ".?");
+            let wildcard = regex::Regex::new(&format!("^{wildcard}$")).unwrap();
+            wildcard.is_match(host.trim_matches(['[', ']'])) || wildcard.is_match(&format!("{host}:{port}"))
+        };
+        fence.resolver_rules().iter().find(matches).is_some_and(|rule| rule.ends_with("~NOTFOUND"))
+    }
+
+    #[test]
+    fn link_local_addresses_are_blocked_in_every_spelling_unless_named() {
+        let named: Pattern = "http://169.254.7.7:81".parse().unwrap();
+        let fence = Fence { named_link_local: vec![named.clone()], ..Fence::default() };
+        let mut random = fastrand::Rng::with_seed(10);
+        let mut pick = |choices: &[&'static str]| choices[random.usize(..choices.len())];
+        for _ in 0..120 {
+            let address = pick(&["169.254.7.7", "169.254.0.0", "169.253.7.7", "100.100.100.200", "100.100.100.20"]);
+            let others = ["[fe80::1]", "[febf:1::]", "[fec0::1]", "[fd00:ec2::254]", "[::1]", "X:1@a.test"];
+            let host = pick(&["X", "u@X", "[::ffff:X]", "[64:ff9b::X]", "[64:ff9b:1::X]", "Y", "Y"]);
+            let host = host.replace('Y', pick(&others)).replace('X', address);
+            let url: url::Url = format!("http://{host}{}/169.254.1.1/", pick(&["", ":81"])).parse().unwrap();
+            let site = Pattern::origin_of(&url).unwrap();
+            let is_closed = site.is_link_local() && site != named;
+            assert_eq!([is_blocked(&fence, &url), is_unresolved(&fence, &url)], [is_closed; 2], "{url}");
+        }
+    }
 
     #[test]
     fn a_patterns_expressions_match_the_urls_that_it_does() {

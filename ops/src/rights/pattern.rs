@@ -6,6 +6,8 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 use url::{Host, Origin, Url};
 
+use super::link_local::is_link_local;
+
 /// `http(s)://host[:port]`, where the host may be `*`, `*.name` or `**.name`, and the port `*`. Without a scheme it
 /// covers both schemes and, unless one is given, every port.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -65,6 +67,18 @@ impl Pattern {
             hosts: if self.hosts.contains(&other.hosts) { &other.hosts } else { &self.hosts }.clone(),
             port: self.port.or(other.port),
         })
+    }
+
+    /// Whether it is one host, and that is a link-local address.
+    pub(crate) fn is_link_local(&self) -> bool {
+        matches!(&self.hosts, Hosts::One(name) if name.trim_matches(['[', ']']).parse().is_ok_and(is_link_local))
+    }
+
+    /// Browsers take every name below `localhost` for `localhost` itself.
+    pub(crate) fn include_aliases(&mut self) {
+        if matches!(&self.hosts, Hosts::One(name) if name == "localhost") {
+            self.hosts = Hosts::AtOrBelow("localhost".to_owned());
+        }
     }
 
     fn implied_port(is_secure: Option<bool>, hosts: &Hosts) -> Option<u16> {

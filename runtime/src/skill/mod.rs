@@ -16,7 +16,7 @@ pub use inputs::{Input, Inputs, Kind};
 pub use library::Library;
 pub use program::{entry_cell, take_result};
 use serde::Serialize;
-use tabshell_ops::{Approver, FolderLimit, Pattern, Result, SkillRights};
+use tabshell_ops::{Approver, FolderLimit, Pattern, Result, SiteFlag, SkillRights};
 
 use crate::SessionBuilder;
 
@@ -66,7 +66,7 @@ impl Skill {
         let user_folder = &config.policy.user_folder;
         let approved = if config.holds_logins() {
             Some(approval::require(self, user_folder, approver).await?)
-        } else if self.apps.is_empty() {
+        } else if self.apps.is_empty() && !config.policy.flags.iter().any(|it| matches!(it, SiteFlag::Allow(..))) {
             None
         } else {
             approval::stored(self, user_folder)?

@@ -53,8 +53,9 @@ impl Blocking {
 }
 
 impl ClientState {
-    fn needs_rules(&self) -> bool {
-        self.holds_popups || !self.fence.is_open()
+    /// Otherwise its rules name its own tabs, and never touch the user's.
+    fn covers_new_tabs(&self) -> bool {
+        self.holds_popups || self.fence.denies_sites()
     }
 
     pub fn note_host(&mut self, address: &str) {
@@ -85,7 +86,7 @@ impl Host {
 
     /// Returns once the rules are in force, or says why the browser will not have them.
     pub(super) async fn raise_rules(&self) -> Result<()> {
-        let is_needed = self.state.lock().clients.iter().any(|client| client.state.lock().needs_rules());
+        let is_needed = self.state.lock().clients.iter().any(|client| client.state.lock().covers_new_tabs());
         let tabs: Vec<TabFacts> =
             if is_needed { self.extension.call("tabs.query", json!([{}])).await? } else { Vec::new() };
         let change = {
@@ -112,7 +113,7 @@ impl Host {
         let mut state = self.state.lock();
         if let Some(hold) = state.holds.get(&navigation.tab_id) {
             hold.client.state.lock().note_host(&navigation.url);
-        } else if state.blocking.rules.is_empty() {
+        } else if !state.clients.iter().any(|client| client.state.lock().covers_new_tabs()) {
             return;
         } else if state.blocking.known.insert(navigation.tab_id) {
             state.blocking.fresh.insert(navigation.tab_id);
@@ -154,12 +155,13 @@ fn change_of_rules(state: &mut State) -> (Value, bool) {
 fn rules_of(state: &State, client: &Client) -> Vec<Value> {
     let own = state.tabs_of(client);
     let client = client.state.lock();
-    if own.is_empty() || !client.needs_rules() {
+    if own.is_empty() {
         return Vec::new();
     }
     let known = || state.blocking.known.iter().copied().chain([NO_TAB]);
     let others: Vec<_> = known().filter(|tab| !own.contains(tab)).collect();
-    let mut scopes = vec![json!({ "excludedTabIds": others })];
+    let mut scopes =
+        vec![if client.covers_new_tabs() { json!({ "excludedTabIds": others }) } else { json!({ "tabIds": own }) }];
     scopes.extend((!client.hosts.is_empty()).then(|| json!({ "tabIds": [NO_TAB], "initiatorDomains": client.hosts })));
     let mut rules = Vec::new();
     for (priority, action, expression) in client.fence.as_ranked_expressions() {
@@ -179,7 +181,7 @@ fn rules_of(state: &State, client: &Client) -> Vec<Value> {
             // Nothing else can be sent again without asking the user.
             "requestMethods": ["get"],
         });
-        rules.push(json!({ "priority": 4, "action": { "type": "block" }, "condition": condition }));
+        rules.push(json!({ "priority": 6, "action": { "type": "block" }, "condition": condition }));
     }
     rules
 }

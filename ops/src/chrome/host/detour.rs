@@ -61,7 +61,7 @@ impl Host {
 
 pub fn rule(tab: TabNumber, url: &str) -> Value {
     json!({
-        "priority": 5,
+        "priority": 7,
         "action": { "type": "redirect", "redirect": { "url": url } },
         "condition": { "urlFilter": format!("|{DETOUR}|"), "resourceTypes": ["main_frame"], "tabIds": [tab] },
     })
