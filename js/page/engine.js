@@ -2,6 +2,7 @@
 
 import { nextChange } from "./actions/changes.js";
 import { changesDrawn, noteChange } from "./actions/drawing.js";
+import { expectFiles, stopExpectingFiles } from "./actions/file-input.js";
 import { aimThroughFrame, frameOwnerById, matrixOfFrame, wakeLazyFrame } from "./actions/frames.js";
 import { installGuard, takeVerdict } from "./actions/guard.js";
 import { MISSING_PROBLEM, matchesOf, singleMatch } from "./actions/matches.js";
@@ -92,6 +93,8 @@ const pageEngine = {
   },
   aimThrough: (call) => replyOf(() => aimThroughFrame(call)),
   verdict: takeVerdict,
+  expectFiles,
+  stopExpectingFiles,
   keysHeard,
   fillWasRefused,
   focusIsSecret,

@@ -136,6 +136,9 @@ export interface Call {
 }
 
 /** `globalThis.engine` in the isolated world. */
+/** Below a folder, the name is a path. */
+export type OfferedFile = { name: string; size: number };
+
 export interface Engine<Node = unknown> {
   run(call: Call): Reply | Promise<Reply>;
   /** Resolves when the page may have changed since the last `run`. It always resolves soon, even on a still page. */
@@ -155,6 +158,10 @@ export interface Engine<Node = unknown> {
    * `slipped`: the element got the press, and moved from under the pointer before the release.
    */
   verdict(): "hit" | "download" | "slipped" | "unseen" | { swallowed: Problem };
+  /** Whether the file input gets just these files from the browser. The page hears of no others. */
+  expectFiles(call: { node: NodeId; offer: OfferedFile[] }): Promise<boolean>;
+  /** Has `expectFiles` answer now. */
+  stopExpectingFiles(node: NodeId): void;
   /** Since an element was last focused for typing. */
   keysHeard(): KeysHeard;
   /** Whether the plain field that was last made ready for a fill is still exactly as it was. */

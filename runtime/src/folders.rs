@@ -2,7 +2,7 @@
 
 use std::fs::{self, DirBuilder, Permissions};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::{env, io};
 
 use directories::ProjectDirs;
@@ -29,11 +29,11 @@ impl Folders {
     /// Everything under `TABSHELL_HOME` when that is set, and otherwise the platform's usual places.
     pub fn from_environment() -> Result<Self> {
         if let Some(home) = env::var_os("TABSHELL_HOME").filter(|home| !home.is_empty()) {
-            let home = std::path::absolute(&home).map_err(|cause| unusable(home.as_ref(), &cause))?;
-            return Ok(Self::under(&home));
+            return Ok(Self::under(&absolute(home.as_ref())?));
         }
+        let temp_dir = absolute(&env::temp_dir())?;
         let usual = ProjectDirs::from("", "", "tabshell").ok_or_else(|| codes::FOLDER.error("no home folder"))?;
-        let temporary = |purpose| env::temp_dir().join(format!("tabshell-{purpose}-{}", platform::user()));
+        let temporary = |purpose| temp_dir.join(format!("tabshell-{purpose}-{}", platform::user()));
         Ok(Self {
             config: usual.config_dir().to_owned(),
             state: usual.state_dir().unwrap_or(usual.data_local_dir()).to_owned(),
@@ -67,6 +67,21 @@ impl Folders {
         };
         make().map_err(|cause| unusable(folder, &cause))
     }
+}
+
+/// An absolute path with no `..` in it, since Chromium refuses to write to one that has. The folder need not exist.
+pub(crate) fn absolute(folder: &Path) -> Result<PathBuf> {
+    let mut resolved = PathBuf::new();
+    for part in std::path::absolute(folder).map_err(|cause| unusable(folder, &cause))?.components() {
+        if part == Component::ParentDir {
+            // After a link, `..` is the parent of what the link leads to.
+            resolved = resolved.canonicalize().unwrap_or(resolved);
+            resolved.pop();
+        } else {
+            resolved.push(part);
+        }
+    }
+    Ok(resolved)
 }
 
 fn unusable(folder: &Path, cause: &io::Error) -> tabshell_ops::Error {

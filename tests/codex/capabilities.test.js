@@ -149,6 +149,16 @@ test("downloadMedia saves what an element shows or links to, from any origin", a
   assert.match(await failureOf(session, "await page.locator('#disk').downloadMedia()"), /^\[policy\]/);
 });
 
+test("downloadMedia by point finds a picture inside another site's frame", async () => {
+  const inner = server.cross.html(
+    `<body style="margin:0"><img width=20 height=20 src="${picture("dog.png", server.cross)}">`,
+  );
+  await show(
+    `<iframe style="position:absolute; left:100px; top:50px; border:30px solid; padding:30px" src="${inner}"></iframe>`,
+  );
+  assert.match(await value("await tab.cua.downloadMedia({ x: 170, y: 120 })"), /dog\.png$/);
+});
+
 test("webmcp calls a page's tools, until the page goes", async () => {
   await show(`<script>document.modelContext.registerTool({ name: "add", description: "Adds", inputSchema: { type: "object" },
     execute: async ({ a, b }) => ({ sum: a.valueOf() + b }) })</script>`);

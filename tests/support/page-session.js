@@ -1,8 +1,6 @@
 // One MCP session and one server for a whole test file.
 
-import { chmod } from "node:fs/promises";
 import { after, before } from "node:test";
-import { findBrowser } from "./browser.js";
 import { startServer } from "./server.js";
 import { createWorkspace } from "./tabshell.js";
 
@@ -50,14 +48,7 @@ export function usePageSession({ launcher } = {}) {
   };
   before(async () => {
     [fixture.server, fixture.workspace] = await Promise.all([startServer(), createWorkspace()]);
-    const env = {};
-    if (launcher) {
-      env.TABSHELL_CHROME = `${fixture.workspace.root}/launcher`;
-      await fixture.workspace.write({
-        [env.TABSHELL_CHROME]: `#!/bin/bash\n${launcher}\nexec "${findBrowser()}" "$@"\n`,
-      });
-      await chmod(env.TABSHELL_CHROME, 0o755);
-    }
+    const env = launcher ? { TABSHELL_CHROME: await fixture.workspace.launcher(launcher) } : {};
     fixture.session = await fixture.workspace.mcp([], { env });
   });
   after(() => Promise.all([fixture.server.close(), fixture.workspace.dispose()]));

@@ -8,6 +8,7 @@ import path from "node:path";
 import { text } from "node:stream/consumers";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { findBrowser } from "./browser.js";
 
 export const binary = path.resolve(process.env.TABSHELL_BIN ?? `${import.meta.dirname}/../../target/debug/tabshell`);
 
@@ -48,6 +49,13 @@ class Workspace {
       await mkdir(path.dirname(file), { recursive: true });
       await writeFile(file, content);
     }
+  }
+
+  /** Gives a browser's executable that first runs `commands`, shell text that has its arguments in "$@". */
+  async launcher(commands) {
+    const file = path.join(this.root, "launcher");
+    await writeFile(file, `#!/bin/bash\n${commands}\nexec "${findBrowser()}" "$@"\n`, { mode: 0o755 });
+    return file;
   }
 
   /** Has `cleanUp` awaited before the workspace's files go. */

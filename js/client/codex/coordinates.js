@@ -29,6 +29,35 @@ function inCase(letter, isUpper) {
   return isUpper ? letter.toUpperCase() : letter.toLowerCase();
 }
 
+/**
+ * The innermost element at a point of a frame's viewport, through shadow roots and frames.
+ * @param {import("../playwright/frame.js").Frame} frame @param {Point} point @returns {Promise<any>}
+ */
+async function elementAt(frame, { x, y }) {
+  const found = await frame.evaluateHandle(`{
+    let found = document.elementFromPoint(${x}, ${y});
+    for (let inner; (inner = found?.shadowRoot?.elementFromPoint(${x}, ${y})) && inner !== found; ) found = inner;
+    found;
+  }`);
+  const inner = await found.asElement()?.contentFrame();
+  if (!inner) return found;
+  try {
+    const within = await found.evaluate(
+      `(owner, { x, y }) => {
+        const box = owner.getBoundingClientRect(), style = getComputedStyle(owner);
+        return {
+          x: ((x - box.x) * owner.offsetWidth) / box.width - owner.clientLeft - parseFloat(style.paddingLeft),
+          y: ((y - box.y) * owner.offsetHeight) / box.height - owner.clientTop - parseFloat(style.paddingTop),
+        };
+      }`,
+      { x, y },
+    );
+    return await elementAt(inner, pointOf(within));
+  } finally {
+    await found.dispose();
+  }
+}
+
 export class Coordinates extends Printable {
   #page;
 
@@ -99,11 +128,7 @@ export class Coordinates extends Printable {
   /** @param {Point & Timeout} options */
   async downloadMedia(options) {
     const { x, y } = pointOf(options);
-    const found = await this.#page.mainFrame().evaluateHandle(`{
-      let found = document.elementFromPoint(${x}, ${y});
-      for (let inner; (inner = found?.shadowRoot?.elementFromPoint(${x}, ${y})) && inner !== found; ) found = inner;
-      found;
-    }`);
+    const found = await elementAt(this.#page.mainFrame(), { x, y });
     try {
       if (!found.asElement()) throw wrongCall(`(${x}, ${y}) is outside the viewport`);
       return await found._scope().downloadMedia(options);

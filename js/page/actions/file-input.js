@@ -1,8 +1,13 @@
 // Gives files to an <input type=file>.
 
+import { Failure } from "../dom.js";
+import { nodeById } from "../nodes.js";
 import { announceNewValue, controlFor, wrongElement } from "./targets.js";
 
-/** @import { FilePayload } from "../protocol.d.ts" */
+/** @import { Engine, FilePayload, NodeId, OfferedFile } from "../protocol.d.ts" */
+
+/** @type {Map<NodeId, () => void>} */
+const expectations = new Map();
 
 /**
  * @param {Node} node
@@ -32,8 +37,62 @@ export function giveFiles(node, files) {
   for (const { name, mimeType, base64, lastModified } of files) {
     transfer.items.add(new File([Uint8Array.fromBase64(base64)], name, { type: mimeType, lastModified }));
   }
+  const offer = [...transfer.files].map(({ name, size }) => ({ name, size }));
   input.files = transfer.files;
+  if (offer.length !== files.length || !holds(input, offer)) {
+    throw new Failure("bad-value", `took ${input.files?.length} of the ${files.length} files`);
+  }
   announceNewValue(input);
+}
+
+/**
+ * Says whether the input gets just these files from the browser. Pages empty an input as soon as they have read it, so
+ * it is looked at before they hear. They never hear of the wrong files.
+ * @type {Engine["expectFiles"]}
+ */
+export function expectFiles({ node, offer }) {
+  const input = fileInputFor(/** @type {Node} */ (nodeById(node)));
+  return new Promise((resolve) => {
+    const listening = new AbortController();
+    /** @type {boolean | undefined} */
+    let hasArrived;
+    const end = () => {
+      listening.abort();
+      expectations.delete(node);
+      resolve(hasArrived ?? holds(input, offer));
+    };
+    /** @param {Event} event */
+    const judge = (event) => {
+      if (!event.isTrusted || !event.composedPath().includes(input)) return;
+      hasArrived ??= holds(input, offer);
+      if (!hasArrived) event.stopImmediatePropagation();
+      if (hasArrived || event.type !== "input") end();
+    };
+    expectations.set(node, end);
+    for (const type of ["input", "change", "cancel"]) {
+      for (const target of [window, input])
+        target.addEventListener(type, judge, { capture: true, signal: listening.signal });
+    }
+  });
+}
+
+/** @type {Engine["stopExpectingFiles"]} */
+export function stopExpectingFiles(node) {
+  expectations.get(node)?.();
+}
+
+/**
+ * @param {HTMLInputElement} input
+ * @param {OfferedFile[]} offer
+ */
+function holds(input, offer) {
+  const listed = (/** @type {OfferedFile[]} */ files) =>
+    JSON.stringify(files.map(({ name, size }) => `${size} ${name.normalize()}`).sort());
+  const held = [...(input.files ?? [])].map((file) => ({
+    name: file.webkitRelativePath || file.name,
+    size: file.size,
+  }));
+  return listed(held) === listed(offer);
 }
 
 /** @param {Node} node */

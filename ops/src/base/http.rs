@@ -1,7 +1,9 @@
 //! What every HTTP client of ours has in common.
 
 use std::io;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use reqwest::{Client, ClientBuilder};
 
 /// The system's certificates take a while to load, and some machines have none, so a client that `needs_tls` for
@@ -19,6 +21,13 @@ pub fn failure(error: reqwest::Error) -> io::Error {
     let error = error.without_url();
     let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |cause| cause.source());
     io::Error::other(causes.last().map(ToString::to_string).unwrap_or_default())
+}
+
+/// The name that a `Content-Disposition` header gives a file, still percent-encoded.
+pub fn file_name_in(disposition: &str) -> Option<&str> {
+    static NAMED: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"(?i)filename\*?=(?:utf-8''|")?([^";]+)"#).expect("a valid pattern"));
+    Some(NAMED.captures_iter(disposition).last()?.get(1)?.as_str())
 }
 
 /// Whether a browser would hand an address on, as it does `mailto:`.

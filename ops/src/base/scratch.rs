@@ -1,7 +1,8 @@
 //! A session's scratch folder, and the sweep that removes those of dead sessions.
 
-use std::fs::{self, File};
+use std::fs::{self, DirBuilder, File};
 use std::io;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
@@ -13,7 +14,7 @@ const LOCK: &str = "alive";
 #[derive(Debug)]
 pub struct Scratch {
     folder: TempDir,
-    _lock: File,
+    _locks: [File; 2],
 }
 
 impl Scratch {
@@ -22,10 +23,7 @@ impl Scratch {
         let mut builder = tempfile::Builder::new();
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
         let folder = builder.prefix(PREFIX).tempdir_in(root)?;
-        // Locked before it gets its name, so that a sweep never finds a live session's lock free.
-        let lock = tempfile::NamedTempFile::new_in(&folder)?;
-        lock.as_file().lock()?;
-        let scratch = Self { _lock: lock.persist(folder.path().join(LOCK))?, folder };
+        let scratch = Self { _locks: lock(folder.path())?, folder };
         fs::create_dir(scratch.temporary_folder())?;
         sweep(root)?;
         Ok(scratch)
@@ -35,10 +33,41 @@ impl Scratch {
         self.folder.path()
     }
 
+    /// Its path, once it has been made again if a cleaner of temporary files has removed it.
+    pub fn restored(&self) -> io::Result<&Path> {
+        restore(&self.temporary_folder()).map(|()| self.path())
+    }
+
     /// The part that scripts may use.
     pub fn temporary_folder(&self) -> PathBuf {
         self.path().join("tmp")
     }
+}
+
+/// Makes a session's temporary folder again, with the two folders above it, if it has been removed.
+pub fn restore(temporary_folder: &Path) -> io::Result<()> {
+    if temporary_folder.exists() {
+        return Ok(());
+    }
+    let folders: Vec<_> = temporary_folder.ancestors().take(3).collect();
+    for folder in folders.into_iter().rev() {
+        DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+        // In a folder that all may write, somebody else could have taken the name meanwhile.
+        if fs::symlink_metadata(folder)?.uid() != crate::platform::user() {
+            return Err(io::Error::other(format!("{folder:?} now belongs to another user")));
+        }
+    }
+    Ok(())
+}
+
+/// One lock is for our own sweep. The other is on the folder itself, which systemd's cleaner then leaves alone.
+fn lock(folder: &Path) -> io::Result<[File; 2]> {
+    // Locked before it gets its name, so that a sweep never finds a live session's lock free.
+    let file = tempfile::NamedTempFile::new_in(folder)?;
+    file.as_file().lock()?;
+    let whole = File::open(folder)?;
+    whole.lock_shared()?;
+    Ok([file.persist(folder.join(LOCK))?, whole])
 }
 
 fn sweep(root: &Path) -> io::Result<()> {

@@ -137,7 +137,7 @@ fn executable(config: &Config) -> Result<PathBuf> {
 fn spawn(executable: &Path, shared: &Shared) -> io::Result<(Process, impl Transport + use<>)> {
     use std::os::unix::process::CommandExt;
 
-    let profile = tempfile::Builder::new().prefix("profile-").tempdir_in(shared.scratch.path())?;
+    let profile = tempfile::Builder::new().prefix("profile-").tempdir_in(shared.scratch.restored()?)?;
     let user_data = match &shared.profile {
         Some(lasting) => lasting.user_data(),
         None => {
@@ -164,6 +164,8 @@ fn spawn(executable: &Path, shared: &Shared) -> io::Result<(Process, impl Transp
         .args(shared.policy.browser_flags())
         .arg(format!("--user-data-dir={}", user_data.display()))
         .envs(search_path.transpose()?.flatten().map(|path| ("PATH", path)))
+        .envs(crate::platform::utf8_locale())
+        .env("TMPDIR", std::env::temp_dir().canonicalize().unwrap_or_else(|_| profile.path().to_owned()))
         .stdin(Stdio::null())
         .stdout(Stdio::null())
         .stderr(File::create(profile.path().join(LOG))?)

@@ -1,11 +1,9 @@
 //! Lists the files that a page uses, and saves them.
 
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use percent_encoding::percent_decode_str;
-use regex::Regex;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
@@ -184,9 +182,7 @@ fn not_saved(url: &Url, reason: &str) -> Error {
 
 /// The server's name for the file, the link's, or the address's: one plain name, whatever they hold.
 fn file_name(url: &Url, disposition: Option<&str>, suggested: &str, content_type: Option<&str>) -> String {
-    static NAMED: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r#"(?i)filename\*?=(?:utf-8''|")?([^";]+)"#).expect("a valid pattern"));
-    let given = disposition.and_then(|header| Some(NAMED.captures_iter(header).last()?.get(1)?.as_str()));
+    let given = disposition.and_then(crate::http::file_name_in);
     let last_segment = url.path_segments().and_then(|mut segments| segments.next_back());
     let name = given.or(Some(suggested).filter(|name| !name.is_empty())).or(last_segment).unwrap_or_default();
     let plain = (percent_decode_str(name).decode_utf8_lossy())

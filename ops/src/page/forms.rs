@@ -6,21 +6,12 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use tokio::sync::MutexGuard;
 
+use super::Driver;
 use super::engine::{Operation, Stretch};
 use super::locate::{Attempt, Found, Target};
-use super::{Driver, upload};
-use crate::cdp::dom;
-use crate::cdp::remote::{CallFunction, Remote};
-use crate::codes;
 use crate::error::{Outcome, Result};
 use crate::input::KeyboardAction;
 use crate::json::Raw;
-use crate::tab::document::Element;
-
-/// The browser lists a folder in its own time.
-const UNTIL_CHOSEN: &str = "function (node) {
-    return new Promise((done) => ['change', 'cancel'].forEach((type) => this.element(node).addEventListener(type, () => done(), { once: true })));
-}";
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -75,44 +66,5 @@ impl Driver<'_> {
                 None => return Err(self.interruption()),
             }
         }
-    }
-
-    pub async fn upload(&self, target: &Target, upload: &Upload) -> Result<()> {
-        let (paths, payloads) = match upload {
-            Upload::Paths(paths) => (paths.as_slice(), &[][..]),
-            Upload::Payloads(payloads) => (&[][..], payloads.as_slice()),
-        };
-        let files = self.shared.policy.files();
-        let paths = paths.iter().map(|path| files.readable_throughout(path)).collect::<Result<Vec<_>>>()?;
-        let folder = paths.iter().any(|path| path.is_dir());
-        if folder && paths.len() > 1 {
-            return Err(codes::BAD_ARGUMENT.error("File paths must be all files or a single directory"));
-        }
-        let found = self.find(target, Operation::FileInput { count: paths.len() + payloads.len(), folder }).await?;
-        let input = Element::new(&found.document, found.value);
-        if paths.is_empty() || !self.shared.config.browser.is_isolated() {
-            self.progress.allow_for_transfer();
-            let mut payloads = payloads.to_vec();
-            paths
-                .iter()
-                .try_for_each(|path| upload::read_into(&mut payloads, files, path, path.parent().unwrap_or(path)))?;
-            if folder {
-                upload::expect_folder(&input).await?;
-            }
-            let give = Operation::SetFiles { files: &payloads };
-            return self.take_turn::<Raw>(&target.pinned_to(&input)?, give).await.map(drop);
-        }
-        let choose = dom::SetFileInputFilesParams {
-            backend_node_id: Some(dom::BackendNodeId::new(input.describe().await?.backend_node_id)),
-            ..dom::SetFileInputFilesParams::new(paths.iter().map(|path| path.to_string_lossy().into_owned()).collect())
-        };
-        let (session, engine) = (&input.document.session, input.document.engine().await?);
-        let listed = folder.then(|| {
-            let arguments = &[Remote::from_value(&input.node)];
-            let call =
-                CallFunction { function_declaration: UNTIL_CHOSEN, object_id: engine, arguments, ..Default::default() };
-            session.send(CallFunction { await_promise: true, ..call })
-        });
-        self.deliver(crate::cdp::Reply::all_done(listed.into_iter().chain([session.send(choose)]))).await.map(drop)
     }
 }

@@ -1,13 +1,19 @@
-//! Files for a browser that cannot be given their paths: it may be on another machine, or keep extensions from files.
+//! Gives files to a page, and checks that it got them.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::Serialize;
 use serde_json::json;
 
-use crate::cdp::remote::CallFunction;
-use crate::error::Result;
+use super::engine::Operation;
+use super::forms::Upload;
+use super::locate::Target;
+use super::{Delivery, Driver};
+use crate::cdp::dom;
+use crate::cdp::remote::{CallFunction, Remote};
+use crate::error::{Outcome, Result};
 use crate::json::{self, Raw};
 use crate::tab::document::Element;
 use crate::{Files, codes};
@@ -23,24 +29,103 @@ const SPLIT_NAMES: &str = "function () {
     }, { capture: true, once: true });
 }";
 
-/// Adds a file, or each file below a folder, named by its path from `base`.
-pub fn read_into(payloads: &mut Vec<Raw>, files: &Files, path: &Path, base: &Path) -> Result<()> {
+/// One file, as the page should see it.
+#[derive(Serialize)]
+struct Offered {
+    #[serde(skip)]
+    path: PathBuf,
+    /// Below a folder, its path from that folder's parent.
+    name: String,
+    size: u64,
+}
+
+impl Driver<'_> {
+    pub async fn upload(&self, target: &Target, upload: &Upload) -> Result<()> {
+        let (paths, payloads) = match upload {
+            Upload::Paths(paths) => (paths.as_slice(), &[][..]),
+            Upload::Payloads(payloads) => (&[][..], payloads.as_slice()),
+        };
+        let files = self.shared.policy.files();
+        let paths = paths.iter().map(|path| files.readable_throughout(path)).collect::<Result<Vec<_>>>()?;
+        let folder = paths.iter().any(|path| path.is_dir());
+        if folder && paths.len() > 1 {
+            return Err(codes::BAD_ARGUMENT.error("File paths must be all files or a single directory"));
+        }
+        let mut offer = Vec::new();
+        paths.iter().try_for_each(|path| list_into(&mut offer, path, path.parent().unwrap_or(path)))?;
+        let found = self.find(target, Operation::FileInput { count: paths.len() + payloads.len(), folder }).await?;
+        let input = Element::new(&found.document, found.value);
+        // Another browser may be on another machine, or keep extensions from files.
+        if self.shared.config.browser.is_isolated() && !paths.is_empty() {
+            if self.give_paths(&input, &paths, &offer, folder).await? {
+                return Ok(());
+            }
+            self.progress.set_outcome(Some(Outcome::NotSent));
+        }
+        self.progress.allow_for_transfer();
+        let read = offer.iter().map(|file| file.read(files));
+        let payloads = payloads.iter().cloned().map(Ok).chain(read).collect::<Result<Vec<_>>>()?;
+        if folder {
+            expect_folder(&input).await?;
+        }
+        self.take_turn::<Raw>(&target.pinned_to(&input)?, Operation::SetFiles { files: &payloads }).await.map(drop)
+    }
+
+    /// Has the browser read the files by itself, which has no limit on their size. It reports success even for one
+    /// that it cannot find, so this says whether they arrived. If they did not, the page has heard nothing.
+    async fn give_paths(&self, input: &Element, paths: &[PathBuf], offer: &[Offered], is_folder: bool) -> Result<bool> {
+        let Some(paths) = paths.iter().map(|path| path.to_str().map(str::to_owned)).collect() else { return Ok(false) };
+        let choose = dom::SetFileInputFilesParams {
+            backend_node_id: Some(dom::BackendNodeId::new(input.describe().await?.backend_node_id)),
+            ..dom::SetFileInputFilesParams::new(paths)
+        };
+        let document = &input.document;
+        let mut has_arrived = true;
+        let give = async {
+            let arrival =
+                document.ask("expectFiles", Remote::from_value(&json!({ "node": input.node, "offer": offer })));
+            let choice = async {
+                document.session.send(choose).await?;
+                // The browser lists a folder in its own time. Of files, the page has heard by now or never will.
+                if !is_folder {
+                    document.tell("stopExpectingFiles", Remote::from_value(&input.node));
+                }
+                Ok(())
+            };
+            (has_arrived, ()) = tokio::try_join!(biased; arrival, choice)?;
+            Ok(())
+        };
+        Ok(self.deliver(give).await? == Delivery::Interrupted || has_arrived)
+    }
+}
+
+/// Adds a file, or each file below a folder.
+fn list_into(offer: &mut Vec<Offered>, path: &Path, base: &Path) -> Result<()> {
     let unreadable = |cause| codes::FILE.error(format!("cannot read {path:?}: {cause}"));
     if path.is_dir() {
         let mut entries = path.read_dir().map_err(unreadable)?;
-        return entries.try_for_each(|entry| read_into(payloads, files, &entry.map_err(unreadable)?.path(), base));
+        return entries.try_for_each(|entry| list_into(offer, &entry.map_err(unreadable)?.path(), base));
     }
-    let modified = path.metadata().and_then(|file| file.modified()).map_err(unreadable)?;
-    payloads.push(json::read(&json::write(&json!({
-        "name": path.strip_prefix(base).unwrap_or(path).to_string_lossy(),
-        "mimeType": mime_guess::from_path(path).first_raw().unwrap_or_default(),
-        "base64": BASE64_STANDARD.encode(files.read(path)?),
-        "lastModified": modified.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis(),
-    }))?)?);
+    // Opening it finds a file that may not be read, which the browser would take, and fail to send.
+    let size = std::fs::File::open(path).and_then(|file| file.metadata()).map_err(unreadable)?.len();
+    let name = path.strip_prefix(base).unwrap_or(path).to_string_lossy().into_owned();
+    offer.push(Offered { path: path.to_owned(), name, size });
     Ok(())
 }
 
-pub async fn expect_folder(input: &Element) -> Result<()> {
+impl Offered {
+    fn read(&self, files: &Files) -> Result<Raw> {
+        let modified = self.path.metadata().and_then(|file| file.modified()).unwrap_or(UNIX_EPOCH);
+        json::read(&json::write(&json!({
+            "name": self.name,
+            "mimeType": mime_guess::from_path(&self.path).first_raw().unwrap_or_default(),
+            "base64": BASE64_STANDARD.encode(files.read(&self.path)?),
+            "lastModified": modified.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis(),
+        }))?)
+    }
+}
+
+async fn expect_folder(input: &Element) -> Result<()> {
     let in_page = input.document.resolve_in_main_world(input.describe().await?.backend_node_id).await?;
     let object = in_page.object_id.unwrap_or_default();
     let call = CallFunction { function_declaration: SPLIT_NAMES, object_id: &object, ..Default::default() };

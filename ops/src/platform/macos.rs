@@ -20,6 +20,11 @@ pub fn path_without_applications(_folder: &Path) -> io::Result<Option<OsString>>
     Ok(None)
 }
 
+/// File names are UTF-8 here, whatever the locale.
+pub fn utf8_locale() -> Vec<(&'static str, OsString)> {
+    Vec::new()
+}
+
 /// A path to this program.
 pub fn running_executable() -> io::Result<PathBuf> {
     std::env::current_exe()

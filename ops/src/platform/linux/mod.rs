@@ -3,7 +3,7 @@
 pub mod confinement;
 pub mod startup;
 
-use std::ffi::OsString;
+use std::ffi::{CStr, OsString};
 use std::fs::File;
 use std::io::Write;
 use std::os::fd::AsRawFd;
@@ -30,6 +30,31 @@ pub fn path_without_applications(folder: &Path) -> io::Result<Option<OsString>> 
     program.write_all(b"#!/bin/sh\necho yes\n")?;
     Ok(env::var_os("PATH")
         .and_then(|path| env::join_paths([folder.to_owned()].into_iter().chain(env::split_paths(&path))).ok()))
+}
+
+/// The variables that Chromium needs besides ours. It takes file names in its locale's encoding, so under any but UTF-8
+/// it finds no file with an accent in its path. One category whose locale is not installed leaves it with "C" in all.
+pub fn utf8_locale() -> Vec<(&'static str, OsString)> {
+    // SAFETY: The name is a C string, and the locale is read only between its making and its freeing.
+    let is_utf8 = |name: &CStr| unsafe {
+        let locale = libc::newlocale(libc::LC_ALL_MASK, name.as_ptr(), std::ptr::null_mut());
+        !locale.is_null() && {
+            let is_utf8 = CStr::from_ptr(libc::nl_langinfo_l(libc::CODESET, locale)) == c"UTF-8";
+            libc::freelocale(locale);
+            is_utf8
+        }
+    };
+    let Some(usable) = [c"", c"C.UTF-8", c"en_US.UTF-8"].into_iter().find(|name| is_utf8(name)) else {
+        return Vec::new();
+    };
+    if usable.is_empty() {
+        return Vec::new();
+    }
+    // Its language, which sites see, comes from the first of these, installed or not.
+    let language =
+        ["LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"].into_iter().filter_map(env::var_os).find(|it| !it.is_empty());
+    let locale = ("LC_ALL", usable.to_string_lossy().into_owned().into());
+    [locale].into_iter().chain(language.map(|language| ("LANGUAGE", language))).collect()
 }
 
 /// A path to this very build, on Linux even after its file is moved or replaced.

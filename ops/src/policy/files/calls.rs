@@ -104,19 +104,19 @@ impl Files {
             FileCall::Stat { path, follows } => {
                 let place =
                     if *follows { self.locate(path, Right::Read) } else { self.locate_entry(path, Right::Read) }?;
-                let (handle, inner) = (&place.grant.handle, place.path());
+                let (handle, inner) = (&place.grant.handle(), place.path());
                 describe(&if *follows { handle.metadata(inner) } else { handle.symlink_metadata(inner) }?)
             }
             FileCall::Access { path, writes } => {
                 let place = self.locate(path, if *writes { Right::Create } else { Right::Read })?;
-                if place.grant.handle.metadata(place.path())?.is_file() && *writes && !self.may_change(&place) {
+                if place.grant.handle().metadata(place.path())?.is_file() && *writes && !self.may_change(&place) {
                     return Err(not_ours(path).into());
                 }
                 Value::Null
             }
             FileCall::RealPath { path } => {
                 let place = self.locate(path, Right::Read)?;
-                place.grant.handle.metadata(place.path())?;
+                place.grant.handle().metadata(place.path())?;
                 json!(place.real().to_string_lossy())
             }
             FileCall::List { path } => {

@@ -91,7 +91,7 @@ impl Place<'_> {
     }
 
     fn open(&self, named: &Path, options: &mut OpenOptions) -> Tried<File> {
-        let file = self.grant.handle.open_with(self.path(), options.custom_flags(libc::O_NONBLOCK))?.into_std();
+        let file = self.grant.handle().open_with(self.path(), options.custom_flags(libc::O_NONBLOCK))?.into_std();
         match file.metadata()? {
             found if found.is_file() => Ok(file),
             found if found.is_dir() => Err(io::Error::from_raw_os_error(libc::EISDIR).into()),

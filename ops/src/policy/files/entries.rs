@@ -22,7 +22,7 @@ impl Files {
     }
 
     pub(super) fn make_folder(&self, place: &Place, mode: u32) -> io::Result<()> {
-        place.grant.handle.create_dir_with(place.path(), DirBuilder::new().mode(mode & 0o777))?;
+        place.grant.handle().create_dir_with(place.path(), DirBuilder::new().mode(mode & 0o777))?;
         self.created.lock().insert(place.real());
         Ok(())
     }
@@ -37,7 +37,7 @@ impl Files {
                 // A parent that is no folder fails the next step.
                 Err(cause)
                     if cause.kind() == io::ErrorKind::AlreadyExists
-                        && (step.inner != place.inner || place.grant.handle.is_dir(&step.inner)) => {}
+                        && (step.inner != place.inner || place.grant.handle().is_dir(&step.inner)) => {}
                 Err(cause) => return Err(cause.into()),
             }
         }
@@ -47,8 +47,8 @@ impl Files {
     pub(super) fn remove(&self, path: &Path, is_folder: bool) -> Tried<()> {
         let place = self.locate_to_change(path)?;
         if !is_folder {
-            place.grant.handle.remove_file(&place.inner)?;
-        } else if let Err(cause) = place.grant.handle.remove_dir(&place.inner) {
+            place.grant.handle().remove_file(&place.inner)?;
+        } else if let Err(cause) = place.grant.handle().remove_dir(&place.inner) {
             let looks_empty = cause.kind() == io::ErrorKind::DirectoryNotEmpty && self.list(path)?.is_empty();
             let hidden = refused(path, Right::Overwrite, "holds dot-names or tabshell's own files");
             return Err(if looks_empty {
@@ -63,11 +63,11 @@ impl Files {
 
     pub(super) fn rename(&self, from: &Path, to: &Path) -> Tried<()> {
         let (source, target) = (self.locate_to_change(from)?, self.locate_entry(to, Right::Create)?);
-        if target.grant.handle.symlink_metadata(target.path()).is_ok() {
+        if target.grant.handle().symlink_metadata(target.path()).is_ok() {
             self.locate_to_change(to)?;
         }
         let moved = self.judge_move(&source, &target)?;
-        source.grant.handle.rename(&source.inner, &target.grant.handle, &target.inner)?;
+        source.grant.handle().rename(&source.inner, &target.grant.handle(), &target.inner)?;
         let mut created = self.created.lock();
         for (old, new) in moved {
             created.remove(&old);
@@ -78,7 +78,7 @@ impl Files {
 
     /// The old and new path of all that would move. A move could otherwise bring a hidden file into view.
     fn judge_move(&self, source: &Place, target: &Place) -> Tried<Vec<(PathBuf, PathBuf)>> {
-        let is_folder = source.grant.handle.symlink_metadata(&source.inner)?.is_dir();
+        let is_folder = source.grant.handle().symlink_metadata(&source.inner)?.is_dir();
         let (mut unjudged, mut moved) = (vec![(source.real(), target.real(), is_folder)], Vec::new());
         while let Some((old, new, is_folder)) = unjudged.pop() {
             let place = self.judge(&old, &old, Right::Create)?;
@@ -101,7 +101,7 @@ impl Files {
 
     fn locate_to_change(&self, path: &Path) -> Tried<Place<'_>> {
         let place = self.locate_entry(path, Right::Create)?;
-        place.grant.handle.symlink_metadata(place.path())?;
+        place.grant.handle().symlink_metadata(place.path())?;
         if self.grants.iter().any(|grant| grant.root == place.real()) {
             let error = refused(path, Right::Overwrite, "is a granted folder itself");
             return Err(error.with_hint("Change what is inside it instead.").into());
@@ -112,7 +112,7 @@ impl Files {
 
 impl Place<'_> {
     fn entries(&self) -> io::Result<Vec<(PathBuf, FileType)>> {
-        let entries = self.grant.handle.read_dir(self.path())?;
+        let entries = self.grant.handle().read_dir(self.path())?;
         entries.map(|entry| entry.and_then(|entry| Ok((entry.file_name().into(), entry.file_type()?)))).collect()
     }
 }

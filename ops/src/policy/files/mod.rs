@@ -8,6 +8,7 @@ mod limit;
 use std::collections::HashSet;
 use std::io;
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 pub use calls::FileCall;
 use cap_std::fs::Dir;
@@ -51,7 +52,7 @@ pub struct Files {
 #[derive(Debug)]
 struct Grant {
     root: PathBuf,
-    handle: Dir,
+    handle: Mutex<Arc<Dir>>,
     right: Right,
 }
 
@@ -169,6 +170,9 @@ impl Files {
             .filter_map(|grant| Some((grant, real.strip_prefix(&grant.root).ok()?.to_owned())))
             .partition(|(_, inner)| has_dot_name(inner));
         let strongest = open.into_iter().max_by_key(|(grant, _)| grant.right);
+        if let Some((grant, _)) = strongest.as_ref().filter(|(grant, _)| grant.root == self.temporary_folder) {
+            grant.restore().map_err(|cause| failed("make the folder", &grant.root, &cause))?;
+        }
         strongest.map(|(grant, inner)| Place { grant, inner }).ok_or_else(|| {
             let reason = if hidden.is_empty() { "is outside the granted folders" } else { "has a dot-name" };
             let Some(manifest) = &self.manifest else { return refused(path, needed, reason) };
@@ -201,10 +205,25 @@ impl Fault {
 }
 
 impl Grant {
+    fn handle(&self) -> Arc<Dir> {
+        self.handle.lock().clone()
+    }
+
+    /// For the session's own folder, which a cleaner of temporary files may remove while the session runs.
+    fn restore(&self) -> io::Result<()> {
+        use cap_std::fs::MetadataExt;
+        crate::scratch::restore(&self.root)?;
+        let mut handle = self.handle.lock();
+        if handle.dir_metadata()?.ino() != std::os::unix::fs::MetadataExt::ino(&self.root.symlink_metadata()?) {
+            *handle = Arc::new(Dir::open_ambient_dir(&self.root, cap_std::ambient_authority())?);
+        }
+        Ok(())
+    }
+
     fn open(root: &Path, right: Right) -> Result<Self> {
         let handle = Dir::open_ambient_dir(root, cap_std::ambient_authority());
         Ok(Self {
-            handle: handle.map_err(|cause| failed("open the folder", root, &cause))?,
+            handle: Mutex::new(Arc::new(handle.map_err(|cause| failed("open the folder", root, &cause))?)),
             root: real_path(root),
             right,
         })
