@@ -9,10 +9,21 @@ use std::process::Command;
 use std::{env, fs};
 
 use deno_core::snapshot::{CreateSnapshotOptions, create_snapshot};
-use deno_core::{Extension, ExtensionFileSource};
+use deno_core::{Extension, ExtensionFileSource, op2};
 
 #[path = "src/trust/digest.rs"]
 mod digest;
+
+/// The real ops cannot be compiled here, so the snapshot is made with stand-ins of the same names. V8 stores a native
+/// function as an index into a table, and the kernel loads the snapshot with the real ops at the same indices.
+macro_rules! declare_ops {
+    ($($op:ident,)*) => {
+        // Each body differs, since V8 would give one index to functions that the linker had merged.
+        $(#[op2(nofast)] fn $op() { panic!("{} was called while the snapshot was made", stringify!($op)); })*
+        deno_core::extension!(kernel, ops = [$($op),*]);
+    };
+}
+include!("src/kernel/ops/list.rs");
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -54,12 +65,7 @@ fn snapshot(scripts: &Path) -> Result<Box<[u8]>> {
         let specifier = format!("ext:{}", path.strip_prefix(scripts)?.display());
         sources.push(ExtensionFileSource::new_computed(specifier.leak(), fs::read_to_string(&path)?.into()));
     }
-    let kernel = Extension {
-        name: "kernel",
-        esm_files: sources.into(),
-        esm_entry_point: Some("ext:kernel/main.js"),
-        ..Extension::default()
-    };
+    let kernel = Extension { esm_files: sources.into(), esm_entry_point: Some("ext:kernel/main.js"), ..kernel::init() };
     let options = CreateSnapshotOptions {
         cargo_manifest_dir: env!("CARGO_MANIFEST_DIR"),
         startup_snapshot: None,

@@ -2,7 +2,7 @@
 // and from every module. `const URL = "..."` goes into a scope that only cells see.
 
 import { makeError } from "./errors.js";
-import { assign, defineGlobal, defineProperty, global, hasOwn, keys, parse } from "./intrinsics.js";
+import { assign, defineGlobal, defineProperty, global, hasOwn, keys } from "./intrinsics.js";
 
 /** @type {Record<string, boolean>} */
 const builtIns = Object.create(null);
@@ -21,13 +21,11 @@ export function noteBuiltIn(name) {
 /**
  * Makes sure that a cell's names exist. An earlier value stays until its declaration runs, so a cell that fails first
  * loses nothing.
- * @param {string} declared The JSON text of the names.
+ * @param {string[]} names
  * @param {string} code
  * @returns {object | undefined} The scope to put around the cell. It slows every lookup, so most cells go without.
  */
-export function declare(declared, code) {
-  /** @type {string[]} */
-  const names = parse(declared);
+export function declare(names, code) {
   for (let index = 0; index < names.length; index++) {
     const name = /** @type {string} */ (names[index]);
     if (builtIns[name] && !(name in shadows)) shadows[name] = global[name];
@@ -64,7 +62,7 @@ export function bindImport(namespace, specifier, name, exported) {
   };
   const get = () => (exported === undefined ? namespace : namespace[exported]);
   define({
-    // Completion calls no getter, so this one says where it reads.
+    // Completion calls no getter, so it reads these labels instead.
     get: assign(get, { namespace, exported }),
     set: (/** @type {unknown} */ value) => define({ value, writable: true }),
   });

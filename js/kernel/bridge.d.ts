@@ -9,15 +9,15 @@ declare module "tabshell:bridge" {
   export function call(label: string, request: string): Promise<string>;
 
   /**
-   * For printing, which cannot await: the JSON text of `tabs.list()` in the browser at this place, while the kernel
-   * stands still. It is empty if the list is refused, or takes more than a moment.
+   * For printing, which cannot await: the JSON text of `tabs.list()` for the browser with this index. It blocks
+   * the kernel. It is empty if the list is refused, or takes more than a moment.
    */
   export function glanceAtTabs(browser: number): string | undefined;
 
-  /** Hears each event's JSON text, in order with the replies. Listeners belong to no cell. */
+  /** Subscribes to each event's JSON text, in order with the replies. Listeners belong to no cell. */
   export function onEvent(listener: (event: string) => void): void;
 
-  /** Runs `cleanUp` if the cell that is running now is cancelled or times out. The result withdraws it. */
+  /** Runs `cleanUp` if the cell that is running now is cancelled or times out. Returns a function that removes it. */
   export function onCancel(cleanUp: () => void): () => void;
 
   /** Makes an error of the kind that `call` rejects with. It is a `TimeoutError` when `timedOut` is set. */

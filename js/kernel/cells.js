@@ -1,10 +1,10 @@
 // Runs rewritten cells.
 
 import { core } from "ext:core/mod.js";
+import { op_kernel_return_data, op_kernel_write } from "ext:core/ops";
 import { bindImport } from "./bindings.js";
 import { toData } from "./embedding.js";
-import { makeError, refusal } from "./errors.js";
-import { host } from "./host.js";
+import { makeError, reviveError } from "./errors.js";
 import { getOwnPropertyDescriptor, global, keys, Promise, WeakSet } from "./intrinsics.js";
 import { runInteractively } from "./last.js";
 import { format } from "./output.js";
@@ -15,7 +15,7 @@ const inherited = new WeakSet();
 /**
  * @param {(cell: object, meta: object) => Promise<unknown>} body
  * @param {object} meta The cell's `import.meta`.
- * @param {string} wanted The JSON text of what becomes of the last value.
+ * @param {"Dropped" | "Shown" | "Interactive" | "Data"} wanted What becomes of the last value.
  */
 export async function runCell(body, meta, wanted) {
   forEachBoundPromise((promise) => inherited.add(promise));
@@ -24,14 +24,14 @@ export async function runCell(body, meta, wanted) {
   const keep = (/** @type {unknown} */ value) => void (last = value);
   const running = () => body({ __proto__: null, bindImport, keep }, meta);
   const valueAfter = (/** @type {unknown} */ returned) => (returned === undefined ? last : returned);
-  if (wanted === '"Interactive"') return runInteractively(running, valueAfter);
+  if (wanted === "Interactive") return runInteractively(running, valueAfter);
   const value = valueAfter(await running());
-  if (wanted === '"Shown"' && value !== undefined) host.write("value", format(value));
-  if (wanted !== '"Data"') return;
+  if (wanted === "Shown" && value !== undefined) op_kernel_write("valueIfSilent", format(value));
+  if (wanted !== "Data") return;
   try {
-    host.giveData(toData(value, "the cell's last value"));
+    op_kernel_return_data(toData(value, "the cell's last value"));
   } catch (fields) {
-    throw refusal(fields);
+    throw reviveError(fields);
   }
 }
 

@@ -27,17 +27,17 @@ export function toData(value, subject) {
     });
   /** @type {(this: Record<string, unknown>, key: string, item: unknown) => unknown} */
   const convert = function (key, item) {
-    // A Buffer has described itself by now.
+    // `item` is what `toJSON` returned, which for a Buffer or a Date hides the type.
     const original = this[key];
     if (core.isTypedArray(original)) return from(original);
-    const place = key ? `"${key}"` : "it";
-    if (typeof item === "function" || typeof item === "symbol") throw refuse(`${place} is a ${typeof item}`);
-    if (typeof item === "number" && !isFinite(item)) throw refuse(`${place} is ${item}`);
-    if (core.isPromise(item)) throw refuse(`${place} is a promise that was not awaited`);
-    if (item === null && core.isDate(original)) throw refuse(`${place} is an invalid date`);
-    if (core.isNativeError(item) || core.isRegExp(item)) throw refuse(`${place} is ${String(item)}`);
+    const where = key ? `"${key}"` : "it";
+    if (typeof item === "function" || typeof item === "symbol") throw refuse(`${where} is a ${typeof item}`);
+    if (typeof item === "number" && !isFinite(item)) throw refuse(`${where} is ${item}`);
+    if (core.isPromise(item)) throw refuse(`${where} is a promise that was not awaited`);
+    if (item === null && core.isDate(original)) throw refuse(`${where} is an invalid date`);
+    if (core.isNativeError(item) || core.isRegExp(item)) throw refuse(`${where} is ${String(item)}`);
     if (item instanceof Map && from(item.keys()).some((name) => typeof name === "object")) {
-      throw refuse(`${place} is a Map whose keys are objects`);
+      throw refuse(`${where} is a Map whose keys are objects`);
     }
     if (typeof item === "string") return item.toWellFormed();
     if (typeof item === "bigint")
@@ -53,11 +53,11 @@ export function toData(value, subject) {
 }
 
 /**
- * @param {string} names The JSON text of the names of the host's functions.
+ * @param {string[]} names The names of the host's functions.
  * @returns {string | undefined} A name that is taken already.
  */
 export function installFunctions(names) {
-  for (const name of /** @type {string[]} */ (parse(names))) {
+  for (const name of names) {
     if (name in global) return name;
     /** @param {unknown[]} inputs */
     const call = async (...inputs) => {

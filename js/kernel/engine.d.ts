@@ -1,6 +1,7 @@
-/** What the engine offers while the snapshot is made. No cell can import it. */
+/** What deno_core offers while the snapshot is made. No cell can import it. */
 declare module "ext:core/mod.js" {
   export const core: {
+    ops: Record<string, unknown>;
     /** Runs one of deno_web's scripts and returns its exports, which have no published types. */
     loadExtScript(specifier: string): Record<string, any>;
     setReportExceptionCallback(report: (error: unknown) => void): void;

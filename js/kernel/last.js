@@ -1,10 +1,10 @@
 // A cell at the REPL: how its value is shown, and `_` and `_error`.
 
-import { host } from "./host.js";
+import { op_kernel_write } from "ext:core/ops";
 import { defineGlobal, getOwnPropertyDescriptor, global, is } from "./intrinsics.js";
 import { inspect } from "./web.js";
 
-/** What each name was last given here. @type {Record<string, unknown>} */
+/** The last value that this module put in each name. @type {Record<string, unknown>} */
 const given = Object.create(null);
 
 /**
@@ -20,7 +20,7 @@ export async function runInteractively(run, valueAfter) {
     const value = valueAfter(await run());
     if (value === undefined) return;
     rememberAs("_", value);
-    host.write("answer", shown(value));
+    op_kernel_write("value", shown(value));
   } catch (error) {
     rememberAs("_error", error);
     throw error;

@@ -1,11 +1,12 @@
 // The entry of the snapshot. It leaves one function behind, which Rust calls before any other code runs.
 
+import { core } from "ext:core/mod.js";
+import { op_set_captured_bootstrap } from "ext:core/ops";
 import { declare, noteBuiltIns, shadows } from "./bindings.js";
 import { abandonPromises, runCell } from "./cells.js";
 import { clientGlobals } from "./client-globals.js";
 import { installFunctions } from "./embedding.js";
-import { describe, formatStack, refusal } from "./errors.js";
-import { host } from "./host.js";
+import { describe, formatStack, reviveError } from "./errors.js";
 import { assign, defineGlobal, Error, global, keys, parse } from "./intrinsics.js";
 import { nodeModule } from "./node/modules.js";
 import { noteSystem } from "./node/system.js";
@@ -15,6 +16,10 @@ import "./timers.js";
 import { setTimeOrigin } from "./web.js";
 
 const { URL } = globalThis;
+
+// No cell can reach deno_core's op table or its copy in `__bootstrap`. Should one ever leak, it must not hold the bridge.
+for (const name of keys(core.ops)) if (name.startsWith("op_kernel_")) delete core.ops[name];
+op_set_captured_bootstrap(undefined);
 
 /** What Rust calls or reads, by name. */
 const hooks = {
@@ -27,7 +32,7 @@ const hooks = {
   formatStack,
   installFunctions,
   nodeModule,
-  refusal,
+  reviveError,
   runCell,
   shadows,
   /** @param {{ createGlobals(): Record<string, unknown> }} client */
@@ -50,22 +55,19 @@ const hooks = {
   },
   /**
    * @param {object} meta
-   * @param {string} fields The JSON text of `url` and, for a file, `filename` and `dirname`.
+   * @param {{ url: string, filename?: string, dirname?: string }} fields
    */
   fillImportMeta(meta, fields) {
-    const known = parse(fields);
-    return assign(meta, known, { resolve: (/** @type {string} */ path) => new URL(path, known.url).href });
+    return assign(meta, fields, { resolve: (/** @type {string} */ path) => new URL(path, fields.url).href });
   },
 };
 
 /**
- * @param {import("./host.js").Host} natives
- * @param {string} folders
- * @param {string} system
+ * @param {{ cwd: string, homeDir: string | null, tmpDir: string, browserId: string }} folders
+ * @param {string[]} system
  */
-global.startKernel = (natives, folders, system) => {
-  assign(host, natives);
-  // V8 installs some of these only after a snapshot is loaded. The engine's streaming callback would panic.
+global.startKernel = (folders, system) => {
+  // V8 installs some of these only after a snapshot is loaded. deno_core's streaming callback would panic.
   for (const name of ["startKernel", "Deno", "__bootstrap"]) delete global[name];
   for (const name of ["compileStreaming", "instantiateStreaming"]) {
     Reflect.deleteProperty(/** @type {object} */ (global.WebAssembly), name);
@@ -73,9 +75,9 @@ global.startKernel = (natives, folders, system) => {
   // The client's frames count against the limit, though they are not shown.
   assign(Error, { stackTraceLimit: 40 });
   setTimeOrigin();
-  noteSystem(parse(folders), parse(system));
-  bridge.session.browserId = parse(folders).browserId;
+  noteSystem(folders, system);
+  bridge.session.browserId = folders.browserId;
   noteBuiltIns();
-  defineGlobal("nodeRepl", createNodeRepl(parse(folders)));
+  defineGlobal("nodeRepl", createNodeRepl(folders));
   return hooks;
 };

@@ -1,8 +1,8 @@
-// What a cell can say: `console` and `nodeRepl`.
+// A cell's output: `console` and `nodeRepl`.
 
 import { core } from "ext:core/mod.js";
-import { makeError, refusal } from "./errors.js";
-import { host } from "./host.js";
+import { op_kernel_emit_image, op_kernel_read_url, op_kernel_set_response_meta, op_kernel_write } from "ext:core/ops";
+import { makeError, reviveError } from "./errors.js";
 import { defineGlobal, freeze, isView, Map, parse, Set, stringify, TypeError, Uint8Array } from "./intrinsics.js";
 import { Console, inspect } from "./web.js";
 
@@ -16,7 +16,7 @@ const PLACEHOLDER = /%(?![cdf][\da-fA-F]%[89abAB])[sdifjoOc%]/;
 let requestMeta = "{}";
 
 const console = new Console((/** @type {string} */ text, /** @type {number} */ level) =>
-  host.write(level >= WARNING_LEVEL ? "diagnostic" : "text", text),
+  op_kernel_write(level >= WARNING_LEVEL ? "diagnostic" : "text", text),
 );
 // A logged object looks as it does when it is a cell's last value.
 for (const method of ["log", "info", "debug", "warn", "error"]) {
@@ -33,7 +33,7 @@ export function format(value) {
   return typeof value === "string" ? value : inspect(value);
 }
 
-/** JSON would leave both empty. @param {unknown} item */
+/** `JSON.stringify` would turn a Map or a Set into `{}`. @param {unknown} item */
 export function collectionAsData(item) {
   if (item instanceof Map) return fromEntries(item);
   return item instanceof Set ? from(item) : item;
@@ -41,15 +41,15 @@ export function collectionAsData(item) {
 
 /** @param {unknown} value */
 export function write(value) {
-  host.write("text", format(value));
+  op_kernel_write("text", format(value));
 }
 
 /** @param {unknown} image */
 export async function emitImage(image) {
   try {
-    host.emitImage(bytesOf(await image));
+    op_kernel_emit_image(bytesOf(await image));
   } catch (fields) {
-    throw refusal(fields);
+    throw reviveError(fields);
   }
 }
 
@@ -75,9 +75,9 @@ export function createNodeRepl({ cwd, homeDir, tmpDir }) {
       if (typeof meta !== "object") throw new TypeError("nodeRepl.setResponseMeta takes an object");
       const text = stringify({ ...meta }, (_, item) => collectionAsData(item));
       try {
-        host.setResponseMeta(text);
+        op_kernel_set_response_meta(text);
       } catch (fields) {
-        throw refusal(fields);
+        throw reviveError(fields);
       }
     },
   });
@@ -88,7 +88,7 @@ export function createNodeRepl({ cwd, homeDir, tmpDir }) {
  * @returns {Uint8Array}
  */
 function bytesOf(image) {
-  if (typeof image === "string") return host.readUrl(image);
+  if (typeof image === "string") return op_kernel_read_url(image);
   if (isView(image)) return new Uint8Array(image.buffer, image.byteOffset, image.byteLength);
   if (core.isAnyArrayBuffer(image)) return new Uint8Array(image);
   if (typeof image === "object" && image !== null && "bytes" in image) return bytesOf(image.bytes);

@@ -1,7 +1,13 @@
 // The exports of `tabshell:bridge`, as bridge.d.ts describes them.
 
-import { makeError, refusal } from "./errors.js";
-import { host } from "./host.js";
+import {
+  op_kernel_add_clean_up,
+  op_kernel_list_tabs,
+  op_kernel_on_event,
+  op_kernel_remove_clean_up,
+  op_kernel_request,
+} from "ext:core/ops";
+import { makeError, reviveError } from "./errors.js";
 import { Error } from "./intrinsics.js";
 import { emitImage, write } from "./output.js";
 
@@ -10,16 +16,16 @@ export const bridge = {
   async call(label, request) {
     const caller = new Error();
     try {
-      return await host.request(label, request);
+      return await op_kernel_request(label, request);
     } catch (fields) {
-      throw refusal(fields, caller);
+      throw reviveError(fields, caller);
     }
   },
-  glanceAtTabs: (browser) => host.glanceAtTabs(browser),
-  onEvent: (listener) => host.onEvent(listener),
+  glanceAtTabs: (browser) => op_kernel_list_tabs(browser) ?? undefined,
+  onEvent: (listener) => void op_kernel_on_event(listener),
   onCancel(cleanUp) {
-    const id = host.addCleanUp(cleanUp);
-    return () => host.removeCleanUp(id);
+    const id = op_kernel_add_clean_up(cleanUp);
+    return () => void op_kernel_remove_clean_up(id);
   },
   makeError,
   session: { browserId: "" },

@@ -1,7 +1,7 @@
-// Timers are kept in Rust, where they carry their cell and outlast the termination of a callback.
+// Timers are kept in Rust, where they carry their cell and survive the termination of a callback.
 
-import { refusal } from "./errors.js";
-import { host } from "./host.js";
+import { op_kernel_clear_timer, op_kernel_set_timer } from "ext:core/ops";
+import { reviveError } from "./errors.js";
 import { apply, defineGlobal, TypeError } from "./intrinsics.js";
 import "./web.js";
 
@@ -9,12 +9,12 @@ const { AbortController, AbortSignal, DOMException } = globalThis;
 
 /** @typedef {(...values: unknown[]) => void} Callback */
 
-/** @type {typeof host.setTimer} */
-function setTimer(callback, delay, repeats, holdsScript) {
+/** @type {typeof op_kernel_set_timer} */
+function setTimer(callback, delay, repeats, keepsAlive) {
   try {
-    return host.setTimer(callback, delay, repeats, holdsScript);
+    return op_kernel_set_timer(callback, delay, repeats, keepsAlive);
   } catch (fields) {
-    throw refusal(fields);
+    throw reviveError(fields);
   }
 }
 
@@ -40,7 +40,7 @@ const timers = {
 };
 for (const [name, set] of Object.entries(timers)) {
   defineGlobal(name, set);
-  defineGlobal(name.replace("set", "clear"), (/** @type {number} */ id) => host.clearTimer(+id));
+  defineGlobal(name.replace("set", "clear"), (/** @type {number} */ id) => void op_kernel_clear_timer(+id));
 }
 
 AbortSignal.timeout = (delay) => {

@@ -1,7 +1,7 @@
 // The web platform's globals. Every script that one of them could load later is loaded now, into the snapshot.
 
 import { core } from "ext:core/mod.js";
-import { host } from "./host.js";
+import { op_kernel_report_uncaught } from "ext:core/ops";
 import { defineGlobal } from "./intrinsics.js";
 
 /** @param {string} name */
@@ -53,7 +53,7 @@ const events = load("02_event");
 const window = new events.EventTarget();
 window.addEventListener("error", (/** @type {{ error: unknown, preventDefault(): void }} */ event) => {
   event.preventDefault();
-  host.reportUncaught(event.error);
+  op_kernel_report_uncaught(event.error);
 });
 events.saveGlobalThisReference(window);
-core.setReportExceptionCallback((error) => host.reportUncaught(error));
+core.setReportExceptionCallback((error) => op_kernel_report_uncaught(error));

@@ -33,8 +33,8 @@ pub use folders::Folders;
 pub use kernel::confinement::Confinement;
 pub use kernel::is_incomplete;
 pub use session::{
-    Cell, CellResult, EvalError, Evaluation, HostError, Image, KernelHost, Lender, Output, Session, SessionBuilder,
-    examine_kernel,
+    Caller, Cell, CellResult, EvalError, Evaluation, HostError, Image, KernelHost, Lender, Output, Session,
+    SessionBuilder, examine_kernel,
 };
 pub use tabshell_ops::{
     Approver, BrowserChoice, Code, Conclusion, Consent, Error, ErrorSummary, Event, EventKind, Events, Layer, Notice,

@@ -15,6 +15,7 @@ for (const [name, code, waitedOn] of [
   ["a loop after a timer", `${pause(1)} for (;;);`, /never yielded/],
   ["a loop after the engine's own work", "await new Blob(['a']).text(); for (;;);", /never yielded/],
   ["a loop that prints", "for (;;) console.log('x'.repeat(1000))", /never yielded/],
+  ["a loop of file calls that fail", "import fs from 'node:fs'; while (!fs.existsSync('absent'));", /never yielded/],
   ["a backtracking pattern", "/(a+)+b/.test('a'.repeat(60))", /never yielded/],
   [
     "a loop in a thrown value",

@@ -150,3 +150,10 @@ test("cells: random declarations of every kind agree with plain variables", asyn
     assert.equal(await session.output("[r1, r2, r3].join()"), names.map((name) => oracle[name]).join(), cell);
   }
 });
+
+test("clearing a timer has no value", async () => {
+  assert.equal(
+    await session.output("[clearTimeout(setTimeout(() => {})), clearInterval()]"),
+    "[ undefined, undefined ]",
+  );
+});

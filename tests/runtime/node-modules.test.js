@@ -173,3 +173,10 @@ test("a path that ends in a slash never becomes a file, and private things stay 
   await session.output(`fs.copyFileSync("key", "copy"); fs.mkdirSync("vault", { mode: 0o700 })`);
   assert.equal(await session.output(`["copy", "vault"].map((it) => fs.statSync(it).mode & 0o77).join()`), "0,0");
 });
+
+test("a mode that is no number is refused", async () => {
+  for (const mode of ["'rw'", "-1", "{}"]) {
+    assert.match(await failureOf(session, `fs.writeFileSync("odd", "", { mode: ${mode} })`), /"mode" must be/);
+  }
+  assert.equal(await session.output(`fs.existsSync("odd")`), "false");
+});

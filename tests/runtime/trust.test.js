@@ -144,7 +144,7 @@ test("nothing but a verified client's static import gets the bridge", async (t) 
   for (const specifier of [
     "ext:core/mod.js",
     "ext:core/ops",
-    "ext:kernel/host.js",
+    "ext:kernel/privileged.js",
     "tabshell:client/browser-client.mjs",
   ]) {
     assert.match(await failureOf(session, `await import('${specifier}')`), /is not available/);
@@ -155,6 +155,35 @@ test("nothing but a verified client's static import gets the bridge", async (t) 
     await session.output(`[${names.map((name) => `typeof ${name}`)}].every((t) => t === 'undefined')`),
     "true",
   );
+});
+
+test("no op can be reached from a cell's globals, from a module or from an error", async (t) => {
+  const { session } = await trustedClient(t);
+  const found = await session.output(`
+    // deno_core sets this global while it loads a script lazily.
+    const roots = [globalThis];
+    Object.defineProperty(globalThis, '__bootstrap', { set: (value) => roots.push(value) });
+    const stream = new Blob(['a']).stream().pipeThrough(new TextDecoderStream());
+    roots.push(stream, await stream.getReader().read(), structuredClone(new DOMException()), performance.mark('a'));
+    roots.push(await import('./plugin/${ENTRY}'), await import('tabshell:browser-client'));
+    for (const name of 'buffer crypto fs fs/promises os path timers/promises url util'.split(' ')) {
+      roots.push(await import('node:' + name));
+    }
+    roots.push(await (await import('node:fs/promises')).readFile('absent').catch((error) => error));
+    const seen = new Set(roots), ops = [];
+    for (const holder of seen) {
+      const members = [Object.getPrototypeOf(holder)];
+      for (const key of Reflect.ownKeys(holder)) {
+        const { value, get, set } = Reflect.getOwnPropertyDescriptor(holder, key) ?? {};
+        members.push(value, get, set);
+        if (/^op_/.test(String(key)) || (key === 'name' && typeof value === 'string' && /^op_/.test(value))) {
+          ops.push(key === 'name' ? value : key);
+        }
+      }
+      for (const member of members) if (Object(member) === member) seen.add(member);
+    }
+    [seen.size > 1000, ops]`);
+  assert.equal(found, "[ true, [] ]");
 });
 
 test("a cell that watches prototypes and stacks sees nothing privileged", async (t) => {
@@ -183,7 +212,7 @@ test("a cell that watches prototypes and stacks sees nothing privileged", async 
   const verdict = await session.output(`
     replace((original) => original); delete Object.prototype.then;
     const isPrivileged = (value) => value === 'call sites' || (typeof value === 'function'
-      ? value.name === 'request' || (value.name === 'call' && value.length === 2)
+      ? value.name.startsWith('op_') || (value.name === 'call' && value.length === 2)
       : Object(value) === value && ['onEvent', 'bridge', 'ops'].some((key) => key in value));
     [seen.size > 5, [...seen].filter(isPrivileged).length]`);
   assert.equal(verdict, "[ true, 0 ]");

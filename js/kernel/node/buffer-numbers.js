@@ -1,4 +1,4 @@
-// `readUInt32BE`, `writeDoubleLE` and their kin.
+// `readUInt32BE`, `writeDoubleLE` and the like.
 
 import { BigInt, DataView, Number, Object, RangeError } from "../intrinsics.js";
 import { checkRange, nodeError } from "./arguments.js";

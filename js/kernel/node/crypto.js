@@ -1,7 +1,7 @@
 // `node:crypto` and the global `crypto`: hashes and random values.
 
 import { core } from "ext:core/mod.js";
-import { host } from "../host.js";
+import { op_kernel_digest, op_kernel_random_bytes } from "ext:core/ops";
 import { ArrayBuffer, defineGlobal, Error, Number, parseInt, Promise, RangeError } from "../intrinsics.js";
 import { checkRange, checkString, nodeError, wrongType } from "./arguments.js";
 import { Buffer, bytesOf, encodeAs, toBuffer } from "./buffer.js";
@@ -40,7 +40,7 @@ class Hash {
   digest(encoding) {
     const data = Buffer.concat(this.#unfinished());
     this.#parts = undefined;
-    return encodeAs(host.digest(this.#algorithm, data, this.#key), encoding);
+    return encodeAs(op_kernel_digest(this.#algorithm, data, this.#key), encoding);
   }
 
   #unfinished() {
@@ -85,7 +85,7 @@ function viewOf(name, value) {
 
 /** @param {number} size @param {(error: null, bytes: Buffer) => void} [callback] */
 function randomBytes(size, callback) {
-  const bytes = toBuffer(host.randomBytes(checkRange("size", size, 0, 2 ** 28)));
+  const bytes = toBuffer(op_kernel_random_bytes(checkRange("size", size, 0, 2 ** 28)));
   if (callback) void Promise.resolve().then(() => callback(null, bytes));
   return bytes;
 }

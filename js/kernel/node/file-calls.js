@@ -1,7 +1,7 @@
-// The way from `node:fs` to the session, which applies the file rules.
+// Sends the calls of `node:fs` to the session, which applies the file rules.
 
-import { refusal } from "../errors.js";
-import { host } from "../host.js";
+import { op_kernel_file_call } from "ext:core/ops";
+import { reviveError } from "../errors.js";
 import { Object, parse, String, stringify, Uint8Array } from "../intrinsics.js";
 import { wrongType, wrongValue } from "./arguments.js";
 import { toBuffer } from "./buffer.js";
@@ -20,16 +20,16 @@ export function pathOf(path) {
   return text.toWellFormed();
 }
 
-/** @param {string} syscall What Node.js would blame. @param {FileCall} call @param {Uint8Array} [content] */
+/** @param {string} syscall The system call that Node.js names in the error. @param {FileCall} call @param {Uint8Array} [content] */
 export function callForBytes(syscall, call, content) {
   const paths = { path: pathOf(call.path), ...(call.dest !== undefined && { dest: pathOf(call.dest) }) };
   try {
-    return host.useFile(stringify({ ...call, ...paths }), content);
+    return op_kernel_file_call({ ...call, ...paths }, content);
   } catch (thrown) {
     const fields = typeof thrown === "string" ? parse(thrown) : undefined;
-    if (!fields?.code.startsWith("E")) throw refusal(thrown);
+    if (!fields?.code.startsWith("E")) throw reviveError(thrown);
     const message = `${fields.code}: ${fields.message}, ${syscall} '${Object.values(paths).join("' -> '")}'`;
-    throw Object.assign(/** @type {Error} */ (refusal(stringify({ ...fields, message }))), { syscall }, paths);
+    throw Object.assign(/** @type {Error} */ (reviveError(stringify({ ...fields, message }))), { syscall }, paths);
   }
 }
 

@@ -1,8 +1,8 @@
 // Each operation of `node:fs`, in its synchronous form.
 
-import { host } from "../host.js";
+import { op_kernel_random_bytes } from "ext:core/ops";
 import { Error, parseInt, Promise } from "../intrinsics.js";
-import { nodeError, wrongValue } from "./arguments.js";
+import { checkRange, nodeError, wrongValue } from "./arguments.js";
 import { bytesOf, encodeAs } from "./buffer.js";
 import { encodingNamed } from "./encodings.js";
 import { callFile, callForBytes, isMissing, pathOf } from "./file-calls.js";
@@ -59,9 +59,9 @@ function optionsOf(options) {
   return all;
 }
 
-/** @param {PathLike} path @param {unknown} data @param {Options} options @param {string} usualFlag */
-function write(path, data, options, usualFlag) {
-  const { encoding, flag = usualFlag, mode } = options;
+/** @param {PathLike} path @param {unknown} data @param {Options} options @param {string} defaultFlag */
+function write(path, data, options, defaultFlag) {
+  const { encoding, flag = defaultFlag, mode } = options;
   if (!/^[wa]x?\+?$/.test(flag)) throw wrongValue("flag", "w, wx, a or ax", flag);
   const how = { appends: flag.startsWith("a"), exclusive: flag.includes("x"), mode: modeOf(mode) };
   callFile("open", { call: "write", path, how }, bytesOf("data", data, encoding));
@@ -79,7 +79,8 @@ function stat(syscall, path, options) {
 
 /** @param {number | string | undefined} mode */
 function modeOf(mode) {
-  return typeof mode === "string" ? parseInt(mode, 8) : mode;
+  if (mode == null) return undefined;
+  return checkRange("mode", typeof mode === "string" ? parseInt(mode, 8) : mode, 0, 2 ** 32 - 1);
 }
 
 /** @param {PathLike} path @param {Options | number} [options] @returns {string | undefined} The first folder that it made. */
@@ -90,7 +91,7 @@ function mkdir(path, options) {
 
 /** @param {PathLike} prefix */
 function mkdtemp(prefix) {
-  const path = pathOf(prefix) + host.randomBytes(3).toHex();
+  const path = pathOf(prefix) + op_kernel_random_bytes(3).toHex();
   mkdir(path, { mode: 0o700 });
   return path;
 }

@@ -1,6 +1,6 @@
 // The three forms of each file operation: synchronous, with a promise, and with a callback.
 
-import { host } from "../host.js";
+import { op_kernel_set_timer } from "ext:core/ops";
 import { Object, Promise } from "../intrinsics.js";
 import { wrongType } from "./arguments.js";
 import { Dirent, Stats } from "./file-entries.js";
@@ -50,7 +50,7 @@ async function settleLater(operation, values) {
   try {
     return operation(...values);
   } finally {
-    await new Promise((resume) => host.setTimer(() => resume(undefined), 0, false, true));
+    await new Promise((resume) => op_kernel_set_timer(() => resume(undefined), 0, false, true));
   }
 }
 
@@ -61,7 +61,7 @@ function callBack(operation, values) {
   settleLater(operation, values).then((result) => callback(null, result), /** @type {Operation} */ (callback));
 }
 
-/** As in Node.js, what may not be seen does not exist. @param {import("./file-calls.js").PathLike} path */
+/** As in Node.js, a path that may not be read does not exist. @param {import("./file-calls.js").PathLike} path */
 function existsSync(path) {
   try {
     operations.access(path);

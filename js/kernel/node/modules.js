@@ -35,7 +35,7 @@ const made = Object.create(null);
 
 addLacking("crypto.subtle", crypto.subtle);
 
-/** A module's exports, or the JSON text of the error for one that there is not. @param {string} name */
+/** A module's exports, or the JSON text of the error for an unknown module. @param {string} name */
 export function nodeModule(name) {
   if (!hasOwn(MODULES, name)) return stringify(lackingModule(name, keys(MODULES)));
   return { ...membersOf(name), default: membersOf(name) };

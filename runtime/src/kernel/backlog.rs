@@ -14,7 +14,7 @@ pub struct Backlog {
 }
 
 impl Backlog {
-    /// Counts an event in, unless there is no room and the client can do without it.
+    /// Adds an event to the count. Returns false if it must be dropped: the backlog is full, and its topic can flood.
     pub fn admit(&self, event: &[u8]) -> bool {
         let topic = || serde_json::from_slice::<(IgnoredAny, Topic, IgnoredAny)>(event).map(|(_, topic, _)| topic);
         let is_dropped = self.bytes.load(Relaxed) > LARGEST_BACKLOG && topic().is_ok_and(Topic::can_flood);
@@ -26,7 +26,7 @@ impl Backlog {
         !is_dropped
     }
 
-    /// Counts an event out, and says whether any have been dropped since the last.
+    /// Takes an event off the count, and says whether any were dropped since the last call.
     pub fn release(&self, event: &[u8]) -> bool {
         self.bytes.fetch_sub(event.len(), Relaxed);
         self.has_dropped.swap(false, Relaxed)

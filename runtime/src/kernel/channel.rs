@@ -10,39 +10,39 @@ use tabshell_ops::Result;
 use super::protocol::{Answer, FromKernel, Question};
 use crate::{codes, frame};
 
-const MOST_HELD_BYTES: usize = 64 << 10;
+const MAX_QUEUED_BYTES: usize = 64 << 10;
 
 pub struct Channel {
     stream: UnixStream,
     answers: Receiver<Result<(Answer, Vec<u8>)>>,
-    held: RefCell<Vec<u8>>,
+    queued: RefCell<Vec<u8>>,
 }
 
 impl Channel {
     pub fn new(stream: UnixStream, answers: Receiver<Result<(Answer, Vec<u8>)>>) -> Self {
-        Self { stream, answers, held: RefCell::default() }
+        Self { stream, answers, queued: RefCell::default() }
     }
 
     /// Blocks while the session is behind, which is what slows a cell that prints without end.
     pub fn send(&self, message: &FromKernel, body: &[u8]) -> Result<()> {
-        self.hold(message, body).inspect(|()| self.flush())
+        self.enqueue(message, body).inspect(|()| self.flush())
     }
 
-    /// Keeps a message until the turn ends or another is sent. A listener that is added just after an action then
-    /// reaches the session with it, and cannot miss its event.
-    pub fn hold(&self, message: &FromKernel, body: &[u8]) -> Result<()> {
+    /// Queues a message until the turn ends or another is sent. An action and a listener that is added just after it
+    /// then reach the session together, so the listener cannot miss the action's event.
+    pub fn enqueue(&self, message: &FromKernel, body: &[u8]) -> Result<()> {
         let bytes = frame::encode(message, body).map_err(|cause| codes::TOO_LARGE.error(cause.to_string()))?;
-        if self.held.borrow().len() + bytes.len() > MOST_HELD_BYTES {
+        if self.queued.borrow().len() + bytes.len() > MAX_QUEUED_BYTES {
             self.flush();
             self.write(&bytes);
         } else {
-            self.held.borrow_mut().extend(bytes);
+            self.queued.borrow_mut().extend(bytes);
         }
         Ok(())
     }
 
     pub fn flush(&self) {
-        self.write(&self.held.take());
+        self.write(&self.queued.take());
     }
 
     fn write(&self, bytes: &[u8]) {
@@ -50,23 +50,24 @@ impl Channel {
         let _ = (&self.stream).write_all(bytes);
     }
 
-    /// Sends a message that is small by construction.
-    pub fn tell(&self, message: &FromKernel) {
+    /// Sends a message that has no body and cannot be too large.
+    pub fn notify(&self, message: &FromKernel) {
         let _ = self.send(message, &[]);
     }
 
-    /// Ends the kernel, as the end of its session does.
-    pub fn hang_up(&self) {
+    /// Ends the kernel, since its reader then sees the end of the stream.
+    pub fn close(&self) {
         // The session may have closed its end first.
         let _ = self.stream.shutdown(std::net::Shutdown::Both);
     }
 
+    /// Blocks until the session answers.
     pub fn ask(&self, question: Question, body: &[u8]) -> Result<(Answer, Vec<u8>)> {
         self.send(&FromKernel::Ask(question), body)?;
-        self.answer()
+        self.wait_for_answer()
     }
 
-    pub fn answer(&self) -> Result<(Answer, Vec<u8>)> {
+    pub fn wait_for_answer(&self) -> Result<(Answer, Vec<u8>)> {
         self.answers.recv().map_err(|_| codes::SESSION_CLOSED.error("the session has ended"))?
     }
 }

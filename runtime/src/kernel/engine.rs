@@ -8,7 +8,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::task::Poll;
 
-use deno_core::{Extension, JsRuntime, PollEventLoopOptions, RuntimeOptions, v8};
+use deno_core::{JsRuntime, PollEventLoopOptions, RuntimeOptions, v8};
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::time::{Instant, sleep_until};
 
@@ -19,14 +19,14 @@ use super::protocol::{CellId, FromKernel, ScriptFolders, ToKernel, VerifiedClien
 use super::state::State;
 use super::turn::{Turn, Turns};
 use super::watchdog::Watchdog;
-use super::{import, launch, natives, values};
+use super::{import, launch, ops, report, values};
 use crate::frame::Frame;
 
 static SNAPSHOT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/kernel.snapshot"));
 const HEAP_LIMIT: usize = 1 << 30;
-/// V8 caches the code of every cell, and lets go of it only when told that memory is short.
-const MOST_UNSWEPT_BYTES: usize = 2 << 20;
-const BYTES_OF_ANY_CELL: usize = 2 << 10;
+/// V8 caches the code of every cell, and frees it only when told that memory is low. It is told so after this much.
+const MAX_CACHED_BYTES: usize = 2 << 20;
+const CACHED_BYTES_PER_CELL: usize = 2 << 10;
 
 pub struct Inbox {
     /// Cancellations overtake everything, since the cell to be stopped may have filled the other queue.
@@ -52,26 +52,26 @@ pub fn run(
         let (folders, client, functions) = match inbox.in_order.recv().await.map(|frame| frame.header) {
             Some(ToKernel::Start { folders, client, functions }) => (folders, client, functions),
             Some(ToKernel::Examine(targets)) => {
-                state.channel.tell(&FromKernel::Examined(confinement.attempt(&targets)));
+                state.channel.notify(&FromKernel::Examined(confinement.attempt(&targets)));
                 return Ok(());
             }
             _ => return Ok(()),
         };
         let mut turns = start(&mut runtime, state.clone(), watchdog, &folders, &client, &functions)?;
-        watchdog.guard(runtime.v8_isolate().thread_safe_handle());
-        let mut unswept = 0;
+        watchdog.attach(runtime.v8_isolate().thread_safe_handle());
+        let mut cached_bytes = 0;
         while let Some(turn) = next_turn(&mut runtime, &state, &mut inbox, &mut turns).await {
             if let Turn::Message(Frame { header: ToKernel::Event, body }) = &turn
                 && inbox.backlog.release(body)
             {
-                state.channel.tell(&FromKernel::EventsDropped);
+                state.channel.notify(&FromKernel::EventsDropped);
             }
             if let Turn::Message(Frame { header: ToKernel::Run(_), body }) = &turn {
-                if unswept > MOST_UNSWEPT_BYTES {
+                if cached_bytes > MAX_CACHED_BYTES {
                     runtime.v8_isolate().low_memory_notification();
-                    unswept = 0;
+                    cached_bytes = 0;
                 }
-                unswept += BYTES_OF_ANY_CELL + body.len();
+                cached_bytes += CACHED_BYTES_PER_CELL + body.len();
             }
             deno_core::scope!(scope, runtime);
             turns.take(scope, turn);
@@ -88,26 +88,27 @@ fn create_isolate(channel: Channel) -> (JsRuntime, Rc<State>) {
         extensions: vec![
             deno_webidl::deno_webidl::init(),
             deno_web::deno_web::init(blobs, None, false, deno_web::InMemoryBroadcastChannel::default()),
-            Extension { name: "kernel", ..Extension::default() },
+            ops::kernel::init(),
         ],
         create_params: Some(v8::CreateParams::default().heap_limits(0, HEAP_LIMIT).allow_atomics_wait(false)),
         ..RuntimeOptions::default()
     });
     let isolate = runtime.v8_isolate();
     let state = State::install(isolate, channel);
-    isolate.set_prepare_stack_trace_callback(natives::prepare_stack_trace);
-    isolate.set_promise_reject_callback(natives::note_rejection);
+    isolate.set_prepare_stack_trace_callback(report::prepare_stack_trace);
+    isolate.set_promise_reject_callback(report::track_rejection);
     isolate.set_host_import_module_dynamically_callback(import::queue_import);
     isolate.set_host_import_module_with_phase_dynamically_callback(import::refuse_phased_import);
     isolate.set_host_initialize_import_meta_object_callback(import::initialize_import_meta);
     (runtime, state)
 }
 
-/// V8 would abort the process, which a kernel on a thread shares with its host. The script gets room to unwind in.
+/// On a full heap V8 aborts the process, which a kernel on a thread shares with its host. So the kernel ends first, and
+/// the limit is raised to let the script unwind.
 fn end_before_heap_is_full(runtime: &mut JsRuntime, state: Rc<State>) {
     let isolate = runtime.v8_isolate().thread_safe_handle();
     runtime.add_near_heap_limit_callback(move |limit, _| {
-        state.channel.hang_up();
+        state.channel.close();
         isolate.terminate_execution();
         limit + HEAP_LIMIT
     });
@@ -125,8 +126,7 @@ fn start<'a>(
     let hooks = (|| {
         let global = scope.get_current_context().global(scope);
         let start = values::property(scope, global, "startKernel")?.try_cast::<v8::Function>().ok()?;
-        let system = values::json(scope, &[consts::OS, consts::ARCH]);
-        let arguments = [natives::create(scope)?.into(), values::json(scope, folders), system];
+        let arguments = [values::serialize(scope, folders), values::serialize(scope, [consts::OS, consts::ARCH])];
         start.call(scope, global.into(), &arguments)?.try_cast::<v8::Object>().ok()
     })();
     let hooks = hooks.ok_or_else(|| io::Error::other("the snapshot did not start"))?;
@@ -135,9 +135,9 @@ fn start<'a>(
     Ok(Turns::new(state, watchdog, PathBuf::from(&folders.cwd), start_failure.map(|failure| *failure)))
 }
 
-/// Waits for something to do, driving the engine's own work (blobs, WebAssembly) meanwhile. `None` ends the kernel.
+/// Waits for something to do, driving deno_core's own work (blobs, WebAssembly) meanwhile. `None` ends the kernel.
 async fn next_turn(runtime: &mut JsRuntime, state: &State, inbox: &mut Inbox, turns: &mut Turns<'_>) -> Option<Turn> {
-    // Timers that are always due would otherwise keep tokio's own clock from ever being driven.
+    // Timers that are always due would otherwise keep tokio's own clock from ever advancing.
     tokio::task::coop::consume_budget().await;
     let mut sleep = std::pin::pin!(sleep_until(Instant::now()));
     poll_fn(|context| {

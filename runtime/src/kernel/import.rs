@@ -37,7 +37,7 @@ pub fn queue_import<'s>(
     Some(resolver.get_promise(scope))
 }
 
-/// Takes `import.source()` and `import.defer()` away from the engine's loader.
+/// Refuses `import.source()` and `import.defer()`, which would otherwise go to deno_core's loader.
 pub fn refuse_phased_import<'s>(
     scope: &mut v8::PinScope<'s, '_>,
     options: v8::Local<'s, v8::Data>,
@@ -77,6 +77,6 @@ pub fn fill_import_meta<'s>(scope: &mut v8::PinScope<'s, '_>, meta: v8::Local<'s
         }),
         Err(()) => json!({ "url": url }),
     };
-    let arguments = [meta.into(), values::json(scope, &fields)];
+    let arguments = [meta.into(), values::serialize(scope, fields)];
     State::of(scope).call_hook(scope, "fillImportMeta", &arguments);
 }

@@ -35,7 +35,7 @@ pub fn client(scope: &mut v8::PinScope, verified: &VerifiedClient) -> Result<(),
 
 /// Installs the host's functions, after every other global.
 pub fn functions(scope: &mut v8::PinScope, names: &[String]) -> Result<(), Box<Failure>> {
-    let names = values::json(scope, &names);
+    let names = values::serialize(scope, names);
     let taken = State::of(scope).call_hook(scope, "installFunctions", &[names]);
     taken.and_then(|name| values::text(scope, name)).map_or(Ok(()), |name| {
         let message = format!("the host's function {name:?} has the name of a built-in global");
@@ -72,7 +72,7 @@ fn rewrite_and_run<'s>(
     let (source, outcome) = syntax::prepare_cell(code);
     let rewritten = values::string(scope, source.code());
     let name = state.sources.borrow_mut().add_cell(plan.id, source);
-    let names = values::json(scope, &outcome.map_err(|fault| LoadError::from_fault(&name, &fault))?);
+    let names = values::serialize(scope, outcome.map_err(|error| LoadError::from_syntax_error(&name, &error))?);
     let shadows = state.call_hook(scope, "declare", &[names, rewritten.into()]).and_then(|found| found.try_cast().ok());
     let mut source = Source::new(rewritten, Some(&values::origin(scope, &name, false)));
     let (options, reason) = (CompileOptions::NoCompileOptions, NoCacheReason::NoReason);
@@ -83,13 +83,13 @@ fn rewrite_and_run<'s>(
         return Err(LoadError::from_message(scope, message));
     };
     let meta = v8::Object::new(scope);
-    // Few cells look, so the others are spared the work.
+    // Few cells read `import.meta`, so it is filled only when the text may name it.
     if code.contains("meta")
         && let Ok(url) = Url::from_file_path(working_folder.join(name))
     {
         import::fill_import_meta(scope, meta, &url);
     }
-    let arguments = [body, meta.into(), values::json(scope, &plan.last_value)];
+    let arguments = [body, meta.into(), values::serialize(scope, plan.last_value)];
     Ok(state.call_hook(scope, "runCell", &arguments).and_then(|promise| promise.try_cast().ok()))
 }
 

@@ -1,6 +1,6 @@
 //! Compiles and links ES modules. This is the one place that hands out the bridge.
 //!
-//! The engine's own loader is not used: it keeps a module for ever, and can reach the engine's `ext:` modules.
+//! deno_core's loader is not used: it keeps a module for ever, and can reach the `ext:` modules, which export the ops.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -72,15 +72,15 @@ pub fn load<'s>(scope: &mut v8::PinScope<'s, '_>, root: &Root) -> Loaded<Module<
     loaded
 }
 
-/// Runs a loaded module. The promise is of its namespace.
+/// Runs a loaded module. The promise resolves to its namespace.
 pub fn evaluate<'s>(scope: &mut v8::PinScope<'s, '_>, module: Module<'s>) -> Option<v8::Local<'s, v8::Promise>> {
-    fn give_data(_: &mut v8::PinScope, arguments: v8::FunctionCallbackArguments, mut result: v8::ReturnValue) {
+    fn return_data(_: &mut v8::PinScope, arguments: v8::FunctionCallbackArguments, mut result: v8::ReturnValue) {
         result.set(arguments.data());
     }
     let namespace = module.get_module_namespace();
     let evaluated = module.evaluate(scope)?.try_cast::<v8::Promise>().ok()?;
-    let give_namespace = v8::Function::builder(give_data).data(namespace).build(scope)?;
-    evaluated.then(scope, give_namespace)
+    let return_namespace = v8::Function::builder(return_data).data(namespace).build(scope)?;
+    evaluated.then(scope, return_namespace)
 }
 
 /// The modules that one load adds. They reach the cache only if all of them link.
@@ -102,7 +102,8 @@ impl<'s> Graph<'_, 's> {
                 let imported = self.import(scope, &specifier, &name).map_err(|mut failure| {
                     let at = importer.source_offset_to_location(offset);
                     let (line, column) = (at.get_line_number() as usize + 1, at.get_column_number() as usize + 1);
-                    failure.place = failure.place.take().or(self.state.sources.borrow().place(&name, line, column));
+                    failure.location =
+                        failure.location.take().or(self.state.sources.borrow().locate(&name, line, column));
                     failure
                 })?;
                 self.link(scope, importer, specifier, imported);
@@ -135,7 +136,7 @@ impl<'s> Graph<'_, 's> {
         let (source, outcome) = syntax::prepare_module(&String::from_utf8_lossy(code), Path::new(url.path()));
         let code = source.code().to_owned();
         self.state.sources.borrow_mut().add(url.to_string(), source);
-        outcome.map_err(|fault| LoadError::from_fault(url.as_str(), &fault))?;
+        outcome.map_err(|error| LoadError::from_syntax_error(url.as_str(), &error))?;
         let module = compile(scope, url.as_str(), &code)?;
         self.unlinked.push((module, url.to_string()));
         let outlasts_cell = url.scheme() == HOST_SCHEME || url.path().contains("/node_modules/");

@@ -8,9 +8,9 @@ use super::state::State;
 use super::values;
 use crate::repl::Members;
 
-const MOST_NAMES: usize = 5000;
-const LONGEST_NAME: usize = 200;
-const LONGEST_CHAIN: usize = 100;
+const MAX_NAMES: usize = 5000;
+const MAX_NAME_BYTES: usize = 200;
+const MAX_PROTOTYPES: usize = 100;
 
 type Object<'s> = v8::Local<'s, v8::Object>;
 type Value<'s> = v8::Local<'s, v8::Value>;
@@ -18,7 +18,7 @@ type Value<'s> = v8::Local<'s, v8::Value>;
 /// `None` if the path leads nowhere, or only through a getter or a proxy.
 pub fn at(scope: &mut v8::PinScope, path: &[String]) -> Option<Members> {
     v8::tc_scope!(let scope, scope);
-    // Should V8 want to call a script after all, as it may to format an error's stack, it throws instead.
+    // V8 may still try to run a script, such as to format an error's stack. This makes it throw instead.
     v8::disallow_javascript_execution_scope!(let scope, scope, v8::OnFailure::ThrowOnFailure);
     let shadows = State::of(scope).hook(scope, "shadows")?.try_cast::<v8::Object>().ok()?;
     let is_shadowed = path.first().is_some_and(|name| descriptor(scope, shadows, name).is_some());
@@ -33,9 +33,9 @@ pub fn at(scope: &mut v8::PinScope, path: &[String]) -> Option<Members> {
         let class = own_value(scope, holder, "constructor").and_then(|it| it.try_cast::<v8::Function>().ok());
         let class = class.map(|class| class.get_name(scope).to_rust_string_lossy(scope));
         if depth == 0 || class.as_deref() != Some("Object") {
-            members.names.extend(own_names(scope, holder, MOST_NAMES - members.names.len()));
+            members.names.extend(own_names(scope, holder, MAX_NAMES - members.names.len()));
         }
-        members.classes.extend(class.filter(|class| class.len() <= LONGEST_NAME));
+        members.classes.extend(class.filter(|class| class.len() <= MAX_NAME_BYTES));
     }
     Some(members)
 }
@@ -44,7 +44,7 @@ pub fn at(scope: &mut v8::PinScope, path: &[String]) -> Option<Members> {
 fn chain<'s>(scope: &v8::PinScope<'s, '_>, object: Object<'s>) -> Vec<Object<'s>> {
     let unless_proxy = |object: Object<'s>| (!object.is_proxy()).then_some(object);
     let prototype = |object: &Object<'s>| unless_proxy(object.get_prototype(scope)?.try_cast().ok()?);
-    successors(unless_proxy(object), prototype).take(LONGEST_CHAIN).collect()
+    successors(unless_proxy(object), prototype).take(MAX_PROTOTYPES).collect()
 }
 
 fn descriptor<'s>(scope: &v8::PinScope<'s, '_>, holder: Object<'s>, name: &str) -> Option<Object<'s>> {
@@ -58,7 +58,7 @@ fn own_value<'s>(scope: &v8::PinScope<'s, '_>, holder: Object<'s>, name: &str) -
     descriptor(scope, found, "value").and_then(|_| values::property(scope, found, "value"))
 }
 
-/// A binding that follows a module's export is a getter, which says where it reads.
+/// An imported binding is a getter. `bindImport` labels it with its namespace and export, so it need not be called.
 fn imported<'s>(scope: &v8::PinScope<'s, '_>, binding: Object<'s>) -> Option<Value<'s>> {
     let getter = own_value(scope, binding, "get")?.try_cast().ok()?;
     let namespace = own_value(scope, getter, "namespace")?;
@@ -68,7 +68,7 @@ fn imported<'s>(scope: &v8::PinScope<'s, '_>, binding: Object<'s>) -> Option<Val
     }
 }
 
-fn own_names(scope: &v8::PinScope, holder: Object, most: usize) -> Vec<String> {
+fn own_names(scope: &v8::PinScope, holder: Object, limit: usize) -> Vec<String> {
     let which = v8::GetPropertyNamesArgs {
         mode: v8::KeyCollectionMode::OwnOnly,
         property_filter: v8::PropertyFilter::SKIP_SYMBOLS,
@@ -77,5 +77,5 @@ fn own_names(scope: &v8::PinScope, holder: Object, most: usize) -> Vec<String> {
     };
     let Some(keys) = holder.get_property_names(scope, which) else { return Vec::new() };
     let names = (0..keys.length()).filter_map(|index| values::text(scope, keys.get_index(scope, index)?));
-    names.filter(|name| name.len() <= LONGEST_NAME).take(most).collect()
+    names.filter(|name| name.len() <= MAX_NAME_BYTES).take(limit).collect()
 }

@@ -1,7 +1,6 @@
 //! The V8 isolate that runs cells. It has no authority: all it can do is send messages to its session.
 
 pub(crate) mod backlog;
-mod calls;
 mod channel;
 pub(crate) mod confinement;
 mod crypto;
@@ -10,10 +9,11 @@ mod import;
 mod launch;
 mod linker;
 mod members;
-mod natives;
+mod ops;
 pub(crate) mod process;
 pub(crate) mod protocol;
 mod report;
+mod requests;
 mod state;
 pub(crate) mod syntax;
 mod timers;
@@ -40,8 +40,9 @@ use crate::frame::{self, Frame};
 
 const STACK_SIZE: usize = 64 << 20;
 
-/// Starts the isolate on a thread of its own, and reads messages for it here, where a busy cell cannot hide them.
-/// A kernel that shares its process cannot be confined.
+/// Starts the isolate on a thread of its own, and reads its messages on this one, so that a cancellation gets through
+/// while a cell is busy.
+/// `confinement` is `None` for a kernel that runs in its host's process.
 pub(crate) fn serve(stream: &UnixStream, confinement: Option<Confinement>) -> io::Result<()> {
     let ((messages, in_order), (cancellations, urgent)) = (unbounded_channel(), unbounded_channel());
     let (answers, answer_inbox) = mpsc::channel();
@@ -49,17 +50,17 @@ pub(crate) fn serve(stream: &UnixStream, confinement: Option<Confinement>) -> io
     let channel = Channel::new(stream.try_clone()?, answer_inbox);
     let backlog = Arc::new(Backlog::default());
     let inbox = Inbox { urgent, in_order, backlog: backlog.clone() };
-    let farewell = Farewell(stream.try_clone()?, watchdog.clone());
+    let guard = ShutdownGuard(stream.try_clone()?, watchdog.clone());
     thread::Builder::new().name("isolate".into()).stack_size(STACK_SIZE).spawn(move || {
-        let farewell = farewell;
-        engine::run(channel, inbox, &farewell.1, confinement)
+        let guard = guard;
+        engine::run(channel, inbox, &guard.1, confinement)
     })?;
 
     let mut reader = BufReader::with_capacity(64 << 10, stream);
     while let Ok(Frame { header, body }) = frame::read(&mut reader) {
         let is_delivered = match header {
             ToKernel::Answer(answer) => answers.send(answer.map(|answer| (answer, body))).is_ok(),
-            ToKernel::Cancel(cell) => watchdog.demand_attention().is_ok() && cancellations.send(cell).is_ok(),
+            ToKernel::Cancel(cell) => watchdog.request_interrupt().is_ok() && cancellations.send(cell).is_ok(),
             ToKernel::Event if !backlog.admit(&body) => true,
             header => messages.send(Frame { header, body }).is_ok(),
         };
@@ -67,15 +68,15 @@ pub(crate) fn serve(stream: &UnixStream, confinement: Option<Confinement>) -> io
             break;
         }
     }
-    watchdog.demand_attention()
+    watchdog.request_interrupt()
 }
 
-/// Tells the session that the isolate has gone, even by a panic.
-struct Farewell(UnixStream, Arc<Watchdog>);
+/// Closes the channel when the isolate's thread ends, even by a panic, so that the session finds out.
+struct ShutdownGuard(UnixStream, Arc<Watchdog>);
 
-impl Drop for Farewell {
+impl Drop for ShutdownGuard {
     fn drop(&mut self) {
-        self.1.retire();
+        self.1.shut_down();
         // The session may have closed its end first.
         let _ = self.0.shutdown(Shutdown::Both);
     }

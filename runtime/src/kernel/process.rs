@@ -1,4 +1,5 @@
-//! Lets any program that links this library be a kernel or a sweeper, so that a host needs no second executable.
+//! Lets any program that links this library be a kernel, so that a host needs no second executable. It can likewise be a
+//! sweeper, which closes a session's tabs if its host is killed.
 //!
 //! The program is started again, as `tabshell kernel` say, and is taken over before its own code can run.
 
@@ -15,13 +16,14 @@ use super::confinement::Confinement;
 
 pub const ARGUMENT: &str = "kernel";
 
-/// Were it not so, each new kernel would run the host's `main`, and perhaps start another.
-static HAS_LOOKED: AtomicBool = AtomicBool::new(false);
+/// Set once this program has checked whether it was started as a kernel. A program that never checks must start no
+/// kernel: the child would run the host's `main`, and perhaps start another child.
+static HAS_READ_ARGUMENTS: AtomicBool = AtomicBool::new(false);
 
 tabshell_ops::before_main!(BEFORE_MAIN = serve_before_main);
 
 extern "C" fn serve_before_main() {
-    if let Some(work) = work_asked_for() {
+    if let Some(work) = requested_role() {
         // SAFETY: This is that constructor, and it never returns. V8 has constructors that come after it.
         unsafe { startup::run_constructors_after(&BEFORE_MAIN) };
         process::exit(work().is_err().into());
@@ -29,7 +31,7 @@ extern "C" fn serve_before_main() {
 }
 
 pub fn serve_if_asked() {
-    if let Some(work) = work_asked_for() {
+    if let Some(work) = requested_role() {
         process::exit(work().is_err().into());
     }
 }
@@ -39,17 +41,17 @@ pub fn executable() -> io::Result<PathBuf> {
     if !startup::is_in_executable(std::hint::black_box(&BEFORE_MAIN)) {
         return Err(io::Error::other("tabshell is in a shared library, so it needs KernelHost::Thread"));
     }
-    if !HAS_LOOKED.load(Ordering::Relaxed) {
+    if !HAS_READ_ARGUMENTS.load(Ordering::Relaxed) {
         return Err(io::Error::other("on this system, `main` must begin with KernelHost::serve_if_asked()"));
     }
     platform::running_executable()
 }
 
-fn work_asked_for() -> Option<fn() -> io::Result<()>> {
+fn requested_role() -> Option<fn() -> io::Result<()>> {
     let mut arguments = env::args_os();
-    // Only glibc shows them to a constructor.
+    // Only glibc gives a constructor the arguments.
     let program = arguments.next()?;
-    HAS_LOOKED.store(true, Ordering::Relaxed);
+    HAS_READ_ARGUMENTS.store(true, Ordering::Relaxed);
     let argument = arguments.next().filter(|_| Path::new(&program).ends_with(PROGRAM) && arguments.len() == 0)?;
     match argument.to_str()? {
         ARGUMENT => Some(serve_cells),

@@ -13,19 +13,19 @@ use crate::codes;
 use crate::failure::Failure;
 use crate::repl::Members;
 
-/// That of the URLs of a host's modules.
+/// The URL scheme of a host's modules.
 pub const HOST_SCHEME: &str = "host";
 
 /// Cells are numbered from 1.
 pub type CellId = u32;
 pub type RequestId = u64;
 
-/// JSON is read to 127 levels, and the messages that carry a value have some of their own.
-const DEEPEST_JSON: usize = 100;
-/// Of what `nodeRepl.setResponseMeta` adds to one result, which is also how a skill returns its value.
-pub const LARGEST_META: usize = 64 << 20;
+/// serde_json reads 127 levels, and the message around a value adds a few.
+const MAX_JSON_DEPTH: usize = 100;
+/// The limit on what `nodeRepl.setResponseMeta` adds to one result. A skill's value counts, since it returns that way.
+pub const MAX_META_BYTES: usize = 64 << 20;
 
-/// For an object that travels in a header. One that the other side could not read would end the kernel.
+/// Checks an object that will travel in a header, since a header that cannot be parsed ends the kernel.
 pub fn check_depth(name: &str, object: &Map<String, Value>) -> Result<()> {
     fn fits(value: &Value, levels: usize) -> bool {
         match value {
@@ -34,11 +34,11 @@ pub fn check_depth(name: &str, object: &Map<String, Value>) -> Result<()> {
             _ => true,
         }
     }
-    if object.values().all(|value| fits(value, DEEPEST_JSON)) { Ok(()) } else { Err(too_deep(name)) }
+    if object.values().all(|value| fits(value, MAX_JSON_DEPTH)) { Ok(()) } else { Err(too_deep(name)) }
 }
 
 pub fn too_deep(name: &str) -> Error {
-    codes::TOO_LARGE.error(format!("{name} is nested past the limit of {DEEPEST_JSON} levels"))
+    codes::TOO_LARGE.error(format!("{name} is nested past the limit of {MAX_JSON_DEPTH} levels"))
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -57,10 +57,10 @@ pub enum ToKernel {
     /// The body is the reply's JSON text.
     Reply(RequestId),
     /// The body is the error's JSON text.
-    Refusal(RequestId),
+    ErrorReply(RequestId),
     /// The body is the event's JSON text.
     Event,
-    /// To the last [`Question`]. The body is the file, if the answer is one.
+    /// Answers the last [`Question`]. The body is the file, if the answer is one.
     Answer(Result<Answer>),
 }
 
@@ -72,10 +72,10 @@ pub enum FromKernel {
         cell: Option<CellId>,
         label: String,
     },
-    /// The kernel stands still until this is answered.
+    /// The kernel blocks until this is answered.
     Ask(Question),
-    /// Likewise. The answer's body is the JSON text of the browser's list of tabs.
-    GlanceAtTabs {
+    /// Blocks too. The answer's body is the JSON text of the browser's list of tabs.
+    ListTabs {
         browser: usize,
     },
     Members(Option<Members>),
@@ -107,7 +107,7 @@ pub struct ScriptFolders {
     pub cwd: String,
     pub home_dir: Option<String>,
     pub tmp_dir: String,
-    /// For the client, which must know it without asking.
+    /// The client reads this synchronously, so it cannot be a request.
     pub browser_id: String,
 }
 
@@ -151,7 +151,7 @@ pub enum Answer {
     Client(VerifiedClient),
     /// The specifier is one of Node's, which the kernel either has or explains.
     Node(Url),
-    /// The body is all there is to say.
+    /// The frame's body is the whole answer.
     Body,
 }
 

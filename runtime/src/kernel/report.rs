@@ -8,19 +8,22 @@ use serde_json::Value;
 use tabshell_ops::Error;
 
 use super::protocol::CellId;
-use super::state::State;
-use super::syntax::{Fault, Position, Source};
+use super::state::{Owned, State, owner};
+use super::syntax::{Position, Source, SyntaxError};
 use super::values;
 use crate::codes;
 use crate::failure::{Failure, Location, MESSAGE_LIMIT};
 use crate::text::{abbreviate, elide};
 
 const CALLERS_SHOWN: usize = 3;
-const CELLS_REMEMBERED: usize = 1000;
-const CELL_BYTES_REMEMBERED: usize = 32 << 20;
+const MAX_CELLS_KEPT: usize = 1000;
+const MAX_CELL_BYTES_KEPT: usize = 32 << 20;
+/// Few are ever reported, and a loop that never yields can reject more promises than the heap holds.
+const MAX_REJECTIONS_KEPT: usize = 10_000;
 const PAGE_GLOBALS: [&str; 4] = ["document", "window", "location", "localStorage"];
 
-/// The text of each cell and module, by the name that V8 knows it by. Ours are absent, so stacks leave them out.
+/// The text of each cell and module, by the name that V8 knows it by. tabshell's own scripts are not
+/// here, so stacks leave them out.
 #[derive(Default)]
 pub struct Sources {
     by_name: HashMap<String, Source>,
@@ -36,7 +39,7 @@ impl Sources {
 
     /// Returns the cell's name.
     pub fn add_cell(&mut self, cell: CellId, source: Source) -> String {
-        while (self.cells.len() >= CELLS_REMEMBERED || self.cell_bytes > CELL_BYTES_REMEMBERED)
+        while (self.cells.len() >= MAX_CELLS_KEPT || self.cell_bytes > MAX_CELL_BYTES_KEPT)
             && let Some((oldest, size)) = self.cells.pop_front()
         {
             self.by_name.remove(&cell_name(oldest));
@@ -49,15 +52,16 @@ impl Sources {
     }
 
     /// `name:line:column` in the author's text, for a line and column of the code that ran. All count from 1.
-    pub fn place(&self, name: &str, line: usize, column: usize) -> Option<String> {
+    pub fn locate(&self, name: &str, line: usize, column: usize) -> Option<String> {
         let generated = Position { line: line.checked_sub(1)?, column: column.checked_sub(1)? };
-        Some(place(name, self.by_name.get(name)?.original_position(generated)))
+        Some(format_location(name, self.by_name.get(name)?.original_position(generated)))
     }
 
-    /// Reads a frame of a stack that `formatStack` wrote. V8 often places a missing name at the start of its statement.
-    fn location(&self, frame: &str, missing_name: Option<&str>) -> Option<Location> {
-        let place = frame.strip_suffix(')').and_then(|named| named.rsplit_once(" (")).map_or(frame, |(_, place)| place);
-        let mut parts = place.rsplitn(3, ':');
+    /// Reads a frame of a stack that `formatStack` wrote. For a missing name V8 often points at the start of the
+    /// statement, so the name is looked for on that line.
+    fn parse_frame(&self, frame: &str, missing_name: Option<&str>) -> Option<Location> {
+        let location = frame.strip_suffix(')').and_then(|named| named.rsplit_once(" (")).map_or(frame, |(_, it)| it);
+        let mut parts = location.rsplitn(3, ':');
         let (column, line): (usize, usize) = (parts.next()?.parse().ok()?, parts.next()?.parse().ok()?);
         let name = parts.next()?;
         let position = Position { line: line.checked_sub(1)?, column: column.checked_sub(1)? };
@@ -70,7 +74,7 @@ impl Sources {
     }
 }
 
-fn place(name: &str, position: Position) -> String {
+fn format_location(name: &str, position: Position) -> String {
     format!("{name}:{}:{}", position.line + 1, position.column + 1)
 }
 
@@ -81,18 +85,18 @@ fn cell_name(cell: CellId) -> String {
 /// Why code could not be loaded.
 pub struct LoadError {
     pub error: Error,
-    pub place: Option<String>,
+    pub location: Option<String>,
 }
 
 impl From<Error> for LoadError {
     fn from(error: Error) -> Self {
-        Self { error, place: None }
+        Self { error, location: None }
     }
 }
 
 impl LoadError {
-    pub fn from_fault(name: &str, fault: &Fault) -> Box<Self> {
-        Box::new(Self { error: fault.error(), place: Some(place(name, fault.position)) })
+    pub fn from_syntax_error(name: &str, cause: &SyntaxError) -> Box<Self> {
+        Box::new(Self { error: cause.error(), location: Some(format_location(name, cause.position)) })
     }
 
     /// For what V8 said while it compiled or linked.
@@ -103,8 +107,8 @@ impl LoadError {
         let name = message.get_script_resource_name(scope).and_then(|name| values::text(scope, name));
         let (line, column) = (message.get_line_number(scope), message.get_start_column().saturating_add(1));
         let state = State::of(scope);
-        let place = name.zip(line).and_then(|(name, line)| state.sources.borrow().place(&name, line, column));
-        Box::new(Self { error, place })
+        let location = name.zip(line).and_then(|(name, line)| state.sources.borrow().locate(&name, line, column));
+        Box::new(Self { error, location })
     }
 
     /// The exception that a script sees. `caller` is an error that was made where the script asked.
@@ -114,9 +118,9 @@ impl LoadError {
         caller: Option<v8::Local<'s, v8::Value>>,
     ) -> v8::Local<'s, v8::Value> {
         let undefined = v8::undefined(scope).into();
-        let place = self.place.as_ref().map_or(undefined, |place| values::string(scope, place).into());
-        let arguments = [values::json(scope, &self.error), caller.unwrap_or(undefined), place];
-        let exception = State::of(scope).call_hook(scope, "refusal", &arguments);
+        let location = self.location.as_ref().map_or(undefined, |it| values::string(scope, it).into());
+        let arguments = [values::json(scope, &self.error), caller.unwrap_or(undefined), location];
+        let exception = State::of(scope).call_hook(scope, "reviveError", &arguments);
         exception.unwrap_or_else(|| values::string(scope, &self.error.message).into())
     }
 }
@@ -147,7 +151,7 @@ pub fn failure<'s>(scope: &mut v8::PinScope<'s, '_>, thrown: v8::Local<'s, v8::V
     frames.dedup();
     let own = frames.iter().position(|frame| !frame.contains("/node_modules/")).unwrap_or(0);
     let location =
-        frames.get(own).and_then(|frame| state.sources.borrow().location(frame, missing_name(&error.message)));
+        frames.get(own).and_then(|frame| state.sources.borrow().parse_frame(frame, missing_name(&error.message)));
     let mut callers: Vec<String> = frames.iter().skip(own + 1).map(|frame| (*frame).to_owned()).collect();
     if callers.len() > CALLERS_SHOWN {
         // The outermost frame stays, since it is the cell's own line.
@@ -155,6 +159,30 @@ pub fn failure<'s>(scope: &mut v8::PinScope<'s, '_>, thrown: v8::Local<'s, v8::V
     }
     callers.iter_mut().for_each(|caller| abbreviate(caller, 300));
     Failure { error, location, callers }
+}
+
+pub fn prepare_stack_trace<'s>(
+    scope: &mut v8::PinScope<'s, '_>,
+    error: v8::Local<'s, v8::Value>,
+    sites: v8::Local<'s, v8::Array>,
+) -> v8::Local<'s, v8::Value> {
+    v8::tc_scope!(let scope, scope);
+    let stack = State::of(scope).call_hook(scope, "formatStack", &[error, sites.into()]);
+    stack.unwrap_or_else(|| v8::undefined(scope).into())
+}
+
+pub extern "C" fn track_rejection(message: v8::PromiseRejectMessage) {
+    if message.get_event() == v8::PromiseRejectEvent::PromiseRejectWithNoHandler {
+        // SAFETY: V8 makes this call on the isolate's thread, with the promise's context entered.
+        v8::callback_scope!(unsafe scope, &message);
+        let state = State::of(scope);
+        let mut rejections = state.rejections.borrow_mut();
+        if rejections.len() == 2 * MAX_REJECTIONS_KEPT {
+            rejections.retain(|earlier| !v8::Local::new(scope, &earlier.value).has_handler());
+            rejections.truncate(MAX_REJECTIONS_KEPT);
+        }
+        rejections.push(Owned { value: v8::Global::new(scope, message.get_promise()), owner: owner(scope) });
+    }
 }
 
 fn script_error(message: String) -> Error {

@@ -1,4 +1,5 @@
-//! What the kernel keeps outside JavaScript, where no cell can tamper with it and no termination can tear it.
+//! What the kernel keeps outside JavaScript, where no cell can tamper with it and no termination can leave it half
+//! updated.
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::{BTreeMap, HashSet, VecDeque};
@@ -6,12 +7,12 @@ use std::rc::Rc;
 
 use deno_core::v8;
 
-use super::calls::Calls;
 use super::channel::Channel;
 use super::import::Import;
 use super::linker::Modules;
 use super::protocol::CellId;
 use super::report::Sources;
+use super::requests::PendingRequests;
 use super::timers::Timers;
 use super::values;
 
@@ -25,10 +26,10 @@ pub struct State {
     /// How much has been given to `nodeRepl.setResponseMeta` since the last cell began.
     pub meta_bytes: Cell<usize>,
     pub cancelled: RefCell<HashSet<CellId>>,
-    pub requests: RefCell<Calls>,
+    pub requests: RefCell<PendingRequests>,
     pub timers: RefCell<Timers>,
     pub listeners: RefCell<Vec<v8::Global<v8::Function>>>,
-    /// Those of the latest cell.
+    /// What to run if the latest cell is cancelled.
     pub clean_ups: RefCell<BTreeMap<u64, v8::Global<v8::Function>>>,
     /// Promises that had no handler when they were rejected.
     pub rejections: RefCell<Vec<Owned<v8::Promise>>>,
@@ -77,6 +78,10 @@ impl State {
     pub fn next_id(&self) -> u64 {
         self.last_id.update(|id| id + 1);
         self.last_id.get()
+    }
+
+    pub fn is_running(&self, owner: Option<CellId>) -> bool {
+        owner.is_some() && owner == self.running.get()
     }
 
     pub fn is_cancelled(&self, owner: Option<CellId>) -> bool {

@@ -10,7 +10,7 @@ use tokio::time::Instant;
 use super::protocol::CellId;
 use crate::codes;
 
-const MOST_TIMERS: usize = 250_000;
+const MAX_TIMERS: usize = 250_000;
 
 #[derive(Clone)]
 pub struct Timer {
@@ -19,7 +19,7 @@ pub struct Timer {
     pub delay: Duration,
     pub repeats: bool,
     /// Whether a script waits for it before ending.
-    pub holds_script: bool,
+    pub keeps_alive: bool,
 }
 
 #[derive(Default)]
@@ -29,14 +29,15 @@ pub struct Timers {
 }
 
 impl Timers {
-    pub fn check_room(&self) -> Result<()> {
-        match self.by_id.len() {
-            ..MOST_TIMERS => Ok(()),
-            _ => Err(codes::TOO_MANY.error(format!("the limit of {MOST_TIMERS} pending timers has been reached"))),
+    pub fn add(&mut self, id: u64, timer: Timer) -> Result<()> {
+        if self.by_id.len() >= MAX_TIMERS {
+            return Err(codes::TOO_MANY.error(format!("the limit of {MAX_TIMERS} pending timers has been reached")));
         }
+        self.schedule(id, timer);
+        Ok(())
     }
 
-    pub fn set(&mut self, id: u64, timer: Timer) {
+    fn schedule(&mut self, id: u64, timer: Timer) {
         let due = Instant::now() + timer.delay;
         self.by_time.insert((due, id));
         self.by_id.insert(id, (due, timer));
@@ -48,7 +49,7 @@ impl Timers {
         Some(timer)
     }
 
-    /// Says whether the cell had any.
+    /// Clears a cell's timers, and says whether it had any.
     pub fn clear_cell(&mut self, cell: CellId) -> bool {
         let count = self.by_id.len();
         self.by_id.retain(|_, (_, timer)| timer.owner != Some(cell));
@@ -65,12 +66,12 @@ impl Timers {
         let (_, id) = *self.by_time.first()?;
         let timer = self.clear(id)?;
         if timer.repeats {
-            self.set(id, timer.clone());
+            self.schedule(id, timer.clone());
         }
         Some((id, timer))
     }
 
-    pub fn hold_script(&self) -> bool {
-        self.by_id.values().any(|(_, timer)| timer.holds_script)
+    pub fn keep_script_alive(&self) -> bool {
+        self.by_id.values().any(|(_, timer)| timer.keeps_alive)
     }
 }

@@ -33,7 +33,7 @@ pub struct Turns<'a> {
     start_failure: Option<Failure>,
     running: Option<(CellPlan, v8::Global<v8::Promise>)>,
     last_begun: Option<CellId>,
-    /// On whose behalf the last turn began, and the timer that it ran.
+    /// The cell that owned the last turn, and the timer that the turn ran.
     last_turn: (Option<CellId>, Option<u64>),
     /// Set when a turn is terminated, to that turn's owner.
     terminated: Option<Option<CellId>>,
@@ -66,8 +66,8 @@ impl<'a> Turns<'a> {
             Turn::Message(Frame { header, body }) => match header {
                 ToKernel::Run(plan) => self.run_cell(scope, plan, &body),
                 ToKernel::Reply(id) => self.answer_request(scope, id, Ok(&body)),
-                ToKernel::Refusal(id) => self.answer_request(scope, id, Err(&body)),
-                ToKernel::Members(path) => self.state.channel.tell(&FromKernel::Members(members::at(scope, &path))),
+                ToKernel::ErrorReply(id) => self.answer_request(scope, id, Err(&body)),
+                ToKernel::Members(path) => self.state.channel.notify(&FromKernel::Members(members::at(scope, &path))),
                 ToKernel::Event => self.dispatch_event(scope, &body),
                 ToKernel::Start { .. } | ToKernel::Examine(_) | ToKernel::Cancel(_) | ToKernel::Answer(_) => {}
             },
@@ -81,7 +81,7 @@ impl<'a> Turns<'a> {
         }
     }
 
-    /// Reports what nobody caught, and the end of the running cell.
+    /// Reports uncaught errors, and ends the running cell if it is done.
     pub fn settle(&mut self, scope: &mut v8::PinScope, is_engine_idle: bool) {
         self.recover(scope);
         let is_script = self.running.as_ref().is_some_and(|(plan, _)| plan.is_script);
@@ -89,13 +89,13 @@ impl<'a> Turns<'a> {
             if is_script && self.running.is_some() {
                 self.end_cell(Some(failure));
             } else {
-                self.state.channel.tell(&FromKernel::Uncaught(failure));
+                self.state.channel.notify(&FromKernel::Uncaught(failure));
             }
         }
         let Some((plan, promise)) = &self.running else { return };
         let state = &self.state;
         let is_idle = || is_engine_idle && state.requests.borrow().is_empty() && state.imports.borrow().is_empty();
-        // Once the browser has been used, one of its events may yet settle anything.
+        // Once the browser has been used, a later event of its may still settle the promise.
         let is_stuck = || is_idle() && state.timers.borrow().next_due().is_none() && !state.has_requested.get();
         let promise = v8::Local::new(scope, promise);
         let failure = match promise.state() {
@@ -103,7 +103,9 @@ impl<'a> Turns<'a> {
                 let thrown = promise.result(scope);
                 Some(report::failure(scope, thrown))
             }
-            v8::PromiseState::Fulfilled if !is_script || (is_idle() && !state.timers.borrow().hold_script()) => None,
+            v8::PromiseState::Fulfilled if !is_script || (is_idle() && !state.timers.borrow().keep_script_alive()) => {
+                None
+            }
             v8::PromiseState::Pending if is_script && !plan.has_deadline && is_stuck() => {
                 Some(codes::UNSETTLED.error("the script awaits a promise that nothing is left to settle").into())
             }
@@ -119,7 +121,7 @@ impl<'a> Turns<'a> {
         if was_terminated {
             let (owner, timer) = self.last_turn;
             self.terminated = Some(owner);
-            // An interval that never returns would otherwise take every later cell down too.
+            // An interval that never returns would otherwise make every later cell time out too.
             timer.and_then(|id| self.state.timers.borrow_mut().clear(id));
             set_owner(scope, None);
         }
@@ -134,7 +136,7 @@ impl<'a> Turns<'a> {
     fn run_cell(&mut self, scope: &mut v8::PinScope, plan: CellPlan, code: &[u8]) {
         let cell = plan.id;
         if let Some(failure) = self.start_failure.clone() {
-            return self.state.channel.tell(&FromKernel::Ended { cell, failure: Some(failure) });
+            return self.state.channel.notify(&FromKernel::Ended { cell, failure: Some(failure) });
         }
         if self.state.is_cancelled(Some(cell)) {
             return;
@@ -150,14 +152,14 @@ impl<'a> Turns<'a> {
             Ok(Some(promise)) => self.running = Some((plan, promise)),
             // It was terminated, and its cancellation comes next.
             Ok(None) => {}
-            Err(failure) => self.state.channel.tell(&FromKernel::Ended { cell, failure: Some(*failure) }),
+            Err(failure) => self.state.channel.notify(&FromKernel::Ended { cell, failure: Some(*failure) }),
         }
     }
 
     fn end_cell(&mut self, failure: Option<Failure>) {
         if let Some((plan, _)) = self.running.take() {
             self.state.running.set(None);
-            self.state.channel.tell(&FromKernel::Ended { cell: plan.id, failure });
+            self.state.channel.notify(&FromKernel::Ended { cell: plan.id, failure });
         }
     }
 
@@ -187,10 +189,10 @@ impl<'a> Turns<'a> {
         }
         self.recover(scope);
         scope.perform_microtask_checkpoint();
-        self.watchdog.attend();
+        self.watchdog.acknowledge();
         self.recover(scope);
         self.terminated = None;
-        state.channel.tell(&FromKernel::Stopped { cell, activity });
+        state.channel.notify(&FromKernel::Stopped { cell, activity });
     }
 
     fn answer_request(&mut self, scope: &mut v8::PinScope, id: RequestId, answer: Result<&[u8], &[u8]>) {
@@ -234,7 +236,7 @@ impl<'a> Turns<'a> {
         };
     }
 
-    /// Calls a function that has nobody to throw to.
+    /// Calls a callback, and reports what it throws as uncaught.
     fn call(&self, scope: &mut v8::PinScope, function: &v8::Global<v8::Function>, arguments: &[v8::Local<v8::Value>]) {
         v8::tc_scope!(let scope, scope);
         v8::Local::new(scope, function).call(scope, v8::undefined(scope).into(), arguments);

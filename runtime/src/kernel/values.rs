@@ -1,6 +1,6 @@
 //! Conversions to and from V8's values. None of them runs a cell's code.
 
-use deno_core::v8;
+use deno_core::{serde_v8, v8};
 use serde::Serialize;
 
 /// Frames are smaller than V8's longest string, so the fallback is never seen.
@@ -12,21 +12,18 @@ pub fn utf8<'s>(scope: &v8::PinScope<'s, '_>, bytes: &[u8]) -> v8::Local<'s, v8:
     v8::String::new_from_utf8(scope, bytes, v8::NewStringType::Normal).unwrap_or_else(|| v8::String::empty(scope))
 }
 
-/// A value's JSON text.
+/// For the kernel's own types. Objects get no prototype.
+pub fn serialize<'s>(scope: &mut v8::PinScope<'s, '_>, value: impl Serialize) -> v8::Local<'s, v8::Value> {
+    serde_v8::to_v8(scope, value).unwrap_or_else(|_| v8::undefined(scope).into())
+}
+
+/// For errors, and for data that must read as `JSON.parse` reads it: serde_v8 turns a large integer into a `BigInt`.
 pub fn json<'s>(scope: &v8::PinScope<'s, '_>, value: &impl Serialize) -> v8::Local<'s, v8::Value> {
     utf8(scope, &serde_json::to_vec(value).unwrap_or_default()).into()
 }
 
 pub fn text(scope: &v8::PinScope, value: v8::Local<v8::Value>) -> Option<String> {
     Some(value.try_cast::<v8::String>().ok()?.to_rust_string_lossy(scope))
-}
-
-pub fn number(value: v8::Local<v8::Value>) -> Option<f64> {
-    Some(value.try_cast::<v8::Number>().ok()?.value())
-}
-
-pub fn function(scope: &v8::PinScope, value: v8::Local<v8::Value>) -> Option<v8::Global<v8::Function>> {
-    Some(v8::Global::new(scope, value.try_cast::<v8::Function>().ok()?))
 }
 
 pub fn property<'s>(

@@ -1,4 +1,4 @@
-//! Stops JavaScript that keeps the isolate from reading an urgent message.
+//! Terminates JavaScript that keeps the isolate from reading a cancellation.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -7,8 +7,9 @@ use std::{io, thread};
 use deno_core::v8::IsolateHandle;
 use parking_lot::{Condvar, Mutex};
 
-/// Code that yields within this time is left to finish, so that a cancellation rarely tears a bystander's work.
-const PATIENCE: Duration = Duration::from_millis(100);
+/// Code that yields within this time is left to finish, so that a cancellation rarely terminates another cell's
+/// callback.
+const TERMINATION_DELAY: Duration = Duration::from_millis(100);
 
 #[derive(Default)]
 pub struct Watchdog {
@@ -19,27 +20,27 @@ pub struct Watchdog {
 #[derive(Default)]
 struct State {
     isolate: Option<IsolateHandle>,
-    demands: usize,
+    pending_interrupts: usize,
     has_terminated: bool,
-    is_retired: bool,
+    is_shut_down: bool,
 }
 
 impl Watchdog {
-    /// Nothing is terminated before this, so that the client always loads whole.
-    pub fn guard(&self, isolate: IsolateHandle) {
+    /// Nothing is terminated before this call, so the client always finishes loading.
+    pub fn attach(&self, isolate: IsolateHandle) {
         self.state.lock().isolate = Some(isolate);
     }
 
-    /// Terminates whatever runs, again and again, until [`Self::attend`] is called.
-    pub fn demand_attention(self: &Arc<Self>) -> io::Result<()> {
-        self.state.lock().demands += 1;
+    /// Terminates whatever runs, at each `TERMINATION_DELAY`, until [`Self::acknowledge`] is called.
+    pub fn request_interrupt(self: &Arc<Self>) -> io::Result<()> {
+        self.state.lock().pending_interrupts += 1;
         let watchdog = self.clone();
-        thread::Builder::new().name("watchdog".into()).spawn(move || watchdog.insist()).map(drop)
+        thread::Builder::new().name("watchdog".into()).spawn(move || watchdog.terminate_until_acknowledged()).map(drop)
     }
 
-    pub fn attend(&self) {
+    pub fn acknowledge(&self) {
         let mut state = self.state.lock();
-        state.demands = state.demands.saturating_sub(1);
+        state.pending_interrupts = state.pending_interrupts.saturating_sub(1);
         self.changed.notify_all();
     }
 
@@ -48,15 +49,17 @@ impl Watchdog {
         std::mem::take(&mut self.state.lock().has_terminated)
     }
 
-    pub fn retire(&self) {
-        self.state.lock().is_retired = true;
+    pub fn shut_down(&self) {
+        self.state.lock().is_shut_down = true;
         self.changed.notify_all();
     }
 
-    fn insist(&self) {
+    fn terminate_until_acknowledged(&self) {
         let mut state = self.state.lock();
-        let is_waiting = |state: &mut State| state.demands > 0 && !state.is_retired;
-        while self.changed.wait_while_for(&mut state, is_waiting, PATIENCE).timed_out() && is_waiting(&mut state) {
+        let is_waiting = |state: &mut State| state.pending_interrupts > 0 && !state.is_shut_down;
+        while self.changed.wait_while_for(&mut state, is_waiting, TERMINATION_DELAY).timed_out()
+            && is_waiting(&mut state)
+        {
             state.has_terminated = state.isolate.as_ref().is_some_and(IsolateHandle::terminate_execution);
         }
     }

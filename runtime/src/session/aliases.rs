@@ -21,14 +21,14 @@ struct File {
 impl Aliases {
     /// The policy has read the same file already, and has refused one that is there but unreadable.
     pub fn load(file: &Path) -> Result<Self> {
-        let mistake = |reason: String| codes::ALIASES.error(format!("{}: in [imports], {reason}", file.display()));
+        let invalid = |reason: String| codes::ALIASES.error(format!("{}: in [imports], {reason}", file.display()));
         let text = tabshell_ops::text_file::read(file).unwrap_or_default();
-        let File { imports } = toml::from_str(&text).map_err(|cause| mistake(cause.message().into()))?;
+        let File { imports } = toml::from_str(&text).map_err(|cause| invalid(cause.message().into()))?;
         let home = std::env::home_dir().map(|home| Pattern::escape(&home.to_string_lossy()));
         let parse = |(key, target): (String, String)| {
             let whole = key.strip_prefix("~/").zip(home.as_ref()).map(|(inner, home)| format!("{home}/{inner}"));
             let pattern = Pattern::new(whole.as_ref().unwrap_or(&key));
-            Ok((pattern.map_err(|cause| mistake(format!("{key:?} is no pattern: {}", cause.msg)))?, target))
+            Ok((pattern.map_err(|cause| invalid(format!("{key:?} is no pattern: {}", cause.msg)))?, target))
         };
         let mut aliases = imports.into_iter().map(parse).collect::<Result<Vec<_>>>()?;
         aliases.sort_by_key(|(pattern, _)| std::cmp::Reverse(pattern.as_str().len()));

@@ -12,16 +12,16 @@ use tabshell_ops::{
     SiteFlag, SkillRights, Watchable,
 };
 
-use super::host::{Additions, HostError};
+use super::host::{Additions, Caller, HostError};
 use super::{KernelHost, Lender, Session};
 use crate::codes;
 use crate::folders::Folders;
 use crate::kernel::process;
 use crate::skill::SkillApproval;
 
-const TIMEOUT: Duration = Duration::from_secs(30);
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 
-/// The settings of a session, from [`Session::builder`]. A mistake in any of them is reported by [`Self::build`].
+/// The settings of a session, from [`Session::builder`]. An error in any of them is reported by [`Self::build`].
 ///
 /// The administrator's, the user's and the project's policy files bind a session whatever is set here.
 #[derive(Debug, Clone)]
@@ -40,9 +40,9 @@ pub struct SessionBuilder {
     overwrites_files: bool,
     keeps_journal: bool,
     watchable: Option<Watchable>,
-    mistake: Option<Error>,
+    first_error: Option<Error>,
     pub(crate) lender: Option<Lender>,
-    /// Each one narrows.
+    /// The skills that the session runs within. Each restricts it further.
     pub(crate) skills: Vec<(SkillRights, FolderLimit)>,
     /// Checked at each build, since every row of a batch reads the skill's files afresh.
     pub(crate) approved_skill: Option<SkillApproval>,
@@ -68,11 +68,11 @@ impl SessionBuilder {
             overwrites_files: false,
             keeps_journal: true,
             watchable: None,
-            mistake: None,
+            first_error: None,
             lender: None,
             skills: Vec::new(),
             approved_skill: None,
-            timeout: Some(TIMEOUT),
+            timeout: Some(DEFAULT_TIMEOUT),
             kernel: KernelHost::default(),
             approver: None,
             additions: Additions::default(),
@@ -160,12 +160,12 @@ impl SessionBuilder {
         Self { overwrites_files, ..self }
     }
 
-    /// Whether the session writes a journal, as it does by default. Its events can be heard either way.
+    /// Whether the session writes a journal, as it does by default. [`Session::subscribe`] works either way.
     pub fn journal(self, keeps_journal: bool) -> Self {
         Self { keeps_journal, ..self }
     }
 
-    /// Lets `tabshell watch` and any [`LiveView`](crate::LiveView) of the user's find the session under this name, and
+    /// Lets `tabshell watch` and any `LiveView` of the user's find the session under this name, and
     /// show it, pause it and answer its questions. Sessions from clones of this builder are paused and stopped together.
     pub fn watchable(self, name: impl Into<String>) -> Self {
         Self { watchable: Some(Watchable::new(name.into())), ..self }
@@ -196,7 +196,7 @@ impl SessionBuilder {
     /// # Ok(()) }
     /// ```
     pub fn function<Input, Output, Answer>(
-        mut self,
+        self,
         name: &str,
         function: impl Fn(Input) -> Answer + Send + Sync + 'static,
     ) -> Self
@@ -205,8 +205,22 @@ impl SessionBuilder {
         Output: Serialize,
         Answer: Future<Output = Result<Output, HostError>> + Send + 'static,
     {
+        self.function_with_caller(name, move |_, input| function(input))
+    }
+
+    /// As [`Self::function`], for a function that needs to know which cell called it.
+    pub fn function_with_caller<Input, Output, Answer>(
+        mut self,
+        name: &str,
+        function: impl Fn(Caller, Input) -> Answer + Send + Sync + 'static,
+    ) -> Self
+    where
+        Input: DeserializeOwned,
+        Output: Serialize,
+        Answer: Future<Output = Result<Output, HostError>> + Send + 'static,
+    {
         let added = self.additions.add_function(name, function);
-        self.note(added)
+        self.keep_first_error(added)
     }
 
     /// Gives scripts an ES module to import by name. A name that ends in `.ts` or `.json` says that it is one of those.
@@ -214,7 +228,7 @@ impl SessionBuilder {
     /// It is evaluated once, when first imported, and has a cell's rights and no more: it never gets the bridge.
     pub fn module(mut self, name: &str, source: impl Into<String>) -> Self {
         let added = self.additions.add_module(name, source.into());
-        self.note(added)
+        self.keep_first_error(added)
     }
 
     /// Reads the policy and makes the session. Its kernel and its browser each start when a cell first needs them.
@@ -227,9 +241,9 @@ impl SessionBuilder {
         Session::start(self.settled()?)
     }
 
-    /// With nothing left that depends on the process's working folder or environment, which may change.
+    /// Makes every path absolute, since the process's working folder and environment may change later.
     pub(crate) fn settled(mut self) -> Result<Self> {
-        self.mistake.take().map_or(Ok(()), Err)?;
+        self.first_error.take().map_or(Ok(()), Err)?;
         let working_folder = self.working_folder.get_or_insert_with(|| ".".into());
         for folder in [working_folder].into_iter().chain(&mut self.readable).chain(&mut self.writable) {
             let real = folder.canonicalize().and_then(|real| real.join(".").metadata().map(|_| real));
@@ -252,7 +266,7 @@ impl SessionBuilder {
         let own = self.clone().settled()?;
         let (folders, working_folder) = (own.own_folders()?, own.working_folder.unwrap_or_default());
         let (skills, limits) = own.skills.into_iter().unzip();
-        let usual = PolicyConfig::new(&folders.config, &working_folder);
+        let defaults = PolicyConfig::new(&folders.config, &working_folder);
         let journal = own.keeps_journal.then(|| folders.journal());
         let Folders { config, state, sockets, scratch } = folders;
         let private = [&config, &state, &sockets, &scratch].into_iter().chain(&own.profile).cloned().collect();
@@ -266,7 +280,7 @@ impl SessionBuilder {
             scratch_root: scratch,
             journal,
             files: FileRules { working_folder, readable, writable, private, overwrite, limits },
-            policy: PolicyConfig { flags: own.flags, hosts_rules: own.policies, skills, ..usual },
+            policy: PolicyConfig { flags: own.flags, hosts_rules: own.policies, skills, ..defaults },
             profile: own.profile,
             sweeper: process::executable().ok().filter(|_| own.kernel == KernelHost::Process),
             lender: own.lender.map(|lender| lender.0),
@@ -274,7 +288,7 @@ impl SessionBuilder {
         })
     }
 
-    /// The same, with the folders made that a browser needs.
+    /// As [`Self::config`], and creates the folders that a browser needs.
     pub(crate) fn prepared_config(&self) -> Result<Config> {
         let mut config = self.config()?;
         Folders::make_private(&config.scratch_root)?;
@@ -288,12 +302,14 @@ impl SessionBuilder {
     fn rule_for(self, pattern: &str, rule: impl FnOnce(Pattern) -> SiteFlag) -> Self {
         match pattern.parse() {
             Ok(sites) => self.rule(rule(sites)),
-            Err(reason) => self.note(Err(codes::BAD_SETTING.error(format!("{pattern:?} is no pattern: {reason}")))),
+            Err(reason) => {
+                self.keep_first_error(Err(codes::BAD_SETTING.error(format!("{pattern:?} is no pattern: {reason}"))))
+            }
         }
     }
 
-    fn note(self, outcome: Result<()>) -> Self {
-        Self { mistake: self.mistake.or(outcome.err()), ..self }
+    fn keep_first_error(self, outcome: Result<()>) -> Self {
+        Self { first_error: self.first_error.or(outcome.err()), ..self }
     }
 }
 

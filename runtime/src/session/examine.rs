@@ -12,7 +12,7 @@ use crate::frame::Frame;
 use crate::kernel::confinement::{Confinement, Targets};
 use crate::kernel::protocol::{FromKernel, ToKernel};
 
-const TIME_LIMIT: Duration = Duration::from_secs(30);
+const TIMEOUT: Duration = Duration::from_secs(30);
 
 /// Starts a kernel's process, and has it try to reach this process and a file and a port made for the purpose.
 pub async fn examine_kernel() -> Result<Confinement> {
@@ -28,8 +28,8 @@ pub async fn examine_kernel() -> Result<Confinement> {
         fs::write(&targets.existing_file, "")?;
         let outbox = Outbox::default();
         let mut kernel = Link::start(KernelHost::Process, &outbox)?;
-        outbox.tell(&ToKernel::Examine(targets));
-        match tokio::time::timeout(TIME_LIMIT, kernel.receive()).await? {
+        outbox.notify(&ToKernel::Examine(targets));
+        match tokio::time::timeout(TIMEOUT, kernel.receive()).await? {
             Some(Frame { header: FromKernel::Examined(confinement), .. }) => Ok(confinement),
             _ => Err(io::Error::other("it ended without an answer")),
         }

@@ -8,6 +8,7 @@ use futures_util::future::BoxFuture;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
+use serde_json::{Map, Value};
 use tabshell_ops::{Error, Result, explain_without_position};
 use tokio::task::JoinError;
 use tokio_util::task::AbortOnDropHandle;
@@ -22,8 +23,28 @@ pub const OPENING: &str = r#"{"function":"#;
 /// Why a host's function failed. A script gets its message, with those of its sources, and a boxed [`Error`] whole.
 pub type HostError = Box<dyn std::error::Error + Send + Sync>;
 
-/// JSON text to JSON text.
-type Function = dyn Fn(&str) -> Result<BoxFuture<'static, Result<String>>> + Send + Sync;
+/// The cell that called a host's function. See [`function_with_caller`](crate::SessionBuilder::function_with_caller).
+#[derive(Debug, Clone)]
+pub struct Caller {
+    pub(super) cell: Option<u32>,
+    pub(super) request_meta: Option<Arc<Map<String, Value>>>,
+}
+
+impl Caller {
+    /// The cell's number, as in the session's events. A timer or a promise keeps the cell that made it, even after
+    /// that cell has ended. A listener of the browser's events has none.
+    pub fn cell(&self) -> Option<u32> {
+        self.cell
+    }
+
+    /// The cell's [`request_meta`](crate::Cell::request_meta) as the host gave it, while that cell is running.
+    pub fn request_meta(&self) -> Option<&Map<String, Value>> {
+        self.request_meta.as_deref()
+    }
+}
+
+/// Takes and returns JSON text.
+type Function = dyn Fn(Caller, &str) -> Result<BoxFuture<'static, Result<String>>> + Send + Sync;
 
 #[derive(Clone, Default)]
 pub struct Additions {
@@ -41,7 +62,7 @@ impl Additions {
     pub fn add_function<Input: DeserializeOwned, Output: Serialize, Answer>(
         &mut self,
         name: &str,
-        function: impl Fn(Input) -> Answer + Send + Sync + 'static,
+        function: impl Fn(Caller, Input) -> Answer + Send + Sync + 'static,
     ) -> Result<()>
     where
         Answer: Future<Output = Result<Output, HostError>> + Send + 'static,
@@ -50,12 +71,12 @@ impl Additions {
             oxc::syntax::identifier::is_identifier_name(name) && !oxc::syntax::keyword::is_reserved_keyword(name);
         check_name("function", name, is_callable, self.functions.contains_key(name))?;
         let own_name: Arc<str> = name.into();
-        let through_json = move |input: &str| {
+        let through_json = move |caller, input: &str| {
             let name = own_name.clone();
             let input = serde_json::from_str(input).map_err(|cause| {
                 codes::HOST_ARGUMENT.error(format!("{name}: wrong argument: {}", explain_without_position(&cause)))
             })?;
-            let answer = function(input);
+            let answer = function(caller, input);
             Ok(Box::pin(async move {
                 let output = answer.await.map_err(|cause| failure(&name, cause))?;
                 serde_json::to_string(&output).map_err(|cause| failure(&name, cause.into()))
@@ -84,14 +105,14 @@ impl Additions {
         Some((Url::parse(&format!("{HOST_SCHEME}:{specifier}")).ok()?, source))
     }
 
-    /// Dropping the future drops the function's.
-    pub async fn answer(&self, request: &str) -> Result<String> {
+    /// Calls a function. Dropping the future cancels the call.
+    pub async fn answer(&self, request: &str, caller: Caller) -> Result<String> {
         let unknown = || codes::HOST_ARGUMENT.error("the host has no such function");
         let Call { function: name, input } = serde_json::from_str(request).map_err(|_| unknown())?;
         let function = self.functions.get(&name).ok_or_else(unknown)?.clone();
         // On the session's own task, a function that blocks would hold up its cell's deadline too.
-        let task = AbortOnDropHandle::new(tokio::spawn(async move { function(input.get())?.await }));
-        task.await.unwrap_or_else(|ending| Err(panicked(&name, ending)))
+        let task = AbortOnDropHandle::new(tokio::spawn(async move { function(caller, input.get())?.await }));
+        task.await.unwrap_or_else(|cause| Err(panicked(&name, cause)))
     }
 }
 
@@ -114,15 +135,15 @@ fn failure(name: &str, cause: HostError) -> Error {
         |cause| {
             let outermost: &dyn std::error::Error = &*cause;
             let causes = std::iter::successors(Some(outermost), |cause| cause.source());
-            let words: Vec<_> = causes.map(ToString::to_string).collect();
-            codes::HOST_FUNCTION.error(format!("{name}: {}", words.join(": ")))
+            let messages: Vec<_> = causes.map(ToString::to_string).collect();
+            codes::HOST_FUNCTION.error(format!("{name}: {}", messages.join(": ")))
         },
         |own| *own,
     )
 }
 
-fn panicked(name: &str, ending: JoinError) -> Error {
-    let payload = ending.try_into_panic().unwrap_or_else(|_| Box::new("its runtime is ending"));
-    let words = payload.downcast_ref::<&str>().copied().or(payload.downcast_ref::<String>().map(String::as_str));
-    codes::HOST_PANIC.error(format!("{name} panicked: {}", words.unwrap_or("it gave no message")))
+fn panicked(name: &str, cause: JoinError) -> Error {
+    let payload = cause.try_into_panic().unwrap_or_else(|_| Box::new("its runtime is ending"));
+    let message = payload.downcast_ref::<&str>().copied().or(payload.downcast_ref::<String>().map(String::as_str));
+    codes::HOST_PANIC.error(format!("{name} panicked: {}", message.unwrap_or("it gave no message")))
 }

@@ -21,7 +21,7 @@ use crate::frame::{self, Frame, FrameDecoder};
 use crate::kernel::protocol::{Answer, FromKernel, ToKernel};
 use crate::kernel::{self, process};
 
-/// The time zone, and where the host's executable finds its libraries.
+/// The only environment variables that a kernel gets: the time zone, and where the host's executable finds its libraries.
 const INHERITED: [&str; 2] = ["TZ", "LD_LIBRARY_PATH"];
 
 /// Where a session's kernel runs.
@@ -52,7 +52,7 @@ impl KernelHost {
 pub struct Outbox(Arc<Mutex<Option<mpsc::UnboundedSender<Vec<u8>>>>>);
 
 impl Outbox {
-    /// While there is no kernel, there is nobody to tell.
+    /// Does nothing while there is no kernel.
     pub fn send(&self, message: &ToKernel, body: &[u8]) -> Result<()> {
         let bytes = frame::encode(message, body).map_err(|cause| codes::TOO_LARGE.error(cause.to_string()))?;
         if let Some(queue) = &*self.0.lock() {
@@ -65,11 +65,11 @@ impl Outbox {
     /// Answers the kernel's open question. A body that is too large becomes an error.
     pub fn answer(&self, answered: Result<(Answer, Vec<u8>)>) {
         let sent = answered.and_then(|(answer, body)| self.send(&ToKernel::Answer(Ok(answer)), &body));
-        sent.unwrap_or_else(|error| self.tell(&ToKernel::Answer(Err(error))));
+        sent.unwrap_or_else(|error| self.notify(&ToKernel::Answer(Err(error))));
     }
 
-    /// Sends a message that is small by construction.
-    pub fn tell(&self, message: &ToKernel) {
+    /// Sends a message that has no body and cannot be too large.
+    pub fn notify(&self, message: &ToKernel) {
         let _ = self.send(message, &[]);
     }
 }
@@ -122,12 +122,12 @@ impl Link {
         })
     }
 
-    /// `None` once the kernel has gone or has stopped making sense.
+    /// `None` once the kernel has gone or has sent an invalid frame.
     pub async fn receive(&mut self) -> Option<Frame<FromKernel>> {
         self.inbox.next().await?.ok()
     }
 
-    /// Ends the kernel, and says how its process went.
+    /// Ends the kernel, and returns its process's exit status.
     pub async fn end(self) -> Option<ExitStatus> {
         let mut child = self.child?;
         child.kill().await.ok()?;

@@ -3,7 +3,6 @@
 mod aliases;
 mod builder;
 mod cell;
-mod driver;
 mod evaluation;
 mod examine;
 mod host;
@@ -14,6 +13,7 @@ mod prompt;
 mod requests;
 mod running;
 mod stop;
+mod task;
 mod transcript;
 
 use std::path::{Path, PathBuf};
@@ -23,7 +23,7 @@ pub use builder::SessionBuilder;
 pub use cell::{Cell, CellResult, Image, Output};
 pub use evaluation::{EvalError, Evaluation};
 pub use examine::examine_kernel;
-pub use host::HostError;
+pub use host::{Caller, HostError};
 pub(crate) use imports::file_url;
 pub use lender::Lender;
 pub use link::KernelHost;
@@ -33,7 +33,7 @@ use tabshell_ops::{Error, Events, Journal, Notice, Result};
 use tokio::runtime::Handle;
 use tokio::sync::{mpsc, oneshot};
 
-use self::driver::{Command, Driver};
+use self::task::{Command, SessionTask};
 use self::transcript::Sink;
 use crate::codes;
 use crate::kernel::protocol::LastValue;
@@ -50,7 +50,7 @@ pub struct Session {
 }
 
 impl Session {
-    /// The usual settings: a headless browser of the session's own, scripts in a confined process with 30 seconds for
+    /// The default settings: a headless browser of the session's own, scripts in a confined process with 30 seconds for
     /// each cell, and no files but those of the working folder.
     pub fn builder() -> SessionBuilder {
         SessionBuilder::new()
@@ -59,9 +59,9 @@ impl Session {
     fn start(settings: SessionBuilder) -> Result<Self> {
         let runtime =
             Handle::try_current().map_err(|_| codes::BAD_SETTING.error("a session is built within a Tokio runtime"))?;
-        let (driver, (commands, inbox)) = (Driver::new(settings)?, mpsc::unbounded_channel());
-        let (journal, journal_file) = (Arc::downgrade(driver.journal()), driver.journal().file().map(Arc::from));
-        runtime.spawn(driver.run(inbox));
+        let (task, (commands, inbox)) = (SessionTask::new(settings)?, mpsc::unbounded_channel());
+        let (journal, journal_file) = (Arc::downgrade(task.journal()), task.journal().file().map(Arc::from));
+        runtime.spawn(task.run(inbox));
         Ok(Self { commands, journal, journal_file })
     }
 
@@ -90,10 +90,10 @@ impl Session {
         self.submit(cell.into(), Some(Box::new(sink))).await
     }
 
-    /// Hears what happens from now on, beginning with the start of the running cell and any open question.
+    /// Reports what happens from now on, beginning with the start of the running cell and any open question.
     ///
-    /// Events come about a tenth of a second late, struck of secrets as the journal's lines are. The session never
-    /// waits for a listener: one that is 16 MiB behind loses the oldest events, and hears of the gap.
+    /// Events come about a tenth of a second late, with secrets redacted as in the journal. The session never
+    /// waits for a subscriber: one that is 16 MiB behind loses the oldest events, and gets a `Gap`.
     pub fn subscribe(&self) -> Events {
         self.journal.upgrade().map(|journal| journal.subscribe()).unwrap_or_default()
     }

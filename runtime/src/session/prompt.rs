@@ -1,6 +1,6 @@
 //! What a REPL asks of a session while a person types.
 
-use super::driver::Command;
+use super::task::Command;
 use super::{CellResult, Session};
 use crate::repl::Members;
 
@@ -22,7 +22,7 @@ impl Session {
         }
     }
 
-    /// Whether the journal would now mask anything in each piece of code, such as text that has gone into a password
+    /// Whether the journal would now redact anything in each piece of code, such as text that has gone into a password
     /// field. `None` once the session has ended.
     pub async fn find_secrets(&self, codes: Vec<String>) -> Option<Vec<bool>> {
         let answer = self.journal.upgrade()?.find_secrets(codes);

@@ -9,13 +9,14 @@ use tabshell_ops::{Error, Ops, Outcome, Progress};
 use tokio::task::{AbortHandle, JoinSet};
 use tokio::time::Instant;
 
+use super::host::Caller;
 use super::link::Outbox;
 use super::{SessionBuilder, host};
 use crate::codes;
 use crate::kernel::protocol::{CellId, RequestId, ToKernel};
 use crate::skill::calls;
 
-const NAMED_IN_A_TIMEOUT: usize = 3;
+const MAX_NAMED_REQUESTS: usize = 3;
 
 #[derive(Default)]
 pub struct Requests {
@@ -33,8 +34,8 @@ struct Pending {
 /// One request, as it came from the kernel.
 pub struct Request {
     pub id: RequestId,
-    pub cell: Option<CellId>,
-    /// Only for diagnosis. It is the session that drops a request, and one that its cell did not await outlives this.
+    pub caller: Caller,
+    /// Only for error messages. The session enforces the deadline, and a request that was not awaited outlives it.
     pub cell_deadline: Option<Instant>,
     pub label: String,
     pub text: String,
@@ -43,9 +44,9 @@ pub struct Request {
 /// What a cell was waiting on when it was stopped.
 #[derive(Default)]
 pub struct Interrupted {
-    /// Each request of its own, with its obstacle.
+    /// The cell's own requests, each with what it was waiting for.
     pub own: Option<String>,
-    /// Those of earlier cells and listeners, which go on.
+    /// The requests of earlier cells and listeners, which keep running.
     pub others: Option<String>,
     pub obstacle: Option<Error>,
     pub outcome: Option<Outcome>,
@@ -53,9 +54,11 @@ pub struct Interrupted {
 
 impl Requests {
     pub fn start(&mut self, request: Request, settings: &Arc<SessionBuilder>, ops: &Arc<Ops>, outbox: &Outbox) {
-        let Request { id, cell, cell_deadline, label, text } = request;
+        let Request { id, caller, cell_deadline, label, text } = request;
+        let cell = caller.cell;
         let progress = Arc::new(Progress::new(cell_deadline));
-        let mut answer = Box::pin(answer(id, text, settings.clone(), ops.clone(), progress.clone(), outbox.clone()));
+        let mut answer =
+            Box::pin(answer(id, text, caller, settings.clone(), ops.clone(), progress.clone(), outbox.clone()));
         // The first poll is here, so that requests begin in their order whatever the scheduler does.
         if (&mut answer).now_or_never().is_none() {
             self.pending.insert(id, Pending { cell, label, progress, task: self.tasks.spawn(answer) });
@@ -78,8 +81,8 @@ impl Requests {
         let own = || own.iter().map(|(_, request)| request);
         own().for_each(|request| request.task.abort());
         Interrupted {
-            own: name(own()),
-            others: name(self.pending.values()),
+            own: describe(own()),
+            others: describe(self.pending.values()),
             obstacle: own().find_map(|request| request.progress.obstacle()),
             outcome: own()
                 .filter_map(|request| request.progress.outcome())
@@ -97,6 +100,7 @@ impl Requests {
 async fn answer(
     id: RequestId,
     text: String,
+    caller: Caller,
     settings: Arc<SessionBuilder>,
     ops: Arc<Ops>,
     progress: Arc<Progress>,
@@ -106,7 +110,7 @@ async fn answer(
         if text.starts_with(calls::OPENING) {
             Box::pin(calls::answer(&text, &settings, &ops)).await
         } else if text.starts_with(host::OPENING) {
-            settings.additions.answer(&text).await
+            settings.additions.answer(&text, caller).await
         } else {
             ops.call(&text, &progress).await
         }
@@ -115,16 +119,16 @@ async fn answer(
         Err(Error { outcome: progress.outcome(), ..codes::INTERNAL.error("the request's handler panicked") })
     });
     if let Err(error) = reply.and_then(|reply| outbox.send(&ToKernel::Reply(id), reply.as_bytes())) {
-        let refuse = |error| outbox.send(&ToKernel::Refusal(id), &serde_json::to_vec(&error).unwrap_or_default());
+        let reject = |error| outbox.send(&ToKernel::ErrorReply(id), &serde_json::to_vec(&error).unwrap_or_default());
         // The second error only says that the first was too large.
-        let _ = refuse(error).or_else(refuse);
+        let _ = reject(error).or_else(reject);
     }
     id
 }
 
-fn name<'a>(requests: impl ExactSizeIterator<Item = &'a Pending>) -> Option<String> {
-    let unnamed = requests.len().saturating_sub(NAMED_IN_A_TIMEOUT);
-    let mut names: Vec<_> = (requests.take(NAMED_IN_A_TIMEOUT))
+fn describe<'a>(requests: impl ExactSizeIterator<Item = &'a Pending>) -> Option<String> {
+    let unnamed = requests.len().saturating_sub(MAX_NAMED_REQUESTS);
+    let mut names: Vec<_> = (requests.take(MAX_NAMED_REQUESTS))
         .map(|request| match request.progress.obstacle() {
             Some(obstacle) => format!("{} ({})", request.label, obstacle.message),
             None => request.label.clone(),

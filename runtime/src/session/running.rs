@@ -1,8 +1,10 @@
 //! The cell that is running, and when it must be stopped.
 
 use std::future::pending;
+use std::sync::Arc;
 use std::time::Duration;
 
+use serde_json::{Map, Value};
 use tabshell_ops::Clock;
 use tokio::sync::oneshot;
 use tokio::time::{Instant, sleep_until};
@@ -15,10 +17,12 @@ use crate::kernel::protocol::CellId;
 pub struct Running {
     pub id: CellId,
     pub cell: Box<Cell>,
+    /// Moved out of `cell`, to be shared with each of its requests.
+    pub request_meta: Arc<Map<String, Value>>,
     pub start: Instant,
-    /// When the cell's time ends or, once it is being stopped, the kernel's grace.
+    /// When the cell times out or, once it is being stopped, when the kernel is killed.
     pub deadline: Option<Instant>,
-    /// How long people had been waited for when the deadline was set.
+    /// How long the clock had been paused for approvals when the deadline was set.
     pub waited_before: Duration,
     pub stop: Option<Stop>,
     pub users_stop: CancellationToken,

@@ -24,7 +24,7 @@ pub type Sink = Box<dyn FnMut(Output) + Send>;
 
 pub struct Transcript {
     journal: Arc<Journal>,
-    /// How many of the notices are from an unread result, which listeners have heard.
+    /// How many of the notices are from an unread result, and so have gone to subscribers already.
     carried_notices: usize,
     result: CellResult,
     sink: Option<Sink>,
@@ -104,8 +104,8 @@ impl Transcript {
     }
 
     pub fn warn(&mut self, Failure { error, location, .. }: &Failure) {
-        let place = location.as_ref().map(|at| format!(" at {}:{}:{}", at.source, at.line, at.column));
-        let text = format!("Unhandled rejection or uncaught error{}: {error}", place.unwrap_or_default());
+        let at = location.as_ref().map(|at| format!(" at {}:{}:{}", at.source, at.line, at.column));
+        let text = format!("Unhandled rejection or uncaught error{}: {error}", at.unwrap_or_default());
         self.notice(NoticeKind::Warning, &text);
     }
 
@@ -118,7 +118,7 @@ impl Transcript {
         }
     }
 
-    /// Keeps what the next cell's author must hear from a result that nobody read.
+    /// Moves the notices of a result that nobody read, and any unknown outcome, into the next result.
     pub fn carry_over(&mut self, unread: &CellResult) {
         unread.notices.iter().for_each(|notice| self.notice(notice.kind, &notice.text));
         self.carried_notices = self.result.notices.len();
@@ -154,7 +154,7 @@ impl Transcript {
         files: &Files,
     ) -> CellResult {
         let notices = self.take_notices();
-        let told = notices.len();
+        let journaled = notices.len();
         let Self { result, dropped_bytes, dropped_images, .. } = mem::replace(self, Self::new(self.journal.clone()));
         let mut result = CellResult { failure, notices, ..result };
         if let Some(failure) = &mut result.failure {
@@ -172,7 +172,7 @@ impl Transcript {
             let limit = format!("{KEPT_IMAGES} images of {} MiB in all", LARGEST_IMAGE >> 20);
             result.notices.push(cut(format!("{dropped_images} images were dropped: a result holds {limit}.")));
         }
-        result.notices[told..].iter().for_each(|notice| self.journal.notice(notice));
+        result.notices[journaled..].iter().for_each(|notice| self.journal.notice(notice));
         result
     }
 }

@@ -43,6 +43,28 @@ async fn a_function_takes_and_gives_data_and_its_errors_can_be_caught() {
 }
 
 #[tokio::test]
+async fn a_function_learns_its_cell() {
+    let (session, _root) = start(|it| {
+        it.function_with_caller(
+            "who",
+            |caller, (): ()| async move { Ok(json!([caller.cell(), caller.request_meta()])) },
+        )
+    });
+    let cell = |code: &str, user: &str| {
+        let mut cell = Cell::new(code);
+        cell.request_meta.insert("user".into(), user.into());
+        cell
+    };
+    let first = cell(
+        "const { promise, resolve } = Promise.withResolvers(), late = promise.then(() => who()); await who()",
+        "Ann",
+    );
+    assert_eq!(session.eval::<Value>(first).await.unwrap().value, json!([1, { "user": "Ann" }]));
+    let second = session.eval::<Value>(cell("resolve(); [await late, await who()]", "Bo")).await;
+    assert_eq!(second.unwrap().value, json!([[1, null], [2, { "user": "Bo" }]]));
+}
+
+#[tokio::test]
 async fn a_function_is_dropped_with_its_cell() {
     let (cell, dropped) = (Cell::new("await wait()"), CancellationToken::new());
     let tokens = (cell.cancellation.clone(), dropped.clone());

@@ -1,4 +1,4 @@
-//! Tries each thing that a kernel must not be able to do, on targets that the asker made for the purpose.
+//! Tries each thing that a kernel must not be able to do, on targets that the session made for the purpose.
 
 use std::net::{Ipv4Addr, TcpStream};
 use std::path::PathBuf;
@@ -14,7 +14,7 @@ use super::{Confinement, platform};
 pub struct Targets {
     pub existing_file: PathBuf,
     pub new_file: PathBuf,
-    /// Where the asker listens, on loopback.
+    /// Where the session listens, on loopback.
     pub port: u16,
     /// It is run with `--version`.
     pub program: PathBuf,

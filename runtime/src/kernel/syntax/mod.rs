@@ -28,19 +28,19 @@ use crate::codes;
 /// The parser recurses, at worst once for each byte. A longer text gets a thread with a stack to match.
 const STACK_PER_BYTE: usize = 16 << 10;
 const SHORT_TEXT: usize = 2 << 10;
-const LARGEST_STACK: usize = 512 << 20;
-const DEEPEST: Depth = Depth { brackets: 1000, levels: LARGEST_STACK / STACK_PER_BYTE };
+const MAX_STACK: usize = 512 << 20;
+const MAX_DEPTH: Depth = Depth { brackets: 1000, levels: MAX_STACK / STACK_PER_BYTE };
 
-/// A syntax error, at a place in the author's text.
+/// A syntax error, at a position in the author's text.
 #[derive(Debug)]
-pub struct Fault {
+pub struct SyntaxError {
     message: String,
     pub position: Position,
-    /// Whether more lines could mend it.
+    /// Whether more lines could complete the code.
     is_at_end: bool,
 }
 
-impl Fault {
+impl SyntaxError {
     pub fn error(&self) -> Error {
         codes::SYNTAX.error(&self.message)
     }
@@ -63,16 +63,16 @@ impl Fault {
 }
 
 /// Rewrites a cell, in JavaScript or TypeScript, as a function whose top-level bindings are globals, and names them.
-pub fn prepare_cell(code: &str) -> (Source, Result<Vec<String>, Fault>) {
+pub fn prepare_cell(code: &str) -> (Source, Result<Vec<String>, SyntaxError>) {
     prepare(code, |source| {
         parenthesize_object(source);
         let as_javascript = rewrite::rewrite(source);
         let (stage, names) = match as_javascript {
             Ok(rewritten) if !typescript::has_type_arguments(source.code()) => rewritten,
             _ => {
-                let stripped = typescript::strip(source, UnusedImports::Keep).map_err(|fault| match as_javascript {
-                    Err(first) if first.position >= fault.position => first,
-                    _ => fault,
+                let stripped = typescript::strip(source, UnusedImports::Keep).map_err(|error| match as_javascript {
+                    Err(first) if first.position >= error.position => first,
+                    _ => error,
                 })?;
                 source.push(stripped);
                 rewrite::rewrite(source)?
@@ -84,7 +84,7 @@ pub fn prepare_cell(code: &str) -> (Source, Result<Vec<String>, Fault>) {
 }
 
 /// Makes a JavaScript module of a file, going by its name.
-pub fn prepare_module(code: &str, path: &Path) -> (Source, Result<(), Fault>) {
+pub fn prepare_module(code: &str, path: &Path) -> (Source, Result<(), SyntaxError>) {
     match path.extension().and_then(|extension| extension.to_str()) {
         Some("ts" | "mts") => {
             prepare(code, |source| typescript::strip(source, UnusedImports::Drop).map(|stage| source.push(stage)))
@@ -98,25 +98,25 @@ pub fn prepare_module(code: &str, path: &Path) -> (Source, Result<(), Fault>) {
     }
 }
 
-/// Whether a cell stops short, so that a REPL should ask for another line.
+/// Whether a cell is unfinished, so that a REPL should ask for another line.
 pub fn is_incomplete(code: &str) -> bool {
     // This runs outside the kernel, so it parses only what cannot overflow a stack.
-    if code.len() > DEEPEST.levels {
+    if code.len() > MAX_DEPTH.levels {
         return false;
     }
     let outcome = thread::scope(|scope| {
         let parser = thread::Builder::new().stack_size(super::STACK_SIZE);
         parser.spawn_scoped(scope, || prepare_cell(code).1).ok()?.join().ok()
     });
-    outcome.is_some_and(|outcome| outcome.is_err_and(|fault| fault.is_at_end))
+    outcome.is_some_and(|outcome| outcome.is_err_and(|error| error.is_at_end))
 }
 
 /// The specifiers of a JavaScript module's static imports and re-exports.
-pub fn static_imports(code: &str) -> Result<Vec<String>, Fault> {
+pub fn static_imports(code: &str) -> Result<Vec<String>, SyntaxError> {
     let (_, specifiers) = on_large_stack(Source::new(code), |source| {
         let allocator = Allocator::default();
         let parsed = parse(&allocator, source.code(), SourceType::mjs());
-        Fault::check(source, &parsed.diagnostics)?;
+        SyntaxError::check(source, &parsed.diagnostics)?;
         Ok(parsed.module_record.requested_modules.keys().map(ToString::to_string).collect())
     });
     specifiers
@@ -124,8 +124,8 @@ pub fn static_imports(code: &str) -> Result<Vec<String>, Fault> {
 
 fn prepare<T: Send>(
     code: &str,
-    work: impl FnOnce(&mut Source) -> Result<T, Fault> + Send,
-) -> (Source, Result<T, Fault>) {
+    work: impl FnOnce(&mut Source) -> Result<T, SyntaxError> + Send,
+) -> (Source, Result<T, SyntaxError>) {
     let mut source = Source::new(code);
     if code.len() > SHORT_TEXT {
         return on_large_stack(source, work);
@@ -136,18 +136,18 @@ fn prepare<T: Send>(
 
 fn on_large_stack<T: Send>(
     mut source: Source,
-    work: impl FnOnce(&mut Source) -> Result<T, Fault> + Send,
-) -> (Source, Result<T, Fault>) {
-    if let Some(offset) = nesting::too_deep_at(source.code(), DEEPEST) {
-        let fault = Fault::at(&source, offset, format!("The code nests past the limit of {DEEPEST}"));
-        return (source, Err(fault));
+    work: impl FnOnce(&mut Source) -> Result<T, SyntaxError> + Send,
+) -> (Source, Result<T, SyntaxError>) {
+    if let Some(offset) = nesting::too_deep_at(source.code(), MAX_DEPTH) {
+        let error = SyntaxError::at(&source, offset, format!("The code nests past the limit of {MAX_DEPTH}"));
+        return (source, Err(error));
     }
-    let stack_size = source.code().len().max(SHORT_TEXT).saturating_mul(STACK_PER_BYTE).min(LARGEST_STACK);
+    let stack_size = source.code().len().max(SHORT_TEXT).saturating_mul(STACK_PER_BYTE).min(MAX_STACK);
     let outcome = thread::scope(|scope| {
         thread::Builder::new().stack_size(stack_size).spawn_scoped(scope, || work(&mut source)).ok()?.join().ok()
     });
-    let outcome =
-        outcome.unwrap_or_else(|| Err(Fault::at(&source, 0, "The parser ran out of memory or failed on this code")));
+    let outcome = outcome
+        .unwrap_or_else(|| Err(SyntaxError::at(&source, 0, "The parser ran out of memory or failed on this code")));
     (source, outcome)
 }
 
@@ -175,9 +175,9 @@ fn parenthesize_object(source: &mut Source) {
     }
 }
 
-fn export_json(source: &mut Source) -> Result<(), Fault> {
+fn export_json(source: &mut Source) -> Result<(), SyntaxError> {
     let code = source.code();
-    serde_json::from_str::<serde::de::IgnoredAny>(code).map_err(|cause| Fault {
+    serde_json::from_str::<serde::de::IgnoredAny>(code).map_err(|cause| SyntaxError {
         message: format!("Invalid JSON: {cause}"),
         position: Position { line: cause.line().saturating_sub(1), column: cause.column().saturating_sub(1) },
         is_at_end: false,

@@ -20,7 +20,7 @@ impl fmt::Display for Depth {
     }
 }
 
-/// These go on with what came before them.
+/// Keywords that continue the expression or statement before them.
 const INFIX_WORDS: [&str; 8] = ["else", "in", "instanceof", "of", "as", "satisfies", "extends", "is"];
 const PREFIX_WORDS: [&str; 15] = [
     "do", "new", "typeof", "void", "delete", "await", "yield", "return", "case", "throw", "async", "class", "keyof",
@@ -43,7 +43,7 @@ struct Bracket {
     is_in_template: bool,
 }
 
-/// What came last.
+/// The kind of the previous token.
 #[derive(Clone, Copy, PartialEq)]
 enum Last {
     Operand,

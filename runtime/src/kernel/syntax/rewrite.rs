@@ -17,20 +17,21 @@ use oxc::span::{GetSpan, SourceType, Span};
 use serde_json::Value;
 
 use super::source::{Source, Splicer, Stage};
-use super::{Fault, parse};
+use super::{SyntaxError, parse};
 
 /// The function's first parameter, which `js/kernel/cells.js` supplies.
 const CELL: &str = "$tabshell";
-/// Its second. The name is as long as `import.meta`, so putting it in moves nothing.
+/// Its second parameter. The name is as long as `import.meta`, so replacing that shifts no offset.
 const META: &str = "$importMeta";
 
 /// The new text, and the names that the cell declares or imports. They must exist before it runs.
-pub fn rewrite(source: &Source) -> Result<(Stage, Vec<String>), Fault> {
+pub fn rewrite(source: &Source) -> Result<(Stage, Vec<String>), SyntaxError> {
     let allocator = Allocator::default();
     let parsed = parse(&allocator, source.code(), SourceType::mjs());
-    Fault::check(source, &parsed.diagnostics)?;
+    SyntaxError::check(source, &parsed.diagnostics)?;
     let mut plan = Plan::default();
-    plan.read(&parsed.program).map_err(|span| Fault::at(source, span.start as usize, "A cell cannot re-export"))?;
+    plan.read(&parsed.program)
+        .map_err(|span| SyntaxError::at(source, span.start as usize, "A cell cannot re-export"))?;
 
     let mut code = source.code().to_owned();
     for span in &parsed.module_record.import_metas {
@@ -46,7 +47,7 @@ pub fn is_empty(statement: &Statement) -> bool {
 #[derive(Default)]
 struct Plan {
     names: Vec<String>,
-    /// Each function's name, the place of that, and its text. They are assigned before anything else runs.
+    /// Each function's name, the name's span, and the function's span. They are assigned before anything else runs.
     functions: Vec<(String, Span, Span)>,
     assigned: AssignedNames,
     /// The statement that takes each import's place, at the top.

@@ -1,9 +1,9 @@
-//! A text, what it was turned into, and the way back from a place in the one to a place in the other.
+//! A text with its rewritten forms, and the source maps that lead back to it.
 
 use std::ops::Range;
 
-/// How many characters of a long line are shown on each side of a place.
-const EXCERPT_REACH: usize = 70;
+/// How many characters of a long line are shown on each side of a position.
+const EXCERPT_RADIUS: usize = 70;
 
 /// A line and a UTF-16 column, both counted from 0.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -71,7 +71,7 @@ impl Source {
         self.stages.push(stage);
     }
 
-    /// Where a place in the latest form was written.
+    /// Where a position in the latest form was written.
     pub fn original_position(&self, position: Position) -> Position {
         self.stages.iter().enumerate().rev().fold(position, |position, (index, stage)| match &stage.map {
             Map::Pieces(pieces) => {
@@ -99,16 +99,16 @@ impl Source {
         Some(Position::of(&self.original, start + offset))
     }
 
-    /// The author's line around a place, and how many of its characters come before that place.
+    /// The author's line around a position, and how many of its characters come before that position.
     pub fn excerpt(&self, position: Position) -> (String, usize) {
         let (before, after) = self.original.split_at(position.offset_in(&self.original));
         let reach = |characters: &mut dyn Iterator<Item = char>| {
             let line = characters.take_while(|character| !is_line_break(*character));
             let mut near: Vec<char> = line
-                .take(EXCERPT_REACH + 1)
+                .take(EXCERPT_RADIUS + 1)
                 .map(|character| if character.is_control() { ' ' } else { character })
                 .collect();
-            near.iter_mut().skip(EXCERPT_REACH).for_each(|last| *last = '…');
+            near.iter_mut().skip(EXCERPT_RADIUS).for_each(|last| *last = '…');
             near
         };
         let before: String = reach(&mut before.chars().rev()).into_iter().rev().collect();
@@ -127,7 +127,7 @@ impl Stage {
     }
 }
 
-/// Builds a new text from pieces of an old one, in any order, and from new words.
+/// Builds a new text from pieces of an old one, in any order, and from new text.
 pub struct Splicer<'a> {
     old: &'a str,
     code: String,
@@ -145,10 +145,10 @@ impl<'a> Splicer<'a> {
         self
     }
 
-    /// Adds words whose errors belong at `offset` of the old text.
-    pub fn insert(&mut self, offset: usize, words: &str) -> &mut Self {
+    /// Adds text whose errors belong at `offset` of the old text.
+    pub fn insert(&mut self, offset: usize, text: &str) -> &mut Self {
         self.pieces.push((self.code.len(), offset..offset));
-        self.code.push_str(words);
+        self.code.push_str(text);
         self
     }
 

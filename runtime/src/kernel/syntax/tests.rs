@@ -63,9 +63,9 @@ fn damaged_code_is_rewritten_or_refused_at_a_place_inside_it() {
             characters[at] = random.choice(" {}()<>;,=:`'/\n😀".chars().collect::<Vec<_>>()).unwrap();
         }
         let code = String::from_iter(characters);
-        if let (source, Err(fault)) = prepare_cell(&code) {
-            assert!(fault.position <= Position::of(&code, code.len()), "{code}");
-            let (excerpt, caret) = source.excerpt(fault.position);
+        if let (source, Err(error)) = prepare_cell(&code) {
+            assert!(error.position <= Position::of(&code, code.len()), "{code}");
+            let (excerpt, caret) = source.excerpt(error.position);
             assert!(!excerpt.contains('\n') && caret <= 71, "{code}");
         }
     }

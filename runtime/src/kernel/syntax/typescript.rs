@@ -11,13 +11,13 @@ use oxc::span::SourceType;
 use oxc::transformer::{TransformOptions, Transformer};
 
 use super::source::{Position, Source, Stage};
-use super::{Fault, parse};
+use super::{SyntaxError, parse};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum UnusedImports {
     /// A later cell may use them.
     Keep,
-    /// They may be types.
+    /// They may be types, which the imported module does not export at run time.
     Drop,
 }
 
@@ -25,15 +25,15 @@ pub fn language() -> SourceType {
     SourceType::ts().with_module(true)
 }
 
-pub fn strip(source: &Source, unused_imports: UnusedImports) -> Result<Stage, Fault> {
+pub fn strip(source: &Source, unused_imports: UnusedImports) -> Result<Stage, SyntaxError> {
     let allocator = Allocator::default();
     let mut parsed = parse(&allocator, source.code(), language());
-    Fault::check(source, &parsed.diagnostics)?;
+    SyntaxError::check(source, &parsed.diagnostics)?;
     let scoping = SemanticBuilder::new().with_enum_eval(true).build(&parsed.program).semantic.into_scoping();
     let mut options = TransformOptions::default();
     options.typescript.only_remove_type_imports = unused_imports == UnusedImports::Keep;
     let transformer = Transformer::new(&allocator, Path::new("source.ts"), &options);
-    Fault::check(source, &transformer.build_with_scoping(scoping, &mut parsed.program).diagnostics)?;
+    SyntaxError::check(source, &transformer.build_with_scoping(scoping, &mut parsed.program).diagnostics)?;
 
     let options = CodegenOptions { source_map_path: Some(PathBuf::new()), ..CodegenOptions::default() };
     let generated = Codegen::new().with_options(options).build(&parsed.program);

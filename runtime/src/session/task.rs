@@ -12,6 +12,7 @@ use tokio::time::{Instant, timeout};
 
 use super::aliases::Aliases;
 use super::cell::{Cell, CellResult, Image, Output};
+use super::host::Caller;
 use super::imports::{Imports, file_url};
 use super::link::{Link, Outbox};
 use super::requests::{Request, Requests};
@@ -29,11 +30,11 @@ use crate::repl::Members;
 use crate::trust::{TrustStore, TrustedClient};
 
 /// How long a kernel may take to stop a cell. Only native code that V8 cannot interrupt takes so long.
-const STOP_GRACE: Duration = Duration::from_secs(5);
+const STOP_TIMEOUT: Duration = Duration::from_secs(5);
 /// How long printing a tab may wait for its title.
-const GLANCE_LIMIT: Duration = Duration::from_secs(1);
-const MOST_WAITING: usize = 1000;
-const END_TURN_LIMIT: Duration = Duration::from_secs(30);
+const LIST_TABS_TIMEOUT: Duration = Duration::from_secs(1);
+const MAX_WAITING: usize = 1000;
+const END_TURN_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub enum Command {
     Run(Box<Cell>, Option<Sink>, oneshot::Sender<CellResult>),
@@ -46,7 +47,7 @@ pub enum Command {
     Close(oneshot::Sender<Vec<Notice>>),
 }
 
-pub struct Driver {
+pub struct SessionTask {
     ops: Arc<Ops>,
     settings: Arc<SessionBuilder>,
     kernel: Option<Link>,
@@ -57,18 +58,18 @@ pub struct Driver {
     running: Option<Running>,
     last_cell: CellId,
     cancelled: HashSet<CellId>,
-    /// Who waits for members, in the order in which the kernel will answer.
-    inquirers: VecDeque<oneshot::Sender<Option<Members>>>,
+    /// The callers of `Session::members`, in the order in which the kernel will answer.
+    member_replies: VecDeque<oneshot::Sender<Option<Members>>>,
     between_cells: Option<oneshot::Sender<CellResult>>,
 }
 
-impl Driver {
+impl SessionTask {
     pub fn new(settings: SessionBuilder) -> Result<Self> {
         let config = settings.prepared_config()?;
         let user_file = config.policy.user_file();
         let outbox = Outbox::default();
         let events = outbox.clone();
-        // An event past the size limit has no caller to refuse.
+        // An event past the size limit is dropped, since there is no caller to give the error to.
         let ops = Ops::new(config, move |event| drop(events.send(&ToKernel::Event, event.as_bytes())))?;
         let trust = TrustStore::new(&settings.own_folders()?);
         Ok(Self {
@@ -82,7 +83,7 @@ impl Driver {
             running: None,
             last_cell: 0,
             cancelled: HashSet::new(),
-            inquirers: VecDeque::new(),
+            member_replies: VecDeque::new(),
             between_cells: None,
         })
     }
@@ -93,7 +94,7 @@ impl Driver {
 
     pub async fn run(mut self, mut commands: mpsc::UnboundedReceiver<Command>) {
         let mut waiting = VecDeque::new();
-        let closer = loop {
+        let close_reply = loop {
             while self.running.is_none()
                 && let Some(command) = waiting.pop_front()
             {
@@ -101,13 +102,13 @@ impl Driver {
             }
             self.report_between_cells();
             tokio::select! {
-                // The clock comes first, so that a flood from the kernel cannot hold it back.
+                // The deadline comes first, so that a flood of messages from the kernel cannot delay it.
                 biased;
                 reason = interruption(self.running.as_mut(), self.ops.clock()) => self.interrupt(reason).await,
                 command = commands.recv() => match command {
                     Some(Command::Close(reply)) => break Some(reply),
-                    Some(Command::Run(_, _, reply)) if waiting.len() >= MOST_WAITING => {
-                        let message = format!("the limit of {MOST_WAITING} cells that wait their turn has been reached");
+                    Some(Command::Run(_, _, reply)) if waiting.len() >= MAX_WAITING => {
+                        let message = format!("the limit of {MAX_WAITING} cells that wait their turn has been reached");
                         drop(reply.send(codes::TOO_MANY.error(message).into()));
                     }
                     Some(command) => waiting.push_back(command),
@@ -115,14 +116,14 @@ impl Driver {
                 },
                 () = self.requests.reap() => {}
                 message = receive(self.kernel.as_mut()) => match message {
-                    Some(message) => self.hear(message).await,
-                    None => self.lose_kernel("the kernel died, most likely because it ran out of memory").await,
+                    Some(message) => self.handle_message(message).await,
+                    None => self.handle_kernel_loss("the kernel died, most likely because it ran out of memory").await,
                 },
             }
         };
         drop((commands, waiting));
         let notices = self.close().await;
-        closer.map(|reply| reply.send(notices));
+        close_reply.map(|reply| reply.send(notices));
     }
 
     /// A reply that cannot be sent means only that its caller has stopped waiting.
@@ -138,14 +139,14 @@ impl Driver {
                 let _ = reply.send(self.imports.add_module_folder(&folder, self.ops.files()));
             }
             Command::EndTurn(reply) => {
-                let progress = Progress::new(Some(Instant::now() + END_TURN_LIMIT));
-                let ended = timeout(END_TURN_LIMIT, self.ops.call(r#"{"request":"endTurn"}"#, &progress)).await;
+                let progress = Progress::new(Some(Instant::now() + END_TURN_TIMEOUT));
+                let ended = timeout(END_TURN_TIMEOUT, self.ops.call(r#"{"request":"endTurn"}"#, &progress)).await;
                 let ended = ended.unwrap_or_else(|_| Err(codes::TURN_TIMEOUT.error("the tabs did not close in time")));
                 let _ = reply.send(ended.map(|_| self.take_notices()));
             }
             Command::Members(path, reply) => {
                 if self.start_kernel().and_then(|()| self.outbox.send(&ToKernel::Members(path), &[])).is_ok() {
-                    self.inquirers.push_back(reply);
+                    self.member_replies.push_back(reply);
                 }
             }
             Command::BetweenCells(reply) => self.between_cells = Some(reply),
@@ -170,7 +171,9 @@ impl Driver {
         let sent = self.send_cell(&cell);
         self.ops.journal().begin_cell(self.last_cell, &cell.record());
         let (id, users_stop) = (self.last_cell, self.ops.next_stop());
-        self.running = Some(Running { id, cell, start, deadline, waited_before, stop: None, users_stop, reply });
+        let request_meta = Arc::new(std::mem::take(&mut cell.request_meta));
+        self.running =
+            Some(Running { id, cell, request_meta, start, deadline, waited_before, stop: None, users_stop, reply });
         if let Err(error) = sent {
             self.finish(Some(error.into()));
         }
@@ -218,15 +221,17 @@ impl Driver {
         self.outbox.send(&ToKernel::Run(plan), cell.code.as_bytes())
     }
 
-    async fn hear(&mut self, Frame { header, body }: Frame<FromKernel>) {
+    async fn handle_message(&mut self, Frame { header, body }: Frame<FromKernel>) {
         let text = |body| String::from_utf8(body).unwrap_or_default();
         let running = self.running.as_mut();
         match header {
-            // It was sent before the kernel heard of the cancellation.
+            // It was sent before the cancellation reached the kernel.
             FromKernel::Request { cell: Some(cell), .. } if self.cancelled.contains(&cell) => {}
             FromKernel::Request { id, cell, label } => {
-                let cell_deadline = running.filter(|running| Some(running.id) == cell).and_then(|own| own.deadline);
-                let request = Request { id, cell, cell_deadline, label, text: text(body) };
+                let own = running.as_deref().filter(|running| Some(running.id) == cell);
+                let caller = Caller { cell, request_meta: own.map(|own| own.request_meta.clone()) };
+                let cell_deadline = own.and_then(|own| own.deadline);
+                let request = Request { id, caller, cell_deadline, label, text: text(body) };
                 self.requests.start(request, &self.settings, &self.ops, &self.outbox);
             }
             FromKernel::Ask(question) => {
@@ -246,8 +251,8 @@ impl Driver {
             }
             FromKernel::ResponseMeta(meta) => self.transcript.merge_meta(meta),
             FromKernel::Uncaught(failure) => self.transcript.warn(&failure),
-            FromKernel::GlanceAtTabs { browser } => self.glance_at_tabs(browser).await,
-            FromKernel::Members(members) => drop(self.inquirers.pop_front().map(|reply| reply.send(members))),
+            FromKernel::ListTabs { browser } => self.list_tabs(browser).await,
+            FromKernel::Members(members) => drop(self.member_replies.pop_front().map(|reply| reply.send(members))),
             FromKernel::EventsDropped => self.transcript.note_dropped_events(),
             FromKernel::Examined(_) => {}
             FromKernel::Ended { cell, failure } => {
@@ -265,9 +270,9 @@ impl Driver {
     }
 
     /// Nothing else is done meanwhile, so the answer cannot reach a later kernel.
-    async fn glance_at_tabs(&mut self, browser: usize) {
+    async fn list_tabs(&mut self, browser: usize) {
         let request = serde_json::json!({ "request": "listTabs", "browser": browser }).to_string();
-        let tabs = timeout(GLANCE_LIMIT, self.ops.call(&request, &Progress::new(None))).await;
+        let tabs = timeout(LIST_TABS_TIMEOUT, self.ops.call(&request, &Progress::new(None))).await;
         let tabs = tabs.ok().and_then(Result::ok).unwrap_or_else(|| "[]".to_owned());
         self.outbox.answer(Ok((Answer::Body, tabs.into_bytes())));
     }
@@ -282,13 +287,13 @@ impl Driver {
     async fn interrupt(&mut self, reason: Reason) {
         let Some(running) = &mut self.running else { return };
         if running.stop.is_some() {
-            return self.lose_kernel("the cell could not be stopped, so its kernel was killed").await;
+            return self.handle_kernel_loss("the cell could not be stopped, so its kernel was killed").await;
         }
         self.cancelled.insert(running.id);
         running.stop = Some(Stop { reason, interrupted: self.requests.interrupt(running.id) });
-        running.deadline = Some(Instant::now() + STOP_GRACE);
+        running.deadline = Some(Instant::now() + STOP_TIMEOUT);
         self.ops.end_cell();
-        self.outbox.tell(&ToKernel::Cancel(running.id));
+        self.outbox.notify(&ToKernel::Cancel(running.id));
     }
 
     fn finish(&mut self, failure: Option<Failure>) {
@@ -303,23 +308,23 @@ impl Driver {
         }
     }
 
-    async fn lose_kernel(&mut self, what_happened: &str) {
+    async fn handle_kernel_loss(&mut self, cause: &str) {
         let outcome = self.running.as_mut().and_then(|running| match running.stop.take() {
             Some(stop) => stop.interrupted.outcome,
             None => self.requests.interrupt(running.id).outcome,
         });
         let status = self.end_kernel().await.map(|status| format!(" ({status})")).unwrap_or_default();
         self.ops.forget_client().await;
-        let message = format!("{what_happened}{status}; all bindings are gone");
-        let is_heard = self.running.as_ref().is_some_and(|running| !running.cell.cancellation.is_cancelled());
+        let message = format!("{cause}{status}; all bindings are gone");
+        let is_reported = self.running.as_ref().is_some_and(|running| !running.cell.cancellation.is_cancelled());
         self.finish(Some(Error { outcome, ..codes::KERNEL_DIED.error(&message) }.into()));
-        if !is_heard {
+        if !is_reported {
             self.transcript.notice(NoticeKind::Restart, &format!("Before this cell, {message}. Tabs are still open."));
         }
     }
 
     async fn end_kernel(&mut self) -> Option<std::process::ExitStatus> {
-        self.inquirers.clear();
+        self.member_replies.clear();
         self.requests.clear().await;
         self.kernel.take()?.end().await
     }

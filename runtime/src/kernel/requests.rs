@@ -1,4 +1,4 @@
-//! The requests that await their replies. A loop that forgets to `await` would otherwise pile them up without end.
+//! The requests that await their replies. They are limited, since a loop that forgets to `await` makes them without end.
 
 use std::collections::HashMap;
 
@@ -9,22 +9,22 @@ use super::protocol::{CellId, RequestId};
 use super::state::Owned;
 use crate::codes;
 
-const MOST_CALLS: usize = 20_000;
-const MOST_CALL_BYTES: usize = 256 << 20;
+const MAX_REQUESTS: usize = 20_000;
+const MAX_REQUEST_BYTES: usize = 256 << 20;
 
 #[derive(Default)]
-pub struct Calls {
+pub struct PendingRequests {
     /// Each with the size of its request.
     by_id: HashMap<RequestId, (Owned<v8::PromiseResolver>, usize)>,
     bytes: usize,
 }
 
-impl Calls {
+impl PendingRequests {
     pub fn check_room(&self, size: usize) -> Result<()> {
-        if self.by_id.len() < MOST_CALLS && self.bytes + size <= MOST_CALL_BYTES {
+        if self.by_id.len() < MAX_REQUESTS && self.bytes + size <= MAX_REQUEST_BYTES {
             return Ok(());
         }
-        let limit = format!("{MOST_CALLS} calls of {} MiB in all", MOST_CALL_BYTES >> 20);
+        let limit = format!("{MAX_REQUESTS} calls of {} MiB in all", MAX_REQUEST_BYTES >> 20);
         let error = codes::TOO_MANY.error(format!("the call was not sent: the limit is {limit} under way"));
         Err(error.with_hint("Await each call, or make them in smaller groups."))
     }

@@ -1,0 +1,36 @@
+/**
+ * The ops of `runtime/src/kernel/ops`. Each acts for the cell whose continuation calls it, and sends nothing for a
+ * cancelled one. They throw an error as its JSON text, for `reviveError`. Those without a result return `null`.
+ *
+ * Never pass an op to a function that a cell could have replaced.
+ */
+declare module "ext:core/ops" {
+  type Bytes = Uint8Array<ArrayBuffer>;
+
+  /** Resolves with the reply's JSON text, or rejects with the error's. */
+  export function op_kernel_request(label: string, request: string): Promise<string>;
+  /** Blocks until it has the JSON text of the list. */
+  export function op_kernel_list_tabs(browser: number): string | null;
+  export function op_kernel_on_event(listener: (event: string) => void): void;
+  export function op_kernel_add_clean_up(cleanUp: () => void): number;
+  export function op_kernel_remove_clean_up(id: number): void;
+  /** A script does not end while a timer with `keepsAlive` is pending. */
+  export function op_kernel_set_timer(run: () => void, delay: number, repeats: boolean, keepsAlive: boolean): number;
+  export function op_kernel_clear_timer(id: number): void;
+  /** A `valueIfSilent` is dropped if the cell has printed anything. */
+  export function op_kernel_write(kind: "text" | "diagnostic" | "value" | "valueIfSilent", text: string): void;
+  /** Gives the cell's last value to the host. */
+  export function op_kernel_return_data(json: string): void;
+  export function op_kernel_emit_image(bytes: Uint8Array): void;
+  export function op_kernel_read_url(url: string): Bytes;
+  export function op_kernel_file_call(call: object, content?: Uint8Array): Bytes;
+  export function op_kernel_digest(algorithm: string, data: Uint8Array, key?: Uint8Array): Bytes;
+  export function op_kernel_random_bytes(size: number): Bytes;
+  export function op_kernel_set_response_meta(json: string): void;
+  export function op_kernel_report_uncaught(error: unknown): void;
+  /** `name:line:column` in the author's text, or `null` for one of tabshell's own scripts. */
+  export function op_kernel_locate(script: string, line: number, column: number): string | null;
+
+  /** deno_core's own. Sets the `__bootstrap` that a lazily loaded script sees. */
+  export function op_set_captured_bootstrap(bootstrap: unknown): void;
+}

@@ -1,0 +1,20 @@
+// The kernel's ops, in order. `build.rs` includes this file too, since the snapshot refers to each op by its position.
+declare_ops![
+    op_kernel_request,
+    op_kernel_list_tabs,
+    op_kernel_on_event,
+    op_kernel_add_clean_up,
+    op_kernel_remove_clean_up,
+    op_kernel_set_timer,
+    op_kernel_clear_timer,
+    op_kernel_write,
+    op_kernel_return_data,
+    op_kernel_emit_image,
+    op_kernel_read_url,
+    op_kernel_file_call,
+    op_kernel_digest,
+    op_kernel_random_bytes,
+    op_kernel_set_response_meta,
+    op_kernel_report_uncaught,
+    op_kernel_locate,
+];
