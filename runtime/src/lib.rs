@@ -10,6 +10,8 @@
 //! approvals. A [`Cell`] has a time limit and can be cancelled. [`Session::subscribe`] tells what happens.
 //!
 //! The crate's root is all that embedding needs. The modules hold the rest of what the `tabshell` command does.
+//!
+//! The default feature `cli` builds that command and `LiveView`. A host that needs neither can turn it off.
 
 #![deny(missing_docs)]
 
@@ -26,6 +28,7 @@ mod session;
 pub mod skill;
 mod text;
 pub mod trust;
+#[cfg(feature = "cli")]
 mod watch;
 
 pub use failure::{Failure, Location};
@@ -42,6 +45,7 @@ pub use tabshell_ops::{
 };
 pub use text::printable;
 pub use tokio_util::sync::CancellationToken;
+#[cfg(feature = "cli")]
 pub use watch::LiveView;
 
 /// Reading what people and other programs send, within the limits.
