@@ -111,6 +111,14 @@ for (const [name, ...cells] of [
     "const )",
   ],
   [
+    "imports in a cell that returns",
+    "import './two.js'; import first, { name as n, name } from './one.js'; let a = first, b; return [n, name, a, b]",
+    "const a = 2; const a = 3; if (a) void {}",
+    "[1].forEach(() => console.log(a, b))",
+  ],
+  ["values of branches", "if (0) 1; else[2]", "try { oops } catch { _.length }", "_ + 1"],
+  ["_ as a name of the user's", "1", "const _ = [2]", "3", "_"],
+  [
     "exports",
     "export const a = 1",
     "export const a = 2; export default a",

@@ -44,6 +44,18 @@ pub fn is_empty(statement: &Statement) -> bool {
     matches!(statement, Statement::EmptyStatement(_))
 }
 
+/// The expressions that can give a cell's value, if this is its last statement.
+pub fn last_expressions<'s, 'a>(statement: &'s Statement<'a>) -> Vec<&'s Expression<'a>> {
+    let endings = match statement {
+        Statement::ExpressionStatement(last) => return vec![&last.expression],
+        Statement::BlockStatement(block) => [block.body.last(), None],
+        Statement::IfStatement(choice) => [Some(&choice.consequent), choice.alternate.as_ref()],
+        Statement::TryStatement(it) => [it.block.body.last(), it.handler.as_ref().and_then(|it| it.body.body.last())],
+        _ => [None, None],
+    };
+    endings.into_iter().flatten().flat_map(last_expressions).collect()
+}
+
 #[derive(Default)]
 struct Plan {
     names: Vec<String>,
@@ -69,7 +81,7 @@ impl Plan {
         for (index, statement) in program.body.iter().enumerate() {
             self.read_statement(statement)?;
             if Some(index) == last {
-                self.keep_last_value(statement);
+                last_expressions(statement).into_iter().for_each(|it| self.keep_value(it.span()));
             }
         }
         if !self.functions.is_empty() {
@@ -171,20 +183,6 @@ impl Plan {
         }
         self.imports.push((import.span, statement + "}"));
         self.replace(import.span, ";");
-    }
-
-    /// Finds the expressions that can be the last to run.
-    fn keep_last_value(&mut self, statement: &Statement) {
-        let endings: Vec<Option<&Statement>> = match statement {
-            Statement::ExpressionStatement(last) => return self.keep_value(last.expression.span()),
-            Statement::BlockStatement(block) => vec![block.body.last()],
-            Statement::IfStatement(choice) => vec![Some(&choice.consequent), choice.alternate.as_ref()],
-            Statement::TryStatement(attempt) => {
-                vec![attempt.block.body.last(), attempt.handler.as_ref().and_then(|handler| handler.body.body.last())]
-            }
-            _ => return,
-        };
-        endings.into_iter().flatten().for_each(|ending| self.keep_last_value(ending));
     }
 
     fn keep_value(&mut self, expression: Span) {
