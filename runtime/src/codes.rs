@@ -9,7 +9,8 @@ pub const THROWN: Code = Code::new(Script, "thrown", "What ran before the throw 
 pub const UNSETTLED: Code = Code::new(Script, "unsettled", "Make sure that each awaited promise is settled.");
 pub const IMPORT: Code =
     Code::new(Script, "import", "Import a .js, .mjs, .ts or .json file by its path, or an installed ES module.");
-pub const ALIASES: Code = Code::new(Script, "imports-table", "Write each as \"**/scripts/client.mjs\" = \"MODULE\".");
+pub const IMPORTS_TABLE: Code =
+    Code::new(Script, "imports-table", "Write each as \"**/scripts/client.mjs\" = \"MODULE\".");
 pub const BAD_IMAGE: Code =
     Code::new(Script, "bad-image", "Pass PNG, JPEG, WebP or GIF bytes, { bytes }, or a data: or file: URL.");
 pub const TOO_MANY: Code = Code::new(Script, "too-many", "Let some of them end first.");
@@ -32,7 +33,7 @@ pub const SKILL_UNAPPROVED: Code = Code::new(
     "The user reads the skill, then agrees at a terminal or runs `tabshell skills approve FOLDER`.",
 );
 
-pub const TIMEOUT: Code = Code::new(
+pub const CELL_TIMEOUT: Code = Code::new(
     Kernel,
     "cell-timeout",
     "Bindings and tabs are kept, and the cell's pending work is cancelled. For more time, set timeout_ms or --timeout.",
@@ -64,7 +65,7 @@ pub const UNTRUSTED_ORIGIN: Code = Code::new(
 pub const LEAVES_ROOT: Code =
     Code::new(Trust, "leaves-root", "Keep each of the client's files, and not a link to it, inside its folder.");
 pub const HASH_MISMATCH: Code = Code::new(Trust, "hash-mismatch", TRUST_AGAIN);
-pub const UNPINNED: Code = Code::new(
+pub const UNPINNED_IMPORT: Code = Code::new(
     Trust,
     "unpinned-import",
     "A client may import only tabshell:bridge and its own files, by relative path.",

@@ -21,7 +21,8 @@ struct File {
 impl Aliases {
     /// The policy has read the same file already, and has refused one that is there but unreadable.
     pub fn load(file: &Path) -> Result<Self> {
-        let invalid = |reason: String| codes::ALIASES.error(format!("{}: in [imports], {reason}", file.display()));
+        let invalid =
+            |reason: String| codes::IMPORTS_TABLE.error(format!("{}: in [imports], {reason}", file.display()));
         let text = tabshell_ops::text_file::read(file).unwrap_or_default();
         let File { imports } = toml::from_str(&text).map_err(|cause| invalid(cause.message().into()))?;
         let home = std::env::home_dir().map(|home| Pattern::escape(&home.to_string_lossy()));

@@ -42,7 +42,7 @@ impl Stop {
             }
             Reason::TimedOut(limit) => {
                 let message = format!("the cell timed out after {} ms while {doing}", limit.as_millis());
-                Error { timed_out: true, ..codes::TIMEOUT.error(message) }
+                Error { timed_out: true, ..codes::CELL_TIMEOUT.error(message) }
             }
         };
         if let Some(obstacle) = obstacle {

@@ -42,7 +42,7 @@ pub(crate) fn client_import(importer: &Path, specifier: &str) -> Result<Option<P
 }
 
 pub(crate) fn unpinned(import: impl Display) -> Error {
-    refusal(codes::UNPINNED, "graph", "an import of one of the client's pinned files", import)
+    refusal(codes::UNPINNED_IMPORT, "graph", "an import of one of the client's pinned files", import)
 }
 
 /// For code that asks for the bridge without having been verified.
