@@ -56,7 +56,7 @@ export type Operation =
   /** The border box in the frame's viewport, or `null` if there is none. With `reveal`, once still and scrolled to. */
   | { op: "box"; reveal?: boolean }
   /** The `Tree` of the match. */
-  | { op: "tree" }
+  | { op: "tree"; keepsColumns: boolean }
   /** `{ value: { title, tree }, hasSuspects }`: the agent's view of the match. See `Engine.takeSuspects`. */
   | ({ op: "view" } & Walk)
   /** The same, but each role is a tag, and `level` is a list's start or a cell's span. */
@@ -202,6 +202,8 @@ export interface TreeNode {
   placeholder?: string;
   /** Set on a frame's owner, whose children are in another document. */
   frame?: NodeId;
+  /** Of a frame's owner that names a web page. */
+  loading?: "eager" | "lazy";
   children?: Tree;
 
   // The rest are in the agent's view alone.

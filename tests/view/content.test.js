@@ -99,3 +99,53 @@ for (const [name, html, read, expected] of [
     assert.match(await view.value(`tab.${read}`), expected);
   });
 }
+
+const LEDGERS = {
+  table: (hidden) => `<table><tr><th><th>Debit<th>Credit<tr><td>Salary<td ${hidden}</td><td>900</table>`,
+  grid: (hidden) => `<style>[role=row] { display: flex }</style><div role=grid>
+    <div role=row><div role=columnheader></div><div role=columnheader>Debit</div><div role=columnheader>Credit</div></div>
+    <div role=row><div role=gridcell>Salary</div><div role=gridcell ${hidden}</div><div role=gridcell>900</div></div></div>`,
+};
+for (const [kind, ledger] of Object.entries(LEDGERS)) {
+  test(`a hidden cell of a ${kind} keeps later cells under their headers, in every reading`, async () => {
+    const read = async (page) => {
+      const tab = await browser.tabs.selected();
+      const looks = [tab.snapshot(), page.domSnapshot(), tab.content.markdown(), tab.content.text()];
+      return [...(await Promise.all(looks)), await page.locator("body").ariaSnapshot()];
+    };
+    for (const cell of ["style=visibility:hidden>0", "style=visibility:collapse><b>0</b>", "aria-hidden=true>", ">"]) {
+      const [snapshot, dom, markdown, text, aria] = await view.run(view.server.html(ledger(cell)), read);
+      assert.match(snapshot, /"Salary" \| "" \| "900"/, cell);
+      assert.match(dom, /cell "Salary"\n +- (grid)?cell\n +- (grid)?cell "900"/, cell);
+      assert.equal(markdown, "|  | Debit | Credit |\n| --- | --- | --- |\n| Salary |  | 900 |", cell);
+      assert.equal(text, "\tDebit\tCredit\nSalary\t\t900", cell);
+      assert.equal(aria.match(/cell/g).length, cell === ">" ? 3 : 2, "ariaSnapshot() stays as Playwright's");
+    }
+    const [snapshot] = await view.run(view.server.html(ledger("style=display:none>0")), read);
+    assert.match(snapshot, /"Salary" \| "900"/);
+  });
+}
+
+test("a hidden cell keeps its column between links, and holds what is visible again", async () => {
+  await view.open(`<table><tr><td><a href=/a>Rent</a><td style=visibility:hidden>0<td><a href=/b>500</a>
+    <tr><td>Salary<td style=visibility:hidden>0<b style=visibility:visible>due</b><td>900</table>`);
+  assert.match(await view.snapshot(), /link "Rent".*\n.*""\n.*link "500"[^]*"Salary" \| "due" \| "900"/);
+});
+
+test("every look tells of a lazy frame that has not loaded", async () => {
+  const inner = view.server.html("<p>Inner words");
+  await view.open(`<iframe loading=lazy sandbox style="margin-top:12000px" src="${inner}"></iframe>`);
+  for (const look of [
+    "tab.snapshot()",
+    "page.domSnapshot()",
+    "tab.content.text()",
+    'tab.snapshot({ find: "not shown" })',
+  ]) {
+    assert.match(await view.value(look), /not shown: loads once it is scrolled to/, look);
+  }
+  assert.match(await view.snapshot('{ find: "Inner" }'), /frames not searched: 1/);
+  await view.output(
+    'await page.locator("iframe").scrollIntoViewIfNeeded(); await page.frameLocator("iframe").locator("p").waitFor()',
+  );
+  assert.equal(await view.value("tab.content.text()"), "Inner words");
+});

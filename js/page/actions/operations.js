@@ -79,7 +79,7 @@ function performOnNode(operation, node) {
     case "box":
       return measureBox(node, operation.reveal === true);
     case "tree":
-      return { done: withCaches(() => treeOf(elementFor(node))) };
+      return { done: withCaches(() => treeOf(elementFor(node), { keepsColumns: operation.keepsColumns })) };
     case "view":
       return { done: viewOf(elementFor(node), operation) };
     case "content":

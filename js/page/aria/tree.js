@@ -2,6 +2,7 @@
 
 import { attributeOf, memoized, normalizeSpace, tagOf, withCaches } from "../dom.js";
 import { adopt } from "../nodes.js";
+import { keepsColumn } from "./cells.js";
 import { generatedTextOf } from "./generated.js";
 import { nameOf, showsOwnText } from "./names.js";
 import { accessibleChildren } from "./relations.js";
@@ -43,6 +44,7 @@ import { TextRun } from "./text-run.js";
  *
  * @typedef {object} Lens Another way to see the same elements.
  * @property {(element: Element) => TreeNode | null} nodeFor
+ * @property {(cell: Element) => Partial<TreeNode>} placeOf All that is told of a hidden cell.
  * @property {(element: Element, previous: TreeNode | undefined) => TreeNode | undefined} standInFor
  *   A node to put in place of an element that is not to be walked. It may be the previous one, grown.
  */
@@ -71,10 +73,10 @@ const treeStatesOf = memoized((/** @type {string} */ role) => {
 
 /**
  * @param {Element} element
- * @param {Lens} [lens]
+ * @param {{ lens?: Lens, keepsColumns?: boolean }} [options] With `keepsColumns`, a hidden cell is an empty one.
  * @returns {Tree}
  */
-export function treeOf(element, lens) {
+export function treeOf(element, { lens, keepsColumns = false } = {}) {
   return withCaches(() => {
     /** @type {Branch} */
     const top = { node: { role: "" }, children: [], text: new TextRun(), depth: 0, parent: undefined };
@@ -91,10 +93,11 @@ export function treeOf(element, lens) {
       } else {
         const exposure = exposureOf(node);
         const hasId = Boolean(attributeOf(node, "id"));
-        if (exposure === "absent" || (hasId && reached.has(node))) continue;
+        const isBlank = keepsColumns && exposure !== "exposed" && keepsColumn(node);
+        if ((exposure === "absent" && !isBlank) || (hasId && reached.has(node))) continue;
         if (hasId) reached.add(node);
         const standIn = lens?.standInFor(node, visit.standIn);
-        if (!standIn) visits.push(startVisit(node, exposure, visit.branch, lens));
+        if (!standIn) visits.push((isBlank ? startBlankCell : startVisit)(node, exposure, visit.branch, lens));
         else if (standIn !== visit.standIn) addNode(visit.branch, standIn);
         visit.standIn = standIn;
       }
@@ -105,7 +108,7 @@ export function treeOf(element, lens) {
 
 /**
  * @param {Element} element
- * @param {"exposed" | "invisible"} exposure
+ * @param {ReturnType<typeof exposureOf>} exposure
  * @param {Branch} parent
  * @param {Lens | undefined} lens
  * @returns {Visit}
@@ -116,10 +119,7 @@ function startVisit(element, exposure, parent, lens) {
   const node = lens ? lens.nodeFor(element) : treeNodeFor(element);
   const value = node ? fieldValue(element) : "";
   if (node) {
-    addNode(parent, node);
-    // The parent's text has just been taken, so one run serves the whole walk.
-    visit.branch = { node, children: [], text: parent.text, depth: parent.depth + 1, parent };
-    visit.ownsBranch = true;
+    branchOff(visit, node);
   } else {
     visit.edge = element;
     parent.text.addEdge(element);
@@ -130,6 +130,25 @@ function startVisit(element, exposure, parent, lens) {
   visit.closingText = after;
   visit.withText = (lens !== undefined || visit.branch.node.role !== "textbox") && showsOwnText(element);
   return visit;
+}
+
+/** What is visible again inside it stays in its column. @type {typeof startVisit} */
+function startBlankCell(element, exposure, parent, lens) {
+  const visit = bareVisit(exposure === "absent" ? [] : accessibleChildren(element), parent);
+  branchOff(visit, { role: roleOf(element) ?? "cell", ...lens?.placeOf(element) });
+  return visit;
+}
+
+/**
+ * @param {Visit} visit
+ * @param {TreeNode} node
+ */
+function branchOff(visit, node) {
+  const parent = visit.branch;
+  addNode(parent, node);
+  // The parent's text has just been taken, so one run serves the whole walk.
+  visit.branch = { node, children: [], text: parent.text, depth: parent.depth + 1, parent };
+  visit.ownsBranch = true;
 }
 
 /** As the cents of a price would, or an exponent. @param {Element} element */
@@ -203,7 +222,7 @@ export function treeText(text) {
  */
 export function treeNodeFor(element, isNamed = true) {
   const tag = tagOf(element);
-  if (tag === "iframe" || tag === "frame") return { role: "iframe", frame: adopt(element) };
+  if (tag === "iframe" || tag === "frame") return frameNodeFor(element);
   const role = roleOf(element);
   if (!role || isPresentational(role)) return null;
   /** @type {TreeNode} */
@@ -220,6 +239,17 @@ export function treeNodeFor(element, isNamed = true) {
   const placeholder = role === "textbox" ? attributeOf(element, "placeholder") : null;
   if (placeholder !== null && placeholder !== name) node.placeholder = placeholder.toWellFormed();
   return node;
+}
+
+/**
+ * @param {Element} owner
+ * @returns {TreeNode}
+ */
+export function frameNodeFor(owner) {
+  const node = { role: "iframe", frame: adopt(owner) };
+  if (!(owner instanceof HTMLIFrameElement) || !owner.src.startsWith("http") || owner.hasAttribute("srcdoc"))
+    return node;
+  return { ...node, loading: owner.loading === "lazy" ? "lazy" : "eager" };
 }
 
 /** @param {Element} element */

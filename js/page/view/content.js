@@ -1,11 +1,11 @@
 // What a page shows, as a tree of the few tags that carry meaning: shadow trees in place, and no code or hidden parts.
 
+import { keepsColumn } from "../aria/cells.js";
 import { renderedChildren, throughClosedRoots } from "../aria/relations.js";
 import { roleOf, wordSet } from "../aria/roles.js";
 import { UNSPOKEN_TAGS, displayOf, levelOf } from "../aria/states.js";
-import { fieldValue } from "../aria/tree.js";
+import { fieldValue, frameNodeFor } from "../aria/tree.js";
 import { attributeOf, holdsFrame, styleOf, tagOf, unclobbered, withCaches } from "../dom.js";
-import { adopt } from "../nodes.js";
 import { chosenTextOf, isBlock, isWrapper } from "./nodes.js";
 import { gapBefore, ownNumberOf } from "./numbering.js";
 import { hasSuspects, suspectOfClosedRoot } from "./unseen.js";
@@ -67,7 +67,7 @@ function addText(text, into) {
  * @param {Unread[]} pending
  */
 function readElement(element, { into, depth }, pending) {
-  if (holdsFrame(element)) return void into.push({ role: "iframe", frame: adopt(element) });
+  if (holdsFrame(element)) return void into.push(frameNodeFor(element));
   const value = shownValueOf(element);
   if (value !== undefined) return addText(` ${value} `, into);
   suspectOfClosedRoot(element);
@@ -89,7 +89,9 @@ function readElement(element, { into, depth }, pending) {
 function isDrawn(element) {
   if (UNSPOKEN_TAGS.has(tagOf(element))) return false;
   const view = unclobbered(element);
-  return view.checkVisibility({ visibilityProperty: !view.firstElementChild }) || displayOf(element) === "contents";
+  const mayShowChildren = view.firstElementChild !== null && !(element instanceof HTMLSelectElement);
+  if (view.checkVisibility({ visibilityProperty: !mayShowChildren })) return true;
+  return displayOf(element) === "contents" || keepsColumn(element);
 }
 
 /** @param {Element} element */

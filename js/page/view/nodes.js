@@ -4,9 +4,8 @@ import { nameOf } from "../aria/names.js";
 import { labelsOf } from "../aria/relations.js";
 import { isPresentational, roleOf, wordSet } from "../aria/roles.js";
 import { displayOf, expandedOf, exposureOf } from "../aria/states.js";
-import { SECRET_MASK, treeNodeFor, treeText } from "../aria/tree.js";
+import { SECRET_MASK, frameNodeFor, treeNodeFor, treeText } from "../aria/tree.js";
 import { attributeOf, holdsFrame, memoized, parentOrHost, styleOf, tagOf, unclobbered } from "../dom.js";
-import { adopt } from "../nodes.js";
 import { looksLikeItem } from "./items.js";
 import { gapBefore } from "./numbering.js";
 import { listensForClicks } from "./unseen.js";
@@ -71,7 +70,7 @@ export function isBlock(element) {
 export function viewNodeFor(element) {
   if (holdsFrame(element)) {
     const name = treeText(attributeOf(element, "title") ?? attributeOf(element, "aria-label") ?? "");
-    return { role: "iframe", frame: adopt(element), name };
+    return { ...frameNodeFor(element), name };
   }
   const [role, tag] = [viewRoleOf(element), tagOf(element)];
   if (!role) return rolelessNodeFor(element);

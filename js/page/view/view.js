@@ -5,6 +5,7 @@ import { roleOf } from "../aria/roles.js";
 import { treeOf } from "../aria/tree.js";
 import { Failure, parentOrHost, withCaches } from "../dom.js";
 import { hintOf, isBlock, isControl, viewNodeFor } from "./nodes.js";
+import { gapBefore } from "./numbering.js";
 import { Reach, isOnScreen } from "./reach.js";
 import { elementWithId, idFor } from "./refs.js";
 import { hasSuspects, suspectOfClosedRoot } from "./unseen.js";
@@ -22,7 +23,7 @@ export function viewOf(root, walk) {
       const start = walk.from === null ? undefined : elementWithId(walk.from);
       if (walk.from !== null && !start) throw new Failure("stale-ref", "no longer holds the element to go on from");
       const reach = new Reach(walk, start);
-      const tree = treeOf(root, lensFor(reach, [root, start]));
+      const tree = treeOf(root, { lens: lensFor(reach, [root, start]), keepsColumns: true });
       reach.finish();
       return { value: { title: document.title.toWellFormed(), tree }, hasSuspects: hasSuspects() };
     }),
@@ -42,6 +43,7 @@ function lensFor(reach, named) {
       if (previous?.unread) return Object.assign(previous, { unread: previous.unread + 1 });
       return { role: roleOf(element) ?? "generic", id: idFor(element, isControl(element)), unread: 1 };
     },
+    placeOf: (cell) => ({ id: idFor(cell, false), gap: gapBefore(cell), onScreen: isOnScreen(cell) }),
     nodeFor(element) {
       reach.charge(element);
       suspectOfClosedRoot(element);

@@ -35,7 +35,9 @@ pub enum Operation<'a> {
     Box {
         reveal: bool,
     },
-    Tree,
+    Tree {
+        keeps_columns: bool,
+    },
     View(Walk),
     Content,
     SelectStretch(&'a Stretch),

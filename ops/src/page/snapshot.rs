@@ -12,14 +12,15 @@ use crate::codes;
 use crate::error::{Layer, Result};
 use crate::json;
 use crate::tab::document::{Document, Element, Place};
-use crate::tree::{Item, Node, render_yaml};
+use crate::tree::{Item, Loading, Node, render_yaml};
 
 impl Driver<'_> {
-    /// Of an element, or of the whole document.
+    /// Of an element, or of the whole document. Without frames it is Playwright's, which leaves hidden cells out.
     pub async fn aria_snapshot(&self, target: Option<&Target>, with_frames: bool) -> Result<String> {
+        let operation = Operation::Tree { keeps_columns: with_frames };
         let Found { document, value: mut tree } = match target {
-            Some(target) => self.find(target, Operation::Tree).await?,
-            None => self.document_tree(None).await?,
+            Some(target) => self.find(target, operation).await?,
+            None => self.document_tree(None, operation).await?,
         };
         if with_frames {
             self.join_frames(&document, &mut tree, |inner| self.framed_tree(inner)).await?;
@@ -29,10 +30,10 @@ impl Driver<'_> {
         Ok(render_yaml(&tree))
     }
 
-    async fn document_tree(&self, place: Option<Place>) -> Result<Found<Vec<Item>>> {
+    async fn document_tree(&self, place: Option<Place>, operation: Operation<'_>) -> Result<Found<Vec<Item>>> {
         let steps = json::read(r#"[{"kind":"selector","selector":":root"}]"#)?;
         let root = Target { steps, text: "the page".into(), strict: false, place };
-        let mut found: Found<Vec<Item>> = self.find(&root, Operation::Tree).await?;
+        let mut found: Found<Vec<Item>> = self.find(&root, operation).await?;
         if let [Item::Node(root)] = found.value.as_mut_slice()
             && root.role == "document"
         {
@@ -43,7 +44,8 @@ impl Driver<'_> {
 
     fn framed_tree(&self, document: Arc<Document>) -> BoxFuture<'_, Result<Vec<Item>>> {
         async move {
-            let mut tree = self.document_tree(Some(document.place())).await?.value;
+            let mut tree =
+                self.document_tree(Some(document.place()), Operation::Tree { keeps_columns: true }).await?.value;
             self.join_frames(&document, &mut tree, |inner| self.framed_tree(inner)).await?;
             Ok(tree)
         }
@@ -73,13 +75,21 @@ impl Driver<'_> {
         let outer = owner.document.session.clone();
         let content = async {
             match self.enter(owner).await? {
-                None => Ok(Some(Vec::new())),
+                None => Ok(Some((Vec::new(), true))),
                 Some(inner) if inner.session != outer && !answers_probe(&inner.session).await => Ok(None),
-                Some(inner) => read(inner).await.map(Some),
+                Some(inner) => {
+                    let frame = self.tab.state.lock().frames.get(&inner.frame).map(|frame| frame.url.clone());
+                    let is_blank = frame.is_some_and(|url| ["", "about:blank"].contains(&url.as_str()));
+                    read(inner).await.map(|children| Some((children, is_blank)))
+                }
             }
         };
         match content.await {
-            Ok(Some(children)) => node.children = children,
+            Ok(Some((_, true))) if node.loading == Some(Loading::Lazy) => {
+                node.note = Some("not shown: loads once it is scrolled to");
+            }
+            Ok(Some((_, true))) if node.loading.is_some() => node.note = Some("not shown: loading"),
+            Ok(Some((children, _))) => node.children = children,
             Err(error) if error.is(codes::TAB_CRASHED) => node.note = Some("not shown: crashed"),
             Ok(None) => node.note = Some("not shown: not responding"),
             Err(error) if error.layer == Layer::Policy && error.message.contains("chrome-extension:") => {

@@ -32,6 +32,8 @@ pub struct Node {
     pub placeholder: Option<Box<str>>,
     /// The page engine's id for a frame's owner, whose children are in another document.
     pub frame: Option<u32>,
+    /// Of a frame's owner that names a web page.
+    pub loading: Option<Loading>,
     pub children: Vec<Item>,
     /// Why a frame's content is missing.
     #[serde(skip)]
@@ -51,6 +53,13 @@ pub struct Node {
     pub value: Option<Box<str>>,
     pub hint: Option<Box<str>>,
     pub tag: String,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
+#[serde(rename_all = "lowercase")]
+pub enum Loading {
+    Eager,
+    Lazy,
 }
 
 /// Visits each node before its children.

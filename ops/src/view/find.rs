@@ -83,6 +83,13 @@ pub fn matches<'a>(mut lines: Vec<Line<'a>>, pattern: &Pattern) -> Result<Vec<Li
     Ok(narrowed(lines, wanted))
 }
 
+/// What is sought may be in a frame that could not be read.
+pub fn unsearched_frames(lines: &[Line]) -> Option<String> {
+    let count =
+        lines.iter().filter(|line| line.role() == "iframe" && line.node.is_some_and(|it| it.note.is_some())).count();
+    (count > 0).then(|| format!(r#"(frames not searched: {count}. To see why: find: "not shown")"#))
+}
+
 /// The lines are searched as one text, since a phrase may run through a link.
 fn matching_words(lines: &[Line], regex: &Regex) -> Vec<usize> {
     let mut text = String::new();

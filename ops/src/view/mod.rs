@@ -106,13 +106,17 @@ pub fn render(scene: &Scene, options: &Options, refs: &mut Refs) -> Result<Strin
         lines = diff::changes(if options.interactive { interactive(earlier, options.style) } else { earlier }, lines);
         when_empty = "(no changes)";
     }
+    let mut header = if scene.header.len() <= budget.characters / 3 { scene.header.clone() } else { String::new() };
+    let mut add_to_header = |line: &str| header.extend([if header.is_empty() { "" } else { "\n" }, line]);
     if let Some(pattern) = &options.find {
+        if let Some(warning) = find::unsearched_frames(&lines) {
+            add_to_header(&warning);
+        }
         lines = find::matches(lines, pattern)?;
         when_empty = "(no matches)";
     }
-    let mut header = if scene.header.len() <= budget.characters / 3 { scene.header.clone() } else { String::new() };
     if lines.is_empty() && options.style != Style::Dom {
-        header.extend([if header.is_empty() { "" } else { "\n" }, when_empty]);
+        add_to_header(when_empty);
     }
     let is_whole = options.budget == Some(Options::NO_BUDGET);
     let order = match scene.earlier {

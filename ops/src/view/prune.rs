@@ -187,7 +187,9 @@ fn drop_noise(parts: &mut Vec<Part>) {
     let is_noise = |index: usize| {
         let (true, [text]) = (parts[index].is_text(), parts[index].line.texts.as_slice()) else { return false };
         let is_tick = parts[index].is_cell && text.contains('•');
-        let is_punctuation = !is_tick && parts.len() > 1 && text.chars().all(|it| " |,.;:()[]»«›·•/".contains(it));
+        let keeps_column = parts[index].is_cell && text.is_empty() && index + 1 < parts.len();
+        let is_punctuation =
+            !is_tick && !keeps_column && parts.len() > 1 && text.chars().all(|it| " |,.;:()[]»«›·•/".contains(it));
         let names = |other: Option<&Part>| {
             other.is_some_and(|other| other.line.is_control && other.line.role() != "link" && other.line.name == *text)
         };

@@ -26,7 +26,7 @@ impl Writer {
     fn nested(&self, items: &[Item]) -> String {
         let mut inner = Self { is_marked: self.is_marked, text: String::new() };
         inner.add_items(items);
-        inner.text.trim().to_owned()
+        super::trimmed(&inner.text).to_owned()
     }
 
     fn on_one_line(&self, items: &[Item]) -> String {

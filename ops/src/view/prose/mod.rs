@@ -43,7 +43,7 @@ impl Format {
     pub fn write(self, tree: &[Item]) -> String {
         let mut text = if self == Self::Html { html::write(tree) } else { lines::write(tree, self == Self::Markdown) };
         text.retain(|character| !is_unprintable(character) || "\n\t".contains(character));
-        text.trim().to_owned()
+        trimmed(&text).to_owned()
     }
 }
 
@@ -70,6 +70,11 @@ impl Excerpt {
         }
         Ok(shown.to_owned() + &notice(total - length(rest) + length(shown)))
     }
+}
+
+/// A tab at the start stands for an empty first cell.
+fn trimmed(text: &str) -> &str {
+    text.trim_end().trim_start_matches(|character: char| character.is_whitespace() && character != '\t')
 }
 
 /// The end of the most whole characters that make up no more than so many UTF-16 units.
