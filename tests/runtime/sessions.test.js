@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
-import { constants } from "node:fs";
+import { once } from "node:events";
+import { constants, watch } from "node:fs";
 import { copyFile, mkdir, readFile, rename, rm, stat, symlink, utimes } from "node:fs/promises";
+import { text } from "node:stream/consumers";
 import { test } from "node:test";
 import { binary, createWorkspace } from "../support/tabshell.js";
 import { exitOf, kernelOf } from "./support.js";
@@ -63,6 +65,106 @@ test("a session ends when it is idle, or when its socket is deleted", async (t) 
   assert.equal(await evaluate(slow, ["--idle-timeout", "0.1"]), "a busy one stays");
   await exitOf(pid, ...(await list()).map((session) => session.pid));
   assert.equal(await evaluate("typeof kept"), "undefined");
+});
+
+test("a session that has ended comes back only with its restrictions, until it is closed", async (t) => {
+  const { workspace, evaluate, list } = await setUp(t);
+  await mkdir(`${workspace.root}/project`);
+  await workspace.write({ "../project/tabshell.toml": "" });
+  for (const [flags, options, lacking] of [
+    [["--deny-site", "*", "--allow-site", "a.test"], {}, /--allow-site a\.test, --deny-site \*/],
+    [["--profile", "bank"], {}, /--profile bank/],
+    [[], { cwd: `${workspace.root}/project` }, /the rules in .*tabshell\.toml/],
+  ]) {
+    const start = (...more) => evaluate("1", ["--session", "a", ...flags, ...more], options);
+    const checkRefused = async () => {
+      const { status, stderr } = await workspace.run(["eval", "--session", "a", "1"]);
+      assert.equal(status, 2);
+      assert.match(stderr, new RegExp(`has ended.*${lacking.source}[^]*tabshell sessions close a`));
+    };
+    await start("--idle-timeout", "0.1");
+    await exitOf(...(await list()).map((session) => session.pid));
+    await checkRefused();
+    await start();
+    const [{ pid }] = await list();
+    process.kill(pid, "SIGKILL");
+    await exitOf(pid);
+    await checkRefused();
+    await checkRefused();
+    assert.equal((await workspace.run(["sessions", "close", "a"])).stdout, "Closed a\n");
+    assert.equal(await evaluate("2", ["--session", "a"]), "2");
+    await workspace.run(["sessions", "close", "a"]);
+  }
+});
+
+test("agents do not share a folder's session, unless they name it", async (t) => {
+  const { workspace, evaluate, list } = await setUp(t);
+  const [ann, bob] = [{ env: { CODEX_THREAD_ID: "ann" } }, { env: { CODEX_THREAD_ID: "bob" } }];
+  await evaluate("const owner = 'ann'", [], ann);
+  for (const other of [bob, { env: { CLAUDE_CODE_SESSION_ID: "ann" } }, {}]) {
+    const { status, stderr } = await workspace.run(["eval", "owner = 'other'"], other);
+    assert.equal(status, 2);
+    assert.match(stderr, /another caller's[^]*--session NAME/);
+  }
+  assert.equal(await evaluate("owner", [], ann), "ann");
+  assert.equal(await evaluate("owner", ["--session", (await list())[0].name], bob), "ann");
+
+  const named = { env: { ...bob.env, TABSHELL_SESSION: "bobs" } };
+  await evaluate("const owner = 'bob'", [], named);
+  assert.equal(await evaluate("owner", ["--session", "bobs"]), "bob");
+  assert.equal(await evaluate("typeof owner", ["--session", "third"], named), "undefined");
+  assert.match((await workspace.run(["eval", "1"], { env: { TABSHELL_SESSION: "../x" } })).stderr, /TABSHELL_SESSION/);
+});
+
+test("a terminal has its folder's session for as long as it is open", async (t) => {
+  const { workspace } = await setUp(t);
+  const hostIds = Object.keys(process.env).filter((name) => /(SESSION|THREAD|CONVERSATION)_ID$/.test(name));
+  const env = { ...Object.fromEntries(hostIds.map((name) => [name, ""])), SHELL: "/bin/sh", BINARY: binary };
+  const inTerminal = (line) => [["-qefc", line, "/dev/null"], { command: "script", env }];
+  const first = workspace.spawn(...inTerminal(`"$BINARY" eval 'const n = 41'; "$BINARY" eval n; read line`));
+  for (let output = ""; !output.includes("41");) output += await once(first.stdout, "data");
+  const second = async () => text(workspace.spawn(...inTerminal(`"$BINARY" eval 'n + 1'`)).stdout);
+  assert.match(await second(), /another caller's: the terminal/);
+  first.stdin.write("\n");
+  await once(first, "exit");
+  assert.match(await second(), /42/);
+});
+
+test("a session ends with its folder, and the next one works in the folder that is there now", async (t) => {
+  const { workspace, evaluate } = await setUp(t);
+  const read = "(await import('node:fs')).readFileSync('data.txt', 'utf8')";
+  await evaluate("1");
+  for (const [content, takeAway] of [
+    ["renamed", () => rename(workspace.cwd, `${workspace.cwd}.old`)],
+    ["removed", () => rm(workspace.cwd, { recursive: true })],
+  ]) {
+    await takeAway();
+    await workspace.write({ "data.txt": content });
+    const { stdout, stderr } = await workspace.run(["eval", read]);
+    assert.equal(stdout, `${content}\n`);
+    assert.match(stderr, /notice \(restart\).*moved or replaced/);
+  }
+});
+
+test("a cell that waits behind another for longer than its time limit does not run", async (t) => {
+  const { workspace, evaluate } = await setUp(t);
+  await workspace.write({ state: "" });
+  const watcher = watch(workspace.cwd);
+  t.after(() => watcher.close());
+  const busy = workspace.spawn(["eval", "(await import('node:fs')).rmSync('state'); await new Promise(() => {})"]);
+  await once(watcher, "change");
+  const { status, stderr } = await workspace.run(["eval", "--timeout", "0.2", "globalThis.ran = true"]);
+  assert.equal(status, 1);
+  assert.match(stderr, /did not run: the session .* was busy/);
+  busy.kill();
+  assert.equal(await evaluate("typeof ran"), "undefined");
+});
+
+test("a call for a throwaway browser does not get a profile, and the list shows what calls inherit", async (t) => {
+  const { workspace, evaluate } = await setUp(t);
+  await evaluate("1", ["--profile", "bank", "--allow-site", "a.test"]);
+  assert.match((await workspace.run(["eval", "--browser", "isolated", "1"])).stderr, /started with --profile bank/);
+  assert.match((await workspace.run(["sessions"])).stdout, /\t--profile bank --allow-site a\.test\n/);
 });
 
 test("a killed session takes its kernel along, and is replaced", async (t) => {

@@ -13,6 +13,15 @@ pub const ROW_CUT_SHORT: Code =
 pub const SYSTEM: Code = Code::new(Kernel, "system", "Run `tabshell doctor`.");
 pub const NO_SESSION: Code = Code::new(Script, "no-session", "`tabshell sessions` lists the lasting sessions.");
 pub const SESSION_CONFLICT: Code = Code::new(Script, "session-conflict", "Close the session, or name another.");
+pub const SESSION_TAKEN: Code = Code::new(Script, "session-taken", "Name a session of your own with --session.");
+pub const SESSION_BUSY: Code =
+    Code::new(Script, "session-busy", "Call again, give a longer --timeout, or name another session with --session.");
+pub const SESSION_ENDED: Code = Code::new(Script, "session-ended", "Give its options again, or close it.");
+pub const SESSION_RECORD: Code = Code::new(
+    Script,
+    "session-record",
+    "Repair or remove that file, or set TABSHELL_HOME to a folder that you can write.",
+);
 pub const SESSION_OUTDATED: Code = Code::new(Connection, "session-outdated", "Close the session.");
 pub const SESSION_UNREACHABLE: Code =
     Code::new(Connection, "session-unreachable", "Run `tabshell doctor`, which names the folder of the sockets.");

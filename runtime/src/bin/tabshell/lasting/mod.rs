@@ -1,6 +1,8 @@
 //! Lasting sessions: a process for each, and the commands that talk to it. Those start no runtime and no kernel.
 
+mod caller;
 mod protocol;
+mod restrictions;
 mod server;
 mod sockets;
 
@@ -17,7 +19,9 @@ use serde_json::json;
 pub use server::serve;
 use tabshell::{CellResult, Folders, Result, frame};
 
+use self::caller::Caller;
 use self::protocol::{Description, Launch, Request, Response, Wanted};
+use self::restrictions::Restrictions;
 use self::sockets::Sockets;
 use crate::options::{SessionOptions, parse_name, parse_seconds};
 use crate::print::{self, Format, Status};
@@ -26,6 +30,7 @@ use crate::{codes, process, terminal};
 pub const SERVER_SUBCOMMAND: &str = "session-server";
 /// Other users can read a process's arguments, and a browser's address may hold a password.
 const LAUNCH_VARIABLE: &str = "TABSHELL_LAUNCH";
+const NAME_VARIABLE: &str = "TABSHELL_SESSION";
 /// A session that ends for idleness just as a cell arrives never accepts it, and a new one is started.
 const ATTEMPTS: usize = 3;
 /// Long enough for a browser to close, and yet a stopped process cannot hang a command.
@@ -36,7 +41,7 @@ pub struct EvalArguments {
     /// JavaScript or TypeScript, or - to read it from standard input
     #[arg(allow_negative_numbers = true)]
     code: String,
-    /// The session's name [default: one for each working folder]
+    /// The session's name [default: TABSHELL_SESSION, or else one for each working folder]
     #[arg(long, value_name = "NAME", value_parser = parse_name)]
     session: Option<String>,
     /// How long a session that this starts may sit idle before it ends
@@ -60,27 +65,45 @@ pub enum SessionsCommand {
 pub fn eval(arguments: EvalArguments, options: &SessionOptions, folders: &Folders, format: Format) -> Result<Status> {
     let settings = options.settings()?;
     let code = if arguments.code == "-" { process::read_input()? } else { arguments.code };
-    let name = arguments.session.unwrap_or_else(|| default_name(&settings.working_folder));
+    let named = arguments.session.map_or_else(name_in_environment, |name| Ok(Some(name)))?;
+    let caller = named.is_none().then(Caller::of_this_process);
+    let name = named.unwrap_or_else(|| default_name(&settings.working_folder));
     let (policy_files, can_ask) = (protocol::policy_files(&settings, folders)?, terminal::is_attended());
-    let wanted = Wanted { settings: settings.clone(), timeout: options.timeout, policy_files, can_ask };
+    let restrictions = Restrictions::new(&name, &settings, &policy_files, folders);
+    let wanted = Wanted { settings: settings.clone(), timeout: options.timeout, policy_files, can_ask, caller };
     let wanted = serde_json::to_value(wanted);
     let wanted = wanted.map_err(|cause| codes::WRONG_CALL.error(format!("cannot use a lasting session: {cause}")))?;
     let request = encode(&Request::Eval { build: protocol::build()?, wanted }, &code)?;
     let launch = Launch { name, settings, idle_timeout: arguments.idle_timeout };
 
     let sockets = Sockets::open(folders)?;
+    let start = |listener| restrictions.check_not_weaker(folders).and_then(|()| start(&launch, listener));
+    let mut notices = Vec::new();
     for _ in 0..ATTEMPTS {
-        let mut stream = BufReader::new(sockets.connect_or_start(&launch.name, |listener| start(&launch, listener))?);
+        let mut stream = BufReader::new(sockets.connect_or_start(&launch.name, start)?);
         match exchange(&mut stream, &launch.name, &request)? {
             Some(Response::Accepted) => {}
             Some(Response::Refused(error)) => return Err(error),
+            Some(Response::Closed(last)) => {
+                notices.extend(last);
+                continue;
+            }
             _ => continue,
         }
         let lost = |_| codes::SESSION_LOST.error(format!("the session {} ended before the cell did", launch.name));
-        let result = await_result(&mut stream).map_err(lost).unwrap_or_else(CellResult::from);
+        let mut result = await_result(&mut stream).map_err(lost).unwrap_or_else(CellResult::from);
+        result.notices.splice(..0, notices);
         return Ok(print::result(&result, format));
     }
     Err(codes::SESSION_UNREACHABLE.error(format!("the session {} did not start", launch.name)))
+}
+
+fn name_in_environment() -> Result<Option<String>> {
+    let parse = |name: std::ffi::OsString| {
+        parse_name(&name.to_string_lossy())
+            .map_err(|reason| codes::WRONG_CALL.error(format!("{NAME_VARIABLE} is {name:?}: {reason}")))
+    };
+    std::env::var_os(NAME_VARIABLE).filter(|name| !name.is_empty()).map(parse).transpose()
 }
 
 /// Puts the session's questions to the person meanwhile. Whatever the session says next withdraws an open one.
@@ -110,6 +133,7 @@ pub fn sessions(command: Option<SessionsCommand>, folders: &Folders, format: For
                 print::notices(&notices);
                 closed.push(name);
             }
+            Ok(_) if !restrictions::forget(folders, |ended| ended == name)?.is_empty() => closed.push(name),
             Ok(_) if all => {}
             Ok(_) => return Err(codes::NO_SESSION.error(format!("no session is named {name}"))),
             Err(error) if all => {
@@ -118,6 +142,9 @@ pub fn sessions(command: Option<SessionsCommand>, folders: &Folders, format: For
             }
             Err(error) => return Err(error),
         }
+    }
+    if all {
+        closed.extend(restrictions::forget(folders, |name| matches!(sockets.connect(name), Ok(None)))?);
     }
     print::either(format, json!({ "closed": closed }), closed.iter().map(|name| format!("Closed {name}")));
     Ok(status)
@@ -148,9 +175,10 @@ fn list(sockets: &Sockets, format: Format) -> Result<Status> {
         }
     }
     let our_build = protocol::build()?;
-    let lines = live.iter().map(|Description { name, pid, working_folder, build }| {
+    let lines = live.iter().map(|Description { name, pid, working_folder, build, options }| {
         let note = if *build == our_build { "" } else { "\t(another build of tabshell)" };
-        format!("{name}\tpid {pid}\t{}{note}", working_folder.display())
+        let columns = format!("{name}\tpid {pid}\t{}\t{}", working_folder.display(), options.join(" "));
+        format!("{}{note}", columns.trim_end_matches('\t'))
     });
     if live.is_empty() && format == Format::Text {
         print::aside("No session is running.");

@@ -8,6 +8,7 @@ use std::time::{Duration, UNIX_EPOCH};
 use serde::{Deserialize, Serialize};
 use tabshell::{CellResult, Consent, Error, Folders, Notice, Question, Result};
 
+use super::caller::Caller;
 use crate::options::Settings;
 use crate::process;
 
@@ -31,6 +32,8 @@ pub struct Wanted {
     pub policy_files: PolicyFiles,
     /// Whether the caller has a person to put questions to.
     pub can_ask: bool,
+    /// `None` if it named the session, and so means to share it with whoever else does.
+    pub caller: Option<Caller>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -43,6 +46,7 @@ pub enum Response {
     Withdrawn,
     Result(Box<CellResult>),
     Description(Description),
+    /// Also the answer to a cell that the session is no longer fit to run.
     Closed(Vec<Notice>),
 }
 
@@ -53,6 +57,9 @@ pub struct Description {
     pub pid: u32,
     pub working_folder: PathBuf,
     pub build: String,
+    /// Those that later calls inherit.
+    #[serde(default)]
+    pub options: Vec<String>,
 }
 
 /// What a session's process finds in `TABSHELL_LAUNCH`.

@@ -2,22 +2,26 @@
 
 use std::io;
 use std::os::fd::{AsFd, AsRawFd};
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::StreamExt;
 use futures_util::future::BoxFuture;
 use tabshell::frame::{self, Frame, FrameDecoder};
-use tabshell::{Approver, Consent, Folders, Question, Result, Session};
+use tabshell::{Approver, Consent, Error, Folders, Notice, NoticeKind, Question, Result, Session};
 use tokio::io::{AsyncWrite, AsyncWriteExt};
 use tokio::net::unix::OwnedWriteHalf;
 use tokio::net::{UnixListener, UnixStream};
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::{Mutex, mpsc, oneshot};
 use tokio::task::JoinSet;
 use tokio::time::{Instant, interval, sleep, timeout};
 use tokio_util::codec::FramedRead;
 
+use super::caller::Caller;
 use super::protocol::{self, Description, Launch, PolicyFiles, Request, Response, Wanted};
+use super::restrictions::{self, Restrictions, browser_option};
 use super::sockets::Sockets;
 use crate::codes;
 use crate::options::{Settings, agent_cell};
@@ -35,15 +39,19 @@ struct Server {
     settings: Settings,
     policy_files: PolicyFiles,
     description: Description,
+    /// The first who came to it as their folder's session.
+    owner: Mutex<Option<Caller>>,
+    /// Held while a cell runs, so that a wait behind it can be timed.
+    turn: Mutex<()>,
 }
 
 type Asked = (Question, oneshot::Sender<Consent>);
 
 /// The `eval` whose cell is running, which has the terminal.
 #[derive(Debug)]
-struct Caller(mpsc::UnboundedSender<Asked>);
+struct AttendedEval(mpsc::UnboundedSender<Asked>);
 
-impl Approver for Caller {
+impl Approver for AttendedEval {
     fn ask<'a>(&'a self, question: &'a Question) -> BoxFuture<'a, Option<Consent>> {
         Box::pin(async move {
             let (reply, answer) = oneshot::channel();
@@ -57,7 +65,14 @@ impl Approver for Caller {
 enum Next {
     Serve,
     Idle,
-    Close(Option<OwnedWriteHalf>),
+    End(End),
+}
+
+/// Why a session ends, with whoever waits to hear that it has.
+enum End {
+    Closed(OwnedWriteHalf),
+    FolderGone(OwnedWriteHalf),
+    Unasked,
 }
 
 pub async fn serve(folders: &Folders) -> Result<Status> {
@@ -68,43 +83,64 @@ pub async fn serve(folders: &Folders) -> Result<Status> {
     let (sockets, mut signals) = (Sockets::open(folders)?, Signals::listen()?);
     let socket = sockets.identity(&name);
     let is_reachable = || socket.is_some() && sockets.identity(&name) == socket;
+    let policy_files = protocol::policy_files(&settings, folders).unwrap_or_default();
+    let restrictions = Restrictions::new(&name, &settings, &policy_files, folders);
+    let session = settings.builder(folders).watchable(&name).build();
     let server = Arc::new(Server {
-        policy_files: protocol::policy_files(&settings, folders).unwrap_or_default(),
-        session: settings.builder(folders).watchable(&name).build(),
+        policy_files,
+        session: session.and_then(|session| restrictions.save(folders).map(|()| session)),
+        owner: Mutex::default(),
+        turn: Mutex::default(),
         description: Description {
             name: name.clone(),
             pid: std::process::id(),
             working_folder: settings.working_folder.clone(),
             build: protocol::build()?,
+            options: options_of(&settings),
         },
         settings,
     });
 
     let (mut connections, mut socket_checks, mut last_cell) = (JoinSet::new(), interval(SOCKET_CHECK), Instant::now());
-    let closer = loop {
+    let end = loop {
         tokio::select! {
             biased;
             Some(ended) = connections.join_next() => match ended {
-                Ok(Some(Next::Close(closer))) => break closer,
+                Ok(Some(Next::End(end))) => break end,
                 Ok(Some(Next::Idle)) => last_cell = Instant::now(),
                 _ => {}
             },
             Ok((stream, _)) = listener.accept() => drop(connections.spawn(server.clone().converse(stream))),
-            () = sleep(idle_timeout.saturating_sub(last_cell.elapsed())), if connections.is_empty() => break None,
+            () = sleep(idle_timeout.saturating_sub(last_cell.elapsed())), if connections.is_empty() => break End::Unasked,
             _ = socket_checks.tick() => if !is_reachable() {
-                break None;
+                break End::Unasked;
             },
-            _ = signals.next() => break None,
+            _ = signals.next() => break End::Unasked,
         }
+    };
+    let notice = |kind, text| Notice { kind, text };
+    let (closer, reason) = match end {
+        End::Closed(closer) => {
+            let failure = restrictions::forget(folders, |closed| closed == name).err();
+            (Some(closer), failure.map(|error| notice(NoticeKind::Warning, error.message)))
+        }
+        End::FolderGone(closer) => {
+            let folder = &server.settings.working_folder;
+            let text =
+                format!("{folder:?} was moved or replaced, so its session ended. The variables and tabs are gone.");
+            (Some(closer), Some(notice(NoticeKind::Restart, text)))
+        }
+        End::Unasked => (None, None),
     };
     // The name is given up first, so that a new session can take it while this one's browser closes.
     if is_reachable() {
         sockets.remove(&name);
     }
-    let notices = match &server.session {
+    let mut notices = match &server.session {
         Ok(session) => session.close().await,
         Err(_) => Vec::new(),
     };
+    notices.extend(reason);
     let _ = timeout(FAREWELL, async {
         if let Some(mut closer) = closer {
             respond(&mut closer, &Response::Closed(notices)).await;
@@ -123,26 +159,34 @@ impl Server {
         let mut requests = FramedRead::new(reader, FrameDecoder::<Request>::default());
         let Frame { header, body } = requests.next().await?.ok()?;
         let (build, wanted) = match header {
+            Request::Eval { .. } if !is_current_folder(&self.settings.working_folder) => {
+                return Some(Next::End(End::FolderGone(writer)));
+            }
             Request::Eval { build, wanted } => (build, wanted),
             Request::Answer(..) => return None,
-            Request::Close => return Some(Next::Close(Some(writer))),
+            Request::Close => return Some(Next::End(End::Closed(writer))),
             Request::Describe => {
                 respond(&mut writer, &Response::Description(self.description.clone())).await;
                 return Some(Next::Serve);
             }
         };
-        let (session, Wanted { timeout, can_ask, .. }) = match self.admit(&build, wanted) {
+        let (session, Wanted { timeout: limit, can_ask, .. }) = match self.admit(&build, wanted).await {
             Ok(admitted) => admitted,
             Err(error) => {
                 respond(&mut writer, &Response::Refused(error)).await;
-                return Some(if self.session.is_ok() { Next::Serve } else { Next::Close(None) });
+                return Some(if self.session.is_ok() { Next::Serve } else { Next::End(End::Unasked) });
             }
         };
         respond(&mut writer, &Response::Accepted).await?;
         let (caller, mut questions) = mpsc::unbounded_channel();
-        let mut cell = agent_cell(String::from_utf8(body).ok()?, timeout);
-        cell.approver = can_ask.then(|| Arc::new(Caller(caller)) as _);
-        let (mut running, mut open) = (std::pin::pin!(session.run(cell)), None::<Asked>);
+        let mut cell = agent_cell(String::from_utf8(body).ok()?, limit);
+        cell.approver = can_ask.then(|| Arc::new(AttendedEval(caller)) as _);
+        let running = async {
+            let limit = cell.timeout.unwrap_or(Duration::MAX);
+            let Ok(_turn) = timeout(limit, self.turn.lock()).await else { return self.busy(limit).into() };
+            session.run(cell).await
+        };
+        let (mut running, mut open) = (std::pin::pin!(running), None::<Asked>);
         loop {
             tokio::select! {
                 biased;
@@ -165,7 +209,13 @@ impl Server {
         Some(Next::Idle)
     }
 
-    fn admit(&self, build: &str, wanted: serde_json::Value) -> Result<(&Session, Wanted)> {
+    fn busy(&self, waited: Duration) -> Error {
+        let name = &self.description.name;
+        codes::SESSION_BUSY
+            .error(format!("the cell did not run: the session {name} was busy with others for {waited:?}"))
+    }
+
+    async fn admit(&self, build: &str, wanted: serde_json::Value) -> Result<(&Session, Wanted)> {
         let Description { name, build: our_build, .. } = &self.description;
         let hint = || format!("End it with `tabshell sessions close {name}`, or name another with --session.");
         let wanted = serde_json::from_value::<Wanted>(wanted).ok().filter(|_| build == our_build);
@@ -174,14 +224,45 @@ impl Server {
                 format!("the session {name} runs an older or other build of tabshell ({our_build}, not {build})");
             return Err(codes::SESSION_OUTDATED.error(message).with_hint(hint()));
         };
+        let mut owner = self.owner.lock().await;
+        owner.take_if(|owner| owner.has_left());
+        if let Some((owner, _)) = owner.as_ref().zip(wanted.caller.as_ref()).filter(|(owner, caller)| owner != caller) {
+            let message = format!("this folder's session, with its variables and tabs, is another caller's: {owner}");
+            let hint =
+                format!("Name your own with --session NAME or TABSHELL_SESSION. To share it, pass --session {name}.");
+            return Err(codes::SESSION_TAKEN.error(message).with_hint(hint));
+        }
+        let wants_throwaway = wanted.settings.browser.is_some() && browser_option(&wanted.settings).is_none();
+        if let Some(option) = browser_option(&self.settings).filter(|_| wants_throwaway) {
+            let message = format!("the session {name} is already running, and was started with {option}");
+            return Err(codes::SESSION_CONFLICT.error(message).with_hint(hint()));
+        }
         let unread = wanted.policy_files.iter().find(|file| !self.policy_files.contains(file));
         let unread = unread.map(|(path, _)| format!("the rules that are now in {}", path.display()));
         if let Some(option) = wanted.settings.conflict_with(&self.settings).or(unread) {
             let message = format!("the session {name} is already running, and was started without {option}");
             return Err(codes::SESSION_CONFLICT.error(message).with_hint(hint()));
         }
+        *owner = owner.take().or_else(|| wanted.caller.clone());
         Ok((self.session.as_ref().map_err(Clone::clone)?, wanted))
     }
+}
+
+/// This process stays in the folder that it started in, wherever that is moved to, as its scripts' files do.
+fn is_current_folder(path: &Path) -> bool {
+    let identity = |path: &Path| path.metadata().ok().map(|folder| (folder.dev(), folder.ino()));
+    identity(path).is_some_and(|named| Some(named) == identity(".".as_ref()))
+}
+
+fn options_of(settings: &Settings) -> Vec<String> {
+    let folders = [("--allow-read", &settings.readable), ("--allow-write", &settings.writable)];
+    let folders =
+        folders.into_iter().flat_map(|(flag, all)| all.iter().map(move |it| format!("{flag} {}", it.display())));
+    browser_option(settings)
+        .into_iter()
+        .chain(settings.site_flags.iter().map(ToString::to_string))
+        .chain(folders)
+        .collect()
 }
 
 /// Resolves when the open question has stopped mattering, as when the live view has answered it.
