@@ -102,15 +102,34 @@ test("a page in an endless loop is a tab error, which other tabs never notice", 
   assert.equal(await it.value("other.title()"), "Fine");
 });
 
-for (const [call, check, expected] of [
-  ["tab.reload()", "tab.title()", "Stuck"],
-  ["tab.goto(new URL('/empty/away', page.url()).href)", "page.evaluate(() => location.pathname)", "/empty/away"],
-  ["tab.close()", "browser.tabs.list()", []],
+for (const [call, check, expected, notice] of [
+  ["page.reload({ timeout: 4000 })", "tab.title()", "Stuck", /still running after 3.2 s, and was terminated/],
+  ["page.goto(page.url() + '?away', { timeout: 4000 })", "page.evaluate(() => location.search)", "?away", /terminated/],
+  ["tab.close()", "browser.tabs.list()", [], /^/],
 ]) {
-  test(`${call} works on a page in an endless loop`, async () => {
+  test(`${call} works on a page in an endless loop, and says what it cut short`, async () => {
     await hang();
-    await it.output(`await ${call}`);
+    const { isError, text, notices } = await it.js(`await ${call}`);
+    assert.equal(isError, false, text);
+    assert.match(notices, notice);
     assert.deepEqual(await it.value(check), expected);
+  });
+}
+
+for (const where of ["page", "frame"]) {
+  test(`goto waits for a save that keeps the ${where} busy`, async () => {
+    const [begun, saved] = [it.server.unique(), it.server.unique()].map((name) => `/empty/${name}`);
+    const html = `<script>function save() {
+      const get = (url) => { const request = new XMLHttpRequest(); request.open("GET", url, false); request.send(); };
+      get("${begun}");
+      for (const end = Date.now() + 1500; Date.now() < end; );
+      get("${saved}");
+    }</script>`;
+    await it.open(where === "page" ? html : `<iframe src="${it.server.cross.html(html)}"></iframe>`);
+    await it.output(`await page.frames().at(-1).evaluate("void setTimeout(save)")`);
+    await it.server.whenRequested(begun);
+    const { notices } = await it.js(`await tab.goto("${it.server.on("a.localhost").empty}")`);
+    assert.deepEqual([it.server.hitCount(saved), notices], [1, ""]);
   });
 }
 

@@ -68,6 +68,9 @@ impl Browser {
     }
 
     async fn launch(shared: &Arc<Shared>) -> Result<Self> {
+        if let Some(profile) = &shared.profile {
+            profile.wait_for_last_browser().await;
+        }
         let (process, transport) = launch::Process::launch(shared)?;
         let incoming = process.profile().join("incoming");
         let browser = Self::on(shared, Session::connect(transport), Incoming::Folder(incoming));

@@ -110,6 +110,10 @@ impl Tabs {
         })
     }
 
+    pub fn has_gone(&self, tab: TabId) -> bool {
+        self.registry.lock().endings.get(&tab).is_some_and(Ending::is_gone)
+    }
+
     /// The tab to tell of a download in `frame`. A pop-up that is nothing but a download may be gone by now.
     pub(super) fn owner_of_download(&self, frame: &str) -> Option<TabId> {
         self.held().iter().find_map(|tab| tab.download_began(frame)).or_else(|| {

@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::FutureExt;
+use futures_util::future::join_all;
 use tokio::time::{sleep, sleep_until, timeout};
 
 use super::Driver;
@@ -10,7 +12,9 @@ use crate::cdp::remote::Remote;
 use crate::cdp::{Session, browser_silent, page, runtime, target};
 use crate::codes;
 use crate::error::Error;
-use crate::tab::Tab;
+use crate::notice::NoticeKind;
+use crate::tab::frames::Frame;
+use crate::tab::{Origin, State, Tab};
 use crate::text::quote_url;
 
 /// How long a page may take over a trivial command before it counts as hung. No event tells of an endless loop.
@@ -19,6 +23,11 @@ pub(super) const PROBE: Duration = Duration::from_secs(1);
 const PATIENCE: Duration = Duration::from_secs(5);
 /// How long one message may keep the browser from answering. The extension takes a second for every few megabytes.
 const LONGEST_TRANSFER: Duration = Duration::from_secs(60);
+
+/// The most of a call's time that is kept for its navigation, once a script has had to be terminated.
+const TIME_TO_LEAVE: Duration = Duration::from_secs(3);
+/// How long a navigation of our own tab waits for a frame of another site's, which may be an advertisement that hangs.
+const FRAME_WAIT: Duration = Duration::from_secs(5);
 
 /// Whether a page is free to answer, rather than caught in a script.
 pub async fn answers_probe(session: &Session) -> bool {
@@ -85,8 +94,10 @@ impl Driver<'_> {
 
     fn hung(&self) -> Error {
         let words = "is not responding: a script of its own is still running";
-        self.dialog_of_relative()
-            .unwrap_or_else(|| codes::TAB_HUNG.error(format!("the page in tab {} {words}", self.tab.id)))
+        let hung = codes::TAB_HUNG.error(format!("the page in tab {} {words}", self.tab.id));
+        let hint =
+            "It is the user's, so its script is never terminated. Wait for it, or open its address in a new tab.";
+        self.dialog_of_relative().unwrap_or_else(|| if self.may_terminate() { hung } else { hung.with_hint(hint) })
     }
 
     /// A page and its pop-up often share a process, which a dialog in either of them stops.
@@ -135,17 +146,74 @@ impl Driver<'_> {
         Some(obstacle)
     }
 
-    /// Stops a script that would keep the page from being left.
+    /// Waits for any script that the page is running, since leaving the page would cut it short. In a tab of our own,
+    /// one that is still running when the call's time is nearly up is terminated.
     pub(super) async fn free_if_hung(&self) {
-        let session = &self.tab.session;
-        // While a navigation is under way the browser holds commands back, and the one that follows replaces it anyway.
-        if self.other_blocker().is_some() {
-            session.post(page::StopLoadingParams::default());
+        let time_left = self.progress.time_left();
+        let wait = time_left - TIME_TO_LEAVE.min(time_left / 5);
+        let (wait, frame_wait) =
+            if self.may_terminate() { (wait, wait.min(FRAME_WAIT)) } else { (Duration::MAX, Duration::MAX) };
+        self.progress.set_obstacle(Some(self.hung()));
+        let (page, frames) =
+            tokio::join!(timeout(wait, self.page_answers()), timeout(frame_wait, self.frames_answer()));
+        self.progress.set_obstacle(None);
+        let is_page_busy = page.is_err();
+        let (what, waited) = match (page, frames) {
+            (Ok(()), Ok(())) => return,
+            (Ok(()), Err(_)) => ("a frame", frame_wait),
+            (Err(_), _) => ("the page", wait),
+        };
+        let text = format!(
+            "A script of {what} in tab {} was still running after {:.1} s, and was terminated so that the tab could \
+             go on. What it was doing may be half done.",
+            self.tab.id,
+            waited.as_secs_f64()
+        );
+        self.shared.outbox.notify(NoticeKind::Browser, format!("terminated {}", self.tab.id), text);
+        // A frame's process ends with the navigation. This fails if the page has gone.
+        if is_page_busy {
+            let _ = timeout(PROBE, self.tab.session.send(runtime::TerminateExecutionParams::default())).await;
         }
-        if !answers_probe(session).await {
-            // This fails if the page has gone, and waits if it shows a dialog that we never heard of. The navigation
-            // deals with both.
-            let _ = timeout(PROBE, session.send(runtime::TerminateExecutionParams::default())).await;
+    }
+
+    /// The command ends whatever script the page's process is running, and a pop-up shares its opener's.
+    fn may_terminate(&self) -> bool {
+        let held = self.shared.tabs.held();
+        let opener = |tab: &&Tab| held.iter().find(|other| Some(other.id) == tab.opener()).map(Arc::as_ref);
+        let first = std::iter::successors(Some(self.tab), opener).last().unwrap_or(self.tab);
+        match first.origin {
+            Origin::Claimed => false,
+            Origin::Opened { by } => by.is_none_or(|opener| self.shared.tabs.has_gone(opener)),
         }
+    }
+
+    async fn page_answers(&self) {
+        loop {
+            // While a navigation is under way the browser holds commands back, and ours replaces it anyway.
+            if self.other_blocker().is_some() {
+                self.tab.session.post(page::StopLoadingParams::default());
+            }
+            // A page that has not answered since we attached may show a dialog, which only a navigation can close.
+            if answers_probe(&self.tab.session).await || self.tab.ready().now_or_never().is_none() {
+                return;
+            }
+        }
+    }
+
+    /// Those in other processes.
+    async fn frames_answer(&self) {
+        let is_busy = |state: &State, session: &Session| {
+            let is_shown = |frame: &Frame| frame.session == *session && !frame.has_crashed && frame.pending.is_none();
+            *session != self.tab.session && state.frames.iter().any(is_shown)
+        };
+        let answer = async |session: Session| {
+            tokio::select! {
+                biased;
+                () = self.tab.state.wait_until(|state| !is_busy(state, &session)) => {}
+                _ = async { session.round_trip().await } => {}
+            }
+        };
+        let sessions = self.tab.state.lock().sessions.clone();
+        join_all(sessions.into_iter().map(answer)).await;
     }
 }

@@ -1,6 +1,6 @@
 //! What a session's host decides before anything starts.
 
-use std::path::{self, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 use std::{env, io};
@@ -252,7 +252,7 @@ impl SessionBuilder {
         let mut folders = self.own_folders()?;
         let Folders { config, state, sockets, scratch } = &mut folders;
         for folder in [config, state, sockets, scratch].into_iter().chain(&mut self.profile) {
-            *folder = path::absolute(&folder).map_err(|cause| unusable(folder, &cause))?;
+            *folder = crate::folders::absolute(folder)?;
         }
         Ok(self.folders(folders))
     }
