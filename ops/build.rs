@@ -2,11 +2,18 @@
 //!
 //! `js` is a link to the workspace's folder, and `cargo package` puts a copy in its place.
 
+use std::collections::HashSet;
 use std::error::Error;
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use regex::Regex;
+use oxc::allocator::Allocator;
+use oxc::ast::ast::{ImportDeclarationSpecifier, Statement};
+use oxc::parser::Parser;
+use oxc::span::{GetSpan, SourceType, Span};
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const ENTRIES: &[&str] = &[
     "assets",
@@ -24,48 +31,61 @@ const ENTRIES: &[&str] = &[
     "shield",
 ];
 
-fn main() -> Result<(), Box<dyn Error>> {
+fn main() -> Result<()> {
     let output = PathBuf::from(env::var("OUT_DIR")?);
     for entry in ENTRIES {
-        let script = bundle(&Path::new("js/page").join(entry).with_extension("js"))?;
+        let mut bundle = Bundle::default();
+        let exports = bundle.add(&Path::new("js/page").join(entry).with_extension("js"))?.join(", ");
+        // The modules share one block, where a name that two of them declare is a syntax error.
+        let script = format!("(() => {{ \"use strict\"; {{\n{}\nreturn {{ {exports} }}; }} }})()", bundle.code);
         fs::write(output.join(entry).with_extension("js"), script)?;
     }
     Ok(())
 }
 
-/// An expression whose value holds the entry's exports. The modules share one block, where a name that two of them
-/// declare is a syntax error.
-fn bundle(entry: &Path) -> Result<String, Box<dyn Error>> {
-    let import = Regex::new(r#"(?m)^import\s[^;]*?"([^"]+)";"#)?;
-    let export = Regex::new(r"(?m)^export (?:async )?\w+\*? (\w+)")?;
-    // Comment lines would only be more bytes to send to each document.
-    let dropped = Regex::new(r#"(?m)^import\s[^;]*;|^export |^[ ]*/\*\*(?s:.*?)\*/|^[ ]*//.*"#)?;
-    let mut modules = Vec::new();
-    collect(entry, &import, &mut Vec::new(), &mut modules)?;
-    let entry_source = modules.last().map_or("", String::as_str);
-    let exports: Vec<_> = export.captures_iter(entry_source).map(|found| found[1].to_owned()).collect();
-    let joined = modules.join("\n");
-    let code = dropped.replace_all(&joined, "");
-    Ok(format!("(() => {{ \"use strict\"; {{\n{code}\nreturn {{ {} }}; }} }})()", exports.join(", ")))
+#[derive(Default)]
+struct Bundle {
+    added: HashSet<PathBuf>,
+    code: String,
 }
 
-/// Adds a module's source after those of its imports.
-fn collect(
-    path: &Path,
-    import: &Regex,
-    seen: &mut Vec<PathBuf>,
-    modules: &mut Vec<String>,
-) -> Result<(), Box<dyn Error>> {
-    let real = path.canonicalize().map_err(|cause| format!("{}: {cause}", path.display()))?;
-    if seen.contains(&real) {
-        return Ok(());
+impl Bundle {
+    /// Appends a module after those that it imports, without its comments. Returns the names that it exports.
+    fn add(&mut self, path: &Path) -> Result<Vec<String>> {
+        let fail = |cause: &dyn Display| format!("{}: {cause}", path.display());
+        if !self.added.insert(path.canonicalize().map_err(|cause| fail(&cause))?) {
+            return Ok(Vec::new());
+        }
+        println!("cargo::rerun-if-changed={}", path.display());
+        let (source, allocator) = (fs::read_to_string(path)?, Allocator::default());
+        let parsed = Parser::new(&allocator, &source, SourceType::mjs()).parse();
+        if let Some(error) = parsed.diagnostics.first() {
+            return Err(fail(error).into());
+        }
+        let mut cuts: Vec<_> = parsed.program.comments.iter().map(|comment| comment.span).collect();
+        for statement in parsed.program.body.iter().filter(|statement| statement.is_module_declaration()) {
+            cuts.push(match statement {
+                Statement::ImportDeclaration(import) if import.specifiers.iter().flatten().all(keeps_its_name) => {
+                    self.add(&path.with_file_name(import.source.value.as_str()))?;
+                    import.span
+                }
+                Statement::ExportDeclaration(export) => Span::new(export.span.start, export.declaration.span().start),
+                _ => return Err(fail(&"only `import { name }` and `export` of a declaration can be bundled").into()),
+            });
+        }
+        cuts.sort_by_key(|cut| cut.start);
+        let mut copied = 0;
+        for cut in cuts {
+            self.code += source.get(copied..cut.start as usize).unwrap_or_default();
+            copied = copied.max(cut.end as usize);
+        }
+        self.code += &source[copied..];
+        let mut exports: Vec<_> = parsed.module_record.exported_bindings.keys().map(ToString::to_string).collect();
+        exports.sort();
+        Ok(exports)
     }
-    println!("cargo::rerun-if-changed={}", path.display());
-    seen.push(real);
-    let source = fs::read_to_string(path)?;
-    for found in import.captures_iter(&source) {
-        collect(&path.with_file_name(&found[1]), import, seen, modules)?;
-    }
-    modules.push(source);
-    Ok(())
+}
+
+fn keeps_its_name(specifier: &ImportDeclarationSpecifier) -> bool {
+    matches!(specifier, ImportDeclarationSpecifier::ImportSpecifier(it) if it.imported.name() == it.local.name)
 }
