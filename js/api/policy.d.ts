@@ -1,6 +1,6 @@
 /**
  * Stands for a stored value that the cell never holds. Pass it to `fill`, `type`, `pressSequentially` or `insertText`.
- * It is typed only on its own sites, where `evaluate` is then refused, and comes back as `[secret:NAME]`.
+ * It is typed only on its own sites, before any `evaluate` in the page (refused afterwards), and reads as `[secret:NAME]`.
  */
 export interface Secret {
   /** As given to `tabshell secret set`. */

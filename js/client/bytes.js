@@ -8,6 +8,16 @@ export function fromBase64(base64) {
   return Object.defineProperty(bytes, Symbol.for("nodejs.util.inspect.custom"), { value });
 }
 
+/**
+ * Bytes as they were. If they hold a secret that the session has typed, `redactedText` is their text without it.
+ * @typedef {{ base64: string, redactedText?: string }} Bytes
+ */
+
+/** @param {Bytes} bytes */
+export function textOf({ base64, redactedText }) {
+  return redactedText ?? fromBase64(base64).toString();
+}
+
 /** @param {unknown} data Text, or bytes in any of their forms. */
 export function toBase64(data) {
   if (typeof data === "string") return new TextEncoder().encode(data).toBase64();

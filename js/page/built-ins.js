@@ -67,7 +67,8 @@ function unlessForbidden(script) {
 }
 
 export function readStorage() {
-  return Object.keys(localStorage).map((name) => ({ name, value: localStorage.getItem(name) }));
+  const items = Object.keys(localStorage).map((name) => ({ name, value: localStorage.getItem(name) }));
+  return { items, bytes: new TextEncoder().encode(JSON.stringify(items)) };
 }
 
 /** @param {{ name: string, value: string }[]} items */

@@ -1,7 +1,7 @@
-// Carries values between a cell and a page, as one flat list of JSON primitives.
+// Carries values between a cell and a page, as one flat list of JSON primitives and bytes.
 // This also runs among a page's own scripts, which may have replaced any built-in, so it uses syntax where it can.
 
-/** @typedef {string | number | boolean | null} Token */
+/** @typedef {string | number | boolean | null | { base64: string }} Token */
 
 // Strings, booleans and null stand for themselves. A number is one of these tags, and its parts follow it.
 const UNDEFINED = 0;
@@ -57,6 +57,7 @@ export function encodeValue(root, standIn, mostCharacters = MOST_CHARACTERS) {
   const put = (token) => {
     if (tokens.length === MOST_TOKENS) throw new TooLarge(`${MOST_TOKENS} parts`);
     if (typeof token === "string") characters += token.length;
+    else if (typeof token === "object" && token !== null) characters += token.base64.length;
     if (characters > mostCharacters) throw new TooLarge(`${mostCharacters} characters`);
     tokens[tokens.length] = token;
   };
@@ -110,7 +111,7 @@ export function encodeValue(root, standIn, mostCharacters = MOST_CHARACTERS) {
       (putTagged(ERROR, `${value.name}`), put(`${value.message}`), put(`${value.stack ?? ""}`));
     } else if (BINARY_KINDS.test(kind)) {
       const bytes = new Uint8Array(value.buffer ?? value, value.byteOffset, value.byteLength);
-      (putTagged(BINARY, kind), put(bytes.toBase64()));
+      (putTagged(BINARY, kind), put({ base64: bytes.toBase64() }));
     } else return false;
     return true;
   }
@@ -198,7 +199,7 @@ export function decodeValue(tokens, handleAt) {
       case ERROR:
         return makeErrorNamed(next(), next(), next());
       case BINARY:
-        return makeBinary(next(), next());
+        return makeBinary(next(), next().base64);
       case ARRAY:
         return readInto(/** @type {unknown[]} */ ([]), (array, index) => (array[index] = read()));
       case SET:

@@ -9,7 +9,7 @@ use crate::Shared;
 use crate::browser::roster::Roster;
 use crate::cdp::page;
 use crate::error::Result;
-use crate::json::write;
+use crate::json::{Bytes, write};
 use crate::page::Driver;
 use crate::progress::Progress;
 use crate::request::{PageRequest, Request, TabRequest};
@@ -61,7 +61,10 @@ pub async fn on_browser(
                 configured.inspect_err(|error| setting.undo_if_refused(error, replaced, &mut shared.settings.lock())),
             )
         }
-        Request::Cookies(urls) => write(&shared.start_browser().await?.cookies(shared, &urls).await?),
+        Request::Cookies(urls) => {
+            // As bytes, since they may be saved as a login.
+            write(&Bytes::new(write(&shared.start_browser().await?.cookies(shared, &urls).await?)?))
+        }
         Request::AddCookies(cookies) => write(&shared.start_browser().await?.add_cookies(cookies).await?),
         Request::ClearCookies => write(&shared.start_browser().await?.clear_cookies(shared).await?),
         Request::GrantPermissions { names, origin } => {
@@ -137,6 +140,7 @@ pub async fn on_tab(driver: &Driver<'_>, request: TabRequest) -> Result<String> 
 pub async fn on_page(driver: &Driver<'_>, request: PageRequest) -> Result<String> {
     match request {
         PageRequest::Title => write(&driver.read_document(TITLE).await?),
+        PageRequest::WindowSize => write(&driver.read_document("({ width: innerWidth, height: innerHeight })").await?),
         PageRequest::Content => write(&driver.read_document(CONTENT).await?),
         PageRequest::SetContent { html, until } => write(&driver.set_content(&html, until).await?),
         PageRequest::WaitForLoad(until) => write(&driver.wait_for_load(until).await?),

@@ -17,6 +17,7 @@ use url::{Host, Url};
 use crate::browser::choice::BrowserChoice;
 use crate::browser::endpoint::{address_of, is_local};
 use crate::error::{Error, Outcome, Result};
+use crate::json::Bytes;
 use crate::policy::{Permission, Proxy, refusal};
 use crate::progress::Progress;
 use crate::rights::link_local::is_link_local;
@@ -58,15 +59,7 @@ pub struct Fetched {
     status: u16,
     status_text: &'static str,
     headers: Vec<(String, String)>,
-    body: Body,
-}
-
-/// Text goes as text, so that a secret in it is struck as in any other reply.
-#[derive(Serialize)]
-#[serde(rename_all = "lowercase")]
-enum Body {
-    Text(String),
-    Base64(String),
+    body: Bytes,
 }
 
 /// What a session's fetches share.
@@ -245,15 +238,13 @@ async fn read(mut response: Response, mut url: Url, redirected: bool) -> Result<
         bytes.extend_from_slice(&chunk);
     }
     url.set_fragment(None);
-    let body =
-        String::from_utf8(bytes).map_or_else(|it| Body::Base64(BASE64_STANDARD.encode(it.as_bytes())), Body::Text);
     Ok(Fetched {
         url,
         redirected,
         status: response.status().as_u16(),
         status_text: response.status().canonical_reason().unwrap_or_default(),
         headers: response.headers().iter().map(|(name, value)| (name.to_string(), text_of(value))).collect(),
-        body,
+        body: Bytes::new(bytes),
     })
 }
 

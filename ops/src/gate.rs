@@ -9,9 +9,10 @@ use crate::dispatch::{on_browser, on_page, on_tab};
 use crate::error::{Error, Outcome, Result};
 use crate::outbox::Topic;
 use crate::page::Driver;
-use crate::policy::{Clock, Permission, Policy};
+use crate::policy::{Clock, Pattern, Permission, Policy};
 use crate::progress::Progress;
-use crate::request::{Envelope, Request, TabRequest};
+use crate::request::{Envelope, Request, Search, TabRequest};
+use crate::secrets::Source;
 use crate::{Shared, codes, json};
 
 /// A page can make the browser detach us again and again.
@@ -39,8 +40,9 @@ async fn answer_once_approved(roster: &Roster, text: &str, progress: &Progress) 
         progress.set_limit(envelope.limit());
         progress.set_one_attempt(envelope.once);
         progress.set_outcome(envelope.request.is_action().then_some(Outcome::NotSent));
-        // A script that reads a file of the user's and writes it back must not lose what was in it.
-        let is_users_own = envelope.request.permission() == Permission::Files;
+        let search = envelope.request.search();
+        // The tab may move on between a read and its reply.
+        let shown_before = origins_for(shared, search);
         let only_looks = envelope.request.only_looks();
         let mut underway = shared.journal.begin(shared, &envelope, text, progress);
         let answer = pass_gate(roster, shared, envelope.request, &envelope.call, progress).await;
@@ -56,7 +58,14 @@ async fn answer_once_approved(roster: &Roster, text: &str, progress: &Progress) 
         }
         let may_start_over = only_looks || progress.has_arrived() || progress.outcome() == Some(Outcome::NotSent);
         match answer {
-            Ok(reply) => return if is_users_own { Ok(reply) } else { shared.secrets.strike_json(reply) },
+            Ok(reply) => {
+                let shown = || Source::Origins([shown_before, origins_for(shared, search)].concat());
+                return match search {
+                    Search::None => Ok(reply),
+                    Search::OfTab(_) => shared.secrets.strike_json(reply, shown),
+                    Search::All => shared.secrets.strike_json(reply, || Source::Anywhere),
+                };
+            }
             Err(error) if error.is(codes::TAB_INTERRUPTED) && may_start_over && interruptions < MOST_INTERRUPTIONS => {
                 interruptions += 1;
             }
@@ -68,6 +77,13 @@ async fn answer_once_approved(roster: &Roster, text: &str, progress: &Progress) 
                 shared.journal.decision("approved", &format!("the user let the script {}", wanted.unwrap_or_default()));
             }
         }
+    }
+}
+
+fn origins_for(shared: &Shared, search: Search) -> Vec<Pattern> {
+    match search {
+        Search::OfTab(Some(tab)) if shared.secrets.are_in_use() => shared.outbox.provenance.origins_of(tab),
+        _ => Vec::new(),
     }
 }
 

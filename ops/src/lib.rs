@@ -23,6 +23,7 @@ mod outbox;
 mod page;
 pub mod platform;
 mod policy;
+mod provenance;
 pub mod record;
 mod request;
 mod rights;

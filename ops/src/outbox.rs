@@ -1,22 +1,20 @@
 //! All that leaves without being asked for: events for the client, and notices for the cell's author.
 
 use std::collections::HashMap;
-use std::fmt;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
+pub use crate::base::tab_id::TabId;
+use crate::error::Result;
 use crate::json;
 use crate::notice::{Notice, NoticeKind};
-use crate::secrets::Secrets;
+use crate::provenance::Provenance;
+use crate::secrets::{Secrets, Source};
 
 /// How many notices of one kind a cell gets. The rest are counted.
 const NOTICES_OF_A_KIND: usize = 4;
-
-/// The short number by which scripts know a tab. A session never uses one twice.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct TabId(pub u32);
 
 /// What an event for the client is about.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -63,7 +61,8 @@ impl Topic {
 }
 
 pub struct Outbox {
-    secrets: Arc<Secrets>,
+    pub secrets: Arc<Secrets>,
+    pub provenance: Provenance,
     on_event: Box<dyn Fn(String) + Send + Sync>,
     /// How many listen to a topic, on one tab or on all.
     listeners: Mutex<HashMap<(Option<TabId>, Topic), usize>>,
@@ -78,13 +77,24 @@ struct Notices {
 
 impl Outbox {
     pub fn new(secrets: Arc<Secrets>, on_event: impl Fn(String) + Send + Sync + 'static) -> Self {
-        Self { secrets, on_event: Box::new(on_event), listeners: Mutex::default(), notices: Mutex::default() }
+        Self {
+            secrets,
+            provenance: Provenance::default(),
+            on_event: Box::new(on_event),
+            listeners: Mutex::default(),
+            notices: Mutex::default(),
+        }
     }
 
     pub fn emit(&self, tab: TabId, topic: Topic, detail: impl Serialize) {
-        if let Ok(event) = json::write(&(tab, topic, detail)).and_then(|event| self.secrets.strike_json(event)) {
+        if let Ok(event) = json::write(&(tab, topic, detail)).and_then(|event| self.strike_from(tab, event)) {
             (self.on_event)(event);
         }
+    }
+
+    /// Strikes from what a tab has said the secrets that it may hold.
+    pub fn strike_from(&self, tab: TabId, json: String) -> Result<String> {
+        self.secrets.strike_json(json, || Source::Origins(self.provenance.origins_of(tab)))
     }
 
     pub fn emit_if_heard<T: Serialize>(&self, tab: TabId, topic: Topic, detail: impl FnOnce() -> T) {
@@ -153,18 +163,8 @@ impl Outbox {
                 notices.push(Notice { kind, text: format!("Notices of this kind that were left out: {count}.") });
             }
         }
-        notices.into_iter().map(|notice| Notice { text: self.secrets.strike_words(&notice.text), ..notice }).collect()
-    }
-}
-
-impl fmt::Display for TabId {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(formatter)
-    }
-}
-
-impl Serialize for TabId {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
+        let struck =
+            notices.into_iter().map(|notice| Notice { text: self.secrets.strike_words(&notice.text), ..notice });
+        struck.chain(self.secrets.take_notice().map(|text| Notice { kind: NoticeKind::Policy, text })).collect()
     }
 }

@@ -19,7 +19,7 @@ use crate::desktop::DesktopRequest;
 use crate::fetch::Fetch;
 use crate::input::{KeyboardAction, MouseAction};
 use crate::json::Raw;
-use crate::outbox::Topic;
+use crate::outbox::{TabId, Topic};
 use crate::page::capture::Screenshot;
 use crate::page::evaluate::Script;
 use crate::page::forms::{FormAction, Upload};
@@ -150,6 +150,7 @@ pub enum TabRequest {
 pub enum PageRequest {
     Title,
     Content,
+    WindowSize,
     SetContent { html: Raw, until: LoadState },
     WaitForLoad(LoadState),
     Configure(Setting),
@@ -183,6 +184,14 @@ pub enum PageRequest {
     DownloadMedia(Target),
     ListPageTools,
     CallPageTool { place: Place, name: String, input: Raw },
+}
+
+#[derive(Clone, Copy)]
+pub enum Search {
+    None,
+    /// Those of the sites that the tab shows, and of any that the reply names.
+    OfTab(Option<TabId>),
+    All,
 }
 
 impl Envelope {
@@ -254,6 +263,20 @@ impl Request {
             || matches!(request, AriaSnapshot { .. } | Snapshot(_) | ReadContent { .. } | Screenshot(_))
     }
 
+    /// Which secrets its reply is searched for.
+    pub fn search(&self) -> Search {
+        use TabRequest::{Logs, NetworkLog, ReadRawEvents};
+        match self {
+            // A script that reads a file of the user's and writes it back must not lose what was in it.
+            Self::MakeFolder | Self::ReadFile(_) | Self::WriteFile { .. } => Search::None,
+            Self::Page { request: PageRequest::Screenshot(_) | PageRequest::Pdf { .. }, .. } => Search::None,
+            Self::Tab { request: Logs(_) | NetworkLog(_) | ReadRawEvents { .. }, .. } => Search::All,
+            Self::Tab { tab, .. } | Self::Page { tab, .. } => Search::OfTab(tab.parse().ok().map(TabId)),
+            Self::Fetch(_) => Search::OfTab(None),
+            _ => Search::All,
+        }
+    }
+
     /// Whether the page may be waiting for it, so that it must go on while a person has the script wait.
     pub fn serves_the_page(&self) -> bool {
         matches!(self, Self::Tab { request: TabRequest::Route { .. } | TabRequest::Exchange { .. }, .. })
@@ -319,7 +342,7 @@ impl PageRequest {
                 Permission::Access
             }
             Self::SaveAsset { .. } | Self::DownloadMedia(_) => Permission::Downloads,
-            Self::Pick { .. } => Permission::Access,
+            Self::Pick { .. } | Self::WindowSize => Permission::Access,
             Self::Upload { .. } => Permission::Uploads,
         }
     }

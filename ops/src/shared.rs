@@ -71,7 +71,7 @@ impl Shared {
                 codes::BAD_ARGUMENT.error(format!("a profile is for the isolated browser, not {}", config.browser));
             return Err(error.with_hint("Leave out --profile or --browser."));
         }
-        let secrets = Arc::new(Secrets::load(&config.policy.user_folder)?);
+        let secrets = Arc::new(Secrets::new(&config.policy.user_folder));
         let scratch = Scratch::create(&config.scratch_root).map_err(|cause| {
             (codes::FILE.error(format!("cannot make a folder in {:?}: {cause}", config.scratch_root)))
                 .with_hint("Set TABSHELL_HOME to a folder that you can write.")

@@ -43,6 +43,7 @@ const GUARDED = {
     content: null,
     setContent: { html: "", until: "load" },
     waitForLoad: "load",
+    windowSize: null,
     configure: { offline: true },
     evaluate: script,
     waitForFunction: { script },

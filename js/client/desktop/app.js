@@ -69,7 +69,7 @@ export class CuaApp extends Printable {
   /** @param {AppScreenshotOptions} [options] */
   async getScreenshot(options) {
     const image = await this.#send("getScreenshot", "screenshot", { path: toPath(options?.path) }, options);
-    return emittedImage(fromBase64(image), options);
+    return emittedImage(fromBase64(image.base64), options);
   }
 
   /** @param {AppStateOptions & AppScreenshotOptions} [options] */

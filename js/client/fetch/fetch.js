@@ -18,7 +18,6 @@ export async function fetch(...given) {
   } finally {
     signal.removeEventListener("abort", abort);
   }
-  const { text, base64 } = fetched.body;
-  const content = base64 === undefined ? new Blob([text]) : Uint8Array.fromBase64(base64);
-  return Object.assign(new Response(content, fetched), { url: fetched.url, redirected: fetched.redirected });
+  const response = new Response(Uint8Array.fromBase64(fetched.body.base64), fetched);
+  return response._from(fetched.url, fetched.redirected, fetched.body.redactedText);
 }

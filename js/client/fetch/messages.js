@@ -116,6 +116,8 @@ export class Request extends Message {
 export class Response extends Message {
   url = "";
   redirected = false;
+  /** @type {string | undefined} */
+  #redactedText;
 
   /** @param {unknown} [body] @param {{ status?: number, statusText?: string, headers?: GivenHeaders }} [options] */
   constructor(body, { status = 200, statusText = "", headers } = {}) {
@@ -131,6 +133,18 @@ export class Response extends Message {
   }
 
   clone() {
-    return Object.assign(new Response(this._shareBody(), this), { url: this.url, redirected: this.redirected });
+    return new Response(this._shareBody(), this)._from(this.url, this.redirected, this.#redactedText);
+  }
+
+  /** @override */
+  async text() {
+    const text = await super.text();
+    return this.#redactedText ?? text;
+  }
+
+  /** @param {string} url @param {boolean} redirected @param {string} [redactedText] If the body holds a typed secret. */
+  _from(url, redirected, redactedText) {
+    this.#redactedText = redactedText;
+    return Object.assign(this, { url, redirected });
   }
 }

@@ -1,7 +1,7 @@
 // What Playwright calls a browser context: all the session's tabs in one browser.
 
 import { makeError } from "tabshell:bridge";
-import { readFile, toPath } from "../bytes.js";
+import { readFile, textOf, toPath } from "../bytes.js";
 import { LISTENING, forwardListening } from "../emitter.js";
 import { expectOptions, wrongCall } from "../errors.js";
 import { Printable, defineMethods } from "../members.js";
@@ -54,8 +54,8 @@ export class Context extends Printable {
   }
 
   /** @param {string | string[]} [urls] @returns {Promise<Record<string, any>[]>} */
-  cookies(urls = []) {
-    return this.#send("context.cookies", { cookies: [urls].flat() });
+  async cookies(urls = []) {
+    return JSON.parse(textOf(await this.#send("context.cookies", { cookies: [urls].flat() })));
   }
 
   /** @param {object[]} cookies */
@@ -81,16 +81,22 @@ export class Context extends Printable {
   async storageState(options = {}) {
     expectOptions("storageState", options, "path");
     const { path } = options;
-    /** @type {OriginState[]} */
-    const origins = [];
-    const state = { cookies: await this.cookies(), origins };
+    const cookies = await this.#send("context.storageState", { cookies: [] });
+    // The file gets the state as it is. The script gets it with typed secrets masked.
+    const saved = {
+      cookies: JSON.parse(textOf({ base64: cookies.base64 })),
+      origins: /** @type {OriginState[]} */ ([]),
+    };
+    const state = { cookies: JSON.parse(textOf(cookies)), origins: /** @type {OriginState[]} */ ([]) };
     await this.#inEachOrigin([...this.#origins], async (frame, origin) => {
-      const localStorage = await frame.evaluate(builtIn("readStorage"));
-      if (localStorage.length > 0) origins.push({ origin, localStorage });
+      const { items, bytes } = /** @type {any} */ (await frame.evaluate(builtIn("readStorage")));
+      if (items.length === 0) return;
+      state.origins.push({ origin, localStorage: items });
+      saved.origins.push({ origin, localStorage: JSON.parse(new TextDecoder().decode(bytes)) });
     });
     if (path)
       await this.#send("context.storageState", {
-        writeFile: { path: toPath(path), text: JSON.stringify(state, null, 2) },
+        writeFile: { path: toPath(path), text: JSON.stringify(saved, null, 2) },
       });
     return state;
   }

@@ -1,7 +1,8 @@
-import { fromBase64 } from "../bytes.js";
+import { fromBase64, textOf } from "../bytes.js";
 import { wrongCall } from "../errors.js";
 import { Printable } from "../members.js";
 
+/** @import { Bytes } from "../bytes.js" */
 /** @import { Page } from "./page.js" */
 /** @typedef {Record<string, string>} Headers */
 /** @typedef {{ name: string, value: string }[]} HeaderList */
@@ -11,9 +12,9 @@ const REQUESTS_KEPT = 2000;
 /** Of their addresses and of what they posted. */
 const CHARACTERS_KEPT = 64 << 20;
 
-/** @param {{ url?: string, postData?: string[] }} exchange */
+/** @param {{ url?: string, postData?: Bytes[] }} exchange */
 function sizeOf({ url = "", postData = [] }) {
-  return postData.reduce((size, piece) => size + piece.length, url.length);
+  return postData.reduce((size, piece) => size + piece.base64.length, url.length);
 }
 
 /**
@@ -139,13 +140,18 @@ export class Request extends Message {
     return listHeaders((await this._reach("headers"))?.[0] ?? this.headers());
   }
 
+  /** @returns {Bytes[]} */
+  #posted() {
+    return this._changes.postData === undefined ? this._exchange.postData : [{ base64: this._changes.postData }];
+  }
+
   postDataBuffer() {
-    const pieces = this._changes.postData === undefined ? this._exchange.postData : [this._changes.postData];
+    const pieces = this.#posted().map(({ base64 }) => base64);
     return pieces.length === 0 ? null : fromBase64(pieces.length === 1 ? pieces[0] : btoa(pieces.map(atob).join("")));
   }
 
   postData() {
-    return this.postDataBuffer()?.toString() || null;
+    return this.#posted().map(textOf).join("") || null;
   }
 
   postDataJSON() {
@@ -226,12 +232,12 @@ export class Request extends Message {
 
 /** What the browser's responses and those of `route.fetch()` share. @abstract */
 export class Answer extends Message {
-  /** @param {{ status: number, statusText: string }} head @param {() => string} url @param {() => Promise<string>} base64 */
-  constructor(head, url, base64) {
+  /** @param {{ status: number, statusText: string }} head @param {() => string} url @param {() => Promise<Bytes>} bytes */
+  constructor(head, url, bytes) {
     super();
     this._head = head;
     this._url = url;
-    this._base64 = base64;
+    this._bytes = bytes;
   }
 
   url() {
@@ -251,15 +257,15 @@ export class Answer extends Message {
   }
 
   async body() {
-    return fromBase64(await this._base64());
+    return fromBase64((await this._bytes()).base64);
   }
 
   async text() {
-    return (await this.body()).toString();
+    return textOf(await this._bytes());
   }
 
   async json() {
-    return JSON.parse(new TextDecoder().decode(await this.body()));
+    return JSON.parse((await this.text()).replace(/^\ufeff/, ""));
   }
 
   /** @override */

@@ -6,6 +6,7 @@ import { Printable } from "../members.js";
 import { urlMatches } from "../patterns.js";
 import { Answer, joinHeaders, listHeaders, plainHeaders, requestOf } from "./network.js";
 
+/** @import { Bytes } from "../bytes.js" */
 /** @import { Changes, HeaderList, Headers, Request } from "./network.js" */
 /** @import { Page } from "./page.js" */
 /** @typedef {Omit<Changes, "postData"> & { postData?: unknown }} Overrides */
@@ -142,7 +143,7 @@ class Route extends Printable {
     if (json !== undefined && body !== undefined) throw wrongCall("Can specify either body or json parameters");
     const file = path === undefined ? undefined : await readFile("route.fulfill", path);
     const own = json === undefined ? body : JSON.stringify(json);
-    const base64 = file?.base64 ?? (own === undefined ? ((await response?._base64()) ?? "") : toBase64(own));
+    const base64 = file?.base64 ?? (own === undefined ? ((await response?._bytes())?.base64 ?? "") : toBase64(own));
     const all = joinHeaders(listHeaders(plainHeaders(headers ?? response?.headers() ?? {})));
     const type = contentType ?? (json === undefined ? file?.mimeType : "application/json");
     if (type) all["content-type"] = type;
@@ -153,7 +154,7 @@ class Route extends Printable {
       fulfill: {
         status: status ?? response?.status() ?? 200,
         headers: listHeaders({ ...this.#crossOrigin(), ...all }),
-        body: base64,
+        body: { base64 },
       },
     });
   }
@@ -180,7 +181,7 @@ class Route extends Printable {
 class FetchedResponse extends Answer {
   #headers;
 
-  /** @param {{ status: number, statusText: string, headers: HeaderList, body: string }} response @param {string} url */
+  /** @param {{ status: number, statusText: string, headers: HeaderList, body: Bytes }} response @param {string} url */
   constructor(response, url) {
     super(
       response,

@@ -92,7 +92,7 @@ async function spotOf(page, target) {
 
 /** The size of a window that the session has not set. @param {Page} page @returns {Promise<Rect>} */
 function windowSizeOf(page) {
-  return /** @type {Promise<Rect>} */ (page.mainFrame().evaluate("({ width: innerWidth, height: innerHeight })"));
+  return page.mainFrame()._send("ax.scroll", "windowSize");
 }
 
 /** The leading index is optional. @param {any[]} parameters @returns {[number | null, string, any]} */

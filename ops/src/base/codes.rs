@@ -41,6 +41,8 @@ pub const SEALED: Code = Code::new(
     "secret-typed",
     "Use locators and snapshots. The user can store the secret with --allow-evaluate.",
 );
+pub const SCRIPTED_PAGE: Code =
+    Code::new(Policy, "secret-scripted-page", "Reload the page, and type the secret first.");
 pub const WRONG_SITE: Code =
     Code::new(Policy, "secret-site", "Check that this is the right page. Only the user can change a secret's sites.");
 pub const KEYRING: Code = Code::new(Policy, "keyring", "Unlock the system's keyring, or set the secret again.");

@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use regex::{Captures, Regex};
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::codes;
@@ -13,6 +14,18 @@ use crate::error::Result;
 
 /// JSON that is passed on unread.
 pub type Raw = Box<RawValue>;
+
+/// Bytes within a message. Secrets are never struck from these.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Bytes {
+    pub base64: String,
+}
+
+impl Bytes {
+    pub fn new(bytes: impl AsRef<[u8]>) -> Self {
+        Self { base64: BASE64_STANDARD.encode(bytes) }
+    }
+}
 
 /// Parses JSON whose strings may hold half a surrogate pair, as JavaScript's can and Rust's cannot.
 pub fn parse<T: DeserializeOwned>(text: &str) -> serde_json::Result<T> {

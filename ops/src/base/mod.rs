@@ -10,6 +10,7 @@ pub mod progress;
 pub mod scratch;
 pub mod sockets;
 pub mod stored;
+pub mod tab_id;
 pub mod text;
 pub mod text_file;
 pub mod watched;

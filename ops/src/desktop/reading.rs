@@ -3,7 +3,6 @@
 use std::path::Path;
 use std::time::Duration;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use tokio::time::sleep;
 
 use super::bus::refused;
@@ -13,6 +12,7 @@ use super::elements::PASSWORD;
 use super::reader::toolkit_role;
 use super::x11::Picture;
 use crate::error::Result;
+use crate::json::Bytes;
 use crate::notice::NoticeKind;
 use crate::text::quote;
 use crate::view::{self, Options, Scene};
@@ -46,8 +46,8 @@ impl Driver<'_> {
         Ok(text)
     }
 
-    /// A PNG, in Base64.
-    pub async fn screenshot(&self, path: Option<&Path>) -> Result<String> {
+    /// A PNG.
+    pub async fn screenshot(&self, path: Option<&Path>) -> Result<Bytes> {
         let mut picture = self.errand.attempt(|| self.still_picture()).await?;
         self.hide_shown_secrets(&mut picture).await?;
         let Picture { area, pixels, is_covered, .. } = picture;
@@ -58,7 +58,7 @@ impl Driver<'_> {
         let image = xa11y::Screenshot::new(area.width.unsigned_abs(), area.height.unsigned_abs(), pixels, 1.0);
         let png = self.display.run(move |_| Ok(image.to_png().map_err(refused)?)).await?;
         path.map(|path| self.errand.shared.policy.files().write(path, &png)).transpose()?;
-        Ok(BASE64_STANDARD.encode(png))
+        Ok(Bytes::new(png))
     }
 
     /// Two equal frames, or the last of a window that keeps changing or stays covered.

@@ -164,6 +164,7 @@ impl Driver<'_> {
             }
         };
         let document = borrowed.document.clone();
+        self.admit_code(&document)?;
         let mut arguments = vec![Remote::from_json(script.arguments.clone()), subject];
         for handle in &script.handles {
             arguments.push(self.carry_handle(handle, &mut borrowed).await?);

@@ -14,6 +14,7 @@ use crate::codes;
 use crate::error::{Error, Outcome, Result};
 use crate::json::{self, Raw};
 use crate::policy::parse_url;
+use crate::provenance::Lifetime;
 use crate::tab::State;
 use crate::tab::Tab;
 use crate::tab::frames::{Counts, Frame, LoadState};
@@ -54,6 +55,9 @@ impl Driver<'_> {
         let failed_url = self.watch_frame(self.frame, |frame| Some(frame.failed_url.clone())).await?;
         let url = if url.scheme() == "chrome-error" { parse_url(&failed_url.unwrap_or_default())? } else { url };
         self.shared.policy.check(self.permission, Some(&url))?;
+        if ["data", "blob", "file"].contains(&url.scheme()) {
+            self.tab.add_code(Lifetime::Page);
+        }
         if url.scheme() == "file" {
             self.shared.browser()?.guard_files().await?;
         }
@@ -219,6 +223,7 @@ impl Driver<'_> {
 
     pub async fn set_content(&self, html: &Raw, until: LoadState) -> Result<()> {
         let document = self.document(self.frame).await?;
+        self.admit_code(&document)?;
         self.tab.state.lock().frames.get_mut(self.frame).into_iter().for_each(|frame| frame.expects_rewrite = true);
         let write = format!("document.open(); document.write({}); document.close()", json::write(html)?);
         document.evaluate_isolated::<Raw>(&write).await?;

@@ -11,6 +11,7 @@ use crate::codes;
 use crate::error::{Outcome, Result};
 use crate::json::{self, Raw};
 use crate::policy::{Permission, parse_url, refusal};
+use crate::provenance::Lifetime;
 use crate::tab::raw_events::{EventPage, EventQuery};
 use crate::text::quote;
 
@@ -113,6 +114,7 @@ impl Driver<'_> {
             self.watch_frame(&self.tab.main_frame, |frame| frame.pending.is_none().then_some(())).await?;
         }
         let session = self.raw_session(command.target.as_ref())?;
+        self.tab.add_code(Lifetime::Tab);
         self.shared.tabs.get(&self.tab.id.to_string())?.record_raw_events();
         if KEPT_ENABLED.contains(&domain) && ["enable", "disable"].contains(&name) {
             self.tab.raw_events.lock().mute(domain, name == "disable");

@@ -14,7 +14,7 @@ use crate::codes;
 use crate::error::{Error, Result};
 use crate::input::Point;
 use crate::json::{self, Raw};
-use crate::policy::{Permission, Typer, refusal};
+use crate::policy::{Permission, refusal};
 use crate::tab::document::{Document, Element, NodeId};
 use crate::tab::frames::{Frame, Frames, LoadState};
 use crate::tab::network::Exchange;
@@ -98,13 +98,7 @@ impl Driver<'_> {
 
     pub(super) fn check_receiver(&self, frame: &Frame) -> Result<()> {
         frame.check(&self.shared.policy, Permission::Access)?;
-        let Some(secret) = self.secret else { return Ok(()) };
-        let site = secret.check_site(frame.site()?.as_ref())?;
-        // Every frame that could be given the value is sealed, not only the one that is.
-        if !secret.allow_evaluate {
-            self.shared.policy.seal(site, Typer::Script);
-        }
-        Ok(())
+        self.secret.map_or(Ok(()), |secret| self.check_secret_receiver(secret, frame))
     }
 
     /// Takes a picture or a print in which refused frames are blank.

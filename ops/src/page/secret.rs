@@ -1,4 +1,4 @@
-//! Types a secret, on its own sites and nowhere else.
+//! Types a secret: on its own sites and nowhere else, and out of reach of the script's own code.
 
 use serde::Deserialize;
 
@@ -6,8 +6,16 @@ use super::Driver;
 use super::forms::FormAction;
 use super::frame_detached;
 use super::locate::Target;
+use crate::codes;
 use crate::error::Result;
 use crate::input::KeyboardAction;
+use crate::policy::{Typer, refusal};
+use crate::provenance::Lifetime;
+use crate::secrets::Secret;
+use crate::tab::document::Document;
+use crate::tab::frames::Frame;
+use crate::tab::settings::Setting;
+use crate::text::quote;
 
 #[derive(Debug, Clone, Copy, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -24,6 +32,9 @@ impl Driver<'_> {
         let secret = self.shared.secrets.describe(name)?;
         let typist = Driver { secret: Some(&secret), ..self.in_frame(self.frame) };
         self.tab.shield_new_documents().await?;
+        if !secret.allow_evaluate {
+            self.keep_code_out(&secret).await?;
+        }
         // The engine is handed the value, so the element is found first, and then no other will do.
         let element = match target {
             Some(target) => Some(self.element(target).await?),
@@ -50,5 +61,47 @@ impl Driver<'_> {
             Some(pinned) => typist.use_control(&pinned, &FormAction::Keys(keys)).await.map(drop),
             None => typist.use_keyboard(&keys).await.map(drop),
         }
+    }
+
+    /// Every frame that could be given the value is sealed, not only the one that is.
+    pub(super) fn check_secret_receiver(&self, secret: &Secret, frame: &Frame) -> Result<()> {
+        let site = secret.check_site(frame.site()?.as_ref())?;
+        if secret.allow_evaluate {
+            return Ok(());
+        }
+        // Code in any frame of the tab could take the focus just as the keys are sent.
+        let hint = match self.shared.outbox.provenance.code_in(&self.tab.main_frame) {
+            None => {
+                self.shared.policy.seal(site, Typer::Script);
+                return Ok(());
+            }
+            Some(Lifetime::Page) => "Close any pop-ups and reload the page, then type it before evaluate() or route().",
+            Some(Lifetime::Tab) => "This tab has had raw CDP. Type it in a new tab.",
+        };
+        let (name, tab) = (quote(&secret.name), self.tab.id);
+        let reason = format_args!("the secret {name} was not typed, since the script's own code may be in tab {tab}");
+        Err(refusal(codes::SCRIPTED_PAGE, reason)
+            .with_hint(format!("{hint} The user can store the secret with --allow-evaluate.")))
+    }
+
+    /// Notes that the script's code is about to run in `document`, unless a secret has been typed there meanwhile.
+    pub(super) fn admit_code(&self, document: &Document) -> Result<()> {
+        self.tab.add_code(Lifetime::Page);
+        self.check_frame_by_id(&document.frame)
+    }
+
+    /// Stops what would put the script's code into the tab's next page too, so that a reload is a way out.
+    async fn keep_code_out(&self, secret: &Secret) -> Result<()> {
+        let provenance = &self.shared.outbox.provenance;
+        if self.tab.has_init_script() {
+            let shown = provenance.origins_of(self.tab.id).into_iter();
+            let sites = shown.filter(|origin| secret.sites.iter().any(|site| site.overlaps(origin)));
+            sites.for_each(|site| self.shared.policy.seal(site, Typer::Script));
+            self.tab.follow_policy();
+        }
+        if provenance.shows_scripted_origin(&self.tab.main_frame) {
+            self.tab.configure(Setting::BypassServiceWorkers).await?;
+        }
+        Ok(())
     }
 }

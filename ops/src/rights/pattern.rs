@@ -10,7 +10,7 @@ use super::link_local::is_link_local;
 
 /// `http(s)://host[:port]`, where the host may be `*`, `*.name` or `**.name`, and the port `*`. Without a scheme it
 /// covers both schemes and, unless one is given, every port.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct Pattern {
     /// `None` for both schemes.
@@ -21,7 +21,7 @@ pub struct Pattern {
 }
 
 /// Any two of these are nested or disjoint.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(crate) enum Hosts {
     All,
     One(String),
@@ -59,6 +59,15 @@ impl Pattern {
     /// Whether every origin of `other` is in this.
     pub fn contains(&self, other: &Self) -> bool {
         self.intersection(other).as_ref() == Some(other)
+    }
+
+    /// Whether `text` may hold an address on one of these sites.
+    pub(crate) fn is_named_in(&self, text: &str) -> bool {
+        let (Hosts::One(name) | Hosts::Below(name) | Hosts::AtOrBelow(name)) = &self.hosts else { return true };
+        match self.port {
+            None | Some(80 | 443) => text.contains(name),
+            Some(port) => text.contains(&format!("{name}:{port}")),
+        }
     }
 
     pub(crate) fn intersection(&self, other: &Self) -> Option<Self> {

@@ -1,4 +1,6 @@
 //! Values that scripts may type but never hold, and the one place where they are struck from what leaves.
+//!
+//! A value is looked for only once the session has typed it, and only in what comes from a site that may have it.
 
 mod keyring;
 mod store;
@@ -6,6 +8,7 @@ pub(crate) mod strike;
 pub(crate) mod typed;
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use parking_lot::Mutex;
@@ -28,25 +31,38 @@ pub struct Secrets {
     known: Mutex<Known>,
 }
 
+/// Where a reply or an event comes from.
+pub enum Source {
+    /// A tab that shows these origins. What names one of a secret's sites, as its requests do, counts as from there.
+    Origins(Vec<Pattern>),
+    /// The whole session, as with logs, cookies and lists of tabs.
+    Anywhere,
+}
+
 #[derive(Default)]
 struct Known {
-    /// Names and values, the longest value first, since it may hold a shorter one.
-    values: Vec<(String, String)>,
+    /// The longest first, since it may hold a shorter one.
+    revealed: Vec<Revealed>,
     /// What a person has typed into fields for secrets, the oldest first, and what they are typing now.
     typed: Vec<String>,
     half_typed: [String; 2],
     /// One for each of those, or none until something leaves.
-    needles: Vec<Needle>,
+    typed_needles: Vec<Needle>,
+    /// The marks that scripts have been given since the last notice.
+    marks: BTreeSet<String>,
+}
+
+/// A stored secret that the session has typed.
+struct Revealed {
+    value: String,
+    needle: Needle,
+    /// Its own, and those that they have passed it on to.
+    sites: Vec<Pattern>,
 }
 
 impl Secrets {
-    /// The keyring may ask a person to unlock it, so a value in there is learnt only when a script uses it.
-    pub fn load(folder: &Path) -> Result<Self> {
-        let secrets = Self { store: SecretStore::new(folder), known: Mutex::default() };
-        for entry in secrets.store.entries()? {
-            entry.value.into_iter().for_each(|value| secrets.learn(&entry.secret.name, value));
-        }
-        Ok(secrets)
+    pub fn new(folder: &Path) -> Self {
+        Self { store: SecretStore::new(folder), known: Mutex::default() }
     }
 
     pub fn describe(&self, name: &str) -> Result<Secret> {
@@ -55,7 +71,8 @@ impl Secrets {
 
     /// The value, which is struck from now on.
     pub async fn reveal(&self, name: &str) -> Result<String> {
-        let value = match self.store.find(name)?.value {
+        let entry = self.store.find(name)?;
+        let value = match entry.value {
             Some(value) => value,
             None => {
                 let account = name.to_owned();
@@ -65,16 +82,34 @@ impl Secrets {
                 })?
             }
         };
-        self.learn(name, value.clone());
+        let revealed = &mut self.known.lock().revealed;
+        match revealed.iter_mut().find(|known| known.value == value) {
+            Some(known) => entry.secret.sites.iter().for_each(|site| known.add_site(site)),
+            None => {
+                let needle = Needle::for_stored(name, &value)?;
+                revealed.push(Revealed { value: value.clone(), needle, sites: entry.secret.sites });
+                revealed.sort_by_key(|known| Reverse(known.value.len()));
+            }
+        }
         Ok(value)
     }
 
-    fn learn(&self, name: &str, value: String) {
-        let mut known = self.known.lock();
-        if known.values.iter().all(|(_, other)| *other != value) {
-            known.values.push((name.to_owned(), value));
-            known.values.sort_by_key(|(_, value)| Reverse(value.len()));
-            known.needles.clear();
+    pub fn are_in_use(&self) -> bool {
+        !self.known.lock().revealed.is_empty()
+    }
+
+    /// Takes note of what a tab that shows `origins` sends to `destination`.
+    pub fn follow(&self, origins: &[Pattern], content: &str, destination: &Pattern) {
+        for known in &mut self.known.lock().revealed {
+            if known.is_at(origins) && known.needle.is_in(content) {
+                known.add_site(destination);
+            }
+        }
+    }
+
+    pub fn follow_redirect(&self, from: &Pattern, destination: &Pattern) {
+        for known in self.known.lock().revealed.iter_mut().filter(|known| known.is_at(std::slice::from_ref(from))) {
+            known.add_site(destination);
         }
     }
 
@@ -84,7 +119,7 @@ impl Secrets {
             known.typed.push(text);
             let surplus = known.typed.len().saturating_sub(MOST_TYPED);
             known.typed.drain(..surplus);
-            known.needles.clear();
+            known.typed_needles.clear();
         }
     }
 
@@ -92,42 +127,79 @@ impl Secrets {
         let mut known = self.known.lock();
         if known.half_typed != texts {
             known.half_typed = texts;
-            known.needles.clear();
+            known.typed_needles.clear();
         }
     }
 
     /// For a reply or an event.
-    pub fn strike_json(&self, json: String) -> Result<String> {
-        self.strike(json, strike::from_json)
+    pub fn strike_json(&self, json: String, source: impl FnOnce() -> Source) -> Result<String> {
+        let json = without_view_tokens(json);
+        let source = if self.are_in_use() { source() } else { Source::Anywhere };
+        let mut known = self.known.lock();
+        let needles = known.needles(&source, &json)?;
+        let Some(struck) = (!needles.is_empty()).then(|| strike::from_json(&needles, &json)).flatten() else {
+            return Ok(json);
+        };
+        let marks = needles.iter().map(Needle::mark).filter(|mark| struck.contains(mark));
+        let marks: Vec<_> = marks.map(str::to_owned).collect();
+        known.marks.extend(marks);
+        Ok(struck)
     }
 
     /// For our own words, which also lose the tokens of any URL in them.
     pub fn strike_words(&self, words: &str) -> String {
-        let struck = self.strike(words.to_owned(), |needles, words| strike::from_text(needles, words).into_owned());
-        struck.map_or_else(|error| error.message, |struck| without_tokens(&struck))
+        let words = without_view_tokens(words.to_owned());
+        match self.known.lock().needles(&Source::Anywhere, &words) {
+            Ok(needles) => without_tokens(&strike::from_text(&needles, &words)),
+            Err(error) => error.message,
+        }
     }
 
     pub fn strike_error(&self, error: Error) -> Error {
         Error { message: self.strike_words(&error.message), hint: self.strike_words(&error.hint).into(), ..error }
     }
 
-    fn strike(&self, text: String, strike: impl FnOnce(&[Needle], &str) -> String) -> Result<String> {
-        let text = without_view_tokens(text);
-        let mut known = self.known.lock();
-        if known.needles.is_empty() {
-            known.needles = known.make_needles()?;
-        }
-        Ok(if known.needles.is_empty() { text } else { strike(&known.needles, &text) })
+    /// Tells of the masking that has been done since this was last called.
+    pub fn take_notice(&self) -> Option<String> {
+        let marks = Vec::from_iter(std::mem::take(&mut self.known.lock().marks)).join(" and ");
+        (!marks.is_empty()).then(|| format!("A typed secret was masked as {marks}. Bytes and files are not changed."))
     }
 }
 
 impl Known {
-    fn make_needles(&self) -> Result<Vec<Needle>> {
-        let mut typed: Vec<_> = self.typed.iter().chain(&self.half_typed).filter(|it| is_worth_striking(it)).collect();
-        typed.sort_by_key(|text| (Reverse(text.len()), *text));
-        typed.dedup();
-        let stored = self.values.iter().map(|(name, value)| Needle::new(name, value));
-        stored.chain(typed.iter().map(|text| Needle::for_typed(text, MASK))).collect()
+    /// Those that apply to `text`.
+    fn needles(&mut self, source: &Source, text: &str) -> Result<Vec<Needle>> {
+        if self.typed_needles.is_empty() {
+            let mut typed: Vec<_> =
+                self.typed.iter().chain(&self.half_typed).filter(|it| is_worth_striking(it)).collect();
+            typed.sort_by_key(|text| (Reverse(text.len()), *text));
+            typed.dedup();
+            self.typed_needles = typed.iter().map(|text| Needle::for_typed(text, MASK)).collect::<Result<_>>()?;
+        }
+        let applies = |known: &&Revealed| match source {
+            Source::Anywhere => true,
+            Source::Origins(origins) => known.is_at(origins) || known.sites.iter().any(|site| site.is_named_in(text)),
+        };
+        Ok(self
+            .revealed
+            .iter()
+            .filter(applies)
+            .map(|known| &known.needle)
+            .chain(&self.typed_needles)
+            .cloned()
+            .collect())
+    }
+}
+
+impl Revealed {
+    fn is_at(&self, origins: &[Pattern]) -> bool {
+        self.sites.iter().any(|site| origins.iter().any(|origin| site.overlaps(origin)))
+    }
+
+    fn add_site(&mut self, site: &Pattern) {
+        if !self.sites.iter().any(|known| known.contains(site)) {
+            self.sites.push(site.clone());
+        }
     }
 }
 

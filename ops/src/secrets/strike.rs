@@ -1,10 +1,12 @@
 //! Finds a secret's value in text, in the forms that pages, URLs and headers usually give it.
 
 use std::borrow::Cow;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use base64::prelude::{BASE64_STANDARD, BASE64_STANDARD_NO_PAD, Engine};
-use regex::{Captures, NoExpand, Regex, RegexBuilder};
+use regex::{Captures, Regex, RegexBuilder};
+use serde::de::IgnoredAny;
+use serde_json::Value;
 
 use crate::codes;
 use crate::error::Result;
@@ -12,40 +14,87 @@ use crate::json;
 
 /// Any shorter piece of base64 would turn up by chance.
 const SHORTEST_BASE64: usize = 8;
-/// From this length on, a string that reads as base64 is taken to be a file.
-const FILE_LENGTH: usize = 256;
+/// A shorter value may be part of ordinary text.
+const SHORTEST_UNIQUE: usize = 8;
 const LARGEST_PATTERN: usize = 256 << 20;
 
+#[derive(Clone)]
 pub struct Needle {
-    forms: Regex,
+    /// The first group, if there is one, counts only as a whole word or number.
+    forms: Arc<Regex>,
     mark: String,
 }
 
 impl Needle {
-    pub fn new(name: &str, value: &str) -> Result<Self> {
+    /// A value that could be a word or a number in ordinary text is found only whole, and in its own letter case.
+    pub fn for_stored(name: &str, value: &str) -> Result<Self> {
         let value = value.trim();
-        let spelled: String =
-            value.split_whitespace().map(spell).collect::<Vec<_>>().join(r"(?:\s|\+|%20|%0a|%0d|%09|\\+[nrt]|&nbsp;)+");
+        let is_ordinary = value.chars().count() < SHORTEST_UNIQUE
+            || value.chars().all(char::is_alphabetic)
+            || value.chars().all(char::is_numeric);
+        Self::new(value, format!("[secret:{name}]"), is_ordinary)
+    }
+
+    fn new(value: &str, mark: String, is_ordinary: bool) -> Result<Self> {
+        let spelled: String = (value.split_whitespace().map(spell).collect::<Vec<_>>())
+            .join(r"(?:\s|\+|(?i:%20|%0a|%0d|%09)|\\+[nrt]|&nbsp;)+");
+        // A field may be given the value twice.
+        let plain = if is_ordinary { format!("((?:{spelled})+)") } else { format!("(?i:{spelled})") };
         let hex: String = value.bytes().map(|byte| format!("{byte:02x}")).collect();
-        let forms = [format!("(?i:{spelled}|{hex})")].into_iter().chain(base64_cores(value.as_bytes()));
+        let forms = [plain, format!("(?i:{hex})")].into_iter().chain(base64_cores(value.as_bytes()));
         // The cause would quote the pattern, and so the value.
         let forms = RegexBuilder::new(&forms.collect::<Vec<_>>().join("|")).size_limit(LARGEST_PATTERN).build();
-        let forms =
-            forms.map_err(|_| codes::BAD_SECRET.error(format!("the secret {name:?} is too long to look for")))?;
-        Ok(Self { forms, mark: format!("[secret:{name}]") })
+        let forms = forms.map_err(|_| codes::BAD_SECRET.error(format!("the secret {mark} is too long to look for")))?;
+        Ok(Self { forms: forms.into(), mark })
     }
 
     /// For text that may be too short to strike wherever it occurs. One or two characters are found only in quotes,
     /// and three or four only as a word.
     pub fn for_typed(value: &str, mark: &str) -> Result<Self> {
-        let Self { forms, .. } = Self::new(mark, value)?;
+        let anywhere = Self::new(value.trim(), mark.to_owned(), false)?;
         let (narrowed, mark) = match value.chars().count() {
             ..=2 => (format!("[\"'`]{}[\"'`]", spell(value)), format!("\"{mark}\"")),
             3..=4 => (format!(r"(?-u:\b{{start-half}}){}(?-u:\b{{end-half}})", spell(value)), mark.to_owned()),
-            _ => return Ok(Self { forms, mark: mark.to_owned() }),
+            _ => return Ok(anywhere),
         };
-        Ok(Self { forms: Regex::new(&narrowed).unwrap_or(forms), mark })
+        Ok(Self { forms: Regex::new(&narrowed).map_or(anywhere.forms, Arc::new), mark })
     }
+
+    pub fn mark(&self) -> &str {
+        &self.mark
+    }
+
+    pub fn is_in(&self, text: &str) -> bool {
+        self.strike(text).is_some()
+    }
+
+    fn strike(&self, text: &str) -> Option<String> {
+        let is_value = |found: &Captures| {
+            found.get(1).is_none_or(|it| is_whole(&text[..it.start()], it.as_str(), &text[it.end()..]))
+        };
+        let (mut struck, mut end) = (String::new(), 0);
+        for found in self.forms.captures_iter(text).filter(is_value).map(|found| found.get_match()) {
+            struck.extend([&text[end..found.start()], &self.mark]);
+            end = found.end();
+        }
+        (end > 0).then(|| struck + &text[end..])
+    }
+}
+
+/// Whether `found` is no part of a longer word or number.
+fn is_whole(before: &str, found: &str, after: &str) -> bool {
+    /// The letters and digits of an escape stand for something else.
+    static ESCAPE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?:%[[:xdigit:]]{2}|\\u[[:xdigit:]]{4}|\\[nrt])$").expect("a valid pattern"));
+    let continues = |edge: Option<char>, [next, second]: [Option<char>; 2]| match edge {
+        Some(edge) if edge.is_numeric() => next.filter(|it| *it != '.').or(second).is_some_and(char::is_numeric),
+        // Scripts without letter case mostly have no spaces between their words either.
+        edge => [edge, next].iter().all(|it| it.is_some_and(|it| it.is_lowercase() || it.is_uppercase())),
+    };
+    let (mut back, mut on) = (before.chars().rev(), after.chars());
+    let follows_escape = ESCAPE.is_match(&before[before.floor_char_boundary(before.len().saturating_sub(6))..]);
+    (follows_escape || !continues(found.chars().next(), [back.next(), back.next()]))
+        && !continues(found.chars().last(), [on.next(), on.next()])
 }
 
 /// A pattern in which each character may be itself, or escaped as URLs, HTML, JSON or our own quotes do.
@@ -58,7 +107,7 @@ fn spell(word: &str) -> String {
         let percent: String = character.to_string().bytes().map(|byte| format!("%(?:25)?{byte:02x}")).collect();
         let units: String = character.encode_utf16(&mut [0; 2]).iter().map(|unit| format!(r"\\+u{unit:04x}")).collect();
         let entity = if "&<>\"'".contains(character) { "|&(?:amp|lt|gt|quot|apos);" } else { "" };
-        format!(r"(?:&#0*{point};|&#x0*{point:x};{entity}|{percent}|{units}|\\+u\{{{point:x}\}}|\\*{plain})")
+        format!(r"(?:(?i:&#0*{point};|&#x0*{point:x};{entity}|{percent}|{units}|\\+u\{{{point:x}\}})|\\*{plain})")
     };
     word.chars().map(spell_one).collect()
 }
@@ -73,52 +122,53 @@ fn base64_cores(value: &[u8]) -> impl Iterator<Item = String> {
 }
 
 pub fn from_text<'a>(needles: &[Needle], text: &'a str) -> Cow<'a, str> {
-    needles.iter().fold(text.into(), |text, needle| match needle.forms.replace_all(&text, NoExpand(&needle.mark)) {
-        Cow::Owned(struck) => struck.into(),
-        Cow::Borrowed(_) => text,
+    needles.iter().fold(text.into(), |text, needle| needle.strike(&text).map_or(text, Cow::Owned))
+}
+
+/// Strikes within each string of a message, so that what is left is still JSON. `None` if it holds no secret.
+///
+/// [`json::Bytes`] stay as they are, since they may be on their way to a file. They gain a `redactedText`.
+pub fn from_json(needles: &[Needle], message: &str) -> Option<String> {
+    from_tokens(message, |field, token| {
+        let string = json::parse::<String>(token).ok()?;
+        match (field == Some("base64")).then(|| BASE64_STANDARD.decode(&string).ok()).flatten() {
+            Some(bytes) => {
+                let text = from_string(needles, &String::from_utf8_lossy(&bytes))?;
+                Some(format!(r#"{token},"redactedText":{}"#, Value::from(text)))
+            }
+            None => Some(Value::from(from_string(needles, &string)?).to_string()),
+        }
     })
 }
 
-/// Strikes within each string, so that what is left is still JSON, and a body in base64 is still base64.
-pub fn from_json(needles: &[Needle], text: &str) -> String {
-    static STRING: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r#"("(?:[^"\\]|\\.)*")(:)?"#).expect("a valid pattern"));
-    let strike = |found: &Captures| {
-        let colon = found.get(2).map_or("", |colon| colon.as_str());
-        // A secret that is a plain word must not rename the fields of our own replies.
-        let is_field = !colon.is_empty() && found[1].trim_matches('"').bytes().all(|byte| byte.is_ascii_alphabetic());
-        let string = json::parse::<String>(&found[1]).ok().filter(|_| !is_field);
-        match string.and_then(|string| from_string(needles, &string)) {
-            Some(struck) => format!("{}{colon}", serde_json::Value::from(struck)),
-            None => found[0].to_owned(),
-        }
-    };
-    STRING.replace_all(text, strike).into_owned()
+/// A string that is itself JSON, such as a response's body, stays JSON.
+fn from_string(needles: &[Needle], string: &str) -> Option<String> {
+    let Cow::Owned(struck) = from_text(needles, string) else { return None };
+    if !string.trim_start().starts_with(['{', '[']) || json::parse::<IgnoredAny>(string).is_err() {
+        return Some(struck);
+    }
+    from_tokens(string, |_, token| {
+        let text = json::parse::<String>(token).unwrap_or_else(|_| token.to_owned());
+        Some(Value::from(from_string(needles, &text)?).to_string())
+    })
 }
 
-/// `None` if it holds no secret.
-fn from_string(needles: &[Needle], string: &str) -> Option<String> {
-    let changed = |text: &str| match from_text(needles, text) {
-        Cow::Owned(struck) => Some(struck),
-        Cow::Borrowed(_) => None,
-    };
-    let Ok(bytes) = BASE64_STANDARD.decode(string) else { return changed(string) };
-    // A form with a file in it is text between stretches of anything.
-    let (mut struck, mut has_changed) = (Vec::with_capacity(bytes.len()), false);
-    for chunk in bytes.utf8_chunks() {
-        let text = changed(chunk.valid());
-        has_changed |= text.is_some();
-        struck.extend([text.as_deref().unwrap_or(chunk.valid()).as_bytes(), chunk.invalid()].concat());
+/// Offers each string and number of a JSON text to `replace`, with the name of the field that it is the value of.
+fn from_tokens(json: &str, replace: impl Fn(Option<&str>, &str) -> Option<String>) -> Option<String> {
+    // A secret that is a plain word must not rename a field, so such a name is matched along with its value.
+    static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+        let value = r#""(?:[^"\\]|\\.)*"|-?[0-9][0-9.eE+-]*"#;
+        Regex::new(&format!(r#""([[:alnum:]]+)"\s*:\s*({value})?|({value})"#)).expect("a valid pattern")
+    });
+    let (mut replaced, mut end) = (String::new(), 0);
+    for found in TOKEN.captures_iter(json) {
+        let Some(token) = found.get(2).or(found.get(3)) else { continue };
+        if let Some(replacement) = replace(found.get(1).map(|field| field.as_str()), token.as_str()) {
+            replaced.extend([&json[end..token.start()], &replacement]);
+            end = token.end();
+        }
     }
-    // A long key reads as base64 too.
-    let is_there_beyond_chance = |needle: &Needle| needle.forms.find_iter(string).any(|found| found.len() >= 16);
-    if has_changed {
-        Some(BASE64_STANDARD.encode(struck))
-    } else if string.len() < FILE_LENGTH || needles.iter().any(is_there_beyond_chance) {
-        changed(string)
-    } else {
-        None
-    }
+    (end > 0).then(|| replaced + &json[end..])
 }
 
 #[cfg(test)]
@@ -135,7 +185,7 @@ mod tests {
         for _ in 0..40 {
             let middle: String = (0..random.usize(6..14)).map(|_| alphabet[random.usize(..alphabet.len())]).collect();
             let value = format!("q{middle}z");
-            let needles = [Needle::new("pw", &value).unwrap()];
+            let needles = [Needle::for_stored("pw", &value).unwrap()];
             let in_url: String = url::form_urlencoded::byte_serialize(value.as_bytes()).collect();
             let in_html =
                 value.replace('&', "&amp;").replace('<', "&lt;").replace('"', "&quot;").replace('\'', "&#39;");
@@ -143,7 +193,7 @@ mod tests {
                 [json!(value).to_string(), format!("{value:?}")].map(|text| text[1..text.len() - 1].to_owned());
             for form in [value.clone(), in_url.replace('+', "%20"), in_url, in_html].into_iter().chain(quoted) {
                 let struck = from_json(&needles, &json!({ "text": format!("a: {form}, b") }).to_string());
-                assert_eq!(struck, r#"{"text":"a: [secret:pw], b"}"#, "{form}");
+                assert_eq!(struck.unwrap(), r#"{"text":"a: [secret:pw], b"}"#, "{form}");
             }
             for user in ["", "a:", "an:", "ann:"] {
                 let header = format!("Basic {}", BASE64_URL_SAFE_NO_PAD.encode(format!("{user}{value}")));
@@ -153,15 +203,38 @@ mod tests {
     }
 
     #[test]
-    fn a_body_stays_base64_and_fields_keep_their_names() {
-        let needles = [Needle::new("pw", "password").unwrap()];
-        let body = |text: &str| json!({ "password": BASE64_STANDARD.encode([b"\xff", text.as_bytes()].concat()) });
-        assert_eq!(from_json(&needles, &body("p=password&").to_string()), body("p=[secret:pw]&").to_string());
+    fn bytes_stay_as_they_are_and_fields_keep_their_names() {
+        let needles = [Needle::for_stored("pw", "password").unwrap()];
+        let base64 = BASE64_STANDARD.encode(b"\xffp=password&");
+        let struck = from_json(&needles, &json!({ "password": { "base64": base64 } }).to_string());
+        let expected = json!({ "password": { "base64": base64, "redactedText": "\u{fffd}p=[secret:pw]&" } });
+        assert_eq!(struck, Some(expected.to_string()));
+    }
+
+    #[test]
+    fn an_ordinary_value_is_struck_only_whole() {
+        let needles =
+            [("pin", "4711"), ("user", "admin")].map(|(name, value)| Needle::for_stored(name, value).unwrap());
+        for text in ["Order 104711", "4711.50 EUR", "0.4711", "47110", "/Admin/users", "administration", "sysadmin"] {
+            assert_eq!(from_text(&needles, text), text);
+        }
+        for text in ["PIN: 4711.", "a%204711", "x4711", "47114711", "\\nadmin", "admin@host", "名admin前"] {
+            assert!(from_text(&needles, text).contains("[secret:"), "{text}");
+        }
+    }
+
+    #[test]
+    fn json_within_a_string_stays_json() {
+        let needles = [Needle::for_stored("pin", "4711").unwrap()];
+        let message = |body: Value| json!([4711, body.to_string()]).to_string();
+        let struck = from_json(&needles, &message(json!({ "id": 104711, "pin": 4711, "all": [4711, "a 4711"] })));
+        let expected = json!({ "id": 104711, "pin": "[secret:pin]", "all": ["[secret:pin]", "a [secret:pin]"] });
+        assert_eq!(struck, Some(message(expected)));
     }
 
     #[test]
     fn the_longest_value_can_be_looked_for() {
         let value = "é&".repeat(1365);
-        assert_eq!(from_text(&[Needle::new("pw", &value).unwrap()], &value), "[secret:pw]");
+        assert_eq!(from_text(&[Needle::for_stored("pw", &value).unwrap()], &value), "[secret:pw]");
     }
 }

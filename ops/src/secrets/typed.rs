@@ -76,7 +76,7 @@ mod tests {
     /// Types `keys` into secret fields: `<` is Backspace, `^` is Home, and at `|` the page moves to an empty field.
     fn struck_after(keys: &str, text: &str) -> String {
         let folder = tempfile::tempdir().unwrap();
-        let secrets = Arc::new(Secrets::load(folder.path()).unwrap());
+        let secrets = Arc::new(Secrets::new(folder.path()));
         let (mut typist, mut field, mut caret) = (Typist::new(secrets.clone()), String::new(), 0);
         for key in keys.chars() {
             let before = Some(field.clone());

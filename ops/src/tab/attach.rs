@@ -82,6 +82,7 @@ impl Tab {
             raw_events: Watched::default(),
             outbox: shared.outbox.clone(),
         });
+        tab.enter_provenance();
         // A pop-up is news from this moment, which comes before the click that opened it returns.
         tab.popup_notice(None).into_iter().for_each(|text| tab.outbox.notify(NoticeKind::Popup, id, text));
         tab.describe();

@@ -11,6 +11,7 @@ mod listen;
 pub mod memory;
 pub mod network;
 pub mod network_log;
+mod origins;
 mod popups;
 pub mod raw_events;
 pub mod recording;
@@ -207,6 +208,9 @@ impl Tab {
         if let Ending::Detached(_) = ending {
             // The event that somebody waits for may come while nobody is listening.
             return self.outbox.emit(self.id, Topic::Interrupted, ending.error(self.id));
+        }
+        if ending.is_gone() {
+            self.outbox.provenance.close(&self.main_frame);
         }
         if let Some(opener) = self.opener() {
             let fate = if ending.is_gone() { "has closed again" } else { "is no longer the session's" };

@@ -11,6 +11,7 @@ use crate::cdp::events::{Headers, RequestPaused, RequestSent, ResponseInfo};
 use crate::cdp::fetch::HeaderEntry;
 use crate::cdp::{Event, Session};
 use crate::http::is_for_application;
+use crate::json::Bytes;
 use crate::notice::NoticeKind;
 use crate::outbox::Topic;
 use crate::text::quote_url;
@@ -31,8 +32,7 @@ pub struct Exchange {
     pub url: String,
     pub method: String,
     pub headers: Headers,
-    /// In base64 pieces.
-    pub post_data: Vec<String>,
+    pub post_data: Vec<Bytes>,
     pub resource_type: String,
     pub is_navigation: bool,
     pub redirected_from: Option<u64>,
@@ -100,7 +100,7 @@ pub struct Network {
 
 impl Exchange {
     fn size(&self) -> usize {
-        self.url.len() + self.post_data.iter().map(String::len).sum::<usize>()
+        self.url.len() + self.post_data.iter().map(|piece| piece.base64.len()).sum::<usize>()
     }
 
     /// A pop-up's first request may have no start on the browser's clock.
@@ -210,7 +210,7 @@ impl Network {
             url: sent.request.url,
             method: sent.request.method,
             headers: sent.request.headers,
-            post_data: sent.request.post_data_entries.into_iter().map(|entry| entry.bytes).collect(),
+            post_data: sent.request.post_data_entries.into_iter().map(|entry| Bytes { base64: entry.bytes }).collect(),
             is_navigation: sent.request_id == sent.loader_id && sent.r#type == "Document",
             resource_type: sent.r#type.to_lowercase(),
             redirected_from: previous.map(|previous| previous.id),

@@ -1,6 +1,5 @@
 //! Requests that wait for the script to say what becomes of them, and the reading of bodies.
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 use tokio::sync::oneshot;
 
@@ -10,6 +9,7 @@ use crate::cdp::events::{Headers, RequestPaused};
 use crate::cdp::{Reply, Session, fetch, network};
 use crate::codes;
 use crate::error::Result;
+use crate::json::Bytes;
 use crate::notice::NoticeKind;
 use crate::outbox::Topic;
 use crate::policy::{Permission, parse_url, refusal};
@@ -53,8 +53,7 @@ pub struct Fulfilment {
     #[serde(default)]
     status_text: String,
     headers: HeaderList,
-    /// In base64.
-    body: String,
+    body: Bytes,
 }
 
 /// What to wait for before an exchange is read.
@@ -141,6 +140,9 @@ impl Tab {
             }
             self.policy.check(Permission::Evaluate, Some(&url))?;
         }
+        if matches!(action, RouteAction::Fulfill(_) | RouteAction::Continue(Changes { url: Some(_), .. })) {
+            self.supply_response(exchange)?;
+        }
         // The page may have given the request up meanwhile, which is no fault of the script's.
         let Some(paused) = self.state.lock().paused.remove(&exchange) else { return Ok(None) };
         let id = paused.fetch_id.clone();
@@ -156,7 +158,7 @@ impl Tab {
             RouteAction::Fulfill(response) => paused.session.send(fetch::FulfillRequestParams {
                 response_headers: Some(response.headers),
                 response_phrase: Some(status_text(response.status, response.status_text)),
-                body: Some(response.body.into()),
+                body: Some(response.body.base64.into()),
                 ..fetch::FulfillRequestParams::new(id, response.status)
             }),
         };
@@ -183,7 +185,7 @@ impl Tab {
         let is_redirect = response.response_headers.iter().any(|header| header.name.eq_ignore_ascii_case("location"))
             && (300..400).contains(&status);
         let body = if is_redirect {
-            String::new()
+            Bytes::default()
         } else {
             read_body(session.send(fetch::GetResponseBodyParams::new(id))).await?
         };
@@ -223,8 +225,7 @@ impl Tab {
         self.state.wait_for(reached).await
     }
 
-    /// In base64.
-    pub async fn response_body(&self, id: u64) -> Result<String> {
+    pub async fn response_body(&self, id: u64) -> Result<Bytes> {
         let chain = self.exchange(id, Stage::End).await?.chain;
         let unavailable = |reason: &str| codes::NOT_KEPT.error(format!("Response body is unavailable {reason}"));
         let exchange = chain.first().ok_or_else(|| unavailable("now"))?;
@@ -255,7 +256,7 @@ fn status_text(status: u16, given: String) -> String {
     if given.is_empty() { usual.unwrap_or("Unknown").to_owned() } else { given }
 }
 
-async fn read_body(reply: Reply) -> Result<String> {
+async fn read_body(reply: Reply) -> Result<Bytes> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
     struct Body {
@@ -263,5 +264,5 @@ async fn read_body(reply: Reply) -> Result<String> {
         base64_encoded: bool,
     }
     let Body { body, base64_encoded } = reply.read().await?;
-    Ok(if base64_encoded { body } else { BASE64_STANDARD.encode(body) })
+    Ok(if base64_encoded { Bytes { base64: body } } else { Bytes::new(body) })
 }

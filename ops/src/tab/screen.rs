@@ -22,6 +22,8 @@ pub struct Screen {
     workers: Vec<(String, String)>,
     /// The page that opened the newest dialog.
     pub dialog_site: Option<Url>,
+    /// The newest load of the whole tab that a route answered.
+    pub(super) supplied_load: Option<String>,
 }
 
 impl Frame {
@@ -49,6 +51,7 @@ impl Tab {
     /// What may be known of an event.
     pub(super) fn screen(&self, session: &Session, mut event: Event) -> Option<Event> {
         self.note_sites(session, &event);
+        self.note_provenance(&event);
         // A page may log what a person types, key by key, and no part of a secret could be struck from that.
         let is_log =
             matches!(event, Event::ConsoleCalled(_) | Event::ExceptionThrown { .. } | Event::BrowserLogged { .. });

@@ -36,6 +36,9 @@ pub enum Setting {
     Shield,
     #[serde(skip)]
     AwaitPopups,
+    /// A service worker's cache may hold what a script put there.
+    #[serde(skip)]
+    BypassServiceWorkers,
     /// For a browser whose prompt nobody could answer.
     #[serde(skip)]
     NoPasskeyPrompt,
@@ -120,6 +123,7 @@ impl Setting {
             }),
             Self::InitScript(source) => tab.add_script(session, source, None),
             Self::NoPasskeyPrompt => session.send(web_authn::EnableParams { enable_ui: Some(false) }),
+            Self::BypassServiceWorkers => session.send(network::SetBypassServiceWorkerParams::new(true)),
             Self::Shield => super::shield::install(session),
             Self::AwaitPopups => super::popups::install(session),
             Self::Record(watch) => watch.install(tab.id, session),
