@@ -100,7 +100,7 @@ impl Fetch {
         for hop in 0..=MOST_REDIRECTS {
             check_destination(&url)?;
             // Asked here, since to start over after an approval would send the earlier requests again.
-            let _passes = shared.policy.approve(|| shared.policy.check(Permission::Access, Some(&url))).await?;
+            let _passes = shared.policy.approve(|| shared.policy.admit(Permission::Access, &url)).await?;
             let client = shared.fetches.client_for(&url).await?;
             let mut request = client.request(method.clone(), url.clone()).headers(headers.clone());
             if matches!(method, Method::POST | Method::PUT | Method::PATCH) && body.as_ref().is_none_or(Vec::is_empty) {

@@ -71,10 +71,8 @@ async fn answer_once_approved(roster: &Roster, text: &str, progress: &Progress) 
             }
             Err(error) if progress.outcome() == Some(Outcome::Unknown) => return Err(error),
             Err(error) => {
-                let wanted = error.question.as_ref().map(|question| question.approval.to_string());
-                passes.push(shared.policy.seek_approval(error).await?);
+                passes.push(shared.seek_approval(error).await?);
                 asking.into_iter().for_each(|mut attempt| attempt.is_repeated = true);
-                shared.journal.decision("approved", &format!("the user let the script {}", wanted.unwrap_or_default()));
             }
         }
     }
@@ -97,6 +95,7 @@ async fn pass_gate(
     let permission = request.permission();
     admit(&shared.policy, &request)?;
     shared.mend().await;
+    shared.follow_file_guard().await;
     if !shared.policy.is_open() {
         shared.tabs.held().iter().for_each(|tab| tab.follow_policy());
     }

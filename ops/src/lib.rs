@@ -52,8 +52,8 @@ pub use json::{explain as explain_json, explain_without_position, parse as parse
 pub use notice::{Notice, NoticeKind};
 pub use outbox::Topic;
 pub use policy::{
-    Answer, Approval, Approver, Clock, Consent, Explanation, FileCall, FileRules, Files, FolderLimit, Pattern,
-    Permission, PolicyConfig, Question, SiteFlag, SiteRules, SkillRights, Source, app_id,
+    Answer, Approval, Approver, Clock, Consent, Explanation, FileCall, FileGuard, FileRules, Files, FolderLimit,
+    Pattern, Permission, PolicyConfig, Question, SiteFlag, SiteRules, SkillRights, Source, app_id,
 };
 pub use progress::Progress;
 pub use secrets::{Secret, SecretStore};
@@ -115,6 +115,11 @@ impl Ops {
     /// Withdraws any open question, and ends the approvals that were for once.
     pub fn end_cell(&self) {
         self.roster.first.policy.end_cell();
+    }
+
+    /// Puts the question in a refusal by [`Self::files`] to a person. If they agree, the call may be made again.
+    pub async fn seek_approval(&self, refused: Error) -> Result<()> {
+        self.roster.first.seek_approval(refused).await.map(drop)
     }
 
     /// Asks whoever attends the running cell, for a session that the cell has started.

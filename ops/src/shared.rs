@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use futures_util::future::{try_join, try_join_all};
+use futures_util::future::{join, join_all, try_join, try_join_all};
 use parking_lot::Mutex;
 
 use crate::browser::Browser;
@@ -18,13 +18,13 @@ use crate::chrome::discovery::Greeting;
 use crate::codes;
 use crate::config::Config;
 use crate::desktop::Desktop;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::fetch::Fetches;
 use crate::journal::Journal;
 use crate::notice::NoticeKind;
 use crate::outbox::{Outbox, TabId, Topic};
-use crate::policy::Policy;
 use crate::policy::controls::Controls;
+use crate::policy::{Pass, Policy};
 use crate::scratch::Scratch;
 use crate::secrets::Secrets;
 use crate::tab::settings::Setting;
@@ -32,6 +32,8 @@ use crate::tab::visits::Visits;
 
 /// How long the end of a session waits for a browser that others use to take its tabs back.
 const FAREWELL: Duration = Duration::from_secs(2);
+/// A page that is busy for longer gets the command before anything that is sent later.
+const INTERCEPTION_TIMEOUT: Duration = Duration::from_secs(1);
 
 pub struct Shared {
     pub config: Config,
@@ -56,6 +58,7 @@ pub struct Shared {
     /// The native host that the session has had, whose profile it stays with.
     pub host: Mutex<Option<Greeting>>,
     has_pointed_to_users_browser: AtomicBool,
+    intercepting: tokio::sync::OnceCell<()>,
     launching: tokio::sync::Mutex<()>,
     browser: Mutex<Option<Arc<Browser>>>,
     pub profile: Option<Profile>,
@@ -120,11 +123,20 @@ impl Shared {
             clipboard: Mutex::default(),
             has_pointed_to_users_browser: AtomicBool::new(false),
             host: Mutex::default(),
+            intercepting: Default::default(),
             launching: Default::default(),
             browser: Mutex::default(),
             config,
             scratch,
         })
+    }
+
+    /// Like [`Policy::seek_approval`], and journals a yes.
+    pub async fn seek_approval(&self, refused: Error) -> Result<Pass> {
+        let wanted = refused.question.as_ref().map(|question| question.approval.to_string());
+        let pass = self.policy.seek_approval(refused).await?;
+        self.journal.decision("approved", &format!("the user let the script {}", wanted.unwrap_or_default()));
+        Ok(pass)
     }
 
     /// Even if its connection has closed.
@@ -170,8 +182,21 @@ impl Shared {
         let is_heard = |topic| self.outbox.is_heard_everywhere(topic);
         !self.config.browser.is_isolated()
             && (self.guards_tabs()
+                || self.policy.holds_files()
                 || self.settings.lock().iter().any(Setting::is_needed_at_once)
                 || [Topic::Route, Topic::Dialog, Topic::NextDialog].into_iter().any(is_heard))
+    }
+
+    /// Once the script has read guarded files, its tabs' requests are judged before it can hand a page anything.
+    pub async fn follow_file_guard(&self) {
+        let intercept = || async {
+            let tabs = self.tabs.held();
+            let intercepted = join_all(tabs.iter().map(|tab| tab.follow_listeners(Topic::Route)));
+            let _ = tokio::time::timeout(INTERCEPTION_TIMEOUT, join(intercepted, self.prepare_for_popups())).await;
+        };
+        if self.policy.holds_files() {
+            self.intercepting.get_or_init(intercept).await;
+        }
     }
 
     pub async fn prepare_for_popups(&self) -> Result<()> {

@@ -80,7 +80,7 @@ impl Driver<'_> {
 
     async fn save(&self, document: &Document, address: &str, name: &str, folder: &Path) -> Result<SavedFile> {
         let url = parse_url(address)?;
-        self.shared.policy.check(Permission::Downloads, Some(&url))?;
+        self.shared.policy.admit(Permission::Downloads, &url)?;
         self.progress.allow_for_transfer();
         self.progress.set_obstacle(Some(codes::TIMEOUT.error(format!("{} is still arriving", quote_url(address)))));
         let fetched = self.fetch(document, &url).await;

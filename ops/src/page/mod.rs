@@ -103,7 +103,11 @@ impl<'a> Driver<'a> {
     }
 
     fn check_frame(&self, frame: &Frame) -> Result<()> {
-        frame.check(&self.shared.policy, self.permission)
+        frame.check(&self.shared.policy, self.permission)?;
+        // To look at what a page embeds is no use of that site.
+        let only_looks = self.permission == Permission::Access && self.progress.outcome().is_none();
+        let is_used = self.permission != Permission::Tabs && (frame.parent.is_none() || !only_looks);
+        frame.site().ok().flatten().filter(|_| is_used).map_or(Ok(()), |site| self.shared.policy.use_site(&site))
     }
 
     /// The document that a handle came from, if it is still shown.

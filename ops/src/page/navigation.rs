@@ -1,5 +1,6 @@
 //! Going to an address, through history or to given HTML, and waiting for what then loads.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use futures_util::future::OptionFuture;
@@ -54,8 +55,10 @@ impl Driver<'_> {
         let url = parse_url(&url)?;
         let failed_url = self.watch_frame(self.frame, |frame| Some(frame.failed_url.clone())).await?;
         let url = if url.scheme() == "chrome-error" { parse_url(&failed_url.unwrap_or_default())? } else { url };
-        self.shared.policy.check(self.permission, Some(&url))?;
-        if ["data", "blob", "file"].contains(&url.scheme()) {
+        self.shared.policy.admit(self.permission, &url)?;
+        let is_own = |file: PathBuf| file.canonicalize().is_ok_and(|real| self.shared.policy.files().is_own(&real));
+        if ["data", "blob"].contains(&url.scheme()) || (url.scheme() == "file" && url.to_file_path().is_ok_and(is_own))
+        {
             self.tab.add_code(Lifetime::Page);
         }
         if url.scheme() == "file" {

@@ -126,8 +126,7 @@ impl Driver<'_> {
         }
         if command.method == "Page.navigate" {
             let url = parse_url(command.params.get("url").and_then(Value::as_str).unwrap_or_default())?;
-            self.shared.policy.check(Permission::Access, Some(&url))?;
-            self.shared.policy.check(Permission::Cdp, Some(&url))?;
+            self.shared.policy.admit(Permission::Cdp, &url)?;
             if url.scheme() == "file" {
                 self.shared.browser()?.guard_files().await?;
             }

@@ -55,7 +55,7 @@ impl Driver<'_> {
         self.check_not_prompting().await?;
         // From here on, a document is either known below or deaf.
         let under_way = self.tab.begin_input();
-        if self.shared.policy.is_open() && self.secret.is_none() {
+        if self.shared.policy.is_open() && !self.shared.policy.holds_files() && self.secret.is_none() {
             return Ok(under_way);
         }
         self.check_aimed_document()?;
@@ -98,6 +98,7 @@ impl Driver<'_> {
 
     pub(super) fn check_receiver(&self, frame: &Frame) -> Result<()> {
         frame.check(&self.shared.policy, Permission::Access)?;
+        frame.site()?.map_or(Ok(()), |site| self.shared.policy.check_use_of(&site))?;
         self.secret.map_or(Ok(()), |secret| self.check_secret_receiver(secret, frame))
     }
 

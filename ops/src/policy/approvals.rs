@@ -79,7 +79,9 @@ impl Approval {
     pub(super) fn answers(&self, wanted: &Self) -> bool {
         // An approval of one origin reaches the cookies of its host, but never the whole browser.
         let is_reached = wanted.site != Pattern::EVERY_SITE && self.site.overlaps(&wanted.site);
-        self.permission == wanted.permission && self.app == wanted.app && (self.site == wanted.site || is_reached)
+        // One answer about files and outside sites holds for all of them.
+        let is_same = self.app == wanted.app && self.file == wanted.file && (self.site == wanted.site || is_reached);
+        self.permission == wanted.permission && (is_same || self.permission == Permission::SendFiles)
     }
 }
 
@@ -136,7 +138,7 @@ impl Approvals {
         if let Some(pass) = self.find(question)? {
             return Ok(Some((Consent::Once, pass)));
         }
-        if self.state.lock().declined.contains(&question.approval) {
+        if self.state.lock().declined.iter().any(|declined| declined.answers(&question.approval)) {
             return Ok(Some((Consent::No, Pass::default())));
         }
         let stopped = self.clock.stop();

@@ -7,6 +7,7 @@ mod apps;
 mod clock;
 pub mod controls;
 mod files;
+mod guard;
 mod in_page;
 mod layer;
 mod proxy;
@@ -29,6 +30,7 @@ pub use approvals::{Approver, Pass};
 pub use clock::Clock;
 pub use files::{FileCall, FileRules, Files, FolderLimit};
 use futures_util::future::BoxFuture;
+pub use guard::FileGuard;
 #[cfg(feature = "desktop")]
 pub use layer::id_of_program;
 pub use layer::{Source, app_id};
@@ -75,6 +77,11 @@ impl Policy {
         // By their real paths, so that a file which a policy file links to is safe too.
         file_rules.private.extend(sites.files().iter().map(|(path, _)| path.clone()));
         let files = Files::new(&file_rules, temporary_folder)?;
+        if let Some(guard) = &files.guard
+            && sites.rules.decide(Permission::Credentials, None).answer == Answer::Allow
+        {
+            guard.approve(&Approval::of_site(Permission::Credentials, Pattern::EVERY_SITE));
+        }
         Ok(Self {
             files: Arc::new(files),
             sites,
@@ -147,6 +154,32 @@ impl Policy {
         })
     }
 
+    /// Like [`Self::check`], for a site that the script is about to send something to.
+    pub fn admit(&self, permission: Permission, url: &Url) -> Result<()> {
+        self.check(permission, Some(url))?;
+        self.use_site(url)
+    }
+
+    /// Notes that the script uses a site, unless the files that it has read forbid that.
+    pub fn use_site(&self, url: &Url) -> Result<()> {
+        self.guard_against(url).map_or(Ok(()), |(guard, site)| guard.use_site(site))
+    }
+
+    /// Like [`Self::use_site`], but notes nothing.
+    pub fn check_use_of(&self, url: &Url) -> Result<()> {
+        self.guard_against(url).map_or(Ok(()), |(guard, site)| guard.check_site(&site))
+    }
+
+    /// Whether the script has read files, and may therefore use outside sites only once a person agrees.
+    pub fn holds_files(&self) -> bool {
+        self.files.guard.as_ref().is_some_and(|guard| guard.is_closed())
+    }
+
+    fn guard_against(&self, url: &Url) -> Option<(&FileGuard, Pattern)> {
+        let (guard, site) = (self.files.guard.as_deref()?, Pattern::origin_of(url)?);
+        (!site.is_loopback() && !self.sites.rules.may_have_files(&site)).then_some((guard, site))
+    }
+
     /// Each permission's answer at `url`, and the rule that gives it.
     pub fn explain(&self, url: &Url) -> Result<Vec<Explanation>> {
         self.sites.explain(url, self.check_file_page(url).is_ok())
@@ -174,15 +207,15 @@ impl Policy {
             _ if self.sites.rules.backend.holds_logins => {
                 denied(codes::NO_FILE_PAGES, format!("is denied by {}", sites::NO_FILES))
             }
-            Ok(path) => self.files.readable(&path).map(drop),
+            Ok(path) => self.files.readable_by_page(&path).map(drop),
             Err(()) => denied(codes::SCHEME_DENIED, "names a file on another host (built-in rule for schemes)".into()),
         }
     }
 
-    /// The refusal of a request that a page makes by itself. A site that only needs approval may load.
+    /// The refusal of a request that a page makes by itself. A site that only needs approval may load; a file may not.
     pub fn denial_of(&self, address: &str) -> Option<Error> {
         let refusal = parse_url(address).and_then(|url| self.check(Permission::Access, Some(&url))).err();
-        refusal.filter(|refusal| refusal.question.is_none())
+        refusal.filter(|refusal| refusal.question.as_ref().is_none_or(|question| question.approval.file.is_some()))
     }
 
     /// Puts the question in a refusal to a person. If they agree, the check passes for as long as the result is held.
@@ -195,7 +228,12 @@ impl Policy {
                 let reason = format_args!("the user declined to let the script {}", question.approval);
                 Err(refusal(codes::DECLINED, reason))
             }
-            Some((_, pass)) => Ok(pass),
+            Some((_, pass)) => {
+                if let Some(guard) = &self.files.guard {
+                    guard.approve(&question.approval);
+                }
+                Ok(pass)
+            }
             None => Err(Error { question: None, ..refused }),
         }
     }

@@ -16,6 +16,7 @@ const HOSTS_POLICY: &str = "the host's policy";
 static THROWAWAY_DEFAULT: Source = Source::built_in("the default for a throwaway profile");
 static LOGINS_DEFAULT: Source = Source::built_in("the default for a browser that holds logins");
 static ONE_BROWSER: Source = Source::built_in("the default for a browser that --browser does not name");
+static GUARDED_FILES: Source = Source::built_in("the default for guarded files");
 static FOLLOWS_ACCESS: Source = Source::built_in("the default, which follows access");
 static LINK_LOCAL: Source = Source::built_in("the built-in rule for link-local addresses that no rule names");
 static CDP_PASSES_RULES: Source = Source::built_in("the rule that raw CDP is off while any site is restricted");
@@ -141,6 +142,15 @@ impl Rules {
             .filter_map(|rule| rule.sites.as_ref().filter(|sites| sites.is_link_local()))
     }
 
+    /// Whether the user has allowed a site by its name, or to be used together with files.
+    pub fn may_have_files(&self, site: &Pattern) -> bool {
+        let is_named = |rule: &Rule| rule.sites.as_ref().is_some_and(|sites| sites.hosts != Hosts::All);
+        let user = self.layers.iter().find(|layer| layer.author == Author::User);
+        let by_name = user.and_then(|layer| layer.resolve(Permission::Access.into(), Some(site), is_named));
+        by_name.is_some_and(|rule| rule.answer == Answer::Allow)
+            || self.decide(Permission::SendFiles, Some(site)).answer == Answer::Allow
+    }
+
     /// What the user's rules say, or else the built-in ones.
     fn users_ruling(&self, permission: Permission, site: Option<&Pattern>) -> Ruling<'_> {
         let is_closed = |site: &Pattern| site.is_link_local() && !self.named_link_local().any(|it| it.overlaps(site));
@@ -167,6 +177,7 @@ impl Rules {
         let (answer, source) = match (permission, self.backend.holds_logins) {
             (Evaluate | Tabs | Files | Permission::Desktop, _) => (Answer::Allow, &FOLLOWS_ACCESS),
             (Permission::OtherBrowsers, _) => (Answer::Ask, &ONE_BROWSER),
+            (Permission::SendFiles | Permission::Credentials, _) => (Answer::Ask, &GUARDED_FILES),
             (Access | Downloads | Uploads, true) => (Answer::Ask, &LOGINS_DEFAULT),
             (Cookies | Cdp | History, true) => (Answer::Deny, &LOGINS_DEFAULT),
             (Cdp, false) if self.layers.iter().any(Layer::restricts_access) => (Answer::Deny, &CDP_PASSES_RULES),

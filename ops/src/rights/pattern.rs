@@ -1,6 +1,7 @@
 //! Sets of origins, as rules name them. One origin is the narrowest such set.
 
 use std::fmt;
+use std::net::IpAddr;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
@@ -81,6 +82,13 @@ impl Pattern {
     /// Whether it is one host, and that is a link-local address.
     pub(crate) fn is_link_local(&self) -> bool {
         matches!(&self.hosts, Hosts::One(name) if name.trim_matches(['[', ']']).parse().is_ok_and(is_link_local))
+    }
+
+    /// Whether it is one host, and that is this machine.
+    pub(crate) fn is_loopback(&self) -> bool {
+        let Hosts::One(name) = &self.hosts else { return false };
+        let address = name.trim_matches(['[', ']']).parse::<IpAddr>();
+        address.map_or(name.rsplit('.').next() == Some("localhost"), |it| it.is_loopback() || it.is_unspecified())
     }
 
     /// Browsers take every name below `localhost` for `localhost` itself.

@@ -29,6 +29,10 @@ pub enum Permission {
     History,
     /// A browser other than the one that `--browser` names.
     OtherBrowsers,
+    /// Both reading the user's files and using an outside site, where files are guarded.
+    SendFiles,
+    /// Reading a file that holds credentials, where files are guarded.
+    Credentials,
     /// Desktop applications, each of which is judged as it is used.
     Desktop,
     /// Files, each of which is judged as it is opened.

@@ -1,6 +1,7 @@
 //! What a person is asked, and what they may answer.
 
 use std::fmt;
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
@@ -35,6 +36,9 @@ pub struct Approval {
     /// The id of the application, for [`Permission::Desktop`].
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub app: Option<String>,
+    /// The file, for [`Permission::SendFiles`] and [`Permission::Credentials`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file: Option<PathBuf>,
 }
 
 /// A person's answer.
@@ -53,11 +57,11 @@ pub enum Consent {
 
 impl Approval {
     pub(crate) fn of_site(permission: Permission, site: Pattern) -> Self {
-        Self { permission, site, app: None }
+        Self { permission, site, app: None, file: None }
     }
 
     pub(crate) fn of_app(app: &str) -> Self {
-        Self { permission: Permission::Desktop, site: Pattern::EVERY_SITE, app: Some(app.to_owned()) }
+        Self { app: Some(app.to_owned()), ..Self::of_site(Permission::Desktop, Pattern::EVERY_SITE) }
     }
 }
 
@@ -74,6 +78,8 @@ impl Question {
         match self {
             Self { step: Some(_), .. } => &ALL[..2],
             Self { skill: Some(_), .. } => &[Consent::No, Consent::Once, Consent::Always],
+            // What has been read cannot be taken back after one call.
+            Self { approval: Approval { file: Some(_), .. }, .. } => &[Consent::No, Consent::Session],
             Self { may_be_stored: false, .. } => &ALL[..3],
             _ => &ALL,
         }
@@ -93,6 +99,7 @@ impl fmt::Display for Question {
 impl fmt::Display for Approval {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let site = if self.site == Pattern::EVERY_SITE { "every site".to_owned() } else { self.site.to_string() };
+        let file = quote(&self.file.as_deref().unwrap_or("".as_ref()).to_string_lossy());
         let deed = match self.permission {
             Permission::Evaluate => "run code in and handle the traffic of",
             Permission::Downloads => "download from",
@@ -109,6 +116,10 @@ impl fmt::Display for Approval {
                     quote(self.app.as_deref().unwrap_or(""))
                 );
             }
+            Permission::SendFiles => {
+                return write!(formatter, "both read files such as {file} and use outside sites such as {site}");
+            }
+            Permission::Credentials => return write!(formatter, "read {file}, which may hold credentials"),
             Permission::History => "read the history of",
             Permission::Access | Permission::Tabs | Permission::Files => "open, read and act on",
         };

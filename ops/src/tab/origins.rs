@@ -8,6 +8,7 @@ use super::{Origin, State, Tab};
 use crate::cdp::events::{FrameInfo, RequestSent};
 use crate::cdp::{Event, network};
 use crate::error::Result;
+use crate::outbox::Topic;
 use crate::policy::{Pattern, Permission};
 use crate::provenance::Lifetime;
 
@@ -33,9 +34,24 @@ impl Tab {
             }
             Event::ContextCreated { context } if context.aux_data.is_default => self.show_origin(&context.origin),
             Event::ResponseReceived { response, .. } if response.from_service_worker => provenance.restore(target),
-            Event::RequestSent(sent) => self.follow_secrets(sent),
+            Event::RequestSent(sent) => {
+                self.follow_secrets(sent);
+                // A request that is paused is judged when it goes on, since a route may answer it instead.
+                if !self.outbox.is_heard(self.id, Topic::Route)
+                    && let Some(site) = self.site_used_by(&sent.request.url, false)
+                {
+                    drop(self.policy.use_site(&site));
+                }
+            }
             _ => {}
         }
+    }
+
+    /// A request is the script's use of a site if it loads the whole tab, or if the script's code may have made it.
+    /// What a page loads by itself is not.
+    pub(super) fn site_used_by(&self, address: &str, is_load: bool) -> Option<Url> {
+        let has_code = || self.outbox.provenance.code_in(&self.main_frame).is_some();
+        (is_load || has_code()).then(|| Url::parse(address).ok()).flatten()
     }
 
     fn show_origin(&self, address: &str) {

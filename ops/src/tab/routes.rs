@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use tokio::sync::oneshot;
+use url::Url;
 
 use super::network::{Exchange, Exposure, is_worth_reporting};
 use super::{State, Tab};
@@ -22,6 +23,8 @@ pub struct Paused {
     fetch_id: String,
     /// What it is sent with unless the script says otherwise, where the browser would not know.
     headers: Option<HeaderList>,
+    /// Its address, if to send it is the script's use of that site.
+    used_site: Option<Url>,
     /// Who waits for its real response.
     fetching: Option<oneshot::Sender<RequestPaused>>,
 }
@@ -103,22 +106,43 @@ impl Tab {
             Some((_, Some(id))) if state.network.get(id).is_some_and(|found| found.exposure != Exposure::Whole) => {
                 let text = format!("Tab {}: routes do not apply to requests where evaluate is refused.", self.id);
                 self.outbox.notify(NoticeKind::Policy, "routes", text);
-                go_on(session, paused.request_id, headers);
+                self.go_on(self.as_paused(session, &paused, headers));
             }
             Some((_, Some(id))) => {
+                state.paused.insert(id, self.as_paused(session, &paused, headers));
                 self.outbox.emit(self.id, Topic::Route, (state.network.chain(id), paused.request.headers));
-                state.paused.insert(
-                    id,
-                    Paused { session: session.clone(), fetch_id: paused.request_id, headers, fetching: None },
-                );
             }
             Some((request_id, None)) => drop(state.network.paused_early.insert(request_id, (session.clone(), paused))),
             None => {
-                let redirected = paused.network_id.filter(|_| !is_response);
-                let routed = redirected.and_then(|id| state.network.headers_for_redirect(&id, &paused.request.url));
-                go_on(session, paused.request_id, routed.or(headers));
+                let redirected = paused.network_id.as_ref().filter(|_| !is_response);
+                let routed = redirected.and_then(|id| state.network.headers_for_redirect(id, &paused.request.url));
+                self.go_on(self.as_paused(session, &paused, routed.or(headers)));
             }
         }
+    }
+
+    fn as_paused(&self, session: &Session, paused: &RequestPaused, headers: Option<HeaderList>) -> Paused {
+        let is_load = paused.resource_type == "Document" && paused.frame_id == self.main_frame;
+        let used_site = self.site_used_by(&paused.request.url, is_load);
+        Paused { session: session.clone(), fetch_id: paused.request_id.clone(), headers, used_site, fetching: None }
+    }
+
+    /// Sends a request on as it is. One that could carry the user's files away waits for a person's approval.
+    fn go_on(&self, Paused { session, fetch_id, headers, used_site, .. }: Paused) {
+        let send = fetch::ContinueRequestParams { headers, ..fetch::ContinueRequestParams::new(fetch_id.clone()) };
+        let Some(site) = used_site.filter(|site| self.policy.use_site(site).is_err()) else {
+            return session.post(send);
+        };
+        let (policy, outbox, tab) = (self.policy.clone(), self.outbox.clone(), self.id);
+        tokio::spawn(async move {
+            let Err(refusal) = policy.approve(|| policy.use_site(&site)).await else { return session.post(send) };
+            outbox.notify(
+                NoticeKind::Policy,
+                "files",
+                format!("Tab {tab}: a request was blocked. {}", refusal.message),
+            );
+            session.post(fetch::FailRequestParams::new(fetch_id, network::ErrorReason::BlockedByClient));
+        });
     }
 
     /// For when the last route has gone.
@@ -126,8 +150,8 @@ impl Tab {
         let mut state = self.state.lock();
         let (paused, early) = (std::mem::take(&mut state.paused), std::mem::take(&mut state.network.paused_early));
         drop(state);
-        paused.into_values().for_each(|paused| go_on(&paused.session, paused.fetch_id, paused.headers));
-        early.into_values().for_each(|(session, paused)| go_on(&session, paused.request_id, None));
+        paused.into_values().for_each(|paused| self.go_on(paused));
+        early.into_values().for_each(|(session, paused)| self.go_on(self.as_paused(&session, &paused, None)));
     }
 
     pub async fn route(&self, exchange: u64, action: RouteAction) -> Result<Option<Fulfilment>> {
@@ -138,7 +162,10 @@ impl Tab {
             if !["http", "https"].contains(&url.scheme()) {
                 return Err(codes::BAD_ARGUMENT.error("a request can only be sent on to an http: or https: URL"));
             }
-            self.policy.check(Permission::Evaluate, Some(&url))?;
+            self.policy.admit(Permission::Evaluate, &url)?;
+        } else if let RouteAction::Continue(_) | RouteAction::Fetch(_) = action {
+            let site = self.state.lock().paused.get(&exchange).and_then(|paused| paused.used_site.clone());
+            site.map_or(Ok(()), |site| self.policy.use_site(&site))?;
         }
         if matches!(action, RouteAction::Fulfill(_) | RouteAction::Continue(Changes { url: Some(_), .. })) {
             self.supply_response(exchange)?;
@@ -244,10 +271,6 @@ impl Changes {
         let (request_id, headers) = (paused.fetch_id.clone().into(), headers.or_else(|| paused.headers.clone()));
         fetch::ContinueRequestParams { request_id, url, method, post_data, headers, intercept_response }
     }
-}
-
-fn go_on(session: &Session, id: String, headers: Option<HeaderList>) {
-    session.post(fetch::ContinueRequestParams { headers, ..fetch::ContinueRequestParams::new(id) });
 }
 
 /// The browser refuses a status that it has no words for.

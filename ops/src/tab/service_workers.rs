@@ -24,7 +24,7 @@ impl Tab {
     }
 
     fn governs_requests(&self) -> bool {
-        self.is_offline() || self.outbox.is_heard(self.id, Topic::Route)
+        self.is_offline() || self.outbox.is_heard(self.id, Topic::Route) || self.policy.holds_files()
     }
 
     /// Has the browser attach us to the frames and workers that a session starts.

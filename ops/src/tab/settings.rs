@@ -202,11 +202,15 @@ impl Tab {
             drop(setting.apply(self, session));
         }
         for topic in [Topic::Route, Topic::FileChooser] {
-            let is_screened = || self.is_guarded || !self.policy.views().all().is_empty();
+            let is_screened = || self.judges_requests() || !self.policy.views().all().is_empty();
             if self.outbox.is_heard(self.id, topic) || (topic == Topic::Route && is_screened()) {
                 drop(self.intercept(session, topic));
             }
         }
+    }
+
+    fn judges_requests(&self) -> bool {
+        self.is_guarded || self.policy.holds_files()
     }
 
     fn intercept(&self, session: &Session, topic: Topic) -> Option<Reply> {
@@ -219,7 +223,7 @@ impl Tab {
                 // A live view may open at any time, so no flag of the browser's can keep its port from a page.
                 let on_port = |port| fetch::RequestPattern::builder().url_pattern(format!("*:{port}/*")).build();
                 let views: Vec<_> = self.policy.views().all().into_iter().map(on_port).collect();
-                Some(if is_on || self.is_guarded {
+                Some(if is_on || self.judges_requests() {
                     session.send(fetch::EnableParams::default())
                 } else if !views.is_empty() {
                     session.send(fetch::EnableParams { patterns: Some(views), ..Default::default() })

@@ -8,8 +8,8 @@ use std::{env, io};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tabshell_ops::{
-    Approver, BrowserChoice, Config, Error, FileRules, FolderLimit, Pattern, Permission, PolicyConfig, Result,
-    SiteFlag, SkillRights, Watchable,
+    Approver, BrowserChoice, Config, Error, FileGuard, FileRules, FolderLimit, Pattern, Permission, PolicyConfig,
+    Result, SiteFlag, SkillRights, Watchable,
 };
 
 use super::host::{Additions, Caller, HostError};
@@ -38,6 +38,7 @@ pub struct SessionBuilder {
     readable: Vec<PathBuf>,
     writable: Vec<PathBuf>,
     overwrites_files: bool,
+    file_guard: Option<Arc<FileGuard>>,
     keeps_journal: bool,
     watchable: Option<Watchable>,
     first_error: Option<Error>,
@@ -66,6 +67,7 @@ impl SessionBuilder {
             readable: Vec::new(),
             writable: Vec::new(),
             overwrites_files: false,
+            file_guard: None,
             keeps_journal: true,
             watchable: None,
             first_error: None,
@@ -158,6 +160,13 @@ impl SessionBuilder {
     /// Whether scripts may replace files of the working folder that they did not make. By default they may not.
     pub fn overwrite_files(self, overwrites_files: bool) -> Self {
         Self { overwrites_files, ..self }
+    }
+
+    /// Guards files as `tabshell mcp` does, for scripts that a model writes. It then takes approval to read credentials,
+    /// or to both read files and use outside sites, and only data is created outside the folders of
+    /// [`Self::allow_write`]. Sessions from clones of this builder count as one. By default files are not guarded.
+    pub fn guard_files(self, guards_files: bool) -> Self {
+        Self { file_guard: guards_files.then(Arc::default), ..self }
     }
 
     /// Whether the session writes a journal, as it does by default. [`Session::subscribe`] works either way.
@@ -279,7 +288,7 @@ impl SessionBuilder {
             headed: own.headed,
             scratch_root: scratch,
             journal,
-            files: FileRules { working_folder, readable, writable, private, overwrite, limits },
+            files: FileRules { working_folder, readable, writable, private, overwrite, limits, guard: own.file_guard },
             policy: PolicyConfig { flags: own.flags, hosts_rules: own.policies, skills, ..defaults },
             profile: own.profile,
             sweeper: process::executable().ok().filter(|_| own.kernel == KernelHost::Process),

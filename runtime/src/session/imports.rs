@@ -41,11 +41,11 @@ impl Imports {
         Ok(is_new)
     }
 
-    pub fn answer(&self, question: Question, body: &[u8], files: &Files) -> Result<(Answer, Vec<u8>)> {
+    pub fn answer(&self, question: &Question, body: &[u8], files: &Files) -> Result<(Answer, Vec<u8>)> {
         match question {
-            Question::Import { specifier, referrer } => self.import(&specifier, &referrer, files),
-            Question::Read(url) => read(&url, files).map(|bytes| (Answer::Body, bytes)),
-            Question::File(call) => files.perform(&call, body).map(|reply| (Answer::Body, reply)),
+            Question::Import { specifier, referrer } => self.import(specifier, referrer, files),
+            Question::Read(url) => read(url, files).map(|bytes| (Answer::Body, bytes)),
+            Question::File(call) => files.perform(call, body).map(|reply| (Answer::Body, reply)),
         }
     }
 

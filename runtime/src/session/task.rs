@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::future::{BoxFuture, OptionFuture};
 use tabshell_ops::{Error, Journal, Notice, NoticeKind, Ops, Progress, Result};
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::{Instant, timeout};
@@ -24,7 +25,7 @@ use crate::codes;
 use crate::failure::Failure;
 use crate::frame::Frame;
 use crate::kernel::protocol::{
-    Answer, CellId, CellPlan, FromKernel, LastValue, OutputKind, ScriptFolders, ToKernel, check_depth,
+    Answer, CellId, CellPlan, FromKernel, LastValue, OutputKind, Question, ScriptFolders, ToKernel, check_depth,
 };
 use crate::repl::Members;
 use crate::trust::{TrustStore, TrustedClient};
@@ -35,6 +36,9 @@ const STOP_TIMEOUT: Duration = Duration::from_secs(5);
 const LIST_TABS_TIMEOUT: Duration = Duration::from_secs(1);
 const MAX_WAITING: usize = 1000;
 const END_TURN_TIMEOUT: Duration = Duration::from_secs(30);
+
+/// A question of the kernel's, with its body.
+type Asked = (Question, Vec<u8>);
 
 pub enum Command {
     Run(Box<Cell>, Option<Sink>, oneshot::Sender<CellResult>),
@@ -56,6 +60,8 @@ pub struct SessionTask {
     requests: Requests,
     transcript: Transcript,
     running: Option<Running>,
+    /// A question of the kernel's that waits for a person's approval.
+    approving: Option<BoxFuture<'static, Result<Asked>>>,
     last_cell: CellId,
     cancelled: HashSet<CellId>,
     /// The callers of `Session::members`, in the order in which the kernel will answer.
@@ -81,6 +87,7 @@ impl SessionTask {
             settings: Arc::new(settings),
             requests: Requests::default(),
             running: None,
+            approving: None,
             last_cell: 0,
             cancelled: HashSet::new(),
             member_replies: VecDeque::new(),
@@ -115,6 +122,7 @@ impl SessionTask {
                     None => break None,
                 },
                 () = self.requests.reap() => {}
+                Some(asked) = OptionFuture::from(self.approving.as_mut()) => self.answer(asked),
                 message = receive(self.kernel.as_mut()) => match message {
                     Some(message) => self.handle_message(message).await,
                     None => self.handle_kernel_loss("the kernel died, most likely because it ran out of memory").await,
@@ -234,10 +242,7 @@ impl SessionTask {
                 let request = Request { id, caller, cell_deadline, label, text: text(body) };
                 self.requests.start(request, &self.settings, &self.ops, &self.outbox);
             }
-            FromKernel::Ask(question) => {
-                let answered = self.imports.answer(question, &body, self.ops.files());
-                self.outbox.answer(answered.inspect_err(|error| self.ops.journal().refusal(error)));
-            }
+            FromKernel::Ask(question) => self.answer(Ok((question, body))),
             FromKernel::Output(OutputKind::Text) => self.transcript.write(Output::Text(text(body))),
             FromKernel::Output(OutputKind::Diagnostic) => self.transcript.write(Output::Diagnostic(text(body))),
             FromKernel::Output(OutputKind::Value) => self.transcript.write(Output::Value(text(body))),
@@ -267,6 +272,20 @@ impl SessionTask {
                 }
             }
         }
+    }
+
+    /// The kernel is blocked until it has the answer, even while a person is asked for approval.
+    fn answer(&mut self, asked: Result<Asked>) {
+        let answer = match asked.map(|asked| (self.imports.answer(&asked.0, &asked.1, self.ops.files()), asked)) {
+            Ok((Err(refused), asked)) if refused.question.is_some() => {
+                let ops = self.ops.clone();
+                self.approving = Some(Box::pin(async move { ops.seek_approval(refused).await.map(|()| asked) }));
+                return;
+            }
+            answered => answered.and_then(|(answer, _)| answer),
+        };
+        self.approving = None;
+        self.outbox.answer(answer.inspect_err(|error| self.ops.journal().refusal(error)));
     }
 
     /// Nothing else is done meanwhile, so the answer cannot reach a later kernel.
@@ -325,6 +344,7 @@ impl SessionTask {
 
     async fn end_kernel(&mut self) -> Option<std::process::ExitStatus> {
         self.member_replies.clear();
+        self.approving = None;
         self.requests.clear().await;
         self.kernel.take()?.end().await
     }

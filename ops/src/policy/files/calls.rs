@@ -124,6 +124,9 @@ impl Files {
             }
             FileCall::MakeFolder { path, recursive, mode } => {
                 let place = self.locate(path, Right::Create)?;
+                if !place.real().exists() {
+                    self.check_creation(&place, true)?;
+                }
                 let first = if *recursive {
                     self.make_folders(&place, *mode)?
                 } else {

@@ -37,7 +37,7 @@ impl Files {
     }
 
     pub(crate) fn copy(&self, from: &Path, to: &Path) -> Result<PathBuf> {
-        let source = self.locate(from, Right::Read)?;
+        let source = self.locate_to_read(from)?;
         if source.real() == self.real_path(to) {
             return Ok(source.real());
         }
@@ -45,7 +45,7 @@ impl Files {
     }
 
     pub(super) fn read_whole(&self, path: &Path) -> Tried<Vec<u8>> {
-        let file = self.locate(path, Right::Read)?.open_to_read(path)?;
+        let file = self.locate_to_read(path)?.open_to_read(path)?;
         let size = file.metadata()?.len();
         if size > SIZE_LIMIT {
             let message = format!("{path:?} has {size} bytes, which is past the limit of {} MiB", SIZE_LIMIT >> 20);
@@ -57,7 +57,7 @@ impl Files {
     }
 
     pub(super) fn write_from(&self, path: &Path, mut content: impl Read, how: Writing) -> Tried<PathBuf> {
-        let place = self.locate(path, Right::Create)?;
+        let place = self.locate_to_write(path)?;
         // Had it led anywhere, its target would have been judged instead.
         if place.real().is_symlink() {
             return Err(refused(path, Right::Create, "is a link that leads nowhere").into());
@@ -65,19 +65,21 @@ impl Files {
         let must_be_new = how.exclusive || !self.may_change(&place);
         let mut options = OpenOptions::new();
         options.write(true).create(true).create_new(must_be_new).append(how.appends).truncate(!how.appends);
-        let mut file = match place.open(path, options.mode(how.mode.unwrap_or(0o666) & 0o777)) {
+        let keeps_content = how.appends && place.real().exists();
+        let widest_mode = if self.takes_only_data(&place) { 0o666 } else { 0o777 };
+        let mut file = match place.open(path, options.mode(how.mode.unwrap_or(0o666) & widest_mode)) {
             Err(Fault::System(cause)) if cause.kind() == io::ErrorKind::AlreadyExists && !how.exclusive => {
                 return Err(not_ours(path).into());
             }
             opened => opened?,
         };
-        self.created.lock().insert(place.real());
+        self.created.lock().extend((!keeps_content).then(|| place.real()));
         io::copy(&mut content, &mut file)?;
         Ok(place.real())
     }
 
     fn write_with_folders(&self, path: &Path, content: impl Read) -> Result<PathBuf> {
-        let Place { grant, inner } = self.locate(path, Right::Create)?;
+        let Place { grant, inner } = self.locate_to_write(path)?;
         let folder = Place { grant, inner: inner.parent().unwrap_or(&inner).to_owned() };
         let written =
             self.make_folders(&folder, 0o777).and_then(|_| self.write_from(path, content, Writing::default()));
@@ -86,7 +88,7 @@ impl Files {
 }
 
 impl Place<'_> {
-    fn open_to_read(&self, named: &Path) -> Tried<File> {
+    pub(super) fn open_to_read(&self, named: &Path) -> Tried<File> {
         self.open(named, OpenOptions::new().read(true))
     }
 

@@ -82,10 +82,12 @@ impl Files {
         let (mut unjudged, mut moved) = (vec![(source.real(), target.real(), is_folder)], Vec::new());
         while let Some((old, new, is_folder)) = unjudged.pop() {
             let place = self.judge(&old, &old, Right::Create)?;
-            self.judge(&new, &new, Right::Create)?;
+            self.check_creation(&self.judge(&new, &new, Right::Create)?, is_folder)?;
             if !self.may_change(&place) {
                 return Err(not_ours(&old).into());
             }
+            // At its new path it counts as the session's own.
+            self.admit_read(&place)?;
             if is_folder {
                 let inside = place.entries()?.into_iter();
                 unjudged.extend(inside.map(|(name, kind)| (old.join(&name), new.join(&name), kind.is_dir())));

@@ -3,6 +3,8 @@
 mod calls;
 mod content;
 mod entries;
+mod guarded;
+mod kinds;
 mod limit;
 
 use std::collections::HashSet;
@@ -15,6 +17,7 @@ use cap_std::fs::Dir;
 pub use limit::FolderLimit;
 use parking_lot::Mutex;
 
+use super::FileGuard;
 use super::settings::PROJECT_FILE;
 use crate::codes;
 use crate::error::{Error, Result};
@@ -34,6 +37,8 @@ pub struct FileRules {
     pub overwrite: bool,
     /// What each skill in turn leaves of these rights.
     pub limits: Vec<FolderLimit>,
+    /// With one, files are kept from outside sites, and only data is created outside `writable`.
+    pub guard: Option<Arc<FileGuard>>,
 }
 
 /// The granted folders of one session. A file is opened through its folder's handle, so a link that is swapped in
@@ -44,7 +49,9 @@ pub struct Files {
     temporary_folder: PathBuf,
     grants: Vec<Grant>,
     private: Vec<PathBuf>,
-    created: Mutex<HashSet<PathBuf>>,
+    /// What holds only content that the session has written.
+    created: Arc<Mutex<HashSet<PathBuf>>>,
+    pub(super) guard: Option<Arc<FileGuard>>,
     /// Of the skill that has narrowed the grants.
     manifest: Option<PathBuf>,
 }
@@ -95,7 +102,8 @@ impl Files {
             private: rules.private.iter().map(|folder| real_path(folder)).collect(),
             working_folder,
             grants,
-            created: Mutex::default(),
+            created: rules.guard.as_ref().map(|guard| guard.created.clone()).unwrap_or_default(),
+            guard: rules.guard.clone(),
             manifest: None,
         };
         rules.limits.iter().try_fold(files, Self::narrow)
@@ -116,9 +124,14 @@ impl Files {
         self.locate(path, Right::Read).map(|place| place.real())
     }
 
+    /// The real path of a file whose content the browser is about to get.
+    pub(super) fn readable_by_page(&self, path: &Path) -> Result<PathBuf> {
+        self.locate_to_read(path).map(|place| place.real())
+    }
+
     /// The real path of something that the browser will read by itself, once all that is in it is known to be readable.
     pub(crate) fn readable_throughout(&self, path: &Path) -> Result<PathBuf> {
-        let real = self.readable(path)?;
+        let real = self.readable_by_page(path)?;
         let unreadable = |cause| failed("read", path, &cause);
         let found = real.metadata().map_err(unreadable)?;
         if found.is_dir() {
@@ -146,6 +159,16 @@ impl Files {
 
     fn locate(&self, path: &Path, needed: Right) -> Result<Place<'_>> {
         self.judge(&self.real_path(path), path, needed)
+    }
+
+    fn locate_to_read(&self, path: &Path) -> Result<Place<'_>> {
+        let place = self.locate(path, Right::Read)?;
+        self.admit_read(&place).map(|()| place)
+    }
+
+    fn locate_to_write(&self, path: &Path) -> Result<Place<'_>> {
+        let place = self.locate(path, Right::Create)?;
+        self.check_creation(&place, false).map(|()| place)
     }
 
     /// Like [`Self::locate`], but a link at the end of the path stands for itself.

@@ -34,7 +34,8 @@ pub struct SessionOptions {
     /// Let no request reach these sites; '*' denies all that are not allowed by name
     #[arg(long, global = true, value_name = "PATTERN")]
     pub deny_site: Vec<Pattern>,
-    /// Approve evaluate, downloads, uploads, cookies, full_cdp_access or history on these sites; or other_browsers=*
+    /// Approve evaluate, downloads, uploads, cookies, full_cdp_access or history on these sites; or other_browsers=*.
+    /// For mcp, also send_files on these sites, or credentials=*
     #[arg(long, global = true, value_name = "PERMISSION=PATTERN", value_parser = parse_allowance)]
     pub allow: Vec<SiteFlag>,
     /// Turn desktop control on, and approve the application with this id or path
@@ -164,13 +165,15 @@ pub fn parse_permission(name: &str) -> Result<Permission, String> {
 }
 
 fn parse_allowance(text: &str) -> Result<SiteFlag, String> {
-    if text == "other_browsers=*" {
-        return Ok(SiteFlag::Allow(Permission::OtherBrowsers, Pattern::EVERY_SITE));
-    }
-    let (permission, sites) = text.split_once('=').ok_or("expected PERMISSION=PATTERN, such as 'cookies=*'")?;
-    match (parse_permission(permission)?, sites.parse()?) {
-        (Permission::History, sites) if sites != Pattern::EVERY_SITE => {
-            Err("history is allowed only as 'history=*'".into())
+    let (name, sites) = text.split_once('=').ok_or("expected PERMISSION=PATTERN, such as 'cookies=*'")?;
+    let only_flags = [Permission::OtherBrowsers, Permission::SendFiles, Permission::Credentials];
+    let permission =
+        only_flags.into_iter().find(|it| it.to_string() == name).map_or_else(|| parse_permission(name), Ok);
+    match (permission?, sites.parse()?) {
+        (Permission::History | Permission::OtherBrowsers | Permission::Credentials, sites)
+            if sites != Pattern::EVERY_SITE =>
+        {
+            Err(format!("{name} is allowed only as '{name}=*'"))
         }
         (permission, sites) => Ok(SiteFlag::Allow(permission, sites)),
     }

@@ -97,7 +97,7 @@ pub fn approvals(command: ApprovalsCommand, folders: &Folders, format: Format) -
     if approvals.is_empty() && format == Format::Text {
         print::aside("No approval is stored.");
     }
-    let lines = approvals.iter().map(|Approval { permission, site, app }| {
+    let lines = approvals.iter().map(|Approval { permission, site, app, .. }| {
         format!("{verb}{permission}\t{}", app.clone().unwrap_or_else(|| site.to_string()))
     });
     Ok(print::either(format, json!(approvals), lines))

@@ -55,7 +55,7 @@ impl Approver for Host {
 
 fn form_for(question: &Question) -> Option<ElicitRequest> {
     let lasting: Vec<_> = question.choices().iter().filter(|choice| **choice != Consent::No).collect();
-    let scope = json!({ "type": "string", "title": "For how long", "enum": lasting, "default": Consent::Once });
+    let scope = json!({ "type": "string", "title": "For how long", "enum": lasting, "default": lasting.first() });
     let fields = if question.step.is_some() { json!({}) } else { json!({ "scope": scope }) };
     let schema = json!({ "type": "object", "properties": fields });
     let form = json!({ "mode": "form", "message": format!("tabshell: {question}"), "requestedSchema": schema });

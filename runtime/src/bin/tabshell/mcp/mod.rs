@@ -35,7 +35,8 @@ const LAST_CALLS: Duration = Duration::from_secs(1);
 pub async fn serve(options: &SessionOptions, folders: &Folders) -> Result<Status> {
     let mut signals = Signals::listen()?;
     let streams = stdio::open().map_err(process::failed("use standard input and output"))?;
-    let session = options.settings()?.builder(folders).watchable("mcp").overwrite_files(false).build()?;
+    let session =
+        options.settings()?.builder(folders).watchable("mcp").overwrite_files(false).guard_files(true).build()?;
     let server = Server { session: session.clone(), timeout: options.timeout, rounds: Rounds::default() };
     let (input_ended, served) = (CancellationToken::new(), CancellationToken::new());
     let serving = async {
