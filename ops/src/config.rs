@@ -6,6 +6,7 @@ use std::sync::Arc;
 use url::Url;
 
 use crate::error::Result;
+use crate::journal::SharedJournal;
 use crate::policy::controls::Controls;
 use crate::policy::{Backend, Explanation, FileRules, Policy, PolicyConfig, SiteRules, parse_url};
 use crate::{BrowserChoice, Lender, codes};
@@ -30,6 +31,8 @@ pub struct Config {
     pub scratch_root: PathBuf,
     /// The folder of the journals. Without one, none is kept.
     pub journal: Option<PathBuf>,
+    /// Where the journal's lines move when the session ends.
+    pub shared_journal: Option<SharedJournal>,
     /// The folders that scripts may use.
     pub files: FileRules,
     /// Where the rules for sites come from.

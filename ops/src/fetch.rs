@@ -35,8 +35,8 @@ const LOOKUP_PATIENCE: Duration = Duration::from_secs(2);
 pub struct Fetch {
     /// What the script's signal aborts it by.
     id: String,
-    url: Url,
-    method: String,
+    pub url: Url,
+    pub method: String,
     headers: Vec<(String, String)>,
     /// In base64.
     body: Option<String>,

@@ -47,7 +47,9 @@ pub use config::{Config, PROGRAM, Watchable};
 pub use error::{Code, Error, Layer, Outcome, Result};
 use futures_util::FutureExt;
 use futures_util::future::join_all;
-pub use journal::{CellRecord, Conclusion, ErrorSummary, Event, EventKind, Events, Journal, Stream};
+pub use journal::{
+    CellRecord, Conclusion, ErrorSummary, Event, EventKind, Events, Journal, RETENTION, SharedJournal, Stream,
+};
 pub use json::{explain as explain_json, explain_without_position, parse as parse_json};
 pub use notice::{Notice, NoticeKind};
 pub use outbox::Topic;
@@ -159,6 +161,14 @@ impl Ops {
     /// The files that scripts may use.
     pub fn files(&self) -> &Files {
         self.roster.first.policy.files()
+    }
+
+    /// Performs a script's call on the file system, and journals any change.
+    pub fn file_call(&self, call: &FileCall, content: &[u8]) -> Result<Vec<u8>> {
+        let start = std::time::Instant::now();
+        let answer = self.files().perform(call, content);
+        self.journal().file_call(call, answer.as_ref().err(), start);
+        answer
     }
 
     /// Lets go of whatever only the kernel that has just ended knew of, such as routes and listeners.

@@ -84,7 +84,7 @@ impl Shared {
         let outbox = Arc::new(Outbox::new(secrets.clone(), on_event));
         let to_client = outbox.clone();
         policy.clock().report_to(move |is_stopped| to_client.emit(TabId(0), Topic::Held, is_stopped));
-        let journal = Journal::new(config.journal.clone(), config.files.working_folder.clone(), secrets.clone());
+        let journal = Journal::new(&config, secrets.clone());
         Self::with(config, policy, secrets, Arc::new(journal), outbox, Arc::new(scratch))
     }
 

@@ -41,7 +41,7 @@ pub use session::{
 };
 pub use tabshell_ops::{
     Approver, BrowserChoice, Code, Conclusion, Consent, Error, ErrorSummary, Event, EventKind, Events, Layer, Notice,
-    NoticeKind, Outcome, Question, Result, Stream, chrome, manual,
+    NoticeKind, Outcome, Question, RETENTION, Result, Stream, chrome, manual,
 };
 pub use text::printable;
 pub use tokio_util::sync::CancellationToken;

@@ -5,6 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { attendedSession, origin, workspaceWith } from "../policy/support.js";
 import { startServer } from "../support/server.js";
 import { binary, createWorkspace } from "../support/tabshell.js";
+import { skill } from "../skills/support.js";
 import { failureOf } from "./support.js";
 
 const FORM = `
@@ -216,4 +217,98 @@ test("what code calls a password is in neither its code nor its output", async (
   await session.output(`headers.token ??= "walnut-4"; [password, SECRET_KEY, headers, "last" + "-cell"]`);
   await untilWritten(workspace, "last-cell");
   assert.doesNotMatch(await textOf(workspace), /walnut/);
+});
+
+test("a batch has one journal, and a running session's is never removed", async (context) => {
+  const workspace = await createWorkspace(context);
+  const session = await workspace.mcp();
+  await session.output(`"the agent did this"`);
+  await untilWritten(workspace, "the agent did this");
+  const [running] = await filesOf(workspace);
+  await utimes(running, new Date(), new Date(Date.now() - 15 * 86_400_000));
+  await workspace.write({
+    ...skill("inner", {}, "return 1;"),
+    "job.js": `export default ({ id }) => (id === "1" ? skills.run("inner") : id)`,
+    "rows.csv": "id\n1\n2\n3\n",
+  });
+  assert.equal((await workspace.run(["run", "job.js", "--each", "rows.csv", "--jobs", "2"])).status, 0);
+  const [first, batch, ...others] = await filesOf(workspace);
+  assert.deepEqual([first, others], [running, []]);
+  const [header, ...cells] = parse(await readFile(batch, "utf8"));
+  assert.deepEqual([header.version, cells.map(({ cell }) => cell)], [1, [1, 2, 3, 4]]);
+  assert.deepEqual(cells.flatMap(({ title }) => title ?? []).sort(), ["Row 1", "Row 2", "Row 3"]);
+});
+
+test("fetches and changes to files are recorded, without their contents", async (context) => {
+  const workspace = await createWorkspace(context);
+  const input = `const fs = await import("node:fs"), content = "wal" + "nut";
+    await fetch("${server.origin}/done?q=1", { method: "POST", body: content, headers: { "x-note": content } });
+    for (let line = 0; line < 3; line++) fs.appendFileSync("a.txt", content);
+    fs.readFileSync("a.txt"), fs.renameSync("a.txt", "b.txt"), fs.rmSync("b.txt");`;
+  assert.equal((await workspace.run([], { input })).stderr, "");
+  const text = await textOf(workspace);
+  const actions = parse(text).filter(({ type }) => type === "action");
+  assert.deepEqual(
+    actions.map(({ call, request: { fetch, file } }) => [call, fetch ?? file.dest ?? file.path]),
+    [
+      ["fetch", { method: "POST", url: `${server.origin}/done?q=1` }],
+      ["fs.writeFile", "a.txt"],
+      ["fs.rename", "b.txt"],
+      ["fs.rm", "b.txt"],
+    ],
+  );
+  assert.doesNotMatch(text, /walnut|d2FsbnV0/);
+});
+
+test("cookies, tokens and keys are in no journal, batch record or evidence, which expires", async (context) => {
+  const workspace = await createWorkspace(context);
+  const labels = ["API key", "Access token", "Client secret", "IBAN"];
+  server.routes["/keys"] = {
+    headers: { "set-cookie": ["sid=walnut-sid; HttpOnly", "seen=walnut-seen"] },
+    body: `${labels.map((label) => `<label>${label} <input></label>`).join("")}<label>Token name <input></label>
+      <p>Your API key: walnut-12345</p><script>localStorage.jwt = "walnut-jwt"</script>`,
+  };
+  await workspace.write({
+    "rows.csv": "id,password\n1,walnut-row\n2,walnut-row\n",
+    "job.js": `export default async ({ id, password }) => {
+      const { playwright: page } = await browser.tabs.new();
+      await page.setExtraHTTPHeaders({ "X-Api-Key": "walnut-header" });
+      const response = await page.goto("${server.origin}/keys");
+      if (id === "1") console.log(await page.evaluate(() => document.cookie), (await response.allHeaders())["set-cookie"]);
+      for (const label of ${JSON.stringify(labels)}) await page.getByLabel(label).fill("walnut " + label);
+      await page.getByLabel("Token name").fill("plain name");
+      await page.evaluate((token) => localStorage.setItem("token", token), "walnut-argument");
+      const { cookies, origins } = await page.context().storageState();
+      console.log(cookies.map(({ value }) => value), origins[0].localStorage.map(({ value }) => value), "walnut-header");
+      if (id === "2") throw new Error("stopped with " + cookies[0].value);
+      return { id, password, cookies };
+    }`,
+  });
+  const run = (...flags) => workspace.run(["run", "job.js", "--each", "rows.csv", ...flags]);
+  const { stdout, stderr } = await run();
+  assert.match(stdout, /^1\tok\t.*walnut-sid/, stderr);
+  const evidence = /screenshot are in (.+)/.exec(stderr)[1];
+  for (const folder of [`${workspace.home}/journal`, `${workspace.home}/batches`, evidence]) {
+    for (const name of await readdir(folder))
+      assert.doesNotMatch(await readFile(`${folder}/${name}`, "latin1"), /walnut/);
+  }
+  assert.match(await readFile(`${evidence}/snapshot.txt`, "utf8"), /plain name/);
+  await utimes(evidence, new Date(), new Date(Date.now() - 15 * 86_400_000));
+  assert.match((await run("--resume")).stdout, /^1\tok\t\{"id":"1","password":"\*\*\*".*, redacted\n/);
+  await assert.rejects(stat(evidence), { code: "ENOENT" });
+});
+
+test("--no-journal leaves none, whatever starts the session", async (context) => {
+  const workspace = await createWorkspace(context);
+  await workspace.write({ "job.js": "export default () => 1", "rows.csv": "id\n1\n" });
+  for (const command of [[], ["run", "job.js"], ["run", "job.js", "--each", "rows.csv"], ["eval", "1"]]) {
+    assert.equal((await workspace.run([...command, "--no-journal"], { input: "1" })).status, 0);
+  }
+  await workspace.run(["eval", "2"]);
+  const session = await workspace.mcp(["--no-journal"]);
+  await session.output("1");
+  await Promise.all([session.close(), workspace.run(["sessions", "close", "--all"])]);
+  assert.deepEqual(await filesOf(workspace), []);
+  await workspace.run(["eval", "1"]);
+  assert.match((await workspace.run(["eval", "--no-journal", "1"])).stderr, /--no-journal/);
 });

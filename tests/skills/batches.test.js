@@ -33,7 +33,7 @@ test("rows give the same inputs however they were saved", async () => {
     "rows.json": `[${objects}]`,
   })) {
     await workspace.write({ [name]: content });
-    const { stdout, stderr } = await each("echo", name);
+    const { stdout, stderr } = await each("echo", name, "--restart");
     const expected = '1\tok\t{"count":2,"fullName":"Row, first"}\n2\tok\t{"count":1,"fullName":"Zweite Zeile ä"}\n';
     assert.equal(stdout, expected, `${name}: ${stderr}`);
   }
@@ -87,7 +87,7 @@ test("rows run side by side, each with its own globals, storage and downloads, a
   assert.equal(stdout, [1, 2, 3].map((n) => `${n}\tok\t[${n},"",1,"saved"]\n`).join(""), stderr);
 });
 
-test("a rerun repeats only what it is told to, until every row has succeeded", async () => {
+test("a rerun repeats only what it is told to", async () => {
   const body = `await fetch("${server.url("/empty/run-")}" + input.n);
     if (input.n === "b") await fs.access("in/ready");`;
   const manifest = { inputs: { n: { type: "string" } }, sites: [server.origin], read: ["in"] };
@@ -102,7 +102,7 @@ test("a rerun repeats only what it is told to, until every row has succeeded", a
   assert.equal(await rerun(), "1ca");
   assert.equal(await rerun("--restart"), "0cbaa");
   assert.equal(await rerun("--resume"), "0");
-  assert.equal(await rerun(), "0cbaa");
+  assert.equal(await rerun(), "2");
 });
 
 test("a browser that cannot start costs no row", async () => {
@@ -164,7 +164,10 @@ test("--retry repeats no row that has succeeded, and a result keeps its maps and
   });
   const run = (...flags) => each("collections.js", "once.csv", "--json", ...flags);
   assert.match((await run("--retry", "failed")).stdout, /nothing to retry/);
-  const [[first], [second]] = [jsonLines((await run()).stdout), jsonLines((await run("--retry", "failed")).stdout)];
+  const [[first], [second]] = [
+    jsonLines((await run()).stdout),
+    jsonLines((await run("--retry", "failed", "--resume")).stdout),
+  ];
   assert.deepEqual([first.result, first.resumed, second.resumed], [[{ a: [1] }], false, true]);
 });
 
@@ -184,6 +187,22 @@ test("each row finds the clipboard empty, and reads what it has copied", async (
     rows.map(({ result }) => result),
     ["one", "two"],
   );
+});
+
+test("a row cannot paste what the one before it copied by keys alone", async () => {
+  await workspace.write({
+    "pastes.csv": "text\none\ntwo\n",
+    "paste.js": `export default async ({ text }) => {
+      const { playwright: page } = await browser.tabs.new();
+      await page.setContent("<input>");
+      await page.press("input", "ControlOrMeta+v");
+      const pasted = await page.inputValue("input");
+      await page.fill("input", text);
+      for (const key of ["a", "c"]) await page.press("input", "ControlOrMeta+" + key);
+      return pasted;
+    }`,
+  });
+  assert.equal((await each("paste.js", "pastes.csv")).stdout, '1\tok\t""\n2\tok\t""\n');
 });
 
 test("a row that a spreadsheet has only respelled is the same row", async () => {
@@ -208,7 +227,7 @@ test("what would run with other values than it holds is refused", async () => {
 test("a script's bare flag is an input like the others", async () => {
   await workspace.write({ "flagged.csv": "a\n1\n" });
   const [{ result }] = jsonLines(
-    (await each("echo.js", "flagged.csv", "--json", "--", "--env", "test", "--dry")).stdout,
+    (await each("echo.js", "flagged.csv", "--restart", "--json", "--", "--env", "test", "--dry")).stdout,
   );
   assert.deepEqual(result, { a: "1", env: "test", dry: "true" });
 });

@@ -52,7 +52,7 @@ export async function killAndResume(workspace, order, flags = []) {
   for (const { row, result } of ok) assert.ok(orders.includes(row) && result.includes(`order ${row}`), `row ${row}`);
 
   const before = orders.length;
-  assert.equal((await workspace.run(command)).status, 1);
+  assert.equal((await workspace.run(command)).status, 2);
   assert.equal(orders.length, before);
   assert.equal((await workspace.run([...command, "--retry", "unknown"])).status, 0);
   assert.deepEqual(orders.slice(before).toSorted(), unknown.map(({ row }) => row).toSorted());

@@ -6,7 +6,9 @@ import { labelsOf, referencedElements } from "./relations.js";
 const SECRET_AUTOCOMPLETE = /password|one-time-code|cc-(number|csc|exp)/i;
 const SECRET_WORDING = new RegExp(
   "pass(word|wd|code|phrase)|\\b(pass|pwd?|pin|t?otp|[2m] ?fa|cv[vc] ?2?|csc)\\b|\\b(card|cc) ?(number|num|no)\\b" +
-    "|\\b(one ?time|verification|security|authentication|auth|sms|recovery) ?code",
+    "|\\b(one ?time|verification|security|authentication|auth|sms|recovery) ?code" +
+    "|\\b(api|access|secret|private) ?(key|token)\\b(?! ?(name|label|id)\\b)|\\b(secret|token)\\b(?! ?[a-z])" +
+    "|\\b(iban|ssn)\\b|social security n|(pass|kenn)wort|(bestätigungs|sicherheits|einmal) ?code|mot de passe|contraseña",
   "i",
 );
 const VALUELESS_INPUT_TYPES = ["button", "checkbox", "color", "file", "image", "radio", "range", "reset", "submit"];
@@ -20,7 +22,7 @@ export function rememberIfPassword(element) {
 }
 
 /**
- * Whether the element is a field for a password, a one-time code or a payment card, or holds a card's number.
+ * Whether the element is a field for a password, a one-time code, a key or token, or a card or account, or holds a card's number.
  * @param {Element} element
  */
 export function isSecretField(element) {

@@ -25,6 +25,12 @@ pub fn read_from(input: impl Read, limit: usize) -> io::Result<String> {
 pub fn decode(bytes: &[u8]) -> io::Result<String> {
     match encoding_rs::UTF_8.decode(bytes) {
         (text, _, false) => Ok(text.into_owned()),
-        _ => Err(io::Error::other("it is not text in UTF-8; save it as that")),
+        (text, ..) => {
+            let line =
+                1 + text.chars().take_while(|it| *it != char::REPLACEMENT_CHARACTER).filter(|it| *it == '\n').count();
+            Err(io::Error::other(format!(
+                "it is not text in UTF-8; save it as that (line {line} is in another encoding)"
+            )))
+        }
     }
 }

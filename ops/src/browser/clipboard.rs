@@ -74,10 +74,24 @@ impl Shared {
 }
 
 impl Browser {
-    /// The clipboard is the whole browser's, so the next session to borrow it would read this one's.
-    pub(super) async fn empty_clipboard_if_used(&self) -> Result<()> {
-        let Some(desk) = self.clipboard_desk.get() else { return Ok(()) };
-        run::<Raw>(desk, "place([])").await.map(drop)
+    /// The clipboard is the whole browser's, so the next session to borrow it would read this one's. A page can copy by
+    /// itself, so it is emptied whether or not the script used it, once `close_pages` has run.
+    pub(super) async fn empty_clipboard_after(
+        &self,
+        shared: &Shared,
+        close_pages: impl Future<Output = Result<()>>,
+    ) -> Result<()> {
+        if shared.shares_system_clipboard() {
+            return close_pages.await;
+        }
+        if !self.clipboard_desk.initialized() {
+            // Chromium was seen to refuse a hidden page while it has no other.
+            let blank = target::CreateTargetParams::new("about:blank");
+            self.session.send(target::CreateTargetParams { browser_context_id: self.context.clone(), ..blank }).await?;
+        }
+        let desk = self.clipboard_desk().await?;
+        close_pages.await?;
+        run::<Raw>(&desk, "place([])").await.map(drop)
     }
 
     /// A hidden page, which is no tab, from which the browser's clipboard is reached.

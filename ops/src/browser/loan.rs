@@ -76,8 +76,9 @@ impl Browser {
         if let Some(context) = self.context.clone() {
             let dispose = async {
                 self.hold_popups(shared, false).await?;
-                self.session.send(target::DisposeBrowserContextParams::new(context)).await?;
-                self.empty_clipboard_if_used().await
+                let close =
+                    async { self.session.send(target::DisposeBrowserContextParams::new(context)).await.map(drop) };
+                self.empty_clipboard_after(shared, close).await
             };
             if !matches!(timeout(RETURN_LIMIT, dispose).await, Ok(Ok(()))) {
                 self.session.disconnect();

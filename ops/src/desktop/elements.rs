@@ -259,7 +259,8 @@ fn role_of(data: &ElementData, name: &str) -> &'static str {
 fn is_secret(data: &ElementData, label: &str) -> bool {
     static WORDING: LazyLock<Regex> = LazyLock::new(|| {
         let words = r"pass(word|code|phrase)|\b(pin|t?otp|cv[vc]2?)\b|card ?number|(time|verification|security) code";
-        Regex::new(&format!("(?i-u){words}")).expect("a valid pattern")
+        let keys = r"(api|access|secret|private) ?(key|token):?$|\b(secret|token):?$|\b(iban|ssn)\b";
+        Regex::new(&format!("(?i-u){words}|{keys}")).expect("a valid pattern")
     });
     toolkit_role(data) == PASSWORD || (data.role == Role::TextField && WORDING.is_match(label))
 }

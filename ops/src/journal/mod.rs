@@ -3,14 +3,17 @@
 //! Callers only queue what they have. A thread of the journal's own parses and redacts it, and passes it on.
 
 mod action;
+mod credentials;
 mod event;
 mod listener;
 mod queue;
 mod reader;
 mod redact;
+mod retention;
 mod store;
 mod underway;
 mod witness;
+mod wording;
 mod writer;
 
 use std::path::{Path, PathBuf};
@@ -23,13 +26,17 @@ pub use event::{Conclusion, ErrorSummary, Event, EventKind, Stream};
 pub use listener::Events;
 use parking_lot::Mutex;
 pub(crate) use redact::MASK;
+pub use retention::RETENTION;
+use serde_json::Value;
+pub use store::SharedJournal;
 use tokio::sync::oneshot;
 pub(crate) use witness::Witnessed;
 pub(crate) use writer::is_cut;
 
-use self::queue::{KEPT_OUTPUT, Queue, Record};
+use self::queue::{KEPT_OUTPUT, Queue, Reader, Record};
 use self::store::Store;
 use self::writer::Writer;
+use crate::config::Config;
 use crate::error::{Error, Layer};
 use crate::notice::Notice;
 use crate::secrets::Secrets;
@@ -60,14 +67,14 @@ pub struct CellRecord<'a> {
 }
 
 impl Journal {
-    /// Without a folder, there is no file.
-    pub(crate) fn new(folder: Option<PathBuf>, working_folder: PathBuf, secrets: Arc<Secrets>) -> Self {
-        let store = folder.map(Store::new);
+    /// Without a file it still learns what to redact, since a REPL's history and a batch's record need that too.
+    pub(crate) fn new(config: &Config, secrets: Arc<Secrets>) -> Self {
+        let store = config.journal.clone().map(|folder| Store::new(folder, &config.files.working_folder));
         Self {
             file: store.as_ref().map(|store| store.latest.clone()),
             queue: Arc::default(),
             presence: Arc::default(),
-            writer: Mutex::new(Some(Writer::new(store, working_folder, secrets))),
+            writer: Mutex::new(Some(Writer::new(store, config.shared_journal.clone(), secrets))),
             thread: Mutex::default(),
         }
     }
@@ -93,14 +100,20 @@ impl Journal {
         answer
     }
 
+    /// Redacts data that is to be stored as a cell's output would be, by all that has been recorded so far.
+    pub fn redact(&self, data: Value) -> oneshot::Receiver<Value> {
+        let (reply, answer) = oneshot::channel();
+        self.queue.add_urgent(Record::Redact(data, reply));
+        self.start();
+        answer
+    }
+
     /// What follows is filed under this cell.
     pub fn begin_cell(&self, number: u32, cell: &CellRecord) {
         self.queue.state.lock().cell = number;
         let (title, file, code) = cell.texts();
         self.open(EventKind::CellStarted { title, file, code });
-        if self.is_on() {
-            self.start();
-        }
+        self.start();
     }
 
     /// Records the cell that last began. `output` is what it printed, or its value.
@@ -109,17 +122,15 @@ impl Journal {
         let printed = std::mem::take(&mut self.queue.state.lock().printed).text;
         let output = if output.is_empty() { &printed } else { output };
         let output = &output[..output.floor_char_boundary(KEPT_OUTPUT)];
-        self.record(|| {
-            let (title, file, code) = cell.texts();
-            EventKind::CellEnded {
-                title,
-                file,
-                code,
-                outcome: if error.is_some() { Conclusion::Failed } else { Conclusion::Done },
-                output: (!output.is_empty()).then(|| output.to_owned()),
-                error: error.map(ErrorSummary::from),
-                ms: event::milliseconds(duration),
-            }
+        let (title, file, code) = cell.texts();
+        self.record(EventKind::CellEnded {
+            title,
+            file,
+            code,
+            outcome: if error.is_some() { Conclusion::Failed } else { Conclusion::Done },
+            output: (!output.is_empty()).then(|| output.to_owned()),
+            error: error.map(ErrorSummary::from),
+            ms: event::milliseconds(duration),
         });
     }
 
@@ -146,7 +157,7 @@ impl Journal {
 
     /// Records what a rule or a person decided. `answer` is one word, such as `approved`.
     pub fn decision(&self, answer: &'static str, reason: &str) {
-        self.record(|| EventKind::Decision { answer: answer.into(), reason: bounded(reason) });
+        self.record(EventKind::Decision { answer: answer.into(), reason: bounded(reason) });
     }
 
     /// Records an error as a decision, if a rule, a person or the trust check made it.
@@ -165,10 +176,6 @@ impl Journal {
         }
     }
 
-    pub(crate) fn is_on(&self) -> bool {
-        self.file.is_some() || self.is_heard()
-    }
-
     fn is_heard(&self) -> bool {
         Arc::strong_count(&self.presence) > 1
     }
@@ -176,14 +183,12 @@ impl Journal {
     fn start(&self) {
         let mut thread = self.thread.lock();
         let Some(writer) = self.writer.lock().take() else { return };
-        let queue = self.queue.clone();
-        *thread = thread::Builder::new().name("journal".into()).spawn(move || writer.drain(&queue)).ok();
+        let reader = Reader(self.queue.clone());
+        *thread = thread::Builder::new().name("journal".into()).spawn(move || writer.drain(&reader)).ok();
     }
 
-    fn record(&self, event: impl FnOnce() -> EventKind) {
-        if self.is_on() {
-            self.queue.add(Record::Ready(event()));
-        }
+    fn record(&self, event: EventKind) {
+        self.queue.add(Record::Ready(event));
     }
 
     /// For listeners alone.

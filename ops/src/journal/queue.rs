@@ -1,12 +1,15 @@
 //! What waits for the journal's thread.
 
 use std::mem;
+use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use parking_lot::{Condvar, Mutex};
+use serde_json::Value;
 use tokio::sync::oneshot;
 
 use super::action::Action;
+use super::credentials::Traffic;
 use super::event::{EventKind, Stream};
 use super::listener::Listener;
 
@@ -33,6 +36,8 @@ pub struct Waiting {
     /// The start of the running cell and any open question, each with its time and cell.
     pub open: Vec<(SystemTime, u32, EventKind)>,
     pub printed: Printed,
+    /// The request of the last entry, if that was a change to a file.
+    last_change: Option<String>,
     batch: Batch,
     is_closed: bool,
 }
@@ -70,6 +75,20 @@ pub enum Record {
     Join(Listener, Vec<Entry>),
     /// Pieces of code, and who asks which of them hold a secret.
     FindSecrets(Vec<String>, oneshot::Sender<Vec<bool>>),
+    /// Data, and who wants it redacted.
+    Redact(Value, oneshot::Sender<Value>),
+    /// Only to learn from.
+    Traffic(Traffic),
+}
+
+/// The thread's hold on the queue. However the thread ends, or fails to start, nobody is left waiting for a reply.
+pub struct Reader(pub Arc<Queue>);
+
+impl Drop for Reader {
+    fn drop(&mut self) {
+        self.0.close();
+        drop(self.0.take());
+    }
 }
 
 impl Printed {
@@ -93,6 +112,16 @@ impl Queue {
         self.add_to(&mut self.state.lock(), record);
     }
 
+    /// A script that appends line after line to one file must not crowd out all else.
+    pub fn add_unless_repeated(&self, change: Action) {
+        let mut waiting = self.state.lock();
+        if waiting.last_change != change.request || !change.is_done {
+            let request = change.request.clone().filter(|_| change.is_done);
+            self.add_to(&mut waiting, Record::Action(change));
+            waiting.last_change = request;
+        }
+    }
+
     pub fn add_urgent(&self, record: Record) {
         let mut waiting = self.state.lock();
         self.add_to(&mut waiting, record);
@@ -112,6 +141,7 @@ impl Queue {
         let Some(record) = Some(record).filter(|_| !waiting.is_closed).and_then(|it| waiting.batch.admit(it)) else {
             return;
         };
+        waiting.last_change = None;
         waiting.batch.entries.push(Entry { time: SystemTime::now(), cell: waiting.cell, record });
         if waiting.batch.entries.len() == 1 {
             self.changed.notify_one();
@@ -136,7 +166,7 @@ impl Batch {
     /// What to add for a record, if it is neither dropped nor merged with the last entry.
     fn admit(&mut self, record: Record) -> Option<Record> {
         match record {
-            Record::Join(..) | Record::FindSecrets(..) => Some(record),
+            Record::Join(..) | Record::FindSecrets(..) | Record::Redact(..) | Record::Traffic(_) => Some(record),
             Record::Action(ref action) if action.hidden_text().is_some() => Some(record),
             Record::Ready(event) if !event.goes_in_file() => self.admit_for_listeners(event).map(Record::Ready),
             _ if self.for_file < FILE_ENTRIES => {

@@ -5,7 +5,10 @@ use std::slice::from_ref;
 use std::sync::{Arc, LazyLock};
 
 use regex::{Captures, Regex};
+use serde_json::Value;
 
+use super::credentials::{Credentials, has_secret_value};
+use super::wording::{SECRET_NAME, is_secret_name, pattern, redact_by_form, redact_by_name};
 pub use crate::secrets::MASK;
 use crate::secrets::Secrets;
 use crate::secrets::strike::{self, Needle};
@@ -20,15 +23,16 @@ const LITERAL: &str = r#"(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`(?:[^`\\$]|
 static TYPED: LazyLock<Regex> = LazyLock::new(|| {
     let methods = "fill|type|pressSequentially|insertText|typeText|paste|setValue";
     let call = format!(r"\.(?:{methods})\(\s*(?:(?:{LITERAL}|(?-u:\w+)|\{{[^{{}}]*\}})\s*,\s*)?");
-    let word = r"pass(?:word|wd|phrase|code)|pwd|secret|token|otp|cv[cv]|authorization|cookie";
-    let key = r"(?:api|secret|private|access)[_-]?key";
     let assign = r#"["']?\]?\s*(?::\s*string\s*=|[?|]{2}=|[:=])\s*"#;
-    let name = format!(r#"(?i-u:{word}|{key}){assign}|\.addCookies\([^)]*?value["']?\s*:\s*"#);
-    Regex::new(&format!("(?:{call}|({name}))({LITERAL})")).expect("a valid pattern")
+    let stored = format!(r#"\.(?:setItem|set|append)\(\s*["'][^"'\n]*{SECRET_NAME}["']\s*,\s*"#);
+    let name = format!(r#"{SECRET_NAME}{assign}|{stored}|\.addCookies\([^)]*?value["']?\s*:\s*"#);
+    pattern(&format!("(?:{call}|({name}))({LITERAL})"))
 });
 
 pub struct Redactor {
     stored: Arc<Secrets>,
+    /// A cookie may hold a plain word, so actions other than scripts keep these.
+    pub credentials: Credentials,
     /// The longest first, since it may hold a shorter one.
     typed: Vec<String>,
     needles: Vec<Needle>,
@@ -45,6 +49,7 @@ impl Redactor {
     pub fn new(stored: Arc<Secrets>) -> Self {
         Self {
             stored,
+            credentials: Credentials::default(),
             typed: Vec::new(),
             needles: Vec::new(),
             run: String::new(),
@@ -81,7 +86,7 @@ impl Redactor {
     }
 
     pub fn text(&self, text: &str) -> String {
-        without_card_numbers(&strike::from_text(&self.needles, &self.stored.strike_words(text)))
+        redact_by_form(&strike::from_text(&self.needles, &self.stored.strike_words(text)))
     }
 
     /// A cell may fail before it types, and then only its code tells what is secret.
@@ -95,7 +100,7 @@ impl Redactor {
             let is_plain = inner.is_empty() || (found.get(1).is_none() && self.plain.contains(inner));
             if is_plain { found[0].to_owned() } else { format!("{opening}\"{MASK}\"") }
         };
-        TYPED.replace_all(code, mask).into_owned()
+        self.credentials.redact(&TYPED.replace_all(code, mask))
     }
 
     pub fn learn_named(&mut self, code: &str) {
@@ -111,7 +116,27 @@ impl Redactor {
     /// What a cell has printed or thrown.
     pub fn output(&self, text: &str) -> String {
         let strike = |text: String, (_, needle): &(_, Needle)| strike::from_text(from_ref(needle), &text).into_owned();
-        self.named.iter().fold(text.to_owned(), strike)
+        self.named.iter().fold(self.credentials.redact(&redact_by_name(text)), strike)
+    }
+
+    /// What a script has returned, in which a field's name may tell that its value is secret.
+    pub fn data(&self, data: &mut Value) {
+        match data {
+            Value::String(text) => *text = self.text(&self.output(text)),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.data(item)),
+            Value::Object(fields) => {
+                let is_value_secret = has_secret_value(fields);
+                for (name, field) in fields {
+                    let is_secret = is_secret_name(name) || (is_value_secret && name == "value");
+                    if is_secret && (field.is_string() || field.is_number()) && *field != "" {
+                        *field = MASK.into();
+                    } else {
+                        self.data(field);
+                    }
+                }
+            }
+            _ => {}
+        }
     }
 
     fn learn_plain(&mut self, text: &str) {
@@ -141,22 +166,4 @@ impl Redactor {
         self.needles.insert(place, needle);
         true
     }
-}
-
-fn without_card_numbers(text: &str) -> String {
-    static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
-        let grouped = r"[2-6]\d{3}[ +-]\d{4}[ +-]\d{4}[ +-]\d{2,7}|3\d{3}[ +-]\d{6}[ +-]\d{4,5}";
-        Regex::new(&format!(r"(?-u)\b(?:[2-6]\d{{13,18}}|{grouped})\b")).expect("a valid pattern")
-    });
-    if text.bytes().filter(u8::is_ascii_digit).count() < 14 {
-        return text.to_owned();
-    }
-    let mask = |found: &Captures| if passes_luhn_check(&found[0]) { MASK.to_owned() } else { found[0].to_owned() };
-    NUMBER.replace_all(text, mask).into_owned()
-}
-
-fn passes_luhn_check(number: &str) -> bool {
-    let digits = number.chars().rev().filter_map(|digit| digit.to_digit(10));
-    let terms = digits.zip([1, 2].into_iter().cycle()).map(|(digit, weight)| digit * weight);
-    terms.map(|term| term / 10 + term % 10).sum::<u32>().is_multiple_of(10)
 }

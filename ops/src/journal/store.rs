@@ -1,92 +1,100 @@
-//! The journal's files, which are private to the user and bounded in size, number and age.
+//! One journal's files, which are private to the user and bounded in size.
 
-use std::cmp::Reverse;
 use std::fs::{self, DirBuilder, File};
 use std::io::{self, Write};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
+use parking_lot::Mutex;
+use serde_json::{Value, json};
 use tempfile::NamedTempFile;
 
-const EXTENSION: &str = "jsonl";
+use super::writer::{FORMAT, timestamp};
+
+pub const EXTENSION: &str = "jsonl";
+pub const EARLIER: &str = "earlier.jsonl";
 /// A file of this size becomes the session's earlier part, in place of the one before.
 const PART_SIZE: u64 = 4 << 20;
-const FOLDER_SIZE: u64 = 128 << 20;
-const FILE_COUNT: usize = 200;
-const AGE: Duration = Duration::from_secs(14 * 24 * 60 * 60);
 
+#[derive(Debug)]
 pub struct Store {
-    pub started: SystemTime,
-    folder: PathBuf,
+    pub folder: PathBuf,
     pub latest: PathBuf,
     earlier: PathBuf,
-    /// The latest file and its size.
-    open: Option<(File, u64)>,
+    header: String,
+    /// The latest file, whose lock keeps other sessions from removing it.
+    open: Option<File>,
 }
 
+/// One journal for many short sessions, such as the rows of a batch, which would otherwise crowd out all others.
+/// Each writes a file of its own while it runs, and moves its lines here when it ends.
+#[derive(Debug, Clone, Default)]
+pub struct SharedJournal(Arc<Mutex<Option<(Store, u64)>>>);
+
 impl Store {
-    pub fn new(folder: PathBuf) -> Self {
+    pub fn new(folder: PathBuf, working_folder: &Path) -> Self {
+        let header = json!({
+            "type": "session",
+            "version": FORMAT,
+            "time": timestamp(SystemTime::now()),
+            "tabshell": env!("CARGO_PKG_VERSION"),
+            "folder": working_folder.to_string_lossy(),
+        });
+        Self::named(folder, format!("{header}\n"))
+    }
+
+    fn named(folder: PathBuf, header: String) -> Self {
         static SESSIONS: AtomicU32 = AtomicU32::new(1);
-        let started = SystemTime::now();
-        let time = humantime::format_rfc3339_seconds(started).to_string().replace(':', "");
-        let name = format!("{time}-{}-{}", std::process::id(), SESSIONS.fetch_add(1, Ordering::Relaxed));
-        let (latest, earlier) = (format!("{name}.{EXTENSION}"), format!("{name}.earlier.{EXTENSION}"));
-        Self { started, latest: folder.join(latest), earlier: folder.join(earlier), folder, open: None }
+        let time = humantime::format_rfc3339_seconds(SystemTime::now()).to_string().replace(':', "");
+        let name = folder.join(format!("{time}-{}-{}", std::process::id(), SESSIONS.fetch_add(1, Ordering::Relaxed)));
+        Self {
+            latest: name.with_extension(EXTENSION),
+            earlier: name.with_extension(EARLIER),
+            folder,
+            header,
+            open: None,
+        }
     }
 
     /// Adds all the lines or none. Each file starts with the header.
-    pub fn append(&mut self, header: &str, lines: &str) -> io::Result<()> {
-        let (mut file, mut size) = self.open.take().map_or_else(|| self.open_latest(), Ok)?;
+    pub fn append(&mut self, lines: &str) -> io::Result<()> {
+        let mut size = self.open_latest()?.metadata()?.len();
         if size > 0 && size + lines.len() as u64 > PART_SIZE {
             fs::rename(&self.latest, &self.earlier)?;
-            (file, size) = self.open_latest()?;
+            (self.open, size) = (None, 0);
         }
-        let text = [if size == 0 { header } else { "" }, lines].concat();
-        file.write_all(text.as_bytes()).or_else(|cause| file.set_len(size).and(Err(cause)))?;
-        self.open = Some((file, size + text.len() as u64));
-        Ok(())
-    }
-
-    /// The file is opened afresh for the next lines, since it may be rewritten or removed meanwhile.
-    pub fn let_go(&mut self) {
-        self.open = None;
+        let text = [if size == 0 { &self.header } else { "" }, lines].concat();
+        let mut file = self.open_latest()?;
+        file.write_all(text.as_bytes()).or_else(|cause| file.set_len(size).and(Err(cause)))
     }
 
     /// Passes each line through `change`. A file that cannot be changed is removed, since it may hold a secret.
-    pub fn rewrite(&self, change: impl Fn(&str) -> String) {
+    pub fn rewrite(&mut self, change: impl Fn(&str) -> String) {
         for path in [&self.latest, &self.earlier] {
             if self.rewrite_file(path, &change).is_err() {
                 // Most often it was not there to begin with.
                 let _ = fs::remove_file(path);
             }
         }
-    }
-
-    /// Keeps the newest files that fit the bounds.
-    pub fn remove_old(&self) -> io::Result<()> {
-        let paths = self.folder.read_dir()?.flatten().map(|entry| entry.path());
-        let mut files: Vec<_> = (paths.filter(|path| path.extension().is_some_and(|found| found == EXTENSION)))
-            .filter_map(|path| path.metadata().and_then(|found| Ok((found.modified()?, found.len(), path))).ok())
-            .collect();
-        files.sort_by_key(|(modified, ..)| Reverse(*modified));
-        let mut total = 0;
-        for (index, (modified, size, path)) in files.into_iter().enumerate() {
-            total += size;
-            if index + 1 >= FILE_COUNT || total > FOLDER_SIZE || modified.elapsed().is_ok_and(|age| age > AGE) {
-                // Another session may have been quicker.
-                let _ = fs::remove_file(path);
-            }
+        if self.open.is_some() {
+            // The lock moves to the new file. Failing that, the next line tries again.
+            let _ = self.open_latest();
         }
-        Ok(())
     }
 
-    fn open_latest(&self) -> io::Result<(File, u64)> {
+    /// Opens it afresh if it has been rewritten or removed.
+    fn open_latest(&mut self) -> io::Result<&File> {
+        if let Some(file) = self.open.take().filter(|file| file.metadata().is_ok_and(|found| found.nlink() > 0)) {
+            return Ok(self.open.insert(file));
+        }
         DirBuilder::new().recursive(true).mode(0o700).create(&self.folder)?;
         let file = File::options().append(true).create(true).mode(0o600).open(&self.latest)?;
-        let size = file.metadata()?.len();
-        Ok((file, size))
+        // A file system without locks still gets its journal.
+        let _ = file.lock();
+        Ok(self.open.insert(file))
     }
 
     fn rewrite_file(&self, path: &Path, change: impl Fn(&str) -> String) -> io::Result<()> {
@@ -96,6 +104,34 @@ impl Store {
             let mut replacement = NamedTempFile::with_suffix_in(format!(".{EXTENSION}"), &self.folder)?;
             replacement.write_all(new.as_bytes())?;
             replacement.persist(path)?;
+        }
+        Ok(())
+    }
+}
+
+impl SharedJournal {
+    pub(super) fn has_begun(&self) -> bool {
+        self.0.lock().is_some()
+    }
+
+    /// Moves a finished session's lines here, with its cells numbered on from the last session's.
+    pub(super) fn absorb(&self, session: &Store) -> io::Result<()> {
+        let mut shared = self.0.lock();
+        let (store, last_cell) =
+            shared.get_or_insert_with(|| (Store::named(session.folder.clone(), session.header.clone()), 0));
+        let offset = *last_cell;
+        for part in [&session.earlier, &session.latest].into_iter().filter(|part| part.exists()) {
+            let mut lines = String::new();
+            for line in fs::read_to_string(part)?.lines().skip(1) {
+                let mut line: Value = crate::json::parse(line)?;
+                if let Some(cell) = line["cell"].as_u64() {
+                    *last_cell = offset + cell;
+                    line["cell"] = json!(*last_cell);
+                }
+                lines += &format!("{line}\n");
+            }
+            store.append(&lines)?;
+            fs::remove_file(part)?;
         }
         Ok(())
     }

@@ -1,6 +1,5 @@
 //! Turns entries into redacted lines for the file, and the same lines into events for listeners.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::SystemTime;
 
@@ -9,9 +8,10 @@ use serde_json::{Map, Value, json};
 
 use super::event::{Event, EventKind};
 use super::listener::Listener;
-use super::queue::{Batch, Entry, LONG_TEXT_LIMIT, Queue, Record};
+use super::queue::{Batch, Entry, LONG_TEXT_LIMIT, Reader, Record};
 use super::redact::Redactor;
-use super::store::Store;
+use super::retention::remove_old;
+use super::store::{SharedJournal, Store};
 use crate::secrets::Secrets;
 
 pub const FORMAT: u32 = 1;
@@ -26,54 +26,72 @@ pub struct Writer {
     store: Option<Store>,
     listeners: Vec<Listener>,
     redactor: Redactor,
-    working_folder: PathBuf,
+    shared: Option<SharedJournal>,
     /// Entries that could not be queued or written, which the next lines own up to.
     lost: usize,
 }
 
 impl Writer {
-    pub fn new(store: Option<Store>, working_folder: PathBuf, secrets: Arc<Secrets>) -> Self {
-        Self { store, listeners: Vec::new(), redactor: Redactor::new(secrets), working_folder, lost: 0 }
+    pub fn new(store: Option<Store>, shared: Option<SharedJournal>, secrets: Arc<Secrets>) -> Self {
+        Self { store, listeners: Vec::new(), redactor: Redactor::new(secrets), shared, lost: 0 }
     }
 
     /// Writes until the queue is closed.
-    pub fn drain(mut self, queue: &Queue) {
-        // The next session tries again.
-        let _ = self.store.as_ref().map(Store::remove_old);
+    pub fn drain(mut self, Reader(queue): &Reader) {
+        if let Some(store) = &self.store
+            && !self.shared.as_ref().is_some_and(SharedJournal::has_begun)
+        {
+            // The next session tries again.
+            let _ = remove_old(&store.folder);
+        }
         loop {
             let (batch, is_last) = queue.take();
             self.write(batch);
             if is_last {
-                return;
+                break;
             }
+        }
+        if let (Some(shared), Some(store)) = (&self.shared, &self.store) {
+            // What cannot be moved stays in the session's own file.
+            let _ = shared.absorb(store);
         }
     }
 
     fn write(&mut self, Batch { entries, mut dropped, .. }: Batch) {
         // A password is often named in one cell and typed in a later one.
         if entries.iter().fold(false, |has_learnt, entry| self.learn(&entry.record) | has_learnt)
-            && let Some(store) = &self.store
+            && let Some(mut store) = self.store.take()
         {
             store.rewrite(|old| {
                 serde_json::from_str(old).map(|it| format!("{}\n", self.struck(it))).unwrap_or_default()
             });
+            self.store = Some(store);
         }
         self.lost += dropped;
         self.listeners.retain(Listener::is_there);
         for entry in entries {
-            if let Record::Join(listener, open) = entry.record {
-                let open = open.iter().filter_map(|entry| Event::deserialize(self.line(entry)).ok());
-                open.for_each(|event| listener.tell(&event));
-                listener.begin();
-                self.listeners.push(listener);
-                continue;
-            }
-            if let Record::FindSecrets(codes, reply) = entry.record {
-                let is_masked = |code: &String| self.redactor.text(&self.redactor.code(code)) != *code;
-                let _ = reply.send(codes.iter().map(is_masked).collect());
-                continue;
-            }
-            let line = self.line(&entry);
+            let line = match entry.record {
+                Record::Join(listener, open) => {
+                    let open = open.iter().filter_map(|entry| Event::deserialize(self.line(entry)).ok());
+                    open.for_each(|event| listener.tell(&event));
+                    listener.begin();
+                    self.listeners.push(listener);
+                    continue;
+                }
+                Record::FindSecrets(codes, reply) => {
+                    let is_masked = |code: &String| self.redactor.text(&self.redactor.code(code)) != *code;
+                    let _ = reply.send(codes.iter().map(is_masked).collect());
+                    continue;
+                }
+                Record::Redact(mut data, reply) => {
+                    self.redactor.data(&mut data);
+                    let _ = reply.send(data);
+                    continue;
+                }
+                Record::Traffic(_) => continue,
+                _ if self.store.is_none() && self.listeners.is_empty() => continue,
+                Record::Ready(_) | Record::Action(_) => self.line(&entry),
+            };
             if !matches!(&entry.record, Record::Ready(event) if !event.goes_in_file()) {
                 self.append(&line);
             }
@@ -86,21 +104,13 @@ impl Writer {
                 }
             }
         }
-        self.store.iter_mut().for_each(Store::let_go);
     }
 
     fn append(&mut self, line: &Value) {
         let Some(store) = &mut self.store else { return };
-        let header = json!({
-            "type": "session",
-            "version": FORMAT,
-            "time": timestamp(store.started),
-            "tabshell": env!("CARGO_PKG_VERSION"),
-            "folder": self.working_folder.to_string_lossy(),
-        });
         let gap = (self.lost > 0).then(|| json!({ "type": "gap", "time": line["time"], "entries": self.lost }));
         let lines: String = gap.iter().chain([line]).map(|line| format!("{line}\n")).collect();
-        self.lost = if store.append(&format!("{header}\n"), &lines).is_ok() { 0 } else { self.lost + 1 };
+        self.lost = if store.append(&lines).is_ok() { 0 } else { self.lost + 1 };
     }
 
     fn learn(&mut self, record: &Record) -> bool {
@@ -108,6 +118,7 @@ impl Writer {
             Record::Action(action) => {
                 action.typing().is_some_and(|(text, is_secret)| self.redactor.learn(text, is_secret))
             }
+            Record::Traffic(traffic) => self.redactor.credentials.learn(traffic),
             Record::Ready(EventKind::CellEnded { code, .. }) => {
                 self.redactor.learn_named(code);
                 self.redactor.end_run()
@@ -121,12 +132,15 @@ impl Writer {
         let mut own = match record {
             Record::Ready(event) => json!(event),
             Record::Action(action) => action.fields(),
-            Record::Join(..) | Record::FindSecrets(..) => Value::Null,
+            _ => Value::Null,
         };
         if let Record::Ready(EventKind::CellStarted { code, .. } | EventKind::CellEnded { code, .. }) = record {
             own["code"] = self.redactor.code(code).into();
         }
-        for place in ["/output", "/error/message"] {
+        if let Some(script) = own.pointer_mut("/request/evaluate") {
+            self.redactor.data(script);
+        }
+        for place in ["/output", "/text", "/error/message"] {
             if let (Record::Ready(_), Some(Value::String(text))) = (record, own.pointer_mut(place)) {
                 *text = self.redactor.output(text);
             }
@@ -139,6 +153,9 @@ impl Writer {
 
     fn struck(&self, mut fields: Value) -> Value {
         for (name, value) in fields.as_object_mut().into_iter().flatten() {
+            if let ("code" | "output" | "message", Value::String(text)) = (name.as_str(), &mut *value) {
+                *text = self.redactor.credentials.redact(text);
+            }
             match name.as_str() {
                 own if OWN_FIELDS.contains(&own) => {}
                 "error" => *value = self.struck(value.take()),
@@ -170,6 +187,6 @@ pub fn is_cut(text: &str) -> bool {
     text.ends_with('…') && text.len() + char::MAX.len_utf8() > VALUE_LIMIT
 }
 
-fn timestamp(time: SystemTime) -> String {
+pub fn timestamp(time: SystemTime) -> String {
     humantime::format_rfc3339_millis(time).to_string()
 }

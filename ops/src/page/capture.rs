@@ -50,7 +50,7 @@ pub struct Screenshot {
     /// Whether the dressing may move what is pictured or masked.
     #[serde(default)]
     moves_things: bool,
-    path: Option<PathBuf>,
+    pub path: Option<PathBuf>,
 }
 
 #[derive(Deserialize)]

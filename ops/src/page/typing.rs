@@ -65,7 +65,7 @@ impl Driver<'_> {
 
     /// Sends keys to wherever the focus is. The journal hides their text unless the page vouches for that field.
     pub async fn send_keys_to_focus(&self, keys: &KeyboardAction) -> Result<Delivery> {
-        if keys.text().is_some() && self.shared.journal.is_on() {
+        if keys.text().is_some() {
             let ask = async { self.document(self.frame).await?.ask("focusIsSecret", Remote::default()).await };
             self.progress
                 .set_field_is_secret(tokio::time::timeout(FOCUS_PATIENCE, ask).await.ok().and_then(Result::ok));

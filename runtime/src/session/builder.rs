@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tabshell_ops::{
     Approver, BrowserChoice, Config, Error, FileGuard, FileRules, FolderLimit, Pattern, Permission, PolicyConfig,
-    Result, SiteFlag, SkillRights, Watchable,
+    Result, SharedJournal, SiteFlag, SkillRights, Watchable,
 };
 
 use super::host::{Additions, Caller, HostError};
@@ -40,6 +40,7 @@ pub struct SessionBuilder {
     overwrites_files: bool,
     file_guard: Option<Arc<FileGuard>>,
     keeps_journal: bool,
+    shared_journal: Option<SharedJournal>,
     watchable: Option<Watchable>,
     first_error: Option<Error>,
     pub(crate) lender: Option<Lender>,
@@ -69,6 +70,7 @@ impl SessionBuilder {
             overwrites_files: false,
             file_guard: None,
             keeps_journal: true,
+            shared_journal: None,
             watchable: None,
             first_error: None,
             lender: None,
@@ -172,6 +174,12 @@ impl SessionBuilder {
     /// Whether the session writes a journal, as it does by default. [`Session::subscribe`] works either way.
     pub fn journal(self, keeps_journal: bool) -> Self {
         Self { keeps_journal, ..self }
+    }
+
+    /// Sessions from clones of this builder write one journal together, so that many short ones do not crowd out all others.
+    pub fn share_journal(mut self) -> Self {
+        self.shared_journal.get_or_insert_default();
+        self
     }
 
     /// Lets `tabshell watch` and any `LiveView` of the user's find the session under this name, and
@@ -288,6 +296,7 @@ impl SessionBuilder {
             headed: own.headed,
             scratch_root: scratch,
             journal,
+            shared_journal: own.shared_journal,
             files: FileRules { working_folder, readable, writable, private, overwrite, limits, guard: own.file_guard },
             policy: PolicyConfig { flags: own.flags, hosts_rules: own.policies, skills, ..defaults },
             profile: own.profile,

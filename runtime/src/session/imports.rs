@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use base64::Engine;
 use oxc_resolver::{ResolveError, ResolveOptions, Resolver};
-use tabshell_ops::{Error, Files, Result, text_file};
+use tabshell_ops::{Error, Files, Ops, Result, text_file};
 use url::Url;
 
 use super::aliases::Aliases;
@@ -41,11 +41,12 @@ impl Imports {
         Ok(is_new)
     }
 
-    pub fn answer(&self, question: &Question, body: &[u8], files: &Files) -> Result<(Answer, Vec<u8>)> {
+    pub fn answer(&self, question: &Question, body: &[u8], ops: &Ops) -> Result<(Answer, Vec<u8>)> {
+        let files = ops.files();
         match question {
             Question::Import { specifier, referrer } => self.import(specifier, referrer, files),
             Question::Read(url) => read(url, files).map(|bytes| (Answer::Body, bytes)),
-            Question::File(call) => files.perform(call, body).map(|reply| (Answer::Body, reply)),
+            Question::File(call) => ops.file_call(call, body).map(|reply| (Answer::Body, reply)),
         }
     }
 

@@ -1,4 +1,4 @@
-//! What a REPL asks of a session while a person types.
+//! What a front end asks of a session besides running cells.
 
 use super::task::Command;
 use super::{CellResult, Session};
@@ -26,6 +26,12 @@ impl Session {
     /// field. `None` once the session has ended.
     pub async fn find_secrets(&self, codes: Vec<String>) -> Option<Vec<bool>> {
         let answer = self.journal.upgrade()?.find_secrets(codes);
+        answer.await.ok()
+    }
+
+    /// Redacts data that is to be stored, as the journal would now. `None` once the session has ended.
+    pub async fn redact(&self, data: serde_json::Value) -> Option<serde_json::Value> {
+        let answer = self.journal.upgrade()?.redact(data);
         answer.await.ok()
     }
 }

@@ -84,7 +84,8 @@ impl SessionTask {
             kernel: None,
             outbox,
             imports: Imports::new(trust, Aliases::load(&user_file)?, settings.additions.clone()),
-            settings: Arc::new(settings),
+            // The skills that its cells call are built from these.
+            settings: Arc::new(settings.share_journal()),
             requests: Requests::default(),
             running: None,
             approving: None,
@@ -276,7 +277,7 @@ impl SessionTask {
 
     /// The kernel is blocked until it has the answer, even while a person is asked for approval.
     fn answer(&mut self, asked: Result<Asked>) {
-        let answer = match asked.map(|asked| (self.imports.answer(&asked.0, &asked.1, self.ops.files()), asked)) {
+        let answer = match asked.map(|asked| (self.imports.answer(&asked.0, &asked.1, &self.ops), asked)) {
             Ok((Err(refused), asked)) if refused.question.is_some() => {
                 let ops = self.ops.clone();
                 self.approving = Some(Box::pin(async move { ops.seek_approval(refused).await.map(|()| asked) }));

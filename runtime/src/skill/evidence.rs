@@ -1,21 +1,30 @@
-//! What a failed run leaves for whoever must mend it.
+//! What a failed run leaves for whoever must fix it.
 
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::PathBuf;
-use std::time::Duration;
-use std::{fs, io};
+use std::time::{Duration, Instant};
+use std::{env, fs, io};
 
-use crate::{Cell, CellResult, Failure, Session};
+use parking_lot::Mutex;
+use serde_json::json;
+use tabshell_ops::{RETENTION, platform};
+
+use crate::{Cell, CellResult, Image, Session};
 
 const TIME_LIMIT: Duration = Duration::from_secs(12);
+const PREFIX: &str = "tabshell-failure-";
+const SWEEP_INTERVAL: Duration = Duration::from_secs(60 * 60);
 
-/// An ordinary cell, so that the rules and the redaction of secrets hold for what is kept.
+/// An ordinary cell, so that the rules and the redaction of secrets hold for what is kept. The fields that the
+/// snapshot masks are painted over in the picture.
 const LOOK: &str = r#"
 const tab = await (await import("tabshell:browser-client")).createGlobals().browser.tabs.selected();
 if (tab) {
-  const [snapshot, screenshot] = await Promise.allSettled([tab.snapshot(), tab.screenshot()]);
-  nodeRepl.setResponseMeta({ snapshot: snapshot.value ?? `No snapshot: ${snapshot.reason.message}` });
-  if (screenshot.value) await nodeRepl.emitImage(screenshot.value);
+  const snapshot = await tab.snapshot().catch((error) => `No snapshot: ${error.message}`);
+  nodeRepl.setResponseMeta({ snapshot });
+  const secret = String(snapshot).split("\n").filter((line) => line.includes("••••••"));
+  const mask = secret.flatMap((line) => /(?<= )e\d+\b/.exec(line.replace(/"(\\.|[^"])*"/g, "")) ?? []).map((id) => tab.ref(id));
+  await nodeRepl.emitImage(await tab.screenshot({ mask }));
 }"#;
 
 /// If the run failed while it had a tab, keeps its step and that tab's snapshot and screenshot, and says where in the
@@ -29,24 +38,49 @@ pub async fn keep_evidence(session: &Session, ended: &mut CellResult) {
     }
     let mut look = Cell::new(LOOK);
     look.timeout = Some(TIME_LIMIT);
+    look.title = Some("Keep the evidence of the failure".into());
     let mut seen = session.run(look).await;
     ended.notices.append(&mut seen.notices);
-    let Some(snapshot) = seen.response_meta.get("snapshot").and_then(|text| text.as_str()) else { return };
+    let Some(snapshot) = seen.response_meta.get("snapshot") else { return };
+    let texts = session.redact(json!([failure.to_string(), snapshot])).await;
+    let Some(Ok([step, snapshot])) = texts.map(serde_json::from_value::<[String; 2]>) else { return };
+    remove_old_evidence();
     let kept = if seen.images.is_empty() { "step and a snapshot" } else { "step, a snapshot and a screenshot" };
     let hint = &failure.error.hint;
-    failure.error.hint = match save(failure, snapshot, &seen) {
+    failure.error.hint = match save(&step, &snapshot, &seen.images) {
         Ok(folder) => format!("{hint} The {kept} are in {}", folder.display()),
         Err(cause) => format!("{hint} The {kept} could not be saved: {cause}"),
     }
     .into();
 }
 
-fn save(failure: &Failure, snapshot: &str, seen: &CellResult) -> io::Result<PathBuf> {
+/// Removes the user's evidence once it is as old as [`RETENTION`]. A process looks at most once an hour.
+pub fn remove_old_evidence() {
+    static LAST_SWEEP: Mutex<Option<Instant>> = Mutex::new(None);
+    let mut last_sweep = LAST_SWEEP.lock();
+    if last_sweep.is_some_and(|last| last.elapsed() < SWEEP_INTERVAL) {
+        return;
+    }
+    *last_sweep = Some(Instant::now());
+    let is_expired = |found: fs::Metadata| {
+        let age = found.modified().ok().and_then(|time| time.elapsed().ok());
+        found.is_dir() && found.uid() == platform::user() && age.is_some_and(|age| age > RETENTION)
+    };
+    for entry in env::temp_dir().read_dir().into_iter().flatten().flatten() {
+        if entry.file_name().as_encoded_bytes().starts_with(PREFIX.as_bytes()) && entry.metadata().is_ok_and(is_expired)
+        {
+            // Another process may have been quicker.
+            let _ = fs::remove_dir_all(entry.path());
+        }
+    }
+}
+
+fn save(step: &str, snapshot: &str, images: &[Image]) -> io::Result<PathBuf> {
     let owner_only = fs::Permissions::from_mode(0o700);
-    let folder = tempfile::Builder::new().prefix("tabshell-failure-").permissions(owner_only).tempdir()?;
-    fs::write(folder.path().join("step.txt"), format!("{failure}\n"))?;
+    let folder = tempfile::Builder::new().prefix(PREFIX).permissions(owner_only).tempdir()?;
+    fs::write(folder.path().join("step.txt"), format!("{step}\n"))?;
     fs::write(folder.path().join("snapshot.txt"), format!("{snapshot}\n"))?;
-    for image in &seen.images {
+    for image in images {
         fs::write(folder.path().join("screenshot").with_extension(&image.format), &image.bytes)?;
     }
     Ok(folder.keep())

@@ -11,6 +11,8 @@ use crate::codes;
 
 /// The largest whole number that JavaScript holds exactly.
 const LARGEST_INTEGER: u64 = (1 << 53) - 1;
+/// The digits that any number keeps.
+const EXACT_DIGITS: usize = 15;
 
 /// A skill's inputs, by name.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -54,6 +56,11 @@ impl Inputs {
     pub fn find(&self, given: &str) -> Option<(&String, &Input)> {
         let letters = |name: &str| name.to_lowercase().replace(|character: char| !character.is_alphanumeric(), "");
         self.0.get_key_value(given).or_else(|| self.0.iter().find(|(name, _)| letters(name) == letters(given)))
+    }
+
+    /// Each input with its name.
+    pub fn iter(&self) -> impl Iterator<Item = (&String, &Input)> {
+        self.0.iter()
     }
 
     /// Reads `--name value`, `--name=value`, `name=value` and, for a boolean, `--name` alone.
@@ -116,6 +123,11 @@ impl Inputs {
 }
 
 impl Input {
+    /// Whether the value has a form in this input's type.
+    pub fn takes(&self, value: &Value) -> bool {
+        value.is_null() || self.kind.convert("", value).is_ok()
+    }
+
     /// The value in this input's type, or as it is if it has no such form.
     pub fn typed(&self, value: Value) -> Value {
         self.kind.convert("", &value).ok().filter(|_| !value.is_null()).unwrap_or(value)
@@ -126,6 +138,14 @@ impl Kind {
     fn convert(self, name: &str, value: &Value) -> Result<Value, String> {
         let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
         let number = text.trim().parse::<f64>().ok().filter(|number| number.is_finite());
+        // In text, `12E3` is more likely an id than a count, and a long run of digits is one too.
+        let has_exponent = text.find(['e', 'E']).is_some_and(|digits| value.is_string() || digits <= EXACT_DIGITS + 1);
+        let is_too_long = !has_exponent && number.is_some_and(|number| number.abs() > LARGEST_INTEGER as f64);
+        if is_too_long && matches!(self, Self::Number | Self::Integer) {
+            return Err(format!(
+                "{name:?} would not keep all the digits of {value}: if it is an id, declare it as a string"
+            ));
+        }
         let whole = number.filter(|number| number.fract() == 0.0 && number.abs() <= LARGEST_INTEGER as f64);
         let whole = whole.map(|whole| Value::from(whole as i64));
         let converted = match self {
@@ -134,7 +154,7 @@ impl Kind {
             Self::String if value.is_f64() => None,
             Self::String => Some(text.into()),
             Self::Number => whole.or(number.map(Value::from)),
-            Self::Integer => whole,
+            Self::Integer => whole.filter(|_| !has_exponent),
             Self::Boolean => truth(&text).map(Value::from),
         };
         let wanted = match self {
@@ -149,8 +169,8 @@ impl Kind {
 
 fn truth(text: &str) -> Option<bool> {
     match text.trim().to_lowercase().as_str() {
-        "true" | "yes" | "1" => Some(true),
-        "false" | "no" | "0" => Some(false),
+        "true" | "t" | "yes" | "y" | "1" | "wahr" | "vrai" | "verdadero" => Some(true),
+        "false" | "f" | "no" | "n" | "0" | "falsch" | "faux" | "falso" => Some(false),
         _ => None,
     }
 }

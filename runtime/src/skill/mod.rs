@@ -11,7 +11,7 @@ mod program;
 use std::path::{Path, PathBuf};
 
 pub use approval::SkillApproval;
-pub use evidence::keep_evidence;
+pub use evidence::{keep_evidence, remove_old_evidence};
 pub use inputs::{Input, Inputs, Kind};
 pub use library::Library;
 pub use program::{entry_cell, take_result};

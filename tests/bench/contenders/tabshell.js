@@ -105,7 +105,7 @@ export const tabshellEval = {
       },
       async batch(rows) {
         writeFileSync(path.join(place.cwd, "rows.json"), JSON.stringify(rows));
-        const flags = ["--each", "rows.json", "--jobs", String(BATCH_JOBS), "--json"];
+        const flags = ["--each", "rows.json", "--jobs", String(BATCH_JOBS), "--json", "--restart"];
         const lines = await runCommand(BINARY, ["run", path.join(TESTS, "bench/batch.js"), ...flags], options);
         return lines.match(/.+/g).map((line) => JSON.parse(line).result);
       },

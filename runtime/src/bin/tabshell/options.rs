@@ -47,6 +47,9 @@ pub struct SessionOptions {
     /// Let scripts read and write this folder
     #[arg(long, global = true, value_name = "DIR")]
     pub allow_write: Vec<PathBuf>,
+    /// Keep no journal
+    #[arg(long, global = true)]
+    pub no_journal: bool,
     /// The time limit of a cell or script [default: 30 for eval and mcp, otherwise none]
     #[arg(long, global = true, value_name = "SECONDS", value_parser = parse_seconds)]
     pub timeout: Option<Duration>,
@@ -64,6 +67,8 @@ pub struct Settings {
     pub site_flags: Vec<SiteFlag>,
     pub readable: Vec<PathBuf>,
     pub writable: Vec<PathBuf>,
+    #[serde(default)]
+    pub no_journal: bool,
 }
 
 impl SessionOptions {
@@ -98,6 +103,7 @@ impl SessionOptions {
             site_flags: allowed.chain(denied).chain(self.allow.iter().cloned()).chain(apps).collect(),
             readable: real_folders("--allow-read", &self.allow_read)?,
             writable: real_folders("--allow-write", &self.allow_write)?,
+            no_journal: self.no_journal,
         })
     }
 }
@@ -108,6 +114,7 @@ impl Settings {
             .browser(self.browser.clone().unwrap_or_default())
             .headed(self.headed)
             .overwrite_files(true)
+            .journal(!self.no_journal)
             .timeout(None);
         let profile = self.profile.iter().map(|name| folders.state.join("profiles").join(name));
         builder = profile.fold(builder, SessionBuilder::profile);
@@ -127,6 +134,7 @@ impl Settings {
         let chrome = self.chrome.as_ref().filter(|_| self.chrome != running.chrome);
         let browser = self.browser.as_ref().filter(|asked| **asked != running.browser.clone().unwrap_or_default());
         ((self.headed && !running.headed).then(|| "--headed".to_owned()))
+            .or_else(|| (self.no_journal && !running.no_journal).then(|| "--no-journal".to_owned()))
             .or_else(|| browser.map(|browser| format!("--browser {browser}")))
             .or_else(|| profile.map(|name| format!("--profile {name}")))
             .or_else(|| self.site_flags.iter().find(|flag| !running.site_flags.contains(flag)).map(SiteFlag::to_string))

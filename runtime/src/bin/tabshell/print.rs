@@ -26,10 +26,6 @@ pub enum Status {
 /// Why a result could not be written, as on a full disk.
 static LOST_OUTPUT: OnceLock<String> = OnceLock::new();
 
-pub fn has_lost_output() -> bool {
-    LOST_OUTPUT.get().is_some()
-}
-
 /// A command whose result is lost has not succeeded.
 pub fn finish(status: Status) -> Status {
     let Some(cause) = LOST_OUTPUT.get() else { return status };

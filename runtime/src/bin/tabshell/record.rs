@@ -76,13 +76,13 @@ fn write(recording: &Recording, folder: &SkillFolder, format: Format) -> Result<
     Ok(print::either(format, json!(written), [summary].into_iter().chain(commands)))
 }
 
-/// A journal is named after its session's time and process.
+/// A journal is named after its session's time and process. Later ones of that process are its skills'.
 fn journal_of(session: &str, folders: &Folders) -> Result<PathBuf> {
-    let process = format!("Z-{}-", lasting::process_of(session, folders)?);
+    let process = format!("Z-{}-1.jsonl", lasting::process_of(session, folders)?);
     std::thread::sleep(JOURNAL_DELAY);
     let names =
         folders.journal().read_dir().into_iter().flatten().flatten().flat_map(|it| it.file_name().into_string());
-    let newest = names.filter(|name| name.contains(&process) && !name.ends_with(".earlier.jsonl")).max();
+    let newest = names.filter(|name| name.ends_with(&process)).max();
     let name = newest.ok_or_else(|| codes::NO_SESSION.error(format!("the session {session} has no journal")))?;
     Ok(folders.journal().join(name))
 }

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use serde_json::Value;
 use tabshell::input::text_file;
-use tabshell::skill::{Inputs, Skill, entry_cell, keep_evidence, take_result};
+use tabshell::skill::{Inputs, Skill, entry_cell, keep_evidence, remove_old_evidence, take_result};
 use tabshell::{CancellationToken, Cell, CellResult, Folders, Output, Result, Session, SessionBuilder};
 
-use crate::batch::{self, BatchOptions, Program};
+use crate::batch::{self, BatchOptions, Program, Rows};
 use crate::options::SessionOptions;
 use crate::print::{self, Format, Status};
 use crate::process::{self, Signals};
@@ -32,6 +32,8 @@ pub fn run(
     folders: &Folders,
     format: Format,
 ) -> Result<Status> {
+    batch::expire_results(folders);
+    remove_old_evidence();
     if let Some(skill) = skills::find(&file).transpose()? {
         return match batch.each {
             Some(_) => process::block_on(each_row(&skill.entry, Some(&skill), args, &batch, &options, folders, format)),
@@ -109,15 +111,14 @@ async fn each_row(
     folders: &Folders,
     format: Format,
 ) -> Result<Status> {
-    let program = Program { entry, inputs: skill.map(|skill| &skill.inputs), args, timeout: options.timeout };
-    let file = batch.each.clone().unwrap_or_default();
+    let program = Program { entry, skill, settings: options.settings()?, args, timeout: options.timeout };
     batch.check(options)?;
-    let rows = batch::read_rows(&file, &program)?;
-    let mut builder = options.settings()?.builder(folders).watchable("run");
+    let rows = Rows::read(&batch.each.clone().unwrap_or_default(), &program, batch)?;
+    let mut builder = program.settings.builder(folders).watchable("run");
     if let Some(skill) = skill {
         builder = skill.confine(builder, terminal::approver().as_deref()).await?;
     }
-    batch::run(&program, (&file, &rows), batch, builder, folders, format).await
+    batch::run(&program, &rows, batch, builder, folders, format).await
 }
 
 /// `read` sees the cell's result before any evidence of a failure is kept.

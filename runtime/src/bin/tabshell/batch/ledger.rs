@@ -1,149 +1,177 @@
-//! What a batch has begun and ended, on disk before anything depends on it, so that a killed batch can go on.
+//! The folder of the batches' records. What a batch has begun is on disk before anything depends on it, so that a
+//! killed batch can go on.
 
-use std::collections::HashMap;
-use std::fs::{File, OpenOptions, TryLockError};
-use std::io::{self, Read, Write};
-use std::os::unix::fs::OpenOptionsExt;
+use std::cmp::Reverse;
+use std::fmt::Display;
+use std::fs::{self, File};
+use std::io::{self, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
-use clap::ValueEnum;
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use tabshell::skill::MANIFEST;
 use tabshell::trust::sha256;
-use tabshell::{CellResult, Error, Failure, Folders, Layer, Notice, Outcome, Result};
+use tabshell::{Error, Folders, Result};
 
-use super::{BatchOptions, Program};
-use crate::{codes, print};
+use super::ending::{Ending, Run};
+use super::record::{KnownRow, Origin, Record, is_expired, write_line};
+use super::{BatchOptions, Program, Rows, plan};
+use crate::codes;
 
-/// How a row ended.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
-#[serde(rename_all = "kebab-case")]
-pub enum Fate {
-    #[value(skip)]
-    Ok,
-    /// Its script threw
-    Failed,
-    /// It was cut short, or its last action may have reached the page
-    Unknown,
-    #[value(skip)]
-    NotRun,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Ending {
-    pub status: Fate,
-    pub result: Option<Value>,
-    pub error: Option<Failure>,
-    pub output: String,
-    pub notices: Vec<Notice>,
-    pub images: Vec<PathBuf>,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-enum Entry {
-    Began(String),
-    Ended(String, Box<Ending>),
-    /// Every row succeeded and was reported.
-    Complete,
-}
-
-/// A file of JSON lines, locked while its batch runs.
+/// The record of the batch that is running, which holds its lock.
 pub struct Ledger {
     file: File,
     path: PathBuf,
 }
 
 impl Ledger {
-    /// Also gives how each row ended in earlier runs, by its key.
+    /// Also gives each row's earlier run, or `None` for a row that is to run now.
     pub fn open(
         folders: &Folders,
         program: &Program,
-        rows: &Path,
+        rows: &Rows,
         options: &BatchOptions,
-    ) -> Result<(Self, HashMap<String, Ending>)> {
-        let folder = folders.state.join("batches");
+    ) -> Result<(Self, Vec<Option<Run>>)> {
+        let folder = folder_in(folders);
         Folders::make_private(&folder)?;
-        let rows = rows.canonicalize().unwrap_or_else(|_| rows.to_owned());
-        let identity = format!("{:?}", (program.entry, &rows, &program.args));
-        let path = folder.join(sha256(identity.as_bytes())).with_extension("jsonl");
-        let open = || -> io::Result<_> {
-            let mut file = OpenOptions::new().read(true).append(true).create(true).mode(0o600).open(&path)?;
-            file.try_lock().map_err(|cause| match cause {
-                TryLockError::WouldBlock => io::Error::other("this same batch is running"),
-                TryLockError::Error(cause) => cause,
-            })?;
-            let mut bytes = Vec::new();
-            file.read_to_end(&mut bytes)?;
-            // A line that a crash tore is left out, so its row counts as not begun or as not ended.
-            let lines = bytes.split(|byte| *byte == b'\n');
-            let mut entries: Vec<_> = lines.filter_map(|line| serde_json::from_slice(line).ok()).collect();
-            let goes_on = options.resume || !options.retry.is_empty();
-            if options.restart || (!goes_on && matches!(entries.last(), Some(Entry::Complete))) {
-                file.set_len(0)?;
-                entries.clear();
-            }
-            Ok((file, entries))
-        };
-        let (file, entries) = open().map_err(|cause| unusable(&path, &cause))?;
-        if entries.is_empty() && !options.retry.is_empty() && !options.restart {
-            let error = codes::WRONG_CALL.error("this batch has not run before, so there is nothing to retry");
-            return Err(error.with_hint("Give the same script, file and arguments as then, or leave out --retry."));
+        let _lock = lock(&folder).map_err(unusable(&folder))?;
+        let file = rows.file.canonicalize().unwrap_or_else(|_| rows.file.clone());
+        let origin = origin_of(program, &file);
+        let path = folder.join(name_of(&origin));
+        let old_name = sha256(format!("{:?}", (program.entry, &file, &program.args)).as_bytes());
+        let old_path = folder.join(old_name).with_extension("jsonl");
+        let found = [&path, &old_path].into_iter().find(|path| path.exists());
+        if found.is_some_and(|path| Record::is_running_at(path)) {
+            return Err(codes::LEDGER.error("this same batch is running").with_hint("Wait until it has ended."));
         }
-        let endings = entries.into_iter().filter_map(|entry| match entry {
-            Entry::Began(key) => {
-                let error = codes::ROW_CUT_SHORT.error("the batch was killed while this row ran");
-                Some((key, Ending::without_run(Fate::Unknown, Some(error))))
+        let mut records = vec![Record::default()];
+        if !options.restart {
+            if let Some(path) = found {
+                records[0] = Record::read(path).map_err(unreadable(path))?;
             }
-            Entry::Ended(key, ending) => Some((key, *ending)),
-            Entry::Complete => None,
+            records.extend(others(&folder, &origin)?);
+        }
+        let sizes: Vec<_> = records.iter().map(|record| record.rows.len()).collect();
+        let runs = plan::make(rows, program, &origin, &mut records, options)?;
+
+        let listed = rows.all.iter().zip(&runs).map(|(row, run)| KnownRow {
+            values: row.fingerprints.clone(),
+            old_key: None,
+            is_listed: true,
+            run: run.clone(),
         });
-        Ok((Self { file, path }, endings.collect()))
+        // A row that has left the file may come back.
+        let unlisted = records[0].rows.drain(..).filter(|row| row.run.is_some());
+        let rows = listed.chain(unlisted.map(|row| KnownRow { is_listed: false, ..row })).collect();
+        let own = Record { path, origin: Some(origin), rows, is_running: true };
+        let file = own.write().map_err(unusable(&own.path))?;
+        // A row is in one record only, so that no other can give an outdated status.
+        for (record, _) in records.iter().zip(sizes).skip(1).filter(|(record, size)| record.rows.len() < *size) {
+            let is_spent =
+                record.rows.is_empty() && record.origin.as_ref().is_none_or(|it| !Path::new(&it.file).exists());
+            let saved = if is_spent { fs::remove_file(&record.path) } else { record.write().map(drop) };
+            saved.map_err(unusable(&record.path))?;
+        }
+        if old_path.exists() {
+            fs::remove_file(&old_path).map_err(unusable(&old_path))?;
+        }
+        Ok((Self { file, path: own.path }, runs))
     }
 
     /// Waits for the disk, since a row whose start is lost would run twice.
-    pub fn note_start(&self, key: &str) -> Result<()> {
-        self.append(&Entry::Began(key.into()))?;
-        self.file.sync_data().map_err(|cause| unusable(&self.path, &cause))
+    pub fn note_start(&self, index: usize) -> Result<()> {
+        self.note(index, &Run::new(Ending::cut_short(), SystemTime::now()))?;
+        self.file.sync_data().map_err(unusable(&self.path))
     }
 
-    pub fn note_end(&self, key: &str, ending: &Ending) -> Result<()> {
-        self.append(&Entry::Ended(key.into(), Box::new(ending.clone())))
+    /// Adds the whole line or none of it.
+    pub fn note(&self, index: usize, run: &Run) -> Result<()> {
+        let mut file = &self.file;
+        let size = file.seek(SeekFrom::End(0)).map_err(unusable(&self.path))?;
+        let written = write_line(file, &(index, run)).or_else(|cause| file.set_len(size).and(Err(cause)));
+        written.map_err(unusable(&self.path))
     }
 
-    pub fn close(&self) -> Result<()> {
-        self.append(&Entry::Complete)
-    }
-
-    /// The line break comes first, so that a torn line never spoils the next.
-    fn append(&self, entry: &Entry) -> Result<()> {
-        let append = || (&self.file).write_all(format!("\n{}", serde_json::to_string(entry)?).as_bytes());
-        append().map_err(|cause| unusable(&self.path, &cause))
+    /// Folds the added lines into the rows' own, where the loss of one would be noticed.
+    pub fn close(self) {
+        let fold = || {
+            let _lock = lock(self.path.parent().unwrap_or(Path::new(".")))?;
+            Record::read(&self.path)?.write().map(drop)
+        };
+        // The record is complete either way.
+        let _: io::Result<()> = fold();
     }
 }
 
-impl Ending {
-    pub fn new(CellResult { output, failure, notices, images, .. }: CellResult, result: Option<Value>) -> Self {
-        let status = match failure.as_ref().map(|failure| &failure.error) {
-            None => Fate::Ok,
-            Some(Error { outcome: Some(Outcome::Unknown), .. } | Error { layer: Layer::Kernel, .. }) => Fate::Unknown,
-            Some(_) => Fate::Failed,
-        };
-        Self {
-            status,
-            result,
-            error: failure,
-            output,
-            notices,
-            images: images.iter().filter_map(print::save).collect(),
+/// Takes the results out of the records that have lain unused. Which rows ran is never forgotten.
+pub fn expire_results(folders: &Folders) {
+    let folder = folder_in(folders);
+    let is_old = |path: &PathBuf| path.metadata().and_then(|found| found.modified()).is_ok_and(is_expired);
+    for path in records_in(&folder).filter(is_old) {
+        // A record that cannot be read is reported by its own batch.
+        let _ = lock(&folder).and_then(|_lock| match Record::read(&path)? {
+            record if record.is_running => Ok(()),
+            record => record.write().map(drop),
+        });
+    }
+}
+
+/// The records of the same script's other batches: those with these settings first, and then the newest.
+fn others(folder: &Path, origin: &Origin) -> Result<Vec<Record>> {
+    let (own, mut records) = (name_of(origin), Vec::new());
+    for path in records_in(folder).filter(|path| !path.ends_with(&own)) {
+        let has_same_entry = path.file_name().is_some_and(|it| it.to_string_lossy().starts_with(&prefix_of(origin)));
+        if has_same_entry || Record::origin_at(&path).ok().flatten().is_some_and(|other| other.code == origin.code) {
+            let hint = "Remove that file to forget the rows in it, or pass --restart to run every row of this batch.";
+            records.push(Record::read(&path).map_err(|cause| unusable(&path)(cause).with_hint(hint))?);
         }
     }
+    records.sort_by_cached_key(|it| (plan::other_settings(it, origin).is_some(), Reverse(it.last_run())));
+    Ok(records)
+}
 
-    pub fn without_run(status: Fate, error: Option<Error>) -> Self {
-        Self { status, ..Self::new(error.map(CellResult::from).unwrap_or_default(), None) }
+fn origin_of(program: &Program, file: &Path) -> Origin {
+    let sources = [program.entry.to_owned()].into_iter().chain(program.skill.map(|skill| skill.folder.join(MANIFEST)));
+    let code: Vec<_> = sources.flat_map(fs::read).flatten().collect();
+    Origin {
+        entry: program.entry.to_string_lossy().into(),
+        file: file.to_string_lossy().into(),
+        args: sha256(serde_json::json!(program.args).to_string().as_bytes()),
+        profile: program.settings.profile.clone(),
+        browser: program.settings.browser.clone().unwrap_or_default().to_string(),
+        code: sha256(&code),
     }
 }
 
-fn unusable(path: &Path, cause: &io::Error) -> Error {
-    codes::LEDGER.error(format!("cannot use the batch's record {path:?}: {cause}"))
+fn name_of(origin: &Origin) -> String {
+    let Origin { file, args, profile, browser, .. } = origin;
+    let rest = sha256(serde_json::json!([file, args, profile, browser]).to_string().as_bytes());
+    format!("{}{}.jsonl", prefix_of(origin), &rest[..32])
+}
+
+fn prefix_of(origin: &Origin) -> String {
+    format!("{}-", &sha256(origin.entry.as_bytes())[..16])
+}
+
+fn folder_in(folders: &Folders) -> PathBuf {
+    folders.state.join("batches")
+}
+
+fn records_in(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    let paths = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    paths.filter(|path| path.extension().is_some_and(|found| found == "jsonl"))
+}
+
+/// Held while records are compared or replaced, so that two batches never both take one row.
+fn lock(folder: &Path) -> io::Result<File> {
+    let folder = File::open(folder)?;
+    folder.lock().map(|()| folder)
+}
+
+fn unusable<Cause: Display>(path: &Path) -> impl FnOnce(Cause) -> Error {
+    move |cause| codes::LEDGER.error(format!("cannot use the batch's record {path:?}: {cause}"))
+}
+
+fn unreadable(path: &Path) -> impl FnOnce(io::Error) -> Error {
+    let hint = "It tells which rows have run. Restore it or upgrade tabshell, or pass --restart to run every row.";
+    move |cause| unusable(path)(cause).with_hint(hint)
 }

@@ -1,9 +1,18 @@
 //! `run --each`: one script or skill for every row of a file, each in a session and a browser context of its own.
 
+mod cells;
+mod ending;
+mod fingerprint;
+mod header;
 mod ledger;
+mod matching;
+mod objects;
+mod plan;
+mod record;
 mod report;
 mod rows;
 mod table;
+mod totals;
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
@@ -11,14 +20,19 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use futures_util::future::join_all;
-use tabshell::skill::{Inputs, entry_cell, keep_evidence, take_result};
+use tabshell::skill::{Inputs, Skill, entry_cell, keep_evidence, take_result};
 use tabshell::{CancellationToken, Cell, Folders, Lender, Result, Session, SessionBuilder};
 
-use self::ledger::{Ending, Fate, Ledger};
+use self::cells::Decimal;
+use self::ending::{Ending, Fate, Run};
+use self::ledger::Ledger;
+pub use self::ledger::expire_results;
+use self::plan::Assumption;
 use self::report::Report;
-pub use self::rows::{Row, read as read_rows};
+use self::rows::Row;
+pub use self::rows::Rows;
 use crate::codes;
-use crate::options::SessionOptions;
+use crate::options::{SessionOptions, Settings};
 use crate::print::{Format, Status};
 use crate::process::Signals;
 
@@ -27,20 +41,29 @@ const MOST_JOBS: i64 = 64;
 #[derive(Args)]
 #[command(next_help_heading = "Batch options")]
 pub struct BatchOptions {
-    /// Run once for each row of this CSV or JSON lines file. A batch that did not wholly succeed is resumed
+    /// Run once for each row of this CSV or JSON lines file. A row that has run does not run again by itself
     #[arg(long, value_name = "ROWS")]
     pub each: Option<PathBuf>,
     /// How many rows run side by side [default: 1]
     #[arg(long, value_name = "N", requires = "each", value_parser = clap::value_parser!(u8).range(1..=MOST_JOBS))]
     jobs: Option<u8>,
+    /// The columns that identify a row from run to run, such as an order's number [default: all]
+    #[arg(long, value_name = "COLUMNS", requires = "each", value_delimiter = ',')]
+    key: Vec<String>,
+    /// The decimal mark of a skill's numbers [default: as the file shows]
+    #[arg(long, value_name = "MARK", requires = "each")]
+    decimal: Option<Decimal>,
     /// Also run again the rows that ended so
     #[arg(long, value_name = "STATUS", requires = "each", value_delimiter = ',')]
     retry: Vec<Fate>,
-    /// Skip finished rows even if the last run wholly succeeded, as when rows were added since
+    /// Skip the rows that have run and print their results, even if the file was renamed or resaved or the script edited
     #[arg(long, requires = "each")]
     resume: bool,
+    /// What to take a row for that was edited, or that ran with other arguments, profile or browser
+    #[arg(long, value_name = "WHAT", requires = "each")]
+    assume: Option<Assumption>,
     /// Forget earlier runs, and run every row
-    #[arg(long, requires = "each", conflicts_with_all = ["resume", "retry"])]
+    #[arg(long, requires = "each", conflicts_with_all = ["resume", "retry", "assume"])]
     restart: bool,
 }
 
@@ -56,10 +79,18 @@ impl BatchOptions {
 /// What each row runs.
 pub struct Program<'a> {
     pub entry: &'a Path,
-    /// `None` for a script, which takes any.
-    pub inputs: Option<&'a Inputs>,
+    /// `None` for a script.
+    pub skill: Option<&'a Skill>,
+    pub settings: Settings,
     pub args: Vec<String>,
     pub timeout: Option<std::time::Duration>,
+}
+
+impl Program<'_> {
+    /// `None` for a script, which takes any.
+    fn inputs(&self) -> Option<&Inputs> {
+        self.skill.map(|skill| &skill.inputs)
+    }
 }
 
 struct Batch<'a> {
@@ -77,7 +108,7 @@ struct Batch<'a> {
 
 pub async fn run(
     program: &Program<'_>,
-    (file, rows): (&Path, &[Row]),
+    rows: &Rows,
     options: &BatchOptions,
     builder: SessionBuilder,
     folders: &Folders,
@@ -85,32 +116,29 @@ pub async fn run(
 ) -> Result<Status> {
     let jobs = usize::from(options.jobs.unwrap_or(1));
     let mut signals = Signals::listen()?;
-    let (ledger, mut earlier) = Ledger::open(folders, program, file, options)?;
-    let (mut report, mut waiting) = (Report::new(rows, format), VecDeque::new());
-    for (index, row) in rows.iter().enumerate() {
-        match earlier.remove(&row.key).filter(|ending| !options.retry.contains(&ending.status)) {
-            Some(ending) => report.recall(index, ending),
-            None => waiting.push_back(index),
-        }
-    }
+    let (ledger, earlier) = Ledger::open(folders, program, rows, options)?;
+    let waiting: VecDeque<_> = (0..earlier.len()).filter(|index| earlier[*index].is_none()).collect();
+    let (rows, builder) = (&rows.all, builder.share_journal());
+    let mut report = Report::new(rows, earlier, format);
     report.begin();
     let jobs = jobs.min(waiting.len());
     let (waiting, report) = (waiting.into(), report.into());
     let (draining, aborting) = Default::default();
     let batch = Batch { program, builder, rows, waiting, ledger, report, draining, aborting };
 
-    let mut working = std::pin::pin!(join_all((0..jobs).map(|_| batch.work())));
     let mut signal = None;
-    let worked = loop {
-        tokio::select! {
-            worked = &mut working => break worked,
-            number = signals.next() => batch.stop(signal.replace(number).is_some()),
+    let worked = {
+        let mut working = std::pin::pin!(join_all((0..jobs).map(|_| batch.work())));
+        loop {
+            tokio::select! {
+                worked = &mut working => break worked,
+                number = signals.next() => batch.stop(signal.replace(number).is_some()),
+            }
         }
     };
     let is_success = batch.report.borrow_mut().end();
-    if is_success && !crate::print::has_lost_output() {
-        batch.ledger.close()?;
-    } else {
+    batch.ledger.close();
+    if !is_success {
         worked.into_iter().collect::<Result<()>>()?;
     }
     Ok(signal.map_or(if is_success { Status::Success } else { Status::Failed }, Status::Signalled))
@@ -126,6 +154,11 @@ impl Batch<'_> {
         }
     }
 
+    /// A row whose result nobody would read does not begin.
+    fn is_stopping(&self) -> bool {
+        self.draining.is_cancelled() || self.report.borrow().is_unread
+    }
+
     /// One job: a browser, and row after row in it.
     async fn work(&self) -> Result<()> {
         let lender = Lender::new(&self.builder)?;
@@ -137,15 +170,15 @@ impl Batch<'_> {
     }
 
     async fn take_rows(&self, lender: Option<&Lender>) -> Result<()> {
-        while !self.waiting.borrow().is_empty() && !self.draining.is_cancelled() {
+        while !self.waiting.borrow().is_empty() && !self.is_stopping() {
             // A browser that cannot start must cost no row.
             if let Some(lender) = lender {
                 self.aborting.run_until_cancelled(lender.start()).await.transpose()?;
             }
             let next = self.waiting.borrow_mut().pop_front();
-            let Some(index) = next.filter(|_| !self.draining.is_cancelled()) else { break };
+            let Some(index) = next.filter(|_| !self.is_stopping()) else { break };
             let builder = lender.into_iter().fold(self.builder.clone(), SessionBuilder::borrow_from);
-            let (cell, session) = (self.cell_for(&self.rows[index])?, builder.build()?);
+            let (cell, session) = (self.cell_for(index)?, builder.build()?);
             let ran = self.run_row(index, cell, &session).await;
             session.close().await;
             ran?;
@@ -154,8 +187,7 @@ impl Batch<'_> {
     }
 
     async fn run_row(&self, index: usize, cell: Cell, session: &Session) -> Result<()> {
-        let key = &self.rows[index].key;
-        self.ledger.note_start(key)?;
+        self.ledger.note_start(index)?;
         let mut ended = session.run(cell).await;
         // Stop in the live view means the whole batch.
         if ended.failure.as_ref().is_some_and(|failure| failure.error.code == "stopped") {
@@ -164,13 +196,14 @@ impl Batch<'_> {
         let result = take_result(&mut ended);
         self.aborting.run_until_cancelled(keep_evidence(session, &mut ended)).await;
         let ending = Ending::new(ended, result);
-        let noted = self.ledger.note_end(key, &ending);
+        let noted = self.ledger.note(index, &Run::redacted(&ending, session).await);
         self.report.borrow_mut().add(index, ending);
         noted
     }
 
-    fn cell_for(&self, row: &Row) -> Result<Cell> {
-        let mut cell = entry_cell(self.program.entry, row.input.clone())?;
+    fn cell_for(&self, index: usize) -> Result<Cell> {
+        let mut cell = entry_cell(self.program.entry, self.rows[index].input.clone())?;
+        cell.title = Some(format!("Row {}", index + 1));
         cell.globals.insert("args".into(), self.program.args.clone().into());
         cell.timeout = self.program.timeout;
         cell.cancellation = self.aborting.clone();

@@ -2,10 +2,10 @@
 
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
-use tabshell::{NoticeKind, printable};
+use tabshell::{NoticeKind, Output, printable};
 
-use super::Row;
-use super::ledger::{Ending, Fate};
+use super::ending::{Ending, Fate, Kept, Run};
+use super::rows::Row;
 use crate::print::{self, Format};
 
 const BAR: &str = "{wide_bar} {pos}/{len} rows, {eta} left";
@@ -13,22 +13,27 @@ const BAR: &str = "{wide_bar} {pos}/{len} rows, {eta} left";
 pub struct Report<'a> {
     rows: &'a [Row],
     format: Format,
-    /// Each with whether it is from an earlier run.
-    endings: Vec<Option<(Ending, bool)>>,
+    endings: Vec<Option<Reported>>,
     printed: usize,
     /// It shows only on a terminal.
     bar: ProgressBar,
+    /// Whether stdout takes no more, as when its reader has gone.
+    pub is_unread: bool,
+}
+
+#[derive(Clone)]
+enum Reported {
+    Fresh(Ending),
+    Earlier(Run),
 }
 
 impl<'a> Report<'a> {
-    pub fn new(rows: &'a [Row], format: Format) -> Self {
+    /// `earlier` has the run of each row that does not run now.
+    pub fn new(rows: &'a [Row], earlier: Vec<Option<Run>>, format: Format) -> Self {
         let style = ProgressStyle::with_template(BAR).unwrap_or_else(|_| ProgressStyle::default_bar());
         let bar = ProgressBar::new(rows.len() as u64).with_style(style);
-        Self { rows, format, endings: vec![None; rows.len()], printed: 0, bar }
-    }
-
-    pub fn recall(&mut self, index: usize, ending: Ending) {
-        self.endings[index] = Some((ending, true));
+        let endings = earlier.into_iter().map(|run| run.map(Reported::Earlier)).collect();
+        Self { rows, format, endings, printed: 0, bar, is_unread: false }
     }
 
     pub fn begin(&mut self) {
@@ -52,7 +57,7 @@ impl<'a> Report<'a> {
                 .chain(notices.map(print::notice_line));
             asides.for_each(|text| self.say(&format!("row {}: {text}", index + 1)));
         }
-        self.endings[index] = Some((ending, false));
+        self.endings[index] = Some(Reported::Fresh(ending));
         self.bar.inc(1);
         self.print_ready();
     }
@@ -64,11 +69,11 @@ impl<'a> Report<'a> {
     /// Says whether every row succeeded.
     pub fn end(&mut self) -> bool {
         for ending in &mut self.endings {
-            ending.get_or_insert_with(|| (Ending::without_run(Fate::NotRun, None), false));
+            ending.get_or_insert_with(|| Reported::Fresh(Ending::empty(Fate::NotRun)));
         }
         self.print_ready();
         self.bar.finish_and_clear();
-        let count = |fate| self.endings.iter().flatten().filter(|(ending, _)| ending.status == fate).count();
+        let count = |fate| self.endings.iter().flatten().filter(|it| it.ending().status == fate).count();
         let others = [
             (Fate::Failed, "failed (--retry failed runs them again)"),
             (Fate::Unknown, "unknown (look at the site; --retry unknown runs them again)"),
@@ -76,33 +81,57 @@ impl<'a> Report<'a> {
         ];
         let others = others.iter().filter(|(fate, _)| count(*fate) > 0);
         let others: String = others.map(|(fate, words)| format!(", {} {words}", count(*fate))).collect();
-        print::aside(format_args!("{} ok{others}", count(Fate::Ok)));
+        let earlier = match self.endings.iter().filter(|it| matches!(it, Some(Reported::Earlier(_)))).count() {
+            0 => String::new(),
+            earlier => format!("; {earlier} of these results are from earlier runs"),
+        };
+        print::aside(format_args!("{} ok{others}{earlier}", count(Fate::Ok)));
         others.is_empty()
     }
 
     fn print_ready(&mut self) {
-        while let Some(Some((ending, is_resumed))) = self.endings.get(self.printed) {
-            let line = self.line(self.printed, ending, *is_resumed);
-            self.bar.suspend(|| print::line(line));
+        while let Some(Some(reported)) = self.endings.get(self.printed).filter(|_| !self.is_unread) {
+            let line = Output::Value(self.line(self.printed, reported));
+            self.is_unread = self.bar.suspend(|| print::output(&line)).is_err();
             self.printed += 1;
         }
     }
 
-    fn line(&self, index: usize, ending: &Ending, is_resumed: bool) -> String {
-        let Ending { status, result, error, output, notices, images } = ending;
+    fn line(&self, index: usize, reported: &Reported) -> String {
+        let Ending { status, result, error, output, notices, images } = reported.ending();
+        let earlier = if let Reported::Earlier(run) = reported { Some(run) } else { None };
         if self.format == Format::Json {
             let images: Vec<_> = images.iter().map(|path| path.to_string_lossy()).collect();
-            let line = json!({
+            let mut line = json!({
                 "row": index + 1, "input": self.rows[index].input, "status": status, "ok": *status == Fate::Ok,
                 "result": result, "error": error, "output": output, "notices": notices, "images": images,
-                "resumed": is_resumed,
+                "resumed": earlier.is_some(),
             });
+            if let Some(run) = earlier {
+                (line["ranAt"], line["kept"]) = (run.timestamp().into(), json!(run.kept));
+            }
             return line.to_string();
         }
         let detail = match error {
             Some(failure) => printable(&failure.error.to_string()).replace(['\n', '\t'], " "),
             None => result.as_ref().map(Value::to_string).unwrap_or_default(),
         };
-        format!("{}\t{}\t{detail}", index + 1, json!(status).as_str().unwrap_or_default())
+        let age = earlier.map(|run| {
+            let loss = match run.kept {
+                Kept::Whole => "",
+                Kept::Redacted => ", redacted",
+                Kept::Expired => ", result expired",
+            };
+            format!("\tearlier run, {}{loss}", run.timestamp())
+        });
+        format!("{}\t{status}\t{detail}{}", index + 1, age.unwrap_or_default())
+    }
+}
+
+impl Reported {
+    fn ending(&self) -> &Ending {
+        match self {
+            Self::Fresh(ending) | Self::Earlier(Run { ending, .. }) => ending,
+        }
     }
 }

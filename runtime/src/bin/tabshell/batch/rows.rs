@@ -1,122 +1,208 @@
 //! From a file of rows to the inputs of each run. Every row is checked before any runs.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeSet, HashMap};
 use std::fs::File;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use serde_json::{Deserializer, Map, Value};
-use tabshell::input::{explain_json, text_file};
+use serde_json::{Map, Value};
+use tabshell::input::text_file;
 use tabshell::skill::Inputs;
-use tabshell::trust::sha256;
 use tabshell::{Error, Result};
 
-use super::Program;
-use super::table::{self, Record};
+use super::fingerprint::{self, Fingerprints};
+use super::{BatchOptions, Program, cells, header, objects, table};
 use crate::{codes, print};
 
 const LARGEST_FILE: usize = 64 << 20;
 
-pub struct Row {
-    pub input: Map<String, Value>,
-    /// What names it from run to run: its values and, among equal rows, its turn. Its place in the file may change.
-    pub key: String,
+/// The line that a row starts on, and its values.
+pub type Values = (usize, Map<String, Value>);
+
+pub struct Rows {
+    pub file: PathBuf,
+    pub all: Vec<Row>,
+    /// The columns that identify a row, if any were named.
+    pub key: Vec<String>,
 }
 
-pub fn read(file: &Path, program: &Program) -> Result<Vec<Row>> {
-    let mistake = |reason: String| codes::BAD_ROWS.error(format!("{}: {reason}", file.display()));
-    let text = read_text(file).map_err(mistake)?;
+pub struct Row {
+    line: usize,
+    pub input: Map<String, Value>,
+    /// Of all its columns, also those that a skill does not take.
+    pub fingerprints: Fingerprints,
+    /// Its name in a record of version 1: a hash and, among equal rows, its turn.
+    pub old_key: String,
+}
+
+impl Rows {
+    pub fn read(file: &Path, program: &Program, options: &BatchOptions) -> Result<Self> {
+        let mistake = |reason: String| codes::BAD_ROWS.error(format!("{}: {reason}", file.display()));
+        let inputs = program.inputs();
+        let common = match inputs {
+            Some(inputs) => inputs.read_arguments(&program.args)?,
+            None => Inputs::default().read_arguments(&program.args).unwrap_or_default(),
+        };
+        let common: Map<_, _> = common.into_iter().map(|(name, value)| (declared_name(inputs, name), value)).collect();
+        let text = read_text(file).map_err(mistake)?;
+        let (found, key) = read_values(file, &text, program, options).map_err(mistake)?;
+        if let Some(inputs) = inputs {
+            check_unused_columns(&found, inputs, &common, &key).map_err(mistake)?;
+        }
+        let mut turns = HashMap::new();
+        let to_row = |(line, mut values): Values| {
+            for (name, value) in &mut values {
+                if let Some((_, input)) = inputs.and_then(|inputs| inputs.find(name)) {
+                    *value = input.typed(value.take());
+                }
+            }
+            let fingerprints = fingerprint::of_row(&values);
+            values.retain(|name, _| inputs.is_none_or(|inputs| inputs.find(name).is_some()));
+            let hash = fingerprint::version_1_hash(values.iter());
+            let old_key = format!("{hash}-{}", turns.entry(hash.clone()).and_modify(|turn| *turn += 1).or_insert(1));
+            for (name, value) in &common {
+                if values.get(name).is_none_or(Value::is_null) {
+                    values.insert(name.clone(), value.clone());
+                }
+            }
+            let input = match inputs {
+                Some(inputs) => inputs.complete(values),
+                None => Ok(values),
+            };
+            let place =
+                |error: Error| Error { message: format!("{}:{line}: {}", file.display(), error.message), ..error };
+            Ok(Row { line, input: input.map_err(place)?, fingerprints, old_key })
+        };
+        let rows = Self { file: file.to_owned(), all: found.into_iter().map(to_row).collect::<Result<_>>()?, key };
+        rows.check_for_repeats().map_err(mistake)?;
+        Ok(rows)
+    }
+
+    pub fn place_of(&self, index: usize) -> String {
+        format!("line {} of {}", self.all[index].line, self.file.display())
+    }
+
+    /// A key must tell the rows apart. Without one, a row that is there twice was asked for twice.
+    fn check_for_repeats(&self) -> Result<(), String> {
+        let (mut first_lines, mut repeats) = (HashMap::new(), Vec::new());
+        for Row { line, fingerprints, .. } in &self.all {
+            let is_compared = |name: &String| self.key.is_empty() || self.key.contains(name);
+            let values: Vec<_> =
+                fingerprints.iter().filter(|(name, _)| is_compared(name)).map(|(name, it)| (name, it.exact)).collect();
+            if values.is_empty() && !self.key.is_empty() {
+                return Err(format!("line {line} has no value for --key {}: fill it in", self.key.join(",")));
+            }
+            repeats.extend(first_lines.insert(values, line).map(|first| (first, line)));
+        }
+        match repeats.first() {
+            Some((first, line)) if !self.key.is_empty() => Err(format!(
+                "lines {first} and {line} have the same --key {}: remove one, or name more columns",
+                self.key.join(",")
+            )),
+            Some((first, line)) => {
+                let count = repeats.len();
+                print::aside(format_args!(
+                    "Line {line} repeats line {first}. Each repeat ({count} in all) is a row of its own."
+                ));
+                Ok(())
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+/// The rows, with a skill's inputs under their declared names, and the key's columns.
+fn read_values(
+    file: &Path,
+    text: &str,
+    program: &Program,
+    options: &BatchOptions,
+) -> Result<(Vec<Values>, Vec<String>), String> {
+    let inputs = program.inputs();
     if text.trim_start().starts_with("```") {
-        return Err(mistake("it is wrapped in a Markdown code fence; remove the lines with ```".into()));
+        return Err("it is wrapped in a Markdown code fence; remove the lines with ```".into());
     }
     let is_json = text.trim_start().starts_with(['{', '[']) && file.extension().is_none_or(|kind| kind != "csv");
-    let records = if is_json { read_json(&text) } else { table::read(&text, program.inputs) }.map_err(mistake)?;
-    let common = match program.inputs {
-        Some(inputs) => inputs.read_arguments(&program.args)?,
-        None => Inputs::default().read_arguments(&program.args).unwrap_or_default(),
-    };
-    let (mut turns, mut unused) = (HashMap::new(), Vec::new());
-    let to_row = |(line, mut values): Record| {
-        if let Some(inputs) = program.inputs {
-            let name_of = |(name, value): (String, _)| match inputs.find(&name) {
-                // A spreadsheet may save the same value in another spelling.
-                Some((declared, input)) => Some((declared.clone(), input.typed(value))),
-                None => {
-                    unused.extend((!unused.contains(&name)).then_some(name));
-                    None
-                }
-            };
-            values = values.into_iter().filter_map(name_of).collect();
-        }
-        if program.inputs.is_none() && values.values().any(is_inexact) {
-            return Err(mistake(format!("line {line} has a number too long to keep exactly: put it in quotes")));
-        }
-        let hash = hash_of(&values);
-        let key = format!("{hash}-{}", turns.entry(hash.clone()).and_modify(|turn| *turn += 1).or_insert(1));
-        for (name, value) in &common {
-            let name = program.inputs.and_then(|inputs| inputs.find(name)).map_or(name, |(declared, _)| declared);
-            if values.get(name).is_none_or(Value::is_null) {
-                values.insert(name.clone(), value.clone());
-            }
-        }
-        let input = match program.inputs {
-            Some(inputs) => inputs.complete(values),
-            None => Ok(values),
-        };
-        let place = |error: Error| Error { message: format!("{}:{line}: {}", file.display(), error.message), ..error };
-        Ok(Row { input: input.map_err(place)?, key })
-    };
-    let rows = records.into_iter().map(to_row).collect::<Result<Vec<_>>>();
-    if !unused.is_empty() {
-        print::aside(format_args!("Left out, since the skill has no such input: {unused:?}"));
+    let (mut found, delimiter) =
+        if is_json { (objects::read(text, inputs)?, None) } else { table::read(text, inputs)? };
+    if found.is_empty() {
+        return Err("it holds no rows".into());
     }
-    rows.and_then(|rows| if rows.is_empty() { Err(mistake("it holds no rows".into())) } else { Ok(rows) })
-}
-
-/// A script would get another number.
-fn is_inexact(value: &Value) -> bool {
-    match value {
-        Value::Array(items) => items.iter().any(is_inexact),
-        Value::Object(fields) => fields.values().any(is_inexact),
-        _ => value.as_f64().is_some_and(|number| number.abs() >= 2f64.powi(53)),
+    for (_, values) in &mut found {
+        *values =
+            std::mem::take(values).into_iter().map(|(name, value)| (declared_name(inputs, name), value)).collect();
     }
+    let columns = columns_of(&found);
+    let key: Vec<_> = options.key.iter().map(|name| key_column(name, &columns, inputs)).collect::<Result<_, _>>()?;
+    if is_json {
+        if options.decimal.is_some() {
+            return Err("--decimal is for a table, and this is JSON".into());
+        }
+        return Ok((found, key));
+    }
+    if inputs.is_none() {
+        header::check_against_script(&columns, &text_file::read(program.entry).unwrap_or_default(), &program.args)?;
+    }
+    cells::read(&mut found, inputs, &key, delimiter, options.decimal)?;
+    Ok((found, key))
 }
 
 fn read_text(file: &Path) -> Result<String, String> {
     match File::open(file).and_then(|file| text_file::read_from(file, LARGEST_FILE)) {
         Ok(text) if text.contains('\0') => Err("it is not text in UTF-8; save it as that".into()),
-        // Files that were joined end to end each bring their byte order mark.
-        read => read.map(|text| text.replace("\n\u{feff}", "\n")).map_err(|cause| cause.to_string()),
+        // Files that were joined end to end each bring their byte order mark, and DOS's `copy` ends with a Ctrl-Z.
+        Ok(text) => Ok(text.trim_end_matches('\x1a').replace("\n\u{feff}", "\n")),
+        Err(cause) => Err(cause.to_string()),
     }
 }
 
-/// One object after another, or arrays of them.
-fn read_json(text: &str) -> Result<Vec<Record>, String> {
-    let (mut records, mut values) = (Vec::new(), Deserializer::from_str(text).into_iter());
-    let (mut line, mut counted) = (1, 0);
-    loop {
-        let start = text.len() - text[values.byte_offset()..].trim_start().len();
-        line += text[counted..start].matches('\n').count();
-        counted = start;
-        let rows = match values
-            .next()
-            .transpose()
-            .map_err(|cause| format!("it is not valid JSON: {}", explain_json(&cause)))?
-        {
-            None => return Ok(records),
-            Some(Value::Array(rows)) => rows,
-            Some(row) => vec![row],
+fn declared_name(inputs: Option<&Inputs>, name: String) -> String {
+    inputs.and_then(|inputs| inputs.find(&name)).map_or(name, |(declared, _)| declared.clone())
+}
+
+fn columns_of(rows: &[Values]) -> BTreeSet<&String> {
+    rows.iter().flat_map(|(_, values)| values.keys()).collect()
+}
+
+fn key_column(name: &str, columns: &BTreeSet<&String>, inputs: Option<&Inputs>) -> Result<String, String> {
+    let name = declared_name(inputs, name.trim().to_owned());
+    let found = columns.get(&name).or_else(|| columns.iter().find(|column| letters(column) == letters(&name)));
+    found
+        .map(|column| (*column).clone())
+        .ok_or_else(|| format!("--key names {name:?}, and the columns are {:?}", Vec::from_iter(columns)))
+}
+
+/// An input must not take its default because its column is misspelt, or has a unit after its name.
+fn check_unused_columns(
+    rows: &[Values],
+    inputs: &Inputs,
+    common: &Map<String, Value>,
+    key: &[String],
+) -> Result<(), String> {
+    let columns = columns_of(rows);
+    let unused: Vec<_> =
+        columns.iter().copied().filter(|name| inputs.find(name).is_none() && !key.contains(name)).collect();
+    for (name, input) in inputs.iter().filter(|(name, _)| !columns.contains(name) && !common.contains_key(*name)) {
+        let is_meant = |column: &&&String| {
+            let (given, wanted) = (letters(column.split(['(', '[']).next().unwrap_or_default()), letters(name));
+            // `address2` is no slip for `address1`, nor `date` for `rate`.
+            let is_slip = wanted.len() > 4
+                && !given.ends_with(|it: char| it.is_ascii_digit())
+                && strsim::osa_distance(&given, &wanted) == 1;
+            let mut values = rows.iter().filter_map(|(_, values)| values.get(**column));
+            given == wanted || (is_slip && values.all(|value| input.takes(value)))
         };
-        for row in rows {
-            let Value::Object(row) = row else { return Err(format!("line {line} holds a row that is not an object")) };
-            records.push((line, row));
+        if let Some(column) = unused.iter().find(is_meant) {
+            return Err(format!(
+                "the column {column:?} is no input, and {name:?} has no column: rename it to {name:?}, or give {name}=VALUE"
+            ));
         }
     }
+    if !unused.is_empty() {
+        print::aside(format_args!("Left out, since the skill has no such input: {unused:?}"));
+    }
+    Ok(())
 }
 
-/// The same whatever the order of the columns, and whether a number was written as text.
-fn hash_of(values: &Map<String, Value>) -> String {
-    let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    let sorted: BTreeMap<_, _> =
-        values.iter().filter(|(_, it)| !it.is_null()).map(|(name, it)| (name, text(it))).collect();
-    sha256(serde_json::to_string(&sorted).unwrap_or_default().as_bytes())
+fn letters(name: &str) -> String {
+    name.to_lowercase().replace(|character: char| !character.is_alphanumeric(), "")
 }

@@ -19,6 +19,8 @@ pub struct Restrictions {
     browser: Option<String>,
     site_flags: Vec<String>,
     policy_files: Vec<PathBuf>,
+    #[serde(default)]
+    no_journal: bool,
 }
 
 impl Restrictions {
@@ -34,6 +36,7 @@ impl Restrictions {
             site_flags: settings.site_flags.iter().filter(restricts).map(SiteFlag::to_string).collect(),
             // The user's own file binds every call.
             policy_files: paths.filter(|path| **path != folders.config.join("config.toml")).cloned().collect(),
+            no_journal: settings.no_journal,
         }
     }
 
@@ -45,6 +48,7 @@ impl Restrictions {
         let files = ended.policy_files.iter().filter(|path| path.exists() && !self.policy_files.contains(path));
         let lacking: Vec<_> = (ended.browser.filter(|_| self.browser.is_none()).into_iter())
             .chain(flags)
+            .chain((ended.no_journal && !self.no_journal).then(|| "--no-journal".to_owned()))
             .chain(files.map(|path| format!("the rules in {}", path.display())))
             .collect();
         if lacking.is_empty() {
@@ -58,7 +62,7 @@ impl Restrictions {
     }
 
     pub fn save(self, folders: &Folders) -> Result<()> {
-        if self.browser.is_none() && self.site_flags.is_empty() && self.policy_files.is_empty() {
+        if self.browser.is_none() && self.site_flags.is_empty() && self.policy_files.is_empty() && !self.no_journal {
             return forget(folders, |name| name == self.session).map(drop);
         }
         store(folders).update(|all| {

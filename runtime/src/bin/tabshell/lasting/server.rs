@@ -262,6 +262,7 @@ fn options_of(settings: &Settings) -> Vec<String> {
         .into_iter()
         .chain(settings.site_flags.iter().map(ToString::to_string))
         .chain(folders)
+        .chain(settings.no_journal.then(|| "--no-journal".to_owned()))
         .collect()
 }
 

@@ -1,0 +1,127 @@
+//! Which line of a table is its header, and whether that is one at all.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashSet};
+
+use regex::Regex;
+use tabshell::skill::Inputs;
+
+use super::fingerprint::plain_date;
+use super::table::Line;
+use super::totals::amount_in;
+use crate::print;
+
+/// The header is among this many lines that are not empty.
+pub const HEAD: usize = 10;
+
+/// The line that names the most inputs or, if none names any, the first with more than one cell that is no comment.
+pub fn find(lines: &[Line], inputs: Option<&Inputs>) -> usize {
+    let rank = |line: &Line| Reverse((known_names(line, inputs), line.filled() > 1, !is_comment(line)));
+    lines.iter().take(HEAD).enumerate().min_by_key(|(_, line)| rank(line)).map_or(0, |(index, _)| index)
+}
+
+pub fn known_names(line: &Line, inputs: Option<&Inputs>) -> usize {
+    let is_known = |name: &&String| !name.is_empty() && inputs.is_some_and(|inputs| inputs.find(name).is_some());
+    line.cells.iter().filter(is_known).count()
+}
+
+pub fn check(titles: &[Line], header: &Line, rows: &[Line], inputs: Option<&Inputs>) -> Result<(), String> {
+    let Line { number, cells } = header;
+    match inputs {
+        Some(inputs) if known_names(header, Some(inputs)) == 0 => {
+            let shown = header.shown();
+            return Err(format!(
+                "no header row names an input of the skill, which takes {inputs}: add one above line {number} ({shown})"
+            ));
+        }
+        Some(_) => {}
+        None => check_for_script(titles, header, rows)?,
+    }
+    let meaning = |name: &String| inputs.and_then(|it| it.find(name)).map_or(name, |(declared, _)| declared).clone();
+    let mut seen = HashSet::new();
+    if let Some(twice) =
+        cells.iter().filter(|name| !name.is_empty()).map(meaning).find(|name| !seen.insert(name.clone()))
+    {
+        return Err(format!("line {number} names the column {twice:?} twice: rename one"));
+    }
+    // A file that was joined on may have its columns in another order.
+    let names = |line: &Line| line.cells.iter().map(|cell| cell.to_lowercase()).collect::<BTreeSet<_>>();
+    let own = names(header);
+    if let Some(other) = rows.iter().find(|row| header.filled() > 1 && row.cells != *cells && names(row) == own) {
+        return Err(format!(
+            "line {} is another header, unlike that of line {number}: put the columns in one order",
+            other.number
+        ));
+    }
+    if !titles.is_empty() {
+        print::aside(format_args!("The header is on line {number}. What is above it was taken for a title."));
+    }
+    Ok(())
+}
+
+/// A script declares no inputs, so only the look of a line tells a header from a row.
+fn check_for_script(titles: &[Line], header: &Line, rows: &[Line]) -> Result<(), String> {
+    let Line { number, cells } = header;
+    // A spreadsheet pads its title. Without that, it may as well be the header of one column with a stray delimiter.
+    if let Some(title) = titles.iter().find(|title| !is_comment(title) && title.cells.len() != cells.len()) {
+        return Err(format!(
+            "line {number} has {} cells and line {} has fewer ({}): remove it if it is a title, or else put the values below it in quotes",
+            cells.len(),
+            title.number,
+            title.shown(),
+        ));
+    }
+    let is_value = |(column, name): &(usize, &String)| {
+        let mut below = rows.iter().take(HEAD).map(|row| row.cell(*column)).filter(|cell| !cell.is_empty()).peekable();
+        let is_period = plain_date(name).is_some() || name.parse().is_ok_and(|year: u16| (1900..2100).contains(&year));
+        if is_period {
+            // A column of figures may be named for its year or day.
+            return *column == 0 || !below.all(|cell| amount_in(cell).is_some());
+        }
+        let is_address = name.contains("://")
+            || name.starts_with("www.")
+            || name.split_once('@').is_some_and(|(user, host)| !user.is_empty() && host.contains('.'));
+        let is_id = name.contains(|it: char| it.is_ascii_digit())
+            && below.peek().is_some()
+            && below.all(|cell| form_of(cell) == form_of(name));
+        is_address || is_id || amount_in(name).is_some()
+    };
+    match cells.iter().enumerate().find(is_value) {
+        Some((_, value)) => Err(format!(
+            "line {number} is no header, since {value:?} is a value: add a line of column names above it, or remove it if it is a title"
+        )),
+        None => Ok(()),
+    }
+}
+
+/// A first line of plain words may be a row too. It is no header if the script asks for other names and none of these.
+pub fn check_against_script(columns: &BTreeSet<&String>, code: &str, args: &[String]) -> Result<(), String> {
+    if columns.iter().any(|column| code.contains(*column)) {
+        return Ok(());
+    }
+    let parameter = Regex::new(r"(?-u)export\s+default[\w\s]*\(\s*\{([\w\s,]+)\}").expect("a valid pattern");
+    let mut wanted =
+        parameter.captures(code).and_then(|found| found.get(1)).map_or("", |it| it.as_str()).split(',').map(str::trim);
+    let columns = Vec::from_iter(columns);
+    match (wanted.find(|name| !name.is_empty() && !args.iter().any(|argument| argument.contains(name))), &columns[..]) {
+        (Some(name), _) => Err(format!(
+            "the script reads {name:?}, and the header names only {columns:?}: add a header, or rename the column"
+        )),
+        (None, [only]) => {
+            print::aside(format_args!("{only:?} was taken for the header. If it is a row, add a header above it."));
+            Ok(())
+        }
+        (None, _) => Ok(()),
+    }
+}
+
+/// What `INV-7` and `INV-10` have in common.
+fn form_of(text: &str) -> String {
+    text.replace(|it: char| it.is_ascii_digit(), "")
+}
+
+/// Also PowerShell's `#TYPE`. A header such as `# of items` is none.
+fn is_comment(line: &Line) -> bool {
+    let first = line.cell(0);
+    line.filled() == 1 && (first.starts_with("# ") || first.starts_with("#TYPE ")) && !first.starts_with("# of ")
+}

@@ -1,0 +1,56 @@
+//! Rows as JSON: one object after another, or arrays of them.
+
+use serde_json::value::RawValue;
+use serde_json::{Deserializer, Value};
+use tabshell::input::explain_json;
+use tabshell::skill::Inputs;
+
+use super::rows::Values;
+
+/// Under which an API or an export gives its list.
+const WRAPPERS: [&str; 5] = ["rows", "data", "records", "results", "value"];
+
+pub fn read(text: &str, inputs: Option<&Inputs>) -> Result<Vec<Values>, String> {
+    let invalid = |cause: serde_json::Error| format!("it is not valid JSON: {}", explain_json(&cause));
+    let (mut rows, mut line, mut counted) = (Vec::new(), 1, 0);
+    for whole in Deserializer::from_str(text).into_iter::<&RawValue>() {
+        let whole = whole.map_err(invalid)?;
+        let is_list = whole.get().starts_with('[');
+        for row in if is_list { serde_json::from_str(whole.get()).map_err(invalid)? } else { vec![whole] } {
+            let start = row.get().as_ptr().addr() - text.as_ptr().addr();
+            line += text[counted..start].matches('\n').count();
+            counted = start;
+            let row = serde_json::from_str(row.get())
+                .map_err(|cause| format!("in the row on line {line}: {}", invalid(cause)))?;
+            let Value::Object(row) = row else {
+                return Err(format!(
+                    "line {line} holds a row that is not an object: write each as {{\"name\": value}}"
+                ));
+            };
+            // A skill's inputs are checked by their types.
+            if let Some((name, _)) = row.iter().find(|(_, value)| inputs.is_none() && is_inexact(value)) {
+                return Err(format!("line {line} has a number too long to keep exactly in {name:?}: put it in quotes"));
+            }
+            rows.push((line, row));
+        }
+    }
+    if let [(line, row)] = &rows[..]
+        && !text.trim_start().starts_with('[')
+        && let Some((name, _)) =
+            row.iter().find(|(name, it)| (row.len() == 1 || WRAPPERS.contains(&name.as_str())) && it[0].is_object())
+    {
+        return Err(format!(
+            "line {line} starts one object, with a list under {name:?}: give that list alone, or put the object in [ ] if it is one row"
+        ));
+    }
+    Ok(rows)
+}
+
+/// A script would get another number.
+fn is_inexact(value: &Value) -> bool {
+    match value {
+        Value::Array(items) => items.iter().any(is_inexact),
+        Value::Object(fields) => fields.values().any(is_inexact),
+        _ => value.as_f64().is_some_and(|number| number.abs() >= 2f64.powi(53)),
+    }
+}
