@@ -4,6 +4,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use tracing::Instrument;
+
 use crate::browser::roster::Roster;
 use crate::dispatch::{on_browser, on_page, on_tab};
 use crate::error::{Error, Outcome, Result};
@@ -13,7 +15,7 @@ use crate::policy::{Clock, Pattern, Permission, Policy};
 use crate::progress::Progress;
 use crate::request::{Envelope, Request, Search, TabRequest};
 use crate::secrets::Source;
-use crate::{Shared, codes, json};
+use crate::{Shared, codes, json, log};
 
 /// A page can make the browser detach us again and again.
 const MOST_INTERRUPTIONS: u8 = 3;
@@ -45,9 +47,11 @@ async fn answer_once_approved(roster: &Roster, text: &str, progress: &Progress) 
         let shown_before = origins_for(shared, search);
         let only_looks = envelope.request.only_looks();
         let mut underway = shared.journal.begin(shared, &envelope, text, progress);
-        let answer = pass_gate(roster, shared, envelope.request, &envelope.call, progress).await;
+        let span = log::request(&envelope.call);
+        let answer =
+            pass_gate(roster, shared, envelope.request, &envelope.call, progress).instrument(span.clone()).await;
         let answer = match answer {
-            Err(error) => Err(shared.tell_which_broke(error).await),
+            Err(error) => Err(shared.tell_which_broke(error).await).inspect_err(|error| log::failure(&span, error)),
             reply => reply,
         };
         underway.iter_mut().for_each(|underway| underway.end(&answer));

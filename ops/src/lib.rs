@@ -37,7 +37,7 @@ use std::sync::Arc;
 
 pub use base::delimited::{Delimited, Piece};
 pub use base::text_file;
-use base::{codes, error, http, json, notice, progress, scratch, sockets, stored, text, watched};
+use base::{codes, error, http, json, log, notice, progress, scratch, sockets, stored, text, watched};
 pub use browser::choice::BrowserChoice;
 pub use browser::loan::Lender;
 use browser::roster::Roster;

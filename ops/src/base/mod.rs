@@ -5,6 +5,7 @@ pub mod delimited;
 pub mod error;
 pub mod http;
 pub mod json;
+pub mod log;
 pub mod notice;
 pub mod progress;
 pub mod scratch;

@@ -15,7 +15,7 @@ use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 
 use super::errors::{Refusal, browser_died, document_lost, refused};
-use super::{Event, Transport};
+use super::{Event, Transport, trace};
 use crate::codes;
 use crate::error::{Error, Result};
 use crate::json::{self, Raw};
@@ -90,6 +90,7 @@ impl Session {
         let root = Self { connection: connection.clone(), id: "".into() };
         tokio::spawn(async move {
             while let Some(Some(Ok(text))) = connection.hang_up.run_until_cancelled(incoming.next()).await {
+                trace::message("received", &text);
                 // It may have told of a navigation, and a tab would then be judged by a page that it has left.
                 let Ok(message) = serde_json::from_str(&text) else { return connection.close(true) };
                 connection.receive(message);
@@ -165,6 +166,7 @@ impl Session {
                 .error(format!("the call nests past the limit of {DEEPEST_MESSAGE} levels of JSON"))
                 .with_hint("Nest it less: a.or(b).or(c) is flat, and a.or(b.or(c)) is not."),
             Ok(text) => {
+                trace::message("sent", &text);
                 routes.pending.insert(id, (self.id.clone(), Box::new(on_reply)));
                 // The writer stops only with the transport, and the reader then fails whatever is pending.
                 let _ = self.connection.outgoing.send(text);

@@ -10,6 +10,7 @@ pub mod pipe;
 pub mod relay;
 pub mod remote;
 mod round_trip;
+mod trace;
 pub mod websocket;
 
 pub use chromiumoxide::cdp::browser_protocol::{

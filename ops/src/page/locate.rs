@@ -162,6 +162,7 @@ impl Driver<'_> {
     }
 
     pub(super) fn blocked<T>(&self, document: Arc<Document>, obstacle: Error) -> Attempt<T> {
+        crate::log::retry(&obstacle);
         self.progress.set_obstacle(Some(obstacle));
         Attempt::Blocked(Blocked(document))
     }

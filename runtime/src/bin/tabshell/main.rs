@@ -7,6 +7,7 @@ mod doctor;
 mod extension;
 mod help;
 mod lasting;
+mod log;
 mod mcp;
 mod options;
 mod policy;
@@ -106,6 +107,7 @@ fn main() -> ExitCode {
 /// An error here is a wrong call or configuration. A script's failure is a status.
 fn dispatch(Arguments { command, options, .. }: Arguments, format: Format) -> Result<Status> {
     let folders = Folders::from_environment()?;
+    log::start(&folders, !matches!(command, Some(Command::SessionServer)))?;
     match command {
         None if io::stdin().is_terminal() => process::block_on(repl::start(options, &folders, format)),
         None => run::piped_input(&options, &folders, format),
