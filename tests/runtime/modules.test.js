@@ -119,3 +119,28 @@ test("import: js_add_node_module_dir adds a readable folder, and no other", asyn
   assert.match((await session.call("js_add_node_module_dir", { path: workspace.root })).text, /^\[policy\] /);
   assert.match((await session.call("js_add_node_module_dir", { path: "absent" })).text, /is not a folder/);
 });
+
+test("a script in the home folder, or above it, imports its modules and reads nothing there", async () => {
+  const above = `${workspace.root}/users`;
+  const refused = [
+    "import('./ann/key.json')",
+    "import('./ann/.tool/config.js')",
+    "fs.readFile(`${above}/ann/tax.txt`)",
+  ];
+  await workspace.write({
+    [`${above}/job.js`]: `import fs from "node:fs/promises"; import { own } from "./ann/lib.js";
+      const above = import.meta.dirname, codes = await Promise.all([${refused}].map((it) => it.then(() => "read", (error) => error.message)));
+      console.log(own, codes.filter((it) => /outside the granted folders/.test(it)).length);`,
+    [`${above}/ann/job.js`]: `import fs from "node:fs"; import { own } from "./lib.js";
+      export default () => [own, fs.existsSync(import.meta.dirname + "/tax.txt")].join();`,
+    [`${above}/ann/lib.ts`]: "import name from 'package'; export const own: string = name",
+    ...packageFiles(`${above}/ann/node_modules/package`, "export default 'packaged'"),
+    [`${above}/ann/key.json`]: "{}",
+    [`${above}/ann/.tool/config.js`]: "",
+    [`${above}/ann/tax.txt`]: "",
+    "one-row.csv": "id\n1\n",
+  });
+  const run = (...args) => workspace.run(["run", ...args], { env: { HOME: `${above}/ann` } });
+  assert.equal((await run(`${above}/job.js`)).stdout, "packaged 3\n");
+  assert.match((await run(`${above}/ann/job.js`, "--each", "one-row.csv")).stdout, /packaged,false/);
+});

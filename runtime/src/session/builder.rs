@@ -37,6 +37,7 @@ pub struct SessionBuilder {
     policies: Vec<String>,
     readable: Vec<PathBuf>,
     writable: Vec<PathBuf>,
+    pub(super) importable: Vec<PathBuf>,
     overwrites_files: bool,
     file_guard: Option<Arc<FileGuard>>,
     keeps_journal: bool,
@@ -67,6 +68,7 @@ impl SessionBuilder {
             policies: Vec::new(),
             readable: Vec::new(),
             writable: Vec::new(),
+            importable: Vec::new(),
             overwrites_files: false,
             file_guard: None,
             keeps_journal: true,
@@ -150,6 +152,12 @@ impl SessionBuilder {
     /// Lets scripts read a folder.
     pub fn allow_read(mut self, folder: impl Into<PathBuf>) -> Self {
         self.readable.push(folder.into());
+        self
+    }
+
+    /// Lets scripts import the JavaScript and TypeScript modules of a folder, and read none of its other files.
+    pub fn allow_import(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.importable.push(folder.into());
         self
     }
 
@@ -262,7 +270,9 @@ impl SessionBuilder {
     pub(crate) fn settled(mut self) -> Result<Self> {
         self.first_error.take().map_or(Ok(()), Err)?;
         let working_folder = self.working_folder.get_or_insert_with(|| ".".into());
-        for folder in [working_folder].into_iter().chain(&mut self.readable).chain(&mut self.writable) {
+        for folder in
+            [working_folder].into_iter().chain(&mut self.readable).chain(&mut self.writable).chain(&mut self.importable)
+        {
             let real = folder.canonicalize().and_then(|real| real.join(".").metadata().map(|_| real));
             *folder = real.map_err(|cause| unusable(folder, &cause))?;
         }

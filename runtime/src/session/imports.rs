@@ -7,6 +7,7 @@ use oxc_resolver::{ResolveError, ResolveOptions, Resolver};
 use tabshell_ops::{Error, Files, Ops, Result, text_file};
 use url::Url;
 
+use super::SessionBuilder;
 use super::aliases::Aliases;
 use super::host::Additions;
 use crate::codes;
@@ -20,11 +21,14 @@ pub struct Imports {
     aliases: Aliases,
     additions: Additions,
     module_folders: Vec<PathBuf>,
+    /// Folders whose code may be loaded though they may not be read.
+    importable: Vec<PathBuf>,
 }
 
 impl Imports {
-    pub fn new(trust: TrustStore, aliases: Aliases, additions: Additions) -> Self {
-        Self { trust, aliases, additions, module_folders: Vec::new() }
+    pub fn new(trust: TrustStore, aliases: Aliases, settings: &SessionBuilder) -> Self {
+        let (additions, importable) = (settings.additions.clone(), settings.importable.clone());
+        Self { trust, aliases, additions, module_folders: Vec::new(), importable }
     }
 
     /// Takes a `node_modules` folder, or the folder that holds one. Says whether it is new.
@@ -75,7 +79,10 @@ impl Imports {
             if let Some(client) = self.trust.verify_entry(&path)? {
                 return Ok((Answer::Client(client), Vec::new()));
             }
-            let real = typescript_twin(files.readable(&path)?);
+            let real = match files.readable(&path) {
+                Ok(real) => typescript_twin(real),
+                Err(refusal) => return self.import_code_only(url, &path).unwrap_or(Err(refusal)),
+            };
             if !real.extension().is_some_and(|found| EXTENSIONS.iter().any(|known| found == *known)) {
                 return Err(codes::IMPORT.error(format!("cannot import {path:?}: it is not named as an ES module")));
             }
@@ -85,6 +92,23 @@ impl Imports {
         let code = text_file::decode(&read(&url, files)?);
         let code = code.map_err(|cause| codes::IMPORT.error(format!("cannot import {specifier:?}: {cause}")))?;
         Ok((Answer::File(url), code.into_bytes()))
+    }
+
+    /// `None` unless `path` is code in an importable folder. JSON is data, and often a key, except in a package.
+    fn import_code_only(&self, mut url: Url, path: &Path) -> Option<Result<(Answer, Vec<u8>)>> {
+        let real = typescript_twin(path.to_owned()).canonicalize().ok().filter(|real| real.is_file())?;
+        let inner = self.importable.iter().find_map(|folder| real.strip_prefix(folder).ok())?;
+        let outside_packages = || inner.iter().take_while(|name| *name != "node_modules");
+        let is_packaged = outside_packages().count() < inner.iter().count();
+        let extension = real.extension()?.to_str()?;
+        let is_code = EXTENSIONS.contains(&extension) && (extension != "json" || is_packaged);
+        if !is_code || outside_packages().any(|name| name.as_encoded_bytes().starts_with(b".")) {
+            return None;
+        }
+        url.set_path(file_url(&real).ok()?.path());
+        let code =
+            text_file::read(&real).map_err(|cause| codes::IMPORT.error(format!("cannot import {path:?}: {cause}")));
+        Some(code.map(|code| (Answer::File(url), code.into_bytes())))
     }
 
     fn resolve(&self, specifier: &str, importer: Option<&Url>, files: &Files) -> Result<Url> {

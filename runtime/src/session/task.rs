@@ -83,7 +83,7 @@ impl SessionTask {
             ops: Arc::new(ops),
             kernel: None,
             outbox,
-            imports: Imports::new(trust, Aliases::load(&user_file)?, settings.additions.clone()),
+            imports: Imports::new(trust, Aliases::load(&user_file)?, &settings),
             // The skills that its cells call are built from these.
             settings: Arc::new(settings.share_journal()),
             requests: Requests::default(),

@@ -53,6 +53,9 @@ pub struct SessionOptions {
     /// The time limit of a cell or script [default: 30 for eval and mcp, otherwise none]
     #[arg(long, global = true, value_name = "SECONDS", value_parser = parse_seconds)]
     pub timeout: Option<Duration>,
+    /// A script's own folder, where that holds too much to be read.
+    #[arg(skip)]
+    pub importable: Option<PathBuf>,
 }
 
 /// What is fixed for the life of a session, checked and with every path absolute.
@@ -69,6 +72,7 @@ pub struct Settings {
     pub writable: Vec<PathBuf>,
     #[serde(default)]
     pub no_journal: bool,
+    pub importable: Option<PathBuf>,
 }
 
 impl SessionOptions {
@@ -104,6 +108,7 @@ impl SessionOptions {
             readable: real_folders("--allow-read", &self.allow_read)?,
             writable: real_folders("--allow-write", &self.allow_write)?,
             no_journal: self.no_journal,
+            importable: self.importable.clone(),
         })
     }
 }
@@ -120,6 +125,7 @@ impl Settings {
         builder = profile.fold(builder, SessionBuilder::profile);
         builder = self.chrome.iter().fold(builder, SessionBuilder::chrome);
         builder = self.readable.iter().fold(builder, SessionBuilder::allow_read);
+        builder = self.importable.iter().fold(builder, SessionBuilder::allow_import);
         builder = self.writable.iter().fold(builder, SessionBuilder::allow_write);
         self.site_flags.iter().cloned().fold(builder, SessionBuilder::rule)
     }

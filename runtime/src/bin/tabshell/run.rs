@@ -43,7 +43,13 @@ pub fn run(
     let unreadable = |cause| codes::UNREADABLE.error(format!("cannot read the script {file:?}: {cause}"));
     let real = file.canonicalize().map_err(unreadable)?;
     let mut cell = Cell::new(text_file::read(&real).map_err(unreadable)?);
-    options.allow_read.extend(real.parent().map(Path::to_owned));
+    let folder = real.parent().map(Path::to_owned);
+    let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
+    if folder.as_ref().zip(home).is_some_and(|(folder, home)| home.starts_with(folder)) {
+        options.importable = folder;
+    } else {
+        options.allow_read.extend(folder);
+    }
     if batch.each.is_some() {
         return process::block_on(each_row(&real, None, args, &batch, &options, folders, format));
     }
