@@ -102,6 +102,8 @@ test("another file that shares a row is not taken for a new list", async (contex
     ["noted.csv", "id,note\n1,\n3,new\n", "--resume", "2"],
     ["noted.csv", "id,note\n1,\n3,new\n", "--key id --resume", "0 3"],
     ["june.csv", "id,due\n2,June\n", "", "0 2"],
+    ["june (1).csv", "id,due\n2,June\n", "", "2"],
+    ["once-more.csv", "id,due\n2,June\n", "", "0 2"],
   ]) {
     await workspace.write({ [file]: rows });
     assert.equal((await run(flags, file)).ran, expected, file);

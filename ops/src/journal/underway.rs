@@ -42,6 +42,8 @@ impl Journal {
     /// Records a script's call on the file system if it changes something, without the content.
     pub(crate) fn file_call(&self, call: &FileCall, error: Option<&Error>, start: Instant) {
         let name = match call {
+            // It is made again once a person has approved it.
+            _ if error.is_some_and(|error| error.question.is_some()) => return,
             FileCall::Write { .. } => "fs.writeFile",
             FileCall::Copy { .. } => "fs.copyFile",
             FileCall::MakeFolder { .. } => "fs.mkdir",

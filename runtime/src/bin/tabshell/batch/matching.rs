@@ -94,10 +94,23 @@ impl<'a> Matcher<'a> {
         }
     }
 
-    /// It shares a row with the record, or has other columns, which would hide that it does.
-    pub fn may_be_copy_of(&self, record: usize) -> bool {
+    /// Undoes a lone match with another list, if the row is only alike or was asked for all by itself.
+    pub fn forget_coincidence(&mut self, record: usize) {
+        let mut found: Vec<_> = self.matches.iter_mut().filter(|it| it.is_some_and(|it| it.record == record)).collect();
+        if let [only] = &mut found[..]
+            && let Some(Match { row, .. }) =
+                only.take_if(|it| it.likeness != Likeness::Same || self.rows.all.len() == 1)
+        {
+            self.taken.remove(&(record, row));
+        }
+    }
+
+    pub fn shares_rows(&self, record: usize) -> bool {
         self.matches.iter().flatten().any(|found| found.record == record)
-            || columns_of(self.records[record].rows.iter().filter(|row| row.is_listed)) != self.columns
+    }
+
+    pub fn has_other_columns(&self, record: usize) -> bool {
+        columns_of(self.records[record].rows.iter().filter(|row| row.is_listed)) != self.columns
     }
 
     fn has_key(&self, earlier: &BTreeSet<&String>) -> bool {

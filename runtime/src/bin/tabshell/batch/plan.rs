@@ -38,16 +38,22 @@ pub fn make(
     options: &BatchOptions,
 ) -> Result<Vec<Option<Run>>> {
     let goes_on = options.resume || !options.retry.is_empty() || options.assume == Some(Assumption::Done);
+    let may_be_new_list = !goes_on && rows.key.is_empty() && records[0].origin.is_none();
+    let is_other_list = |record: &Record| may_be_new_list && is_unrelated(record, origin);
     let mut matcher = Matcher::new(rows, records);
-    for record in 0..records.len() {
-        matcher.find_equal(record, |column| program.inputs().is_none_or(|inputs| inputs.find(column).is_some()));
+    for (index, record) in records.iter().enumerate() {
+        matcher.find_equal(index, |column| program.inputs().is_none_or(|inputs| inputs.find(column).is_some()));
+        if is_other_list(record) {
+            matcher.forget_coincidence(index);
+        }
     }
     for (index, record) in records.iter().enumerate() {
         let is_gone = |then: &Origin| !Path::new(&then.file).exists();
         let was_renamed = records[0].rows.is_empty()
             && other_settings(record, origin).is_none()
             && record.origin.as_ref().is_some_and(is_gone);
-        if index == 0 || was_renamed || matcher.may_be_copy_of(index) {
+        let may_be_copy = matcher.shares_rows(index) || (!is_other_list(record) && matcher.has_other_columns(index));
+        if index == 0 || was_renamed || may_be_copy {
             matcher.find_edited(index);
         }
     }
@@ -118,6 +124,16 @@ pub fn other_settings(record: &Record, now: &Origin) -> Option<String> {
     } else {
         (then.entry != now.entry).then(|| format!("with the same script at {:?}", then.entry))
     }
+}
+
+/// Whether the record's file is still there, and neither name was made from the other as in `orders (1)`.
+fn is_unrelated(record: &Record, now: &Origin) -> bool {
+    let Some(then) = &record.origin else { return false };
+    let [old, new] = [then, now].map(|origin| {
+        let stem = Path::new(&origin.file).file_stem().unwrap_or_default().to_string_lossy();
+        format!(" {} ", stem.replace(|it: char| !it.is_alphanumeric(), " "))
+    });
+    Path::new(&then.file).is_file() && !old.contains(&new) && !new.contains(&old)
 }
 
 fn may_have_acted(row: &KnownRow) -> bool {
