@@ -19,9 +19,55 @@ function importsOf(file) {
   return specifiers.map((specifier) => path.join(path.dirname(file), specifier));
 }
 
-/** A use of any of these modules of the crate's own, alone or in a group. */
-const modules = (names) => new RegExp(`\\bcrate::(\\{[^;]*?)?\\b(${names.replaceAll(" ", "|")})\\b`);
-const HANDLERS = "browser tab page input dispatch gate Shared";
+/** The modules of `ops`, from the bottom. Each may use only those of the rows before its own. */
+const STACK = [
+  "platform text",
+  "rights tree locator",
+  "base",
+  "view manual policy",
+  "secrets provenance",
+  "journal outbox",
+  "services cdp",
+  "input backend",
+  "tab desktop",
+  "browser",
+  "page",
+  "session",
+  "api live record",
+].map((row) => row.split(" "));
+
+/** The paths that a `use` names, with its groups written out. */
+function pathsOf(tree) {
+  const group = /([\w:]*)\{([^{}]*)\}/;
+  const spread = (_, stem, items) => items.replace(/[^,\s][^,]*/g, (item) => stem + item);
+  while (group.test(tree)) tree = tree.replace(group, spread);
+  return (tree.match(/[^,\s][^,]*/g) ?? []).map((it) => it.trim().split(/::| as /));
+}
+const usesOf = (code) => [...code.matchAll(/\buse ([^;]*);/g)].flatMap(([, tree]) => pathsOf(tree));
+
+/** The modules of `ops` that a file uses, whether by their own names, the root's re-exports or `super`. */
+function modulesUsedBy(file) {
+  const exported = new Map(usesOf(codeOf("ops/src/lib.rs")).map((names) => [names.at(-1), names[0]]));
+  const resolve = (name) => ((exported.get(name) ?? name) === name ? name : resolve(exported.get(name)));
+  const code = codeOf(file).replace(/#\[cfg\(test\)\]\nmod tests \{[^]*/, "");
+  const inline = (code.match(/\b(crate|super)(::\w+)+/g) ?? []).map((it) => it.split("::"));
+  const depth = file.replace("/mod.rs", "").split("/").length - 2;
+  const belowRoot = (names) => {
+    if (names[0] === "crate") return [names[1]];
+    return names.slice(0, depth).every((name) => name === "super") ? [names[depth]] : [];
+  };
+  return [...usesOf(code), ...inline].flatMap(belowRoot).filter(Boolean).map(resolve);
+}
+
+test("each module of ops uses only those below it", () => {
+  const rowOf = (module) => STACK.findIndex((row) => row.includes(module));
+  const strays = filesOf("ops/src/**/*.rs").flatMap((file) => {
+    const own = path.basename(file.split("/")[2], ".rs");
+    const isAllowed = (module) => module === own || (rowOf(module) >= 0 && rowOf(module) < rowOf(own));
+    return own === "lib" ? [] : modulesUsedBy(file).flatMap((it) => (isAllowed(it) ? [] : `${file} uses ${it}`));
+  });
+  assert.deepEqual(strays, []);
+});
 
 for (const [files, stranger, sign] of [
   ["runtime/src/**/*.rs", "CDP", /\bchromiumoxide\b|"(Page|Runtime|Target|Network|Input)\.[a-z]/],
@@ -30,13 +76,11 @@ for (const [files, stranger, sign] of [
   ["runtime/src/bin/**/*.rs", "more than the library's public API", /\btabshell_ops\b|#\[path\b/],
   ["{ops,runtime}/src/{*.rs,!(platform|desktop)/**/*.rs}", "which system it is on", /\btarget_os\b/],
   ["ops/src/**/*.rs", "V8, terminals or MCP", /\b(deno_core|v8|rmcp|rustyline|clap)::|\be?print(ln)?!/],
-  ["ops/src/{base,rights,tree,view,manual,policy,secrets}/**/*.rs", "browsers", modules(`cdp chrome ${HANDLERS}`)],
-  ["ops/src/policy/**/*.rs", "the session's other settings", modules("config Config")],
-  ["ops/src/cdp/**/*.rs", "tabs or requests", modules(`request ${HANDLERS}`)],
-  ["ops/src/chrome/**/*.rs", "a session's tabs or handlers", modules(`request ${HANDLERS}`)],
-  ["ops/src/tab/**/*.rs", "who drives, lists or records it", modules("request browser page record gate")],
-  ["ops/src/outbox.rs", "who sends through it", modules(HANDLERS)],
-  ["ops/src/*/**/*.rs", "the way round the gate", modules("dispatch")],
+  [
+    "ops/src/{tab,browser,page,api,live,record}/**/*.rs",
+    "which backend it has",
+    /BrowserChoice|\bis_(isolated|relayed)\b/,
+  ],
 ]) {
   test(`${files} never knows ${stranger}`, () => {
     assert.deepEqual(

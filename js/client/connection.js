@@ -6,7 +6,7 @@ import { call, onEvent } from "tabshell:bridge";
 
 /**
  * @param {string} name The call as the script knows it.
- * @param {unknown} request A variant of `Request` in ops/src/request.rs.
+ * @param {unknown} request A variant of `Request` in ops/src/api/request.rs.
  * @param {number} [timeout]
  * @param {string} [subject] What the call is about, for the message of a cell that runs out of time.
  * @param {boolean} [once] Whether to come back after one attempt at an element that is not ready.

@@ -5,19 +5,17 @@
 
 #![warn(missing_docs)]
 
+mod api;
+mod backend;
 mod base;
 mod browser;
 mod cdp;
-pub mod chrome;
-mod config;
 #[cfg_attr(not(feature = "desktop"), path = "desktop/absent.rs")]
 mod desktop;
-mod dispatch;
-mod fetch;
-mod gate;
 mod input;
 mod journal;
 pub mod live;
+mod locator;
 pub mod manual;
 mod outbox;
 mod page;
@@ -25,25 +23,24 @@ pub mod platform;
 mod policy;
 mod provenance;
 pub mod record;
-mod request;
 mod rights;
 mod secrets;
-mod shared;
+mod services;
+mod session;
 mod tab;
+mod text;
 mod tree;
 mod view;
 
 use std::sync::Arc;
 
+pub use backend::url::sweeper::{SWEEPER_SUBCOMMAND, sweep_tabs};
+pub use backend::{BackendConfig, BrowserChoice, extension as chrome};
 pub use base::delimited::{Delimited, Piece};
-pub use base::text_file;
-use base::{codes, error, http, json, log, notice, progress, scratch, sockets, stored, text, watched};
-pub use browser::choice::BrowserChoice;
+pub use base::{PROGRAM, fuzz_rounds, text_file};
+use base::{codes, error, http, json, log, notice, progress, scratch, sockets, stored, watched};
 pub use browser::loan::Lender;
-use browser::roster::Roster;
-pub use browser::sweeper::{SWEEPER_SUBCOMMAND, sweep_tabs};
 pub use codes::TOO_LARGE;
-pub use config::{Config, PROGRAM, Watchable};
 pub use error::{Code, Error, Layer, Outcome, Result};
 use futures_util::FutureExt;
 use futures_util::future::join_all;
@@ -59,21 +56,16 @@ pub use policy::{
 };
 pub use progress::Progress;
 pub use secrets::{Secret, SecretStore};
-use shared::Shared;
+use session::Session;
+pub use session::config::{Config, Watchable};
 pub use sockets::at_socket;
 pub use stored::StoredList;
 pub use text::shell_word;
 use tokio_util::sync::CancellationToken;
 
-/// How many rounds a seeded test makes: its usual number, times `TABSHELL_FUZZ`.
-#[doc(hidden)]
-pub fn fuzz_rounds(usual: usize) -> usize {
-    usual * std::env::var("TABSHELL_FUZZ").ok().and_then(|factor| factor.parse().ok()).unwrap_or(1)
-}
-
 /// One session's browser and rights. Dropping it ends the browser and removes the session's files.
 pub struct Ops {
-    roster: Arc<Roster>,
+    session: Arc<Session>,
     door: Option<live::Door>,
 }
 
@@ -82,28 +74,29 @@ impl Ops {
     ///
     /// `on_event` gets the JSON text of each event for the client. It must not block.
     pub fn new(config: Config, on_event: impl Fn(String) + Send + Sync + 'static) -> Result<Self> {
-        let roster = Arc::new(Roster::new(Shared::new(config, on_event)?));
+        let session = Arc::new(Session::new(config, on_event)?);
         // A sandbox that allows no sockets costs the session only its live view.
-        let door = roster.first.config.watchable.as_ref().and_then(|it| live::Door::open(&roster, it).ok());
-        Ok(Self { roster, door })
+        let door = session.config.watchable.as_ref().and_then(|it| live::Door::open(&session, it).ok());
+        Ok(Self { session, door })
     }
 
     /// Answers one request of the client's, JSON text to JSON text. Dropping the future cancels it.
     pub async fn call(&self, request: &str, progress: &Progress) -> Result<String> {
-        gate::answer(&self.roster, request, progress).await
+        api::answer(&self.session, request, progress).await
     }
 
     /// Names who can be asked for approvals until [`Self::end_cell`]. At any other time nobody can.
     pub fn begin_cell(&self, approver: Option<Arc<dyn Approver>>) {
-        let approver = if self.door.is_some() { Some(self.roster.first.controls.beside(approver)) } else { approver };
+        let approver =
+            if self.door.is_some() { Some(self.session.services().controls.beside(approver)) } else { approver };
         let journal = self.journal().clone();
         let witnessed = approver.map(|approver| Arc::new(journal::Witnessed { approver, journal }) as _);
-        self.roster.first.policy.begin_cell(witnessed);
+        self.session.policy().begin_cell(witnessed);
     }
 
     /// Cancelled when a person next presses Stop in the live view.
     pub fn next_stop(&self) -> CancellationToken {
-        self.roster.first.controls.next_stop()
+        self.session.services().controls.next_stop()
     }
 
     /// Ends the journal, and lets any live view hear its last events.
@@ -116,51 +109,51 @@ impl Ops {
 
     /// Withdraws any open question, and ends the approvals that were for once.
     pub fn end_cell(&self) {
-        self.roster.first.policy.end_cell();
+        self.session.policy().end_cell();
     }
 
     /// Puts the question in a refusal by [`Self::files`] to a person. If they agree, the call may be made again.
     pub async fn seek_approval(&self, refused: Error) -> Result<()> {
-        self.roster.first.seek_approval(refused).await.map(drop)
+        api::seek_approval(&self.session.first, refused).await.map(drop)
     }
 
     /// Asks whoever attends the running cell, for a session that the cell has started.
     pub fn approver(&self) -> Arc<dyn Approver> {
-        self.roster.first.policy.clone()
+        self.session.policy().clone()
     }
 
     /// Adds a notice to the next result.
     pub fn notify(&self, kind: NoticeKind, text: String) {
-        self.roster.first.outbox.notify(kind, text.clone(), text);
+        self.session.services().outbox.notify(kind, text.clone(), text);
     }
 
     /// Stands still while a person is being asked.
     pub fn clock(&self) -> &Clock {
-        self.roster.first.policy.clock()
+        self.session.policy().clock()
     }
 
     /// What has happened since this was last called.
     pub fn take_notices(&self) -> Vec<Notice> {
-        let notices = self.roster.first.outbox.take_notices();
+        let notices = self.session.services().outbox.take_notices();
         for notice in notices.iter().filter(|notice| notice.kind == NoticeKind::Policy) {
-            self.roster.first.journal.decision("noted", &notice.text);
+            self.session.services().journal.decision("noted", &notice.text);
         }
         notices
     }
 
     /// The session's record.
     pub fn journal(&self) -> &Arc<Journal> {
-        &self.roster.first.journal
+        &self.session.services().journal
     }
 
     /// The id of the browser that the session was started with.
     pub fn browser_id(&self) -> String {
-        self.roster.first.config.browser.to_string()
+        self.session.config.backend.choice.to_string()
     }
 
     /// The files that scripts may use.
     pub fn files(&self) -> &Files {
-        self.roster.first.policy.files()
+        self.session.policy().files()
     }
 
     /// Performs a script's call on the file system, and journals any change.
@@ -173,18 +166,18 @@ impl Ops {
 
     /// Lets go of whatever only the kernel that has just ended knew of, such as routes and listeners.
     pub async fn forget_client(&self) {
-        self.roster.first.outbox.drop_listeners(|_| true);
-        for tab in self.roster.all().iter().flat_map(|shared| shared.tabs.held()) {
+        self.session.services().outbox.drop_listeners(|_| true);
+        for tab in self.session.browsers().iter().flat_map(|browser| browser.tabs.held()) {
             for topic in [Topic::Route, Topic::FileChooser] {
                 // The commands are on their way already, and a page that hangs must not hold up a new kernel.
                 drop(tab.follow_listeners(topic));
             }
         }
-        self.roster.all().iter().for_each(|shared| drop(shared.prepare_for_popups().now_or_never()));
+        self.session.browsers().iter().for_each(|browser| drop(browser.prepare_for_popups().now_or_never()));
     }
 
     /// Ends the browser and waits until it has gone.
     pub async fn close(&self) {
-        join_all(self.roster.all().iter().map(|shared| shared.end_browser())).await;
+        join_all(self.session.browsers().iter().map(|browser| browser.close())).await;
     }
 }

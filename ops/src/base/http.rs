@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use reqwest::{Client, ClientBuilder};
+use url::{Host, Url};
 
 /// The system's certificates take a while to load, and some machines have none, so a client that `needs_tls` for
 /// nothing trusts nobody.
@@ -35,4 +36,13 @@ pub fn is_for_application(address: &str) -> bool {
     const BROWSERS_OWN: [&str; 9] =
         ["http", "https", "about", "blob", "data", "file", "filesystem", "devtools", "view-source"];
     address.split_once(':').is_some_and(|(scheme, _)| !BROWSERS_OWN.contains(&scheme) && !scheme.starts_with("chrome"))
+}
+
+pub fn is_local(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(name)) => name.trim_end_matches('.').rsplit('.').next() == Some("localhost"),
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        None => true,
+    }
 }

@@ -12,6 +12,14 @@ pub mod scratch;
 pub mod sockets;
 pub mod stored;
 pub mod tab_id;
-pub mod text;
 pub mod text_file;
 pub mod watched;
+
+/// The name under which a host's executable is started again, to work for a session.
+pub const PROGRAM: &str = "tabshell";
+
+/// How many rounds a seeded test makes: its usual number, times `TABSHELL_FUZZ`.
+#[doc(hidden)]
+pub fn fuzz_rounds(usual: usize) -> usize {
+    usual * std::env::var("TABSHELL_FUZZ").ok().and_then(|factor| factor.parse().ok()).unwrap_or(1)
+}

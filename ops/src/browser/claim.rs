@@ -8,15 +8,16 @@ use tokio::sync::oneshot;
 use tokio::time::timeout;
 
 use super::Browser;
+use super::Connection;
 use super::lease::Lease;
 use super::tabs::{Registry, Tabs, detach};
-use crate::Shared;
 use crate::cdp::events::TargetInfo;
 use crate::cdp::{Reply, Session, inspector, runtime, target};
 use crate::codes;
 use crate::error::Result;
 use crate::json;
 use crate::notice::NoticeKind;
+use crate::tab::attach::TabContext;
 use crate::tab::{Detachment, Ending, Origin, Tab};
 
 /// How long a page that was there before us may take to answer. No event tells that it is blocked.
@@ -34,27 +35,27 @@ struct Attachment {
 }
 
 impl Tabs {
-    pub async fn open(&self, shared: &Arc<Shared>, browser: &Browser) -> Result<Arc<Tab>> {
+    pub async fn open(&self, browser: &Arc<Browser>, connection: &Connection) -> Result<Arc<Tab>> {
         #[derive(Deserialize)]
         #[serde(rename_all = "camelCase")]
         struct Created {
             target_id: String,
         }
         let place = self.reserve_place()?;
-        let is_isolated = shared.config.browser.is_isolated();
-        let background = (!is_isolated).then_some(true);
+        let is_exclusive = browser.capabilities().is_exclusive;
+        let background = (!is_exclusive).then_some(true);
         let create = target::CreateTargetParams {
             background,
-            browser_context_id: browser.context.clone(),
+            browser_context_id: connection.context.clone(),
             ..target::CreateTargetParams::new("about:blank")
         };
         // The tab becomes the session's even if this call is dropped meanwhile, or nothing would ever close it.
         let (sender, receiver) = oneshot::channel();
-        let (owner, session) = (Arc::downgrade(shared), browser.session.clone());
-        browser.session.send_then(create, move |reply| {
+        let (owner, session) = (Arc::downgrade(browser), connection.session.clone());
+        connection.session.send_then(create, move |reply| {
             let asked = reply.and_then(|reply| json::read(reply.get())).and_then(|Created { target_id }| {
-                let ask = |it: Arc<Shared>| it.tabs.ask_for(&it, &session, &target_id, Origin::Opened { by: None });
-                let attaching = owner.upgrade().filter(|_| !is_isolated).map(ask).transpose()?;
+                let ask = |it: Arc<Browser>| it.tabs.ask_for(&it, &session, &target_id, Origin::Opened { by: None });
+                let attaching = owner.upgrade().filter(|it| !it.capabilities().auto_attaches).map(ask).transpose()?;
                 Ok((target_id, attaching))
             });
             drop(sender.send(asked));
@@ -64,7 +65,7 @@ impl Tabs {
         Reply::all_done(attaching).await?;
         let arrived = |registry: &Registry| {
             let ending = registry.ids.get(&target_id).and_then(|id| Some(registry.endings.get(id)?.error(*id)));
-            let died = browser.session.is_closed().then(died);
+            let died = connection.session.is_closed().then(died);
             registry.by_target(&target_id).map(Ok).or(ending.or(died).map(Err))
         };
         let tab = self.registry.wait_for(arrived).await?;
@@ -73,7 +74,7 @@ impl Tabs {
         self.get(&tab.id.to_string())
     }
 
-    pub async fn claim(&self, shared: &Shared, browser: &Browser, id: &str) -> Result<Arc<Tab>> {
+    pub async fn claim(&self, browser: &Browser, connection: &Connection, id: &str) -> Result<Arc<Tab>> {
         let _attaching = self.attaching.lock().await;
         let absent = match self.get(id) {
             Ok(tab) => return Ok(tab),
@@ -87,24 +88,24 @@ impl Tabs {
             .find(|(_, known)| known.to_string() == id)
             .map(|(target, _)| target.clone());
         let target = target.ok_or(absent)?;
-        let page = browser.pages().await?.into_iter().find(|page| page.target_id == target);
-        let view = page.filter(|page| shared.policy.is_live_view(&page.url));
-        view.and_then(|view| shared.policy.denial_of(&view.url)).map_or(Ok(()), Err)?;
+        let page = connection.pages().await?.into_iter().find(|page| page.target_id == target);
+        let view = page.filter(|page| browser.policy.is_live_view(&page.url));
+        view.and_then(|view| browser.policy.denial_of(&view.url)).map_or(Ok(()), Err)?;
         let _place = self.reserve_place()?;
-        self.take_over(shared, browser, &target, Origin::Claimed).await?;
+        self.take_over(browser, connection, &target, Origin::Claimed).await?;
         self.get(id)
     }
 
     /// Attaches again to a tab from which the browser detached us. Any other is given back as it is.
-    pub async fn take_up_again(&self, shared: &Arc<Shared>, tab: Arc<Tab>) -> Result<Arc<Tab>> {
+    pub async fn take_up_again(&self, browser: &Arc<Browser>, tab: Arc<Tab>) -> Result<Arc<Tab>> {
         if !tab.is_detached() {
             return Ok(tab);
         }
-        let browser = shared.start_browser().await?;
+        let connection = browser.connect().await?;
         let _attaching = self.attaching.lock().await;
         let id = tab.id.to_string();
         if self.peek(&id)?.is_detached() {
-            let attached = self.take_over(shared, &browser, &tab.main_frame, tab.origin).await;
+            let attached = self.take_over(browser, &connection, &tab.main_frame, tab.origin).await;
             if attached.as_ref().is_err_and(|error| error.is(codes::TAB_CLOSED)) {
                 self.end_where(Ending::Closed, |other| other.id == tab.id);
             }
@@ -114,11 +115,17 @@ impl Tabs {
         self.peek(&id)
     }
 
-    async fn take_over(&self, shared: &Shared, browser: &Browser, target: &str, origin: Origin) -> Result<Arc<Tab>> {
+    async fn take_over(
+        &self,
+        browser: &Browser,
+        connection: &Connection,
+        target: &str,
+        origin: Origin,
+    ) -> Result<Arc<Tab>> {
         let id = self.registry.lock().id_of(target);
         let was_held = self.registry.lock().by_target(target).is_some();
         let closed = || Ending::Closed.error(id);
-        let attachment = self.ask_for(shared, &browser.session, target, origin)?.read::<Attachment>().await;
+        let attachment = self.ask_for(browser, &connection.session, target, origin)?.read::<Attachment>().await;
         let attachment = attachment.map_err(|error| {
             self.give_up(target);
             if ["No target", "No tab", "has been closed"].iter().any(|words| error.message.contains(words)) {
@@ -130,14 +137,14 @@ impl Tabs {
         let tab = self.held().into_iter().find(|tab| tab.session.id() == attachment.session_id).ok_or_else(closed)?;
         // This tells of a crash that came before us.
         tab.session.post(inspector::EnableParams::default());
-        let notify = |text: &str| shared.outbox.notify(NoticeKind::Browser, id, format!("Tab {id} {text}"));
+        let notify = |text: &str| browser.services.outbox.notify(NoticeKind::Browser, id, format!("Tab {id} {text}"));
         if attachment.was_discarded {
             notify("had been discarded or had crashed, so it was loaded again. What was typed there may be gone.");
             tab.ready().await?;
         } else if let Ok(ready) = timeout(FIRST_ANSWER, tab.ready()).await {
             ready?;
         } else if !was_held {
-            browser.session.post(detach(&tab.session));
+            connection.session.post(detach(&tab.session));
             self.end_where(Ending::Unanswering, |other| other.id == id);
             return Err(Ending::Unanswering.error(id));
         }
@@ -158,10 +165,10 @@ impl Tabs {
     }
 
     /// Takes the tab's lease, and asks to be attached to it.
-    fn ask_for(&self, shared: &Shared, browser: &Session, target: &str, origin: Origin) -> Result<Reply> {
+    fn ask_for(&self, browser: &Browser, root: &Session, target: &str, origin: Origin) -> Result<Reply> {
         let mut registry = self.registry.lock();
-        if !shared.config.browser.is_isolated() && !registry.leases.contains_key(target) {
-            let folder = &shared.config.sockets;
+        if !browser.capabilities().is_exclusive && !registry.leases.contains_key(target) {
+            let folder = &browser.backend.config.sockets;
             let lease = Lease::take(folder, target)
                 .map_err(|cause| codes::SOCKET_UNREACHABLE.error(format!("cannot use {folder:?}: {cause}")))?;
             let id = registry.id_of(target);
@@ -171,7 +178,7 @@ impl Tabs {
         registry.origins.insert(target.to_owned(), origin);
         drop(registry);
         let attach = target::AttachToTargetParams::new(target.to_owned());
-        Ok(browser.send(target::AttachToTargetParams { flatten: Some(true), ..attach }))
+        Ok(root.send(target::AttachToTargetParams { flatten: Some(true), ..attach }))
     }
 
     fn give_up(&self, target: &str) {
@@ -192,12 +199,12 @@ impl Tabs {
     }
 
     /// In a browser that others use too, a new tab is ours only if one of our pages opened it. Gives that one.
-    pub(super) fn created(&self, shared: &Shared, browser: &Session, target: &TargetInfo) -> Option<Arc<Tab>> {
+    pub(super) fn created(&self, browser: &Browser, root: &Session, target: &TargetInfo) -> Option<Arc<Tab>> {
         let opener = target.opener_id.as_ref().and_then(|opener| self.registry.lock().by_target(opener));
         let is_new = !self.registry.lock().origins.contains_key(&target.target_id);
         // The user may have opened it, so one that there is no room for is not closed.
-        let opener = opener.filter(|_| is_new && self.admits_popup(shared, target, "left alone"))?;
-        self.ask_for(shared, browser, &target.target_id, Origin::Opened { by: Some(opener.id) }).ok().map(|_| opener)
+        let opener = opener.filter(|_| is_new && self.admits_popup(browser, target, "left alone"))?;
+        self.ask_for(browser, root, &target.target_id, Origin::Opened { by: Some(opener.id) }).ok().map(|_| opener)
     }
 
     pub(super) fn destroyed(&self, target: &str) {
@@ -206,24 +213,24 @@ impl Tabs {
     }
 
     /// False, with a notice of its `fate`, for a new pop-up of ours that there is no room for.
-    fn admits_popup(&self, shared: &Shared, target: &TargetInfo, fate: &str) -> bool {
+    fn admits_popup(&self, browser: &Browser, target: &TargetInfo, fate: &str) -> bool {
         let registry = self.registry.lock();
         let is_extra = registry.held.len() >= MOST_TABS && !registry.ids.contains_key(&target.target_id);
         let opener = target.opener_id.as_ref().filter(|_| is_extra).and_then(|opener| registry.by_target(opener));
         drop(registry);
         let Some(opener) = opener.map(|tab| tab.id) else { return true };
         let text = format!("A pop-up of tab {opener} was {fate}: the session holds the limit of {MOST_TABS} tabs.");
-        shared.outbox.notify(NoticeKind::Cut, "tabs", text);
+        browser.services.outbox.notify(NoticeKind::Cut, "tabs", text);
         false
     }
 
     /// Takes in a tab that the browser has attached us to, or lets go of it if it is none of ours.
-    pub(super) fn attached(&self, shared: &Shared, browser: &Session, session: Session, target: &TargetInfo) {
-        let is_isolated = shared.config.browser.is_isolated();
-        if is_isolated && !self.admits_popup(shared, target, "closed") {
+    pub(super) fn attached(&self, browser: &Browser, root: &Session, session: Session, target: &TargetInfo) {
+        let auto_attaches = browser.capabilities().auto_attaches;
+        if auto_attaches && !self.admits_popup(browser, target, "closed") {
             // Its opener stands still until it runs.
             session.post(runtime::RunIfWaitingForDebuggerParams::default());
-            return browser.post(target::CloseTargetParams::new(target.target_id.clone()));
+            return root.post(target::CloseTargetParams::new(target.target_id.clone()));
         }
         let taken = self.registry.update(|registry| {
             if let Some(former) = &target.replaces {
@@ -231,12 +238,12 @@ impl Tabs {
             }
             let before = registry.by_target(&target.target_id);
             let asked_for = registry.origins.get(&target.target_id).copied();
-            let origin = asked_for.or_else(|| registry.origin_of_unasked(target).filter(|_| is_isolated));
+            let origin = asked_for.or_else(|| registry.origin_of_unasked(target).filter(|_| auto_attaches));
             let origin = origin.filter(|_| before.as_ref().is_none_or(|tab| tab.is_detached()))?;
-            let viewport = shared.starting_viewport(origin);
+            let viewport = browser.starting_viewport(origin);
             let settings = match &before {
                 Some(before) => before.state.lock().settings.clone(),
-                None => viewport.into_iter().chain(shared.settings.lock().clone()).collect(),
+                None => viewport.into_iter().chain(browser.settings.lock().clone()).collect(),
             };
             if let Some(Ending::Detached(Detachment::OffLimits)) = before.as_ref().and_then(|it| it.state.lock().ending)
             {
@@ -245,14 +252,14 @@ impl Tabs {
             }
             let id = registry.id_of(&target.target_id);
             registry.endings.remove(&id);
-            let tab = Tab::attach(shared, id, origin, browser, session.clone(), target, settings);
+            let tab = Tab::attach(browser.tab_context(), id, origin, root, session.clone(), target, settings);
             if let Some(before) = before {
                 tab.state.lock().is_announced = true;
                 // Refs are never used twice.
                 std::mem::swap(&mut *tab.view.lock(), &mut before.view.lock());
             }
             if let Origin::Opened { by: Some(opener) } = origin
-                && let Some(opener) = registry.held.iter().find(|other| other.id == opener && !is_isolated)
+                && let Some(opener) = registry.held.iter().find(|other| other.id == opener && !auto_attaches)
             {
                 opener.clone().follow_popup(tab.clone());
             }
@@ -264,11 +271,25 @@ impl Tabs {
             Some(tab)
         });
         match taken {
-            Some(tab) => self.tell_fate(shared, &tab),
+            Some(tab) => self.tell_fate(browser, &tab),
             None => {
                 session.post(runtime::RunIfWaitingForDebuggerParams::default());
-                browser.post(detach(&session));
+                root.post(detach(&session));
             }
+        }
+    }
+}
+
+impl Browser {
+    fn tab_context(&self) -> TabContext {
+        TabContext {
+            browser_index: self.index,
+            capabilities: self.capabilities(),
+            policy: self.policy.clone(),
+            outbox: self.services.outbox.clone(),
+            visits: self.visits.clone(),
+            is_guarded: self.guards_tabs(),
+            holds_popups: self.holds_popups(),
         }
     }
 }

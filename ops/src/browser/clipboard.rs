@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::Browser;
-use crate::Shared;
+use super::Connection;
 use crate::cdp::remote::Evaluation;
 use crate::cdp::{Session, emulation, input, page, runtime, target};
 use crate::codes;
@@ -36,17 +36,12 @@ enum Content {
     Base64(String),
 }
 
-impl Shared {
-    /// Only of a headless browser that we started do we know that its clipboard is nobody else's.
-    pub fn shares_system_clipboard(&self) -> bool {
-        !self.config.is_own_and_headless()
-    }
-
+impl Browser {
     pub async fn read_clipboard(self: &Arc<Self>) -> Result<Vec<ClipboardEntry>> {
-        if self.shares_system_clipboard() {
+        if self.capabilities().shares_system_clipboard() {
             return Ok(self.clipboard.lock().clone());
         }
-        let desk = self.start_browser().await?.clipboard_desk().await?;
+        let desk = self.connect().await?.clipboard_desk().await?;
         // A desk that has only just opened may not hear the key, and no event says when it will.
         loop {
             run::<Raw>(&desk, "expectPaste()").await?;
@@ -59,11 +54,11 @@ impl Shared {
     }
 
     pub async fn write_clipboard(self: &Arc<Self>, entries: Vec<ClipboardEntry>) -> Result<()> {
-        if self.shares_system_clipboard() {
+        if self.capabilities().shares_system_clipboard() {
             *self.clipboard.lock() = entries;
             return Ok(());
         }
-        let desk = self.start_browser().await?.clipboard_desk().await?;
+        let desk = self.connect().await?.clipboard_desk().await?;
         let written = run::<Raw>(&desk, &format!("place({})", json::write(&entries)?)).await;
         written.map(drop).map_err(|error| match error.is(codes::PAGE_THREW) {
             true => (codes::BAD_ARGUMENT.error(format!("the clipboard refused the item: {}", error.message)))
@@ -73,15 +68,15 @@ impl Shared {
     }
 }
 
-impl Browser {
+impl Connection {
     /// The clipboard is the whole browser's, so the next session to borrow it would read this one's. A page can copy by
     /// itself, so it is emptied whether or not the script used it, once `close_pages` has run.
     pub(super) async fn empty_clipboard_after(
         &self,
-        shared: &Shared,
+        browser: &Browser,
         close_pages: impl Future<Output = Result<()>>,
     ) -> Result<()> {
-        if shared.shares_system_clipboard() {
+        if browser.capabilities().shares_system_clipboard() {
             return close_pages.await;
         }
         if !self.clipboard_desk.initialized() {

@@ -4,11 +4,11 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::Browser;
-use super::endpoint::is_local;
-use crate::Shared;
+use super::Connection;
 use crate::cdp::{Reply, browser, keeping_empty_list, network, storage};
 use crate::codes;
 use crate::error::Result;
+use crate::http::is_local;
 use crate::notice::NoticeKind;
 use crate::policy::{Pattern, Permission, Policy};
 use crate::text::quote;
@@ -130,21 +130,21 @@ impl NewCookie {
 }
 
 /// Whether any had to be taken out, which the script is told with the word for their `fate`.
-fn take_out_refused(shared: &Shared, cookies: &mut Vec<Cookie>, fate: &str) -> bool {
-    let refused = cookies.extract_if(.., |cookie| check_host(&shared.policy, &cookie.domain).is_err()).count();
+fn take_out_refused(browser: &Browser, cookies: &mut Vec<Cookie>, fate: &str) -> bool {
+    let refused = cookies.extract_if(.., |cookie| check_host(&browser.policy, &cookie.domain).is_err()).count();
     if refused > 0 {
         let text = format!("Cookies of sites that the script may not read were {fate}: {refused}.");
-        shared.outbox.notify(NoticeKind::Policy, "cookies", text);
+        browser.services.outbox.notify(NoticeKind::Policy, "cookies", text);
     }
     refused > 0
 }
 
-impl Browser {
+impl Connection {
     /// The cookies that would go to any of `urls`, or all of them.
-    pub async fn cookies(&self, shared: &Shared, urls: &[Url]) -> Result<Vec<Cookie>> {
+    pub async fn cookies(&self, browser: &Browser, urls: &[Url]) -> Result<Vec<Cookie>> {
         let mut cookies = self.whole_jar().await?;
         if urls.is_empty() {
-            take_out_refused(shared, &mut cookies, "left out");
+            take_out_refused(browser, &mut cookies, "left out");
         } else {
             cookies.retain(|cookie| urls.iter().any(|url| cookie.goes_to(url)));
         }
@@ -156,9 +156,9 @@ impl Browser {
     }
 
     /// The logins of refused sites are not the script's to end.
-    pub async fn clear_cookies(&self, shared: &Shared) -> Result<()> {
+    pub async fn clear_cookies(&self, browser: &Browser) -> Result<()> {
         let mut cookies = self.whole_jar().await?;
-        if take_out_refused(shared, &mut cookies, "kept") {
+        if take_out_refused(browser, &mut cookies, "kept") {
             return self.set_cookies(cookies.into_iter().map(Cookie::expired).collect()).await;
         }
         self.session.send(storage::ClearCookiesParams { browser_context_id: self.context.clone() }).done().await

@@ -2,21 +2,20 @@
 
 use std::sync::Arc;
 
-use super::choice::BrowserChoice;
-use crate::Shared;
+use super::Browser;
 use crate::cdp::{browser, emulation};
 use crate::error::Result;
 use crate::notice::NoticeKind;
 use crate::tab::Origin;
 use crate::tab::settings::{Setting, Viewport};
 
-impl Shared {
+impl Browser {
     /// Whether the browser has windows.
     pub async fn is_visible(self: &Arc<Self>) -> Result<bool> {
-        if !matches!(self.config.browser, BrowserChoice::Url(_)) {
-            return Ok(!self.config.is_own_and_headless());
+        if let Some(has_windows) = self.capabilities().has_windows {
+            return Ok(has_windows);
         }
-        let version = self.start_browser().await?.session.send(browser::GetVersionParams::default()).await?;
+        let version = self.connect().await?.session.send(browser::GetVersionParams::default()).await?;
         Ok(!version.get().contains("HeadlessChrome"))
     }
 
@@ -27,13 +26,13 @@ impl Shared {
             (false, true) => "The browser has a window, which stays visible.",
             _ => return Ok(()),
         };
-        self.outbox.notify(NoticeKind::Browser, "visibility", text.to_owned());
+        self.services.outbox.notify(NoticeKind::Browser, "visibility", text.to_owned());
         Ok(())
     }
 
     /// The user's own tab keeps the size of its window.
     pub(super) fn starting_viewport(&self, origin: Origin) -> Option<Setting> {
-        (self.config.browser.is_isolated() || origin != Origin::Claimed).then_some(Setting::USUAL_VIEWPORT)
+        (self.capabilities().is_exclusive || origin != Origin::Claimed).then_some(Setting::USUAL_VIEWPORT)
     }
 
     /// `None` gives each tab the size that it started with.

@@ -8,7 +8,8 @@ use std::{fs, io};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::Shared;
+use super::Browser;
+use crate::backend::Incoming;
 use crate::cdp::events::{DownloadBegan, DownloadProgress};
 use crate::cdp::{Session, browser};
 use crate::codes;
@@ -25,19 +26,8 @@ const LARGEST_DOWNLOAD: u64 = 16 << 30;
 #[derive(Default)]
 pub struct Downloads(Watched<HashMap<String, Download>>);
 
-/// Where the browser writes downloads.
-#[derive(Clone)]
-pub(super) enum Incoming {
-    /// A folder of ours, under their ids.
-    Folder(PathBuf),
-    /// Wherever it puts the user's own. It says where, and each of ours is taken from there.
-    AmongUsers,
-    /// On another machine.
-    Elsewhere,
-}
-
 struct Download {
-    browser: Session,
+    root: Session,
     began: SystemTime,
     /// In a folder of its own, so that two files of one name never meet.
     path: PathBuf,
@@ -118,28 +108,27 @@ impl Download {
 }
 
 impl Downloads {
-    pub(super) fn began(&self, shared: &Shared, browser: &Session, began: DownloadBegan) {
+    pub(super) fn began(&self, browser: &Browser, root: &Session, began: DownloadBegan) {
         let DownloadBegan { frame_id, guid: id, url, suggested_filename: name } = &began;
-        let owner = shared.tabs.owner_of_download(frame_id);
-        if owner.is_none() && !shared.config.browser.is_isolated() {
+        let owner = browser.tabs.owner_of_download(frame_id);
+        if owner.is_none() && !browser.capabilities().is_exclusive {
             return;
         }
         let plain_name = Path::new(short_name(name).trim_start_matches('.')).file_name().unwrap_or("download".as_ref());
-        let page = shared.tabs.held().iter().find_map(|tab| tab.state.lock().frames.get(frame_id)?.site().ok()?);
+        let page = browser.tabs.held().iter().find_map(|tab| tab.state.lock().frames.get(frame_id)?.site().ok()?);
         let mut unapproved: Vec<_> = parse_url(url).into_iter().chain(page).collect();
         if !unapproved.iter().all(has_no_site) {
             unapproved.retain(|site| !has_no_site(site));
         }
-        let may_be_named = unapproved.iter().all(|site| shared.policy.check(Permission::Access, Some(site)).is_ok());
+        let may_be_named = unapproved.iter().all(|site| browser.policy.check(Permission::Access, Some(site)).is_ok());
         let (url, name) = if may_be_named { (url.as_str(), name.as_str()) } else { ("", "download") };
         let mut downloads = self.0.lock();
-        let folder = shared.policy.files().temporary_folder().join(format!("downloads/{}", downloads.len() + 1));
+        let folder = browser.policy.files().temporary_folder().join(format!("downloads/{}", downloads.len() + 1));
         let path = folder.join(plain_name);
         let started = format!("A download has started. Once whole, it will be at {}.", quote(&path.to_string_lossy()));
-        let held = shared.scratch.path().join(format!("download-{}", downloads.len() + 1));
-        let mut download =
-            Download { browser: browser.clone(), began: SystemTime::now(), path, end: None, unapproved, held };
-        let verdict = download.check(&shared.policy);
+        let held = browser.services.scratch.path().join(format!("download-{}", downloads.len() + 1));
+        let mut download = Download { root: root.clone(), began: SystemTime::now(), path, end: None, unapproved, held };
+        let verdict = download.check(&browser.policy);
         downloads.insert(id.clone(), download);
         drop(downloads);
         let text = match verdict {
@@ -148,17 +137,21 @@ impl Downloads {
                 format!("A download of {} is held until download.path() or saveAs() gets approval.", quote(name))
             }
             Err(refusal) => {
-                browser.post(browser::CancelDownloadParams::new(id.clone()));
+                root.post(browser::CancelDownloadParams::new(id.clone()));
                 format!("A download of {} was cancelled. {}", quote(name), refusal.message)
             }
         };
-        shared.outbox.notify(NoticeKind::Download, id, text);
+        browser.services.outbox.notify(NoticeKind::Download, id, text);
         if let Some(tab) = owner {
-            shared.outbox.emit_if_heard(tab, Topic::Download, || Announcement { id, url, suggested_filename: name });
+            browser.services.outbox.emit_if_heard(tab, Topic::Download, || Announcement {
+                id,
+                url,
+                suggested_filename: name,
+            });
         }
     }
 
-    pub(super) fn progressed(&self, shared: &Shared, incoming: &Incoming, progress: &DownloadProgress) {
+    pub(super) fn progressed(&self, browser: &Browser, incoming: &Incoming, progress: &DownloadProgress) {
         let DownloadProgress { guid: id, state, .. } = progress;
         let is_too_large = progress.total_bytes.max(progress.received_bytes) > LARGEST_DOWNLOAD as f64;
         if state == "inProgress" && !is_too_large {
@@ -169,7 +162,7 @@ impl Downloads {
             let end = match state.as_str() {
                 "completed" => download.store(incoming, progress),
                 "inProgress" => {
-                    download.browser.post(browser::CancelDownloadParams::new(id.clone()));
+                    download.root.post(browser::CancelDownloadParams::new(id.clone()));
                     let message = format!("it is past the limit of {} GiB", LARGEST_DOWNLOAD >> 30);
                     Err(codes::DOWNLOAD.error(message).with_hint("Download it outside tabshell."))
                 }
@@ -184,27 +177,27 @@ impl Downloads {
                 Ok(()) => format!("A download is at {path} until the session ends."),
                 Err(error) => format!("The download for {path} failed: {}.", error.message),
             };
-            shared.outbox.notify(NoticeKind::Download, id, text);
+            browser.services.outbox.notify(NoticeKind::Download, id, text);
         });
     }
 
     pub(super) fn abandon(&self) {
         self.0.update(|downloads| {
-            for download in downloads.values_mut().filter(|download| download.browser.is_closed()) {
+            for download in downloads.values_mut().filter(|download| download.root.is_closed()) {
                 download.end.get_or_insert(Err(codes::BROWSER_DIED.error("the connection to the browser ended first")));
             }
         });
     }
 
     /// Does the action once the download has ended, and gives the file's path.
-    pub async fn act(&self, shared: &Shared, id: &str, action: &DownloadAction) -> Result<Option<PathBuf>> {
-        let browser = self.0.lock().get(id).map(|download| download.browser.clone());
-        let browser = browser.ok_or_else(|| codes::BAD_ARGUMENT.error("there is no such download"))?;
+    pub async fn act(&self, browser: &Browser, id: &str, action: &DownloadAction) -> Result<Option<PathBuf>> {
+        let root = self.0.lock().get(id).map(|download| download.root.clone());
+        let root = root.ok_or_else(|| codes::BAD_ARGUMENT.error("there is no such download"))?;
         if let DownloadAction::Cancel = action {
-            return browser.send(browser::CancelDownloadParams::new(id)).await.map(|_| None);
+            return root.send(browser::CancelDownloadParams::new(id)).await.map(|_| None);
         }
         if let Some(download) = self.0.lock().get_mut(id) {
-            download.check(&shared.policy)?;
+            download.check(&browser.policy)?;
         }
         let ended = self
             .0
@@ -217,7 +210,9 @@ impl Downloads {
             }
             (Err(_), DownloadAction::Delete) => Ok(None),
             (Err(error), _) => Err(error),
-            (Ok(path), DownloadAction::SaveAs(destination)) => shared.policy.files().copy(&path, destination).map(Some),
+            (Ok(path), DownloadAction::SaveAs(destination)) => {
+                browser.policy.files().copy(&path, destination).map(Some)
+            }
             (Ok(path), _) => Ok(Some(path)),
         }
     }

@@ -9,9 +9,9 @@ use parking_lot::Mutex;
 use serde::Deserialize;
 
 use crate::cdp::events::TargetInfo;
+use crate::cdp::targets::filter;
 use crate::cdp::{Session, browser, target};
 use crate::error::Result;
-use crate::tab::attach::filter;
 use crate::tab::{Origin, Tab};
 
 /// It deals in the outer targets of tabs, which can be listed without being attached to.
@@ -31,12 +31,12 @@ impl Foreground {
     }
 
     /// It has an `opener` if it is a pop-up of ours.
-    pub fn page_created(self: &Arc<Self>, browser: &Session, page: String, opener: Option<Arc<Tab>>) {
+    pub fn page_created(self: &Arc<Self>, root: &Session, page: String, opener: Option<Arc<Tab>>) {
         let Some(outer) = self.newest.lock().take() else { return };
         self.outer.lock().insert(page, outer.clone());
         if let Some(opener) = opener {
             self.popups.lock().insert(outer.clone());
-            tokio::spawn(self.clone().put_behind(browser.clone(), outer, opener));
+            tokio::spawn(self.clone().put_behind(root.clone(), outer, opener));
         }
     }
 
@@ -45,17 +45,17 @@ impl Foreground {
         self.popups.lock().remove(target);
     }
 
-    async fn put_behind(self: Arc<Self>, browser: Session, popup: String, opener: Arc<Tab>) -> Result<()> {
-        let mut tabs = super::targets(&browser, Some(filter(&["tab"]))).await?;
+    async fn put_behind(self: Arc<Self>, root: Session, popup: String, opener: Arc<Tab>) -> Result<()> {
+        let mut tabs = crate::cdp::targets::list(&root, Some(filter(&["tab"]))).await?;
         let in_front = tabs.iter().find(|tab| tab.target_id == popup).and_then(|tab| tab.embedder_data);
         let Some(place) = in_front.filter(|place| place.tab_active) else { return Ok(()) };
         let index = |tab: &TargetInfo| tab.embedder_data.map(|it| it.tab_strip_index);
         tabs.retain(|tab| index(tab).is_some_and(|index| index < place.tab_strip_index));
         tabs.retain(|tab| !self.popups.lock().contains(&tab.target_id));
         tabs.sort_by_key(|tab| std::cmp::Reverse(index(tab)));
-        let window = window_of(&browser, &popup).await?;
+        let window = window_of(&root, &popup).await?;
         for tab in tabs {
-            if !window_of(&browser, &tab.target_id).await.is_ok_and(|other| other == window) {
+            if !window_of(&root, &tab.target_id).await.is_ok_and(|other| other == window) {
                 continue;
             }
             // Whoever is looking at the opener may have asked for the pop-up.
@@ -67,7 +67,7 @@ impl Foreground {
             if tab.embedder_data.is_some_and(|it| it.tab_pinned && it.tab_strip_index > 0) {
                 break;
             }
-            return browser.send(target::ActivateTargetParams::new(tab.target_id)).done().await;
+            return root.send(target::ActivateTargetParams::new(tab.target_id)).done().await;
         }
         Ok(())
     }
@@ -80,12 +80,12 @@ impl Foreground {
     }
 }
 
-async fn window_of(browser: &Session, target: &str) -> Result<i64> {
+async fn window_of(root: &Session, target: &str) -> Result<i64> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
     struct Window {
         window_id: i64,
     }
     let ask = browser::GetWindowForTargetParams { target_id: Some(target.to_owned().into()) };
-    Ok(browser.send(ask).read::<Window>().await?.window_id)
+    Ok(root.send(ask).read::<Window>().await?.window_id)
 }

@@ -5,8 +5,8 @@ use std::time::Duration;
 use serde::Deserialize;
 use tokio::time::sleep;
 
-use crate::Shared;
-use crate::cdp::relay::Relay;
+use super::Browser;
+use crate::backend::extension::relay::Relay;
 use crate::codes;
 use crate::error::{Error, Result};
 use crate::tab::Tab;
@@ -26,13 +26,13 @@ pub struct HandOff {
 }
 
 /// Shows the step in the extension's popup for as long as it is awaited.
-struct Shown<'a>(&'a Shared, &'a Tab);
+struct Shown<'a>(&'a Browser, &'a Tab);
 
 impl Shown<'_> {
     fn show(&self, step: Option<String>) {
-        let Self(shared, tab) = self;
+        let Self(browser, tab) = self;
         tab.state.update(|state| state.is_handed_off = step.is_some());
-        shared.tell_host(Relay::Step { target_id: tab.main_frame.clone(), step });
+        browser.tell_host(Relay::Step { target_id: tab.main_frame.clone(), step });
     }
 }
 
@@ -43,21 +43,21 @@ impl Drop for Shown<'_> {
 }
 
 impl HandOff {
-    pub async fn wait(&self, shared: &Shared, tab: &Tab) -> Result<()> {
-        let step = quote(&shared.secrets.strike_words(&self.step));
-        let shown = Shown(shared, tab);
+    pub async fn wait(&self, browser: &Browser, tab: &Tab) -> Result<()> {
+        let step = quote(&browser.services.secrets.strike_words(&self.step));
+        let shown = Shown(browser, tab);
         shown.show(Some(step.clone()));
-        let has_popup = shared.config.browser.is_relayed();
+        let has_popup = browser.capabilities().has_native_host;
         let done_elsewhere = (has_popup || self.is_watched).then(|| tab.state.wait_until(|state| !state.is_handed_off));
-        let has_no_window = shared.config.is_own_and_headless();
-        let way = if has_no_window && shared.config.watchable.is_some() { WAY_TO_A_HEADLESS_TAB } else { "" };
+        let has_no_window = browser.capabilities().is_headless();
+        let way = if has_no_window && browser.services.is_watchable { WAY_TO_A_HEADLESS_TAB } else { "" };
         let words = format!("The script waits for you to do this in its tab: {step}. {way}Is it done?");
         let wait = self.wait.map_or(USUAL_WAIT, Duration::from_millis);
-        let asking = shared.policy.ask_for_step(words, done_elsewhere, has_popup);
+        let asking = browser.policy.ask_for_step(words, done_elsewhere, has_popup);
         let limit = async {
             sleep(if wait.is_zero() { Duration::MAX } else { wait }).await;
             // Somebody who has taken over is doing it.
-            shared.controls.released().await;
+            browser.services.controls.released().await;
         };
         let answer = tokio::select! {
             biased;

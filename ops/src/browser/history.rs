@@ -7,8 +7,8 @@ use std::sync::Arc;
 use futures_util::future::try_join_all;
 use serde::Deserialize;
 
-use crate::Shared;
-use crate::cdp::relay::Relay;
+use super::Browser;
+use crate::backend::extension::relay::Relay;
 use crate::error::Result;
 use crate::tab::visits::Visit;
 use crate::text::without_tokens;
@@ -26,11 +26,11 @@ pub struct HistoryQuery {
     queries: Vec<String>,
 }
 
-impl Shared {
+impl Browser {
     /// The last visit to each address, newest first.
     pub async fn history(self: &Arc<Self>, query: &HistoryQuery) -> Result<Vec<Visit>> {
-        let is_relayed = self.config.browser.is_relayed();
-        let mut visits = if is_relayed { self.browsers_visits(query).await? } else { self.own_visits(query).await? };
+        let has_history = self.capabilities().has_native_host;
+        let mut visits = if has_history { self.browsers_visits(query).await? } else { self.own_visits(query).await? };
         visits.sort_by(|one, other| other.last_visit_time.total_cmp(&one.last_visit_time));
         let mut seen = HashSet::new();
         visits.retain(|visit| self.policy.denial_of(&visit.url).is_none() && seen.insert(visit.url.clone()));
@@ -40,17 +40,17 @@ impl Shared {
     }
 
     async fn browsers_visits(self: &Arc<Self>, query: &HistoryQuery) -> Result<Vec<Visit>> {
-        let browser = self.start_browser().await?;
+        let connection = self.connect().await?;
         let search = |text: &String| {
             let (text, most) = (text.clone(), usize::from(query.limit) + SPARE);
-            browser.session.send(Relay::History { text, from: query.from, to: query.to, most }).read::<Vec<Visit>>()
+            connection.session.send(Relay::History { text, from: query.from, to: query.to, most }).read::<Vec<Visit>>()
         };
         Ok(try_join_all(query.queries.iter().map(search)).await?.concat())
     }
 
     async fn own_visits(&self, query: &HistoryQuery) -> Result<Vec<Visit>> {
-        let open = match self.browser() {
-            Ok(browser) => browser.pages().await?,
+        let open = match self.connection() {
+            Ok(connection) => connection.pages().await?,
             Err(_) => Vec::new(),
         };
         let fits = |visit: &Visit| {

@@ -8,11 +8,9 @@ use serde::Deserialize;
 use tokio::time::timeout;
 
 use super::Browser;
-use super::choice::BrowserChoice;
-use crate::Shared;
+use super::Connection;
+use super::listener::Listener;
 use crate::cdp::{browser, target};
-use crate::chrome::discovery;
-use crate::config::Config;
 use crate::error::Result;
 use crate::notice::NoticeKind;
 use crate::tab::Ending;
@@ -20,76 +18,71 @@ use crate::tab::Ending;
 /// A browser that takes longer than this to drop a context is not lent again.
 const RETURN_LIMIT: Duration = Duration::from_secs(10);
 
-/// Keeps a browser running for the sessions that name it in [`Config::lender`]. They must take turns, and have the
+/// Keeps a browser running for the sessions that name it in [`crate::Config::lender`]. They must take turns, and have the
 /// configuration that it has.
 #[derive(Clone)]
-pub struct Lender(Arc<Shared>);
+pub struct Lender(Arc<Browser>);
 
 impl Lender {
-    /// `None` for a lasting profile, whose logins a new context would not have. For the same reason the user's Chrome
-    /// is only looked for, and each session connects to it by itself.
-    pub fn new(config: &Config) -> Result<Option<Self>> {
-        if config.profile.is_some() {
-            return Ok(None);
-        }
-        let mut shared = Shared::new(config.clone(), drop)?;
-        shared.lends = true;
-        Ok(Some(Self(Arc::new(shared))))
+    pub(crate) fn new(mut browser: Browser) -> Self {
+        browser.backend.lends = true;
+        Self(Arc::new(browser))
     }
 
-    /// Starts the browser, unless it is running.
+    /// Starts the browser, unless it is running. A new context would not have the logins of the user's Chrome, so that
+    /// is only looked for, and each session connects to it by itself.
     pub async fn start(&self) -> Result<()> {
-        match &self.0.config.browser {
-            BrowserChoice::Chrome(name) => {
-                discovery::connect(&self.0.config.state, name.as_deref(), None).await.map(drop)
-            }
-            _ => self.0.start_browser().await.map(drop),
+        if self.0.capabilities().has_contexts {
+            self.0.connect().await.map(drop)
+        } else {
+            self.0.backend.check_running().await
         }
     }
 
     /// Ends the browser.
     pub async fn close(&self) {
-        self.0.end_browser().await;
+        self.0.close().await;
     }
 
     /// From now on the browser's events go to `borrower`.
-    pub(super) async fn lend(&self, borrower: &Arc<Shared>) -> Result<Browser> {
+    pub(super) async fn lend(&self, borrower: &Arc<Browser>) -> Result<Connection> {
         #[derive(Deserialize)]
         #[serde(rename_all = "camelCase")]
         struct Created {
             browser_context_id: browser::BrowserContextId,
         }
-        let owned = Box::pin(self.0.start_browser()).await?;
+        let owned = Box::pin(self.0.connect()).await?;
         let create = target::CreateBrowserContextParams { dispose_on_detach: Some(true), ..Default::default() };
         let Created { browser_context_id } = owned.session.send(create).read().await?;
-        let mut lent = Browser::on(borrower, owned.session.clone(), owned.incoming.clone());
+        let mut lent = Connection::new(owned.link.share());
+        Listener::start(borrower, &lent.link);
         lent.context = Some(browser_context_id);
         lent.clipboard_desk = owned.clipboard_desk.clone();
-        lent.session.post(lent.download_behavior());
+        lent.session.post(lent.link.download_behavior(lent.context.clone()));
         Ok(lent)
     }
 }
 
-impl Browser {
+impl Connection {
     /// Gives back what was borrowed or booked. Nothing of a context is left for the next session to meet.
-    pub async fn give_back(&self, shared: &Shared) {
+    pub async fn give_back(&self, browser: &Browser) {
         if let Some(context) = self.context.clone() {
             let dispose = async {
-                self.hold_popups(shared, false).await?;
+                self.hold_popups(browser, false).await?;
                 let close =
                     async { self.session.send(target::DisposeBrowserContextParams::new(context)).await.map(drop) };
-                self.empty_clipboard_after(shared, close).await
+                self.empty_clipboard_after(browser, close).await
             };
             if !matches!(timeout(RETURN_LIMIT, dispose).await, Ok(Ok(()))) {
                 self.session.disconnect();
             }
-            shared.tabs.end_where(Ending::Closed, |_| true);
+            browser.tabs.end_where(Ending::Closed, |_| true);
         }
-        if let Some(booking) = &self.booking
+        if let Some(booking) = &self.link.booking
             && let Err(cause) = booking.release().await
         {
             let text = format!("The Grid's session could not be released: {cause}.");
-            shared.outbox.notify(NoticeKind::Browser, "grid", text);
+            browser.services.outbox.notify(NoticeKind::Browser, "grid", text);
         }
     }
 }

@@ -1,196 +1,220 @@
-//! One running browser: its connection, and what concerns all its tabs at once.
+//! One of a session's browsers: its tabs, downloads, cookies and clipboard. It outlasts its connections.
 
-pub mod choice;
 mod claim;
 pub mod clipboard;
+mod connection;
 pub mod cookies;
 mod display;
 pub mod downloads;
-pub mod endpoint;
 mod foreground;
-mod grid;
 pub mod hand_off;
 pub mod history;
-mod launch;
 mod lease;
 mod listener;
 pub mod loan;
-pub mod profile;
 mod reconnect;
 mod requests;
-pub mod roster;
-pub mod sweeper;
 pub mod tabs;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
+use connection::Connection;
+use futures_util::future::{join, join_all, try_join, try_join_all};
 use parking_lot::Mutex;
-use serde::Deserialize;
-use tokio::sync::OnceCell;
-use url::Url;
 
-use self::choice::BrowserChoice;
-use self::downloads::Incoming;
+use self::clipboard::ClipboardEntry;
+use self::downloads::Downloads;
 use self::listener::Listener;
-use crate::Shared;
-use crate::cdp::events::TargetInfo;
-use crate::cdp::relay::Relay;
-use crate::cdp::{Reply, Session, browser, target};
-use crate::chrome::discovery::{self, Found};
-use crate::codes;
+use self::loan::Lender;
+use self::tabs::Tabs;
+use crate::backend::extension::relay::Relay;
+use crate::backend::{Backend, Blocking, Capabilities};
 use crate::error::Result;
 use crate::notice::NoticeKind;
-use crate::tab::attach;
+use crate::outbox::Topic;
+use crate::policy::Policy;
+use crate::services::Services;
+use crate::tab::settings::Setting;
+use crate::tab::visits::Visits;
+
+/// How long the end of a session waits for a browser that others use to take its tabs back.
+const FINALIZE_TIMEOUT: Duration = Duration::from_secs(2);
+/// A page that is busy for longer gets the command before anything that is sent later.
+const INTERCEPTION_TIMEOUT: Duration = Duration::from_secs(1);
 
 pub struct Browser {
-    pub session: Session,
-    /// The session's own, in a browser that was lent to it.
-    context: Option<browser::BrowserContextId>,
-    booking: Option<grid::Booking>,
-    sweeper: Option<sweeper::Sweeper>,
-    incoming: Incoming,
-    guarding: OnceCell<()>,
-    clipboard_desk: Arc<OnceCell<Session>>,
-    holds_popups: Mutex<bool>,
-    process: Mutex<Option<launch::Process>>,
+    /// Among the session's browsers.
+    pub index: usize,
+    /// Each browser has its own, since the defaults depend on whether it holds logins.
+    pub policy: Arc<Policy>,
+    pub tabs: Tabs,
+    pub downloads: Arc<Downloads>,
+    pub visits: Arc<Visits>,
+    /// What every tab starts with.
+    pub settings: Mutex<Vec<Setting>>,
+    /// Used when the browser's own clipboard may be the system's.
+    pub clipboard: Mutex<Vec<ClipboardEntry>>,
+    has_pointed_to_users_browser: AtomicBool,
+    intercepting: tokio::sync::OnceCell<()>,
+    connecting: tokio::sync::Mutex<()>,
+    connection: Mutex<Option<Arc<Connection>>>,
+    lender: Option<Lender>,
+    // These two are dropped last, so that the process has gone before its profile and its folder are given up.
+    pub backend: Backend,
+    pub services: Services,
 }
 
 impl Browser {
-    pub async fn start(shared: &Arc<Shared>) -> Result<Self> {
-        if let Some(lender) = shared.config.lender.as_ref().filter(|_| !shared.config.browser.is_relayed()) {
-            return lender.lend(shared).await;
-        }
-        match &shared.config.browser {
-            BrowserChoice::Isolated => Self::launch(shared).await,
-            BrowserChoice::Chrome(profile) => Self::relay(shared, profile.as_deref()).await,
-            BrowserChoice::Url(url) => Self::attach(shared, url).await,
-        }
-    }
-
-    async fn launch(shared: &Arc<Shared>) -> Result<Self> {
-        if let Some(profile) = &shared.profile {
-            profile.wait_for_last_browser().await;
-        }
-        let (process, transport) = launch::Process::launch(shared)?;
-        let incoming = process.profile().join("incoming");
-        let browser = Self::on(shared, Session::connect(transport), Incoming::Folder(incoming));
-        // Each new tab waits for us, so that not even a pop-up's first script goes unseen.
-        let set_up =
-            [browser.session.send(attach::auto_attach(&["page"])), browser.session.send(browser.download_behavior())];
-        match set_up_in_time(Reply::all_done(set_up)).await {
-            Err(error) if error.is(codes::BROWSER_DIED) => return Err(process.launch_failure()),
-            ready => ready?,
-        }
-        *browser.process.lock() = Some(process);
-        Ok(browser)
-    }
-
-    async fn attach(shared: &Arc<Shared>, url: &Url) -> Result<Self> {
-        let (transport, socket, booking) = endpoint::connect(url, &shared.config).await.map_err(|cause| {
-            codes::NO_ENDPOINT.error(format!("cannot attach to {}: {cause}", shared.config.browser))
-        })?;
-        shared.policy.close_devtools(&socket, endpoint::is_local(&socket));
-        let incoming = if endpoint::is_local(&socket) { Incoming::AmongUsers } else { Incoming::Elsewhere };
-        let mut browser = Self::on(shared, Session::connect(transport), incoming);
-        // A Grid ends an abandoned browser by itself.
-        let sweeper = shared.config.sweeper.clone().filter(|_| booking.is_none());
-        browser.sweeper = sweeper.and_then(|executable| sweeper::Sweeper::new(executable, socket));
-        browser.booking = booking;
-        let browser = browser.join().await?;
-        if shared.policy.needs_interception() {
-            let text = "This browser was not started by tabshell, so sockets and prefetches may reach denied sites.";
-            shared.outbox.notify(NoticeKind::Policy, "browser", text.to_owned());
-        }
-        Ok(browser)
-    }
-
-    async fn relay(shared: &Arc<Shared>, profile: Option<&str>) -> Result<Self> {
-        let before = shared.host.lock().clone();
-        let Found { greeting, transport } = discovery::connect(&shared.config.state, profile, before.as_ref()).await?;
-        *shared.host.lock() = Some(greeting);
-        let browser = Self::on(shared, Session::connect(transport), Incoming::AmongUsers);
-        shared.tabs.name().into_iter().for_each(|name| browser.session.post(Relay::Name(name)));
-        browser.session.send(Relay::Fence(shared.policy.fence())).await?;
-        Ok(browser)
-    }
-
-    fn on(shared: &Arc<Shared>, session: Session, incoming: Incoming) -> Self {
-        Listener::start(shared, &session, incoming.clone());
+    /// Starts nothing.
+    pub fn new(backend: Backend, lender: Option<Lender>, policy: Policy, services: Services) -> Self {
         Self {
-            session,
-            context: None,
-            booking: None,
-            sweeper: None,
-            incoming,
-            guarding: OnceCell::new(),
-            clipboard_desk: Arc::default(),
-            holds_popups: Mutex::new(false),
-            process: Mutex::default(),
+            index: 0,
+            policy: Arc::new(policy),
+            tabs: Tabs::default(),
+            downloads: Arc::default(),
+            visits: Arc::default(),
+            settings: Mutex::default(),
+            clipboard: Mutex::default(),
+            has_pointed_to_users_browser: AtomicBool::new(false),
+            intercepting: Default::default(),
+            connecting: Default::default(),
+            connection: Mutex::default(),
+            lender,
+            backend,
+            services,
         }
     }
 
-    /// Asks a browser that others use too for news of tabs and downloads, and changes nothing in it.
-    async fn join(self) -> Result<Self> {
-        let discover = target::SetDiscoverTargetsParams::new(true);
-        let discover = target::SetDiscoverTargetsParams { filter: Some(attach::filter(&["page", "tab"])), ..discover };
-        self.session.post(self.download_behavior());
-        set_up_in_time(self.session.send(discover).done()).await?;
-        Ok(self)
+    /// Another browser of the same session's.
+    pub fn beside(&self, index: usize, backend: Backend, policy: Policy) -> Self {
+        let other = Self::new(backend, None, policy, self.services.clone());
+        Self { index, tabs: self.tabs.beside(), downloads: self.downloads.clone(), ..other }
     }
 
-    /// Asks for news of downloads and, where the folder is ours, for the files too.
-    fn download_behavior(&self) -> browser::SetDownloadBehaviorParams {
-        use browser::SetDownloadBehaviorBehavior::{AllowAndName, Default};
-        let (behavior, download_path) = match &self.incoming {
-            Incoming::Folder(folder) => (AllowAndName, Some(folder.to_string_lossy().into_owned())),
-            Incoming::AmongUsers | Incoming::Elsewhere => (Default, None),
+    pub fn capabilities(&self) -> Capabilities {
+        self.backend.config.capabilities()
+    }
+
+    /// Even if it has closed.
+    fn last_connection(&self) -> Option<Arc<Connection>> {
+        self.connection.lock().clone()
+    }
+
+    /// The open connection, for work on tabs that the browser already has.
+    pub fn connection(&self) -> Result<Arc<Connection>> {
+        let open = self.last_connection().filter(|connection| !connection.session.is_closed());
+        open.ok_or_else(crate::cdp::browser_died)
+    }
+
+    /// The open connection, or else a new one, for which the browser is launched if need be.
+    pub async fn connect(self: &Arc<Self>) -> Result<Arc<Connection>> {
+        let _connecting = self.connecting.lock().await;
+        if let Ok(open) = self.connection() {
+            return Ok(open);
+        }
+        let opened = Arc::new(self.open_connection().await?);
+        if self.connection.lock().replace(opened.clone()).is_some() {
+            let text = if self.capabilities().is_exclusive {
+                "The browser had exited, so a new one was started. The old one's tabs and cookies are gone."
+            } else {
+                "The connection to the browser had broken, and was made again."
+            };
+            self.services.outbox.notify(NoticeKind::Restart, "browser", text.to_owned());
+        }
+        if let Some(name) = self.tabs.name() {
+            self.tell_host(Relay::Name(name));
+        }
+        self.prepare_for_popups().await?;
+        Ok(opened)
+    }
+
+    async fn open_connection(self: &Arc<Self>) -> Result<Connection> {
+        if let Some(lender) = self.lender.as_ref().filter(|_| self.capabilities().has_contexts) {
+            return lender.lend(self).await;
+        }
+        let link =
+            self.backend.connect(&self.policy, &self.services.scratch, |link| Listener::start(self, link)).await?;
+        if self.guards_tabs() {
+            let text = "This browser was not started by tabshell, so sockets and prefetches may reach denied sites.";
+            self.services.outbox.notify(NoticeKind::Policy, "browser", text.to_owned());
+        }
+        Ok(Connection::new(link))
+    }
+
+    /// Whether tabs must refuse requests for denied sites themselves, with neither flags nor an extension to do it.
+    pub fn guards_tabs(&self) -> bool {
+        self.policy.needs_interception() && self.capabilities().blocking == Blocking::Interception
+    }
+
+    /// In a browser that others use, pop-ups wait for us only while there is something that every tab must have.
+    pub fn holds_popups(&self) -> bool {
+        let is_heard = |topic| self.services.outbox.is_heard_everywhere(topic);
+        !self.capabilities().auto_attaches
+            && (self.guards_tabs()
+                || self.policy.holds_files()
+                || self.settings.lock().iter().any(Setting::is_needed_at_once)
+                || [Topic::Route, Topic::Dialog, Topic::NextDialog].into_iter().any(is_heard))
+    }
+
+    /// Once the script has read guarded files, its tabs' requests are judged before it can hand a page anything.
+    pub async fn follow_file_guard(&self) {
+        let intercept = || async {
+            let tabs = self.tabs.held();
+            let intercepted = join_all(tabs.iter().map(|tab| tab.follow_listeners(Topic::Route)));
+            let _ = tokio::time::timeout(INTERCEPTION_TIMEOUT, join(intercepted, self.prepare_for_popups())).await;
         };
-        let browser_context_id = self.context.clone();
-        browser::SetDownloadBehaviorParams { behavior, browser_context_id, download_path, events_enabled: Some(true) }
-    }
-
-    /// Has the first load of each pop-up of ours wait until we have set its tab up, or no longer.
-    pub async fn hold_popups(&self, shared: &Shared, holds: bool) -> Result<()> {
-        if std::mem::replace(&mut *self.holds_popups.lock(), holds) == holds {
-            Ok(())
-        } else if shared.config.browser.is_relayed() {
-            self.session.send(Relay::HoldPopups(holds)).done().await
-        } else {
-            self.pause_for(shared, holds).await
+        if self.policy.holds_files() {
+            self.intercepting.get_or_init(intercept).await;
         }
     }
 
-    /// Returns when its process has gone, if it is ours.
-    pub fn end(&self) {
-        if self.context.is_none() {
-            self.session.disconnect();
+    pub async fn prepare_for_popups(&self) -> Result<()> {
+        let Ok(connection) = self.connection() else { return Ok(()) };
+        let holds = self.holds_popups();
+        let openers = if holds { self.tabs.held() } else { Vec::new() };
+        let openers = try_join_all(openers.iter().filter(|tab| !tab.is_detached()).map(|tab| tab.await_popups()));
+        try_join(connection.hold_popups(self, holds), openers).await.map(drop)
+    }
+
+    /// Does nothing for a browser that has no native host.
+    pub fn tell_host(&self, news: Relay) {
+        if let Some(connection) = self.connection().ok().filter(|_| self.capabilities().has_native_host) {
+            connection.session.post(news);
         }
-        self.process.lock().take();
     }
 
-    /// Every tab, without touching any.
-    pub async fn pages(&self) -> Result<Vec<TargetInfo>> {
-        Ok(targets(&self.session, None).await?.into_iter().filter(TargetInfo::is_tab).collect())
+    pub async fn close(&self) {
+        if let Ok(connection) = self.connection()
+            && let Err(error) = self.backend.save_profile(&connection.link).await
+        {
+            let text = format!("The profile's newest logins may be lost: {}", error.message);
+            self.services.outbox.notify(NoticeKind::Browser, "profile", text);
+        }
+        if !self.capabilities().is_exclusive {
+            let finalize = async {
+                // A tab that is being opened is known after one round trip, and held after two.
+                for connection in [self.connection(), self.connection()].into_iter().flatten() {
+                    connection.pages().await?;
+                }
+                self.tabs.finalize(self, &[]).await
+            };
+            let _ = tokio::time::timeout(FINALIZE_TIMEOUT, finalize).await;
+        }
+        let connection = self.connection.lock().take();
+        if let Some(connection) = connection {
+            connection.give_back(self).await;
+            connection.end();
+        }
     }
-}
 
-async fn targets(browser: &Session, filter: Option<target::TargetFilter>) -> Result<Vec<TargetInfo>> {
-    #[derive(Deserialize)]
-    #[serde(rename_all = "camelCase")]
-    struct Targets {
-        target_infos: Vec<TargetInfo>,
-    }
-    Ok(browser.send(target::GetTargetsParams { filter }).read::<Targets>().await?.target_infos)
-}
-
-/// A batch starts its browsers outside any call, where nothing else would end the wait.
-async fn set_up_in_time(set_up: impl Future<Output = Result<()>>) -> Result<()> {
-    const LIMIT: std::time::Duration = std::time::Duration::from_secs(30);
-    tokio::time::timeout(LIMIT, set_up).await.unwrap_or_else(|_| Err(crate::cdp::browser_silent()))
-}
-
-impl Drop for Browser {
-    fn drop(&mut self) {
-        self.end();
+    /// Whoever lists tabs may be looking for their own.
+    pub fn point_to_users_browser(&self) {
+        if self.capabilities().is_exclusive && !self.has_pointed_to_users_browser.swap(true, Ordering::Relaxed) {
+            let text = "These are the tabs of an isolated browser, which has none of the user's tabs or logins. \
+                        Those need tabshell to be started with --browser chrome.";
+            self.services.outbox.notify(NoticeKind::Browser, "isolated", text.to_owned());
+        }
     }
 }

@@ -5,10 +5,8 @@ use std::time::Duration;
 
 use tokio::time::timeout;
 
-use crate::Shared;
-use crate::browser::choice::BrowserChoice;
+use super::Browser;
 use crate::cdp::Session;
-use crate::chrome::discovery::Greeting;
 use crate::codes;
 use crate::error::Error;
 use crate::notice::NoticeKind;
@@ -19,26 +17,26 @@ const INQUIRY_LIMIT: Duration = Duration::from_secs(2);
 /// For the attempt that no call waits on, and so no call's deadline ends.
 const BACKGROUND_LIMIT: Duration = Duration::from_secs(20);
 
-impl Shared {
-    pub(super) fn disconnected(self: &Arc<Self>, browser: &Session) {
-        if browser.was_garbled() {
+impl Browser {
+    pub(super) fn disconnected(self: &Arc<Self>, root: &Session) {
+        if root.was_garbled() {
             let text = "The browser sent a message that is not CDP, so the connection to it was closed.";
-            self.outbox.notify(NoticeKind::Browser, "garbled", text.to_owned());
+            self.services.outbox.notify(NoticeKind::Browser, "garbled", text.to_owned());
         }
         let may_return = self.may_outlast_connection();
         let ending = if may_return { Ending::Detached(Detachment::HostLost) } else { Ending::BrowserDied };
-        self.tabs.end_where(ending, |tab| tab.browser.shares_connection_with(browser));
-        if may_return && self.last_browser().is_some() {
-            let shared = self.clone();
-            tokio::spawn(async move { timeout(BACKGROUND_LIMIT, shared.mend()).await });
+        self.tabs.end_where(ending, |tab| tab.browser.shares_connection_with(root));
+        if may_return && self.last_connection().is_some() {
+            let browser = self.clone();
+            tokio::spawn(async move { timeout(BACKGROUND_LIMIT, browser.reconnect()).await });
         }
     }
 
     /// Takes up again, on a new connection, the tabs that were held on a lost one.
-    pub async fn mend(self: &Arc<Self>) {
+    pub async fn reconnect(self: &Arc<Self>) {
         let is_cut_off = |tab: &Tab| matches!(tab.state.lock().ending, Some(Ending::Detached(Detachment::HostLost)));
         for tab in self.tabs.held().into_iter().filter(|tab| is_cut_off(tab)) {
-            if is_cut_off(&tab) && self.tabs.take_up_again(self, tab).await.is_err() && self.browser().is_err() {
+            if is_cut_off(&tab) && self.tabs.take_up_again(self, tab).await.is_err() && self.connection().is_err() {
                 return self.tabs.end_where(Ending::BrowserDied, is_cut_off);
             }
         }
@@ -49,8 +47,8 @@ impl Shared {
         if !(error.is(codes::BROWSER_DIED) || error.is(codes::HOST_LOST)) || !self.may_outlast_connection() {
             return error;
         }
-        let was_connected = self.browser().is_ok();
-        match timeout(INQUIRY_LIMIT, self.start_browser()).await {
+        let was_connected = self.connection().is_ok();
+        match timeout(INQUIRY_LIMIT, self.connect()).await {
             Ok(Err(_)) => codes::BROWSER_DIED
                 .error("the browser has exited, or can no longer be reached")
                 .with_hint("Once it is running again, browser.tabs.new() connects to it."),
@@ -59,12 +57,9 @@ impl Shared {
         }
     }
 
-    /// A context that was lent, and a Grid's session, are not found again by a new connection.
+    /// A context that was lent is not found again by a new connection.
     fn may_outlast_connection(&self) -> bool {
-        match self.config.browser {
-            BrowserChoice::Isolated => false,
-            BrowserChoice::Chrome(_) => self.host.lock().as_ref().is_some_and(Greeting::is_browser_alive),
-            BrowserChoice::Url(_) => self.last_browser().is_some_and(|it| it.context.is_none() && it.booking.is_none()),
-        }
+        let own = self.last_connection().filter(|connection| connection.context.is_none());
+        self.backend.may_outlast(own.as_ref().map(|connection| &connection.link))
     }
 }

@@ -8,11 +8,11 @@ use futures_util::future::join_all;
 use serde::{Deserialize, Serialize};
 
 use super::Browser;
+use super::Connection;
 use super::lease::Lease;
-use super::sweeper::Sweep;
-use crate::Shared;
+use crate::backend::extension::relay::Relay;
+use crate::backend::url::sweeper::Sweep;
 use crate::cdp::events::TargetInfo;
-use crate::cdp::relay::Relay;
 use crate::cdp::{Session, target};
 use crate::codes;
 use crate::error::Result;
@@ -132,8 +132,8 @@ impl Tabs {
     }
 
     /// Every tab of the browser, most recently used first.
-    pub async fn list_open(&self, policy: &Policy, browser: &Browser) -> Result<Vec<TabInfo>> {
-        let pages = browser.pages().await?;
+    pub async fn list_open(&self, policy: &Policy, connection: &Connection) -> Result<Vec<TabInfo>> {
+        let pages = connection.pages().await?;
         let mut registry = self.registry.lock();
         let mut tabs: Vec<_> = (pages.into_iter().map(|page| as_listed(policy, page)))
             .map(|page| TabInfo {
@@ -151,8 +151,8 @@ impl Tabs {
     }
 
     /// The session's own tabs, oldest first.
-    pub async fn list_held(&self, policy: &Policy, browser: &Browser) -> Result<Vec<TabInfo>> {
-        let mut tabs = self.list_open(policy, browser).await?;
+    pub async fn list_held(&self, policy: &Policy, connection: &Connection) -> Result<Vec<TabInfo>> {
+        let mut tabs = self.list_open(policy, connection).await?;
         let held = self.held();
         tabs.retain(|info| held.iter().any(|tab| tab.id == info.id));
         tabs.sort_by_key(|info| info.id.0);
@@ -180,31 +180,31 @@ impl Tabs {
     }
 
     /// The name stands as the group of the session's tabs.
-    pub fn name_session(&self, shared: &Shared, name: String) -> Result<()> {
+    pub fn name_session(&self, browser: &Browser, name: String) -> Result<()> {
         if name.trim().is_empty() {
             return Err(codes::BAD_ARGUMENT
                 .error("the session's name is blank")
                 .with_hint("Name the task in a few words."));
         }
         self.registry.lock().name = Some(name.clone());
-        shared.tell_host(Relay::Name(name));
+        browser.tell_host(Relay::Name(name));
         Ok(())
     }
 
-    pub fn mark(&self, shared: &Shared, tab: &Tab, keep: Keep) {
+    pub fn mark(&self, browser: &Browser, tab: &Tab, keep: Keep) {
         self.registry.lock().marks.insert(tab.id, keep);
-        self.tell_fate(shared, tab);
+        self.tell_fate(browser, tab);
     }
 
     /// Lets the native host or the sweeper do what `finalize` would, should the session die first.
-    pub(super) fn tell_fate(&self, shared: &Shared, tab: &Tab) {
+    pub(super) fn tell_fate(&self, browser: &Browser, tab: &Tab) {
         if tab.origin != Origin::Claimed {
             let closes = !self.registry.lock().marks.contains_key(&tab.id);
-            shared.tell_host(Relay::Own { target_id: tab.main_frame.clone(), closes });
-            let browser = shared.browser().ok().filter(|_| closes);
+            browser.tell_host(Relay::Own { target_id: tab.main_frame.clone(), closes });
+            let connection = browser.connection().ok().filter(|_| closes);
             let mut registry = self.registry.lock();
             registry.sweeps.remove(&tab.id);
-            let sweep = browser.as_ref().and_then(|browser| browser.sweeper.as_ref()?.cover(&tab.main_frame));
+            let sweep = connection.as_ref().and_then(|it| it.link.sweeper.as_ref()?.cover(&tab.main_frame));
             registry.sweeps.extend(sweep.map(|sweep| (tab.id, sweep)));
         }
     }
@@ -216,7 +216,7 @@ impl Tabs {
     }
 
     /// Closes the tabs that the session opened and does not keep, and releases all the others.
-    pub async fn finalize(&self, shared: &Shared, keep: &[(String, Keep)]) -> Result<()> {
+    pub async fn finalize(&self, browser: &Browser, keep: &[(String, Keep)]) -> Result<()> {
         // A mistake in the list must close nothing.
         let named = keep.iter().map(|(id, keep)| Ok((self.get(id)?.id, *keep))).collect::<Result<Vec<_>>>()?;
         let mut marks = std::mem::take(&mut self.registry.lock().marks);
@@ -224,13 +224,13 @@ impl Tabs {
         let let_go = |tab: Arc<Tab>| {
             let is_kept = marks.contains_key(&tab.id);
             let closes = !is_kept && tab.origin != Origin::Claimed;
-            if is_kept && shared.config.browser.is_isolated() {
+            if is_kept && browser.capabilities().is_exclusive {
                 let text = format!(
                     "Tab {} is kept, but the isolated browser ends with this session: {}",
                     tab.id,
                     quote_url(&tab.url())
                 );
-                shared.outbox.notify(NoticeKind::Browser, tab.id, text);
+                browser.services.outbox.notify(NoticeKind::Browser, tab.id, text);
             }
             self.end_where(Ending::Finalized { closed: closes }, |other| other.id == tab.id);
             if closes { tab.request_close() } else { tab.browser.send(detach(&tab.session)) }

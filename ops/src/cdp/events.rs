@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::remote::{Exception, Remote};
@@ -26,7 +26,7 @@ pub enum Event {
     Detached {
         session_id: String,
         /// From the native host, for a tab that is still open.
-        reason: Option<super::relay::Detachment>,
+        reason: Option<Detachment>,
     },
     #[serde(rename = "Target.targetCreated")]
     Created { target_info: TargetInfo },
@@ -340,4 +340,16 @@ pub struct RequestPaused {
     /// Whether we have added to its headers, which the browser must then be given.
     #[serde(skip)]
     pub has_extra_headers: bool,
+}
+
+/// Why the extension is no longer attached to a tab that is still open.
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Detachment {
+    Stopped,
+    /// It shows something that extensions may not touch.
+    OffLimits,
+    /// It has followed a link that is for another application, such as `mailto:`, and still shows its page.
+    CalledApplication,
+    HostLost,
 }

@@ -7,9 +7,9 @@ pub mod events;
 mod nodes;
 pub mod oversized;
 pub mod pipe;
-pub mod relay;
 pub mod remote;
 mod round_trip;
+pub mod targets;
 mod trace;
 pub mod websocket;
 

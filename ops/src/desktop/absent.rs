@@ -5,9 +5,10 @@ mod request;
 
 pub use request::DesktopRequest;
 
-use crate::Shared;
 use crate::error::{Code, Layer, Result};
+use crate::policy::Policy;
 use crate::progress::Progress;
+use crate::services::Services;
 
 const NO_DESKTOP: Code = Code::new(
     Layer::Desktop,
@@ -19,7 +20,7 @@ const NO_DESKTOP: Code = Code::new(
 pub struct Desktop(());
 
 impl Desktop {
-    pub async fn answer(&self, _: &Shared, _: DesktopRequest, _: &Progress) -> Result<String> {
+    pub async fn answer(&self, _: &Policy, _: &Services, _: DesktopRequest, _: &Progress) -> Result<String> {
         Err(NO_DESKTOP.error("Desktop control is not available: tabshell was built without its desktop feature"))
     }
 

@@ -5,18 +5,25 @@ use super::driver::Driver;
 use super::process::Process;
 use super::request::{DesktopRequest, Handle};
 use super::session::{Desktop, Errand};
-use crate::Shared;
 use crate::error::Result;
 use crate::json::write;
+use crate::policy::Policy;
 use crate::progress::Progress;
+use crate::services::Services;
 use crate::text::quote;
 
 impl Desktop {
-    pub async fn answer(&self, shared: &Shared, request: DesktopRequest, progress: &Progress) -> Result<String> {
-        shared.policy.check_desktop()?;
+    pub async fn answer(
+        &self,
+        policy: &Policy,
+        services: &Services,
+        request: DesktopRequest,
+        progress: &Progress,
+    ) -> Result<String> {
+        policy.check_desktop()?;
         progress.set_obstacle(Some(codes::NO_DISPLAY.error("the display or a message bus has not answered")));
         let system = self.system().await?;
-        let answer = Errand { desktop: self, system: &system, shared, progress }.carry_out(request).await;
+        let answer = Errand { desktop: self, system: &system, policy, services, progress }.carry_out(request).await;
         if answer.as_ref().is_err_and(|error| error.is(codes::NO_DISPLAY) || error.is(codes::NO_BUS)) {
             self.disconnect().await;
         }

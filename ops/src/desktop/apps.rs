@@ -95,7 +95,7 @@ impl<'a> Errand<'a> {
             error.with_hint("cua.listApps() has those that can be started.")
         })?;
         let cannot_start = |cause| codes::LAUNCH_FAILED.error(format!("cannot start {}: {cause}", quote(&entry.id)));
-        let (policy, program) = (&self.shared.policy, entry.program.canonicalize().map_err(cannot_start)?);
+        let (policy, program) = (self.policy, entry.program.canonicalize().map_err(cannot_start)?);
         policy.check_app(&entry.id, danger_of(&program, &self.system.catalog))?;
         // Real paths are absolute, so none can pass for an option.
         let files = files.iter().map(|file| policy.files().readable(file)).collect::<Result<Vec<_>>>()?;

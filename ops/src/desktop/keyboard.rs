@@ -4,6 +4,7 @@ use super::codes;
 use super::driver::Driver;
 use super::pointer::length_of;
 use super::request::Text;
+use super::session::Errand;
 use super::x11::{Aim, Keysym, Stroke, keysym_of_character, keysyms_of_chord};
 use crate::codes::BAD_ARGUMENT;
 use crate::error::Result;
@@ -43,13 +44,13 @@ impl Driver<'_> {
 
     /// The text itself, or the value of a secret that may be typed into this application.
     pub async fn reveal(&self, text: &Text) -> Result<String> {
-        let (shared, name) = match text {
+        let (Errand { policy, services, .. }, name) = match text {
             Text::Plain(text) => return Ok(text.clone()),
-            Text::Stored { secret } => (self.errand.shared, secret),
+            Text::Stored { secret } => (self.errand, secret),
         };
-        shared.config.policy.skills.iter().try_for_each(|skill| skill.check_secret(name))?;
-        shared.secrets.describe(name)?.check_app(&self.process.id)?;
-        shared.secrets.reveal(name).await
+        policy.check_secret(name)?;
+        services.secrets.describe(name)?.check_app(&self.process.id)?;
+        services.secrets.reveal(name).await
     }
 
     /// Brings the front window the focus, and sends nothing.

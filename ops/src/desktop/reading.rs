@@ -53,11 +53,11 @@ impl Driver<'_> {
         let Picture { area, pixels, is_covered, .. } = picture;
         if is_covered {
             let text = "Another window lies over the application's. That part of the screenshot is grey.";
-            self.errand.shared.outbox.notify(NoticeKind::Policy, "covered", text.to_owned());
+            self.errand.services.outbox.notify(NoticeKind::Policy, "covered", text.to_owned());
         }
         let image = xa11y::Screenshot::new(area.width.unsigned_abs(), area.height.unsigned_abs(), pixels, 1.0);
         let png = self.display.run(move |_| Ok(image.to_png().map_err(refused)?)).await?;
-        path.map(|path| self.errand.shared.policy.files().write(path, &png)).transpose()?;
+        path.map(|path| self.errand.policy.files().write(path, &png)).transpose()?;
         Ok(Bytes::new(png))
     }
 

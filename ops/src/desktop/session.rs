@@ -13,10 +13,11 @@ use super::process::Process;
 use super::reader::Reader;
 use super::request::{Action, DesktopRequest, Target};
 use super::x11::Display;
-use crate::Shared;
 use crate::error::Result;
 use crate::json::write;
+use crate::policy::Policy;
 use crate::progress::Progress;
+use crate::services::Services;
 use crate::view::Refs;
 
 #[derive(Default)]
@@ -55,7 +56,8 @@ pub struct App {
 pub struct Errand<'a> {
     pub desktop: &'a Desktop,
     pub system: &'a System,
-    pub shared: &'a Shared,
+    pub policy: &'a Policy,
+    pub services: &'a Services,
     pub progress: &'a Progress,
 }
 
@@ -112,7 +114,7 @@ impl Errand<'_> {
     }
 
     pub fn check_approved(self, process: &Process) -> Result<()> {
-        self.shared.policy.check_app(&process.id, process.danger(&self.system.catalog))
+        self.policy.check_app(&process.id, process.danger(&self.system.catalog))
     }
 
     /// Tries again, as the screen changes, for as long as what stands in the way may pass.

@@ -126,6 +126,12 @@ impl Key {
     }
 }
 
+/// Each character of a text, with the key that types it if there is one.
+pub fn keystrokes(text: &str) -> impl Iterator<Item = (&str, Option<Key>)> {
+    let characters = text.char_indices().filter(|(at, _)| !text[*at..].starts_with("\r\n"));
+    characters.map(|(at, it)| &text[at..at + it.len_utf8()]).map(|it| (it, Key::find(it).filter(|_| it != "\t")))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,24 +1,38 @@
-//! Trusted input: the one path by which keys, the mouse and touches reach a page.
+//! Keys, buttons and points: the words in which pages and desktop applications are given input.
 
-mod keyboard;
 pub mod keys;
-mod mouse;
-pub mod person;
 
-pub use keyboard::{KeyboardAction, keystrokes};
-pub use mouse::{Button, ButtonDown, Clicks, MouseAction, Point};
+use serde::{Deserialize, Serialize};
 
 use self::keys::Key;
+use crate::cdp::input;
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Point {
+    pub x: f64,
+    pub y: f64,
+}
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Button {
+    #[default]
+    Left = 1,
+    Right = 2,
+    Middle = 4,
+    Back = 8,
+    Forward = 16,
+}
 
 /// What is held down in a tab, and where its pointer is.
 #[derive(Debug, Default)]
 pub struct Held {
-    keys: Vec<Key>,
-    buttons: Vec<Button>,
+    pub keys: Vec<Key>,
+    pub buttons: Vec<Button>,
     pub pointer: Point,
-    is_dragging: bool,
+    pub is_dragging: bool,
     /// Whether the clipboard's keys are kept from the system's clipboard.
-    spares_clipboard: bool,
+    pub spares_clipboard: bool,
 }
 
 impl Held {
@@ -26,15 +40,19 @@ impl Held {
         Self { spares_clipboard, ..Self::default() }
     }
 
-    fn modifiers(&self) -> i64 {
+    pub fn modifiers(&self) -> i64 {
         self.keys.iter().fold(0, |bits, key| bits | key.modifier_bit())
     }
 }
 
-/// Sleeps only when the script asked for a pause.
-async fn pause(milliseconds: f64) {
-    if let Some(length) = std::time::Duration::try_from_secs_f64(milliseconds / 1000.0).ok().filter(|it| !it.is_zero())
-    {
-        tokio::time::sleep(length).await;
+impl From<Button> for input::MouseButton {
+    fn from(button: Button) -> Self {
+        match button {
+            Button::Left => Self::Left,
+            Button::Right => Self::Right,
+            Button::Middle => Self::Middle,
+            Button::Back => Self::Back,
+            Button::Forward => Self::Forward,
+        }
     }
 }

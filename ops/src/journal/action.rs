@@ -10,7 +10,7 @@ use crate::error::{Error, Outcome};
 use crate::json;
 
 #[derive(Default)]
-pub(super) struct Action {
+pub struct Action {
     pub call: String,
     /// The request's JSON text, unless it is very long.
     pub request: Option<String>,

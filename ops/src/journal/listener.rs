@@ -17,7 +17,7 @@ pub struct Events {
 }
 
 /// The journal's end of a subscription, which ends when this is dropped.
-pub(super) struct Listener(Weak<Watched<Inbox>>);
+pub struct Listener(Weak<Watched<Inbox>>);
 
 #[derive(Debug, Default)]
 struct Inbox {

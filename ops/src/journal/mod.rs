@@ -2,16 +2,15 @@
 //!
 //! Callers only queue what they have. A thread of the journal's own parses and redacts it, and passes it on.
 
-mod action;
-mod credentials;
+pub(crate) mod action;
+pub(crate) mod credentials;
 mod event;
 mod listener;
-mod queue;
+pub(crate) mod queue;
 mod reader;
 mod redact;
 mod retention;
 mod store;
-mod underway;
 mod witness;
 mod wording;
 mod writer;
@@ -36,18 +35,17 @@ pub(crate) use writer::is_cut;
 use self::queue::{KEPT_OUTPUT, Queue, Reader, Record};
 use self::store::Store;
 use self::writer::Writer;
-use crate::config::Config;
 use crate::error::{Error, Layer};
 use crate::notice::Notice;
 use crate::secrets::Secrets;
 
 /// The most bytes of one text that are queued.
-const TEXT_LIMIT: usize = 128 << 10;
+pub(crate) const TEXT_LIMIT: usize = 128 << 10;
 
 /// The journal of one session.
 pub struct Journal {
     file: Option<PathBuf>,
-    queue: Arc<Queue>,
+    pub(crate) queue: Arc<Queue>,
     /// Each listener holds a clone.
     presence: Arc<()>,
     /// Until the thread takes it.
@@ -68,13 +66,18 @@ pub struct CellRecord<'a> {
 
 impl Journal {
     /// Without a file it still learns what to redact, since a REPL's history and a batch's record need that too.
-    pub(crate) fn new(config: &Config, secrets: Arc<Secrets>) -> Self {
-        let store = config.journal.clone().map(|folder| Store::new(folder, &config.files.working_folder));
+    pub(crate) fn new(
+        folder: Option<PathBuf>,
+        working_folder: &Path,
+        shared: Option<SharedJournal>,
+        secrets: Arc<Secrets>,
+    ) -> Self {
+        let store = folder.map(|folder| Store::new(folder, working_folder));
         Self {
             file: store.as_ref().map(|store| store.latest.clone()),
             queue: Arc::default(),
             presence: Arc::default(),
-            writer: Mutex::new(Some(Writer::new(store, config.shared_journal.clone(), secrets))),
+            writer: Mutex::new(Some(Writer::new(store, shared, secrets))),
             thread: Mutex::default(),
         }
     }

@@ -145,9 +145,9 @@ impl Writer {
                 *text = self.redactor.output(text);
             }
         }
-        let shared = [("type", own["type"].take()), ("time", json!(timestamp(*time))), ("cell", json!(cell))];
+        let browser = [("type", own["type"].take()), ("time", json!(timestamp(*time))), ("cell", json!(cell))];
         let own = own.as_object_mut().into_iter().flatten().map(|(name, value)| (name.as_str(), value.take()));
-        let fields = shared.into_iter().chain(own).filter(|(_, value)| !value.is_null());
+        let fields = browser.into_iter().chain(own).filter(|(_, value)| !value.is_null());
         self.struck(fields.map(|(name, value)| (name.to_owned(), value)).collect::<Map<_, _>>().into())
     }
 

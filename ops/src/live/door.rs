@@ -17,11 +17,11 @@ use tokio_util::task::TaskTracker;
 
 use super::directory::{Directory, Line, OPEN, Summary, line_on};
 use super::viewer::{Viewer, lift};
-use crate::Shared;
-use crate::browser::roster::Roster;
-use crate::config::Watchable;
 use crate::journal::{EventKind, Journal};
 use crate::outbox::Topic;
+use crate::services::Services;
+use crate::session::Session;
+use crate::session::config::Watchable;
 use crate::sockets::{accept_own, at_socket};
 
 /// How long open views get to hear the session's last events.
@@ -35,7 +35,7 @@ pub struct Door {
 }
 
 struct Host {
-    roster: Arc<Roster>,
+    session: Arc<Session>,
     id: String,
     name: String,
     started: SystemTime,
@@ -47,17 +47,17 @@ struct Host {
 struct Mouth(Mutex<SplitSink<Line, String>>);
 
 impl Door {
-    pub fn open(roster: &Arc<Roster>, Watchable { name, .. }: &Watchable) -> io::Result<Self> {
+    pub fn open(session: &Arc<Session>, Watchable { name, .. }: &Watchable) -> io::Result<Self> {
         static SESSIONS: AtomicU32 = AtomicU32::new(1);
         let id = format!("{}-{}", process::id(), SESSIONS.fetch_add(1, Ordering::Relaxed));
-        let Directory(folder) = Directory::new(&roster.first.config.sockets);
+        let Directory(folder) = Directory::new(&session.config.backend.sockets);
         let socket = folder.join(&id);
         fs::create_dir_all(&folder)?;
         // A process that was killed may have had the same number.
         let _ = fs::remove_file(&socket);
         let listener = at_socket(&socket, UnixListener::bind)?;
-        let (roster, name, started) = (roster.clone(), name.clone(), SystemTime::now());
-        let host = Arc::new(Host { roster, id, name, started, ports: Default::default() });
+        let (session, name, started) = (session.clone(), name.clone(), SystemTime::now());
+        let host = Arc::new(Host { session, id, name, started, ports: Default::default() });
         let (visits, closing) = (TaskTracker::new(), CancellationToken::new());
         let hosting = host.run(listener, visits.clone(), closing.clone());
         tokio::spawn(closing.clone().run_until_cancelled_owned(hosting));
@@ -88,7 +88,7 @@ impl Host {
                 visits.spawn(closing.clone().run_until_cancelled_owned(visit));
             }
         };
-        tokio::join!(accepting, follow_holds(&self.roster.first));
+        tokio::join!(accepting, follow_holds(&self.session));
     }
 
     async fn receive(self: Arc<Self>, stream: UnixStream) -> Option<()> {
@@ -98,7 +98,7 @@ impl Host {
         mouth.say(json!(self.summary())).await?;
         reader.next().await?.ok().filter(|first| first == OPEN)?;
 
-        let (viewer, last_state) = (Viewer::new(self.roster.clone()), Mutex::new(Value::Null));
+        let (viewer, last_state) = (Viewer::new(self.session.clone()), Mutex::new(Value::Null));
         let states = async {
             loop {
                 let (state, change) = viewer.look().await;
@@ -123,7 +123,7 @@ impl Host {
         };
         tokio::select! {
             ended = obey(&viewer, reader) => ended,
-            ended = tell_events(&self.roster.first.journal, &mouth) => ended,
+            ended = tell_events(&self.session.services().journal, &mouth) => ended,
             ended = states => ended,
             ended = pictures => ended,
         }
@@ -131,15 +131,16 @@ impl Host {
 
     /// A view's server calls on every session before it tells anybody its address.
     fn keep_tabs_from_views(&self) {
-        let ports = self.roster.first.policy.views().all();
+        let ports = self.session.policy().views().all();
         if std::mem::replace(&mut *self.ports.lock(), ports.clone()) != ports {
             // The commands are on their way already, and a page that hangs must not hold up the view.
-            self.roster.tabs().iter().for_each(|tab| drop(tab.follow_listeners(Topic::Route)));
+            self.session.tabs().iter().for_each(|tab| drop(tab.follow_listeners(Topic::Route)));
         }
     }
 
     fn summary(&self) -> Summary {
-        let Shared { config, secrets, tabs, journal, controls, .. } = &*self.roster.first;
+        let (config, tabs) = (&self.session.config, &self.session.first.tabs);
+        let Services { secrets, journal, controls, .. } = self.session.services();
         Summary {
             id: self.id.clone(),
             name: self.name.clone(),
@@ -147,7 +148,7 @@ impl Host {
             journal: journal.file().and_then(|file| Some(file.file_name()?.to_str()?.to_owned())),
             task: tabs.name().map(|name| secrets.strike_words(&name)),
             folder: config.files.working_folder.to_string_lossy().into_owned(),
-            browser: config.browser.to_string(),
+            browser: config.backend.choice.to_string(),
             started: humantime::format_rfc3339_millis(self.started).to_string(),
             url: tabs.selected().map(|tab| secrets.strike_words(&tab.url())),
             is_asking: controls.is_asking(),
@@ -164,7 +165,8 @@ impl Mouth {
 
 /// Stops the session's clocks while it is held. A pause that nobody is left to end stops the cell, since it must
 /// neither wait for ever nor go on unseen.
-async fn follow_holds(Shared { controls, policy, .. }: &Shared) {
+async fn follow_holds(session: &Session) {
+    let (controls, policy) = (&session.services().controls, session.policy());
     loop {
         controls.held().await;
         let _stopped = policy.clock().stop();

@@ -9,12 +9,12 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tokio::time::{sleep, timeout};
 
-use crate::browser::roster::Roster;
 use crate::cdp::events::Picture;
-use crate::input::person::{Hands, PersonsInput};
 use crate::notice::NoticeKind;
+use crate::page::input::person::{Hands, PersonsInput};
 use crate::policy::controls::{Control, Panel, Seat};
 use crate::policy::{Consent, Pattern};
+use crate::session::Session;
 use crate::tab::dialog::Dialog;
 use crate::tab::screencast::Pictures;
 use crate::tab::{Origin, Tab, TabId};
@@ -82,7 +82,7 @@ struct TabState {
 }
 
 pub struct Viewer {
-    roster: Arc<Roster>,
+    session: Arc<Session>,
     seat: Seat,
     wishes: Watched<Wishes>,
     shown: Watched<Option<Arc<Tab>>>,
@@ -96,23 +96,23 @@ struct Wishes {
 }
 
 impl Viewer {
-    pub fn new(roster: Arc<Roster>) -> Self {
-        let seat = roster.first.controls.seat();
-        Self { roster, seat, wishes: Watched::default(), shown: Watched::default(), known_tabs: Mutex::default() }
+    pub fn new(session: Arc<Session>) -> Self {
+        let seat = session.services().controls.seat();
+        Self { session, seat, wishes: Watched::default(), shown: Watched::default(), known_tabs: Mutex::default() }
     }
 
     /// How things stand, and a future that resolves when that may have changed.
     pub async fn look(&self) -> (ViewState, impl Future<Output = ()>) {
-        let (panel, tabs) = (self.seat.panel(), self.roster.tabs());
+        let (panel, tabs) = (self.seat.panel(), self.session.tabs());
         self.follow_popups(&tabs, panel.control);
         let wishes = self.wishes.lock().clone();
         let chosen = tabs.iter().find(|tab| wishes.tab == Some(tab.id.to_string()));
         let shown = (chosen.or_else(|| tabs.iter().find(|tab| tab.state.lock().is_handed_off)).cloned())
-            .or_else(|| self.roster.all().iter().rev().find_map(|shared| shared.tabs.selected()));
+            .or_else(|| self.session.browsers().iter().rev().find_map(|browser| browser.tabs.selected()));
         let (shown_id, is_following) = (shown.as_ref().map(|tab| tab.id), chosen.is_none());
         self.shown.update(|now| *now = shown.filter(|_| !wishes.is_hidden));
         let tabs = join_all(tabs.iter().map(|tab| self.describe(tab))).await;
-        let sealed = self.roster.first.policy.sealed_by_person();
+        let sealed = self.session.policy().sealed_by_person();
         let state = ViewState { panel: panel.clone(), tabs, shown: shown_id, is_following, sealed };
         (state, async move {
             tokio::select! {
@@ -140,20 +140,21 @@ impl Viewer {
 
     /// `hands` are the view's own, kept from one command to the next.
     pub async fn obey(&self, command: Command, hands: &mut Option<Hands>) {
-        let shared = &self.roster.first;
-        let note = |deed: &str| shared.journal.decision("noted", &format!("the user {deed} in the live view"));
+        let browser = &self.session.first;
+        let note =
+            |deed: &str| browser.services.journal.decision("noted", &format!("the user {deed} in the live view"));
         let has_control = self.seat.panel().control == Control::ThisView;
-        let driven = |id: &str| self.roster.tabs().into_iter().find(|tab| has_control && tab.id.to_string() == id);
+        let driven = |id: &str| self.session.tabs().into_iter().find(|tab| has_control && tab.id.to_string() == id);
         match command {
             Command::Show { tab } => self.wishes.update(|wishes| wishes.tab = tab),
             Command::Visibility { is_visible } => self.wishes.update(|wishes| wishes.is_hidden = !is_visible),
             Command::Pause | Command::Resume => {
                 let is_paused = matches!(command, Command::Pause);
                 note(if is_paused { "paused the script" } else { "resumed the script" });
-                shared.controls.set_paused(is_paused);
+                browser.services.controls.set_paused(is_paused);
             }
-            Command::Stop => shared.controls.stop(),
-            Command::Answer { id, consent } => shared.controls.answer(id, consent),
+            Command::Stop => browser.services.controls.stop(),
+            Command::Answer { id, consent } => browser.services.controls.answer(id, consent),
             Command::TakeOver => {
                 note("took over the mouse and keyboard");
                 self.seat.take_over();
@@ -167,8 +168,8 @@ impl Viewer {
             }
             Command::Unseal => {
                 note("let the script evaluate where they had typed a secret,");
-                shared.policy.lift_persons_seals();
-                self.roster.tabs().iter().for_each(|tab| tab.follow_policy());
+                browser.policy.lift_persons_seals();
+                self.session.tabs().iter().for_each(|tab| tab.follow_policy());
             }
             Command::Input { tab, input } => {
                 let tab = driven(&tab);
@@ -177,16 +178,16 @@ impl Viewer {
                 }
                 let Some(tab) = tab else { return };
                 let text = format!("The user took over tab {} in the live view, so its page may have changed.", tab.id);
-                shared.outbox.notify(NoticeKind::Browser, format!("user in {}", tab.id), text);
+                browser.services.outbox.notify(NoticeKind::Browser, format!("user in {}", tab.id), text);
                 match hands {
                     Some(hands) => hands.act(input).await,
-                    None => hands.insert(Hands::on(tab, shared.secrets.clone()).await).act(input).await,
+                    None => hands.insert(Hands::on(tab, browser.services.secrets.clone()).await).act(input).await,
                 }
             }
             Command::AnswerDialog { tab, id, accept, text } => {
                 let Some(tab) = driven(&tab) else { return };
                 // A prompt does not say whether it asks for a password.
-                text.iter().for_each(|text| shared.secrets.keep_typed(text.clone()));
+                text.iter().for_each(|text| browser.services.secrets.keep_typed(text.clone()));
                 // The next state shows whether it has closed.
                 let _ = timeout(BETWEEN_LOOKS, tab.answer_dialog(Some(id), accept, text)).await;
             }
@@ -205,7 +206,7 @@ impl Viewer {
 
     async fn describe(&self, tab: &Tab) -> TabState {
         let shown = |text: String| {
-            let mut text = self.roster.first.secrets.strike_words(&text);
+            let mut text = self.session.services().secrets.strike_words(&text);
             text.truncate(text.floor_char_boundary(LONGEST_TEXT));
             text
         };

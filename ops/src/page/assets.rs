@@ -74,13 +74,13 @@ impl Driver<'_> {
             (codes::WRONG_ELEMENT.error(format!("{} neither shows nor links to a file", target.text)))
                 .with_hint("For a button, call waitForEvent(\"download\") and then click it.")
         })?;
-        let folder = self.shared.policy.files().temporary_folder().join("downloads");
+        let folder = self.browser.policy.files().temporary_folder().join("downloads");
         Ok(self.save(&element.document, &url, &name, &folder).await?.path)
     }
 
     async fn save(&self, document: &Document, address: &str, name: &str, folder: &Path) -> Result<SavedFile> {
         let url = parse_url(address)?;
-        self.shared.policy.admit(Permission::Downloads, &url)?;
+        self.browser.policy.admit(Permission::Downloads, &url)?;
         self.progress.allow_for_transfer();
         self.progress.set_obstacle(Some(codes::TIMEOUT.error(format!("{} is still arriving", quote_url(address)))));
         let fetched = self.fetch(document, &url).await;
@@ -92,7 +92,7 @@ impl Driver<'_> {
             |wanted: &str| Some(headers.iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted))?.1.as_str());
         let content_type = header("content-type").and_then(|value| value.split(';').next()).map(str::to_owned);
         let name = file_name(&url, header("content-disposition"), name, content_type.as_deref());
-        Ok(SavedFile { path: self.shared.policy.files().write(&free_path(folder, &name), &bytes)?, content_type })
+        Ok(SavedFile { path: self.browser.policy.files().write(&free_path(folder, &name), &bytes)?, content_type })
     }
 
     async fn fetch(&self, document: &Document, url: &Url) -> Result<Fetched> {
@@ -103,7 +103,7 @@ impl Driver<'_> {
         match self.fetch_as_page(document, url).await {
             Err(error) if !error.message.contains("Failed to fetch") => Err(error),
             // The browser follows redirects unseen, so no site may be closed to the script.
-            Err(_) if self.shared.policy.is_open() => load(document, url).await,
+            Err(_) if self.browser.policy.is_open() => load(document, url).await,
             Err(_) => Err(not_saved(url, "its site does not let this page read it")),
             fetched => fetched,
         }

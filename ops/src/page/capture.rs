@@ -177,7 +177,7 @@ impl Driver<'_> {
 
     /// The isolated browser draws every tab anyway.
     pub(super) fn keep_drawing(&self) -> Option<Drawing<'_>> {
-        (!self.shared.config.browser.is_isolated()).then(|| self.tab.keep_drawing())
+        (!self.browser.capabilities().draws_background_tabs).then(|| self.tab.keep_drawing())
     }
 
     /// A capture waits only for the main frame's process, and would show another site's frame as it was.
@@ -221,7 +221,10 @@ impl Driver<'_> {
         }
         if let Some(path) = path {
             let bytes = BASE64_STANDARD.decode(json::read::<String>(data.get())?);
-            self.shared.policy.files().write(path, &bytes.map_err(|cause| codes::GARBLED.error(cause.to_string()))?)?;
+            self.browser
+                .policy
+                .files()
+                .write(path, &bytes.map_err(|cause| codes::GARBLED.error(cause.to_string()))?)?;
         }
         Ok(data)
     }

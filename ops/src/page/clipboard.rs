@@ -25,12 +25,12 @@ impl Driver<'_> {
         if press.await? == Delivery::Interrupted {
             return Ok(Delivery::Interrupted);
         }
-        let content = json::write(&Some(self.shared.clipboard.lock().clone()).filter(|_| command == "paste"))?;
+        let content = json::write(&Some(self.browser.clipboard.lock().clone()).filter(|_| command == "paste"))?;
         let finish = script_call(&format!("finishKey({command:?}, {content})"));
         self.deliver(async {
             for document in &documents {
                 let copied: Option<Vec<ClipboardEntry>> = unless_gone(document.evaluate_isolated(&finish).await)?;
-                copied.into_iter().for_each(|entries| *self.shared.clipboard.lock() = entries);
+                copied.into_iter().for_each(|entries| *self.browser.clipboard.lock() = entries);
             }
             Ok(())
         })

@@ -5,7 +5,11 @@ use super::locate::{Attempt, Blocked, Target};
 use super::pointer::{PointerAction, PointerOptions};
 use super::{Delivery, Driver};
 use crate::error::Result;
-use crate::input::{Button, ButtonDown, Clicks, MouseAction, Point};
+use crate::input::Button;
+use crate::input::Point;
+use crate::page::input::ButtonDown;
+use crate::page::input::Clicks;
+use crate::page::input::MouseAction;
 
 const HOLDS_DRAGGABLE: &str =
     "[...document.querySelectorAll(':is([draggable], a, img):active')].some((it) => it.draggable)";

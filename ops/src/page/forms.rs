@@ -10,8 +10,8 @@ use super::Driver;
 use super::engine::{Operation, Stretch};
 use super::locate::{Attempt, Found, Target};
 use crate::error::{Outcome, Result};
-use crate::input::KeyboardAction;
 use crate::json::Raw;
+use crate::page::input::KeyboardAction;
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]

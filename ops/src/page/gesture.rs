@@ -4,8 +4,10 @@ use futures_util::FutureExt;
 
 use super::{Delivery, Driver};
 use crate::error::Result;
+use crate::input::Button;
 use crate::input::keys::Key;
-use crate::input::{Button, ButtonDown, MouseAction};
+use crate::page::input::ButtonDown;
+use crate::page::input::MouseAction;
 
 impl Driver<'_> {
     /// The keys and the button come up again even if this is cancelled.
@@ -22,7 +24,7 @@ impl Driver<'_> {
                 if delivery == Delivery::Interrupted {
                     return Err(self.interruption());
                 }
-                self.shared.controls.let_pass().await;
+                self.browser.services.controls.let_pass().await;
                 delivery = self.use_mouse(action).await?;
             }
         }

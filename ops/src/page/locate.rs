@@ -97,7 +97,7 @@ impl Driver<'_> {
         target: &Target,
         operation: Operation<'_>,
     ) -> Result<Attempt<Found<T>>> {
-        self.shared.controls.let_pass().await;
+        self.browser.services.controls.let_pass().await;
         if self.progress.obstacle().is_none() {
             self.progress.set_obstacle(Some(codes::TIMEOUT.error(format!("still looking for {}", target.text))));
         }

@@ -8,6 +8,7 @@ mod engine;
 pub mod evaluate;
 pub mod forms;
 mod gesture;
+pub mod input;
 pub mod locate;
 pub mod navigation;
 mod pick;
@@ -30,7 +31,7 @@ pub use engine::{ElementState, Query};
 use parking_lot::Mutex;
 pub use supervise::Delivery;
 
-use crate::Shared;
+use crate::browser::Browser;
 use crate::codes;
 use crate::error::{Error, Result};
 use crate::json::Raw;
@@ -43,7 +44,7 @@ use crate::tab::frames::{Frame, frame_crashed};
 
 /// Carries out one request on one frame of a tab.
 pub struct Driver<'a> {
-    pub shared: &'a Shared,
+    pub browser: &'a Browser,
     pub tab: &'a Tab,
     pub frame: &'a str,
     pub progress: &'a Progress,
@@ -64,14 +65,14 @@ struct Trail {
 
 impl<'a> Driver<'a> {
     pub fn new(
-        shared: &'a Shared,
+        browser: &'a Browser,
         tab: &'a Tab,
         frame: Option<&'a str>,
         progress: &'a Progress,
         permission: Permission,
     ) -> Self {
         Self {
-            shared,
+            browser,
             tab,
             frame: frame.unwrap_or(&tab.main_frame),
             progress,
@@ -83,7 +84,7 @@ impl<'a> Driver<'a> {
 
     /// The same request, starting from another frame of the tab.
     fn in_frame(&self, frame: &'a str) -> Self {
-        Self::new(self.shared, self.tab, Some(frame), self.progress, self.permission)
+        Self::new(self.browser, self.tab, Some(frame), self.progress, self.permission)
     }
 
     /// What a frame shows, once it shows something and if the policy lets this request at it.
@@ -103,11 +104,11 @@ impl<'a> Driver<'a> {
     }
 
     fn check_frame(&self, frame: &Frame) -> Result<()> {
-        frame.check(&self.shared.policy, self.permission)?;
+        frame.check(&self.browser.policy, self.permission)?;
         // To look at what a page embeds is no use of that site.
         let only_looks = self.permission == Permission::Access && self.progress.outcome().is_none();
         let is_used = self.permission != Permission::Tabs && (frame.parent.is_none() || !only_looks);
-        frame.site().ok().flatten().filter(|_| is_used).map_or(Ok(()), |site| self.shared.policy.use_site(&site))
+        frame.site().ok().flatten().filter(|_| is_used).map_or(Ok(()), |site| self.browser.policy.use_site(&site))
     }
 
     /// The document that a handle came from, if it is still shown.

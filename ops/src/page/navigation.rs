@@ -55,14 +55,14 @@ impl Driver<'_> {
         let url = parse_url(&url)?;
         let failed_url = self.watch_frame(self.frame, |frame| Some(frame.failed_url.clone())).await?;
         let url = if url.scheme() == "chrome-error" { parse_url(&failed_url.unwrap_or_default())? } else { url };
-        self.shared.policy.admit(self.permission, &url)?;
-        let is_own = |file: PathBuf| file.canonicalize().is_ok_and(|real| self.shared.policy.files().is_own(&real));
+        self.browser.policy.admit(self.permission, &url)?;
+        let is_own = |file: PathBuf| file.canonicalize().is_ok_and(|real| self.browser.policy.files().is_own(&real));
         if ["data", "blob"].contains(&url.scheme()) || (url.scheme() == "file" && url.to_file_path().is_ok_and(is_own))
         {
             self.tab.add_code(Lifetime::Page);
         }
         if url.scheme() == "file" {
-            self.shared.browser()?.guard_files().await?;
+            self.browser.connection()?.guard_files().await?;
         }
         let has_dialog = self.tab.state.lock().dialog.is_some();
         if has_dialog {

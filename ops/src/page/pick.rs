@@ -6,7 +6,7 @@ use super::Driver;
 use crate::cdp::remote::{CallFunction, Remote};
 use crate::cdp::{Session, dom, overlay};
 use crate::error::Result;
-use crate::record::Locator;
+use crate::locator::Locator;
 use crate::tab::State;
 use crate::tab::document::Document;
 use crate::{codes, json};

@@ -14,8 +14,10 @@ use super::{Delivery, Driver, is_navigated_away};
 use crate::cdp::remote::Remote;
 use crate::codes;
 use crate::error::{Outcome, Result};
+use crate::input::Point;
 use crate::input::keys::Key;
-use crate::input::{Clicks, MouseAction, Point};
+use crate::page::input::Clicks;
+use crate::page::input::MouseAction;
 use crate::tab::document::{Document, Element, NodeId};
 
 const FRAME_OVERDUE: Duration = Duration::from_millis(60);

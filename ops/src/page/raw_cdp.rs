@@ -110,12 +110,12 @@ impl Driver<'_> {
     pub async fn send_raw(&self, mut command: RawCommand) -> Result<Raw> {
         let (domain, name) = command.check()?;
         // The browser would hold the command back, and give it to the next page, which has not been judged yet.
-        if !self.shared.policy.is_open() && !FOR_NAVIGATING.contains(&command.method.as_str()) {
+        if !self.browser.policy.is_open() && !FOR_NAVIGATING.contains(&command.method.as_str()) {
             self.watch_frame(&self.tab.main_frame, |frame| frame.pending.is_none().then_some(())).await?;
         }
         let session = self.raw_session(command.target.as_ref())?;
         self.tab.add_code(Lifetime::Tab);
-        self.shared.tabs.get(&self.tab.id.to_string())?.record_raw_events();
+        self.browser.tabs.get(&self.tab.id.to_string())?.record_raw_events();
         if KEPT_ENABLED.contains(&domain) && ["enable", "disable"].contains(&name) {
             self.tab.raw_events.lock().mute(domain, name == "disable");
             return json::read("{}");
@@ -126,9 +126,9 @@ impl Driver<'_> {
         }
         if command.method == "Page.navigate" {
             let url = parse_url(command.params.get("url").and_then(Value::as_str).unwrap_or_default())?;
-            self.shared.policy.admit(Permission::Cdp, &url)?;
+            self.browser.policy.admit(Permission::Cdp, &url)?;
             if url.scheme() == "file" {
-                self.shared.browser()?.guard_files().await?;
+                self.browser.connection()?.guard_files().await?;
             }
             command.params.insert("url".to_owned(), url.as_str().into());
         }
@@ -145,7 +145,7 @@ impl Driver<'_> {
     pub async fn read_raw_events(&self, query: &EventQuery, target: Option<&RawTarget>) -> Result<EventPage> {
         let session = self.raw_session(target)?;
         let source = target.map(|_| session.id());
-        self.shared.tabs.get(&self.tab.id.to_string())?.record_raw_events();
+        self.browser.tabs.get(&self.tab.id.to_string())?.record_raw_events();
         let after = self.tab.raw_events.lock().start_of(query)?;
         let arrival = self.tab.raw_events.wait_until(|events| !events.read(after, query, source).is_empty());
         let _ = timeout(query.wait(), arrival).await;

@@ -39,7 +39,7 @@ impl Driver<'_> {
         parent.map_or(Ok(()), |parent| self.check_frame_by_id(&parent))?;
         let arrival = self.navigate(to, until).await;
         if self.tab.state.lock().frames.get(self.frame).is_some_and(|frame| frame.counts.moved > moves) {
-            let approved = self.shared.policy.approve(|| self.check_frame_by_id(self.frame)).await;
+            let approved = self.browser.policy.approve(|| self.check_frame_by_id(self.frame)).await;
             approved.inspect_err(|_| self.progress.set_outcome(None))?;
         }
         arrival
@@ -55,7 +55,7 @@ impl Driver<'_> {
         self.check_not_prompting().await?;
         // From here on, a document is either known below or deaf.
         let under_way = self.tab.begin_input();
-        if self.shared.policy.is_open() && !self.shared.policy.holds_files() && self.secret.is_none() {
+        if self.browser.policy.is_open() && !self.browser.policy.holds_files() && self.secret.is_none() {
             return Ok(under_way);
         }
         self.check_aimed_document()?;
@@ -97,14 +97,14 @@ impl Driver<'_> {
     }
 
     pub(super) fn check_receiver(&self, frame: &Frame) -> Result<()> {
-        frame.check(&self.shared.policy, Permission::Access)?;
-        frame.site()?.map_or(Ok(()), |site| self.shared.policy.check_use_of(&site))?;
+        frame.check(&self.browser.policy, Permission::Access)?;
+        frame.site()?.map_or(Ok(()), |site| self.browser.policy.check_use_of(&site))?;
         self.secret.map_or(Ok(()), |secret| self.check_secret_receiver(secret, frame))
     }
 
     /// Takes a picture or a print in which refused frames are blank.
     pub(super) async fn capture_permitted(&self, capture: impl Fn() -> Reply) -> Result<Raw> {
-        if self.shared.policy.is_open() {
+        if self.browser.policy.is_open() {
             return capture().await;
         }
         let _turn = self.tab.capture_turn.lock().await;
@@ -132,7 +132,7 @@ impl Driver<'_> {
     /// Each refused frame of a page that is not, with that page.
     fn refused_frames(&self) -> Result<Vec<(Arc<Document>, String)>> {
         self.check_frame_by_id(&self.tab.main_frame)?;
-        let (frames, policy) = (&self.tab.state.lock().frames, &self.shared.policy);
+        let (frames, policy) = (&self.tab.state.lock().frames, &self.browser.policy);
         let with_parent = |frame: &Frame| {
             let parent = frames.get(frame.parent.as_ref()?).filter(|parent| !parent.is_refused(policy))?;
             Some((parent.document.clone()?, frame.id.clone()))

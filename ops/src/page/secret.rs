@@ -8,7 +8,7 @@ use super::frame_detached;
 use super::locate::Target;
 use crate::codes;
 use crate::error::Result;
-use crate::input::KeyboardAction;
+use crate::page::input::KeyboardAction;
 use crate::policy::{Typer, refusal};
 use crate::provenance::Lifetime;
 use crate::secrets::Secret;
@@ -28,8 +28,8 @@ pub enum Typing {
 impl Driver<'_> {
     /// Into `target`, or else wherever the focus is.
     pub async fn type_secret(&self, name: &str, how: Typing, target: Option<&Target>) -> Result<()> {
-        self.shared.config.policy.skills.iter().try_for_each(|skill| skill.check_secret(name))?;
-        let secret = self.shared.secrets.describe(name)?;
+        self.browser.policy.check_secret(name)?;
+        let secret = self.browser.services.secrets.describe(name)?;
         let typist = Driver { secret: Some(&secret), ..self.in_frame(self.frame) };
         self.tab.shield_new_documents().await?;
         if !secret.allow_evaluate {
@@ -48,7 +48,7 @@ impl Driver<'_> {
             }
             None => drop(typist.check_landing(None).await?),
         }
-        let text = self.shared.secrets.reveal(name).await?;
+        let text = self.browser.services.secrets.reveal(name).await?;
         let pinned = target.zip(element.as_ref()).map(|(target, element)| target.pinned_to(element)).transpose()?;
         let keys = match (how, &pinned) {
             (Typing::Fill { force }, Some(pinned)) => {
@@ -70,9 +70,9 @@ impl Driver<'_> {
             return Ok(());
         }
         // Code in any frame of the tab could take the focus just as the keys are sent.
-        let hint = match self.shared.outbox.provenance.code_in(&self.tab.main_frame) {
+        let hint = match self.browser.services.outbox.provenance.code_in(&self.tab.main_frame) {
             None => {
-                self.shared.policy.seal(site, Typer::Script);
+                self.browser.policy.seal(site, Typer::Script);
                 return Ok(());
             }
             Some(Lifetime::Page) => "Close any pop-ups and reload the page, then type it before evaluate() or route().",
@@ -92,11 +92,11 @@ impl Driver<'_> {
 
     /// Stops what would put the script's code into the tab's next page too, so that a reload is a way out.
     async fn keep_code_out(&self, secret: &Secret) -> Result<()> {
-        let provenance = &self.shared.outbox.provenance;
+        let provenance = &self.browser.services.outbox.provenance;
         if self.tab.has_init_script() {
             let shown = provenance.origins_of(self.tab.id).into_iter();
             let sites = shown.filter(|origin| secret.sites.iter().any(|site| site.overlaps(origin)));
-            sites.for_each(|site| self.shared.policy.seal(site, Typer::Script));
+            sites.for_each(|site| self.browser.policy.seal(site, Typer::Script));
             self.tab.follow_policy();
         }
         if provenance.shows_scripted_origin(&self.tab.main_frame) {

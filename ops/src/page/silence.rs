@@ -103,7 +103,7 @@ impl Driver<'_> {
     /// A page and its pop-up often share a process, which a dialog in either of them stops.
     fn dialog_of_relative(&self) -> Option<Error> {
         let is_related = |other: &Arc<Tab>| other.opener() == Some(self.tab.id) || self.tab.opener() == Some(other.id);
-        self.shared.tabs.held().into_iter().filter(is_related).find_map(|other| {
+        self.browser.tabs.held().into_iter().filter(is_related).find_map(|other| {
             let error = other.state.lock().dialog.as_ref()?.as_obstacle();
             let message = format!("tab {} waits for tab {}, where {}", self.tab.id, other.id, error.message);
             Some(Error { message, ..error })
@@ -169,7 +169,7 @@ impl Driver<'_> {
             self.tab.id,
             waited.as_secs_f64()
         );
-        self.shared.outbox.notify(NoticeKind::Browser, format!("terminated {}", self.tab.id), text);
+        self.browser.services.outbox.notify(NoticeKind::Browser, format!("terminated {}", self.tab.id), text);
         // A frame's process ends with the navigation. This fails if the page has gone.
         if is_page_busy {
             let _ = timeout(PROBE, self.tab.session.send(runtime::TerminateExecutionParams::default())).await;
@@ -178,12 +178,12 @@ impl Driver<'_> {
 
     /// The command ends whatever script the page's process is running, and a pop-up shares its opener's.
     fn may_terminate(&self) -> bool {
-        let held = self.shared.tabs.held();
+        let held = self.browser.tabs.held();
         let opener = |tab: &&Tab| held.iter().find(|other| Some(other.id) == tab.opener()).map(Arc::as_ref);
         let first = std::iter::successors(Some(self.tab), opener).last().unwrap_or(self.tab);
         match first.origin {
             Origin::Claimed => false,
-            Origin::Opened { by } => by.is_none_or(|opener| self.shared.tabs.has_gone(opener)),
+            Origin::Opened { by } => by.is_none_or(|opener| self.browser.tabs.has_gone(opener)),
         }
     }
 

@@ -11,7 +11,8 @@ use crate::cdp::remote::Remote;
 use crate::codes;
 use crate::error::{Outcome, Result};
 use crate::input::keys::Key;
-use crate::input::{KeyboardAction, keystrokes};
+use crate::input::keys::keystrokes;
+use crate::page::input::KeyboardAction;
 use crate::tab::document::Document;
 
 const FOCUS_PATIENCE: Duration = Duration::from_secs(1);

@@ -45,7 +45,7 @@ impl Driver<'_> {
             Upload::Paths(paths) => (paths.as_slice(), &[][..]),
             Upload::Payloads(payloads) => (&[][..], payloads.as_slice()),
         };
-        let files = self.shared.policy.files();
+        let files = self.browser.policy.files();
         let paths = paths.iter().map(|path| files.readable_throughout(path)).collect::<Result<Vec<_>>>()?;
         let folder = paths.iter().any(|path| path.is_dir());
         if folder && paths.len() > 1 {
@@ -56,7 +56,7 @@ impl Driver<'_> {
         let found = self.find(target, Operation::FileInput { count: paths.len() + payloads.len(), folder }).await?;
         let input = Element::new(&found.document, found.value);
         // Another browser may be on another machine, or keep extensions from files.
-        if self.shared.config.browser.is_isolated() && !paths.is_empty() {
+        if self.browser.capabilities().reads_local_files && !paths.is_empty() {
             if self.give_paths(&input, &paths, &offer, folder).await? {
                 return Ok(());
             }

@@ -38,7 +38,7 @@ use parking_lot::Mutex;
 pub use proxy::Proxy;
 pub use refusals::refusal;
 pub use required::Requirements;
-pub use settings::{Backend, PolicyConfig, SiteFlag};
+pub use settings::{BrowserFacts, PolicyConfig, SiteFlag};
 pub use sites::{Explanation, SiteRules};
 pub use skill::SkillRights;
 use url::Url;
@@ -337,6 +337,11 @@ impl Policy {
     /// Whether each request must be put to [`Self::denial_of`], for want of flags.
     pub fn needs_interception(&self) -> bool {
         !self.sites.rules.backend.takes_flags && self.sites.rules.ever(Permission::Access, Answer::Deny)
+    }
+
+    /// A skill may use only the secrets that it declares.
+    pub fn check_secret(&self, name: &str) -> Result<()> {
+        self.sites.rules.skills.iter().try_for_each(|skill| skill.check_secret(name))
     }
 }
 

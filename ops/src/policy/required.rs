@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::layer::{Author, Switch};
 use super::refusals::browser_switched_off;
 use super::rules::Rules;
-use super::settings::{Backend, PolicyConfig};
+use super::settings::{BrowserFacts, PolicyConfig};
 use super::{Answer, Fence, Pattern, Permission, refusal};
 use crate::codes;
 use crate::error::Result;
@@ -17,7 +17,7 @@ impl Requirements {
     pub fn load(more: &[PathBuf], folder: &Path) -> Result<Self> {
         let mut config = PolicyConfig { project_files: Vec::new(), ..PolicyConfig::new(folder, folder) };
         config.requirements.extend_from_slice(more);
-        let mut rules = Rules::load(&config, Backend { holds_logins: true, takes_flags: false })?;
+        let mut rules = Rules::load(&config, BrowserFacts { holds_logins: true, takes_flags: false })?;
         rules.layers.retain(|layer| layer.author == Author::Administrator);
         let against = [Switch::Browser, Switch::ExternalBrowser].iter().find_map(|it| rules.restriction(*it, None));
         match against {

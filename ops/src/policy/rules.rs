@@ -4,7 +4,7 @@ use std::io;
 use std::path::PathBuf;
 
 use super::layer::{AppRule, Author, Layer, Rule, Source, Switch};
-use super::settings::{Backend, PolicyConfig, SiteFlag};
+use super::settings::{BrowserFacts, PolicyConfig, SiteFlag};
 use super::{Answer, Pattern, Permission, SkillRights, schema};
 use crate::error::Result;
 use crate::rights::pattern::Hosts;
@@ -32,13 +32,14 @@ pub struct Ruling<'a> {
 #[derive(Debug)]
 pub struct Rules {
     pub layers: Vec<Layer>,
-    pub backend: Backend,
+    pub backend: BrowserFacts,
+    pub skills: Vec<SkillRights>,
     /// Each file that was found, with its text.
     pub files: Vec<(PathBuf, String)>,
 }
 
 impl Rules {
-    pub fn load(config: &PolicyConfig, backend: Backend) -> Result<Self> {
+    pub fn load(config: &PolicyConfig, backend: BrowserFacts) -> Result<Self> {
         let required = config.requirements.iter().map(|path| (Author::Administrator, path));
         let projects = config.project_files.iter().map(|path| (Author::Project, path));
         let mut user = Layer::new(Author::User);
@@ -76,7 +77,7 @@ impl Rules {
         layers.push(user);
         let denials = layers.iter_mut().flat_map(|layer| &mut layer.rules).filter(|rule| rule.answer == Answer::Deny);
         denials.filter_map(|rule| rule.sites.as_mut()).for_each(Pattern::include_aliases);
-        let mut rules = Self { layers, backend, files };
+        let mut rules = Self { layers, backend, skills: config.skills.clone(), files };
         for permission in Permission::RULED {
             rules.ask_beyond_flags(permission, &config.flags);
         }

@@ -42,7 +42,7 @@ pub enum SiteFlag {
 
 /// What the policy needs to know of a browser.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Backend {
+pub struct BrowserFacts {
     /// Whether it may hold the user's logins, which makes the defaults strict.
     pub holds_logins: bool,
     /// Whether we launch it, and so can block sites on the wire by flags. Any other counts as external.

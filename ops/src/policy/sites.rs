@@ -10,7 +10,7 @@ use super::approvals::Approvals;
 use super::layer::{Source, Switch};
 use super::refusals::{NOTHING_LIFTS_IT, USER_MAY_CHANGE_IT, unapproved};
 use super::rules::{Rules, Ruling};
-use super::settings::{Backend, PolicyConfig};
+use super::settings::{BrowserFacts, PolicyConfig};
 use super::{Answer, Approval, Pattern, Permission, Question, refusal};
 use crate::codes;
 use crate::error::{Error, Result};
@@ -43,7 +43,7 @@ pub struct Explanation {
 }
 
 impl SiteRules {
-    pub(crate) fn load(config: &PolicyConfig, backend: Backend, sockets: &Path) -> Result<Self> {
+    pub(crate) fn load(config: &PolicyConfig, backend: BrowserFacts, sockets: &Path) -> Result<Self> {
         Ok(Self {
             rules: Rules::load(config, backend)?,
             approvals: Arc::new(Approvals::new(config)),

@@ -5,9 +5,9 @@ use serde_json::Value;
 use super::journal::{read, variant};
 use super::script::Script;
 use super::step::Typed;
-use super::words::literal;
 use crate::json;
 use crate::text::shell_word;
+use crate::text::words::literal;
 
 const LAUNCH: &str = "launch_app";
 

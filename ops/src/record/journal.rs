@@ -9,11 +9,11 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::desktop::AppStep;
-use super::locator::Locator;
 use super::step::{Action, Answer, Click, NO_TAB, Step, Typed};
 use super::{Recording, site_of};
 use crate::error::Result;
 use crate::journal::{MASK, is_cut};
+use crate::locator::Locator;
 use crate::{Journal, codes};
 
 const CLOCK_STEP: Duration = Duration::from_millis(1);

@@ -4,18 +4,15 @@
 
 mod desktop;
 mod journal;
-mod locator;
 mod navigation;
 mod page;
 mod recorder;
 mod script;
 mod skill;
 mod step;
-mod words;
 
 use std::collections::BTreeSet;
 
-pub(crate) use locator::Locator;
 pub use recorder::Recorder;
 pub use skill::{SkillFolder, Written};
 

@@ -5,11 +5,11 @@ use std::time::Duration;
 use serde::Deserialize;
 use tokio::time::timeout;
 
-use super::locator::Locator;
 use super::step::Action;
 use crate::cdp::remote::{CallFunction, Evaluation, Remote};
 use crate::cdp::{dom, runtime};
 use crate::json;
+use crate::locator::Locator;
 use crate::tab::recording::World;
 
 /// A page that shows a dialog, or has hung, must not hold up the steps that follow.

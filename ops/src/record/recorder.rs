@@ -9,26 +9,28 @@ use regex::Regex;
 use serde::Deserialize;
 use tokio::sync::mpsc::{self, UnboundedReceiver};
 
-use super::locator::Locator;
 use super::navigation::Navigation;
 use super::page::{Report, Subject};
 use super::step::{Action, Answer, Step};
 use super::{Recording, site_of};
+use crate::browser::Browser;
 use crate::cdp::page;
 use crate::error::Result;
+use crate::locator::Locator;
 use crate::policy::parse_url;
+use crate::session::config::Config;
 use crate::tab::recording::{Address, Event, Heard, News, Source, Watch};
 use crate::tab::settings::Setting;
 use crate::tab::{Detachment, Ending, Origin, State, Tab, TabId};
 use crate::text::quote_url;
-use crate::{Config, Shared, codes, json};
+use crate::{codes, json};
 
 /// How often a tab that Chrome keeps us from is tried again. No event tells that it may be had.
 const RETRY: Duration = Duration::from_millis(250);
 
 /// A browser in which a person is being watched.
 pub struct Recorder {
-    shared: Arc<Shared>,
+    browser: Arc<Browser>,
     watch: Arc<Watch>,
     queue: UnboundedReceiver<Heard>,
     first_tab: TabId,
@@ -51,17 +53,19 @@ struct Watched {
 impl Recorder {
     /// Opens a tab in front of the person, at an address or else blank.
     pub async fn start(config: Config, address: Option<&str>) -> Result<Self> {
-        let shared = Arc::new(Shared::new(config, drop)?);
-        shared.policy.check_switched_on()?;
+        let browser = Arc::new(config.new_browser(drop)?);
+        browser.policy.check_switched_on()?;
         let address = address.map(parse_url).transpose()?;
-        if let Some(denial) = address.as_ref().and_then(|address| shared.policy.denial_of(address.as_str())) {
+        if let Some(denial) = address.as_ref().and_then(|address| browser.policy.denial_of(address.as_str())) {
             return Err(denial);
         }
         let (sender, queue) = mpsc::unbounded_channel();
-        let watch = Arc::new(Watch::new(&shared, sender));
-        Setting::Record(watch.clone()).add_to(&mut shared.settings.lock());
+        let owner = Arc::downgrade(&browser);
+        let find_tab = move |id| owner.upgrade()?.tabs.held().into_iter().find(|tab| tab.id == id);
+        let watch = Arc::new(Watch::new(find_tab, sender));
+        Setting::Record(watch.clone()).add_to(&mut browser.settings.lock());
         let opening = async {
-            let tab = shared.tabs.open(&shared, &*shared.start_browser().await?).await?;
+            let tab = browser.tabs.open(&browser, &*browser.connect().await?).await?;
             tab.session.post(page::BringToFrontParams::default());
             if let Some(address) = address {
                 visit(&tab, address.as_str()).await?;
@@ -71,10 +75,10 @@ impl Recorder {
         match opening.await {
             Ok(first_tab) => {
                 let (recording, tabs, owners) = Default::default();
-                Ok(Self { shared, watch, queue, first_tab, recording, tabs, owners })
+                Ok(Self { browser, watch, queue, first_tab, recording, tabs, owners })
             }
             Err(error) => {
-                shared.end_browser().await;
+                browser.close().await;
                 Err(error)
             }
         }
@@ -85,7 +89,7 @@ impl Recorder {
         let mut stop = std::pin::pin!(stop);
         let mut retries = tokio::time::interval(RETRY);
         let has_ended = |state: &State| !matches!(state.ending, None | Some(Ending::Detached(_)));
-        while let Some(tab) = self.shared.tabs.held().into_iter().find(|tab| tab.id == self.first_tab) {
+        while let Some(tab) = self.browser.tabs.held().into_iter().find(|tab| tab.id == self.first_tab) {
             let has_changed = tokio::select! {
                 biased;
                 _ = &mut stop => break,
@@ -103,14 +107,14 @@ impl Recorder {
             self.hear(heard).await;
         }
         show(&self.recording);
-        self.shared.end_browser().await;
+        self.browser.close().await;
         self.recording
     }
 
     /// Takes up the tabs from which Chrome has detached the extension. Says whether the steps have changed.
     async fn attach_again(&mut self) -> bool {
         let mut has_changed = false;
-        for tab in self.shared.tabs.held() {
+        for tab in self.browser.tabs.held() {
             let is_off_limits = matches!(tab.state.lock().ending, Some(Ending::Detached(Detachment::OffLimits)));
             let was_off_limits = std::mem::replace(&mut self.watched(&tab.main_frame).is_off_limits, is_off_limits);
             if is_off_limits && !was_off_limits {
@@ -118,7 +122,7 @@ impl Recorder {
                 has_changed = true;
             }
             // One that is still off limits is tried again, and one that has closed is no longer held.
-            let _ = self.shared.tabs.take_up_again(&self.shared, tab).await;
+            let _ = self.browser.tabs.take_up_again(&self.browser, tab).await;
         }
         has_changed
     }
@@ -136,7 +140,7 @@ impl Recorder {
             News::Moved { address, is_loaded, is_new_document } => {
                 let action = self.watched(&tab.main_frame).navigation.moved(&tab, &address, is_new_document).await;
                 let is_popups_first = address != "about:blank" && self.note_first_page(&tab);
-                let is_allowed = is_loaded && self.shared.policy.denial_of(&address).is_none();
+                let is_allowed = is_loaded && self.browser.policy.denial_of(&address).is_none();
                 if is_allowed {
                     self.recording.visit(&address);
                 }
@@ -160,7 +164,7 @@ impl Recorder {
             }
             // A skill's pages can load only from the sites that it declares.
             Event::RequestSent { request: Address { url } } | Event::SocketCreated { url }
-                if self.shared.policy.denial_of(&url).is_none() =>
+                if self.browser.policy.denial_of(&url).is_none() =>
             {
                 self.recording.visit(&url);
             }
@@ -186,7 +190,7 @@ impl Recorder {
         let Some(source) = frames.last() else { return };
         if frames
             .iter()
-            .any(|frame| !frame.address.is_empty() && self.shared.policy.denial_of(&frame.address).is_some())
+            .any(|frame| !frame.address.is_empty() && self.browser.policy.denial_of(&frame.address).is_some())
         {
             return self.recording.omit(format!("what was done at {}, which is denied", quote_url(&source.address)));
         }

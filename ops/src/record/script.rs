@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::Recording;
-use super::locator::Locator;
 use super::step::{Action, Answer, Choice, Click, NO_TAB, Step, Typed};
-use super::words::{input_name, literal, plain_words, unused};
+use crate::locator::Locator;
+use crate::text::words::{input_name, literal, plain_words, unused};
 use crate::text::{shell_word, without_tokens};
 
 const LONGEST_SECRET_NAME: usize = 60;

@@ -8,10 +8,10 @@ use serde::Serialize;
 
 use super::Recording;
 use super::script::{Input, Script};
-use super::words::{literal, plain_words};
 use crate::codes;
 use crate::error::{Error, Result};
 use crate::text::shell_word;
+use crate::text::words::{literal, plain_words};
 
 const ENTRY: &str = "scripts/main.js";
 

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::desktop::AppStep;
-use super::locator::Locator;
+use crate::locator::Locator;
 
 /// In place of the tab of a step on the desktop. Tabs count from 1.
 pub const NO_TAB: u32 = 0;

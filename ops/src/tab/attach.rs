@@ -7,29 +7,31 @@ use serde::Deserialize;
 use super::frames::LoadState;
 use super::popups::Restart;
 use super::settings::Setting;
+use super::visits::Visits;
 use super::{Origin, State, Tab, TabId};
-use crate::Shared;
+use crate::backend::Capabilities;
 use crate::cdp::events::{FrameTree, TargetInfo};
 use crate::cdp::remote::Evaluation;
-use crate::cdp::{Session, emulation, log, network, page, runtime, target};
+use crate::cdp::{Session, emulation, log, network, page, runtime};
 use crate::codes;
 use crate::input::Held;
 use crate::json;
 use crate::notice::NoticeKind;
+use crate::outbox::Outbox;
+use crate::policy::Policy;
 use crate::watched::Watched;
 
-/// Makes the browser attach us to each new target of these kinds, and hold it until we let it run.
-pub fn auto_attach(kinds: &[&str]) -> target::SetAutoAttachParams {
-    target::SetAutoAttachParams {
-        flatten: Some(true),
-        filter: Some(filter(kinds)),
-        ..target::SetAutoAttachParams::new(true, true)
-    }
-}
-
-pub fn filter(kinds: &[&str]) -> target::TargetFilter {
-    let entries = kinds.iter().map(|kind| target::FilterEntry { r#type: Some((*kind).into()), exclude: None });
-    target::TargetFilter::new(entries.collect::<Vec<_>>())
+/// What a tab is given of its browser and its session.
+pub struct TabContext {
+    pub browser_index: usize,
+    pub capabilities: Capabilities,
+    pub policy: Arc<Policy>,
+    pub outbox: Arc<Outbox>,
+    pub visits: Arc<Visits>,
+    /// Whether the tab must refuse requests for denied sites itself.
+    pub is_guarded: bool,
+    /// Whether its pop-ups wait until they have been set up.
+    pub holds_popups: bool,
 }
 
 /// A tab in the background would otherwise get no animation frames, and no screenshots.
@@ -39,7 +41,7 @@ fn emulate_focus(session: &Session) {
 
 impl Tab {
     pub fn attach(
-        shared: &Shared,
+        context: TabContext,
         id: TabId,
         origin: Origin,
         browser: &Session,
@@ -47,18 +49,18 @@ impl Tab {
         target: &TargetInfo,
         mut settings: Vec<Setting>,
     ) -> Arc<Self> {
-        settings.extend(shared.policy.may_load_refused_pages().then_some(Setting::Shield));
-        settings.extend(shared.config.is_own_and_headless().then_some(Setting::NoPasskeyPrompt));
-        if shared.holds_popups() {
+        let TabContext { browser_index, capabilities, policy, outbox, visits, is_guarded, holds_popups } = context;
+        settings.extend(policy.may_load_refused_pages().then_some(Setting::Shield));
+        settings.extend(capabilities.is_headless().then_some(Setting::NoPasskeyPrompt));
+        if holds_popups {
             Setting::AwaitPopups.add_to(&mut settings);
         }
         let mut state = State { settings, is_announced: origin == Origin::Claimed, ..State::default() };
         state.frames.place(&target.target_id, None, &session);
         state.is_waiting = target.is_waiting;
         let is_popup = matches!(origin, Origin::Opened { by: Some(_) });
-        state.defers_focus = is_popup && !shared.config.browser.is_isolated();
-        let is_by_url = matches!(shared.config.browser, crate::BrowserChoice::Url(_));
-        if is_popup && is_by_url && state.settings.iter().any(Setting::is_script) {
+        state.defers_focus = is_popup && !capabilities.auto_attaches;
+        if is_popup && capabilities.restarts_popups && state.settings.iter().any(Setting::is_script) {
             state.restart = Restart::Due;
         }
         let tab = Arc::new(Self {
@@ -68,19 +70,19 @@ impl Tab {
             browser: browser.clone(),
             session: session.clone(),
             state: Watched::new(state),
-            held: Held::new(shared.shares_system_clipboard()).into(),
+            held: Held::new(capabilities.shares_system_clipboard()).into(),
             input_turn: Default::default(),
             view: Default::default(),
             capture_turn: Default::default(),
             screencast: Default::default(),
             scripts: Default::default(),
-            place: shared.place,
-            visits: shared.visits.clone(),
-            policy: shared.policy.clone(),
-            is_guarded: shared.guards_tabs(),
-            is_isolated: shared.config.browser.is_isolated(),
+            browser_index,
+            visits,
+            policy,
+            is_guarded,
+            capabilities,
             raw_events: Watched::default(),
-            outbox: shared.outbox.clone(),
+            outbox,
         });
         tab.enter_provenance();
         // A pop-up is news from this moment, which comes before the click that opened it returns.

@@ -1,7 +1,7 @@
 //! The ways in which a session's hold on a tab ends.
 
 use super::TabId;
-pub use crate::cdp::relay::Detachment;
+pub use crate::cdp::events::Detachment;
 use crate::codes;
 use crate::error::Error;
 

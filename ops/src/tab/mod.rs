@@ -31,6 +31,7 @@ pub use ending::{Detachment, Ending};
 use parking_lot::Mutex;
 use serde::Serialize;
 
+use crate::backend::Capabilities;
 use crate::cdp::{Reply, Session, input, target};
 use crate::error::Result;
 use crate::input::Held;
@@ -66,14 +67,13 @@ pub struct Tab {
     pub capture_turn: tokio::sync::Mutex<()>,
     screencast: Watched<screencast::Screencast>,
     scripts: scripts::Scripts,
-    /// Its browser's place among the session's.
-    place: usize,
+    /// Among the session's browsers.
+    browser_index: usize,
     visits: Arc<visits::Visits>,
     policy: Arc<Policy>,
     /// Whether it must refuse requests for denied sites itself.
     is_guarded: bool,
-    /// Whether its browser holds nothing but the session's own.
-    is_isolated: bool,
+    capabilities: Capabilities,
     pub raw_events: Watched<raw_events::RawEvents>,
     outbox: Arc<Outbox>,
 }
@@ -150,7 +150,7 @@ impl Tab {
     pub fn describe(&self) -> TabId {
         let state = self.state.lock();
         let view = View {
-            browser: self.place,
+            browser: self.browser_index,
             opener: self.opener(),
             frames: state.frames.views(),
             viewport: state.viewport(),

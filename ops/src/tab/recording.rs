@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::fmt;
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 use parking_lot::Mutex;
 use serde::Deserialize;
@@ -12,7 +12,7 @@ use tokio::sync::mpsc::UnboundedSender;
 use super::{Tab, TabId};
 use crate::cdp::events::{ContextInfo, FrameInfo};
 use crate::cdp::{Reply, Session, page, runtime};
-use crate::{Shared, json};
+use crate::json;
 
 const WORLD_NAME: &str = "tabshell-recorder";
 const BINDING: &str = "tabshellReport";
@@ -32,7 +32,7 @@ const METHODS: [&str; 10] = [
 ];
 
 pub struct Watch {
-    shared: Weak<Shared>,
+    find_tab: Box<dyn Fn(TabId) -> Option<Arc<Tab>> + Send + Sync>,
     queue: UnboundedSender<Heard>,
     /// By frame.
     worlds: Mutex<HashMap<String, World>>,
@@ -105,8 +105,11 @@ pub struct Address {
 }
 
 impl Watch {
-    pub fn new(shared: &Arc<Shared>, queue: UnboundedSender<Heard>) -> Self {
-        Self { shared: Arc::downgrade(shared), queue, worlds: Mutex::default() }
+    pub fn new(
+        find_tab: impl Fn(TabId) -> Option<Arc<Tab>> + Send + Sync + 'static,
+        queue: UnboundedSender<Heard>,
+    ) -> Self {
+        Self { find_tab: Box::new(find_tab), queue, worlds: Mutex::default() }
     }
 
     pub fn install(self: &Arc<Self>, tab: TabId, session: &Session) -> Reply {
@@ -128,7 +131,7 @@ impl Watch {
 
     fn hear(&self, tab: TabId, session: &Session, method: &str, params: &RawValue) -> Option<()> {
         METHODS.contains(&method).then_some(())?;
-        let tab = self.shared.upgrade()?.tabs.held().into_iter().find(|held| held.id == tab)?;
+        let tab = (self.find_tab)(tab)?;
         let moved = |address, is_loaded, is_new_document| News::Moved { address, is_loaded, is_new_document };
         let news = match json::parse(&format!("{{\"{method}\":{}}}", params.get())).ok()? {
             Event::ContextCreated { context } if context.name == WORLD_NAME => {

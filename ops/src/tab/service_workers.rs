@@ -10,8 +10,8 @@ use futures_util::future::join_all;
 use tokio::time::timeout;
 
 use super::Tab;
-use super::attach::auto_attach;
 use super::settings::{Setting, emulate_offline};
+use crate::cdp::targets::auto_attach;
 use crate::cdp::{Event, Reply, Session, fetch, network, runtime};
 use crate::outbox::Topic;
 
@@ -30,7 +30,7 @@ impl Tab {
     /// Has the browser attach us to the frames and workers that a session starts.
     pub(super) fn await_children(&self, session: &Session) -> Reply {
         let governs = self.governs_requests();
-        if governs && self.is_isolated {
+        if governs && self.capabilities.auto_attaches {
             return session.send(auto_attach(&["iframe", "worker", "service_worker"]));
         }
         if governs {
@@ -42,8 +42,8 @@ impl Tab {
     /// For after a change to the routes or to being offline. The commands leave at once, awaited or not.
     pub(super) fn follow_service_workers(&self) -> impl Future<Output = ()> + use<'_> {
         let (governs, mut sessions) = (self.governs_requests(), self.state.lock().sessions.clone());
-        sessions.extend(self.state.lock().workers.iter().filter(|_| !self.is_isolated).cloned());
-        let update = |session: &Session| match self.is_isolated {
+        sessions.extend(self.state.lock().workers.iter().filter(|_| !self.capabilities.auto_attaches).cloned());
+        let update = |session: &Session| match self.capabilities.auto_attaches {
             true => self.await_children(session),
             false => session.send(network::SetBypassServiceWorkerParams::new(governs)),
         };

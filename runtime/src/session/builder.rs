@@ -8,8 +8,8 @@ use std::{env, io};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tabshell_ops::{
-    Approver, BrowserChoice, Config, Error, FileGuard, FileRules, FolderLimit, Pattern, Permission, PolicyConfig,
-    Result, SharedJournal, SiteFlag, SkillRights, Watchable,
+    Approver, BackendConfig, BrowserChoice, Config, Error, FileGuard, FileRules, FolderLimit, Pattern, Permission,
+    PolicyConfig, Result, SharedJournal, SiteFlag, SkillRights, Watchable,
 };
 
 use super::host::{Additions, Caller, HostError};
@@ -299,18 +299,20 @@ impl SessionBuilder {
         let private = [&config, &state, &sockets, &scratch].into_iter().chain(&own.profile).cloned().collect();
         let (readable, writable, overwrite) = (own.readable, own.writable, own.overwrites_files);
         Ok(Config {
-            browser: own.browser,
-            sockets,
-            state,
-            chrome: own.chrome,
-            headed: own.headed,
+            backend: BackendConfig {
+                choice: own.browser,
+                sockets,
+                state,
+                chrome: own.chrome,
+                headed: own.headed,
+                profile: own.profile,
+                sweeper: process::executable().ok().filter(|_| own.kernel == KernelHost::Process),
+            },
             scratch_root: scratch,
             journal,
             shared_journal: own.shared_journal,
             files: FileRules { working_folder, readable, writable, private, overwrite, limits, guard: own.file_guard },
             policy: PolicyConfig { flags: own.flags, hosts_rules: own.policies, skills, ..defaults },
-            profile: own.profile,
-            sweeper: process::executable().ok().filter(|_| own.kernel == KernelHost::Process),
             lender: own.lender.map(|lender| lender.0),
             watchable: own.watchable,
         })
@@ -320,10 +322,10 @@ impl SessionBuilder {
     pub(crate) fn prepared_config(&self) -> Result<Config> {
         let mut config = self.config()?;
         Folders::make_private(&config.scratch_root)?;
-        if !config.browser.is_isolated() {
-            Folders::make_private(&config.sockets)?;
+        if !config.backend.choice.is_isolated() {
+            Folders::make_private(&config.backend.sockets)?;
         }
-        config.watchable.take_if(|_| Folders::make_private(&config.sockets).is_err());
+        config.watchable.take_if(|_| Folders::make_private(&config.backend.sockets).is_err());
         Ok(config)
     }
 

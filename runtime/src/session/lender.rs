@@ -13,7 +13,7 @@ impl Lender {
     /// A lender for sessions with these settings. `None` for a profile, whose logins a fresh context would not have.
     /// For the same reason the user's Chrome is only looked for, and each session connects to it by itself.
     pub fn new(settings: &SessionBuilder) -> Result<Option<Self>> {
-        Ok(tabshell_ops::Lender::new(&settings.prepared_config()?)?.map(Self))
+        Ok(settings.prepared_config()?.new_lender()?.map(Self))
     }
 
     /// Starts the browser now, unless it is running.

@@ -28,7 +28,7 @@ impl Driver<'_> {
     /// Saves all of it in the session's folder.
     pub async fn export_content(&self, reading: &Reading) -> Result<PathBuf> {
         let content = self.whole_content(reading).await?;
-        let files = self.shared.policy.files();
+        let files = self.browser.policy.files();
         let extension = reading.format.extension();
         let paths = (1..).map(|number| files.temporary_folder().join(format!("page-{number}.{extension}")));
         files.write(&paths.into_iter().find(|path| !path.exists()).unwrap_or_default(), content.as_bytes())

@@ -1,0 +1,139 @@
+//! What the host does with each event of the browser's, and with the popup's buttons.
+
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::json;
+use serde_json::value::RawValue;
+
+use super::blocking::Navigation;
+use super::client::Debuggee;
+use super::popups::Popup;
+use super::{Host, TabNumber};
+use crate::cdp::events::Detachment;
+use crate::json;
+
+/// The events with their arguments.
+#[derive(Deserialize)]
+enum News {
+    #[serde(rename = "debugger.onDetach")]
+    Detached(Debuggee, String),
+    #[serde(rename = "tabs.onActivated")]
+    Activated([Debuggee; 1]),
+    #[serde(rename = "tabs.onRemoved")]
+    Closed(TabNumber, IgnoredAny),
+    #[serde(rename = "tabs.onReplaced")]
+    Replaced(TabNumber, TabNumber),
+    #[serde(rename = "webNavigation.onCreatedNavigationTarget")]
+    Opened([Popup; 1]),
+    #[serde(rename = "webNavigation.onBeforeNavigate")]
+    NavigationBegan([Navigation; 1]),
+    #[serde(rename = "webNavigation.onCommitted", alias = "webNavigation.onErrorOccurred")]
+    NavigationEnded([Navigation; 1]),
+    #[serde(rename = "downloads.onCreated")]
+    DownloadListed([super::downloads::Item; 1]),
+    #[serde(rename = "downloads.onChanged")]
+    DownloadChanged([super::downloads::Change; 1]),
+    #[serde(rename = "press")]
+    Pressed([Press; 1]),
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum Press {
+    Stop,
+    Resume,
+    Done(TabNumber),
+}
+
+impl Host {
+    pub(super) fn hear(self: &Arc<Self>, event: &str, args: &str) {
+        if event == "debugger.onEvent" {
+            return serde_json::from_str(args)
+                .into_iter()
+                .for_each(|(from, method, params)| self.pass_on(from, method, params));
+        }
+        let host = self.clone();
+        match json::parse(&format!("{{\"{event}\":{args}}}")) {
+            // Cancelling the debugging bar detaches every tab.
+            Ok(News::Detached(_, reason)) if reason == "canceled_by_user" => self.stop(),
+            Ok(News::Detached(from, _)) => self.detached(from.tab_id),
+            Ok(News::Activated([tab])) => self.state.lock().note_shown(tab.tab_id),
+            Ok(News::Closed(tab, _)) => {
+                self.closed(tab);
+                let mut state = self.state.lock();
+                state.targets.retain(|_, other| *other != tab);
+                state.blocking.forget(tab);
+                state.forget_shown(tab);
+            }
+            Ok(News::Replaced(new, old)) => {
+                self.state.lock().targets.values_mut().filter(|tab| **tab == old).for_each(|tab| *tab = new);
+                self.closed(old);
+            }
+            Ok(News::Opened([popup])) => self.opened(popup),
+            Ok(News::NavigationBegan([navigation])) => self.navigation_began(&navigation),
+            Ok(News::NavigationEnded([navigation])) => self.navigation_ended(&navigation),
+            Ok(News::DownloadListed([item])) => self.download_listed(&item),
+            Ok(News::DownloadChanged([change])) => drop(tokio::spawn(host.download_changed(change))),
+            Ok(News::Pressed([Press::Stop])) => self.stop(),
+            Ok(News::Pressed([Press::Resume])) => self.set_stopped(false),
+            Ok(News::Pressed([Press::Done(tab)])) => {
+                let state = self.state.lock();
+                state
+                    .holds
+                    .get(&tab)
+                    .into_iter()
+                    .for_each(|it| it.client.emit(&it.session, "Tabshell.stepDone", json!({})));
+            }
+            Err(_) => {}
+        }
+    }
+
+    fn pass_on(&self, from: Debuggee, method: &str, params: &RawValue) {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Child {
+            session_id: String,
+        }
+        let mut state = self.state.lock();
+        let Some(hold) = state.holds.get(&from.tab_id).filter(|hold| hold.is_attached) else { return };
+        if hold.detour.is_some() && self.hides_detour(&from, method, params) {
+            return;
+        }
+        let client = hold.client.clone();
+        client.emit(from.session_id.as_ref().unwrap_or(&hold.session), method, params);
+        let child = || json::parse::<Child>(params.get()).map(|child| child.session_id);
+        match method {
+            "Target.attachedToTarget" => state.sessions.extend(child().map(|session| (session, from.tab_id))),
+            "Target.detachedFromTarget" => drop(child().map(|session| state.sessions.remove(&session))),
+            "Page.downloadWillBegin" => {
+                json::parse(params.get()).into_iter().for_each(|it| state.download_began(&client, it))
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn closed(&self, tab: TabNumber) {
+        let Some(hold) = self.drop_hold(tab) else { return };
+        hold.client.emit("", "Target.targetDestroyed", json!({ "targetId": hold.target }));
+    }
+
+    /// Gives every tab back as it is, and refuses every session until the user resumes. New ones are refused too,
+    /// since each row of a batch is one.
+    fn stop(self: &Arc<Self>) {
+        self.set_stopped(true);
+        let tabs: Vec<_> = self.state.lock().holds.keys().copied().collect();
+        for tab in tabs {
+            self.lose(tab, Detachment::Stopped);
+            let host = self.clone();
+            tokio::spawn(async move { host.release(tab).await });
+        }
+    }
+
+    pub(super) fn set_stopped(&self, is_stopped: bool) {
+        let mut state = self.state.lock();
+        state.is_stopped = is_stopped;
+        self.publish(&mut state);
+    }
+}

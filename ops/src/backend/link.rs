@@ -1,0 +1,78 @@
+//! An open connection to a browser, with whatever must last as long as it does.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+
+use super::isolated::launch::Process;
+use super::url::grid::Booking;
+use super::url::sweeper::Sweeper;
+use crate::cdp::{Reply, Session, Transport, browser, browser_silent};
+use crate::error::Result;
+
+/// A batch starts its browsers outside any call, where nothing else would end the wait.
+const SET_UP_TIMEOUT: Duration = Duration::from_secs(30);
+
+pub struct Link {
+    /// The browser's own session, as opposed to a tab's.
+    pub session: Session,
+    pub incoming: Incoming,
+    pub booking: Option<Booking>,
+    pub sweeper: Option<Sweeper>,
+    pub(super) process: Mutex<Option<Process>>,
+}
+
+/// Where the browser writes downloads.
+#[derive(Clone)]
+pub enum Incoming {
+    /// A folder of ours, under their ids.
+    Folder(PathBuf),
+    /// Wherever it puts the user's own. It says where, and each of ours is taken from there.
+    AmongUsers,
+    /// On another machine.
+    Elsewhere,
+}
+
+impl Link {
+    pub(super) fn over(transport: impl Transport, incoming: Incoming) -> Self {
+        Self::on(Session::connect(transport), incoming)
+    }
+
+    fn on(session: Session, incoming: Incoming) -> Self {
+        Self { session, incoming, booking: None, sweeper: None, process: Mutex::default() }
+    }
+
+    /// The same connection, for a borrower, who has no say in when the browser ends.
+    pub fn share(&self) -> Self {
+        Self::on(self.session.clone(), self.incoming.clone())
+    }
+
+    /// Asks for news of downloads and, where the folder is ours, for the files too.
+    pub fn download_behavior(&self, context: Option<browser::BrowserContextId>) -> browser::SetDownloadBehaviorParams {
+        use browser::SetDownloadBehaviorBehavior::{AllowAndName, Default};
+        let (behavior, download_path) = match &self.incoming {
+            Incoming::Folder(folder) => (AllowAndName, Some(folder.to_string_lossy().into_owned())),
+            Incoming::AmongUsers | Incoming::Elsewhere => (Default, None),
+        };
+        browser::SetDownloadBehaviorParams {
+            behavior,
+            browser_context_id: context,
+            download_path,
+            events_enabled: Some(true),
+        }
+    }
+
+    /// Returns when the browser's process has gone, if it is ours.
+    pub fn end_process(&self) {
+        self.process.lock().take();
+    }
+
+    /// Waits for the replies to a new connection's first commands. It is closed if they fail, or nobody waits on.
+    pub(super) async fn set_up(&self, replies: impl IntoIterator<Item = Reply>) -> Result<()> {
+        let unfinished = scopeguard::guard(&self.session, Session::disconnect);
+        tokio::time::timeout(SET_UP_TIMEOUT, Reply::all_done(replies)).await.map_err(|_| browser_silent())??;
+        scopeguard::ScopeGuard::into_inner(unfinished);
+        Ok(())
+    }
+}

@@ -1,0 +1,95 @@
+//! Closes the tabs of a session that is killed, in a browser reached by URL, where no native host outlives it.
+//!
+//! CDP cannot tie a tab to a connection unless the tab goes without the user's logins. So a process of its own is told,
+//! line by line, which tabs are to close, and closes them if its input ends first.
+
+use std::collections::HashSet;
+use std::io::{self, BufRead, PipeWriter, Write};
+use std::path::PathBuf;
+use std::process::Stdio;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use tokio::process::Command;
+use tokio::time::timeout;
+use url::Url;
+
+use super::endpoint;
+use crate::cdp::{Session, target, websocket};
+
+/// The argument with which [`crate::BackendConfig::sweeper`] is run.
+pub const SWEEPER_SUBCOMMAND: &str = "sweep-tabs";
+/// Chrome's own remote-debugging mode asks the user about each connection.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+pub struct Sweeper {
+    executable: PathBuf,
+    socket: Url,
+    input: OnceLock<Option<Arc<PipeWriter>>>,
+}
+
+/// While this lives, its tab closes should the session die.
+pub struct Sweep {
+    input: Arc<PipeWriter>,
+    target: String,
+}
+
+impl Sweeper {
+    /// `None` unless the address names one running browser. A provider's may start another for each connection.
+    pub fn new(executable: PathBuf, socket: Url) -> Option<Self> {
+        socket.path().starts_with("/devtools/browser").then(|| Self { executable, socket, input: OnceLock::new() })
+    }
+
+    pub fn cover(&self, target: &str) -> Option<Sweep> {
+        let start = || self.start().inspect_err(|cause| tracing::warn!("cannot start the sweeper: {cause}")).ok();
+        let input = self.input.get_or_init(start).clone()?;
+        tell(&input, format!("+{target}")).ok()?;
+        Some(Sweep { input, target: target.to_owned() })
+    }
+
+    fn start(&self) -> io::Result<Arc<PipeWriter>> {
+        let (theirs, ours) = io::pipe()?;
+        let mut command = Command::new(&self.executable);
+        command.arg0(crate::PROGRAM);
+        // In a group of its own, it survives a signal to the session's.
+        command.arg(SWEEPER_SUBCOMMAND).stdin(theirs).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0);
+        command.spawn()?;
+        // The address is often a key, which other users could read among the arguments.
+        tell(&ours, self.socket.to_string()).map(|()| Arc::new(ours))
+    }
+}
+
+impl Drop for Sweep {
+    fn drop(&mut self) {
+        // A sweeper that has gone closes nothing.
+        let _ = tell(&self.input, format!("-{}", self.target));
+    }
+}
+
+/// Writes at once, so that a tab is safe by the time that the script hears it is kept.
+fn tell(mut input: &PipeWriter, line: String) -> io::Result<()> {
+    input.write_all((line + "\n").as_bytes())
+}
+
+/// The sweeper's own side. It blocks until standard input ends.
+pub async fn sweep_tabs() -> io::Result<()> {
+    let mut lines = io::BufReader::new(io::stdin()).lines();
+    let socket: Url = lines.next().transpose()?.unwrap_or_default().parse().map_err(io::Error::other)?;
+    let mut tabs = HashSet::new();
+    for line in lines {
+        match line?.split_at_checked(1) {
+            Some(("+", target)) => tabs.insert(target.to_owned()),
+            other => other.is_some_and(|(_, target)| tabs.remove(target)),
+        };
+    }
+    if tabs.is_empty() {
+        return Ok(());
+    }
+    let close = async {
+        let browser = Session::connect(websocket::connect(&endpoint::client(&socket)?, socket).await?);
+        join_all(tabs.into_iter().map(|tab| browser.send(target::CloseTargetParams::new(tab)))).await;
+        Ok(())
+    };
+    timeout(PATIENCE, close).await?
+}

@@ -1,0 +1,30 @@
+//! Listing the browser's targets, and being attached to new ones.
+
+use serde::Deserialize;
+
+use super::events::TargetInfo;
+use super::{Session, target};
+use crate::error::Result;
+
+/// Makes the browser attach us to each new target of these kinds, and hold it until we let it run.
+pub fn auto_attach(kinds: &[&str]) -> target::SetAutoAttachParams {
+    target::SetAutoAttachParams {
+        flatten: Some(true),
+        filter: Some(filter(kinds)),
+        ..target::SetAutoAttachParams::new(true, true)
+    }
+}
+
+pub fn filter(kinds: &[&str]) -> target::TargetFilter {
+    let entries = kinds.iter().map(|kind| target::FilterEntry { r#type: Some((*kind).into()), exclude: None });
+    target::TargetFilter::new(entries.collect::<Vec<_>>())
+}
+
+pub async fn list(root: &Session, filter: Option<target::TargetFilter>) -> Result<Vec<TargetInfo>> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Targets {
+        target_infos: Vec<TargetInfo>,
+    }
+    Ok(root.send(target::GetTargetsParams { filter }).read::<Targets>().await?.target_infos)
+}

@@ -1,0 +1,235 @@
+//! A person's own mouse and keyboard, from the live view. The policy binds scripts, so none of this is put to it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use serde::Deserialize;
+use tokio::time::timeout;
+
+use super::keyboard::editing_command;
+use crate::cdp::input::{self, DispatchKeyEventType as KeyEvent, DispatchMouseEventType as MouseEvent};
+use crate::cdp::{Reply, page};
+use crate::input::Button;
+use crate::input::Point;
+use crate::input::keys::SHIFT;
+use crate::page::capture::zoom_of;
+use crate::secrets::Secrets;
+use crate::secrets::typed::{Stroke, Typist};
+use crate::tab::Tab;
+
+/// How long a page that is busy, or blocked by a dialog, may hold up the input that follows.
+const PATIENCE: Duration = Duration::from_secs(1);
+const BUTTONS: [Button; 5] = [Button::Left, Button::Right, Button::Middle, Button::Back, Button::Forward];
+
+/// Modifiers and buttons are the protocol's bits. Points are pixels of the tab's viewport before any zoom.
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum PersonsInput {
+    Move(Pointer),
+    Down(Pointer),
+    Up(Pointer),
+    Wheel {
+        at: Pointer,
+        by: Point,
+    },
+    KeyDown(Keystroke),
+    KeyUp(Keystroke),
+    /// Pasted, or composed.
+    Text(String),
+    Back,
+    Forward,
+    Reload,
+}
+
+#[derive(Debug, Default, Clone, Copy, Deserialize)]
+#[serde(default)]
+pub struct Pointer {
+    x: f64,
+    y: f64,
+    button: Option<Button>,
+    clicks: u8,
+    modifiers: i64,
+}
+
+/// As the person's own browser reported it, so that any layout works.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Keystroke {
+    key: String,
+    code: String,
+    key_code: i64,
+    location: i64,
+    modifiers: i64,
+    text: Option<String>,
+}
+
+/// A person's hands on one tab. What they hold down comes up when this is dropped.
+pub struct Hands {
+    pub tab: Arc<Tab>,
+    typist: Typist,
+    keys: Vec<Keystroke>,
+    buttons: i64,
+    zoom: f64,
+}
+
+impl Hands {
+    pub async fn on(tab: Arc<Tab>, secrets: Arc<Secrets>) -> Self {
+        tab.state.lock().hands += 1;
+        let mut hands = Self { tab, typist: Typist::new(secrets), keys: Vec::new(), buttons: 0, zoom: 1.0 };
+        hands.measure().await;
+        hands
+    }
+
+    pub async fn act(&mut self, input: PersonsInput) {
+        let reply = match input {
+            PersonsInput::Move(at) => return self.tab.session.post(self.mouse_event(MouseEvent::MouseMoved, at)),
+            PersonsInput::Wheel { at, by } => {
+                let wheel = self.mouse_event(MouseEvent::MouseWheel, at);
+                let (delta_x, delta_y) = (Some(by.x), Some(by.y));
+                return self.tab.session.post(input::DispatchMouseEventParams { delta_x, delta_y, ..wheel });
+            }
+            PersonsInput::Down(at) => {
+                self.finish_typing().await;
+                self.measure().await;
+                self.buttons |= at.button.unwrap_or_default() as i64;
+                self.tab.session.send(self.mouse_event(MouseEvent::MousePressed, at))
+            }
+            PersonsInput::Up(at) => self.let_go(at),
+            PersonsInput::KeyDown(stroke) => {
+                self.note(stroke.as_typed()).await;
+                self.keys.retain(|other| other.code != stroke.code);
+                self.keys.push(stroke.clone());
+                self.tab.session.send(stroke.down())
+            }
+            PersonsInput::KeyUp(stroke) => {
+                self.keys.retain(|other| other.code != stroke.code);
+                return self.tab.session.post(stroke.event(KeyEvent::KeyUp));
+            }
+            PersonsInput::Text(text) => {
+                self.note(Some(Stroke::Text(&text))).await;
+                self.tab.session.send(input::InsertTextParams::new(text))
+            }
+            PersonsInput::Back => return self.go(-1).await,
+            PersonsInput::Forward => return self.go(1).await,
+            PersonsInput::Reload => {
+                self.finish_typing().await;
+                return self.tab.session.post(page::ReloadParams::default());
+            }
+        };
+        // Where the next key goes can be known only once this input has moved the focus.
+        self.patiently(reply).await;
+    }
+
+    pub async fn finish_typing(&mut self) {
+        self.note(Some(Stroke::Other)).await;
+    }
+
+    /// Comes before the input, so that a secret is known before the page can pass it on.
+    async fn note(&mut self, stroke: Option<Stroke<'_>>) {
+        let Some(stroke) = stroke.filter(|stroke| self.typist.cares_about(stroke)) else { return };
+        let (frames, values): (Vec<_>, Vec<_>) = self.secrets_at_focus().await.into_iter().unzip();
+        if matches!(stroke, Stroke::Text(_)) {
+            self.tab.seal_for_person(&frames);
+        }
+        self.typist.note(stroke, values.into_iter().max_by_key(String::len));
+    }
+
+    /// Each frame whose focus is on a field for a secret, with that field's value.
+    async fn secrets_at_focus(&self) -> Vec<(String, String)> {
+        let documents: Vec<_> = self.tab.state.lock().frames.documents().cloned().collect();
+        let asked = documents.iter().map(async |document| {
+            let answer = self.patiently(document.ask::<Option<String>>("secretAtFocus", Default::default())).await;
+            // A page that does not say may be showing anything.
+            let value = answer.and_then(Result::ok).unwrap_or(Some(String::new()))?;
+            Some((document.frame.clone(), value))
+        });
+        join_all(asked).await.into_iter().flatten().collect()
+    }
+
+    async fn go(&mut self, distance: isize) {
+        self.finish_typing().await;
+        let history = self.patiently(self.tab.history()).await.and_then(Result::ok);
+        if let Some(entry) = history.as_ref().and_then(|history| history.at(distance)) {
+            self.tab.session.post(page::NavigateToHistoryEntryParams::new(entry.id));
+        }
+    }
+
+    async fn measure(&mut self) {
+        self.zoom = self.patiently(zoom_of(&self.tab.session)).await.and_then(Result::ok).unwrap_or(self.zoom);
+    }
+
+    async fn patiently<T>(&self, work: impl Future<Output = T>) -> Option<T> {
+        tokio::select! {
+            done = timeout(PATIENCE, work) => done.ok(),
+            () = self.tab.state.wait_until(|state| state.dialog.is_some()) => None,
+        }
+    }
+
+    fn let_go(&mut self, at: Pointer) -> Reply {
+        self.buttons &= !(at.button.unwrap_or_default() as i64);
+        self.tab.session.send(self.mouse_event(MouseEvent::MouseReleased, at))
+    }
+
+    fn held_buttons(&self) -> impl Iterator<Item = Button> + use<> {
+        let buttons = self.buttons;
+        BUTTONS.into_iter().filter(move |button| buttons & *button as i64 != 0)
+    }
+
+    fn mouse_event(&self, kind: MouseEvent, at: Pointer) -> input::DispatchMouseEventParams {
+        input::DispatchMouseEventParams {
+            modifiers: Some(at.modifiers),
+            button: at.button.or(self.held_buttons().next()).map(Into::into),
+            buttons: Some(self.buttons),
+            click_count: Some(at.clicks.into()),
+            ..input::DispatchMouseEventParams::new(kind, at.x / self.zoom, at.y / self.zoom)
+        }
+    }
+}
+
+impl Drop for Hands {
+    fn drop(&mut self) {
+        self.tab.state.lock().hands -= 1;
+        for stroke in self.keys.drain(..) {
+            self.tab.session.post(Keystroke { modifiers: 0, ..stroke }.event(KeyEvent::KeyUp));
+        }
+        for button in self.held_buttons() {
+            // Off the page, so that letting go clicks nothing.
+            drop(self.let_go(Pointer { x: -1.0, y: -1.0, button: Some(button), ..Pointer::default() }));
+        }
+    }
+}
+
+impl Keystroke {
+    /// `None` for a key that only changes what the next one means.
+    fn as_typed(&self) -> Option<Stroke<'_>> {
+        match (self.key.as_str(), &self.text) {
+            ("Shift" | "Control" | "Alt" | "AltGraph" | "Meta" | "CapsLock" | "NumLock", _) => None,
+            ("Backspace", _) if self.modifiers & !SHIFT == 0 => Some(Stroke::Backspace),
+            ("Enter", _) | (_, None) => Some(Stroke::Other),
+            (_, Some(text)) => Some(Stroke::Text(text)),
+        }
+    }
+
+    fn down(&self) -> input::DispatchKeyEventParams {
+        let kind = if self.text.is_some() { KeyEvent::KeyDown } else { KeyEvent::RawKeyDown };
+        input::DispatchKeyEventParams {
+            text: self.text.clone(),
+            unmodified_text: self.text.clone(),
+            commands: editing_command(&self.code, self.modifiers).map(|command| vec![command.to_owned()]),
+            ..self.event(kind)
+        }
+    }
+
+    fn event(&self, kind: KeyEvent) -> input::DispatchKeyEventParams {
+        input::DispatchKeyEventParams {
+            modifiers: Some(self.modifiers),
+            key: Some(self.key.clone()),
+            code: Some(self.code.clone()),
+            windows_virtual_key_code: Some(self.key_code),
+            location: Some(self.location),
+            is_keypad: Some(self.location == 3),
+            ..input::DispatchKeyEventParams::new(kind)
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! What a session's host decides before anything starts.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use url::Url;
+
+use crate::backend::{Backend, BackendConfig, Blocking, Capabilities};
+use crate::browser::Browser;
+use crate::browser::loan::Lender;
+use crate::codes;
+use crate::error::Result;
+use crate::journal::{Journal, SharedJournal};
+use crate::outbox::{Outbox, TabId, Topic};
+use crate::policy::controls::Controls;
+use crate::policy::{BrowserFacts, Explanation, FileRules, Policy, PolicyConfig, SiteRules, parse_url};
+use crate::scratch::Scratch;
+use crate::secrets::Secrets;
+use crate::services::Services;
+
+/// The settings of one session's privileged side.
+#[derive(Debug, Clone)]
+pub struct Config {
+    /// The browser to drive.
+    pub backend: BackendConfig,
+    /// Where each session makes its scratch folder, which holds its temporary files and its browser profile.
+    pub scratch_root: PathBuf,
+    /// The folder of the journals. Without one, none is kept.
+    pub journal: Option<PathBuf>,
+    /// Where the journal's lines move when the session ends.
+    pub shared_journal: Option<SharedJournal>,
+    /// The folders that scripts may use.
+    pub files: FileRules,
+    /// Where the rules for sites come from.
+    pub policy: PolicyConfig,
+    /// Whose browser to use, in a context of the session's own, in place of starting one.
+    pub lender: Option<Lender>,
+    /// Without it, the live view does not find the session.
+    pub watchable: Option<Watchable>,
+}
+
+/// Lets the live view find a session. Sessions that have clones of one are paused and stopped together.
+#[derive(Debug, Clone)]
+pub struct Watchable {
+    pub(crate) name: String,
+    pub(crate) controls: Arc<Controls>,
+}
+
+impl Watchable {
+    /// `name` is what the view lists it as.
+    pub fn new(name: String) -> Self {
+        Self { name, controls: Arc::default() }
+    }
+}
+
+impl Config {
+    /// Whether the browser may hold the user's logins.
+    pub fn holds_logins(&self) -> bool {
+        self.backend.capabilities().holds_logins
+    }
+
+    /// Reads every policy file. One that cannot be read, or holds a mistake, is an error.
+    pub fn site_rules(&self) -> Result<SiteRules> {
+        self.site_rules_for(&self.backend)
+    }
+
+    /// Each permission's answer at an address, for a session with these settings, and the rule that gives it.
+    pub fn explain(&self, address: &str) -> Result<(Url, Vec<Explanation>)> {
+        let url = parse_url(address)?;
+        let empty = tempfile::tempdir().map_err(|cause| codes::FILE.error(format!("cannot make a folder: {cause}")))?;
+        let explanations = Policy::new(self.site_rules()?, self.files.clone(), empty.path())?.explain(&url)?;
+        Ok((url, explanations))
+    }
+
+    /// Keeps a browser for other sessions with these settings. `None` for a lasting profile, whose logins a new
+    /// context would not have.
+    pub fn new_lender(&self) -> Result<Option<Lender>> {
+        self.backend.profile.is_none().then(|| self.new_browser(drop).map(Lender::new)).transpose()
+    }
+
+    /// A session's first browser, with the services that any others will share. `on_event` is the client's.
+    pub(crate) fn new_browser(&self, on_event: impl Fn(String) + Send + Sync + 'static) -> Result<Browser> {
+        let sites = self.site_rules()?;
+        let backend = Backend::new(self.backend.clone())?;
+        let secrets = Arc::new(Secrets::new(&self.policy.user_folder));
+        let scratch = Scratch::create(&self.scratch_root).map_err(|cause| {
+            (codes::FILE.error(format!("cannot make a folder in {:?}: {cause}", self.scratch_root)))
+                .with_hint("Set TABSHELL_HOME to a folder that you can write.")
+                .caused_by(&cause)
+        })?;
+        let policy = Policy::new(sites, self.files.clone(), &scratch.temporary_folder())?;
+        let outbox = Arc::new(Outbox::new(secrets.clone(), on_event));
+        let to_client = outbox.clone();
+        policy.clock().report_to(move |is_stopped| to_client.emit(TabId(0), Topic::Held, is_stopped));
+        let services = Services {
+            journal: Arc::new(Journal::new(
+                self.journal.clone(),
+                &self.files.working_folder,
+                self.shared_journal.clone(),
+                secrets.clone(),
+            )),
+            controls: self.watchable.as_ref().map(|it| it.controls.clone()).unwrap_or_default(),
+            is_watchable: self.watchable.is_some(),
+            scratch: Arc::new(scratch),
+            secrets,
+            outbox,
+        };
+        Ok(Browser::new(backend, self.lender.clone(), policy, services))
+    }
+
+    pub(super) fn site_rules_for(&self, backend: &BackendConfig) -> Result<SiteRules> {
+        let Capabilities { holds_logins, blocking, .. } = backend.capabilities();
+        let browser = BrowserFacts { holds_logins, takes_flags: blocking == Blocking::Flags };
+        SiteRules::load(&self.policy, browser, &backend.sockets)
+    }
+}

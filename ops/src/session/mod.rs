@@ -1,0 +1,43 @@
+//! One session: its settings, its services and its browsers.
+
+pub mod browsers;
+pub mod config;
+pub mod fetch;
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use self::config::Config;
+use self::fetch::Fetches;
+use crate::browser::Browser;
+use crate::desktop::Desktop;
+use crate::error::Result;
+use crate::policy::Policy;
+use crate::services::Services;
+
+pub struct Session {
+    pub config: Config,
+    pub fetches: Fetches,
+    pub desktop: Desktop,
+    /// The browser that `--browser` names.
+    pub first: Arc<Browser>,
+    /// Those that a person has let the session use as well.
+    others: Mutex<Vec<Arc<Browser>>>,
+}
+
+impl Session {
+    pub fn new(config: Config, on_event: impl Fn(String) + Send + Sync + 'static) -> Result<Self> {
+        let first = Arc::new(config.new_browser(on_event)?);
+        Ok(Self { config, fetches: Fetches::default(), desktop: Desktop::default(), first, others: Mutex::default() })
+    }
+
+    pub fn services(&self) -> &Services {
+        &self.first.services
+    }
+
+    /// The first browser's, which also rules files, `fetch` and the desktop.
+    pub fn policy(&self) -> &Arc<Policy> {
+        &self.first.policy
+    }
+}
