@@ -264,7 +264,7 @@ test("cookies, tokens and keys are in no journal, batch record or evidence, whic
   const workspace = await createWorkspace(context);
   const labels = ["API key", "Access token", "Client secret", "IBAN"];
   server.routes["/keys"] = {
-    headers: { "set-cookie": ["sid=walnut-sid; HttpOnly", "seen=walnut-seen"] },
+    headers: { "set-cookie": ["sid=walnut-sid; HttpOnly", "seen=walnut-seen", "cart=walnut-0123456789abcdef"] },
     body: `${labels.map((label) => `<label>${label} <input></label>`).join("")}<label>Token name <input></label>
       <p>Your API key: walnut-12345</p><script>localStorage.jwt = "walnut-jwt"</script>`,
   };
@@ -280,6 +280,7 @@ test("cookies, tokens and keys are in no journal, batch record or evidence, whic
       await page.evaluate((token) => localStorage.setItem("token", token), "walnut-argument");
       const { cookies, origins } = await page.context().storageState();
       console.log(cookies.map(({ value }) => value), origins[0].localStorage.map(({ value }) => value), "walnut-header");
+      await fetch("${server.origin}/done?c=" + cookies.find(({ name }) => name === "cart").value);
       if (id === "2") throw new Error("stopped with " + cookies[0].value);
       return { id, password, cookies };
     }`,

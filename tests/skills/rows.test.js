@@ -17,6 +17,7 @@ const inputs = {
 await workspace.write({
   ...skill("pay", { inputs }, "return input;"),
   "echo.js": "export default (input) => input;",
+  "hail.js": "export default (row) => row.name;",
   "greet.js": "export default ({ name }) => name;",
 });
 
@@ -34,6 +35,8 @@ test("rows are read with their right values", async () => {
     ["pay", 'name\n12345678901234567891\n"=""007"""\n12E3\n', "name", ["12345678901234567891", "007", "12E3"]],
     ["pay", "name;rush\nAnn;WAHR\nBo;f\n\x1a", "rush", [true, false]],
     ["pay", "id,name,count\n1,Ann,1\n2,Total,1\n3,Total,5\n", "name", ["Ann", "Total", "Total"]],
+    ["pay", ",name,count\n0,Ann,1200.0\n1,Bo,\n", "count", [1200, null]],
+    ["pay", 'name,amount\nAnn,"12,34,567.5"\n', "amount", [1234567.5]],
     ["pay", "name,country\nAnn,NZ\n", "name", ["Ann"]],
     ["echo.js", " name | count\n------+------\n Ann  |     2\n(1 row)\n\n", "count", ["2"]],
     ["echo.js", '| name | n |\n|:--|--:|\n| "A" \\| B | 2 |\n', "name", ['"A" | B']],
@@ -76,6 +79,9 @@ test("what may be misread is refused, with its line and its value", async () => 
     ["pay", "name,amount\nAnn,5\nExported 2027-01-02,\n", /line 3 is a footer/],
     ["echo.js", "https://a.example/1\nhttps://a.example/2\n", /line 1 is no header, since "https:/],
     ["echo.js", "name,weight\n,kg\nAnn,5\nBob,7\n", /line 2 holds the columns' units/],
+    ["hail.js", "Ann,Rome\nBob,Oslo\n", /the script reads "name"/],
+    ["echo.js", "id\n1.2345678901234568e+16\n", /line 2 has .*shortens a long number/],
+    ["echo.js", '{"id":{"0":1,"1":2},"name":{"0":"Ann","1":"Bo"}}', /holds whole columns/],
     ["greet.js", "Ann\nBob\n", /the script reads "name", and the header names only \["Ann"\]/],
     ["echo.js", "INV-9,Ann\nINV-10,Bob\n", /line 1 is no header, since "INV-9"/],
     ["echo.js", "Orders,2027-01-02\nid,mail\n1,a@a.example\n", /line 1 is no header/],

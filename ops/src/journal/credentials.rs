@@ -17,6 +17,7 @@ const MOST_KEPT: usize = 2000;
 const LENGTHS: std::ops::RangeInclusive<usize> = 6..=8192;
 /// A script that names a token and gives more strings than this is reading something else as well.
 const FEW_STRINGS: usize = 4;
+const TOKEN_LENGTH: usize = 20;
 const SCRIPT_WORDS: [&str; 7] = ["cookie", "storage", "token", "jwt", "secret", "apikey", "api_key"];
 
 /// The JSON texts of a request and its reply, which may hold credentials.
@@ -68,7 +69,20 @@ impl Credentials {
     }
 
     pub fn redact(&self, text: &str) -> String {
-        let mut found: Vec<_> = self.values.iter().filter(|value| text.contains(*value)).collect();
+        self.redact_where(text, |_| true)
+    }
+
+    /// Only those that no address or locator would hold by chance.
+    pub fn redact_tokens(&self, text: &str) -> String {
+        self.redact_where(text, |value| {
+            value.len() >= TOKEN_LENGTH
+                && value.contains(|it: char| it.is_ascii_digit())
+                && !value.contains([' ', '@', ':'])
+        })
+    }
+
+    fn redact_where(&self, text: &str, is_wanted: impl Fn(&str) -> bool) -> String {
+        let mut found: Vec<_> = self.values.iter().filter(|value| text.contains(*value) && is_wanted(value)).collect();
         // A longer one may hold a shorter.
         found.sort_by_key(|value| Reverse(value.len()));
         found.into_iter().fold(text.to_owned(), |text, value| text.replace(value, MASK))
@@ -128,7 +142,7 @@ impl Credentials {
         for text in &strings {
             let is_word = !text.contains(char::is_whitespace) && !text.contains("://") && !is_secret_name(text);
             let is_stored_token =
-                code.contains("Storage") && text.len() >= 20 && text.contains(|it: char| it.is_ascii_digit());
+                code.contains("Storage") && text.len() >= TOKEN_LENGTH && text.contains(|it: char| it.is_ascii_digit());
             if is_word && (is_stored_token || (names_one && strings.len() <= FEW_STRINGS)) {
                 self.add(text);
             }

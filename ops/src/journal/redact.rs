@@ -31,7 +31,7 @@ static TYPED: LazyLock<Regex> = LazyLock::new(|| {
 
 pub struct Redactor {
     stored: Arc<Secrets>,
-    /// A cookie may hold a plain word, so actions other than scripts keep these.
+    /// A cookie may hold a plain word, so actions other than scripts keep the short ones.
     pub credentials: Credentials,
     /// The longest first, since it may hold a shorter one.
     typed: Vec<String>,
@@ -86,7 +86,9 @@ impl Redactor {
     }
 
     pub fn text(&self, text: &str) -> String {
-        redact_by_form(&strike::from_text(&self.needles, &self.stored.strike_words(text)))
+        redact_by_form(
+            &self.credentials.redact_tokens(&strike::from_text(&self.needles, &self.stored.strike_words(text))),
+        )
     }
 
     /// A cell may fail before it types, and then only its code tells what is secret.

@@ -62,11 +62,17 @@ impl Store {
     /// Adds all the lines or none. Each file starts with the header.
     pub fn append(&mut self, lines: &str) -> io::Result<()> {
         let mut size = self.open_latest()?.metadata()?.len();
+        let mut gap = String::new();
         if size > 0 && size + lines.len() as u64 > PART_SIZE {
+            let entries = fs::read_to_string(&self.earlier).map_or(0, |dropped| dropped.lines().skip(1).count());
+            if entries > 0 {
+                gap =
+                    format!("{}\n", json!({ "type": "gap", "time": timestamp(SystemTime::now()), "entries": entries }));
+            }
             fs::rename(&self.latest, &self.earlier)?;
             (self.open, size) = (None, 0);
         }
-        let text = [if size == 0 { &self.header } else { "" }, lines].concat();
+        let text = [if size == 0 { &self.header } else { "" }, &gap, lines].concat();
         let mut file = self.open_latest()?;
         file.write_all(text.as_bytes()).or_else(|cause| file.set_len(size).and(Err(cause)))
     }
@@ -134,5 +140,21 @@ impl SharedJournal {
             fs::remove_file(part)?;
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lines_that_are_dropped_for_size_leave_a_gap() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut store = Store::new(folder.path().to_owned(), folder.path());
+        let line = format!("{}\n", json!({ "type": "cell", "code": "a".repeat(3 << 20) }));
+        (0..3).for_each(|_| store.append(&line).unwrap());
+        let lines: Vec<Value> = crate::Journal::read(&store.latest).unwrap();
+        let types: Vec<_> = lines.iter().map(|line| &line["type"]).collect();
+        assert_eq!(types, ["session", "cell", "session", "gap", "cell"]);
     }
 }

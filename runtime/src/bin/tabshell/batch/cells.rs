@@ -11,6 +11,8 @@ use super::rows::Values;
 
 /// Excel and LibreOffice shorten a number from 12 digits on. Above this range it is a quantity, and no id.
 const SHORTENED_EXPONENTS: std::ops::RangeInclusive<usize> = 11..=22;
+/// Any further ones are what rounding left.
+const EXACT_DECIMALS: usize = 14;
 
 /// What stands between a number's whole part and its fraction.
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -88,7 +90,10 @@ impl Decimal {
         let (whole, fraction) = rest.split_once(mark).unwrap_or((rest, "0"));
         let groups: Vec<_> = whole.split([group, '\'', '’', ' ', '\u{a0}', '\u{202f}']).collect();
         let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
-        let is_grouped = groups[0].len() <= 3 && !whole.starts_with('0') && groups[1..].iter().all(|it| it.len() == 3);
+        // India writes 12,34,567.
+        let is_group = |it: &&str| it.len() == 3 || (it.len() == 2 && self == Self::Point && whole.contains(','));
+        let is_grouped = matches!(groups[..], [first, ref middle @ .., last]
+            if first.len() <= 3 && !first.starts_with('0') && middle.iter().all(is_group) && last.len() == 3);
         let is_number =
             groups.iter().all(|it| is_digits(it)) && is_digits(fraction) && (groups.len() == 1 || is_grouped);
         is_number.then(|| {
@@ -114,13 +119,13 @@ fn shown_by<'a>(numbers: impl Iterator<Item = &'a str>) -> Option<Decimal> {
 fn check_for_damage(text: &str, kind: Option<Kind>) -> Result<(), String> {
     static DAMAGE: LazyLock<Regex> = LazyLock::new(|| {
         let errors = r"#(?:N/A|NV|NAME\?|(?:REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC|WERT|BEZUG|ZAHL)!|#{4,})|Err:5\d\d";
-        Regex::new(&format!(r"(?-u)^(?:{errors}|[1-9](?:[.,](\d+))?E\+(\d{{2,3}}))$")).expect("a valid pattern")
+        Regex::new(&format!(r"(?-u)^(?:{errors}|[1-9](?:[.,](\d+))?[Ee]\+(\d{{2,3}}))$")).expect("a valid pattern")
     });
     let Some(found) = DAMAGE.captures(text) else { return Ok(()) };
     let Some(exponent) = found.get(2).and_then(|it| it.as_str().parse::<usize>().ok()) else {
         return Err("which is a spreadsheet's error: fix that cell, or give the rows as JSON if it is meant".into());
     };
-    let has_lost_digits = found.get(1).map_or(0, |digits| digits.len()) < exponent;
+    let has_lost_digits = found.get(1).map_or(0, |digits| digits.len()).min(EXACT_DECIMALS) < exponent;
     let is_long_id = exponent > *SHORTENED_EXPONENTS.end() && kind == Some(Kind::String) && found.get(1).is_some();
     if has_lost_digits && (SHORTENED_EXPONENTS.contains(&exponent) || is_long_id) {
         let fix = "format the column as text and enter it again, or give the rows as JSON if it is meant";

@@ -99,20 +99,21 @@ pub fn check_against_script(columns: &BTreeSet<&String>, code: &str, args: &[Str
     if columns.iter().any(|column| code.contains(*column)) {
         return Ok(());
     }
-    let parameter = Regex::new(r"(?-u)export\s+default[\w\s]*\(\s*\{([\w\s,]+)\}").expect("a valid pattern");
-    let mut wanted =
-        parameter.captures(code).and_then(|found| found.get(1)).map_or("", |it| it.as_str()).split(',').map(str::trim);
+    let first_group = |pattern: &str| Some(Regex::new(pattern).ok()?.captures(code)?.get(1)?.as_str());
+    let signature = r"(?-u)export\s+default[\w\s]*\(\s*";
+    let wanted = first_group(&format!(r"{signature}\{{([\w\s,]+)\}}")).or_else(|| {
+        let parameter = first_group(&format!(r"{signature}(\w+)")).unwrap_or("input");
+        first_group(&format!(r"(?-u)\b{parameter}\.(\w+)"))
+    });
+    let mut wanted = wanted.unwrap_or_default().split(',').map(str::trim);
     let columns = Vec::from_iter(columns);
-    match (wanted.find(|name| !name.is_empty() && !args.iter().any(|argument| argument.contains(name))), &columns[..]) {
-        (Some(name), _) => Err(format!(
+    if let Some(name) = wanted.find(|name| !name.is_empty() && !args.iter().any(|argument| argument.contains(name))) {
+        return Err(format!(
             "the script reads {name:?}, and the header names only {columns:?}: add a header, or rename the column"
-        )),
-        (None, [only]) => {
-            print::aside(format_args!("{only:?} was taken for the header. If it is a row, add a header above it."));
-            Ok(())
-        }
-        (None, _) => Ok(()),
+        ));
     }
+    print::aside(format_args!("{columns:?} was taken for the header. If it is a row, add a header above it."));
+    Ok(())
 }
 
 /// What `INV-7` and `INV-10` have in common.

@@ -36,12 +36,20 @@ pub fn read(text: &str, inputs: Option<&Inputs>) -> Result<Vec<Values>, String> 
     }
     if let [(line, row)] = &rows[..]
         && !text.trim_start().starts_with('[')
-        && let Some((name, _)) =
-            row.iter().find(|(name, it)| (row.len() == 1 || WRAPPERS.contains(&name.as_str())) && it[0].is_object())
     {
-        return Err(format!(
-            "line {line} starts one object, with a list under {name:?}: give that list alone, or put the object in [ ] if it is one row"
-        ));
+        let is_list = |(name, it): &(&String, &Value)| {
+            (row.len() == 1 || WRAPPERS.contains(&name.as_str())) && (it[0].is_object() || it[0].is_array())
+        };
+        let fix = "or put the object in [ ] if it is one row";
+        if let Some((name, _)) = row.iter().find(is_list) {
+            return Err(format!(
+                "line {line} starts one object, with a list under {name:?}: give its rows alone, {fix}"
+            ));
+        }
+        // As pandas saves a table unless it is told otherwise.
+        if !row.is_empty() && row.values().all(Value::is_object) {
+            return Err(format!("line {line} starts one object that holds whole columns: give an object a row, {fix}"));
+        }
     }
     Ok(rows)
 }

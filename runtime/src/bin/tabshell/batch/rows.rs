@@ -147,6 +147,12 @@ fn read_values(
 }
 
 fn read_text(file: &Path) -> Result<String, String> {
+    if file
+        .extension()
+        .is_some_and(|kind| ["xlsx", "xls", "ods", "numbers"].iter().any(|it| kind.eq_ignore_ascii_case(it)))
+    {
+        return Err("it is a workbook; save its sheet as CSV in UTF-8".into());
+    }
     match File::open(file).and_then(|file| text_file::read_from(file, LARGEST_FILE)) {
         Ok(text) if text.contains('\0') => Err("it is not text in UTF-8; save it as that".into()),
         // Files that were joined end to end each bring their byte order mark, and DOS's `copy` ends with a Ctrl-Z.

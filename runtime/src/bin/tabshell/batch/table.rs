@@ -46,9 +46,12 @@ pub fn read(text: &str, inputs: Option<&Inputs>) -> Result<(Vec<Values>, Option<
     if !text.ends_with(['\r', '\n']) {
         check_for_cut(header, rows, inputs)?;
     }
+    // pandas and R number their rows in a first column that has no name.
+    let is_numbered = header.cell(0).is_empty() && rows.iter().all(|row| row.cell(0).parse::<u64>().is_ok());
     let to_values = |line: &Line| {
         let name_at = |column: usize| header.cells.get(column).filter(|name| !name.is_empty());
-        if let Some(column) = (0..line.cells.len()).find(|at| !line.cell(*at).is_empty() && name_at(*at).is_none()) {
+        let mut columns = usize::from(is_numbered)..line.cells.len();
+        if let Some(column) = columns.find(|at| !line.cell(*at).is_empty() && name_at(*at).is_none()) {
             return Err(format!(
                 "line {} has a value in column {}, {:?}, which line {} does not name: name that column, or put a value that holds {:?} in quotes",
                 line.number,
