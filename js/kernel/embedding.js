@@ -62,7 +62,8 @@ export function installFunctions(names) {
     /** @param {unknown[]} inputs */
     const call = async (...inputs) => {
       const input = toData(inputs.length > 1 ? inputs : inputs[0], `the argument of ${name}`);
-      return parse(await bridge.call(name, `{"function":${stringify(name)},"input":${input}}`));
+      const call = `{"name":${stringify(name)},"input":${input}}`;
+      return parse(await bridge.call(name, `{"request":{"host":{"callFunction":${call}}}}`));
     };
     defineGlobal(name, defineProperty(call, "name", { value: name }));
     noteBuiltIn(name);

@@ -1,6 +1,6 @@
 //! The privileged side of tabshell: every decision about the browser and files is made here.
 //!
-//! A request goes from [`Ops::call`] through `gate` and `dispatch` to a handler in `browser`, `tab` or `page`, and
+//! A request goes from [`Ops::call`] through the gate in `api` to a handler in `browser`, `tab` or `page`, and
 //! from there through `cdp` to the browser.
 
 #![warn(missing_docs)]
@@ -34,6 +34,7 @@ mod view;
 
 use std::sync::Arc;
 
+pub use api::{Host, HostRequest};
 pub use backend::url::sweeper::{SWEEPER_SUBCOMMAND, sweep_tabs};
 pub use backend::{BackendConfig, BrowserChoice, extension as chrome};
 pub use base::delimited::{Delimited, Piece};
@@ -81,8 +82,24 @@ impl Ops {
     }
 
     /// Answers one request of the client's, JSON text to JSON text. Dropping the future cancels it.
-    pub async fn call(&self, request: &str, progress: &Progress) -> Result<String> {
-        api::answer(&self.session, request, progress).await
+    pub async fn call(&self, request: &str, progress: &Progress, host: &Host<'_>) -> Result<String> {
+        api::answer(&self.session, host, request, progress).await
+    }
+
+    /// Finalizes the tabs of every browser, and ends the approvals that were for the turn.
+    pub async fn end_turn(&self) -> Result<()> {
+        self.call_for_session("endTurn", 0).await.map(drop)
+    }
+
+    /// The JSON text of the tabs that are held in one of the session's browsers.
+    pub async fn list_tabs(&self, browser: usize) -> Result<String> {
+        self.call_for_session("listTabs", browser).await
+    }
+
+    async fn call_for_session(&self, request: &str, browser: usize) -> Result<String> {
+        let request = serde_json::json!({ "request": request, "browser": browser }).to_string();
+        let no_host = |_| async { Err(codes::BAD_ARGUMENT.error("there is no host to ask")) }.boxed();
+        self.call(&request, &Progress::new(None), &no_host).await
     }
 
     /// Names who can be asked for approvals until [`Self::end_cell`]. At any other time nobody can.

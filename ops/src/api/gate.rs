@@ -1,19 +1,20 @@
 //! The one gate that every request passes: its permission is checked, a person is asked if need be, its time is kept,
-//! and secrets are struck from its answer.
+//! and secrets are redacted from its answer.
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use tracing::Instrument;
 
-use super::dispatch::{on_browser, on_page, on_tab};
+use super::description::{Description, Effect, Redaction, Scope};
+use super::request::{self, Envelope, Request};
 use super::underway::Underway;
-use crate::api::request::{Envelope, Request, Search, TabRequest};
+use super::{Host, page, tab};
 use crate::browser::Browser;
 use crate::error::{Error, Outcome, Result};
-use crate::outbox::Topic;
+use crate::outbox::TabId;
 use crate::page::Driver;
-use crate::policy::{Clock, Pass, Pattern, Permission, Policy};
+use crate::policy::{Clock, Pass, Pattern, Permission};
 use crate::progress::Progress;
 use crate::secrets::Source;
 use crate::session::Session;
@@ -22,61 +23,60 @@ use crate::{codes, json, log};
 /// A page can make the browser detach us again and again.
 const MOST_INTERRUPTIONS: u8 = 3;
 
-pub async fn answer(session: &Session, text: &str, progress: &Progress) -> Result<String> {
-    let browser = &session.first;
-    let answer = answer_once_approved(session, text, progress)
-        .await
-        .inspect_err(|error| browser.services.journal.refusal(error));
-    answer.map_err(|error| {
-        browser.services.secrets.strike_error(Error { outcome: progress.outcome(), question: None, ..error })
+pub async fn answer(session: &Session, host: &Host<'_>, text: &str, progress: &Progress) -> Result<String> {
+    let services = session.services();
+    answer_once_approved(session, host, text, progress).await.map_err(|error| {
+        services.journal.refusal(&error);
+        services.secrets.strike_error(Error { outcome: progress.outcome().or(error.outcome), question: None, ..error })
     })
 }
 
 /// A request that meets something which a person may approve starts over once they have, since the page will have
 /// moved on meanwhile. So does one during which the browser detached us for a moment.
 /// One that has already acted is never repeated.
-async fn answer_once_approved(session: &Session, text: &str, progress: &Progress) -> Result<String> {
+async fn answer_once_approved(session: &Session, host: &Host<'_>, text: &str, progress: &Progress) -> Result<String> {
+    let services = session.services();
     let mut passes = Vec::new();
     let mut interruptions = 0;
     loop {
         let envelope: Envelope = json::parse(text).map_err(wrong_call)?;
-        let waits_for_person = !envelope.request.serves_the_page();
-        if waits_for_person {
-            session.services().controls.let_pass().await;
+        let description = envelope.request.describe();
+        let Description { effect, redaction, serves_page, .. } = description;
+        let uses_browser = !matches!(description.scope, Scope::NoBrowser);
+        if !serves_page {
+            services.controls.let_pass().await;
         }
-        let browser = &match &envelope.request {
-            Request::Tab { tab, .. } | Request::Page { tab, .. } => session.browser_of(tab),
-            _ => session.browser_at(envelope.browser)?,
-        };
-        progress.set_limit(envelope.limit());
+        let tab = envelope.request.address().map(|(tab, _)| tab);
+        let browser = &tab.map_or_else(|| session.browser_at(envelope.browser), |tab| Ok(session.browser_of(tab)))?;
+        let tab = tab.and_then(|tab| tab.parse().ok().map(TabId));
+        progress.set_limit(envelope.limit(description.limit));
         progress.set_one_attempt(envelope.once);
-        progress.set_outcome(envelope.request.is_action().then_some(Outcome::NotSent));
-        let search = envelope.request.search();
+        progress.set_outcome((effect == Effect::Action).then_some(Outcome::NotSent));
         // The tab may move on between a read and its reply.
-        let shown_before = origins_for(browser, search);
-        let only_looks = envelope.request.only_looks();
-        let mut underway = Underway::begin(session, browser, &envelope, text, progress);
+        let shown_before = origins_of(browser, tab);
+        let mut underway = Underway::begin(session, browser, &envelope, description, text, progress);
         let span = log::request(&envelope.call);
-        let answer =
-            pass_gate(session, browser, envelope.request, &envelope.call, progress).instrument(span.clone()).await;
-        let answer = match answer {
-            Err(error) => Err(browser.tell_which_broke(error).await).inspect_err(|error| log::failure(&span, error)),
-            reply => reply,
+        let answer = match attempt(session, browser, host, envelope, progress).instrument(span.clone()).await {
+            Err(error) if uses_browser => Err(browser.tell_which_broke(error).await),
+            answer => answer,
         };
-        underway.iter_mut().for_each(|underway| underway.end(&answer));
-        let asking = underway.filter(|_| answer.as_ref().is_err_and(|error| error.question.is_some()));
-        if waits_for_person {
-            // All that they have typed is known by then, and is struck below.
-            browser.services.controls.let_pass().await;
+        if let Some(underway) = &mut underway {
+            underway.end(&answer);
         }
-        let may_start_over = only_looks || progress.has_arrived() || progress.outcome() == Some(Outcome::NotSent);
-        match answer {
+        let asking = underway.filter(|_| answer.as_ref().is_err_and(|error| error.question.is_some()));
+        if !serves_page {
+            // All that the person has typed is known by then, and is redacted below.
+            services.controls.let_pass().await;
+        }
+        let may_start_over =
+            effect.may_be_repeated() || progress.has_arrived() || progress.outcome() == Some(Outcome::NotSent);
+        match answer.inspect_err(|error| log::failure(&span, error)) {
             Ok(reply) => {
-                let shown = || Source::Origins([shown_before, origins_for(browser, search)].concat());
-                return match search {
-                    Search::None => Ok(reply),
-                    Search::OfTab(_) => browser.services.secrets.strike_json(reply, shown),
-                    Search::All => browser.services.secrets.strike_json(reply, || Source::Anywhere),
+                let shown = || Source::Origins([shown_before, origins_of(browser, tab)].concat());
+                return match redaction {
+                    Redaction::None => Ok(reply),
+                    Redaction::BySite => services.secrets.strike_json(reply, shown),
+                    Redaction::All => services.secrets.strike_json(reply, || Source::Anywhere),
                 };
             }
             Err(error) if error.is(codes::TAB_INTERRUPTED) && may_start_over && interruptions < MOST_INTERRUPTIONS => {
@@ -85,13 +85,15 @@ async fn answer_once_approved(session: &Session, text: &str, progress: &Progress
             Err(error) if progress.outcome() == Some(Outcome::Unknown) => return Err(error),
             Err(error) => {
                 passes.push(seek_approval(browser, error).await?);
-                asking.into_iter().for_each(|mut attempt| attempt.is_repeated = true);
+                if let Some(mut attempt) = asking {
+                    attempt.is_repeated = true;
+                }
             }
         }
     }
 }
 
-/// Like [`Policy::seek_approval`], and journals a yes.
+/// Puts the question in a refusal to a person, and journals a yes.
 pub async fn seek_approval(browser: &Browser, refused: Error) -> Result<Pass> {
     let wanted = refused.question.as_ref().map(|question| question.approval.to_string());
     let pass = browser.policy.seek_approval(refused).await?;
@@ -99,44 +101,40 @@ pub async fn seek_approval(browser: &Browser, refused: Error) -> Result<Pass> {
     Ok(pass)
 }
 
-fn origins_for(browser: &Browser, search: Search) -> Vec<Pattern> {
-    match search {
-        Search::OfTab(Some(tab)) if browser.services.secrets.are_in_use() => {
-            browser.services.outbox.provenance.origins_of(tab)
-        }
-        _ => Vec::new(),
-    }
+fn origins_of(browser: &Browser, tab: Option<TabId>) -> Vec<Pattern> {
+    let tab = tab.filter(|_| browser.services.secrets.are_in_use());
+    tab.map(|tab| browser.services.outbox.provenance.origins_of(tab)).unwrap_or_default()
 }
 
-async fn pass_gate(
+async fn attempt(
     session: &Session,
     browser: &Arc<Browser>,
-    request: Request,
-    call: &str,
+    host: &Host<'_>,
+    Envelope { request, call, .. }: Envelope,
     progress: &Progress,
 ) -> Result<String> {
-    let permission = request.permission();
-    admit(&browser.policy, &request)?;
-    browser.reconnect().await;
-    browser.follow_file_guard().await;
-    if !browser.policy.is_open() {
-        browser.tabs.held().iter().for_each(|tab| tab.follow_policy());
+    let Description { permission, scope, .. } = request.describe();
+    check_browser(browser, permission, scope)?;
+    if !matches!(scope, Scope::NoBrowser) {
+        bring_up_to_date(browser).await;
     }
-    let (tab, frame) = match &request {
-        Request::Tab { tab, frame, .. } | Request::Page { tab, frame, .. } => {
-            (Some(browser.tabs.take_up_again(browser, browser.tabs.get(tab)?).await?), frame.clone())
+    let (tab, frame) = match request.address() {
+        Some((tab, frame)) => {
+            (Some(browser.tabs.take_up_again(browser, browser.tabs.get(tab)?).await?), frame.map(str::to_owned))
         }
-        _ => (None, None),
+        None => (None, None),
     };
     let driver = tab.as_ref().map(|tab| Driver::new(browser, tab, frame.as_deref(), progress, permission));
+    if let Some(driver) = &driver {
+        check_tab(driver, scope)?;
+    }
     let work = async {
         match (request, &driver) {
-            (Request::Tab { request, .. }, Some(driver)) => {
-                admit_to_tab(driver, &request)?;
-                Box::pin(on_tab(driver, request)).await
+            (Request::Tab { request, .. }, Some(driver)) => Box::pin(tab::answer(driver, request)).await,
+            (Request::Page { request, .. }, Some(driver)) => {
+                driver.supervise(Box::pin(page::answer(driver, request))).await
             }
-            (Request::Page { request, .. }, Some(driver)) => driver.supervise(Box::pin(on_page(driver, request))).await,
-            (request, _) => Box::pin(on_browser(session, browser, request, progress)).await,
+            (request, _) => Box::pin(request::answer(session, browser, host, request, progress)).await,
         }
     };
     let limit = tokio::select! {
@@ -152,39 +150,36 @@ async fn pass_gate(
     Err(Error { message, timed_out: true, ..cause })
 }
 
-/// A request needs its permission for the whole browser, unless it names its sites or is judged by its frames.
-fn admit(policy: &Policy, request: &Request) -> Result<()> {
-    let permission = request.permission();
-    if !matches!(permission, Permission::Files | Permission::Desktop) && !matches!(request, Request::EndTurn) {
-        policy.check_switched_on()?;
-    }
-    match request {
-        Request::Tab { .. } | Request::Page { .. } | Request::Download { .. } => Ok(()),
-        Request::Listen { on: false, .. } | Request::Fetch(_) | Request::AbortFetch(_) => Ok(()),
-        Request::Cookies(urls) if !urls.is_empty() => urls.iter().try_for_each(|url| policy.check_cookies_at(url)),
-        Request::GrantPermissions { origin: Some(origin), .. } => policy.check_cookies_at(origin),
-        Request::AddCookies(cookies) if !cookies.is_empty() => cookies.iter().try_for_each(|it| it.check(policy)),
-        _ => policy.check(permission, None),
+/// Gives the tabs what they have missed since the last request: a new connection, or a change of the policy.
+async fn bring_up_to_date(browser: &Arc<Browser>) {
+    browser.reconnect().await;
+    browser.follow_file_guard().await;
+    if !browser.policy.is_open() {
+        browser.tabs.held().iter().for_each(|tab| tab.follow_policy());
     }
 }
 
-/// A request needs its permission on what its frame shows, unless it concerns another page.
-fn admit_to_tab(driver: &Driver<'_>, request: &TabRequest) -> Result<()> {
-    let (policy, tab) = (&driver.browser.policy, driver.tab);
-    match request {
-        // Its destination is judged, since there must be a way out of a refused page.
-        TabRequest::Navigate { .. } => Ok(()),
-        // Each event is screened as it comes, and a request is held for the script only where it may route.
-        TabRequest::Listen { topic, on } if *topic != Topic::Route || !on => Ok(()),
-        TabRequest::Route { .. } => Ok(()),
-        TabRequest::Exchange { id, stage } => tab.check_exchange(*id, stage.permission()),
-        TabRequest::ResponseBody(id) => tab.check_exchange(*id, Permission::Evaluate),
-        // The words of a refused page's dialog are withheld, and dismissing it agrees to nothing.
-        TabRequest::Dialog | TabRequest::AnswerDialog { accept: false, .. } => Ok(()),
-        TabRequest::AnswerDialog { .. } => {
-            policy.check(Permission::Access, tab.state.lock().screen.dialog_site.as_ref())
-        }
-        _ => driver.check_frame_by_id(driver.frame),
+fn check_browser(Browser { policy, .. }: &Browser, permission: Permission, scope: Scope) -> Result<()> {
+    if !matches!(scope, Scope::Exempt | Scope::NoBrowser) {
+        policy.check_switched_on()?;
+    }
+    match scope {
+        Scope::Browser | Scope::CookiesAt([]) | Scope::NewCookies([]) => policy.check(permission, None),
+        Scope::CookiesAt(urls) => urls.iter().try_for_each(|url| policy.check_cookies_at(url)),
+        Scope::NewCookies(cookies) => cookies.iter().try_for_each(|cookie| cookie.check(policy)),
+        Scope::Frame | Scope::Exchange(..) | Scope::Dialog => Ok(()),
+        Scope::Handler | Scope::Exempt | Scope::NoBrowser => Ok(()),
+    }
+}
+
+fn check_tab(driver: &Driver<'_>, scope: Scope) -> Result<()> {
+    let Driver { browser, tab, frame, .. } = *driver;
+    match scope {
+        Scope::Frame => driver.check_frame_by_id(frame),
+        Scope::Exchange(id, permission) => tab.check_exchange(id, permission),
+        Scope::Dialog => browser.policy.check(Permission::Access, tab.state.lock().screen.dialog_site.as_ref()),
+        Scope::Browser | Scope::CookiesAt(_) | Scope::NewCookies(_) => Ok(()),
+        Scope::Handler | Scope::Exempt | Scope::NoBrowser => Ok(()),
     }
 }
 

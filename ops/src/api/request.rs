@@ -1,47 +1,35 @@
-//! Everything that the client can ask for, with the permission and the time that each request gets.
-//!
-//! The matches here have no catch-all for permissions, so a new request does not compile until it names one.
+//! Requests about the session or one of its browsers, with the description and the handler of each.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
+use futures_util::future::{try_join, try_join_all};
 use serde::Deserialize;
+use serde_json::json;
 use url::Url;
 
+use super::description::{Arguments, Credentials, Description, Effect, Redaction, Scope, Subject, topic_permission};
+use super::host::{Host, HostRequest};
+use super::nothing;
+use super::page::PageRequest;
+use super::tab::TabRequest;
+use crate::browser::Browser;
 use crate::browser::clipboard::ClipboardEntry;
 use crate::browser::cookies::NewCookie;
 use crate::browser::downloads::DownloadAction;
-use crate::browser::hand_off::HandOff;
 use crate::browser::history::HistoryQuery;
 use crate::browser::tabs::Keep;
-use crate::cdp::page::PrintToPdfParams;
 use crate::desktop::DesktopRequest;
-use crate::json::Raw;
-use crate::outbox::{TabId, Topic};
-use crate::page::capture::Screenshot;
-use crate::page::evaluate::Script;
-use crate::page::forms::{FormAction, Upload};
-use crate::page::input::KeyboardAction;
-use crate::page::input::MouseAction;
-use crate::page::locate::Target;
-use crate::page::navigation::Destination;
-use crate::page::pointer::{PointerAction, PointerOptions};
-use crate::page::raw_cdp::{RawCommand, RawTarget};
-use crate::page::secret::Typing;
-use crate::page::view::content::Reading;
-use crate::page::view::labels::Probe;
-use crate::page::{ElementState, Query};
+use crate::error::Result;
+use crate::json::{Bytes, write};
+use crate::outbox::Topic;
 use crate::policy::Permission;
-use crate::progress::Limit;
+use crate::progress::{Limit, Progress};
+use crate::session::Session;
 use crate::session::fetch::Fetch;
-use crate::tab::console::LogQuery;
-use crate::tab::document::{Handle, Place};
-use crate::tab::frames::LoadState;
-use crate::tab::network_log::NetworkQuery;
-use crate::tab::raw_events::EventQuery;
-use crate::tab::routes::{RouteAction, Stage};
 use crate::tab::settings::{Setting, Viewport};
-use crate::view::{self, prose::Excerpt};
 
 #[derive(Debug, Deserialize)]
 pub struct Envelope {
@@ -54,7 +42,7 @@ pub struct Envelope {
     /// Set while the client has locator handlers to run between attempts.
     #[serde(default)]
     pub once: bool,
-    /// Its browser's place among the session's, unless it is about a tab.
+    /// Its browser's index among the session's, unless it is about a tab.
     #[serde(default)]
     pub browser: usize,
 }
@@ -108,6 +96,7 @@ pub enum Request {
         text: String,
     },
     Desktop(Box<DesktopRequest>),
+    Host(HostRequest),
     Tab {
         tab: String,
         frame: Option<String>,
@@ -120,243 +109,151 @@ pub enum Request {
     },
 }
 
-/// These work whatever state the tab's page is in.
-#[derive(Debug, Deserialize)]
-#[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
-pub enum TabRequest {
-    Describe,
-    Url,
-    Close { run_before_unload: bool },
-    Mark(Keep),
-    Release,
-    HandOff(HandOff),
-    EndHandOff,
-    Navigate { to: Destination, until: LoadState },
-    Dialog,
-    AnswerDialog { id: u64, accept: bool, text: Option<String> },
-    Listen { topic: Topic, on: bool },
-    Logs(LogQuery),
-    NetworkLog(NetworkQuery),
-    SendRaw(RawCommand),
-    ReadRawEvents { query: EventQuery, target: Option<RawTarget> },
-    Exchange { id: u64, stage: Stage },
-    ResponseBody(u64),
-    Route { id: u64, action: RouteAction },
-    Dispose(Handle),
-}
-
-/// These need a page that answers.
-#[derive(Debug, Deserialize)]
-#[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
-pub enum PageRequest {
-    Title,
-    Content,
-    WindowSize,
-    SetContent { html: Raw, until: LoadState },
-    WaitForLoad(LoadState),
-    Configure(Setting),
-    Evaluate(Box<Script>),
-    WaitForFunction { script: Box<Script>, interval: Option<u32> },
-    Query { target: Target, query: Query },
-    WaitForElement { target: Target, state: ElementState, wants_handle: bool },
-    Elements(Target),
-    ContentFrame(Target),
-    FrameElement,
-    BoundingBox { target: Target, reveal: bool },
-    AriaSnapshot { target: Option<Target>, with_frames: bool },
-    Snapshot(view::Options),
-    ReadContent { reading: Reading, excerpt: Excerpt },
-    ExportContent(Reading),
-    ElementsAt(Probe),
-    Pick { page: String },
-    Screenshot(Box<Screenshot>),
-    Pdf { layout: Box<PrintToPdfParams>, path: Option<PathBuf> },
-    Point { target: Target, action: PointerAction, options: PointerOptions },
-    Check { target: Target, checked: bool, options: PointerOptions },
-    Drag { from: Box<(Target, PointerOptions)>, to: Box<(Target, PointerOptions)>, to_frame: String },
-    Control { target: Target, action: FormAction },
-    Upload { target: Target, upload: Upload },
-    Keyboard(KeyboardAction),
-    Mouse(MouseAction),
-    TypeSecret { name: String, how: Typing, target: Option<Target> },
-    Gesture { keys: Vec<String>, actions: Vec<MouseAction> },
-    ListAssets,
-    SaveAsset { url: String, folder: PathBuf },
-    DownloadMedia(Target),
-    ListPageTools,
-    CallPageTool { place: Place, name: String, input: Raw },
-}
-
-#[derive(Clone, Copy)]
-pub enum Search {
-    None,
-    /// Those of the sites that the tab shows, and of any that the reply names.
-    OfTab(Option<TabId>),
-    All,
-}
-
 impl Envelope {
-    pub fn limit(&self) -> Limit {
+    pub fn limit(&self, default: Limit) -> Limit {
         // What is left of a script's own deadline may be negative, and must not then mean no limit.
         let length = |milliseconds: f64| Duration::try_from_secs_f64(milliseconds.max(1.0) / 1000.0);
         match self.timeout {
             Some(0.0) => Limit::Chosen(Duration::MAX),
             Some(chosen) => Limit::Chosen(length(chosen).unwrap_or(Duration::MAX)),
-            None => self.request.usual_limit(),
+            None => default,
         }
     }
 }
 
 impl Request {
-    pub fn permission(&self) -> Permission {
-        match self {
-            Self::OpenTabs | Self::ListTabs | Self::NewTab | Self::ClaimTab(_) | Self::SelectedTab => Permission::Tabs,
-            Self::ListBrowsers | Self::GetBrowser(_) => Permission::Tabs,
-            Self::History(_) => Permission::History,
-            Self::Finalize(_) | Self::EndTurn | Self::NameSession(_) => Permission::Tabs,
-            Self::Listen { topic, .. } => topic_permission(*topic),
-            Self::Configure(setting) => setting_permission(setting),
-            Self::Cookies(_) | Self::AddCookies(_) | Self::ClearCookies => Permission::Cookies,
-            Self::GrantPermissions { .. } | Self::ClearPermissions => Permission::Cookies,
-            Self::Manual(_) | Self::ResizeTabs(_) | Self::IsVisible | Self::AskForVisibility(_) => Permission::Tabs,
-            Self::ReadClipboard | Self::WriteClipboard(_) => Permission::Tabs,
-            Self::Download { .. } => Permission::Downloads,
-            Self::Fetch(_) | Self::AbortFetch(_) => Permission::Access,
-            Self::MakeFolder | Self::ReadFile(_) | Self::WriteFile { .. } => Permission::Files,
-            Self::Desktop(_) => Permission::Desktop,
-            Self::Tab { request, .. } => request.permission(),
-            Self::Page { request, .. } => request.permission(),
-        }
+    /// The tab that it is about, and the frame there unless it is the main one.
+    pub fn address(&self) -> Option<(&str, Option<&str>)> {
+        let (Self::Tab { tab, frame, .. } | Self::Page { tab, frame, .. }) = self else { return None };
+        Some((tab, frame.as_deref()))
     }
 
-    /// Whether a failure must say if anything reached the page.
-    pub fn is_action(&self) -> bool {
-        use PageRequest::{Check, Control, Drag, Keyboard, Mouse, Point, TypeSecret, Upload};
+    pub fn describe(&self) -> Description<'_> {
+        use Effect::{Action, Change, Internal};
+        use Permission::{Access, Cookies, Desktop, Downloads, Files, History, Tabs};
+        let of = |effect, needs| Description::new(Scope::Browser, Limit::NAVIGATION, Redaction::All, effect, needs);
+        // A script that reads a file of the user's and writes it back must not lose what was in it.
+        let of_file = |effect| of(effect, Files).scope(Scope::NoBrowser).redaction(Redaction::None);
         match self {
-            Self::Desktop(request) => request.is_action(),
-            Self::Page { request: PageRequest::Gesture { .. }, .. } => true,
-            Self::Page { request, .. } => {
-                matches!(
-                    request,
-                    Point { .. }
-                        | Check { .. }
-                        | Drag { .. }
-                        | Control { .. }
-                        | Upload { .. }
-                        | Keyboard(_)
-                        | Mouse(_)
-                        | TypeSecret { .. }
-                )
+            Self::ListBrowsers | Self::GetBrowser(_) | Self::IsVisible | Self::AskForVisibility(_) => {
+                of(Internal, Tabs)
             }
-            _ => false,
-        }
-    }
-
-    /// Whether it leaves the page as it is, and so may be asked again.
-    pub fn only_looks(&self) -> bool {
-        use PageRequest::{
-            AriaSnapshot, BoundingBox, Content, Elements, ElementsAt, Query, ReadContent, Screenshot, Snapshot, Title,
-            WaitForElement, WaitForFunction, WaitForLoad,
-        };
-        let Self::Page { request, .. } = self else { return false };
-        matches!(request, Title | Content | Query { .. } | Elements(_) | ElementsAt(_) | BoundingBox { .. })
-            || matches!(request, WaitForLoad(_) | WaitForFunction { .. } | WaitForElement { .. })
-            || matches!(request, AriaSnapshot { .. } | Snapshot(_) | ReadContent { .. } | Screenshot(_))
-    }
-
-    /// Which secrets its reply is searched for.
-    pub fn search(&self) -> Search {
-        use TabRequest::{Logs, NetworkLog, ReadRawEvents};
-        match self {
-            // A script that reads a file of the user's and writes it back must not lose what was in it.
-            Self::MakeFolder | Self::ReadFile(_) | Self::WriteFile { .. } => Search::None,
-            Self::Page { request: PageRequest::Screenshot(_) | PageRequest::Pdf { .. }, .. } => Search::None,
-            Self::Tab { request: Logs(_) | NetworkLog(_) | ReadRawEvents { .. }, .. } => Search::All,
-            Self::Tab { tab, .. } | Self::Page { tab, .. } => Search::OfTab(tab.parse().ok().map(TabId)),
-            Self::Fetch(_) => Search::OfTab(None),
-            _ => Search::All,
-        }
-    }
-
-    /// Whether the page may be waiting for it, so that it must go on while a person has the script wait.
-    pub fn serves_the_page(&self) -> bool {
-        matches!(self, Self::Tab { request: TabRequest::Route { .. } | TabRequest::Exchange { .. }, .. })
-    }
-
-    fn usual_limit(&self) -> Limit {
-        use PageRequest::{
-            Evaluate, ExportContent, Pdf, Screenshot, SetContent, Snapshot, WaitForFunction, WaitForLoad,
-        };
-        match self {
-            Self::Download { .. } | Self::Fetch(_) | Self::Tab { request: TabRequest::HandOff(_), .. } => Limit::None,
-            Self::Tab { request: TabRequest::Exchange { .. } | TabRequest::ResponseBody(_), .. } => Limit::None,
-            Self::Page { request: Evaluate(script), .. } if !script.has_subject() => Limit::None,
-            Self::Page { request: SetContent { .. } | WaitForLoad(_) | WaitForFunction { .. }, .. } => {
-                Limit::NAVIGATION
+            Self::OpenTabs | Self::ListTabs | Self::SelectedTab | Self::ResizeTabs(_) => of(Internal, Tabs),
+            Self::NameSession(_) | Self::Manual(_) | Self::ReadClipboard | Self::WriteClipboard(_) => {
+                of(Internal, Tabs)
             }
-            Self::Page { request: Pdf { .. } | Snapshot(_) | ExportContent(_), .. } => Limit::NAVIGATION,
-            Self::Page { request: PageRequest::CallPageTool { .. }, .. } => Limit::NAVIGATION,
-            Self::Page { request: PageRequest::ReadContent { reading, .. }, .. } if reading.part.is_none() => {
-                Limit::NAVIGATION
+            Self::History(_) => of(Internal, History),
+            Self::NewTab | Self::ClaimTab(_) => of(Change, Tabs).subject(Subject::NewTab),
+            Self::Finalize(_) => of(Change, Tabs),
+            Self::EndTurn => of(Internal, Tabs).scope(Scope::Exempt),
+            Self::Listen { topic, on: true } => of(Internal, topic_permission(*topic)),
+            Self::Listen { on: false, .. } | Self::AbortFetch(_) => of(Internal, Access).scope(Scope::Handler),
+            Self::Configure(setting) => of(Internal, Access).of_setting(setting),
+            Self::Cookies(urls) => {
+                of(Internal, Cookies).scope(Scope::CookiesAt(urls)).credentials(Credentials::InCookieList)
             }
-            Self::Page { request: Screenshot(shot), .. } if shot.full_page => Limit::NAVIGATION,
-            Self::Page { .. } => Limit::ACTION,
-            Self::Desktop(request) => request.usual_limit(),
-            _ => Limit::NAVIGATION,
+            Self::AddCookies(cookies) => (of(Change, Cookies).scope(Scope::NewCookies(cookies)))
+                .arguments(Arguments::None)
+                .credentials(Credentials::InHeaders),
+            Self::ClearCookies => of(Change, Cookies),
+            Self::GrantPermissions { origin, .. } => of(Change, Cookies).scope(Scope::CookiesAt(origin.as_slice())),
+            Self::ClearPermissions => of(Internal, Cookies),
+            Self::Download { .. } => of(Change, Downloads).scope(Scope::Handler).limit(Limit::None),
+            Self::Fetch(fetch) => (of(Change, Access).scope(Scope::Handler).limit(Limit::None))
+                .redaction(Redaction::BySite)
+                .arguments(Arguments::Only(json!({ "fetch": { "method": fetch.method, "url": fetch.url } })))
+                .credentials(Credentials::InHeaders),
+            Self::MakeFolder | Self::ReadFile(_) => of_file(Internal),
+            Self::WriteFile { path, .. } => {
+                of_file(Change).arguments(Arguments::Only(json!({ "file": { "call": "write", "path": path } })))
+            }
+            Self::Desktop(request) => (of(if request.is_action() { Action } else { Internal }, Desktop))
+                .scope(Scope::NoBrowser)
+                .limit(request.usual_limit())
+                .subject(Subject::Desktop(request))
+                .typed(request.typed_text()),
+            // A skill has a session of its own, which journals and redacts what it does.
+            Self::Host(_) => of(Internal, Tabs).scope(Scope::NoBrowser).limit(Limit::None).redaction(Redaction::None),
+            Self::Tab { request, .. } => request.describe(),
+            Self::Page { request, .. } => request.describe(),
         }
     }
 }
 
-impl TabRequest {
-    fn permission(&self) -> Permission {
-        match self {
-            Self::HandOff(_) | Self::EndHandOff => Permission::Tabs,
-            Self::Describe | Self::Url | Self::Close { .. } | Self::Mark(_) | Self::Dispose(_) => Permission::Tabs,
-            Self::Navigate { .. } | Self::Dialog | Self::AnswerDialog { .. } | Self::Logs(_) => Permission::Access,
-            Self::Listen { topic, .. } => topic_permission(*topic),
-            Self::Release => Permission::Tabs,
-            Self::NetworkLog(_) => Permission::Access,
-            Self::SendRaw(_) | Self::ReadRawEvents { .. } => Permission::Cdp,
-            Self::Exchange { .. } | Self::ResponseBody(_) | Self::Route { .. } => Permission::Evaluate,
+pub async fn answer(
+    session: &Session,
+    browser: &Arc<Browser>,
+    host: &Host<'_>,
+    request: Request,
+    progress: &Progress,
+) -> Result<String> {
+    let (tabs, files) = (&browser.tabs, browser.policy.files());
+    match request {
+        Request::ListBrowsers => write(&session.list_browsers().await),
+        Request::GetBrowser(name) => write(&session.get_browser(&name).await?),
+        Request::History(query) => write(&browser.history(&query).await?),
+        Request::OpenTabs => {
+            browser.point_to_users_browser();
+            write(&tabs.list_open(&browser.policy, &*browser.connect().await?).await?)
         }
-    }
-}
-
-impl PageRequest {
-    fn permission(&self) -> Permission {
-        match self {
-            Self::Title | Self::Content | Self::WaitForLoad(_) | Self::Query { .. } => Permission::Access,
-            Self::WaitForElement { .. } | Self::Elements(_) | Self::ContentFrame(_) | Self::FrameElement => {
-                Permission::Access
-            }
-            Self::BoundingBox { .. } | Self::AriaSnapshot { .. } | Self::Screenshot(_) | Self::Pdf { .. } => {
-                Permission::Access
-            }
-            Self::Point { .. } | Self::Check { .. } | Self::Drag { .. } | Self::Control { .. } => Permission::Access,
-            Self::Snapshot(_) | Self::ReadContent { .. } | Self::ExportContent(_) | Self::ElementsAt(_) => {
-                Permission::Access
-            }
-            Self::Keyboard(_) | Self::Mouse(_) | Self::TypeSecret { .. } => Permission::Access,
-            Self::SetContent { .. } | Self::Evaluate(_) | Self::WaitForFunction { .. } => Permission::Evaluate,
-            Self::Configure(setting) => setting_permission(setting),
-            Self::Gesture { .. } | Self::ListAssets | Self::ListPageTools | Self::CallPageTool { .. } => {
-                Permission::Access
-            }
-            Self::SaveAsset { .. } | Self::DownloadMedia(_) => Permission::Downloads,
-            Self::Pick { .. } | Self::WindowSize => Permission::Access,
-            Self::Upload { .. } => Permission::Uploads,
+        Request::ListTabs if tabs.held().is_empty() => write(&[(); 0]),
+        Request::ListTabs => write(&tabs.list_held(&browser.policy, &*browser.connection()?).await?),
+        Request::NewTab => write(&tabs.open(browser, &*browser.connect().await?).await?.describe()),
+        Request::ClaimTab(id) => write(&tabs.claim(browser, &*browser.connect().await?, &id).await?.describe()),
+        Request::SelectedTab => write(&tabs.selected().map(|tab| tab.describe())),
+        Request::Finalize(keep) => write(&tabs.finalize(browser, &keep).await?),
+        Request::EndTurn => {
+            browser.policy.end_turn();
+            nothing(try_join_all(session.browsers().iter().map(|browser| browser.tabs.finalize(browser, &[]))).await)
         }
-    }
-}
-
-fn topic_permission(topic: Topic) -> Permission {
-    if topic == Topic::Route { Permission::Evaluate } else { Permission::Access }
-}
-
-fn setting_permission(setting: &Setting) -> Permission {
-    if setting.is_script() || matches!(setting, Setting::Headers(_)) {
-        Permission::Evaluate
-    } else {
-        Permission::Access
+        Request::NameSession(name) => write(&tabs.name_session(browser, name)?),
+        Request::Listen { topic, on } => {
+            browser.services.outbox.listen(None, topic, on);
+            let held = tabs.held();
+            let following = try_join_all(held.iter().map(|tab| tab.follow_listeners(topic)));
+            nothing(try_join(following, browser.prepare_for_popups()).await)
+        }
+        Request::Configure(setting) => {
+            let replaced = setting.clone().add_to(&mut browser.settings.lock());
+            let held = tabs.held();
+            let configuring = try_join_all(held.iter().map(|tab| tab.configure(setting.clone())));
+            let configured = try_join(configuring, browser.prepare_for_popups()).await;
+            nothing(
+                configured.inspect_err(|error| setting.undo_if_refused(error, replaced, &mut browser.settings.lock())),
+            )
+        }
+        Request::Cookies(urls) => {
+            // As bytes, since they may be saved as a login.
+            write(&Bytes::new(write(&browser.connect().await?.cookies(browser, &urls).await?)?))
+        }
+        Request::AddCookies(cookies) => write(&browser.connect().await?.add_cookies(cookies).await?),
+        Request::ClearCookies => write(&browser.connect().await?.clear_cookies(browser).await?),
+        Request::GrantPermissions { names, origin } => {
+            write(&browser.connect().await?.grant_permissions(names, origin).await?)
+        }
+        Request::ClearPermissions => write(&browser.connect().await?.clear_permissions().await?),
+        Request::Download { id, action } => write(&browser.downloads.act(browser, &id, &action).await?),
+        Request::Manual(topic) => write(&crate::manual::page_or_guide(topic.as_deref())?),
+        Request::ResizeTabs(viewport) => write(&browser.resize_tabs(viewport).await?),
+        Request::IsVisible => write(&browser.is_visible().await?),
+        Request::AskForVisibility(wanted) => write(&browser.ask_for_visibility(wanted).await?),
+        Request::ReadClipboard => write(&browser.read_clipboard().await?),
+        Request::WriteClipboard(entries) => write(&browser.write_clipboard(entries).await?),
+        Request::MakeFolder => {
+            let made = tempfile::Builder::new().prefix("assets-").tempdir_in(files.temporary_folder());
+            write(&made.map_err(|cause| crate::codes::FILE.error(format!("cannot make a folder: {cause}")))?.keep())
+        }
+        Request::Fetch(fetch) => write(&fetch.send(session, progress).await?),
+        Request::AbortFetch(id) => write(&session.fetches.abort(&id)),
+        Request::ReadFile(path) => {
+            let mime_type = mime_guess::from_path(&path).first_or_octet_stream();
+            write(&(BASE64_STANDARD.encode(files.read(&path)?), mime_type.as_ref()))
+        }
+        Request::WriteFile { path, text } => nothing(files.write(&path, text.as_bytes())),
+        Request::Desktop(request) => {
+            Box::pin(session.desktop.answer(&browser.policy, &browser.services, *request, progress)).await
+        }
+        Request::Host(request) => host(request).await,
+        Request::Tab { tab, .. } | Request::Page { tab, .. } => nothing(tabs.get(&tab)),
     }
 }

@@ -1,11 +1,12 @@
-//! Which requests are recorded, and what is noted of one as it begins and ends.
+//! What the journal notes of a request as it begins and ends.
 
 use std::sync::Arc;
 use std::time::Instant;
 
 use serde_json::{Value, json};
 
-use crate::api::request::{Envelope, PageRequest, Request, TabRequest};
+use super::description::{Arguments, Credentials, Description, Subject};
+use super::request::Envelope;
 use crate::browser::Browser;
 use crate::codes;
 use crate::error::{Error, Result};
@@ -13,13 +14,10 @@ use crate::journal::action::Action;
 use crate::journal::credentials::{Traffic, may_handle_credentials};
 use crate::journal::queue::Record;
 use crate::journal::{Journal, TEXT_LIMIT};
-use crate::page::forms::FormAction;
-use crate::page::locate::Target;
 use crate::policy::FileCall;
 use crate::progress::Progress;
 use crate::session::Session;
 use crate::tab::Tab;
-use crate::tab::settings::Setting;
 
 /// In bytes. A longer reply is not searched for credentials, unless it is the list of cookies.
 const TRAFFIC_LIMIT: usize = 256 << 10;
@@ -70,34 +68,36 @@ impl<'a> Underway<'a> {
         session: &'a Session,
         browser: &Browser,
         Envelope { request, call, .. }: &Envelope,
+        Description { effect, entry, .. }: Description,
         text: &str,
         progress: &'a Progress,
     ) -> Option<Underway<'a>> {
-        let (is_recorded, traffic) = (changes_something(request), traffic_of(request, text));
+        let (is_recorded, traffic) = (effect.is_journaled(), traffic_of(entry.credentials, text));
         if !is_recorded && traffic.is_none() {
             return None;
         }
-        let (tab, frame) = match request {
-            Request::Tab { tab, frame, .. } | Request::Page { tab, frame, .. } => {
-                (browser.tabs.get(tab).ok(), frame.as_ref())
-            }
-            _ => (None, None),
-        };
-        let inner_frame = tab.as_ref().zip(frame).filter(|(tab, frame)| tab.main_frame != **frame);
+        let tab = request.address().and_then(|(tab, _)| browser.tabs.get(tab).ok());
+        let frame = request.address().and_then(|(_, frame)| frame);
+        let inner_frame = tab.as_ref().zip(frame).filter(|(tab, frame)| tab.main_frame != *frame);
         let action = Action {
             call: call.clone(),
-            request: arguments_of(request, text),
+            request: match entry.arguments {
+                Arguments::All => (text.len() <= TEXT_LIMIT).then(|| text.to_owned()),
+                Arguments::None => None,
+                Arguments::Only(request) => Some(envelope(request)),
+            },
             url: tab.as_ref().map(|tab| tab.url()),
             frame_url: inner_frame.and_then(|(tab, frame)| Some(tab.state.lock().frames.get(frame)?.url.clone())),
-            locator: match request {
-                Request::Desktop(request) => session.desktop.lasting_targets(request),
-                _ => tab.as_ref().zip(target_of(request)).and_then(|(tab, target)| tab.lasting_locator(&target.text)),
+            locator: match entry.subject {
+                Subject::Desktop(request) => session.desktop.lasting_targets(request),
+                Subject::Element(target) => tab.as_ref().and_then(|tab| tab.lasting_locator(&target.text)),
+                Subject::NewTab | Subject::None => None,
             },
-            typed: typed_text(request).map(str::to_owned),
+            typed: entry.typed.map(str::to_owned),
             ..Action::default()
         };
-        let opens_tab = matches!(request, Request::NewTab | Request::ClaimTab(_));
-        let longest_reply = if matches!(request, Request::Cookies(_)) { usize::MAX } else { TRAFFIC_LIMIT };
+        let opens_tab = matches!(entry.subject, Subject::NewTab);
+        let longest_reply = if entry.credentials == Credentials::InCookieList { usize::MAX } else { TRAFFIC_LIMIT };
         Some(Underway {
             journal: &session.services().journal,
             progress,
@@ -143,77 +143,14 @@ impl Drop for Underway<'_> {
     }
 }
 
-fn changes_something(request: &Request) -> bool {
-    use PageRequest::{CallPageTool, DownloadMedia, Evaluate, SaveAsset, SetContent};
-    use TabRequest::{AnswerDialog, Close, Navigate, SendRaw};
-    match request {
-        Request::Page { request: inner, .. } => {
-            request.is_action()
-                || matches!(inner, Evaluate(_) | SetContent { .. } | CallPageTool { .. })
-                || matches!(inner, DownloadMedia(_) | SaveAsset { .. })
-                || matches!(inner, PageRequest::Pdf { path: Some(_), .. } | PageRequest::ExportContent(_))
-                || matches!(inner, PageRequest::Screenshot(shot) if shot.path.is_some())
-        }
-        Request::Desktop(request) => request.is_action(),
-        Request::Tab { request, .. } => {
-            matches!(request, Navigate { .. } | Close { .. } | AnswerDialog { .. } | SendRaw(_))
-        }
-        Request::NewTab | Request::ClaimTab(_) | Request::Finalize(_) | Request::Download { .. } => true,
-        Request::Fetch(_) | Request::WriteFile { .. } => true,
-        Request::AddCookies(_) | Request::ClearCookies | Request::GrantPermissions { .. } => true,
-        _ => false,
-    }
-}
-
-fn target_of(request: &Request) -> Option<&Target> {
-    use PageRequest::{Check, Control, Point, TypeSecret, Upload};
-    let Request::Page { request, .. } = request else { return None };
-    match request {
-        Point { target, .. } | Check { target, .. } | Control { target, .. } | Upload { target, .. } => Some(target),
-        TypeSecret { target, .. } => target.as_ref(),
-        _ => None,
-    }
-}
-
-/// The JSON text of what is recorded of a request: no credentials, and no content.
-fn arguments_of(request: &Request, text: &str) -> Option<String> {
-    match request {
-        Request::AddCookies(_) | Request::Tab { request: TabRequest::SendRaw(_), .. } => None,
-        Request::Fetch(fetch) => Some(envelope(json!({ "fetch": { "method": fetch.method, "url": fetch.url } }))),
-        Request::WriteFile { path, .. } => Some(envelope(json!({ "file": { "call": "write", "path": path } }))),
-        _ => (text.len() <= TEXT_LIMIT).then(|| text.to_owned()),
-    }
-}
-
 fn envelope(request: Value) -> String {
     json!({ "request": request }).to_string()
 }
 
 /// `None` unless the request or its reply may hold cookies or tokens.
-fn traffic_of(request: &Request, text: &str) -> Option<Traffic> {
-    use TabRequest::{Exchange, Route, SendRaw};
+fn traffic_of(credentials: Credentials, text: &str) -> Option<Traffic> {
     let text = Some(text).filter(|text| text.len() <= TRAFFIC_LIMIT);
-    let is_script = match request {
-        Request::Page { request: PageRequest::Evaluate(_), .. } if text.is_some_and(may_handle_credentials) => true,
-        Request::Cookies(_) | Request::AddCookies(_) | Request::Fetch(_) | Request::Configure(Setting::Headers(_)) => {
-            false
-        }
-        Request::Page { request: PageRequest::Configure(Setting::Headers(_)), .. } => false,
-        Request::Tab { request: Exchange { .. } | Route { .. } | SendRaw(_), .. } => false,
-        _ => return None,
-    };
-    Some(Traffic { request: text.map(str::to_owned), reply: None, is_script })
-}
-
-fn typed_text(request: &Request) -> Option<&str> {
-    match request {
-        Request::Page { request, .. } => match request {
-            PageRequest::Control { action: FormAction::Fill { value, .. }, .. } => Some(value),
-            PageRequest::Control { action: FormAction::Keys(keys), .. } | PageRequest::Keyboard(keys) => keys.text(),
-            _ => None,
-        },
-        Request::Tab { request: TabRequest::AnswerDialog { text, .. }, .. } => text.as_deref(),
-        Request::Desktop(request) => request.typed_text(),
-        _ => None,
-    }
+    let is_script = credentials == Credentials::InScript;
+    let may_hold = if is_script { text.is_some_and(may_handle_credentials) } else { credentials != Credentials::None };
+    may_hold.then(|| Traffic { request: text.map(str::to_owned), reply: None, is_script })
 }

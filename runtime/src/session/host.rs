@@ -5,8 +5,8 @@ use std::fmt;
 use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 use tabshell_ops::{Error, Result, explain_without_position};
@@ -16,9 +16,6 @@ use url::Url;
 
 use crate::codes;
 use crate::kernel::protocol::HOST_SCHEME;
-
-/// How a call of a host's function starts, as the kernel writes it. The session answers these itself.
-pub const OPENING: &str = r#"{"function":"#;
 
 /// Why a host's function failed. A script gets its message, with those of its sources, and a boxed [`Error`] whole.
 pub type HostError = Box<dyn std::error::Error + Send + Sync>;
@@ -50,12 +47,6 @@ type Function = dyn Fn(Caller, &str) -> Result<BoxFuture<'static, Result<String>
 pub struct Additions {
     functions: BTreeMap<String, Arc<Function>>,
     modules: BTreeMap<String, Arc<str>>,
-}
-
-#[derive(Deserialize)]
-struct Call {
-    function: String,
-    input: Box<RawValue>,
 }
 
 impl Additions {
@@ -106,9 +97,8 @@ impl Additions {
     }
 
     /// Calls a function. Dropping the future cancels the call.
-    pub async fn answer(&self, request: &str, caller: Caller) -> Result<String> {
+    pub async fn call(&self, name: String, input: Box<RawValue>, caller: Caller) -> Result<String> {
         let unknown = || codes::HOST_ARGUMENT.error("the host has no such function");
-        let Call { function: name, input } = serde_json::from_str(request).map_err(|_| unknown())?;
         let function = self.functions.get(&name).ok_or_else(unknown)?.clone();
         // On the session's own task, a function that blocks would hold up its cell's deadline too.
         let task = AbortOnDropHandle::new(tokio::spawn(async move { function(caller, input.get())?.await }));

@@ -5,13 +5,13 @@ use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
 use futures_util::FutureExt;
-use tabshell_ops::{Error, Ops, Outcome, Progress};
+use tabshell_ops::{Error, HostRequest, Ops, Outcome, Progress};
 use tokio::task::{AbortHandle, JoinSet};
 use tokio::time::Instant;
 
+use super::SessionBuilder;
 use super::host::Caller;
 use super::link::Outbox;
-use super::{SessionBuilder, host};
 use crate::codes;
 use crate::kernel::protocol::{CellId, RequestId, ToKernel};
 use crate::skill::calls;
@@ -106,15 +106,12 @@ async fn answer(
     progress: Arc<Progress>,
     outbox: Outbox,
 ) -> RequestId {
-    let call = async {
-        if text.starts_with(calls::OPENING) {
-            Box::pin(calls::answer(&text, &settings, &ops)).await
-        } else if text.starts_with(host::OPENING) {
-            settings.additions.answer(&text, caller).await
-        } else {
-            ops.call(&text, &progress).await
-        }
+    let host = |request| match request {
+        HostRequest::ListSkills => std::future::ready(calls::list(&ops)).boxed(),
+        HostRequest::RunSkill { skill, input } => calls::run(skill, input, &settings, &ops).boxed(),
+        HostRequest::CallFunction { name, input } => settings.additions.call(name, input, caller.clone()).boxed(),
     };
+    let call = ops.call(&text, &progress, &host);
     let reply = AssertUnwindSafe(call).catch_unwind().await.unwrap_or_else(|_| {
         Err(Error { outcome: progress.outcome(), ..codes::INTERNAL.error("the request's handler panicked") })
     });

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::{BoxFuture, OptionFuture};
-use tabshell_ops::{Error, Journal, Notice, NoticeKind, Ops, Progress, Result};
+use tabshell_ops::{Error, Journal, Notice, NoticeKind, Ops, Result};
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::{Instant, timeout};
 
@@ -148,10 +148,9 @@ impl SessionTask {
                 let _ = reply.send(self.imports.add_module_folder(&folder, self.ops.files()));
             }
             Command::EndTurn(reply) => {
-                let progress = Progress::new(Some(Instant::now() + END_TURN_TIMEOUT));
-                let ended = timeout(END_TURN_TIMEOUT, self.ops.call(r#"{"request":"endTurn"}"#, &progress)).await;
+                let ended = timeout(END_TURN_TIMEOUT, self.ops.end_turn()).await;
                 let ended = ended.unwrap_or_else(|_| Err(codes::TURN_TIMEOUT.error("the tabs did not close in time")));
-                let _ = reply.send(ended.map(|_| self.take_notices()));
+                let _ = reply.send(ended.map(|()| self.take_notices()));
             }
             Command::Members(path, reply) => {
                 if self.start_kernel().and_then(|()| self.outbox.send(&ToKernel::Members(path), &[])).is_ok() {
@@ -291,8 +290,7 @@ impl SessionTask {
 
     /// Nothing else is done meanwhile, so the answer cannot reach a later kernel.
     async fn list_tabs(&mut self, browser: usize) {
-        let request = serde_json::json!({ "request": "listTabs", "browser": browser }).to_string();
-        let tabs = timeout(LIST_TABS_TIMEOUT, self.ops.call(&request, &Progress::new(None))).await;
+        let tabs = timeout(LIST_TABS_TIMEOUT, self.ops.list_tabs(browser)).await;
         let tabs = tabs.ok().and_then(Result::ok).unwrap_or_else(|| "[]".to_owned());
         self.outbox.answer(Ok((Answer::Body, tabs.into_bytes())));
     }

@@ -2,41 +2,34 @@
 
 use std::path::Path;
 
-use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use tabshell_ops::{Error, NoticeKind, Ops, Result};
 
 use super::{Library, Skill, entry_cell, keep_evidence, take_result};
 use crate::{Failure, SessionBuilder, codes};
 
-/// How each such request starts, as the client writes it. The session answers these itself.
-pub const OPENING: &str = r#"{"request":{"skills":"#;
 const DEEPEST_NESTING: usize = 4;
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-enum Call {
-    List,
-    Run { skill: String, input: Map<String, Value> },
+pub fn list(ops: &Ops) -> Result<String> {
+    let skills: Vec<_> = Library::usual(ops.files().working_folder()).list().into_iter().flatten().collect();
+    serde_json::to_string(&skills).map_err(|cause| codes::BAD_SKILL.error(cause.to_string()))
 }
 
-pub async fn answer(request: &str, settings: &SessionBuilder, ops: &Ops) -> Result<String> {
-    let call = serde_json::from_str::<Value>(request).and_then(|it| Call::deserialize(&it["request"]["skills"]));
-    let library = Library::usual(ops.files().working_folder());
-    let reply = match call.map_err(|cause| codes::BAD_INPUT.error(format!("wrong argument: {cause}")))? {
-        Call::List => serde_json::to_value(library.list().into_iter().flatten().collect::<Vec<_>>()),
-        Call::Run { skill, input } => {
-            let by_path = || match ops.files().readable(Path::new(&skill))? {
-                folder if folder.exists() => Skill::load(&folder),
-                _ => Err(codes::NO_SKILL.error(format!("there is no skill {skill:?}"))),
-            };
-            Ok(run(&library.find(&skill).unwrap_or_else(by_path)?, input, settings.clone(), ops).await?)
-        }
+pub async fn run(name: String, input: Map<String, Value>, settings: &SessionBuilder, ops: &Ops) -> Result<String> {
+    let by_path = || match ops.files().readable(Path::new(&name))? {
+        folder if folder.exists() => Skill::load(&folder),
+        _ => Err(codes::NO_SKILL.error(format!("there is no skill {name:?}"))),
     };
-    reply.map(|reply| reply.to_string()).map_err(|cause| codes::BAD_SKILL.error(cause.to_string()))
+    let skill = Library::usual(ops.files().working_folder()).find(&name).unwrap_or_else(by_path)?;
+    Ok(run_confined(&skill, input, settings.clone(), ops).await?.to_string())
 }
 
-async fn run(skill: &Skill, input: Map<String, Value>, mut settings: SessionBuilder, ops: &Ops) -> Result<Value> {
+async fn run_confined(
+    skill: &Skill,
+    input: Map<String, Value>,
+    mut settings: SessionBuilder,
+    ops: &Ops,
+) -> Result<Value> {
     if settings.skills.len() >= DEEPEST_NESTING {
         return Err(codes::BAD_SKILL.error(format!("skills may call each other only {DEEPEST_NESTING} deep")));
     }

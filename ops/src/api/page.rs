@@ -1,0 +1,163 @@
+//! Requests that need a page that answers, with the description and the handler of each.
+
+use std::path::PathBuf;
+
+use serde::Deserialize;
+
+use super::description::{Credentials, Description, Effect, Redaction, Scope, Subject};
+use super::nothing;
+use crate::cdp::page::PrintToPdfParams;
+use crate::error::Result;
+use crate::json::{Raw, write};
+use crate::page::capture::Screenshot;
+use crate::page::evaluate::Script;
+use crate::page::forms::{FormAction, Upload};
+use crate::page::input::{KeyboardAction, MouseAction};
+use crate::page::locate::Target;
+use crate::page::pointer::{PointerAction, PointerOptions};
+use crate::page::secret::Typing;
+use crate::page::view::content::Reading;
+use crate::page::view::labels::Probe;
+use crate::page::{Driver, ElementState, Query};
+use crate::policy::Permission;
+use crate::progress::Limit;
+use crate::tab::document::{Element, Place};
+use crate::tab::frames::LoadState;
+use crate::tab::settings::Setting;
+use crate::view::{self, prose::Excerpt};
+
+const TITLE: &str = "document.title";
+const CONTENT: &str = "(document.doctype ? new XMLSerializer().serializeToString(document.doctype) : '') \
+    + (document.documentElement?.outerHTML ?? '')";
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
+pub enum PageRequest {
+    Title,
+    Content,
+    WindowSize,
+    SetContent { html: Raw, until: LoadState },
+    WaitForLoad(LoadState),
+    Configure(Setting),
+    Evaluate(Box<Script>),
+    WaitForFunction { script: Box<Script>, interval: Option<u32> },
+    Query { target: Target, query: Query },
+    WaitForElement { target: Target, state: ElementState, wants_handle: bool },
+    Elements(Target),
+    ContentFrame(Target),
+    FrameElement,
+    BoundingBox { target: Target, reveal: bool },
+    AriaSnapshot { target: Option<Target>, with_frames: bool },
+    Snapshot(view::Options),
+    ReadContent { reading: Reading, excerpt: Excerpt },
+    ExportContent(Reading),
+    ElementsAt(Probe),
+    Pick { page: String },
+    Screenshot(Box<Screenshot>),
+    Pdf { layout: Box<PrintToPdfParams>, path: Option<PathBuf> },
+    Point { target: Target, action: PointerAction, options: PointerOptions },
+    Check { target: Target, checked: bool, options: PointerOptions },
+    Drag { from: Box<(Target, PointerOptions)>, to: Box<(Target, PointerOptions)>, to_frame: String },
+    Control { target: Target, action: FormAction },
+    Upload { target: Target, upload: Upload },
+    Keyboard(KeyboardAction),
+    Mouse(MouseAction),
+    TypeSecret { name: String, how: Typing, target: Option<Target> },
+    Gesture { keys: Vec<String>, actions: Vec<MouseAction> },
+    ListAssets,
+    SaveAsset { url: String, folder: PathBuf },
+    DownloadMedia(Target),
+    ListPageTools,
+    CallPageTool { place: Place, name: String, input: Raw },
+}
+
+impl PageRequest {
+    pub fn describe(&self) -> Description<'_> {
+        use Effect::{Action, Change, Export, Internal, Look};
+        use Permission::{Access, Downloads, Evaluate, Uploads};
+        const SLOW: Limit = Limit::NAVIGATION;
+        let of = |effect, needs| Description::new(Scope::Handler, Limit::ACTION, Redaction::BySite, effect, needs);
+        let action_on = |target| of(Action, Access).subject(Subject::Element(target));
+        match self {
+            Self::Title | Self::Content | Self::Query { .. } | Self::WaitForElement { .. } => of(Look, Access),
+            Self::Elements(_) | Self::ElementsAt(_) | Self::BoundingBox { .. } | Self::AriaSnapshot { .. } => {
+                of(Look, Access)
+            }
+            Self::WaitForLoad(_) | Self::Snapshot(_) => of(Look, Access).limit(SLOW),
+            Self::ReadContent { reading, .. } if reading.part.is_some() => of(Look, Access),
+            Self::ReadContent { .. } => of(Look, Access).limit(SLOW),
+            Self::WaitForFunction { .. } => of(Look, Evaluate).limit(SLOW),
+            Self::WindowSize | Self::ContentFrame(_) | Self::FrameElement | Self::Pick { .. } => of(Internal, Access),
+            Self::ListAssets | Self::ListPageTools => of(Internal, Access),
+            Self::Configure(setting) => of(Internal, Access).of_setting(setting),
+            Self::Screenshot(shot) => (of(if shot.path.is_some() { Export } else { Look }, Access))
+                .limit(if shot.full_page { SLOW } else { Limit::ACTION })
+                .redaction(Redaction::None),
+            Self::Pdf { path, .. } => {
+                of(if path.is_some() { Export } else { Look }, Access).limit(SLOW).redaction(Redaction::None)
+            }
+            Self::ExportContent(_) => of(Export, Access).limit(SLOW),
+            Self::CallPageTool { .. } => of(Change, Access).limit(SLOW),
+            Self::SaveAsset { .. } | Self::DownloadMedia(_) => of(Change, Downloads),
+            Self::SetContent { .. } => of(Change, Evaluate).limit(SLOW),
+            Self::Evaluate(script) => (of(Change, Evaluate).credentials(Credentials::InScript))
+                .limit(if script.has_subject() { Limit::ACTION } else { Limit::None }),
+            Self::Point { target, .. } | Self::Check { target, .. } => action_on(target),
+            Self::Control { target, action: FormAction::Fill { value, .. } } => action_on(target).typed(Some(value)),
+            Self::Control { target, action: FormAction::Keys(keys) } => action_on(target).typed(keys.text()),
+            Self::Control { target, .. } | Self::TypeSecret { target: Some(target), .. } => action_on(target),
+            Self::Upload { target, .. } => of(Action, Uploads).subject(Subject::Element(target)),
+            Self::Keyboard(keys) => of(Action, Access).typed(keys.text()),
+            Self::Drag { .. } | Self::Mouse(_) | Self::Gesture { .. } | Self::TypeSecret { .. } => of(Action, Access),
+        }
+    }
+}
+
+pub async fn answer(driver: &Driver<'_>, request: PageRequest) -> Result<String> {
+    match request {
+        PageRequest::Title => write(&driver.read_document(TITLE).await?),
+        PageRequest::WindowSize => write(&driver.read_document("({ width: innerWidth, height: innerHeight })").await?),
+        PageRequest::Content => write(&driver.read_document(CONTENT).await?),
+        PageRequest::SetContent { html, until } => write(&driver.set_content(&html, until).await?),
+        PageRequest::WaitForLoad(until) => write(&driver.wait_for_load(until).await?),
+        PageRequest::Configure(setting) => write(&driver.tab.configure(setting).await?),
+        PageRequest::Evaluate(script) => write(&driver.evaluate(&script).await?),
+        PageRequest::WaitForFunction { script, interval } => write(&driver.wait_for_function(&script, interval).await?),
+        PageRequest::Query { target, query } => write(&driver.query(&target, &query).await?),
+        PageRequest::WaitForElement { target, state, wants_handle } => {
+            write(&driver.wait_for_element(&target, state).await?.filter(|_| wants_handle).map(Element::into_handle))
+        }
+        PageRequest::Elements(target) => write(&driver.element_handles(&target).await?),
+        PageRequest::ContentFrame(target) => write(&driver.content_frame(&target).await?),
+        PageRequest::FrameElement => write(&driver.frame_element().await?),
+        PageRequest::BoundingBox { target, reveal } => write(&driver.bounding_box(&target, reveal).await?),
+        PageRequest::AriaSnapshot { target, with_frames } => {
+            write(&driver.aria_snapshot(target.as_ref(), with_frames).await?)
+        }
+        PageRequest::Snapshot(options) => write(&driver.snapshot(&options).await?),
+        PageRequest::ReadContent { reading, excerpt } => write(&driver.read_content(&reading, &excerpt).await?),
+        PageRequest::ExportContent(reading) => write(&driver.export_content(&reading).await?),
+        PageRequest::ElementsAt(probe) => write(&driver.elements_at(probe).await?),
+        PageRequest::Pick { page } => write(&driver.pick(&page).await?),
+        PageRequest::Screenshot(shot) => write(&driver.between_documents(|| driver.screenshot(&shot)).await?),
+        PageRequest::Pdf { layout, path } => write(&driver.pdf(&layout, path.as_deref()).await?),
+        PageRequest::Point { target, action, options } => nothing(driver.point_at(&target, action, &options).await),
+        PageRequest::Check { target, checked, options } => {
+            write(&driver.set_checked(&target, checked, &options).await?)
+        }
+        PageRequest::Drag { from, to, to_frame } => {
+            nothing(driver.drag((&from.0, &from.1), (&to.0, &to.1), &to_frame).await)
+        }
+        PageRequest::Control { target, action } => write(&driver.use_control(&target, &action).await?),
+        PageRequest::Upload { target, upload } => write(&driver.upload(&target, &upload).await?),
+        PageRequest::Keyboard(action) => nothing(driver.send_keys_to_focus(&action).await),
+        PageRequest::TypeSecret { name, how, target } => write(&driver.type_secret(&name, how, target.as_ref()).await?),
+        PageRequest::Mouse(action) => nothing(driver.use_mouse(action).await),
+        PageRequest::Gesture { keys, actions } => nothing(driver.gesture(&keys, actions).await),
+        PageRequest::ListAssets => write(&driver.list_assets().await?),
+        PageRequest::SaveAsset { url, folder } => write(&driver.save_asset(&url, &folder).await?),
+        PageRequest::DownloadMedia(target) => write(&driver.download_media(&target).await?),
+        PageRequest::ListPageTools => write(&driver.list_page_tools().await?),
+        PageRequest::CallPageTool { place, name, input } => write(&driver.call_page_tool(&place, &name, &input).await?),
+    }
+}
