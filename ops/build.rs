@@ -21,6 +21,7 @@ const ENTRIES: &[&str] = &[
     "engine",
     "first-listeners",
     "frame-owner",
+    "input-count",
     "main-world",
     "may-evaluate",
     "pick",

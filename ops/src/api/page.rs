@@ -152,7 +152,7 @@ pub async fn answer(driver: &Driver<'_>, request: PageRequest) -> Result<String>
         PageRequest::Upload { target, upload } => write(&driver.upload(&target, &upload).await?),
         PageRequest::Keyboard(action) => nothing(driver.send_keys_to_focus(&action).await),
         PageRequest::TypeSecret { name, how, target } => write(&driver.type_secret(&name, how, target.as_ref()).await?),
-        PageRequest::Mouse(action) => nothing(driver.use_mouse(action).await),
+        PageRequest::Mouse(action) => nothing(driver.use_bare_mouse(action).await),
         PageRequest::Gesture { keys, actions } => nothing(driver.gesture(&keys, actions).await),
         PageRequest::ListAssets => write(&driver.list_assets().await?),
         PageRequest::SaveAsset { url, folder } => write(&driver.save_asset(&url, &folder).await?),

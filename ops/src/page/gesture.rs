@@ -25,7 +25,7 @@ impl Driver<'_> {
                     return Err(self.interruption());
                 }
                 self.browser.services.controls.let_pass().await;
-                delivery = self.use_mouse(action).await?;
+                delivery = self.use_bare_mouse(action).await?;
             }
         }
         self.catch_up(delivery, before, self.tab.session.round_trip().map(|_| Ok(()))).await

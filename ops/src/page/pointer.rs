@@ -110,15 +110,17 @@ impl Driver<'_> {
         let (outcome_before, before) = (self.progress.outcome(), self.navigation_counts());
         let held = options.modifiers.is_some().then(|| self.tab.hold(modifiers));
         let travel = MouseAction::Move { to: at, steps: options.steps };
+        let use_mouse =
+            async |action| if options.force { self.use_bare_mouse(action).await } else { self.use_mouse(action).await };
         let delivery = match action {
-            PointerAction::Hover => self.use_mouse(travel).await?,
+            PointerAction::Hover => use_mouse(travel).await?,
             _ if options.trial => return Ok(Attempt::Done(self.use_mouse(travel).await?)),
-            PointerAction::Tap => self.use_mouse(MouseAction::Tap(at)).await?,
+            PointerAction::Tap => use_mouse(MouseAction::Tap(at)).await?,
             PointerAction::Click(clicks) => {
                 if options.steps.is_some() {
                     self.use_mouse(travel).await?;
                 }
-                self.use_mouse(MouseAction::Click { at, clicks }).await?
+                use_mouse(MouseAction::Click { at, clicks }).await?
             }
         };
         drop(held);

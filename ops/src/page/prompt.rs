@@ -2,13 +2,22 @@
 //!
 //! No event tells of such a prompt, and no command closes one.
 
-use futures_util::future::join_all;
+use std::sync::Arc;
 
-use super::Driver;
+use futures_util::StreamExt;
+use futures_util::future::join_all;
+use futures_util::stream::FuturesUnordered;
+
+use super::input::{KeyboardAction, MouseAction};
+use super::{Delivery, Driver};
 use crate::cdp::{Reply, input};
 use crate::codes;
 use crate::error::{Outcome, Result};
+use crate::input::keys::keystrokes;
+use crate::tab::State;
+use crate::tab::document::Document;
 
+const INPUT_COUNT: &str = include_str!(concat!(env!("OUT_DIR"), "/input-count.js"));
 const LISTEN: &str = "globalThis.awaitsProbe = true;
     globalThis.hearProbe ??= (event) => {
         if (!awaitsProbe || event.code) return;
@@ -19,6 +28,63 @@ const LISTEN: &str = "globalThis.awaitsProbe = true;
 const HAS_MISSED: &str = "[awaitsProbe, awaitsProbe = false][0]";
 
 impl Driver<'_> {
+    /// For the mouse where no element's guard watches it.
+    pub async fn use_bare_mouse(&self, action: MouseAction) -> Result<Delivery> {
+        let types: &[_] = match action {
+            MouseAction::Move { .. } => &["pointermove", "dragenter", "dragover"],
+            MouseAction::Down(_) | MouseAction::Click { .. } | MouseAction::Tap(_) => &["pointerdown"],
+            MouseAction::Up(_) => &["pointerup", "drop", "dragend"],
+            MouseAction::Wheel(_) => &["wheel"],
+        };
+        self.expect_events(types, 1, self.use_mouse(action)).await
+    }
+
+    /// For keys that go to wherever the focus is.
+    pub(super) async fn use_bare_keyboard(&self, action: &KeyboardAction) -> Result<Delivery> {
+        let (kind, count) = match action {
+            KeyboardAction::Down(_) | KeyboardAction::Press { .. } => ("keydown", 1),
+            KeyboardAction::Up(_) => ("keyup", 1),
+            KeyboardAction::Type { text, .. } => ("keydown", keystrokes(text).filter_map(|it| it.1).count()),
+            KeyboardAction::InsertText(_) => ("beforeinput", 1),
+        };
+        self.expect_events(&[kind], count, self.use_keyboard(action)).await
+    }
+
+    /// Sends input, and looks for a prompt if the tab's documents get fewer events of these `types` than `expected`.
+    async fn expect_events(
+        &self,
+        types: &[&str],
+        expected: usize,
+        send: impl Future<Output = Result<Delivery>>,
+    ) -> Result<Delivery> {
+        let before = self.progress.outcome();
+        let documents: Vec<_> = self.tab.state.lock().frames.documents().cloned().collect();
+        // A frame in another process may be hung while the page works, so input does not wait for it.
+        let (near, far): (Vec<_>, Vec<_>) = documents.iter().partition(|it| it.session == self.tab.session);
+        let start = format!("{INPUT_COUNT}.start({types:?})");
+        far.iter().for_each(|document| document.post_isolated(&start));
+        let started = self.unless_held(join_all(near.iter().map(|it| it.evaluate_isolated::<()>(&start)))).await;
+        let delivery = send.await?;
+        if started.is_some()
+            && delivery == Delivery::Handled
+            && let Some(Some(heard)) = self.unless_held(shortfall(&documents, expected)).await
+        {
+            let outcome = if heard == 0 && far.is_empty() { before } else { Some(Outcome::Unknown) };
+            self.unless_held(self.check_takes_input(outcome)).await.transpose()?;
+        }
+        Ok(delivery)
+    }
+
+    /// The page answers nothing during a dialog, or while the next one is on its way.
+    async fn unless_held<T>(&self, answer: impl Future<Output = T>) -> Option<T> {
+        let is_leaving = |state: &State| state.frames.get(&self.tab.main_frame).is_some_and(|it| it.pending.is_some());
+        tokio::select! {
+            biased;
+            () = self.tab.state.wait_until(is_leaving) => None,
+            answer = self.unless_interrupted(answer) => answer,
+        }
+    }
+
     /// Costs nothing in a tab that has given no cause for doubt.
     pub(super) async fn check_not_prompting(&self) -> Result<()> {
         let may_be_prompting = self.tab.state.lock().may_be_prompting;
@@ -50,4 +116,19 @@ impl Driver<'_> {
         let answers = in_each(HAS_MISSED).await;
         was_sent && !answers.is_empty() && answers.iter().all(|has_missed| matches!(has_missed, Ok(Some(true))))
     }
+}
+
+/// How many events the documents have counted, if that is fewer than `expected`.
+async fn shortfall(documents: &[Arc<Document>], expected: usize) -> Option<usize> {
+    let finish = format!("{INPUT_COUNT}.finish()");
+    let mut counts: FuturesUnordered<_> = documents.iter().map(|it| it.evaluate_isolated::<usize>(&finish)).collect();
+    let mut heard = 0;
+    while let Some(count) = counts.next().await {
+        // A document that the input made go away was evidently reached.
+        heard += count.ok()?;
+        if heard >= expected {
+            return None;
+        }
+    }
+    Some(heard)
 }

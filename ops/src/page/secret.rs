@@ -59,7 +59,7 @@ impl Driver<'_> {
         };
         match pinned {
             Some(pinned) => typist.use_control(&pinned, &FormAction::Keys(keys)).await.map(drop),
-            None => typist.use_keyboard(&keys).await.map(drop),
+            None => typist.use_bare_keyboard(&keys).await.map(drop),
         }
     }
 

@@ -71,7 +71,7 @@ impl Driver<'_> {
             self.progress
                 .set_field_is_secret(tokio::time::timeout(FOCUS_PATIENCE, ask).await.ok().and_then(Result::ok));
         }
-        self.use_keyboard(keys).await
+        self.use_bare_keyboard(keys).await
     }
 
     pub(super) async fn send_keys(&self, target: &Target, keys: &KeyboardAction) -> Result<Delivery> {
