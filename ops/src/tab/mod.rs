@@ -192,6 +192,7 @@ impl Tab {
 
     /// The browser closes it without asking the page.
     pub fn request_close(&self) -> Reply {
+        self.abort_paused_requests();
         self.browser.send(target::CloseTargetParams::new(self.main_frame.clone()))
     }
 
@@ -200,6 +201,7 @@ impl Tab {
     }
 
     pub fn end(&self, ending: Ending) {
+        self.abort_paused_requests();
         let sessions = self.state.update(|state| {
             state.ending = Some(ending);
             [std::mem::take(&mut state.sessions), std::mem::take(&mut state.workers)].concat()

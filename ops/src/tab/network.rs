@@ -7,7 +7,7 @@ use serde::Serialize;
 use tokio::time::Instant;
 
 use super::{State, Tab};
-use crate::cdp::events::{Headers, RequestPaused, RequestSent, ResponseInfo};
+use crate::cdp::events::{Headers, RequestInfo, RequestPaused, RequestSent, ResponseInfo};
 use crate::cdp::fetch::HeaderEntry;
 use crate::cdp::{Event, Session};
 use crate::http::is_for_application;
@@ -46,6 +46,9 @@ pub struct Exchange {
     pub session: Session,
     #[serde(skip)]
     pub exposure: Exposure,
+    /// Whether it went on by itself, when the last route was removed.
+    #[serde(skip)]
+    pub(super) was_let_go: bool,
     #[serde(skip)]
     started: f64,
     #[serde(skip)]
@@ -126,6 +129,10 @@ impl Network {
 
     pub fn get(&self, id: u64) -> Option<&Exchange> {
         self.exchanges.get(&id)
+    }
+
+    pub(super) fn get_mut(&mut self, id: u64) -> Option<&mut Exchange> {
+        self.exchanges.get_mut(&id)
     }
 
     /// Oldest first.
@@ -220,6 +227,7 @@ impl Network {
             request_id: sent.request_id,
             session: session.clone(),
             exposure,
+            was_let_go: false,
             started: sent.timestamp,
             was_on_wire: false,
             wire_index: previous.map_or(0, |previous| previous.wire_index + usize::from(previous.was_on_wire)),
@@ -254,20 +262,24 @@ impl Network {
     }
 
     fn newest_mut(&mut self, request_id: &str) -> Option<&mut Exchange> {
-        self.exchanges.get_mut(self.newest.get(request_id)?)
+        self.get_mut(*self.newest.get(request_id)?)
     }
 }
 
-/// Whether a request is the page's own doing and goes anywhere.
-pub(super) fn is_worth_reporting(url: &str) -> bool {
-    !url.starts_with("data:") && !url.ends_with("/favicon.ico")
+/// Whether it is the browser's own request for a site's icon, which no page has made.
+pub(super) fn is_favicon(request: &RequestInfo, resource_type: &str) -> bool {
+    let is_at_root =
+        || url::Url::parse(&request.url).is_ok_and(|it| it.path() == "/favicon.ico" && it.query().is_none());
+    resource_type == "Other" && request.method == "GET" && is_at_root()
 }
 
 impl Tab {
     pub(super) fn record_traffic(&self, state: &mut State, session: &Session, event: Event) {
         let network = &mut state.network;
         match event {
-            Event::RequestSent(mut sent) if is_worth_reporting(&sent.request.url) => {
+            Event::RequestSent(mut sent)
+                if !sent.request.url.starts_with("data:") && !is_favicon(&sent.request, &sent.r#type) =>
+            {
                 state.may_be_prompting |= sent.r#type == "Document" && is_for_application(&sent.request.url);
                 let exposure = self.screen_request(state, session, &mut sent);
                 let network = &mut state.network;

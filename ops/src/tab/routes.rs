@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::oneshot;
 use url::Url;
 
-use super::network::{Exchange, Exposure, is_worth_reporting};
+use super::network::{Exchange, Exposure, is_favicon};
 use super::{State, Tab};
 use crate::cdp::events::{Headers, RequestPaused};
 use crate::cdp::{Reply, Session, fetch, network};
@@ -101,8 +101,12 @@ impl Tab {
         }
         // A redirect belongs to a request that the script has already ruled on.
         let is_routed =
-            !is_response && paused.redirected_request_id.is_none() && is_worth_reporting(&paused.request.url);
-        match exchange.filter(|_| is_routed && self.outbox.is_heard(self.id, Topic::Route)) {
+            !is_response && paused.redirected_request_id.is_none() && self.outbox.is_heard(self.id, Topic::Route);
+        if is_routed && is_favicon(&paused.request, &paused.resource_type) {
+            // As in Playwright: handlers do not see it, and so it is not sent.
+            return session.post(fetch::FailRequestParams::new(paused.request_id, network::ErrorReason::Aborted));
+        }
+        match exchange.filter(|_| is_routed) {
             Some((_, Some(id))) if state.network.get(id).is_some_and(|found| found.exposure != Exposure::Whole) => {
                 let text = format!("Tab {}: routes do not apply to requests where evaluate is refused.", self.id);
                 self.outbox.notify(NoticeKind::Policy, "routes", text);
@@ -149,12 +153,31 @@ impl Tab {
     pub(super) fn let_paused_requests_go(&self) {
         let mut state = self.state.lock();
         let (paused, early) = (std::mem::take(&mut state.paused), std::mem::take(&mut state.network.paused_early));
+        for id in paused.keys() {
+            if let Some(exchange) = state.network.get_mut(*id) {
+                exchange.was_let_go = true;
+            }
+        }
         drop(state);
         paused.into_values().for_each(|paused| self.go_on(paused));
         early.into_values().for_each(|(session, paused)| self.go_on(self.as_paused(&session, &paused, None)));
     }
 
+    /// For before the tab is closed or released, when the browser would send what no handler has answered.
+    pub(super) fn abort_paused_requests(&self) {
+        let mut state = self.state.lock();
+        let (paused, early) = (std::mem::take(&mut state.paused), std::mem::take(&mut state.network.paused_early));
+        drop(state);
+        let early = early.into_values().map(|(session, paused)| (session, paused.request_id));
+        for (session, id) in paused.into_values().map(|paused| (paused.session, paused.fetch_id)).chain(early) {
+            session.post(fetch::FailRequestParams::new(id, network::ErrorReason::Aborted));
+        }
+    }
+
     pub async fn route(&self, exchange: u64, action: RouteAction) -> Result<Option<Fulfilment>> {
+        if self.state.lock().network.get(exchange).is_some_and(|it| it.was_let_go) {
+            return action.check_is_no_change().map(|()| None);
+        }
         if let RouteAction::Continue(Changes { url: Some(url), .. })
         | RouteAction::Fetch(Changes { url: Some(url), .. }) = &action
         {
@@ -261,6 +284,18 @@ impl Tab {
         }
         let reply = exchange.session.send(network::GetResponseBodyParams::new(exchange.request_id.clone()));
         read_body(reply).await.map_err(|cause| unavailable(&format!("({})", cause.message)))
+    }
+}
+
+impl RouteAction {
+    /// For a request that has been sent as it was.
+    fn check_is_no_change(&self) -> Result<()> {
+        if let Self::Continue(Changes { url: None, method: None, headers: None, post_data: None }) = self {
+            return Ok(());
+        }
+        Err(codes::NOT_KEPT
+            .error("the request has already been sent: it went on when the last route was removed")
+            .with_hint("Answer a route before unroute(), and before its cell is stopped."))
     }
 }
 
