@@ -8,6 +8,7 @@ import { installGuard, takeVerdict } from "./actions/guard.js";
 import { MISSING_PROBLEM, matchesOf, singleMatch } from "./actions/matches.js";
 import { performOperation } from "./actions/operations.js";
 import { elementFor, wrongElement } from "./actions/targets.js";
+import { hasSetTimers, noteAction } from "./actions/timers.js";
 import { fillWasRefused, keysHeard } from "./actions/typing-heard.js";
 import { focusIsSecret, secretAtFocus } from "./aria/secrets.js";
 import { Failure, tagOf, withCaches } from "./dom.js";
@@ -18,7 +19,10 @@ import { noteFoundBy, staleRefIn } from "./view/refs.js";
 import { learnOf, takeSuspects } from "./view/unseen.js";
 import { watchUse } from "./view/watch.js";
 
-/** @import { Call, Engine, Reply } from "./protocol.d.ts" */
+/** @import { Call, Engine, Operation, Reply } from "./protocol.d.ts" */
+
+/** @type {Operation["op"][]} */
+const ACTING_OPERATIONS = ["aim", "fill", "focus", "blur", "selectText", "selectStretch", "selectOption", "setFiles"];
 
 let lastCallCost = 0;
 
@@ -41,7 +45,10 @@ function runCall({ steps, strict, operation }) {
   const boundary = steps.findIndex((step) => step.kind === "frame");
   if (boundary === -1) {
     const matches = matchesOf(steps);
-    noteChange(operation);
+    if (ACTING_OPERATIONS.includes(operation.op)) {
+      noteChange();
+      noteAction();
+    }
     if (operation.op === "aim") noteFoundBy(matches[0], steps);
     return performOperation(operation, matches, strict);
   }
@@ -106,6 +113,7 @@ const pageEngine = {
   learnOf,
   drawLabels,
   changesDrawn,
+  hasSetTimers,
   elementsAt,
 };
 

@@ -181,6 +181,8 @@ export interface Engine<Node = unknown> {
   drawLabels(labels: [id: number, text: string][]): void;
   /** Resolves once labels and the effects of actions have been drawn. */
   changesDrawn(): Promise<void>;
+  /** Whether the page has set a timer since the last actions began. It first runs what is due. */
+  hasSetTimers(): Promise<boolean>;
   /** Describes the controls under a point, or `all` elements there; or names the frame to ask instead. */
   elementsAt(probe: Point & { all: boolean }): unknown;
 }

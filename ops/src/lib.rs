@@ -193,6 +193,24 @@ impl Ops {
         self.session.browsers().iter().for_each(|browser| drop(browser.prepare_for_popups().now_or_never()));
     }
 
+    /// Waits, within a bound, until the last action in each tab that ends with the session has had its effects. The
+    /// future holds no borrow, so that requests can be served meanwhile.
+    ///
+    /// It fails with an unknown outcome if some are still pending, or were as a tab was closed.
+    pub fn settle(&self) -> impl Future<Output = Result<()>> + use<> {
+        let (browsers, secrets) = (self.session.browsers(), self.session.services().secrets.clone());
+        async move {
+            let settled = join_all(browsers.iter().map(|browser| browser.tabs.settle(browser))).await;
+            settled.into_iter().collect::<Result<()>>().map_err(|error| secrets.strike_error(error))
+        }
+    }
+
+    /// Stops waiting for the effects of actions. Says whether any request among them was still pending.
+    pub fn abandon_effects(&self) -> bool {
+        let tabs = self.session.browsers().into_iter().flat_map(|browser| browser.tabs.held());
+        tabs.filter(|tab| tab.abandon_effects()).count() > 0
+    }
+
     /// Ends the browser and waits until it has gone.
     pub async fn close(&self) {
         join_all(self.session.browsers().iter().map(|browser| browser.close())).await;

@@ -1,13 +1,12 @@
 // The engine's only source of frames and delays. It also notices when the page asks for either: the ids of timers
 // and of animation frames count up across all worlds, so a gap between two of ours is a request of the page's.
 
-const frames = { lastOwnId: 0, pageSeenAt: -Infinity };
+const frames = { lastOwnId: 0, pageSeenAt: -Infinity, timesSeen: 0 };
 const timers = { ...frames };
-let pageRequestsSeen = 0;
 
 /** @param {typeof frames} series @param {number} id */
 function noteOwnRequest(series, id) {
-  if (id > series.lastOwnId + 1) [series.pageSeenAt, pageRequestsSeen] = [performance.now(), pageRequestsSeen + 1];
+  if (id > series.lastOwnId + 1) [series.pageSeenAt, series.timesSeen] = [performance.now(), series.timesSeen + 1];
   series.lastOwnId = id;
   return id;
 }
@@ -52,8 +51,14 @@ export function nextFrameOrGiveUp() {
 /** When the page was last found to have asked for a frame, and for a timer; `-Infinity` if it never has. */
 export function pageScheduling() {
   cancelAnimationFrame(runInNextFrame(() => {}));
-  clearTimeout(queueOwnTimer(() => {}));
+  countPageTimers();
   return { frameAt: frames.pageSeenAt, timerAt: timers.pageSeenAt };
+}
+
+/** A number that grows whenever the page has set a timer since the last call. */
+export function countPageTimers() {
+  clearTimeout(queueOwnTimer(() => {}));
+  return timers.timesSeen;
 }
 
 /**
@@ -62,10 +67,10 @@ export function pageScheduling() {
  */
 export function afterEffectsOf(cause) {
   pageScheduling();
-  const [seenBefore, start] = [pageRequestsSeen, performance.now()];
+  const [seenBefore, start] = [frames.timesSeen + timers.timesSeen, performance.now()];
   cause();
   const { frameAt } = pageScheduling();
-  if (pageRequestsSeen === seenBefore) return undefined;
+  if (frames.timesSeen + timers.timesSeen === seenBefore) return undefined;
   return Promise.all([dueTimersRun(), frameAt >= start && nextFrameOrGiveUp()]);
 }
 

@@ -137,17 +137,31 @@ async fn attempt(
             (request, _) => Box::pin(request::answer(session, browser, host, request, progress)).await,
         }
     };
-    let limit = tokio::select! {
+    let answer = tokio::select! {
         biased;
-        answer = work => return answer,
-        limit = expiry(progress, browser.policy.clock()) => limit,
+        answer = work => Ok(answer),
+        limit = expiry(progress, browser.policy.clock()) => Err(limit),
     };
-    let cause = match &driver {
+    let answer = match answer {
+        Ok(answer) => answer,
+        Err(limit) => Err(timeout_error(driver.as_ref(), &call, limit, progress).await),
+    };
+    // A script that has been told of a hung page need not wait for it again to close it.
+    if let (Some(tab), Err(error)) = (&tab, &answer)
+        && error.is(codes::TAB_HUNG)
+    {
+        tab.abandon_effects();
+    }
+    answer
+}
+
+async fn timeout_error(driver: Option<&Driver<'_>>, call: &str, limit: Duration, progress: &Progress) -> Error {
+    let cause = match driver {
         Some(driver) => driver.diagnose().await.unwrap_or_else(|| codes::TIMEOUT.error("the page has not answered")),
         None => progress.obstacle().unwrap_or_else(crate::cdp::browser_silent),
     };
     let message = format!("{call}: Timeout {}ms exceeded: {}", limit.as_millis(), cause.message);
-    Err(Error { message, timed_out: true, ..cause })
+    Error { message, timed_out: true, ..cause }
 }
 
 /// Gives the tabs what they have missed since the last request: a new connection, or a change of the policy.

@@ -17,6 +17,7 @@ use crate::progress::Limit;
 use crate::tab::Ending;
 use crate::tab::console::LogQuery;
 use crate::tab::document::Handle;
+use crate::tab::effects::Cause;
 use crate::tab::frames::LoadState;
 use crate::tab::network_log::NetworkQuery;
 use crate::tab::raw_events::EventQuery;
@@ -88,8 +89,15 @@ pub async fn answer(driver: &Driver<'_>, request: TabRequest) -> Result<String> 
         match request {
             TabRequest::Describe => write(&tab.describe()),
             TabRequest::Url => write(&tab.url()),
-            TabRequest::Close { run_before_unload: true } => write(&tab.session.post(page::CloseParams::default())),
-            TabRequest::Close { run_before_unload: false } => {
+            TabRequest::Close { run_before_unload } => {
+                browser.tabs.settle_before_closing(browser, |other| other.id == tab.id).await;
+                // The last action may have ended by closing the page.
+                if browser.tabs.has_gone(tab.id) {
+                    return write(&());
+                }
+                if run_before_unload {
+                    return write(&tab.session.post(page::CloseParams::default()));
+                }
                 tab.request_close().await?;
                 write(&browser.tabs.end_where(Ending::Closed, |other| other.id == tab.id))
             }
@@ -101,7 +109,10 @@ pub async fn answer(driver: &Driver<'_>, request: TabRequest) -> Result<String> 
                 write(&driver.between_documents(|| driver.navigate_within_policy(&to, until)).await?)
             }
             TabRequest::Dialog => write(&tab.open_dialog().await),
-            TabRequest::AnswerDialog { id, accept, text } => write(&tab.answer_dialog(Some(id), accept, text).await?),
+            TabRequest::AnswerDialog { id, accept, text } => {
+                driver.follow(Cause::Input);
+                write(&tab.answer_dialog(Some(id), accept, text).await?)
+            }
             TabRequest::Listen { topic, on } => {
                 browser.services.outbox.listen(Some(tab.id), topic, on);
                 write(&tab.follow_listeners(topic).await?)

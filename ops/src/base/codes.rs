@@ -148,6 +148,11 @@ pub const BAD_VALUE: Code = Code::new(Page, "bad-value", "Pass a value that this
 pub const EXPECTATION: Code = Code::new(Page, "expectation", "Take a snapshot to see what the page holds now.");
 /// Only the client sees this, and it asks again.
 pub const GAVE_WAY: Code = Code::new(Page, "gave-way", "Try again.");
+pub const UNFINISHED: Code = Code::new(
+    Page,
+    "unfinished",
+    "Look at the site before you repeat it. To give it longer, wait for what shows that it is done.",
+);
 pub const MISSED: Code = Code::new(Page, "missed", "Look at the page before you try again.");
 pub const BROWSER_PROMPT: Code = Code::new(Page, "browser-prompt", "Ask the user to answer it, or use a new tab.");
 pub const DIALOG_OPEN: Code =

@@ -18,6 +18,7 @@ use crate::error::Result;
 use crate::json;
 use crate::notice::NoticeKind;
 use crate::tab::attach::TabContext;
+use crate::tab::effects::Cause;
 use crate::tab::{Detachment, Ending, Origin, Tab};
 
 /// How long a page that was there before us may take to answer. No event tells that it is blocked.
@@ -258,10 +259,13 @@ impl Tabs {
                 // Refs are never used twice.
                 std::mem::swap(&mut *tab.view.lock(), &mut before.view.lock());
             }
-            if let Origin::Opened { by: Some(opener) } = origin
-                && let Some(opener) = registry.held.iter().find(|other| other.id == opener && !auto_attaches)
-            {
-                opener.clone().follow_popup(tab.clone());
+            if let Some(opener) = tab.opener().and_then(|opener| registry.by_id(opener)) {
+                if opener.state.lock().network.effects.is_active() {
+                    tab.state.lock().network.effects.begin(Cause::Code, &[]);
+                }
+                if !auto_attaches {
+                    opener.follow_popup(tab.clone());
+                }
             }
             match registry.held.iter_mut().find(|tab| tab.id == id) {
                 Some(before) => *before = tab.clone(),

@@ -15,7 +15,7 @@ use crate::backend::url::sweeper::Sweep;
 use crate::cdp::events::TargetInfo;
 use crate::cdp::{Session, target};
 use crate::codes;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::notice::NoticeKind;
 use crate::policy::{Policy, parse_url};
 use crate::tab::{Ending, Origin, Tab, TabId};
@@ -65,11 +65,17 @@ pub(super) struct Registry {
     marks: HashMap<TabId, Keep>,
     sweeps: HashMap<TabId, Sweep>,
     pub endings: HashMap<TabId, Ending>,
+    /// Of the first tab that was closed with its last action unfinished, since `settle` was last called.
+    unfinished: Option<Error>,
 }
 
 impl Registry {
     pub fn id_of(&mut self, target: &str) -> TabId {
         *self.ids.entry(target.to_owned()).or_insert_with(|| TabId(self.last_id.fetch_add(1, Ordering::Relaxed) + 1))
+    }
+
+    pub fn by_id(&self, id: TabId) -> Option<Arc<Tab>> {
+        self.held.iter().find(|tab| tab.id == id).cloned()
     }
 
     pub fn by_target(&self, target: &str) -> Option<Arc<Tab>> {
@@ -215,15 +221,47 @@ impl Tabs {
         tab.browser.post(detach(&tab.session));
     }
 
+    /// Lets the last action finish in the chosen tabs. Gives an error for each in which it does not.
+    async fn settle_where(&self, is_chosen: impl Fn(&Tab) -> bool) -> Vec<Error> {
+        let mut errors = Vec::new();
+        // The second round is for pop-ups that open during the first.
+        for _ in 0..2 {
+            let tabs: Vec<_> = self.held().into_iter().filter(|tab| is_chosen(tab)).collect();
+            errors.extend(
+                join_all(tabs.iter().map(|tab| tab.settle_in_time())).await.into_iter().filter_map(Result::err),
+            );
+        }
+        errors
+    }
+
+    /// A tab whose last action does not finish may close all the same, with a notice.
+    pub async fn settle_before_closing(&self, browser: &Browser, is_closing: impl Fn(&Tab) -> bool) {
+        for error in self.settle_where(is_closing).await {
+            let text = format!("A tab was closed, and {}.", error.message);
+            browser.services.outbox.notify(NoticeKind::Warning, &error.message, text);
+            self.registry.lock().unfinished.get_or_insert(error);
+        }
+    }
+
+    /// Lets the last action finish in each tab that ends with the session. Fails if one does not, or did not in a tab
+    /// that has been closed.
+    pub async fn settle(&self, browser: &Browser) -> Result<()> {
+        let ends = |tab: &Tab| browser.capabilities().is_exclusive || closes(tab, &self.registry.lock().marks);
+        let errors = self.settle_where(ends).await;
+        self.registry.lock().unfinished.take().or(errors.into_iter().next()).map_or(Ok(()), Err)
+    }
+
     /// Closes the tabs that the session opened and does not keep, and releases all the others.
     pub async fn finalize(&self, browser: &Browser, keep: &[(String, Keep)]) -> Result<()> {
         // A mistake in the list must close nothing.
         let named = keep.iter().map(|(id, keep)| Ok((self.get(id)?.id, *keep))).collect::<Result<Vec<_>>>()?;
+        let is_named = |tab: &Tab| named.iter().any(|(id, _)| *id == tab.id);
+        self.settle_before_closing(browser, |tab| !is_named(tab) && closes(tab, &self.registry.lock().marks)).await;
         let mut marks = std::mem::take(&mut self.registry.lock().marks);
         marks.extend(named);
         let let_go = |tab: Arc<Tab>| {
             let is_kept = marks.contains_key(&tab.id);
-            let closes = !is_kept && tab.origin != Origin::Claimed;
+            let closes = closes(&tab, &marks);
             if is_kept && browser.capabilities().is_exclusive {
                 let text = format!(
                     "Tab {} is kept, but the isolated browser ends with this session: {}",
@@ -239,6 +277,10 @@ impl Tabs {
         join_all(self.held().into_iter().map(let_go)).await;
         Ok(())
     }
+}
+
+fn closes(tab: &Tab, marks: &HashMap<TabId, Keep>) -> bool {
+    tab.origin != Origin::Claimed && !marks.contains_key(&tab.id)
 }
 
 pub(super) fn detach(session: &Session) -> target::DetachFromTargetParams {

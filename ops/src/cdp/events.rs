@@ -300,6 +300,7 @@ pub struct RequestInfo {
     pub url: String,
     pub method: String,
     pub headers: Headers,
+    pub has_post_data: bool,
     pub post_data_entries: Vec<PostDataEntry>,
 }
 
@@ -315,6 +316,8 @@ pub struct ResponseInfo {
     pub status: u16,
     pub status_text: String,
     pub headers: Headers,
+    #[serde(skip_serializing)]
+    pub mime_type: String,
     pub protocol: String,
     #[serde(rename(deserialize = "remoteIPAddress"))]
     pub remote_address: Option<String>,

@@ -10,10 +10,11 @@ use super::locate::{Blocked, Found, Target};
 use super::{Driver, is_navigated_away};
 use crate::cdp::remote::{CallFunction, Remote};
 use crate::codes;
-use crate::error::{Error, Layer, Outcome, Result};
+use crate::error::{Error, Layer, Result};
 use crate::json::{self, Raw};
 use crate::progress::Limit;
 use crate::tab::document::{Document, Handle, NodeId, Place, Referent};
+use crate::tab::effects::Cause;
 
 /// Up to this many elements are carried between worlds one by one.
 const FEW: usize = 4;
@@ -189,7 +190,7 @@ impl Driver<'_> {
             // The limit was for finding the element.
             self.progress.set_limit(Limit::None);
         }
-        self.progress.set_outcome(Some(Outcome::Unknown));
+        self.begin_acting(Cause::Code);
         self.progress.set_obstacle(Some(codes::TIMEOUT.error("the function is still running in the page")));
         self.trail.lock().argument_megabytes = script.arguments.get().len() as u64 >> 20;
         let result = document.call(call).await;

@@ -9,9 +9,10 @@ use super::engine::{Call, ElementState, Operation, Problem, Reply};
 use super::{Driver, Query, frame_detached, is_navigated_away};
 use crate::cdp::remote::Remote;
 use crate::codes;
-use crate::error::{Error, Outcome, Result};
+use crate::error::{Error, Result};
 use crate::json::{self, Raw};
 use crate::tab::document::{Document, Element, Handle, NodeId, Place};
+use crate::tab::effects::Cause;
 
 /// A locator, or an element handle.
 #[derive(Debug, Clone, Deserialize)]
@@ -143,7 +144,7 @@ impl Driver<'_> {
                 Err(error) if is_navigated_away(&error) => return Ok(None),
                 installed => installed?,
             };
-            self.progress.set_outcome(Some(Outcome::Unknown));
+            self.begin_acting(Cause::Input);
         }
         let reply = match document.ask("run", Remote::from_value(&call)).await {
             Err(error) if error.is(codes::DOCUMENT_GONE) || (error.is(codes::DOCUMENT_LOST) && !changes_page) => None,

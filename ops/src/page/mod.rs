@@ -33,13 +33,14 @@ pub use supervise::Delivery;
 
 use crate::browser::Browser;
 use crate::codes;
-use crate::error::{Error, Result};
+use crate::error::{Error, Outcome, Result};
 use crate::json::Raw;
 use crate::policy::Permission;
 use crate::progress::Progress;
 use crate::secrets::Secret;
 use crate::tab::Tab;
 use crate::tab::document::{Document, Place, is_navigated_away};
+use crate::tab::effects::Cause;
 use crate::tab::frames::{Frame, frame_crashed};
 
 /// Carries out one request on one frame of a tab.
@@ -58,6 +59,9 @@ pub struct Driver<'a> {
 #[derive(Default)]
 struct Trail {
     document: Option<Arc<Document>>,
+    /// Every document that it has been to.
+    documents: Vec<Arc<Document>>,
+    has_acted: bool,
     unmatched: Option<Vec<Raw>>,
     /// The page is busy for a while with merely taking in a large argument.
     argument_megabytes: u64,
@@ -91,8 +95,32 @@ impl<'a> Driver<'a> {
     /// Handlers have no other way to a document.
     async fn document(&self, frame: &str) -> Result<Arc<Document>> {
         let document = self.watch_frame(frame, |frame| self.permitted_document(frame)).await??;
-        self.trail.lock().document = Some(document.clone());
+        let mut trail = self.trail.lock();
+        trail.document = Some(document.clone());
+        trail.documents.retain(|other| other.frame != document.frame);
+        trail.documents.push(document.clone());
         Ok(document)
+    }
+
+    /// Comes just before the page is sent something that changes it. From here on the request is never repeated.
+    fn begin_acting(&self, cause: Cause) {
+        self.progress.set_outcome(Some(Outcome::Unknown));
+        self.follow(cause);
+    }
+
+    /// Has the tab follow the effects of what this request does next.
+    pub fn follow(&self, cause: Cause) {
+        let (mut documents, had_acted) = {
+            let mut trail = self.trail.lock();
+            (trail.documents.clone(), std::mem::replace(&mut trail.has_acted, true))
+        };
+        self.tab.state.update(|state| {
+            documents.extend(state.frames.get(self.frame).and_then(|frame| frame.document.clone()));
+            state.network.effects.begin(cause, &documents);
+            if !had_acted {
+                state.network.effects.call_began();
+            }
+        });
     }
 
     fn permitted_document(&self, frame: &Frame) -> Option<Result<Arc<Document>>> {
@@ -128,6 +156,14 @@ impl<'a> Driver<'a> {
                 state.frames.get(frame).map_or_else(|| Some(Err(frame_detached())), |it| look(it).map(Ok))
             })
             .await
+    }
+}
+
+impl Drop for Driver<'_> {
+    fn drop(&mut self) {
+        if self.trail.get_mut().has_acted {
+            self.tab.state.update(|state| state.network.effects.call_ended());
+        }
     }
 }
 

@@ -18,6 +18,7 @@ use crate::policy::parse_url;
 use crate::provenance::Lifetime;
 use crate::tab::State;
 use crate::tab::Tab;
+use crate::tab::effects::Cause;
 use crate::tab::frames::{Counts, Frame, LoadState};
 use crate::tab::network::{ABORTED, Exchange};
 use crate::text::quote_url;
@@ -76,7 +77,7 @@ impl Driver<'_> {
                 self.let_stray_input_land().await;
                 self.free_if_hung().await;
             }
-            self.progress.set_outcome(Some(Outcome::Unknown));
+            self.begin_acting(Cause::Navigation);
             let loader = self.leave_for(destination, url.as_str(), entry).await?;
             self.progress.set_arrived();
             self.wait_for_load(until).await?;
@@ -220,6 +221,9 @@ impl Driver<'_> {
                     idle_from => sleep_until(idle_from).await,
                 }
             }
+            let pending = format!("{url} is not idle after the last action: {}", self.tab.pending_effects());
+            self.progress.set_obstacle(Some(codes::TIMEOUT.error(pending)));
+            self.tab.settle().await;
         }
         Ok(loader.map(|loader| self.exchanges_of(&loader)).unwrap_or_default())
     }

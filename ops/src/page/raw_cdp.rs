@@ -8,10 +8,11 @@ use tokio::time::timeout;
 use super::Driver;
 use crate::cdp::Session;
 use crate::codes;
-use crate::error::{Outcome, Result};
+use crate::error::Result;
 use crate::json::{self, Raw};
 use crate::policy::{Permission, parse_url, refusal};
 use crate::provenance::Lifetime;
+use crate::tab::effects::Cause;
 use crate::tab::raw_events::{EventPage, EventQuery};
 use crate::text::quote;
 
@@ -132,7 +133,7 @@ impl Driver<'_> {
             }
             command.params.insert("url".to_owned(), url.as_str().into());
         }
-        self.progress.set_outcome(Some(Outcome::Unknown));
+        self.begin_acting(Cause::Code);
         let reply = session.send(command).await;
         if reply.as_ref().is_err_and(|error| error.is(codes::REFUSED)) {
             self.progress.set_outcome(None);

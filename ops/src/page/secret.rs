@@ -30,7 +30,8 @@ impl Driver<'_> {
     pub async fn type_secret(&self, name: &str, how: Typing, target: Option<&Target>) -> Result<()> {
         self.browser.policy.check_secret(name)?;
         let secret = self.browser.services.secrets.describe(name)?;
-        let typist = Driver { secret: Some(&secret), ..self.in_frame(self.frame) };
+        let mut typist = self.in_frame(self.frame);
+        typist.secret = Some(&secret);
         self.tab.shield_new_documents().await?;
         if !secret.allow_evaluate {
             self.keep_code_out(&secret).await?;

@@ -135,8 +135,11 @@ impl Driver<'_> {
             return Some(blocker);
         }
         let mut obstacle = self.progress.obstacle()?;
-        let trail = std::mem::take(&mut *self.trail.lock());
-        if let Some((document, steps)) = trail.document.zip(trail.unmatched).filter(|_| obstacle.is(codes::MISSING)) {
+        let unmatched = {
+            let mut trail = self.trail.lock();
+            trail.document.take().zip(trail.unmatched.take())
+        };
+        if let Some((document, steps)) = unmatched.filter(|_| obstacle.is(codes::MISSING)) {
             let explanation =
                 timeout(PROBE, document.ask::<String>("explainMissing", Remote::from_value(&steps))).await;
             obstacle

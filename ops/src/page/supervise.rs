@@ -2,9 +2,9 @@
 
 use super::{Driver, is_navigated_away};
 use crate::codes;
-use crate::error::{Error, Outcome, Result};
+use crate::error::{Error, Result};
 use crate::tab::State;
-use crate::tab::dialog::Audience;
+use crate::tab::effects::Cause;
 
 /// What became of input that was sent.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -43,7 +43,7 @@ impl Driver<'_> {
 
     /// Waits for the page to handle input that `sending` sends. From here on the action is never repeated.
     pub async fn deliver(&self, sending: impl Future<Output = Result<()>>) -> Result<Delivery> {
-        self.progress.set_outcome(Some(Outcome::Unknown));
+        self.begin_acting(Cause::Input);
         self.progress
             .set_obstacle(Some(codes::TIMEOUT.error("the input was sent, but the page has not finished with it")));
         self.tab.state.lock().has_input_on_its_way = true;
@@ -61,7 +61,7 @@ impl Driver<'_> {
         let interrupts = |state: &State| {
             matches!(state.ending, Some(crate::tab::Ending::Closed))
                 || state.ending.is_some_and(crate::tab::Ending::is_interruption)
-                || state.dialog.as_ref().is_some_and(|dialog| dialog.audience != Audience::Handler)
+                || state.awaits_script()
         };
         tokio::select! {
             biased;

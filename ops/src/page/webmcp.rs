@@ -7,6 +7,7 @@ use crate::codes;
 use crate::error::{Outcome, Result};
 use crate::json::{self, Raw};
 use crate::tab::document::Place;
+use crate::tab::effects::Cause;
 use crate::text::quote;
 
 /// The tools of the document itself. Those of its frames belong to sites that the policy has not been asked about.
@@ -39,7 +40,7 @@ impl Driver<'_> {
             json::write(&name)?,
             json::write(&input.get())?,
         );
-        self.progress.set_outcome(Some(Outcome::Unknown));
+        self.begin_acting(Cause::Input);
         self.progress.set_obstacle(Some(codes::TIMEOUT.error(format!("the tool {} is still running", quote(name)))));
         let answer: Option<[Raw; 1]> = document.evaluate_isolated(&call).await.map_err(|error| {
             if error.is(codes::PAGE_THREW) {

@@ -53,6 +53,11 @@ impl Dialog {
 }
 
 impl State {
+    /// Whether the page is blocked by a dialog that no handler is answering.
+    pub fn awaits_script(&self) -> bool {
+        self.dialog.as_ref().is_some_and(|dialog| dialog.audience != Audience::Handler)
+    }
+
     /// The error for a dialog that nobody is going to answer.
     pub fn unexpected_dialog(&self) -> Option<Error> {
         self.dialog.as_ref().filter(|dialog| dialog.audience == Audience::Nobody).map(Dialog::as_obstacle)

@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde::Serialize;
 use tokio::time::Instant;
 
+use super::effects::Effects;
 use super::{State, Tab};
 use crate::cdp::events::{Headers, RequestInfo, RequestPaused, RequestSent, ResponseInfo};
 use crate::cdp::fetch::HeaderEntry;
@@ -49,6 +50,8 @@ pub struct Exchange {
     /// Whether it went on by itself, when the last route was removed.
     #[serde(skip)]
     pub(super) was_let_go: bool,
+    #[serde(skip)]
+    pub(super) has_body: bool,
     #[serde(skip)]
     started: f64,
     #[serde(skip)]
@@ -95,6 +98,7 @@ pub struct Network {
     added: (usize, usize),
     quiet_since: Option<Instant>,
     has_been_idle: bool,
+    pub effects: Effects,
     /// Requests that were paused before we heard that they were made.
     pub(super) paused_early: HashMap<String, (Session, RequestPaused)>,
     /// Routes see what these request. Listeners do not, since they hear of the page's own request for it.
@@ -102,6 +106,10 @@ pub struct Network {
 }
 
 impl Exchange {
+    pub(super) fn is_read(&self) -> bool {
+        matches!(self.method.as_str(), "GET" | "HEAD" | "OPTIONS")
+    }
+
     fn size(&self) -> usize {
         self.url.len() + self.post_data.iter().map(|piece| piece.base64.len()).sum::<usize>()
     }
@@ -190,6 +198,7 @@ impl Network {
     pub(super) fn document_replaced(&mut self, frame: &str, loader: &str, is_main: bool) {
         let is_of_frame = |exchange: &Exchange| is_main || exchange.frame.as_deref() == Some(frame);
         self.abandon(|exchange| is_of_frame(exchange) && exchange.request_id != loader);
+        self.effects.document_replaced(frame, is_main);
         if is_main {
             self.start_over();
         }
@@ -206,10 +215,11 @@ impl Network {
     fn land(&mut self, id: u64) {
         if self.in_flight.remove(&id) {
             self.quiet_since = Some(Instant::now());
+            self.effects.request_ended(id);
         }
     }
 
-    fn add(&mut self, session: &Session, sent: RequestSent, exposure: Exposure) -> u64 {
+    fn add(&mut self, session: &Session, sent: RequestSent, exposure: Exposure, main_frame: &str) -> u64 {
         let previous = self.newest(&sent.request_id).filter(|_| sent.redirect_response.is_some());
         let exchange = Exchange {
             id: self.exchanges.last_key_value().map_or(1, |(id, _)| id + 1),
@@ -228,6 +238,7 @@ impl Network {
             session: session.clone(),
             exposure,
             was_let_go: false,
+            has_body: sent.request.has_post_data,
             started: sent.timestamp,
             was_on_wire: false,
             wire_index: previous.map_or(0, |previous| previous.wire_index + usize::from(previous.was_on_wire)),
@@ -237,6 +248,7 @@ impl Network {
         if exchange.resource_type != "eventsource" {
             self.has_been_idle = self.idle_from().is_some_and(|from| from <= Instant::now());
             self.in_flight.insert(id);
+            self.effects.request_began(&exchange, exchange.frame.as_deref() == Some(main_frame));
         }
         self.newest.insert(exchange.request_id.clone(), id);
         self.added = (self.added.0 + 1, self.added.1 + exchange.size());
@@ -288,7 +300,7 @@ impl Tab {
                     self.responded(network, &request_id, redirect, sent.redirect_has_extra_info);
                     self.ended(network, session, &request_id, sent.timestamp, End::default());
                 }
-                let id = network.add(session, *sent, exposure);
+                let id = network.add(session, *sent, exposure, &self.main_frame);
                 self.report(network, Topic::Request, id);
                 if let Some((session, paused)) = network.paused_early.remove(&request_id) {
                     self.request_paused(state, &session, paused);
@@ -331,6 +343,9 @@ impl Tab {
         }
         (exchange.response, exchange.was_on_wire) = (Some(response), was_on_wire);
         let id = exchange.id;
+        if let Some(exchange) = network.exchanges.get(&id) {
+            network.effects.request_answered(exchange);
+        }
         self.report(network, Topic::Response, id);
     }
 

@@ -4,14 +4,16 @@ use std::future::pending;
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::future::{BoxFuture, OptionFuture};
 use serde_json::{Map, Value};
-use tabshell_ops::Clock;
+use tabshell_ops::{Clock, Error, Result};
 use tokio::sync::oneshot;
 use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::CancellationToken;
 
 use super::cell::{Cell, CellResult};
 use super::stop::{Reason, Stop};
+use crate::failure::Failure;
 use crate::kernel::protocol::CellId;
 
 pub struct Running {
@@ -25,13 +27,42 @@ pub struct Running {
     /// How long the clock had been paused for approvals when the deadline was set.
     pub waited_before: Duration,
     pub stop: Option<Stop>,
+    /// Set once a script's code has ended.
+    pub settling: Option<Settling>,
     pub users_stop: CancellationToken,
     pub reply: oneshot::Sender<CellResult>,
 }
 
-/// Resolves when the running cell must be stopped, or when the kernel has failed to stop it.
-pub async fn interruption(running: Option<&mut Running>, clock: &Clock) -> Reason {
-    let Some(Running { cell, deadline, waited_before, stop, users_stop, .. }) = running else { return pending().await };
+/// A script is over only once its last actions have had their effects, since its tabs close next.
+pub struct Settling {
+    pub effects: BoxFuture<'static, Result<()>>,
+    /// How its code ended.
+    pub failure: Option<Failure>,
+}
+
+impl Settling {
+    /// A script's own failure says more than `error` does, but may no longer say that it is safe to repeat.
+    pub fn failure_with(self, error: Option<Error>) -> Option<Failure> {
+        match (self.failure, error) {
+            (Some(mut failure), Some(error)) => {
+                failure.error.outcome = error.outcome.or(failure.error.outcome);
+                Some(failure)
+            }
+            (failure, error) => failure.or(error.map(Failure::from)),
+        }
+    }
+}
+
+pub enum Change {
+    Interrupted(Reason),
+    Settled(Result<()>),
+}
+
+/// Resolves when the running cell has settled or must be stopped, or when the kernel has failed to stop it.
+pub async fn next_change(running: Option<&mut Running>, clock: &Clock) -> Change {
+    let Some(Running { cell, deadline, waited_before, stop, settling, users_stop, .. }) = running else {
+        return pending().await;
+    };
     let expiry = async {
         let Some(deadline) = deadline else { return pending().await };
         loop {
@@ -43,9 +74,11 @@ pub async fn interruption(running: Option<&mut Running>, clock: &Clock) -> Reaso
             (*deadline, *waited_before) = (*deadline + waited, *waited_before + waited);
         }
     };
+    let settled = OptionFuture::from(settling.as_mut().map(|settling| &mut settling.effects));
     tokio::select! {
-        () = cell.cancellation.cancelled(), if stop.is_none() => Reason::Cancelled,
-        () = users_stop.cancelled(), if stop.is_none() => Reason::StoppedByUser,
-        () = expiry => Reason::TimedOut(cell.timeout.unwrap_or_default()),
+        () = cell.cancellation.cancelled(), if stop.is_none() => Change::Interrupted(Reason::Cancelled),
+        () = users_stop.cancelled(), if stop.is_none() => Change::Interrupted(Reason::StoppedByUser),
+        () = expiry => Change::Interrupted(Reason::TimedOut(cell.timeout.unwrap_or_default())),
+        Some(settled) = settled => Change::Settled(settled),
     }
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::{BoxFuture, OptionFuture};
-use tabshell_ops::{Error, Journal, Notice, NoticeKind, Ops, Result};
+use tabshell_ops::{Error, Journal, Notice, NoticeKind, Ops, Outcome, Result};
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::{Instant, timeout};
 
@@ -17,7 +17,7 @@ use super::host::Caller;
 use super::imports::{Imports, file_url};
 use super::link::{Link, Outbox};
 use super::requests::{Request, Requests};
-use super::running::{Running, interruption};
+use super::running::{Change, Running, Settling, next_change};
 use super::stop::{Reason, Stop};
 use super::transcript::{Sink, Transcript};
 use super::{SessionBuilder, closed};
@@ -25,7 +25,8 @@ use crate::codes;
 use crate::failure::Failure;
 use crate::frame::Frame;
 use crate::kernel::protocol::{
-    Answer, CellId, CellPlan, FromKernel, LastValue, OutputKind, Question, ScriptFolders, ToKernel, check_depth,
+    Activity, Answer, CellId, CellPlan, FromKernel, LastValue, OutputKind, Question, ScriptFolders, ToKernel,
+    check_depth,
 };
 use crate::repl::Members;
 use crate::trust::{TrustStore, TrustedClient};
@@ -112,7 +113,10 @@ impl SessionTask {
             tokio::select! {
                 // The deadline comes first, so that a flood of messages from the kernel cannot delay it.
                 biased;
-                reason = interruption(self.running.as_mut(), self.ops.clock()) => self.interrupt(reason).await,
+                change = next_change(self.running.as_mut(), self.ops.clock()) => match change {
+                    Change::Interrupted(reason) => self.interrupt(reason).await,
+                    Change::Settled(settled) => self.finish_settling(settled.err()),
+                },
                 command = commands.recv() => match command {
                     Some(Command::Close(reply)) => break Some(reply),
                     Some(Command::Run(_, _, reply)) if waiting.len() >= MAX_WAITING => {
@@ -180,8 +184,18 @@ impl SessionTask {
         self.ops.journal().begin_cell(self.last_cell, &cell.record());
         let (id, users_stop) = (self.last_cell, self.ops.next_stop());
         let request_meta = Arc::new(std::mem::take(&mut cell.request_meta));
-        self.running =
-            Some(Running { id, cell, request_meta, start, deadline, waited_before, stop: None, users_stop, reply });
+        self.running = Some(Running {
+            id,
+            cell,
+            request_meta,
+            start,
+            deadline,
+            waited_before,
+            stop: None,
+            settling: None,
+            users_stop,
+            reply,
+        });
         if let Err(error) = sent {
             self.finish(Some(error.into()));
         }
@@ -260,11 +274,14 @@ impl SessionTask {
             FromKernel::Members(members) => drop(self.member_replies.pop_front().map(|reply| reply.send(members))),
             FromKernel::EventsDropped => self.transcript.note_dropped_events(),
             FromKernel::Examined(_) => {}
-            FromKernel::Ended { cell, failure } => {
-                if running.is_some_and(|running| running.id == cell && running.stop.is_none()) {
-                    self.finish(failure);
+            FromKernel::Ended { cell, failure } => match running.filter(|it| it.id == cell && it.stop.is_none()) {
+                Some(running) if running.cell.is_script => {
+                    running.deadline = None;
+                    running.settling = Some(Settling { effects: Box::pin(self.ops.settle()), failure });
                 }
-            }
+                Some(_) => self.finish(failure),
+                None => {}
+            },
             FromKernel::Stopped { cell, activity } => {
                 if let Some(stop) = running.filter(|running| running.id == cell).and_then(|running| running.stop.take())
                 {
@@ -308,10 +325,24 @@ impl SessionTask {
             return self.handle_kernel_loss("the cell could not be stopped, so its kernel was killed").await;
         }
         self.cancelled.insert(running.id);
-        running.stop = Some(Stop { reason, interrupted: self.requests.interrupt(running.id) });
+        let mut stop = Stop { reason, interrupted: self.requests.interrupt(running.id) };
+        // Whoever stops a script does not wait for its effects either.
+        if running.cell.is_script && (self.ops.abandon_effects() || running.settling.is_some()) {
+            stop.interrupted.outcome = Some(Outcome::Unknown);
+        }
+        if running.settling.is_some() {
+            stop.interrupted.own = Some("the effects of its last action".to_owned());
+            return self.finish_settling(Some(stop.error(Activity::Idle)));
+        }
+        running.stop = Some(stop);
         running.deadline = Some(Instant::now() + STOP_TIMEOUT);
         self.ops.end_cell();
         self.outbox.notify(&ToKernel::Cancel(running.id));
+    }
+
+    fn finish_settling(&mut self, error: Option<Error>) {
+        let settling = self.running.as_mut().and_then(|running| running.settling.take());
+        self.finish(settling.and_then(|settling| settling.failure_with(error)));
     }
 
     fn finish(&mut self, failure: Option<Failure>) {
@@ -349,7 +380,26 @@ impl SessionTask {
     }
 
     async fn close(mut self) -> Vec<Notice> {
-        self.finish(Some(closed().into()));
+        if self.running.is_some() {
+            self.finish(Some(closed().into()));
+            self.end_kernel().await;
+        }
+        // Routes and dialog handlers may have a part in the last action's effects.
+        let mut settling = std::pin::pin!(self.ops.settle());
+        let settled = loop {
+            tokio::select! {
+                biased;
+                settled = &mut settling => break settled,
+                () = self.requests.reap() => {}
+                message = receive(self.kernel.as_mut()) => match message {
+                    Some(message) => self.handle_message(message).await,
+                    None => drop(self.end_kernel().await),
+                },
+            }
+        };
+        if let Err(error) = settled {
+            self.ops.notify(NoticeKind::Warning, format!("The session has ended, and {}.", error.message));
+        }
         self.end_kernel().await;
         self.ops.close().await;
         let notices = self.take_notices();

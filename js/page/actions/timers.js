@@ -1,0 +1,25 @@
+// Whether the page has answered our actions by setting a timer. Its length cannot be known from this world.
+
+import { countPageTimers, dueTimersRun, nextFrameOrGiveUp, pageScheduling, pauseFor } from "./clock.js";
+
+/** Actions that come closer than this are one chain. `ops/src/tab/effects.rs` has the same. */
+const SHORT_TIMER_MS = 1100;
+
+let lastActionAt = -Infinity;
+let timersBeforeChain = 0;
+
+/** Comes before the page hears of an action. */
+export function noteAction() {
+  const now = performance.now();
+  if (now - lastActionAt > SHORT_TIMER_MS) timersBeforeChain = countPageTimers();
+  lastActionAt = now;
+}
+
+/** Answers once the page has run the tasks, the frame and the timers that are due. */
+export async function hasSetTimers() {
+  await pauseFor(0);
+  if (pageScheduling().frameAt >= lastActionAt) await nextFrameOrGiveUp();
+  if (countPageTimers() === timersBeforeChain) return false;
+  await dueTimersRun();
+  return true;
+}

@@ -1,0 +1,96 @@
+//! Waits for the effects of the script's last actions.
+
+use std::future::pending;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use tokio::time::{Instant, sleep_until, timeout};
+
+use super::document::Document;
+use super::effects::Outlook;
+use super::network::Exposure;
+use super::{State, Tab};
+use crate::cdp::remote::Remote;
+use crate::codes;
+use crate::error::{Error, Outcome, Result};
+use crate::text::quote_url;
+
+/// How long a tab is kept from closing.
+const SETTLE_TIMEOUT: Duration = Duration::from_secs(10);
+
+impl Tab {
+    /// Returns once nothing that an action set off is pending, or the page is in no state to go on with it.
+    pub async fn settle(&self) {
+        let Some(_open) = self.state.lock().network.effects.hold_open() else { return };
+        let is_stuck = |state: &State| state.ending.is_some() || state.is_crashed || state.awaits_script();
+        loop {
+            let Some(outlook) = self.state.lock().network.effects.outlook() else { return };
+            let is_outdated = |state: &State| state.network.effects.revision() != outlook.revision;
+            tokio::select! {
+                biased;
+                () = self.state.wait_until(is_stuck) => return,
+                () = self.state.wait_until(is_outdated) => {}
+                () = outlook.run_out() => {
+                    if !is_outdated(&self.state.lock()) {
+                        return;
+                    }
+                }
+            }
+        }
+    }
+
+    /// As `settle`, for a tab that is about to close. What is pending after the timeout is reported once, and given up.
+    pub async fn settle_in_time(&self) -> Result<()> {
+        let has_settled = timeout(SETTLE_TIMEOUT, self.settle()).await.is_ok();
+        let pending = self.pending_effects();
+        self.abandon_effects();
+        if has_settled {
+            return Ok(());
+        }
+        let message = format!("the last action in tab {} may not have taken effect: {pending}", self.id);
+        Err(Error { outcome: Some(Outcome::Unknown), ..codes::UNFINISHED.error(message) })
+    }
+
+    /// For when the script is told that the outcome is unknown. Says whether a request was pending.
+    pub fn abandon_effects(&self) -> bool {
+        self.state.update(|state| state.network.effects.abandon())
+    }
+
+    /// Says what `settle` is waiting for.
+    pub fn pending_effects(&self) -> String {
+        let network = &self.state.lock().network;
+        let pending = network.effects.pending();
+        let Some(oldest) = pending.first().and_then(|id| network.get(*id)) else {
+            return "the page is still at work on it".to_owned();
+        };
+        let named = match oldest.exposure {
+            Exposure::Nothing => "a request".to_owned(),
+            Exposure::Outline | Exposure::Whole => format!("{} {}", oldest.method, quote_url(&oldest.url)),
+        };
+        match pending.len() - 1 {
+            0 => format!("{named} has not finished"),
+            others => format!("{named} and {others} more have not finished"),
+        }
+    }
+}
+
+impl Outlook {
+    async fn run_out(&self) {
+        let Some(requests_until) = self.requests_until else { return pending().await };
+        if requests_until > Instant::now() {
+            sleep_until(requests_until).await;
+        }
+        if self.has_set_timers().await && self.timers_until > Instant::now() {
+            sleep_until(self.timers_until).await;
+            self.has_set_timers().await;
+        }
+    }
+
+    /// Each page first runs what is due, so the requests that this makes are known by the answer.
+    async fn has_set_timers(&self) -> bool {
+        let ask = async |document: &Arc<Document>| document.ask("hasSetTimers", Remote::default()).await;
+        // A document that has gone has no timers.
+        join_all(self.documents.iter().map(ask)).await.into_iter().any(|answer| answer.unwrap_or(false))
+    }
+}

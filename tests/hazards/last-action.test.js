@@ -1,0 +1,110 @@
+// What a script's last action sets off is finished before its tab closes, or is reported as unknown.
+
+import assert from "node:assert/strict";
+import { text } from "node:stream/consumers";
+import { after, describe, test } from "node:test";
+import { setTimeout as delay } from "node:timers/promises";
+import { startWithExtension, startWithPort } from "../chrome/users-browser.js";
+import { startServer } from "../support/server.js";
+import { createWorkspace } from "../support/tabshell.js";
+
+const saved = [];
+const server = await startServer({
+  "/token": async (_, response) => response.end(await delay(200, "token")),
+  "/save": async (request, response) => {
+    const name = await text(request);
+    await delay(100);
+    // A server drops the work of a client that has gone.
+    if (!request.socket.destroyed) saved.push(name);
+    response.end();
+  },
+  "/poll": async (_, response) => response.end(await delay(20)),
+  "/stream": async (_, response) => response.writeHead(200, { "content-type": "text/event-stream" }).write(":\n\n"),
+  "/never": async () => {},
+});
+after(() => server.close());
+
+const HELPERS = `
+  const token = () => fetch("/token", { cache: "no-store" }).then((response) => response.text());
+  const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+  const save = (suffix = "") => fetch("/save", { method: "POST", body: location.hash.slice(1) + suffix });`;
+const page = (onClick, onLoad = "") =>
+  server.html(`<button>Save</button><script>${HELPERS}
+    document.querySelector("button").onclick = async () => { ${onClick} }; ${onLoad}</script>`);
+const CHAIN = page("await token(); await pause(300); await save()");
+const open = (url, name = "") => `
+  const tab = await browser.tabs.new(), page = tab.playwright;
+  await tab.goto(${JSON.stringify(url)} + "#" + ${name || '""'});`;
+const click = (url, name) => `${open(url, name)} await page.click("button");`;
+
+describe("the last action", { concurrency: 2 }, () => {
+  test("a row is ok only once it has been saved, and unknown if the server never answers", async (t) => {
+    const workspace = await createWorkspace(t);
+    const never = page(`await token(); fetch("/never", { method: "POST" })`);
+    await workspace.write({
+      "job.js": `export default async ({ id }) => {
+        if (id === "lost") { ${click(never)} } else if (id === "closed") { ${click(never)} await tab.close(); }
+        else { ${click(CHAIN, "id")} } }`,
+      "rows.csv": "id\nlost\nclosed\nfirst\nsecond\n",
+    });
+    const { stdout } = await workspace.run(["run", "job.js", "--each", "rows.csv", "--jobs", "3"]);
+    const unknown = String.raw`unknown\t.*may not have taken effect: POST ".*/never" has not finished`;
+    assert.match(stdout, new RegExp(`^1\t${unknown}\n2\t${unknown}\n3\tok\t\n4\tok\t\n$`));
+    assert.ok(saved.includes("first") && saved.includes("second"));
+  });
+
+  for (const [backend, start] of Object.entries({
+    isolated: () => ({ args: [] }),
+    extension: startWithExtension,
+    url: startWithPort,
+  })) {
+    test(`${backend}: it finishes before networkidle, close, finalize and the session's end`, async (t) => {
+      const workspace = await createWorkspace(t);
+      const session = await workspace.mcp((await start(workspace)).args);
+      for (const [name, code] of Object.entries({
+        idle: `await page.waitForLoadState("networkidle"); await page.click("button");
+          await page.waitForLoadState("networkidle")`,
+        close: `await page.click("button"); await tab.close()`,
+        finalize: `await page.press("button", "Enter"); await browser.tabs.finalize({})`,
+      })) {
+        await session.output(`${open(CHAIN, `"${backend}-${name}"`)} ${code}`);
+        assert.ok(saved.includes(`${backend}-${name}`), name);
+      }
+      // The route needs the script to be there still.
+      await session.output(`${open(CHAIN, `"${backend}-end"`)}
+        await page.route("**/save", (route) => route.continue()); await page.click("button")`);
+      await session.close();
+      assert.ok(saved.includes(`${backend}-end`));
+    });
+  }
+
+  test("chains are followed through debouncing, loops and busy pages", async (t) => {
+    const session = await (await createWorkspace(t)).mcp();
+    for (const [name, onClick] of Object.entries({
+      debounced: "await pause(1000); save()",
+      loop: "for (const n of [1, 2, 3, 4]) { await token(); await save(n); } save()",
+      busy: "await pause(0); for (const end = Date.now() + 1500; Date.now() < end; ); await token(); save()",
+    })) {
+      await session.output(`${click(page(onClick), `"${name}"`)} await tab.close()`);
+      assert.ok(saved.includes(name), name);
+    }
+  });
+
+  test("nothing is waited for when nothing is pending, nor are streams, polling and animations", async (t) => {
+    const session = await (await createWorkspace(t)).mcp();
+    const poll = `fetch("/poll?" + performance.now())`;
+    for (const [name, url, most] of [
+      ["nothing", page("", "setTimeout(() => {}, 60000)"), 900],
+      ["animation", page("(function draw() { requestAnimationFrame(draw); })()"), 900],
+      ["streams", page(`new EventSource("/stream"); fetch("/stream")`), 900],
+      ["earlier long poll", page("", `fetch("/never")`), 900],
+      ["polling", page(`setInterval(() => ${poll}, 100)`), 3000],
+      ["heartbeat", page(`setInterval(() => fetch("/poll", { method: "POST", body: Date.now() }), 100)`), 3000],
+    ]) {
+      const { text, notices } = await session.js(`${click(url)}
+        const start = Date.now(); await tab.close(); Date.now() - start`);
+      assert.ok(Number(text) < most, `${name}: ${text}`);
+      assert.equal(notices, "", name);
+    }
+  });
+});
