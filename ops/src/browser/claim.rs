@@ -10,7 +10,7 @@ use tokio::time::timeout;
 use super::Browser;
 use super::Connection;
 use super::lease::Lease;
-use super::tabs::{Registry, Tabs, detach};
+use super::tabs::{Keep, Registry, Tabs, detach};
 use crate::cdp::events::TargetInfo;
 use crate::cdp::{Reply, Session, inspector, runtime, target};
 use crate::codes;
@@ -18,7 +18,6 @@ use crate::error::Result;
 use crate::json;
 use crate::notice::NoticeKind;
 use crate::tab::attach::TabContext;
-use crate::tab::effects::Cause;
 use crate::tab::{Detachment, Ending, Origin, Tab};
 
 /// How long a page that was there before us may take to answer. No event tells that it is blocked.
@@ -260,8 +259,10 @@ impl Tabs {
                 std::mem::swap(&mut *tab.view.lock(), &mut before.view.lock());
             }
             if let Some(opener) = tab.opener().and_then(|opener| registry.by_id(opener)) {
-                if opener.state.lock().network.effects.is_active() {
-                    tab.state.lock().network.effects.begin(Cause::Code, &[]);
+                let is_effect = tab.inherit_from(&opener);
+                // The user may have opened it, and be working there when the session ends.
+                if !is_effect && !auto_attaches && tab.state.lock().is_users {
+                    registry.marks.entry(id).or_insert(Keep::Handoff);
                 }
                 if !auto_attaches {
                     opener.follow_popup(tab.clone());

@@ -9,7 +9,9 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::Browser;
+use super::attribution::Attribution;
 use crate::backend::Incoming;
+use crate::backend::extension::relay::Relay;
 use crate::cdp::events::{DownloadBegan, DownloadProgress};
 use crate::cdp::{Session, browser};
 use crate::codes;
@@ -29,6 +31,7 @@ pub struct Downloads(Watched<HashMap<String, Download>>);
 struct Download {
     root: Session,
     began: SystemTime,
+    attribution: Attribution,
     /// In a folder of its own, so that two files of one name never meet.
     path: PathBuf,
     end: Option<Result<()>>,
@@ -84,7 +87,7 @@ impl Download {
         let refusals = self.unapproved.iter().filter_map(|site| policy.check(Permission::Downloads, Some(site)).err());
         refusals.min_by_key(|refusal| refusal.question.is_some()).map_or(Ok(()), Err)?;
         if !std::mem::take(&mut self.unapproved).is_empty() && matches!(self.end, Some(Ok(()))) {
-            self.end = Some(move_file(&self.held, &self.path));
+            self.end = Some(store_file(&self.held, &self.path, move_file));
         }
         Ok(())
     }
@@ -96,7 +99,12 @@ impl Download {
                 .ok_or_else(|| codes::DOWNLOAD.error("its file was not found on this machine"))?,
             Incoming::Elsewhere => return Err(codes::DOWNLOAD.error("its file is on the browser's machine")),
         };
-        move_file(&source, if self.unapproved.is_empty() { &self.path } else { &self.held })
+        let destination = if self.unapproved.is_empty() { &self.path } else { &self.held };
+        store_file(&source, destination, if self.attribution == Attribution::Script { move_file } else { copy_file })
+    }
+
+    fn may_be_cancelled(&self) -> bool {
+        self.attribution >= Attribution::ProbablyScript
     }
 
     /// A browser behind a tunnel names a path of its own machine, where this one may have an older file.
@@ -111,7 +119,8 @@ impl Downloads {
     pub(super) fn began(&self, browser: &Browser, root: &Session, began: DownloadBegan) {
         let DownloadBegan { frame_id, guid: id, url, suggested_filename: name } = &began;
         let owner = browser.tabs.owner_of_download(frame_id);
-        if owner.is_none() && !browser.capabilities().is_exclusive {
+        let attribution = Attribution::of_download(browser, owner.as_deref());
+        if attribution == Attribution::User {
             return;
         }
         let plain_name = Path::new(short_name(name).trim_start_matches('.')).file_name().unwrap_or("download".as_ref());
@@ -127,8 +136,12 @@ impl Downloads {
         let path = folder.join(plain_name);
         let started = format!("A download has started. Once whole, it will be at {}.", quote(&path.to_string_lossy()));
         let held = browser.services.scratch.path().join(format!("download-{}", downloads.len() + 1));
-        let mut download = Download { root: root.clone(), began: SystemTime::now(), path, end: None, unapproved, held };
+        let mut download =
+            Download { root: root.clone(), began: SystemTime::now(), attribution, path, end: None, unapproved, held };
         let verdict = download.check(&browser.policy);
+        if !download.may_be_cancelled() && verdict.as_ref().is_err_and(|refusal| refusal.question.is_none()) {
+            return;
+        }
         downloads.insert(id.clone(), download);
         drop(downloads);
         let text = match verdict {
@@ -143,7 +156,7 @@ impl Downloads {
         };
         browser.services.outbox.notify(NoticeKind::Download, id, text);
         if let Some(tab) = owner {
-            browser.services.outbox.emit_if_heard(tab, Topic::Download, || Announcement {
+            browser.services.outbox.emit_if_heard(tab.id, Topic::Download, || Announcement {
                 id,
                 url,
                 suggested_filename: name,
@@ -162,19 +175,28 @@ impl Downloads {
             let end = match state.as_str() {
                 "completed" => download.store(incoming, progress),
                 "inProgress" => {
-                    download.root.post(browser::CancelDownloadParams::new(id.clone()));
+                    if download.may_be_cancelled() {
+                        download.root.post(browser::CancelDownloadParams::new(id.clone()));
+                    }
                     let message = format!("it is past the limit of {} GiB", LARGEST_DOWNLOAD >> 30);
                     Err(codes::DOWNLOAD.error(message).with_hint("Download it outside tabshell."))
                 }
                 _ => Err(incoming.cancellation(progress)),
             };
             download.end = Some(end.clone());
+            let is_taken = download.attribution == Attribution::Script;
+            if is_taken {
+                browser.tell_host(Relay::UnlistDownload(id.clone()));
+            }
             if !download.unapproved.is_empty() {
                 return;
             }
             let path = quote(&download.path.to_string_lossy());
             let text = match end {
-                Ok(()) => format!("A download is at {path} until the session ends."),
+                Ok(()) if is_taken => format!("A download is at {path} until the session ends."),
+                Ok(()) => format!(
+                    "A download is at {path} until the session ends. It may be the user's, so they keep a copy."
+                ),
                 Err(error) => format!("The download for {path} failed: {}.", error.message),
             };
             browser.services.outbox.notify(NoticeKind::Download, id, text);
@@ -191,9 +213,13 @@ impl Downloads {
 
     /// Does the action once the download has ended, and gives the file's path.
     pub async fn act(&self, browser: &Browser, id: &str, action: &DownloadAction) -> Result<Option<PathBuf>> {
-        let root = self.0.lock().get(id).map(|download| download.root.clone());
-        let root = root.ok_or_else(|| codes::BAD_ARGUMENT.error("there is no such download"))?;
+        let found = self.0.lock().get(id).map(|download| (download.root.clone(), download.may_be_cancelled()));
+        let (root, may_be_cancelled) = found.ok_or_else(|| codes::BAD_ARGUMENT.error("there is no such download"))?;
         if let DownloadAction::Cancel = action {
+            if !may_be_cancelled {
+                let error = codes::DOWNLOAD.error("the download may be the user's, so it was not cancelled");
+                return Err(error.with_hint("Ask the user to cancel it."));
+            }
             return root.send(browser::CancelDownloadParams::new(id)).await.map(|_| None);
         }
         if let Some(download) = self.0.lock().get_mut(id) {
@@ -218,13 +244,18 @@ impl Downloads {
     }
 }
 
-fn move_file(source: &Path, destination: &Path) -> Result<()> {
-    let move_it = || -> io::Result<()> {
-        destination.parent().map(fs::create_dir_all).transpose()?;
-        // The user's folder may be on another disk.
-        fs::rename(source, destination).or_else(|_| fs::copy(source, destination).and_then(|_| fs::remove_file(source)))
-    };
-    move_it().map_err(|cause| {
+fn move_file(source: &Path, destination: &Path) -> io::Result<()> {
+    // The user's folder may be on another disk.
+    fs::rename(source, destination).or_else(|_| copy_file(source, destination).and_then(|()| fs::remove_file(source)))
+}
+
+fn copy_file(source: &Path, destination: &Path) -> io::Result<()> {
+    fs::copy(source, destination).map(drop)
+}
+
+fn store_file(source: &Path, destination: &Path, transfer: fn(&Path, &Path) -> io::Result<()>) -> Result<()> {
+    let has_folder = destination.parent().map_or(Ok(()), fs::create_dir_all);
+    has_folder.and_then(|()| transfer(source, destination)).map_err(|cause| {
         // There may be half a copy.
         let _ = fs::remove_file(destination);
         codes::FILE

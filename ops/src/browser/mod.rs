@@ -1,5 +1,6 @@
 //! One of a session's browsers: its tabs, downloads, cookies and clipboard. It outlasts its connections.
 
+mod attribution;
 mod claim;
 pub mod clipboard;
 mod connection;

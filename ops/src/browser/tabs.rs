@@ -62,7 +62,7 @@ pub(super) struct Registry {
     pub leases: HashMap<String, Lease>,
     /// The most recently used comes last.
     pub held: Vec<Arc<Tab>>,
-    marks: HashMap<TabId, Keep>,
+    pub marks: HashMap<TabId, Keep>,
     sweeps: HashMap<TabId, Sweep>,
     pub endings: HashMap<TabId, Ending>,
     /// Of the first tab that was closed with its last action unfinished, since `settle` was last called.
@@ -121,12 +121,13 @@ impl Tabs {
     }
 
     /// The tab to tell of a download in `frame`. A pop-up that is nothing but a download may be gone by now.
-    pub(super) fn owner_of_download(&self, frame: &str) -> Option<TabId> {
-        self.held().iter().find_map(|tab| tab.download_began(frame)).or_else(|| {
-            let registry = self.registry.lock();
-            let Origin::Opened { by } = *registry.origins.get(frame)? else { return None };
-            by.filter(|opener| registry.held.iter().any(|tab| tab.id == *opener))
-        })
+    pub(super) fn owner_of_download(&self, frame: &str) -> Option<Arc<Tab>> {
+        let owner = self.held().iter().find_map(|tab| tab.download_began(frame));
+        let registry = self.registry.lock();
+        registry.by_id(owner.or_else(|| match *registry.origins.get(frame)? {
+            Origin::Opened { by } => by,
+            Origin::Claimed => None,
+        })?)
     }
 
     pub fn name(&self) -> Option<String> {

@@ -57,6 +57,7 @@ impl Tab {
         }
         let mut state = State { settings, is_announced: origin == Origin::Claimed, ..State::default() };
         state.frames.place(&target.target_id, None, &session);
+        state.is_users = origin == Origin::Claimed;
         state.is_waiting = target.is_waiting;
         let is_popup = matches!(origin, Origin::Opened { by: Some(_) });
         state.defers_focus = is_popup && !capabilities.auto_attaches;

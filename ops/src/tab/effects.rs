@@ -47,7 +47,8 @@ pub struct Effects {
 
 /// Actions in close succession, and their effects.
 struct Chain {
-    is_navigation: bool,
+    /// Of the last action.
+    cause: Cause,
     acted_at: Instant,
     /// When a call last returned, or a request that it set off last ended.
     active_at: Instant,
@@ -87,9 +88,9 @@ pub(super) struct Outlook {
 }
 
 impl Chain {
-    fn new(is_navigation: bool) -> Self {
+    fn new(cause: Cause) -> Self {
         Self {
-            is_navigation,
+            cause,
             acted_at: Instant::now(),
             active_at: Instant::now(),
             documents: BTreeMap::new(),
@@ -128,15 +129,15 @@ impl Chain {
 }
 
 impl Effects {
-    /// Whether a call of the script's has acted on the tab and not yet returned.
-    pub fn is_acting(&self) -> bool {
-        self.calls > 0
+    /// Whether a call that has sent input or navigated is still under way.
+    pub fn is_sending_input(&self) -> bool {
+        self.calls > 0 && self.chain.as_ref().is_some_and(|chain| chain.cause != Cause::Code)
     }
 
     /// Whether what happens now may be the script's doing.
     pub fn is_active(&self) -> bool {
         self.chain.as_ref().is_some_and(|chain| {
-            self.is_acting()
+            self.calls > 0
                 || Arc::strong_count(&self.waiters) > 1
                 || chain.active_at.elapsed() < SHORT_TIMER
                 || chain.pending().next().is_some()
@@ -146,18 +147,17 @@ impl Effects {
     /// The chain, while it takes in new requests. What a page does as the script loads it is no action's effect.
     fn open_chain(&mut self) -> Option<&mut Chain> {
         let is_active = self.is_active();
-        self.chain.as_mut().filter(|chain| is_active && !chain.is_navigation)
+        self.chain.as_mut().filter(|chain| is_active && chain.cause != Cause::Navigation)
     }
 
     /// Comes before anything is sent to the page.
     pub fn begin(&mut self, cause: Cause, documents: &[Arc<Document>]) {
-        let is_navigation = cause == Cause::Navigation;
-        if is_navigation || self.open_chain().is_none() {
+        if cause == Cause::Navigation || self.open_chain().is_none() {
             self.chain = None;
         }
-        let chain = self.chain.get_or_insert_with(|| Chain::new(is_navigation));
+        let chain = self.chain.get_or_insert_with(|| Chain::new(cause));
         chain.documents.extend(documents.iter().map(|document| (document.frame.clone(), Arc::downgrade(document))));
-        (chain.acted_at, chain.active_at) = (Instant::now(), Instant::now());
+        (chain.cause, chain.acted_at, chain.active_at) = (cause, Instant::now(), Instant::now());
         if cause == Cause::Input {
             let pending: Vec<u64> = chain.pending().map(|(id, _)| *id).collect();
             chain.requests.retain(|id, _| pending.contains(id));

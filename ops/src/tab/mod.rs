@@ -99,6 +99,8 @@ pub struct State {
     pub may_be_prompting: bool,
     /// It stays set if the call that sent the input is stopped.
     pub has_input_on_its_way: bool,
+    /// Whether it was claimed, or comes from a tab that was. The user may be working in it too.
+    pub is_users: bool,
     /// Whether a person has been asked to do a step here.
     pub is_handed_off: bool,
     /// How many live views are passing a person's input on to it.

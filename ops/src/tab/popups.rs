@@ -6,6 +6,7 @@ use std::time::{Duration, SystemTime};
 
 use tokio::time::timeout;
 
+use super::effects::Cause;
 use super::settings::Setting;
 use super::{State, Tab};
 use crate::cdp::events::{CallFrame, RequestInfo, RequestPaused, RequestSent};
@@ -39,6 +40,20 @@ impl State {
 }
 
 impl Tab {
+    /// Says whether this pop-up is an effect of the script's actions in its opener.
+    pub fn inherit_from(&self, opener: &Tab) -> bool {
+        let (is_users, is_effect) = {
+            let opener = opener.state.lock();
+            (opener.is_users, opener.network.effects.is_active())
+        };
+        let mut state = self.state.lock();
+        state.is_users = is_users;
+        if is_effect {
+            state.network.effects.begin(Cause::Code, &[]);
+        }
+        is_effect
+    }
+
     pub async fn await_popups(&self) -> crate::error::Result<()> {
         let does_already = self.state.lock().awaits_popups();
         if does_already { Ok(()) } else { self.configure(Setting::AwaitPopups).await }

@@ -16,6 +16,8 @@ pub enum Relay {
     Step { target_id: String, step: Option<String> },
     /// The title of the session's tab group.
     Name(String),
+    /// Takes a download that has ended off the browser's list, since the session has taken its file.
+    UnlistDownload(String),
     /// Says that a tab is of the session's own making, and whether it closes should the session die.
     Own { target_id: String, closes: bool },
 }

@@ -28,6 +28,8 @@ pub struct ClientState {
     /// Those that its tabs have shown.
     pub hosts: BTreeSet<String>,
     pub has_granted_permissions: bool,
+    /// The number in the browser's list of each download that it has been told the end of.
+    pub ended_downloads: HashMap<String, i64>,
 }
 
 #[derive(Deserialize)]

@@ -102,6 +102,7 @@ impl Host {
                 state.holds.entry(tab).and_modify(|hold| hold.step = step);
                 self.publish(&mut state);
             }
+            Wish::Relay(Relay::UnlistDownload(guid)) => self.unlist_download(client, &guid),
             Wish::Relay(Relay::Name(name)) => self.name(client, name).await,
             Wish::Relay(Relay::Own { target_id, closes }) => {
                 let tab = self.held_by(client, |hold| hold.target == target_id)?;

@@ -1,4 +1,4 @@
-//! Tells a session's downloads from the user's own. A tab says that one begins, but only the list of all downloads
+//! Tells the downloads of a session's tabs from all others. A tab says that one begins, but only the list of all downloads
 //! says where its file is, and that list names no tabs. The two are matched by address and order.
 
 use std::path::PathBuf;
@@ -115,11 +115,16 @@ impl Host {
             let Download { client, began, .. } = state.downloads.remove(place);
             let end = if item.state == "complete" { "completed" } else { "canceled" };
             let progress = json!({ "guid": began.guid, "state": end, "filePath": item.filename.to_string_lossy() });
+            client.state.lock().ended_downloads.insert(began.guid, change.id);
             client.emit("", "Browser.downloadProgress", progress);
-            // The session takes the file away, so the entry would lead nowhere.
-            self.extension.post("downloads.erase", json!([{ "id": change.id }]));
         }
         Ok(())
+    }
+
+    pub(super) fn unlist_download(&self, client: &Client, guid: &str) {
+        if let Some(item) = client.state.lock().ended_downloads.remove(guid) {
+            self.extension.post("downloads.erase", json!([{ "id": item }]));
+        }
     }
 
     pub(super) fn cancel_download(&self, client: &Client, guid: &str) {
