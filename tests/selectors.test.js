@@ -88,7 +88,7 @@ test("each locator that a strictness error suggests finds its element alone", as
 
 for (const [locator, hint] of [
   [`getByRole("button", { name: "Safe" })`, /nearest button names: "Save", "Cancel"/],
-  [`getByRole("button", { name: "Help" })`, /another role: try getByRole\("link", \{ name: "Help" \}\)/],
+  [`getByRole("button", { name: "Help" })`, /another role: try getByRole\("link", \{ name: "Help", exact: true \}\)/],
   [`getByRole("button", { name: "Undo" })`, /would match but is hidden/],
   [`getByLabel("Search")`, /that is a placeholder/],
   [`getByText("Pay")`, /the page has 1 frame/],

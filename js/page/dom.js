@@ -264,7 +264,7 @@ function shortened(text, limit) {
 }
 
 /** @param {string} text */
-function escapeControls(text) {
+export function escapeControls(text) {
   const escape = (/** @type {string} */ character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
   return text.replace(/[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu, escape);
 }

@@ -1,15 +1,29 @@
 // Writes a locator that finds one element by what a person sees of it, and checks that it finds no other.
+// Recordings, the picker and the hints in errors all use it.
 
 import { nameOf } from "../aria/names.js";
 import { isPresentational, roleOf, wordSet } from "../aria/roles.js";
-import { attributeOf, isVisible, normalizeSpace, parentOrHost, tagOf, unclobbered, withCaches } from "../dom.js";
-import { publicTextOf } from "../selectors/explain.js";
+import {
+  attributeOf,
+  isVisible,
+  memoized,
+  normalizeSpace,
+  parentOrHost,
+  tagOf,
+  unclobbered,
+  withCaches,
+} from "../dom.js";
 import { query } from "../selectors/query.js";
-import { labelTextsOf } from "../selectors/text.js";
+import { labelTextsOf, publicTextOf } from "../selectors/text.js";
 import { holdsSecret } from "./private.js";
 
 /** @import { Step, TextPattern } from "../protocol.d.ts" */
 /** @typedef {{ code: string, steps: Step[] }} Way A locator as it is written, and as it runs. */
+/**
+ * @typedef {object} Purpose
+ * @property {boolean} [prefersScope] For a control whose namesakes are merely hidden for now.
+ * @property {boolean} [isHint] It need not last, but must come quickly and run as it stands, with no inner locator.
+ */
 
 const LONGEST_WORDING = 80;
 const MOST_SCOPES = 20;
@@ -25,19 +39,23 @@ const HOLDS_VALUES = "input, textarea, select, script, style, [contenteditable]:
 /** @type {Way} */
 const VISIBLE_ONLY = { code: "filter({ visible: true })", steps: [{ kind: "visible", visible: true }] };
 
+/** Lookalikes share most of the locators that are tried for them. */
+const queryOnce = memoized((/** @type {string} */ steps) => query(JSON.parse(steps)));
+const foundBy = (/** @type {Way} */ way) => queryOnce(JSON.stringify(way.steps));
+
 /**
  * @param {Element} element
- * @param {boolean} [prefersScope] For a control whose namesakes are merely hidden for now.
+ * @param {Purpose} [purpose]
  */
-export function locate(element, prefersScope = false) {
+export function locate(element, purpose = {}) {
   return withCaches(() => {
-    for (const way of waysTo(element, prefersScope)) {
-      const found = query(way.steps);
+    for (const way of waysTo(element, purpose)) {
+      const found = foundBy(way);
       if (found.length === 1 && found[0] === element) return way.code;
     }
     const ways = [...namedWays(element), ...plainWays(element)];
-    const best = ways.find((way) => query(way.steps).includes(element)) ?? bySelector("*");
-    return `${best.code}.nth(${query(best.steps).indexOf(element)})`;
+    const best = ways.find((way) => foundBy(way).includes(element)) ?? bySelector("*");
+    return `${best.code}.nth(${foundBy(best).indexOf(element)})`;
   });
 }
 
@@ -51,23 +69,25 @@ export function labelOf(element) {
 /**
  * The sturdiest first.
  * @param {Element} element
- * @param {boolean} prefersScope
+ * @param {Purpose} purpose
  * @returns {Generator<Way>}
  */
-function* waysTo(element, prefersScope) {
+function* waysTo(element, { prefersScope, isHint }) {
   const [named, plain] = [namedWays(element), plainWays(element)];
+  const rowWays = isHint ? byWholeText : captionedWays;
+  const scopes = (/** @type {Element} */ ancestor) => scopesFor(ancestor, rowWays(ancestor, element));
   if (!prefersScope) yield* named;
-  yield* captionedWays(element);
-  yield* scopedWays(element, named, scopesFor);
+  yield* rowWays(element);
+  yield* scopedWays(element, named, scopes);
   yield* named;
   yield* named.map((way) => joined(way, VISIBLE_ONLY));
-  yield* scopedWays(element, plain, scopesFor);
-  yield* scopedWays(element, named, besideCaptions);
+  yield* scopedWays(element, plain, scopes);
+  if (!isHint) yield* scopedWays(element, named, besideCaptions);
   if (named.length === 0) yield* plain;
-  yield* scopedWays(element, plain, besideCaptions);
+  if (!isHint) yield* scopedWays(element, plain, besideCaptions);
   // An id with digits or punctuation was probably made up by a framework, and will be another next time.
   const id = attributeOf(element, "id");
-  if (id && /^[a-z][a-z_-]*$/i.test(id) && !holdsSecret(id)) yield bySelector(`#${id}`);
+  if (id && /^[a-z][a-z_-]{0,79}$/i.test(id) && !holdsSecret(id)) yield bySelector(`#${id}`);
 }
 
 /** By its wording. @param {Element} element */
@@ -98,7 +118,8 @@ function plainWays(element) {
     const value = attributeOf(element, name);
     return value !== null && /^[\w.[\] -]*$/.test(value) && !holdsSecret(value) ? [`${tag}[${name}="${value}"]`] : [];
   });
-  return [...(role ? [byRole(role)] : []), ...[...marks, tag].map(bySelector)];
+  const selectors = [...marks, tag].filter((selector) => selector.length <= LONGEST_WORDING);
+  return [...(role ? [byRole(role)] : []), ...selectors.map(bySelector)];
 }
 
 /**
@@ -110,7 +131,7 @@ function plainWays(element) {
  */
 function* scopedWays(element, ways, scopesOf) {
   for (const way of ways) {
-    const matches = query(way.steps);
+    const matches = foundBy(way);
     if (!matches.includes(element)) continue;
     const shared = new Set(matches.filter((match) => match !== element).flatMap(ancestorsOf));
     for (const ancestor of ancestorsOf(element).slice(0, MOST_SCOPES)) {
@@ -122,14 +143,14 @@ function* scopedWays(element, ways, scopesOf) {
 
 /**
  * @param {Element} ancestor
- * @param {Element} element
+ * @param {Way[]} asRow
  */
-function scopesFor(ancestor, element) {
+function scopesFor(ancestor, asRow) {
   const role = usefulRoleOf(ancestor);
   const isLabelled = unclobbered(ancestor).matches("[aria-label], [aria-labelledby], fieldset, table");
   return [
     ...(role && isLabelled ? byRoleAndName(role, nameOf(ancestor)) : []),
-    ...captionedWays(ancestor, element),
+    ...asRow,
     ...(role && (AREA_ROLES.has(role) || LISTED_ROLES.has(role)) ? [byRole(role)] : []),
     ...byTestId(ancestor),
   ];
@@ -148,6 +169,17 @@ function captionedWays(container, ignored) {
   return captionsIn(container, ignored)
     .flatMap((caption) => byText(publicTextOf(caption)))
     .map(({ code, steps }) => joined(kind, { code: `filter({ has: ${code} })`, steps: [{ kind: "has", steps }] }));
+}
+
+/** A row by all that it says. @param {Element} row */
+function byWholeText(row) {
+  const role = usefulRoleOf(row) ?? "";
+  return wordingsOf(LISTED_ROLES.has(role) ? publicTextOf(row) : "").map(({ text }) =>
+    joined(byRole(role), {
+      code: `filter({ hasText: ${JSON.stringify(text)} })`,
+      steps: [{ kind: "hasText", pattern: { text, exact: false } }],
+    }),
+  );
 }
 
 /**

@@ -17,7 +17,8 @@ export function subjectOf(element) {
   const identity = identities.get(element) ?? String(Math.random());
   identities.set(element, identity);
   const hovers = revealersOf(element).map((hovered) => locate(controlAround(hovered) ?? nameable(hovered)));
-  return { locator: locate(element, hovers.length > 0), element: identity, label: labelOf(element), hovers };
+  const locator = locate(element, { prefersScope: hovers.length > 0 });
+  return { locator, element: identity, label: labelOf(element), hovers };
 }
 
 /** To be over a box's caption is to be over the box. @param {Element} box */

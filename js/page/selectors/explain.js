@@ -1,22 +1,19 @@
 // What to tell someone whose locator matched too much, or nothing.
 
 import { nameOf } from "../aria/names.js";
-import { isKnownRole, isPresentational, roleOf } from "../aria/roles.js";
-import { isSecretField } from "../aria/secrets.js";
-import { attributeOf, normalizeSpace, parentOrHost, preview, quote, tagOf, unclobbered, withCaches } from "../dom.js";
+import { isKnownRole } from "../aria/roles.js";
+import { attributeOf, escapeControls, normalizeSpace, preview, quote, withCaches } from "../dom.js";
+import { locate } from "../record/locate.js";
 import { expandSelectors, query } from "./query.js";
-import { labelTextsOf, textOf } from "./text.js";
+import { labelTextsOf, publicTextOf } from "./text.js";
 
 /** @import { Step, TextPattern } from "../protocol.d.ts" */
 /** @import { ParsedStep } from "./parser.js" */
 /** @import { RoleStep } from "./role.js" */
 
-/** @typedef {{ code: string, steps: Step[] }} Suggestion A locator as it is written, and as it runs. */
-
 const MAX_LISTED_MATCHES = 10;
 const MAX_LISTED_NAMES = 5;
 const MAX_SUGGESTED_TEXT = 60;
-const MAX_ANCESTORS_TRIED = 8;
 
 /** The roles that are commonly taken for one another. */
 const CONFUSABLE_ROLES = [
@@ -48,24 +45,9 @@ export function describeMatches(elements) {
   });
 }
 
-/**
- * The code of a locator that, in this document as it is now, matches this element and no other.
- * @param {Element} element
- */
+/** @param {Element} element */
 function suggestLocator(element) {
-  return withCaches(() => {
-    const own = suggestionsFor(element);
-    const findsOnlyIt = (/** @type {Step[]} */ steps) => isOnlyMatch(steps, element);
-    const direct = own.find(({ steps }) => findsOnlyIt(steps));
-    if (direct) return direct.code;
-    const best = own.find(({ steps }) => query(steps).includes(element));
-    if (!best) return own[own.length - 1].code;
-    for (const outer of containerSuggestions(element)) {
-      if (findsOnlyIt([...outer.steps, ...best.steps])) return `${outer.code}.${best.code}`;
-    }
-    const index = query(best.steps).indexOf(element);
-    return index === 0 ? `${best.code}.first()` : `${best.code}.nth(${index})`;
-  });
+  return escapeControls(locate(element, { isHint: true }));
 }
 
 /**
@@ -81,127 +63,6 @@ export function explainMissing(steps) {
     const framesHint = frames > 0 && `the page has ${counted(frames, "frame")}, which only frameLocator() searches`;
     return [explainStep(parts.slice(0, failing), parts[failing]), framesHint].filter(Boolean).join("; ");
   });
-}
-
-/**
- * @param {Step[]} steps
- * @param {Element} element
- */
-function isOnlyMatch(steps, element) {
-  const matches = query(steps);
-  return matches.length === 1 && matches[0] === element;
-}
-
-/**
- * Ways to write a locator for the element, the sturdiest first. They may match others too.
- * @param {Element} element
- * @returns {Suggestion[]}
- */
-function suggestionsFor(element) {
-  const role = roleOf(element);
-  const hasRole = role !== null && !isPresentational(role);
-  const testId = attributeOf(element, "data-testid");
-  const id = attributeOf(element, "id");
-  /** @type {Suggestion[]} */
-  const suggestions = [];
-  if (testId && isQuotable(testId)) {
-    const pattern = { text: testId, exact: true };
-    suggestions.push({
-      code: `getByTestId(${quote(testId)})`,
-      steps: [{ kind: "attribute", name: "data-testid", pattern }],
-    });
-  }
-  for (const name of hasRole ? patternsFor(nameOf(element)) : []) {
-    const code = `getByRole("${role}", { name: ${quote(name.text)}${name.exact ? ", exact: true" : ""} })`;
-    suggestions.push({ code, steps: [{ kind: "role", role: String(role), name }] });
-  }
-  /** @type {(method: string, text: string | null, step: (pattern: TextPattern) => Step) => void} */
-  const suggestByText = (method, text, step) => {
-    for (const pattern of patternsFor(text ?? "")) {
-      const code = `${method}(${quote(pattern.text)}${pattern.exact ? ", { exact: true }" : ""})`;
-      suggestions.push({ code, steps: [step(pattern)] });
-    }
-  };
-  suggestByText("getByLabel", labelTextsOf(element)[0], (pattern) => ({ kind: "label", pattern }));
-  for (const [method, name] of [
-    ["getByPlaceholder", "placeholder"],
-    ["getByAltText", "alt"],
-    ["getByTitle", "title"],
-  ]) {
-    suggestByText(method, attributeOf(element, name), (pattern) => ({ kind: "attribute", name, pattern }));
-  }
-  suggestByText("getByText", publicTextOf(element), (pattern) => ({ kind: "text", pattern }));
-  if (id && isQuotable(CSS.escape(id))) suggestions.push(cssSuggestion(`#${CSS.escape(id)}`));
-  if (hasRole) suggestions.push({ code: `getByRole("${role}")`, steps: [{ kind: "role", role }] });
-  const tag = CSS.escape(tagOf(element));
-  return [...suggestions, ...(isQuotable(tag) ? [cssSuggestion(tag)] : []), cssSuggestion("*")];
-}
-
-/**
- * Locators for the ancestors that a person would tell apart: by test id, name or id, or a row by its text.
- * @param {Element} element
- * @returns {Generator<Suggestion>}
- */
-function* containerSuggestions(element) {
-  let ancestor = parentOrHost(element);
-  for (let tried = 0; ancestor && tried < MAX_ANCESTORS_TRIED; tried++, ancestor = parentOrHost(ancestor)) {
-    const role = roleOf(ancestor);
-    const [pattern] = role === "listitem" || role === "row" ? patternsFor(publicTextOf(ancestor)) : [];
-    if (role && pattern) {
-      const code = `getByRole("${role}").filter({ hasText: ${quote(pattern.text)} })`;
-      yield {
-        code,
-        steps: [
-          { kind: "role", role },
-          { kind: "hasText", pattern },
-        ],
-      };
-    }
-    if (unclobbered(ancestor).matches("[id], [data-testid], [aria-label], [aria-labelledby], dialog, nav, main")) {
-      yield* suggestionsFor(ancestor).filter(({ code }) => /^(getByRole|getByTestId|locator\("#)/.test(code));
-    }
-  }
-}
-
-/**
- * @param {string} selector
- * @returns {Suggestion}
- */
-function cssSuggestion(selector) {
-  return { code: `locator(${quote(selector)})`, steps: [{ kind: "selector", selector }] };
-}
-
-/**
- * A loose pattern for the text and an exact one; or, for a long text, a loose one for its first words.
- * @param {string} raw
- */
-function patternsFor(raw) {
-  const text = normalizeSpace(raw);
-  if (isQuotable(text))
-    return text
-      ? [
-          { text, exact: false },
-          { text, exact: true },
-        ]
-      : [];
-  const start = text.slice(0, MAX_SUGGESTED_TEXT).replace(/ \S*$/, "");
-  return isQuotable(start) ? [{ text: start, exact: false }] : [];
-}
-
-/**
- * Whether `quote` keeps all of the text.
- * @param {string} text
- */
-function isQuotable(text) {
-  return text.length <= MAX_SUGGESTED_TEXT && text.isWellFormed();
-}
-
-/**
- * The element's text, unless a secret field's content is part of it.
- * @param {Element} element
- */
-export function publicTextOf(element) {
-  return [element, ...unclobbered(element).querySelectorAll("textarea")].some(isSecretField) ? "" : textOf(element);
 }
 
 /**

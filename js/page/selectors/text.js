@@ -1,6 +1,7 @@
 // Finding elements by their text or their label.
 
 import { labelsOf, referencedElements, shadowRootsBelow } from "../aria/relations.js";
+import { isSecretField } from "../aria/secrets.js";
 import {
   attributeOf,
   childNodesOf,
@@ -200,4 +201,12 @@ function isInputButton(element) {
     element instanceof HTMLInputElement &&
     ["button", "reset", "submit"].includes(element.type)
   );
+}
+
+/**
+ * The element's text, unless a secret field's content is part of it.
+ * @param {Element} element
+ */
+export function publicTextOf(element) {
+  return [element, ...unclobbered(element).querySelectorAll("textarea")].some(isSecretField) ? "" : textOf(element);
 }

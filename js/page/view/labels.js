@@ -9,8 +9,8 @@ import { shadowRootOf, throughClosedRoots } from "../aria/relations.js";
 import { roleOf } from "../aria/roles.js";
 import { attributeOf, normalizeSpace, parentOrHost, preview, tagOf, unclobbered, withCaches } from "../dom.js";
 import { adopt } from "../nodes.js";
-import { publicTextOf } from "../selectors/explain.js";
 import { query } from "../selectors/query.js";
+import { publicTextOf } from "../selectors/text.js";
 import { isControl } from "./nodes.js";
 import { elementWithId, idFor } from "./refs.js";
 
