@@ -22,7 +22,7 @@ function importsOf(file) {
 /** The modules of `ops`, from the bottom. Each may use only those of the rows before its own. */
 const STACK = [
   "platform text",
-  "rights tree locator",
+  "rights tree locator steps",
   "base",
   "view manual policy",
   "secrets provenance",

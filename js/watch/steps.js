@@ -7,7 +7,7 @@ import { duration, make } from "./dom.js";
 /** @type {Record<string, string>} */
 const OUTCOMES = { "not-sent": "not sent", unknown: "outcome unknown", failed: "failed", cancelled: "cancelled" };
 /** The fields of a request that say most about it. */
-const TELLING_FIELDS = ["url", "value", "text", "insertText", "chord", "name"];
+const TELLING_FIELDS = ["url", "value", "text", "insertText", "chord", "key", "secret", "name", "path"];
 const KEYWORDS =
   "async|await|break|case|catch|class|const|continue|default|else|export|false|finally|for|from|function|if|import|" +
   "in|let|new|null|of|return|switch|throw|true|try|typeof|undefined|var|while";

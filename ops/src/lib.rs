@@ -27,6 +27,7 @@ mod rights;
 mod secrets;
 mod services;
 mod session;
+mod steps;
 mod tab;
 mod text;
 mod tree;

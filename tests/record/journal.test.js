@@ -79,7 +79,7 @@ test("a wrong call names its cause and writes nothing", async (context) => {
     [["full", server.origin], /is not empty/],
     [["full/notes", server.origin], /cannot write a skill/],
     [["new", "idle.jsonl"], /no step to record/],
-    [["new", "other.jsonl"], /not a journal of version 1/],
+    [["new", "other.jsonl"], /not a journal of version 1 to 2/],
     [["new", "torn.jsonl"], /line 1 is not a journal's/],
     [["new", "absent.jsonl"], /cannot record from/],
     [["new", "--session", "absent"], /no session is named absent/],
@@ -107,4 +107,44 @@ test("each secret field keeps its step and its own secret, and a click its optio
   const { script } = await readSkill(workspace, "change");
   assert.equal(new Set(script.match(/secret\(".*?"\)/g)).size, 2, script);
   assert.match(script, /Shift/);
+});
+
+const EVERY_STEP = `<label>Name <input></label> <input type=checkbox title=Rush> <input type=file data-testid=cv>
+  <select><option>S<option>L</select> <input type=password placeholder=PIN> <iframe srcdoc="<button>In</button>"></iframe>
+  <ul><li>Tea <button onclick="confirm()">Add</button><li>Milk <button>Add</button></ul>`;
+
+test("every kind of step is recorded as from the journal of version 1, even with a described locator", async (context) => {
+  const workspace = await createWorkspace(context);
+  server.routes["/steps"] = EVERY_STEP;
+  await workspace.write({ "cv.txt": "" });
+  await workspace.run(["secret", "set", "pin", "--site", server.origin, "--allow-evaluate"], { input: "walnut" });
+  const cell = `
+    const tab = await browser.tabs.new(), page = tab.playwright, name = page.getByLabel("Name").describe("the name");
+    await page.goto("${server.origin}/steps");
+    await tab.ref(/"Name".*?(e[0-9]+)/.exec(await tab.snapshot())[1]).fill("Ann");
+    await name.press("End"), await name.pressSequentially("e"), await page.keyboard.insertText("!");
+    await name.selectText(), await name.blur(), await name.focus(), await name.click({ trial: true });
+    await page.getByTitle("Rush", { exact: true }).check();
+    await page.getByTestId("cv").setInputFiles("cv.txt");
+    await page.locator("select").or(page.getByAltText(/s\\/m/i)).selectOption({ label: "L" });
+    await page.getByPlaceholder("PIN").and(page.locator("input")).fill(secret("pin"));
+    await page.frameLocator("iframe").getByRole("button", { name: "In", exact: true, disabled: false }).hover();
+    page.once("dialog", (dialog) => dialog.accept());
+    await page.getByRole("listitem").filter({ has: page.getByText("Tea") }).locator(page.locator("button")).click();
+    const milk = page.locator("li").filter({ hasNotText: "Tea" }).filter({ visible: true }).last();
+    await milk.dblclick({ button: "right", modifiers: ["Shift"], position: { x: 1, y: 2 } });
+    await page.mouse.click(1, 1), await (await milk.elementHandle()).hover(), await page.evaluate(() => 1);
+    await page.reload(), await page.goBack(), await page.goForward();`;
+  const ran = await workspace.run(["eval", "--session", "work", cell]);
+  assert.equal(ran.status, 0, ran.stderr);
+  await workspace.run(["record", "new/steps", "--session", "work"]);
+  // 0.1.0 wrote this journal for the same cell without describe(), and these steps from it.
+  const fixture = async (name) =>
+    (await readFile(`${import.meta.dirname}/${name}`, "utf8")).replaceAll("http://127.0.0.1:1", server.origin);
+  await workspace.write({ "old.jsonl": await fixture("journal-0.1.0.jsonl") });
+  await workspace.run(["record", "old/steps", "old.jsonl"]);
+  for (const folder of ["old/steps", "new/steps"]) {
+    const [steps] = (await readSkill(workspace, folder)).script.split("\n\n");
+    assert.equal(steps, (await fixture("steps-0.1.0.txt")).trimEnd(), folder);
+  }
 });

@@ -57,7 +57,7 @@ test("cells, actions and decisions are recorded in order, in a private file", as
   const modes = await Promise.all([file, `${workspace.home}/journal`].map(async (at) => (await stat(at)).mode & 0o777));
   assert.deepEqual([others, modes], [[], [0o600, 0o700]]);
   const [header, ...entries] = parse(await textOf(workspace));
-  assert.deepEqual([header.type, header.version, header.folder], ["session", 1, workspace.cwd]);
+  assert.deepEqual([header.type, header.version, header.folder], ["session", 2, workspace.cwd]);
   assert.deepEqual(
     entries.map(({ cell, type, call, outcome, answer }) => `${cell} ${call ?? type} ${outcome ?? answer}`),
     [
@@ -70,7 +70,8 @@ test("cells, actions and decisions are recorded in order, in a private file", as
   );
   const [opened, , fill, type, click, cell, missed] = entries;
   assert.deepEqual([fill.tab, fill.url, fill.target], [opened.tab, `${server.origin}/`, "getByLabel('Name')"]);
-  assert.deepEqual([fill.request.control.action.fill.value, type.request.keyboard.type.text], ["Ann", "e"]);
+  assert.deepEqual(fill.steps, [{ kind: "label", pattern: { text: "Name", exact: false } }]);
+  assert.deepEqual([fill.request, type.request.text], [{ kind: "fill", text: "Ann" }, "e"]);
   assert.equal(click.urlAfter, `${server.origin}/done?name=Anne&first=`);
   assert.deepEqual([cell.title, cell.code, cell.output, cell.ms > 0], ["Send the form", code, "Done", true]);
   assert.equal(missed.error.layer, "page");
@@ -132,8 +133,8 @@ test("no secret is left anywhere, even in a cell that was written before it was 
   const text = await textOf(workspace);
   assert.doesNotMatch(text, /walnut|907531|"8264|4111.1111/);
   const typed = parse(text).filter(({ call }) => call === "locator.press");
-  assert.deepEqual(new Set(typed.map(({ request }) => request.control.action.keys.press.chord)), new Set(["***"]));
-  for (const kept of ['fill(\\"Ann\\")', "name=Ann", "getByLabel('CVC')", '"name":"login"', 'fill(\\"#a\\"']) {
+  assert.deepEqual(new Set(typed.map(({ request }) => request.key)), new Set(["***"]));
+  for (const kept of ['fill(\\"Ann\\")', "name=Ann", "getByLabel('CVC')", '"secret":"login"', 'fill(\\"#a\\"']) {
     assert.ok(text.includes(kept), `${kept} is not in ${text}`);
   }
 });
@@ -175,7 +176,7 @@ test("a long session keeps only its last two parts, each with a header", async (
   await session.close();
   const parts = await Promise.all((await filesOf(workspace)).map((file) => readFile(file, "utf8")));
   assert.equal(parts.length, 2);
-  for (const part of parts) assert.ok(part.length <= 2 ** 22 && parse(part)[0].version === 1);
+  for (const part of parts) assert.ok(part.length <= 2 ** 22 && parse(part)[0].version === 2);
   assert.equal(parse(parts[1]).at(-1).cell, 220);
 });
 
@@ -235,7 +236,7 @@ test("a batch has one journal, and a running session's is never removed", async 
   const [first, batch, ...others] = await filesOf(workspace);
   assert.deepEqual([first, others], [running, []]);
   const [header, ...cells] = parse(await readFile(batch, "utf8"));
-  assert.deepEqual([header.version, cells.map(({ cell }) => cell)], [1, [1, 2, 3, 4]]);
+  assert.deepEqual([header.version, cells.map(({ cell }) => cell)], [2, [1, 2, 3, 4]]);
   assert.deepEqual(cells.flatMap(({ title }) => title ?? []).sort(), ["Row 1", "Row 2", "Row 3"]);
 });
 
@@ -249,12 +250,12 @@ test("fetches and changes to files are recorded, without their contents", async 
   const text = await textOf(workspace);
   const actions = parse(text).filter(({ type }) => type === "action");
   assert.deepEqual(
-    actions.map(({ call, request: { fetch, file } }) => [call, fetch ?? file.dest ?? file.path]),
+    actions.map(({ call, request }) => [call, request]),
     [
-      ["fetch", { method: "POST", url: `${server.origin}/done?q=1` }],
-      ["fs.writeFile", "a.txt"],
-      ["fs.rename", "b.txt"],
-      ["fs.rm", "b.txt"],
+      ["fetch", { kind: "fetch", method: "POST", url: `${server.origin}/done?q=1` }],
+      ["fs.writeFile", { kind: "file", path: "a.txt" }],
+      ["fs.rename", { kind: "file", path: "a.txt", dest: "b.txt" }],
+      ["fs.rm", { kind: "file", path: "b.txt" }],
     ],
   );
   assert.doesNotMatch(text, /walnut|d2FsbnV0/);

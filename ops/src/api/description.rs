@@ -1,10 +1,10 @@
 //! All that the gate and the journal know of a request. Each request says it once, in its `describe`.
 
-use serde_json::Value;
 use url::Url;
 
 use crate::browser::cookies::NewCookie;
 use crate::desktop::DesktopRequest;
+use crate::journal::operation::Operation;
 use crate::outbox::Topic;
 use crate::page::locate::Target;
 use crate::policy::Permission;
@@ -68,13 +68,13 @@ pub enum Redaction {
     All,
 }
 
-/// What the journal needs beyond the request's own text.
+/// What the journal keeps of it.
 #[derive(Default)]
 pub struct Entry<'a> {
     pub subject: Subject<'a>,
     /// What it puts into a field, which stays hidden until the field is known to be an ordinary one.
     pub typed: Option<&'a str>,
-    pub arguments: Arguments,
+    pub operation: Operation,
     pub credentials: Credentials,
 }
 
@@ -86,15 +86,6 @@ pub enum Subject<'a> {
     Desktop(&'a DesktopRequest),
     /// The tab that its reply names.
     NewTab,
-}
-
-/// What is recorded of its arguments.
-#[derive(Default)]
-pub enum Arguments {
-    #[default]
-    All,
-    None,
-    Only(Value),
 }
 
 /// Where it may carry cookies or tokens, which the journal learns so as to mask them when they are printed.
@@ -148,8 +139,8 @@ impl<'a> Description<'a> {
         Self { entry: Entry { typed, ..self.entry }, ..self }
     }
 
-    pub fn arguments(self, arguments: Arguments) -> Self {
-        Self { entry: Entry { arguments, ..self.entry }, ..self }
+    pub fn operation(self, operation: Operation) -> Self {
+        Self { entry: Entry { operation, ..self.entry }, ..self }
     }
 
     pub fn credentials(self, credentials: Credentials) -> Self {

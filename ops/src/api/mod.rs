@@ -6,6 +6,7 @@
 mod description;
 mod gate;
 mod host;
+mod operations;
 mod page;
 mod request;
 mod tab;

@@ -5,9 +5,11 @@ use std::path::PathBuf;
 use serde::Deserialize;
 
 use super::description::{Credentials, Description, Effect, Redaction, Scope, Subject};
-use super::nothing;
+use super::{nothing, operations};
 use crate::cdp::page::PrintToPdfParams;
 use crate::error::Result;
+use crate::journal::bounded;
+use crate::journal::operation::Operation;
 use crate::json::{Raw, write};
 use crate::page::capture::Screenshot;
 use crate::page::evaluate::Script;
@@ -77,7 +79,12 @@ impl PageRequest {
         use Permission::{Access, Downloads, Evaluate, Uploads};
         const SLOW: Limit = Limit::NAVIGATION;
         let of = |effect, needs| Description::new(Scope::Handler, Limit::ACTION, Redaction::BySite, effect, needs);
-        let action_on = |target| of(Action, Access).subject(Subject::Element(target));
+        let action = |operation| of(Action, Access).operation(operation);
+        let action_on = |target, operation| action(operation).subject(Subject::Element(target));
+        let saved_at = |path: &Option<PathBuf>| match path {
+            Some(path) => of(Export, Access).operation(Operation::on_file(path)),
+            None => of(Look, Access),
+        };
         match self {
             Self::Title | Self::Content | Self::Query { .. } | Self::WaitForElement { .. } => of(Look, Access),
             Self::Elements(_) | Self::ElementsAt(_) | Self::BoundingBox { .. } | Self::AriaSnapshot { .. } => {
@@ -90,25 +97,42 @@ impl PageRequest {
             Self::WindowSize | Self::ContentFrame(_) | Self::FrameElement | Self::Pick { .. } => of(Internal, Access),
             Self::ListAssets | Self::ListPageTools => of(Internal, Access),
             Self::Configure(setting) => of(Internal, Access).of_setting(setting),
-            Self::Screenshot(shot) => (of(if shot.path.is_some() { Export } else { Look }, Access))
-                .limit(if shot.full_page { SLOW } else { Limit::ACTION })
-                .redaction(Redaction::None),
-            Self::Pdf { path, .. } => {
-                of(if path.is_some() { Export } else { Look }, Access).limit(SLOW).redaction(Redaction::None)
+            Self::Screenshot(shot) => {
+                saved_at(&shot.path).limit(if shot.full_page { SLOW } else { Limit::ACTION }).redaction(Redaction::None)
             }
+            Self::Pdf { path, .. } => saved_at(path).limit(SLOW).redaction(Redaction::None),
             Self::ExportContent(_) => of(Export, Access).limit(SLOW),
-            Self::CallPageTool { .. } => of(Change, Access).limit(SLOW),
-            Self::SaveAsset { .. } | Self::DownloadMedia(_) => of(Change, Downloads),
-            Self::SetContent { .. } => of(Change, Evaluate).limit(SLOW),
+            Self::CallPageTool { name, input, .. } => (of(Change, Access).limit(SLOW))
+                .operation(Operation::PageTool { name: name.clone(), input: bounded(input.get()) }),
+            Self::SaveAsset { url, .. } => {
+                of(Change, Downloads).operation(Operation::Fetch { method: "GET".into(), url: bounded(url) })
+            }
+            Self::DownloadMedia(target) => of(Change, Downloads).subject(Subject::Element(target)),
+            Self::SetContent { html, .. } => {
+                of(Change, Evaluate).limit(SLOW).operation(Operation::Input { text: operations::read(html) })
+            }
             Self::Evaluate(script) => (of(Change, Evaluate).credentials(Credentials::InScript))
-                .limit(if script.has_subject() { Limit::ACTION } else { Limit::None }),
-            Self::Point { target, .. } | Self::Check { target, .. } => action_on(target),
-            Self::Control { target, action: FormAction::Fill { value, .. } } => action_on(target).typed(Some(value)),
-            Self::Control { target, action: FormAction::Keys(keys) } => action_on(target).typed(keys.text()),
-            Self::Control { target, .. } | Self::TypeSecret { target: Some(target), .. } => action_on(target),
-            Self::Upload { target, .. } => of(Action, Uploads).subject(Subject::Element(target)),
-            Self::Keyboard(keys) => of(Action, Access).typed(keys.text()),
-            Self::Drag { .. } | Self::Mouse(_) | Self::Gesture { .. } | Self::TypeSecret { .. } => of(Action, Access),
+                .limit(if script.target().is_some() { Limit::ACTION } else { Limit::None })
+                .subject(script.target().map_or(Subject::None, Subject::Element))
+                .operation(operations::script(script)),
+            Self::Point { target, action, options } => action_on(target, operations::pointing(action, options)),
+            Self::Check { target, options, .. } if options.trial => action_on(target, Operation::Other),
+            Self::Check { target, checked, .. } => action_on(target, Operation::Check { checked: *checked }),
+            Self::Control { target, action } => action_on(target, operations::control(action)).typed(match action {
+                FormAction::Fill { value, .. } => Some(value),
+                FormAction::Keys(keys) => keys.text(),
+                _ => None,
+            }),
+            Self::TypeSecret { name, how, target } => {
+                action(operations::secret(name, how)).subject(target.as_ref().map_or(Subject::None, Subject::Element))
+            }
+            Self::Upload { target, upload } => {
+                of(Action, Uploads).subject(Subject::Element(target)).operation(operations::upload(upload))
+            }
+            Self::Keyboard(keys) => action(operations::keys(keys)).typed(keys.text()),
+            Self::Drag { from, to, .. } => action_on(&from.0, Operation::input(&to.0.text)),
+            Self::Mouse(mouse) => action(operations::mouse(std::slice::from_ref(mouse))),
+            Self::Gesture { actions, .. } => action(operations::mouse(actions)),
         }
     }
 }

@@ -7,10 +7,9 @@ use std::time::Duration;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use futures_util::future::{try_join, try_join_all};
 use serde::Deserialize;
-use serde_json::json;
 use url::Url;
 
-use super::description::{Arguments, Credentials, Description, Effect, Redaction, Scope, Subject, topic_permission};
+use super::description::{Credentials, Description, Effect, Redaction, Scope, Subject, topic_permission};
 use super::host::{Host, HostRequest};
 use super::nothing;
 use super::page::PageRequest;
@@ -23,6 +22,8 @@ use crate::browser::history::HistoryQuery;
 use crate::browser::tabs::Keep;
 use crate::desktop::DesktopRequest;
 use crate::error::Result;
+use crate::journal::bounded;
+use crate::journal::operation::Operation;
 use crate::json::{Bytes, write};
 use crate::outbox::Topic;
 use crate::policy::Permission;
@@ -143,8 +144,9 @@ impl Request {
                 of(Internal, Tabs)
             }
             Self::History(_) => of(Internal, History),
-            Self::NewTab | Self::ClaimTab(_) => of(Change, Tabs).subject(Subject::NewTab),
-            Self::Finalize(_) => of(Change, Tabs),
+            Self::NewTab => of(Change, Tabs).subject(Subject::NewTab).operation(Operation::OpenTab),
+            Self::ClaimTab(_) => of(Change, Tabs).subject(Subject::NewTab).operation(Operation::ManageTabs),
+            Self::Finalize(_) => of(Change, Tabs).operation(Operation::ManageTabs),
             Self::EndTurn => of(Internal, Tabs).scope(Scope::Exempt),
             Self::Listen { topic, on: true } => of(Internal, topic_permission(*topic)),
             Self::Listen { on: false, .. } | Self::AbortFetch(_) => of(Internal, Access).scope(Scope::Handler),
@@ -152,21 +154,25 @@ impl Request {
             Self::Cookies(urls) => {
                 of(Internal, Cookies).scope(Scope::CookiesAt(urls)).credentials(Credentials::InCookieList)
             }
-            Self::AddCookies(cookies) => (of(Change, Cookies).scope(Scope::NewCookies(cookies)))
-                .arguments(Arguments::None)
-                .credentials(Credentials::InHeaders),
+            Self::AddCookies(cookies) => {
+                of(Change, Cookies).scope(Scope::NewCookies(cookies)).credentials(Credentials::InHeaders)
+            }
             Self::ClearCookies => of(Change, Cookies),
-            Self::GrantPermissions { origin, .. } => of(Change, Cookies).scope(Scope::CookiesAt(origin.as_slice())),
+            Self::GrantPermissions { names, origin } => (of(Change, Cookies)
+                .scope(Scope::CookiesAt(origin.as_slice())))
+            .operation(Operation::Grant { names: names.clone(), origin: origin.as_ref().map(Url::to_string) }),
             Self::ClearPermissions => of(Internal, Cookies),
-            Self::Download { .. } => of(Change, Downloads).scope(Scope::Handler).limit(Limit::None),
+            Self::Download { action, .. } => {
+                (of(Change, Downloads).scope(Scope::Handler).limit(Limit::None)).operation(
+                    if let DownloadAction::SaveAs(path) = action { Operation::on_file(path) } else { Operation::Other },
+                )
+            }
             Self::Fetch(fetch) => (of(Change, Access).scope(Scope::Handler).limit(Limit::None))
                 .redaction(Redaction::BySite)
-                .arguments(Arguments::Only(json!({ "fetch": { "method": fetch.method, "url": fetch.url } })))
+                .operation(Operation::Fetch { method: fetch.method.clone(), url: bounded(fetch.url.as_str()) })
                 .credentials(Credentials::InHeaders),
             Self::MakeFolder | Self::ReadFile(_) => of_file(Internal),
-            Self::WriteFile { path, .. } => {
-                of_file(Change).arguments(Arguments::Only(json!({ "file": { "call": "write", "path": path } })))
-            }
+            Self::WriteFile { path, .. } => of_file(Change).operation(Operation::on_file(path)),
             Self::Desktop(request) => (of(if request.is_action() { Action } else { Internal }, Desktop))
                 .scope(Scope::NoBrowser)
                 .limit(request.usual_limit())

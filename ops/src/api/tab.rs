@@ -2,11 +2,13 @@
 
 use serde::Deserialize;
 
-use super::description::{Arguments, Credentials, Description, Effect, Redaction, Scope, topic_permission};
+use super::description::{Credentials, Description, Effect, Redaction, Scope, topic_permission};
+use super::operations;
 use crate::browser::hand_off::HandOff;
 use crate::browser::tabs::Keep;
 use crate::cdp::page;
 use crate::error::Result;
+use crate::journal::operation::Operation;
 use crate::json::write;
 use crate::outbox::Topic;
 use crate::page::Driver;
@@ -55,21 +57,22 @@ impl TabRequest {
         let of_exchange = |id, needs| of(Internal, Evaluate).scope(Scope::Exchange(id, needs)).limit(Limit::None);
         match self {
             Self::Describe | Self::Url | Self::Mark(_) | Self::Release | Self::Dispose(_) => of(Internal, Tabs),
-            Self::Close { .. } => of(Change, Tabs),
+            Self::Close { .. } => of(Change, Tabs).operation(Operation::ManageTabs),
             Self::HandOff(_) => of(Internal, Tabs).limit(Limit::None),
             Self::EndHandOff => of(Internal, Tabs),
             // Its destination is judged, since there must be a way out of a refused page.
-            Self::Navigate { .. } => of(Change, Access).scope(Scope::Handler),
+            Self::Navigate { to, .. } => of(Change, Access).scope(Scope::Handler).operation(operations::navigation(to)),
             // The words of a refused page's dialog are withheld, and dismissing it agrees to nothing.
             Self::Dialog => of(Internal, Access).scope(Scope::Handler),
-            Self::AnswerDialog { accept, text, .. } => {
-                of(Change, Access).scope(if *accept { Scope::Dialog } else { Scope::Handler }).typed(text.as_deref())
-            }
+            Self::AnswerDialog { accept, text, .. } => of(Change, Access)
+                .scope(if *accept { Scope::Dialog } else { Scope::Handler })
+                .typed(text.as_deref())
+                .operation(Operation::AnswerDialog { accept: *accept, text: text.clone() }),
             Self::Listen { topic: Topic::Route, on: true } => of(Internal, Evaluate),
             // Each event is filtered as it comes.
             Self::Listen { topic, .. } => of(Internal, topic_permission(*topic)).scope(Scope::Handler),
             Self::Logs(_) | Self::NetworkLog(_) => of(Internal, Access).redaction(Redaction::All),
-            Self::SendRaw(_) => of(Change, Cdp).arguments(Arguments::None).credentials(Credentials::InHeaders),
+            Self::SendRaw(_) => of(Change, Cdp).credentials(Credentials::InHeaders),
             Self::ReadRawEvents { .. } => of(Internal, Cdp).redaction(Redaction::All),
             Self::Exchange { id, stage } => {
                 of_exchange(*id, stage.permission()).serves_page().credentials(Credentials::InHeaders)

@@ -3,20 +3,23 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::description::{Arguments, Credentials, Description, Subject};
+use super::description::{Credentials, Description, Subject};
 use super::request::Envelope;
 use crate::browser::Browser;
 use crate::codes;
 use crate::error::{Error, Result};
 use crate::journal::action::Action;
 use crate::journal::credentials::{Traffic, may_handle_credentials};
+use crate::journal::operation::Operation;
 use crate::journal::queue::Record;
-use crate::journal::{Journal, TEXT_LIMIT};
+use crate::journal::{Journal, TEXT_LIMIT, bounded};
+use crate::json;
 use crate::policy::FileCall;
 use crate::progress::Progress;
 use crate::session::Session;
+use crate::steps::{Step, code_of};
 use crate::tab::Tab;
 
 /// In bytes. A longer reply is not searched for credentials, unless it is the list of cookies.
@@ -51,9 +54,10 @@ impl Journal {
             FileCall::Rename { .. } => "fs.rename",
             _ => return,
         };
+        let mut paths = call.paths().cloned();
         self.queue.add_unless_repeated(Action {
             call: name.into(),
-            request: Some(envelope(json!({ "file": call }))),
+            operation: Operation::File { path: paths.next().unwrap_or_default(), dest: paths.next() },
             is_done: error.is_none(),
             error: error.cloned(),
             duration: start.elapsed(),
@@ -79,23 +83,38 @@ impl<'a> Underway<'a> {
         let tab = request.address().and_then(|(tab, _)| browser.tabs.get(tab).ok());
         let frame = request.address().and_then(|(_, frame)| frame);
         let inner_frame = tab.as_ref().zip(frame).filter(|(tab, frame)| tab.main_frame != *frame);
-        let action = Action {
+        let mut action = Action {
             call: call.clone(),
-            request: match entry.arguments {
-                Arguments::All => (text.len() <= TEXT_LIMIT).then(|| text.to_owned()),
-                Arguments::None => None,
-                Arguments::Only(request) => Some(envelope(request)),
-            },
+            tab: request.address().map(|(tab, _)| tab.to_owned()),
+            operation: entry.operation,
             url: tab.as_ref().map(|tab| tab.url()),
             frame_url: inner_frame.and_then(|(tab, frame)| Some(tab.state.lock().frames.get(frame)?.url.clone())),
-            locator: match entry.subject {
-                Subject::Desktop(request) => session.desktop.lasting_targets(request),
-                Subject::Element(target) => tab.as_ref().and_then(|tab| tab.lasting_locator(&target.text)),
-                Subject::NewTab | Subject::None => None,
-            },
             typed: entry.typed.map(str::to_owned),
             ..Action::default()
         };
+        match entry.subject {
+            Subject::Element(target) => {
+                action.target = Some(bounded(&target.text));
+                // They are parsed as deeply nested as in a line, so that every line can be read back.
+                let steps = json::write(&[&target.steps]).ok().filter(|text| text.len() <= TEXT_LIMIT);
+                action.steps = steps.and_then(|text| json::parse::<[Vec<Step>; 1]>(&text).ok()).map(|[steps]| steps);
+                if let Some(steps) = &mut action.steps
+                    && let Some(Step::Ref { r#ref }) = steps.first()
+                    && let Some(lasting) = tab.as_ref().and_then(|tab| tab.lasting_step(r#ref))
+                {
+                    steps[0] = lasting;
+                    action.locator = Some(code_of(steps));
+                }
+            }
+            Subject::Desktop(request) => {
+                let envelope =
+                    Some(text).filter(|it| it.len() <= TEXT_LIMIT).and_then(|it| json::parse::<Value>(it).ok());
+                let arguments = envelope.and_then(|mut it| it.pointer_mut("/request/desktop").map(Value::take));
+                action.operation = Operation::Desktop { arguments: arguments.unwrap_or_default() };
+                action.locator = session.desktop.lasting_targets(request);
+            }
+            Subject::NewTab | Subject::None => {}
+        }
         let opens_tab = matches!(entry.subject, Subject::NewTab);
         let longest_reply = if entry.credentials == Credentials::InCookieList { usize::MAX } else { TRAFFIC_LIMIT };
         Some(Underway {
@@ -119,7 +138,9 @@ impl Underway<'_> {
             traffic.reply = answer.as_ref().ok().filter(|reply| reply.len() <= self.longest_reply).cloned();
         }
         self.action.is_done = answer.is_ok();
-        self.action.reply = answer.as_ref().ok().filter(|_| self.opens_tab).cloned();
+        if self.opens_tab {
+            self.action.tab = answer.as_ref().ok().and_then(|reply| json::parse(reply).ok());
+        }
         self.action.error = answer.as_ref().err().cloned();
         self.is_repeated = answer.as_ref().is_err_and(|error| error.is(codes::GAVE_WAY));
     }
@@ -141,10 +162,6 @@ impl Drop for Underway<'_> {
             ..std::mem::take(&mut self.action)
         }));
     }
-}
-
-fn envelope(request: Value) -> String {
-    json!({ "request": request }).to_string()
 }
 
 /// `None` unless the request or its reply may hold cookies or tokens.

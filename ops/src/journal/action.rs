@@ -5,17 +5,19 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::event::{ErrorSummary, milliseconds};
-use super::redact::MASK;
+use super::operation::Operation;
+use super::{MASK, bounded};
 use crate::error::{Error, Outcome};
-use crate::json;
+use crate::steps::Step;
 
 #[derive(Default)]
 pub struct Action {
     pub call: String,
-    /// The request's JSON text, unless it is very long.
-    pub request: Option<String>,
-    /// The JSON text of the id of the tab that it opened or claimed.
-    pub reply: Option<String>,
+    pub operation: Operation,
+    pub tab: Option<String>,
+    /// Its locator as the script wrote or described it.
+    pub target: Option<String>,
+    pub steps: Option<Vec<Step>>,
     pub url: Option<String>,
     pub url_after: Option<String>,
     pub frame_url: Option<String>,
@@ -41,15 +43,10 @@ impl Action {
     }
 
     pub(super) fn fields(&self) -> Value {
-        let read = |text: &Option<String>| text.as_deref().and_then(|text| json::parse::<Value>(text).ok());
-        let mut request = read(&self.request).map(|mut envelope| envelope["request"].take()).unwrap_or_default();
-        let mut tab = read(&self.reply);
-        if let Some(inner) = request.get("page").or(request.get("tab")) {
-            (tab, request) = (inner.get("tab").cloned(), inner["request"].clone());
-        }
-        self.simplify(&mut request);
-        let details = request.as_object_mut().and_then(|variant| variant.values_mut().next()?.as_object_mut());
-        let target = details.and_then(|details| details.shift_remove("target"));
+        // A path that is not Unicode has no JSON.
+        let (mut request, mut steps) = (serde_json::to_value(&self.operation).unwrap_or_default(), json!(self.steps));
+        tidy(&mut request, self.hidden_text());
+        tidy(&mut steps, None);
         let outcome = match (self.is_done, self.outcome, &self.error) {
             (true, ..) => json!("done"),
             (_, Some(outcome), _) => json!(outcome),
@@ -59,10 +56,11 @@ impl Action {
         json!({
             "type": "action",
             "call": self.call,
-            "tab": tab,
+            "tab": self.tab,
             "url": self.url,
             "frameUrl": self.frame_url,
-            "target": target,
+            "target": self.target,
+            "steps": steps,
             "locator": self.locator,
             "request": request,
             "masked": self.hidden_text().map(|_| true),
@@ -72,18 +70,17 @@ impl Action {
             "ms": milliseconds(self.duration),
         })
     }
+}
 
-    /// Gives each locator as the script wrote it, and leaves out hidden text and the contents of uploads.
-    fn simplify(&self, value: &mut Value) {
-        match value {
-            Value::String(text) if Some(text.as_str()) == self.hidden_text() => *text = MASK.into(),
-            Value::Object(target) if target.get("steps").is_some_and(Value::is_array) => *value = value["text"].take(),
-            Value::Object(fields) => {
-                fields.shift_remove("base64");
-                fields.values_mut().for_each(|field| self.simplify(field));
-            }
-            Value::Array(items) => items.iter_mut().for_each(|item| self.simplify(item)),
-            _ => {}
+/// Masks the hidden text, and leaves out empty fields.
+fn tidy(value: &mut Value, hidden: Option<&str>) {
+    match value {
+        Value::String(text) => *text = if Some(text.as_str()) == hidden { MASK.into() } else { bounded(text) },
+        Value::Object(fields) => {
+            fields.retain(|_, field| !field.is_null());
+            fields.iter_mut().filter(|(name, _)| *name != "kind").for_each(|(_, field)| tidy(field, hidden));
         }
+        Value::Array(items) => items.iter_mut().for_each(|item| tidy(item, hidden)),
+        _ => {}
     }
 }

@@ -70,11 +70,13 @@ pub enum EventKind {
         url: Option<String>,
         /// What the frame showed, if the action was in an inner one.
         frame_url: Option<String>,
-        /// The locator, as code.
+        /// The locator, as the script wrote or described it.
         target: Option<Value>,
+        /// The steps of that locator.
+        steps: Option<Value>,
         /// For a target that is a ref, its role and name as a locator.
         locator: Option<String>,
-        /// The arguments.
+        /// What it did: a `kind`, and the arguments of that kind.
         request: Option<Value>,
         /// Whether the text that it typed is hidden.
         #[serde(default)]

@@ -6,6 +6,7 @@ pub(crate) mod action;
 pub(crate) mod credentials;
 mod event;
 mod listener;
+pub(crate) mod operation;
 pub(crate) mod queue;
 mod reader;
 mod redact;
@@ -224,6 +225,6 @@ impl CellRecord<'_> {
     }
 }
 
-fn bounded(text: &str) -> String {
+pub(crate) fn bounded(text: &str) -> String {
     text[..text.floor_char_boundary(TEXT_LIMIT)].to_owned()
 }

@@ -36,7 +36,7 @@ pub struct Waiting {
     /// The start of the running cell and any open question, each with its time and cell.
     pub open: Vec<(SystemTime, u32, EventKind)>,
     pub printed: Printed,
-    /// The request of the last entry, if that was a change to a file.
+    /// The last entry, if that was a change to a file.
     last_change: Option<String>,
     batch: Batch,
     is_closed: bool,
@@ -115,10 +115,10 @@ impl Queue {
     /// A script that appends line after line to one file must not crowd out all else.
     pub fn add_unless_repeated(&self, change: Action) {
         let mut waiting = self.state.lock();
-        if waiting.last_change != change.request || !change.is_done {
-            let request = change.request.clone().filter(|_| change.is_done);
+        let done = change.is_done.then(|| format!("{} {:?}", change.call, change.operation));
+        if done.is_none() || waiting.last_change != done {
             self.add_to(&mut waiting, Record::Action(change));
-            waiting.last_change = request;
+            waiting.last_change = done;
         }
     }
 

@@ -27,9 +27,10 @@ impl Journal {
                     Err(_) if text.trim().is_empty() || (has_header && !text.ends_with('\n')) => continue,
                     Err(_) => return Err(is_wrong()),
                 };
-                has_header |= line["type"] == "session" && line["version"] == FORMAT;
+                has_header |=
+                    line["type"] == "session" && line["version"].as_u64().is_some_and(|it| (1..=FORMAT).contains(&it));
                 if !has_header {
-                    return Err(format!("it is not a journal of version {FORMAT}"));
+                    return Err(format!("it is not a journal of version 1 to {FORMAT}"));
                 }
                 lines.push(Line::deserialize(line).map_err(|_| is_wrong())?);
             }

@@ -6,15 +6,17 @@ use std::time::SystemTime;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
+use super::action::Action;
 use super::event::{Event, EventKind};
 use super::listener::Listener;
+use super::operation::Operation;
 use super::queue::{Batch, Entry, LONG_TEXT_LIMIT, Reader, Record};
 use super::redact::Redactor;
 use super::retention::remove_old;
 use super::store::{SharedJournal, Store};
 use crate::secrets::Secrets;
 
-pub const FORMAT: u32 = 1;
+pub const FORMAT: u64 = 2;
 /// In bytes. Each cut comes after redaction, so that it cannot leave half a secret.
 const OUTPUT_LIMIT: usize = 1000;
 const VALUE_LIMIT: usize = 4000;
@@ -137,8 +139,8 @@ impl Writer {
         if let Record::Ready(EventKind::CellStarted { code, .. } | EventKind::CellEnded { code, .. }) = record {
             own["code"] = self.redactor.code(code).into();
         }
-        if let Some(script) = own.pointer_mut("/request/evaluate") {
-            self.redactor.data(script);
+        if let Record::Action(Action { operation: Operation::Evaluate { .. }, .. }) = record {
+            self.redactor.data(&mut own["request"]);
         }
         for place in ["/output", "/text", "/error/message"] {
             if let (Record::Ready(_), Some(Value::String(text))) = (record, own.pointer_mut(place)) {
@@ -176,7 +178,9 @@ impl Writer {
                 }
             }
             Value::Array(items) => items.iter_mut().for_each(|item| self.redact(item, limit)),
-            Value::Object(fields) => fields.values_mut().for_each(|field| self.redact(field, limit)),
+            Value::Object(fields) => {
+                fields.iter_mut().filter(|(name, _)| *name != "kind").for_each(|(_, field)| self.redact(field, limit));
+            }
             _ => {}
         }
     }

@@ -38,9 +38,9 @@ const RELEASE: &str = "function (nodes) { nodes.forEach((node) => this.release(n
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Script {
-    code: Code,
+    pub code: Code,
     /// As `js/shared/values.js` encodes them.
-    arguments: Raw,
+    pub arguments: Raw,
     #[serde(default)]
     handles: Vec<Handle>,
     subject: Option<Subject>,
@@ -52,7 +52,7 @@ pub struct Script {
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Code {
+pub enum Code {
     Function(String),
     Text(String),
 }
@@ -186,7 +186,7 @@ impl Driver<'_> {
             await_promise: true,
             user_gesture: true,
         };
-        if script.has_subject() {
+        if script.subject.is_some() {
             // The limit was for finding the element.
             self.progress.set_limit(Limit::None);
         }
@@ -241,8 +241,8 @@ impl Driver<'_> {
 }
 
 impl Script {
-    pub fn has_subject(&self) -> bool {
-        self.subject.is_some()
+    pub fn target(&self) -> Option<&Target> {
+        self.subject.as_ref().map(|(Subject::One(target) | Subject::All(target))| target)
     }
 
     fn is_movable(&self) -> bool {

@@ -33,11 +33,11 @@ pub enum PointerAction {
 #[derive(Debug, Default, Clone, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct PointerOptions {
-    position: Option<Point>,
-    modifiers: Option<Vec<String>>,
+    pub position: Option<Point>,
+    pub modifiers: Option<Vec<String>>,
     pub(super) steps: Option<u16>,
     pub(super) force: bool,
-    pub(super) trial: bool,
+    pub trial: bool,
     no_wait_after: bool,
 }
 

@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-use super::journal::{read, variant};
 use super::script::Script;
 use super::step::Typed;
+use super::version_1::{read, variant};
 use crate::json;
 use crate::text::shell_word;
 use crate::text::words::literal;

@@ -5,15 +5,17 @@ use std::path::Path;
 use std::time::{Duration, SystemTime};
 
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::desktop::AppStep;
-use super::step::{Action, Answer, Click, NO_TAB, Step, Typed};
+use super::step::{Action, Answer, NO_TAB, Step, Typed};
+use super::version_1::{self, read};
 use super::{Recording, site_of};
 use crate::error::Result;
+use crate::journal::operation::{Operation, Text};
 use crate::journal::{MASK, is_cut};
 use crate::locator::Locator;
+use crate::steps::code_of;
 use crate::{Journal, codes};
 
 const CLOCK_STEP: Duration = Duration::from_millis(1);
@@ -22,6 +24,7 @@ const CLOCK_STEP: Duration = Duration::from_millis(1);
 #[serde(rename_all = "camelCase", default)]
 struct Entry {
     r#type: String,
+    version: u64,
     time: String,
     ms: f64,
     call: String,
@@ -31,20 +34,26 @@ struct Entry {
     frame_url: Option<String>,
     target: Option<String>,
     locator: Option<String>,
+    steps: Value,
     request: Value,
     masked: bool,
     outcome: String,
+    #[serde(skip)]
+    operation: Operation,
 }
 
 impl Recording {
     /// The actions that a session carried out. Those that failed, and its reading, are left out.
     pub fn from_journal(path: &Path) -> Result<Self> {
         let refuse = |reason: String| codes::BAD_JOURNAL.error(format!("cannot record from {path:?}: {reason}"));
-        let (mut recording, mut actions) = (Self::default(), Vec::<Entry>::new());
-        for entry in Journal::read::<Entry>(path).map_err(refuse)? {
+        let (mut recording, mut actions, mut version) = (Self::default(), Vec::<Entry>::new(), 0);
+        for mut entry in Journal::read::<Entry>(path).map_err(refuse)? {
             match entry.r#type.as_str() {
+                "session" => version = entry.version,
                 "gap" => recording.omit("what the journal itself lost".to_owned()),
                 "action" => {
+                    let operation = if version == 1 { version_1::operation } else { read }(&entry.request);
+                    (entry.version, entry.operation) = (version, operation.unwrap_or(Operation::Input { text: None }));
                     // A handler answers a dialog before the action that opened it has ended.
                     let answers = actions.iter().rev().take_while(|earlier| earlier.is_answer_during(&entry));
                     actions.insert(actions.len() - answers.count(), entry);
@@ -58,23 +67,20 @@ impl Recording {
     }
 
     fn add_entry(&mut self, entry: &Entry, tabs: &mut HashSet<u32>) {
-        if let Some(request) = entry.request.get("desktop") {
-            return self.add_desktop_entry(entry, request);
-        }
-        let Some(tab) = entry.tab.as_ref().and_then(|tab| tab.parse().ok()) else {
-            return self.omit_entry(entry);
+        let tab = match (&entry.operation, entry.tab.as_ref().and_then(|tab| tab.parse().ok())) {
+            (Operation::Desktop { arguments }, _) => return self.add_desktop_entry(entry, arguments),
+            (Operation::ManageTabs, _) => return self.omit_if_unknown(entry),
+            (_, None) => return self.omit_entry(entry),
+            (Operation::OpenTab, Some(tab)) => {
+                tabs.insert(tab);
+                return;
+            }
+            _ if entry.outcome != "done" => return self.omit_if_unknown(entry),
+            (Operation::AnswerDialog { accept, text }, Some(tab)) => {
+                return self.add_answer(tab, *accept, text.as_deref());
+            }
+            (_, Some(tab)) => tab,
         };
-        if entry.request == "newTab" {
-            tabs.insert(tab);
-            return;
-        }
-        let is_housekeeping = ["claimTab", "close"].iter().any(|kind| entry.request.get(kind).is_some());
-        if entry.outcome != "done" || is_housekeeping {
-            return self.omit_if_unknown(entry);
-        }
-        if let Some(answer) = entry.request.get("answerDialog") {
-            return self.add_answer(tab, answer);
-        }
         let Some(action) = entry.action() else { return self.omit_entry(entry) };
         if tabs.insert(tab) && !matches!(action, Action::Goto(_)) {
             self.enter_tab(tab, entry);
@@ -98,7 +104,7 @@ impl Recording {
         if entry.outcome != "done" {
             return self.omit_if_unknown(entry);
         }
-        let typed = |text: &Value| read(&text["secret"]).map(Typed::Stored).or_else(|| entry.typed(text));
+        let typed = |text: &Value| read(&text["secret"]).map(Typed::Stored).or_else(|| entry.typed(text.as_str()?));
         let action = match AppStep::read(request, entry.locator.as_deref(), entry.masked, typed) {
             Some(step) => {
                 self.apps.insert(step.app.clone());
@@ -119,13 +125,13 @@ impl Recording {
     }
 
     fn omit_entry(&mut self, entry: &Entry) {
-        if entry.outcome == "done" && entry.request.get("finalize").is_none() {
+        if entry.outcome == "done" {
             self.omit(entry.call.clone());
         }
     }
 
-    fn add_answer(&mut self, tab: u32, answer: &Value) {
-        let answer = match (answer["accept"] == true, answer["text"].as_str()) {
+    fn add_answer(&mut self, tab: u32, accept: bool, text: Option<&str>) {
+        let answer = match (accept, text) {
             (true, Some(text)) => {
                 Answer::Reply { question: String::new(), text: (text != MASK).then(|| text.to_owned()) }
             }
@@ -148,7 +154,8 @@ impl Recording {
 impl Entry {
     fn is_answer_during(&self, other: &Self) -> bool {
         let is_later = self.start().zip(other.start()).is_some_and(|(own, others)| own > others + CLOCK_STEP);
-        is_later && self.request.get("answerDialog").is_some() && other.request.get("answerDialog").is_none()
+        let is_answer = |entry: &Self| matches!(entry.operation, Operation::AnswerDialog { .. });
+        is_later && is_answer(self) && !is_answer(other)
     }
 
     fn start(&self) -> Option<SystemTime> {
@@ -156,21 +163,10 @@ impl Entry {
     }
 
     fn step(&self, tab: u32, action: Action) -> Step {
-        let target = match self
-            .locator
-            .as_deref()
-            .or(self.target.as_deref())
-            .map(|code| self.locator(code).ok_or(code))
-            .transpose()
-        {
-            Ok(target) => target,
-            Err(code) => {
-                return Step::on_page(
-                    tab,
-                    Action::Stop(format!("{} on {code}, which is no lasting locator", self.call)),
-                );
-            }
-        };
+        let target = self.locator();
+        if let (None, Some(shown), false) = (&target, &self.target, matches!(action, Action::Stop(_))) {
+            return Step::on_page(tab, Action::Stop(format!("{} on {shown}, which is no lasting locator", self.call)));
+        }
         Step {
             site: site_of(self.frame_url.as_ref().unwrap_or(&self.url)),
             label: target.as_ref().map(Locator::wording).unwrap_or_default().to_owned(),
@@ -179,95 +175,56 @@ impl Entry {
         }
     }
 
-    fn locator(&self, code: &str) -> Option<Locator> {
-        let locator = Locator::parse(code)?;
+    fn locator(&self) -> Option<Locator> {
+        let locator = match self.version {
+            1 => Locator::parse(self.locator.as_ref().or(self.target.as_ref())?)?,
+            _ => Locator::parse(&code_of(&read::<Vec<_>>(&self.steps)?))?,
+        };
         Some(self.frame_url.iter().fold(locator, |locator, address| locator.in_frame_at(address)))
     }
 
     /// `None` for what is not input, such as `evaluate`.
     fn action(&self) -> Option<Action> {
-        let Some((kind, details)) = variant(&self.request) else {
-            return Some(Action::Stop(format!("{}, which was too long for the journal", self.call)));
+        let call = |method: &str| Some(Action::Call(method.to_owned()));
+        let typed = |text: &Text| match text {
+            Text::Text(text) => self.typed(text),
+            Text::Secret(name) => Some(Typed::Stored(name.clone())),
         };
-        let action = match kind {
-            "navigate" => navigation(&details["to"]),
-            "point" if details["options"]["trial"] == true => return None,
-            "point" => pointing(details),
-            "check" => details["checked"].as_bool().map(Action::Check),
-            "control" => self.control(&details["action"]),
-            "keyboard" => self.keys(details),
-            "typeSecret" => details["name"].as_str().map(|name| Typed::Stored(name.to_owned())).map(|secret| {
-                if details["how"].get("fill").is_some() { Action::Fill(secret) } else { Action::Type(secret) }
-            }),
-            "upload" => read::<Vec<String>>(&details["upload"]["paths"])
-                .map(|paths| Action::Upload(paths.into_iter().map(Some).collect())),
-            "drag" | "mouse" | "gesture" | "setContent" => None,
-            _ => return None,
+        let action = match &self.operation {
+            Operation::Goto { url } => (!is_cut(url)).then(|| Action::Goto(url.clone())),
+            Operation::Reload => call("reload"),
+            Operation::GoBack => call("goBack"),
+            Operation::GoForward => call("goForward"),
+            Operation::Tap => call("tap"),
+            Operation::Focus => call("focus"),
+            Operation::Blur => call("blur"),
+            Operation::SelectText => call("selectText"),
+            Operation::Hover => Some(Action::Hover),
+            Operation::Click(click) => Some(Action::Click(click.clone())),
+            Operation::Check { checked } => Some(Action::Check(*checked)),
+            Operation::Fill(text) => typed(text).map(Action::Fill),
+            Operation::Type(text) => typed(text).map(Action::Type),
+            Operation::Press { .. } if self.masked => Some(Action::Type(Typed::Secret)),
+            Operation::Press { key } => Some(Action::Press(key.clone())),
+            Operation::Select { choices } => Some(Action::Select(choices.clone())),
+            Operation::Upload { paths } => {
+                Some(Action::Upload(paths.iter().map(|it| it.to_str().map(String::from)).collect()))
+            }
+            Operation::Input { .. } => None,
+            Operation::OpenTab | Operation::ManageTabs | Operation::AnswerDialog { .. } | Operation::Other => {
+                return None;
+            }
+            Operation::Evaluate { .. } | Operation::PageTool { .. } | Operation::Fetch { .. } => return None,
+            Operation::File { .. } | Operation::Grant { .. } | Operation::Desktop { .. } => return None,
         };
         action.or_else(|| Some(Action::Stop(format!("{}, which a recording cannot express", self.call))))
     }
 
-    fn control(&self, action: &Value) -> Option<Action> {
-        match variant(action)? {
-            ("fill", fill) => Some(Action::Fill(self.typed(&fill["value"])?)),
-            ("keys", keys) => self.keys(keys),
-            ("selectOption", select) => read(&select["choices"]).map(Action::Select),
-            (method, _) => ["focus", "blur", "selectText"]
-                .into_iter()
-                .find(|known| *known == method)
-                .map(|it| Action::Call(it.into())),
+    fn typed(&self, text: &str) -> Option<Typed> {
+        if self.masked || text == MASK {
+            return Some(Typed::Secret);
         }
+        // A replay must not type less, or other, than was typed.
+        (!is_cut(text) && !text.contains(MASK)).then(|| Typed::Text(text.to_owned()))
     }
-
-    fn keys(&self, keys: &Value) -> Option<Action> {
-        match variant(keys)? {
-            ("press", _) if self.masked => Some(Action::Type(Typed::Secret)),
-            ("press", press) => read(&press["chord"]).map(Action::Press),
-            ("type", typing) => self.typed(&typing["text"]).map(Action::Type),
-            ("insertText", text) => self.typed(text).map(Action::Type),
-            _ => None,
-        }
-    }
-
-    fn typed(&self, text: &Value) -> Option<Typed> {
-        match text.as_str()? {
-            text if self.masked || text == MASK => Some(Typed::Secret),
-            // A replay must not type less, or other, than was typed.
-            text => (!is_cut(text) && !text.contains(MASK)).then(|| Typed::Text(text.to_owned())),
-        }
-    }
-}
-
-fn navigation(to: &Value) -> Option<Action> {
-    match variant(to)? {
-        ("url", to) => read(&to["url"]).map(Action::Goto),
-        ("reload", _) => Some(Action::Call("reload".into())),
-        ("back", _) => Some(Action::Call("goBack".into())),
-        ("forward", _) => Some(Action::Call("goForward".into())),
-        _ => None,
-    }
-}
-
-fn pointing(point: &Value) -> Option<Action> {
-    match variant(&point["action"])? {
-        ("click", click) => Some(Action::Click(Click {
-            button: read(&click["button"]),
-            count: read(&click["clickCount"]).unwrap_or(1),
-            modifiers: read(&point["options"]["modifiers"]).unwrap_or_default(),
-            position: read(&point["options"]["position"]),
-        })),
-        ("hover", _) => Some(Action::Hover),
-        ("tap", _) => Some(Action::Call("tap".into())),
-        _ => None,
-    }
-}
-
-/// A request's kind and details, as `ops/src/request.rs` reads them.
-pub(super) fn variant(value: &Value) -> Option<(&str, &Value)> {
-    let with_details = || value.as_object()?.iter().next().map(|(kind, details)| (kind.as_str(), details));
-    value.as_str().map(|kind| (kind, &Value::Null)).or_else(with_details)
-}
-
-pub(super) fn read<T: DeserializeOwned>(value: &Value) -> Option<T> {
-    T::deserialize(value).ok()
 }

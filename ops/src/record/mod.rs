@@ -10,6 +10,7 @@ mod recorder;
 mod script;
 mod skill;
 mod step;
+mod version_1;
 
 use std::collections::BTreeSet;
 

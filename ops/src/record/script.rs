@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::Recording;
-use super::step::{Action, Answer, Choice, Click, NO_TAB, Step, Typed};
+use super::step::{Action, Answer, NO_TAB, Step, Typed};
+use crate::journal::operation::{Choice, Click};
 use crate::locator::Locator;
 use crate::text::words::{input_name, literal, plain_words, unused};
 use crate::text::{shell_word, without_tokens};

@@ -3,6 +3,7 @@
 use serde::Deserialize;
 
 use super::desktop::AppStep;
+use crate::journal::operation::{Choice, Click};
 use crate::locator::Locator;
 
 /// In place of the tab of a step on the desktop. Tabs count from 1.
@@ -51,21 +52,6 @@ pub enum Action {
     Stop(String),
 }
 
-#[derive(Debug, Default, Deserialize)]
-#[serde(default)]
-pub struct Click {
-    pub button: Option<String>,
-    pub count: u8,
-    pub modifiers: Vec<String>,
-    pub position: Option<Position>,
-}
-
-#[derive(Debug, Deserialize)]
-pub struct Position {
-    pub x: f64,
-    pub y: f64,
-}
-
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Typed {
@@ -75,15 +61,6 @@ pub enum Typed {
     /// By the name that it has already.
     #[serde(skip)]
     Stored(String),
-}
-
-#[derive(Debug, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub enum Choice {
-    Label(String),
-    Value(String),
-    ValueOrLabel(String),
-    Index(u32),
 }
 
 /// What a step set off, which a replay must be ready for before it takes the step.

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::Tab;
+use crate::steps::{Pattern, Step};
 use crate::tree::{Item, Node};
 use crate::view::{Key, Refs, parse_ref};
 
@@ -52,12 +53,10 @@ impl Wordings {
 }
 
 impl Tab {
-    /// A locator's code, in place of the code `ref('e12')`.
-    pub fn lasting_locator(&self, code: &str) -> Option<String> {
-        let number = parse_ref(code.strip_prefix("ref('")?.strip_suffix("')")?).ok()?;
+    /// A step that finds a ref's element in another session too.
+    pub fn lasting_step(&self, name: &str) -> Option<Step> {
         let memory = self.view.lock();
-        let (role, name) = memory.wordings.0.get(&memory.refs.key(number).ok()?)?;
-        let [role, name] = [role, name].map(|text| serde_json::Value::from(text.as_str()));
-        Some(format!("getByRole({role}, {{ name: {name}, exact: true }})"))
+        let (role, text) = memory.wordings.0.get(&memory.refs.key(parse_ref(name).ok()?).ok()?)?.clone();
+        Some(Step::Role { role, name: Some(Pattern::Text { text, exact: true }), description: None, states: [].into() })
     }
 }

@@ -14,8 +14,8 @@ use crate::tab::Tab;
 #[derive(Debug, Default, Clone, Copy, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Clicks {
-    button: Button,
-    click_count: Option<u8>,
+    pub button: Button,
+    pub click_count: Option<u8>,
     /// Milliseconds between press and release.
     delay: f64,
 }
