@@ -1,15 +1,16 @@
 // The page engine's face to the driver. It lives in an isolated world of each frame.
 
-import { nextChange } from "./actions/changes.js";
 import { changesDrawn, noteChange } from "./actions/drawing.js";
 import { expectFiles, stopExpectingFiles } from "./actions/file-input.js";
 import { aimThroughFrame, frameOwnerById, matrixOfFrame, wakeLazyFrame } from "./actions/frames.js";
 import { installGuard, takeVerdict } from "./actions/guard.js";
-import { MISSING_PROBLEM, matchesOf, singleMatch } from "./actions/matches.js";
+import { MISSING_PROBLEM, matchesOf, singleMatch, stepsBeforeFrame } from "./actions/matches.js";
 import { performOperation } from "./actions/operations.js";
+import { recheck } from "./actions/recheck.js";
 import { elementFor, wrongElement } from "./actions/targets.js";
 import { hasSetTimers, noteAction } from "./actions/timers.js";
 import { fillWasRefused, keysHeard } from "./actions/typing-heard.js";
+import { activeWaits, nextChange, waitWhileBlocked } from "./actions/waiting.js";
 import { focusIsSecret, secretAtFocus } from "./aria/secrets.js";
 import { Failure, tagOf, withCaches } from "./dom.js";
 import { adopt, nodeById, release } from "./nodes.js";
@@ -23,8 +24,6 @@ import { watchUse } from "./view/watch.js";
 
 /** @type {Operation["op"][]} */
 const ACTING_OPERATIONS = ["aim", "fill", "focus", "blur", "selectText", "selectStretch", "selectOption", "setFiles"];
-
-let lastCallCost = 0;
 
 /**
  * A stale ref matches nothing, and waiting would not mend that.
@@ -42,9 +41,9 @@ function runUnlessStale(call) {
  * @returns {Reply | Promise<Reply>}
  */
 function runCall({ steps, strict, operation }) {
-  const boundary = steps.findIndex((step) => step.kind === "frame");
-  if (boundary === -1) {
-    const matches = matchesOf(steps);
+  const ownSteps = stepsBeforeFrame(steps);
+  const matches = matchesOf(ownSteps);
+  if (ownSteps.length === steps.length) {
     if (ACTING_OPERATIONS.includes(operation.op)) {
       noteChange();
       noteAction();
@@ -53,14 +52,14 @@ function runCall({ steps, strict, operation }) {
     return performOperation(operation, matches, strict);
   }
 
-  const match = singleMatch(matchesOf(steps.slice(0, boundary)), strict);
+  const match = singleMatch(matches, strict);
   if (!match)
     return operation.op === "expect" ? performOperation(operation, [], strict) : { notReady: MISSING_PROBLEM };
   const owner = elementFor(match);
   if (!["iframe", "frame", "object", "embed"].includes(tagOf(owner)))
     throw wrongElement(owner, "An <iframe> was expected");
   wakeLazyFrame(owner);
-  return { enterFrame: { node: adopt(owner), consumed: boundary + 1 } };
+  return { enterFrame: { node: adopt(owner), consumed: ownSteps.length + 1 } };
 }
 
 /**
@@ -69,14 +68,11 @@ function runCall({ steps, strict, operation }) {
  * @returns {Reply<T> | Promise<Reply<T>>}
  */
 function replyOf(work) {
-  const start = performance.now();
   try {
     const reply = work();
     return reply instanceof Promise ? reply.catch(failedReply) : reply;
   } catch (error) {
     return failedReply(error);
-  } finally {
-    lastCallCost = performance.now() - start;
   }
 }
 
@@ -89,10 +85,13 @@ function failedReply(error) {
 /** @type {Engine<Node>} */
 const pageEngine = {
   run: (call) => replyOf(() => runUnlessStale(call)),
-  changed: () => nextChange(lastCallCost),
-  explainMissing(steps) {
-    const boundary = steps.findIndex((step) => step.kind === "frame");
-    return withCaches(() => explainMissing(boundary === -1 ? steps : steps.slice(0, boundary)));
+  changed: () => nextChange(),
+  wait: waitWhileBlocked,
+  stopWaiting: (id) => activeWaits.delete(id),
+  async explain(blocked) {
+    const { code, message } = (blocked.problem.code !== "moving" && (await recheck(blocked))) || blocked.problem;
+    const more = code === "missing" && withCaches(() => explainMissing(stepsBeforeFrame(blocked.steps)));
+    return { code, message: more ? `${message}. ${more}` : message };
   },
   frameMatrix(owner) {
     const { a, b, c, d, e, f } = matrixOfFrame(frameOwnerById(owner));

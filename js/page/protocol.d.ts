@@ -67,7 +67,8 @@ export type Operation =
   | { op: "expect"; matcher: { name: string; negated: boolean } & Record<string, unknown> }
   /**
    * The `Point` where the pointer must go, in the frame's viewport, once the element is actionable and
-   * scrolled to. With a `gesture`, a guard is armed until `Engine.verdict`. `attempt` counts from 0, to vary scrolling.
+   * scrolled to. With a `gesture`, a guard is armed until `Engine.verdict`. `attempt` counts the attempts in a row
+   * that met the same problem, to vary scrolling.
    */
   | { op: "aim"; gesture?: Gesture; enabled: boolean; force: boolean; trial: boolean; position?: Point; attempt: number }
   /**
@@ -121,7 +122,7 @@ export interface Problem { code: ProblemCode; message: string }
 
 export type Reply<T = unknown> =
   | { done: T }
-  /** Nothing was changed. Ask again after `Engine.changed`. */
+  /** Nothing was changed. Ask again after `Engine.wait`. */
   | { notReady: Problem }
   /** Asking again would not help. */
   | { failed: Problem }
@@ -135,16 +136,24 @@ export interface Call {
   operation: Operation;
 }
 
-/** `globalThis.engine` in the isolated world. */
+/** A call that was not ready. With an `owner`, the problem is in that element's frame, to which the steps led. */
+export interface Blocked extends Call { problem: Problem; owner: NodeId | null }
+/** A new attempt may fare better once `layout` differs, or after `retryAfter` milliseconds. */
+export interface LastingProblem extends Problem { layout?: string; retryAfter?: number }
+
 /** Below a folder, the name is a path. */
 export type OfferedFile = { name: string; size: number };
 
+/** `globalThis.engine` in the isolated world. */
 export interface Engine<Node = unknown> {
   run(call: Call): Reply | Promise<Reply>;
-  /** Resolves when the page may have changed since the last `run`. It always resolves soon, even on a still page. */
-  changed(): Promise<void>;
-  /** What a person would want to know of a locator that matches nothing, such as the nearest names; or "". */
-  explainMissing(steps: Step[]): string;
+  /** Resolves when the page may have changed. It always resolves soon, even on a still page. */
+  changed(): Promise<unknown>;
+  /** Resolves when the call is worth making again, and within a few seconds in any case. It changes nothing. */
+  wait(wait: [id: number, blocked: Blocked]): Promise<void>;
+  stopWaiting(id: number): void;
+  /** The problem as it is now. For a locator that matches nothing, it also gives the nearest names. */
+  explain(blocked: Blocked): Promise<Problem>;
   /** From the viewport of the frame that `owner` holds to this one. */
   frameMatrix(owner: NodeId): Matrix;
   /**

@@ -16,17 +16,21 @@ import {
 } from "./geometry.js";
 import { armGuard } from "./guard.js";
 import { coverInPath, pathAtPoint } from "./hit-test.js";
-import { alignInView, placementsFor, revealIfNeeded, revealPoint } from "./scrolling.js";
+import { alignInView, placementsFor, revealIfNeeded, revealPoint, scrollRangesAround } from "./scrolling.js";
 import { STILL_MOVING, standsStill } from "./stillness.js";
 import { isRestless } from "./stirs.js";
-import { HIDDEN_PROBLEM, elementFor, obstacleTo, receiverFor } from "./targets.js";
+import { HIDDEN_PROBLEM, elementFor, needsOf, obstacleTo, receiverFor } from "./targets.js";
 
-/** @import { Operation, Point, Problem, Reply } from "../protocol.d.ts" */
+/** @import { LastingProblem, Operation, Point, Problem, Reply } from "../protocol.d.ts" */
 /** @typedef {Extract<Operation, { op: "aim" }>} AimOperation */
 /** @typedef {{ point: Point } | { problem: Problem }} Sighting */
 
 /** @type {Problem} */
 export const OUTSIDE_VIEWPORT = { code: "outside-viewport", message: "is outside of the viewport" };
+
+/** How long a bar gets to hide after a scroll, before the next placement is tried. */
+const PLACEMENT_REST_MS = 300;
+const COVERED_RETRY_MS = 2000;
 
 /**
  * @param {Node} node
@@ -36,7 +40,7 @@ export const OUTSIDE_VIEWPORT = { code: "outside-viewport", message: "is outside
 export async function aimAt(node, operation) {
   const { force, gesture, trial } = operation;
   if (force && fragmentsOf(node).length === 0) return { failed: HIDDEN_PROBLEM };
-  const obstacle = force ? undefined : await obstacleOnceStill(node, { visible: true, enabled: operation.enabled });
+  const obstacle = force ? undefined : await obstacleOnceStill(node, needsOf(operation, node));
   if (obstacle) return { notReady: obstacle };
 
   const boxBefore = borderBoxOf(node);
@@ -76,6 +80,26 @@ export async function obstacleOnceStill(node, needs, options) {
   if (obstacle) return obstacle;
   const still = await standsStill(elementFor(node), options);
   return obstacleTo(node, needs) ?? (still ? undefined : STILL_MOVING);
+}
+
+/**
+ * What keeps the pointer from a node where it is now. Scrolling may get round that once the layout differs.
+ * @param {Node} node
+ * @param {AimOperation} operation
+ * @returns {LastingProblem | undefined}
+ */
+export function obstacleInSight(node, { position, attempt }) {
+  const sighting = sight(node, position, false);
+  if ("point" in sighting) return undefined;
+  const [box, viewport, element] = [borderBoxOf(node), viewportRect(), elementFor(node)];
+  const chain = layoutChainOf(element);
+  const point = position ? pointAtPosition(node, position) : centerOf(overlapOf(box, viewport));
+  const cover = pathAtPoint(point, element).findLast((it) => !chain.includes(it));
+  const coverBox = cover && overlapOf(borderBoxOf(cover), viewport);
+  const ranges = scrollRangesAround(element);
+  const mayBeBar = coverBox && !isSameRect(coverBox, viewport) && ranges.some((range) => range > 0);
+  const retryAfter = mayBeBar && attempt < 2 ? PLACEMENT_REST_MS : COVERED_RETRY_MS;
+  return { ...sighting.problem, layout: JSON.stringify([box, coverBox, ranges]), retryAfter };
 }
 
 /**

@@ -11,6 +11,12 @@ import { DETACHED_PROBLEM, elementFor } from "./targets.js";
 /** @type {Problem} */
 export const MISSING_PROBLEM = { code: "missing", message: "matches no element" };
 
+/** @param {Step[]} steps */
+export function stepsBeforeFrame(steps) {
+  const boundary = steps.findIndex((step) => step.kind === "frame");
+  return boundary === -1 ? steps : steps.slice(0, boundary);
+}
+
 /**
  * @param {Step[]} steps None of them enters a frame.
  * @returns {Node[]}

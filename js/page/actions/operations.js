@@ -13,7 +13,7 @@ import { MISSING_PROBLEM, singleMatch } from "./matches.js";
 import { NODE_READERS, adoptOnceIn, measureBox, renderedTextOf } from "./read.js";
 import { selectOptions } from "./select-option.js";
 import { watchForStirs } from "./stirs.js";
-import { DETACHED_PROBLEM, checkStateOf, elementFor, isShown } from "./targets.js";
+import { DETACHED_PROBLEM, checkStateOf, elementFor, isShown, needsOf, obstacleTo } from "./targets.js";
 import { blurNode, focusNode, prepareFill, selectTextOf } from "./text-entry.js";
 
 /** @import { Operation, Reply } from "../protocol.d.ts" */
@@ -35,7 +35,7 @@ export function performOperation(operation, matches, strict) {
 
   const node = singleMatch(matches, strict);
   const attached = node !== undefined && unclobbered(node).isConnected;
-  if (operation.op === "node" && (operation.state === "hidden" || operation.state === "detached")) {
+  if (operation.op === "node" && awaitsAbsence(operation)) {
     if (!attached || (operation.state === "hidden" && !isShown(node))) return { done: null };
     return {
       notReady: { code: "wrong-state", message: `is still ${operation.state === "hidden" ? "visible" : "attached"}` },
@@ -47,6 +47,11 @@ export function performOperation(operation, matches, strict) {
   // A page may open a file chooser from an input that it never attaches.
   if (operation.op === "fileInput" || operation.op === "setFiles") return performOnNode(operation, node);
   return { failed: DETACHED_PROBLEM };
+}
+
+/** @param {Operation} operation */
+export function awaitsAbsence(operation) {
+  return operation.op === "node" && (operation.state === "hidden" || operation.state === "detached");
 }
 
 /**
@@ -73,11 +78,15 @@ function readMatches({ what, name = "" }, matches, strict) {
 function performOnNode(operation, node) {
   // A click often follows these, and need not wait if the page has been seen to be calm since.
   if (["fill", "focus", "selectOption"].includes(operation.op)) watchForStirs();
+  if (["fill", "selectText", "selectOption"].includes(operation.op)) {
+    const obstacle = obstacleTo(node, needsOf(operation, node));
+    if (obstacle) return { notReady: obstacle };
+  }
   switch (operation.op) {
     case "node":
-      return adoptOnceIn(node, /** @type {Parameters<typeof adoptOnceIn>[1]} */ (operation.state));
+      return adoptOnceIn(node, operation);
     case "box":
-      return measureBox(node, operation.reveal === true);
+      return measureBox(node, operation);
     case "tree":
       return { done: withCaches(() => treeOf(elementFor(node), { keepsColumns: operation.keepsColumns })) };
     case "view":
@@ -95,7 +104,7 @@ function performOnNode(operation, node) {
     case "blur":
       return blurNode(node);
     case "selectText":
-      return selectTextOf(node, operation);
+      return selectTextOf(node);
     case "checkState": {
       const { control, checked, radio } = checkStateOf(node);
       return { done: { node: adopt(control), checked, radio } };

@@ -1,14 +1,23 @@
 // What can be read from one node, and the states that can be waited for.
 
 import { isDisabled } from "../aria/states.js";
-import { attributeOf, isElementNode, unclobbered } from "../dom.js";
+import { attributeOf, unclobbered } from "../dom.js";
 import { adopt } from "../nodes.js";
 import { obstacleOnceStill } from "./aim.js";
 import { borderBoxOf, fragmentsOf } from "./geometry.js";
 import { revealIfNeeded } from "./scrolling.js";
-import { checkStateOf, controlFor, elementFor, fieldFor, isShown, obstacleTo, wrongElement } from "./targets.js";
+import {
+  checkStateOf,
+  controlFor,
+  elementFor,
+  fieldFor,
+  isShown,
+  needsOf,
+  obstacleTo,
+  wrongElement,
+} from "./targets.js";
 
-/** @import { Readable, Reply } from "../protocol.d.ts" */
+/** @import { Operation, Readable, Reply } from "../protocol.d.ts" */
 
 /** @type {Record<Exclude<Readable, `all${string}`>, (node: Node, name: string) => unknown>} */
 export const NODE_READERS = {
@@ -37,34 +46,24 @@ export function renderedTextOf(node) {
 
 /**
  * @param {Node} node
- * @param {"attached" | "visible" | "enabled" | "disabled" | "editable" | "stable"} state
+ * @param {Extract<Operation, { op: "node" }>} operation
  * @returns {Promise<Reply>}
  */
-export async function adoptOnceIn(node, state) {
-  if (state === "disabled" && !isDisabled(controlFor(node))) {
-    return { notReady: { code: "wrong-state", message: "is not disabled: it is enabled" } };
-  }
+export async function adoptOnceIn(node, operation) {
+  const needs = needsOf(operation, node);
   const obstacle =
-    state === "stable"
-      ? await obstacleOnceStill(node, { visible: true }, { thorough: true })
-      : obstacleTo(node, {
-          visible: state === "visible",
-          enabled: state === "enabled",
-          editable: state === "editable",
-        });
+    operation.state === "stable" ? await obstacleOnceStill(node, needs, { thorough: true }) : obstacleTo(node, needs);
   return obstacle ? { notReady: obstacle } : { done: adopt(node) };
 }
 
 /**
  * @param {Node} node
- * @param {boolean} reveal
+ * @param {Extract<Operation, { op: "box" }>} operation
  * @returns {Promise<Reply>}
  */
-export async function measureBox(node, reveal) {
-  if (reveal) {
-    // An element of no size can still be scrolled to.
-    const rendered = isElementNode(node) && unclobbered(node).checkVisibility();
-    const obstacle = await obstacleOnceStill(node, { visible: !rendered });
+export async function measureBox(node, operation) {
+  if (operation.reveal) {
+    const obstacle = await obstacleOnceStill(node, needsOf(operation, node));
     if (obstacle) return { notReady: obstacle };
     revealIfNeeded(node);
   }

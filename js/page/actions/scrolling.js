@@ -13,14 +13,13 @@ const PLACEMENTS = /** @type {const} */ ([
   { alignment: "end", fraction: 0.95 },
   { alignment: "start", fraction: 0.05 },
 ]);
-const ATTEMPTS_PER_PLACEMENT = 16;
 
 /**
- * Each placement in turn, and then the one to rest at. That varies slowly, for bars that hide on scrolling.
+ * Each placement in turn, and then the one to rest at. That varies by attempt, for bars that hide on scrolling.
  * @param {number} attempt
  */
 export function placementsFor(attempt) {
-  return [...PLACEMENTS, PLACEMENTS[Math.floor(attempt / ATTEMPTS_PER_PLACEMENT) % PLACEMENTS.length]];
+  return [...PLACEMENTS, PLACEMENTS[attempt % PLACEMENTS.length]];
 }
 
 /**
@@ -70,6 +69,13 @@ export function revealPoint(element, locate, fraction) {
     // A fixed element does not follow, and the page should not be left scrolled for nothing.
     if (moved.x === point.x && moved.y === point.y) scroller.scrollTo({ ...origin, behavior: "instant" });
   }
+}
+
+/** How far each scroller around an element can go, the page's included. @param {Element} element */
+export function scrollRangesAround(element) {
+  return [...layoutChainOf(element).slice(1).filter(isScroller), document.scrollingElement ?? element]
+    .map(unclobbered)
+    .flatMap((it) => [it.scrollWidth - it.clientWidth, it.scrollHeight - it.clientHeight]);
 }
 
 /** @param {Element} element */

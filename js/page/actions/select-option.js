@@ -3,9 +3,9 @@
 import { isDisabled } from "../aria/states.js";
 import { normalizeSpace, quote } from "../dom.js";
 import { nodeById } from "../nodes.js";
-import { announceNewValue, controlFor, obstacleTo, wrongElement } from "./targets.js";
+import { announceNewValue, controlFor, wrongElement } from "./targets.js";
 
-/** @import { OptionChoice, Reply } from "../protocol.d.ts" */
+/** @import { OptionChoice, Problem, Reply } from "../protocol.d.ts" */
 
 const MOST_OPTIONS_LISTED = 12;
 
@@ -14,9 +14,23 @@ const MOST_OPTIONS_LISTED = 12;
  * @param {{ choices: OptionChoice[], force: boolean }} operation
  * @returns {Reply}
  */
-export function selectOptions(node, { choices, force }) {
-  const obstacle = obstacleTo(node, { visible: !force, enabled: !force });
-  if (obstacle) return { notReady: obstacle };
+export function selectOptions(node, operation) {
+  const chosen = optionsToSelect(node, operation);
+  if (!Array.isArray(chosen)) return { notReady: chosen };
+  const select = selectFor(node);
+  select.selectedIndex = -1;
+  for (const option of chosen) option.selected = true;
+  const values = chosen.map((option) => option.value);
+  announceNewValue(select);
+  return { done: values };
+}
+
+/**
+ * @param {Node} node
+ * @param {{ choices: OptionChoice[], force: boolean }} operation
+ * @returns {HTMLOptionElement[] | Problem}
+ */
+export function optionsToSelect(node, { choices, force }) {
   const select = selectFor(node);
   const options = [...select.options];
 
@@ -26,20 +40,13 @@ export function selectOptions(node, { choices, force }) {
   const chosen = new Set();
   for (const alternatives of wanted) {
     const option = options.find((each, index) => alternatives.some((choice) => answersTo(each, index, choice)));
-    if (!option) return { notReady: { code: "no-such-option", message: describeMissingOption(alternatives, options) } };
+    if (!option) return { code: "no-such-option", message: describeMissingOption(alternatives, options) };
     if (!force && isDisabled(option)) {
-      return {
-        notReady: { code: "disabled", message: `has the option ${describeOption(option)}, but it is not enabled` },
-      };
+      return { code: "disabled", message: `has the option ${describeOption(option)}, but it is not enabled` };
     }
     chosen.add(option);
   }
-
-  select.selectedIndex = -1;
-  for (const option of chosen) option.selected = true;
-  const values = options.filter((option) => chosen.has(option)).map((option) => option.value);
-  announceNewValue(select);
-  return { done: values };
+  return options.filter((option) => chosen.has(option));
 }
 
 /** @param {Node} node */

@@ -5,7 +5,7 @@ import { roleOf } from "../aria/roles.js";
 import { Failure, isElementNode, isVisible, isVisibleText, parentOrHost, preview, unclobbered } from "../dom.js";
 import { staleRefTo } from "../view/refs.js";
 
-/** @import { Problem } from "../protocol.d.ts" */
+/** @import { Operation, Problem } from "../protocol.d.ts" */
 
 /** @type {Problem} */
 export const DETACHED_PROBLEM = { code: "detached", message: "is not attached to the DOM" };
@@ -61,16 +61,45 @@ export function isShown(node) {
   return isElementNode(node) ? isVisible(node) : isVisibleText(node);
 }
 
+/** @typedef {{ visible?: boolean, enabled?: boolean, disabled?: boolean, editable?: boolean }} Needs */
+
+/**
+ * The states that an operation waits for.
+ * @param {Operation} operation
+ * @param {Node} node
+ * @returns {Needs}
+ */
+export function needsOf(operation, node) {
+  if ("force" in operation && operation.force) return {};
+  switch (operation.op) {
+    case "node":
+      return { [operation.state === "stable" ? "visible" : operation.state]: true };
+    case "box":
+      // An element of no size can still be scrolled to.
+      return { visible: operation.reveal && !(isElementNode(node) && unclobbered(node).checkVisibility()) };
+    case "aim":
+      return { visible: true, enabled: operation.enabled };
+    case "fill":
+      return { visible: true, editable: true };
+    case "selectOption":
+      return { visible: true, enabled: true };
+    default:
+      return { visible: operation.op === "selectText" };
+  }
+}
+
 /**
  * @param {Node} node
- * @param {{ visible?: boolean, enabled?: boolean, editable?: boolean }} needs
+ * @param {Needs} needs
  * @returns {Problem | undefined}
  */
-export function obstacleTo(node, { visible, enabled, editable }) {
+export function obstacleTo(node, { visible, enabled, disabled, editable }) {
   if (!unclobbered(node).isConnected) return DETACHED_PROBLEM;
   const stale = staleRefTo(node);
   if (stale) return stale;
   if (visible && !isShown(node)) return HIDDEN_PROBLEM;
+  if (disabled && !isDisabled(controlFor(node)))
+    return { code: "wrong-state", message: "is not disabled: it is enabled" };
   if (editable) requireEditableKind(controlFor(node));
   if ((enabled || editable) && isDisabled(controlFor(node))) {
     return { code: "disabled", message: "is not enabled: it is disabled" };

@@ -3,7 +3,8 @@
 import { focusIsSecret, focusedElement, isSecretField } from "../aria/secrets.js";
 import { Failure, unclobbered } from "../dom.js";
 import { afterEffectsOf } from "./clock.js";
-import { announceNewValue, controlFor, isRichText, obstacleTo, wrongElement } from "./targets.js";
+import { layoutChainOf } from "./geometry.js";
+import { announceNewValue, controlFor, isRichText, wrongElement } from "./targets.js";
 import { listenForEdit, listenForKeys } from "./typing-heard.js";
 
 /** @import { Reply } from "../protocol.d.ts" */
@@ -19,8 +20,6 @@ const PICKED_INPUT_TYPES = ["color", "date", "datetime-local", "month", "range",
  * @returns {Reply | Promise<Reply>}
  */
 export function prepareFill(node, { value, force }) {
-  const obstacle = obstacleTo(node, { visible: !force, editable: !force });
-  if (obstacle) return { notReady: obstacle };
   const control = controlFor(node);
   if (control instanceof HTMLInputElement) {
     if (PICKED_INPUT_TYPES.includes(control.type)) return setPickedValue(control, value.trim());
@@ -58,12 +57,9 @@ function readinessOf(control, text, force) {
 
 /**
  * @param {Node} node
- * @param {{ force: boolean }} operation
  * @returns {Reply}
  */
-export function selectTextOf(node, { force }) {
-  const obstacle = obstacleTo(node, { visible: !force });
-  if (obstacle) return { notReady: obstacle };
+export function selectTextOf(node) {
   selectContentsOf(controlFor(node));
   return { done: null };
 }
@@ -103,6 +99,21 @@ export function focusNode(node, { forTyping }) {
 export function blurNode(node) {
   unclobbered(focusable(node)).blur();
   return { done: null };
+}
+
+/**
+ * Whether a text field is certain not to take the focus.
+ * @param {Node} node
+ */
+export function refusesFocus(node) {
+  const field = focusHostOf(controlFor(node));
+  if (!isTextField(field)) return false;
+  const nearest = layoutChainOf(field)
+    .map(unclobbered)
+    .find((element) => element.matches("[inert], dialog:modal"));
+  const isInert = nearest ? nearest.matches("[inert]") : unclobbered(document).querySelector("dialog:modal") !== null;
+  const view = unclobbered(field);
+  return isInert || view.matches(":disabled") || !view.checkVisibility({ visibilityProperty: true });
 }
 
 /** @param {Element} element */

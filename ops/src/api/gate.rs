@@ -51,7 +51,7 @@ async fn answer_once_approved(session: &Session, host: &Host<'_>, text: &str, pr
         let tab = tab.and_then(|tab| tab.parse().ok().map(TabId));
         progress.set_limit(envelope.limit(description.limit));
         progress.set_one_attempt(envelope.once);
-        progress.set_outcome((effect == Effect::Action).then_some(Outcome::NotSent));
+        progress.reset_outcome(effect == Effect::Action);
         // The tab may move on between a read and its reply.
         let shown_before = origins_of(browser, tab);
         let mut underway = Underway::begin(session, browser, &envelope, description, text, progress);

@@ -108,9 +108,7 @@ pub async fn answer(driver: &Driver<'_>, request: TabRequest) -> Result<String> 
             TabRequest::HandOff(step) => write(&step.wait(browser, tab).await?),
             TabRequest::EndHandOff => write(&tab.state.update(|state| state.is_handed_off = false)),
             TabRequest::Mark(keep) => write(&browser.tabs.mark(browser, tab, keep)),
-            TabRequest::Navigate { to, until } => {
-                write(&driver.between_documents(|| driver.navigate_within_policy(&to, until)).await?)
-            }
+            TabRequest::Navigate { to, until } => write(&driver.navigate_within_policy(&to, until).await?),
             TabRequest::Dialog => write(&tab.open_dialog().await),
             TabRequest::AnswerDialog { id, accept, text } => {
                 driver.follow(Cause::Input);

@@ -39,6 +39,24 @@ pub(crate) enum Limit {
     Usual(Duration),
 }
 
+/// What the result of sending something says of its arrival.
+pub(crate) enum Receipt {
+    /// It may have had an effect, so it is never repeated.
+    Possible,
+    Nothing,
+    /// The result tells all that there is to know.
+    Answered,
+}
+
+/// The outcome before an attempt, for when the attempt proves to have had no effect.
+pub(crate) struct Checkpoint<'a>(&'a Progress, Option<Outcome>);
+
+impl Checkpoint<'_> {
+    pub fn restore(&self) {
+        self.0.state.lock().outcome = self.1;
+    }
+}
+
 impl Limit {
     pub const ACTION: Self = Self::Usual(Duration::from_secs(5));
     pub const NAVIGATION: Self = Self::Usual(Duration::from_secs(30));
@@ -136,8 +154,25 @@ impl Progress {
         self.state.lock().obstacle = obstacle;
     }
 
-    pub(crate) fn set_outcome(&self, outcome: Option<Outcome>) {
+    pub(crate) fn reset_outcome(&self, is_action: bool) {
+        self.state.lock().outcome = is_action.then_some(Outcome::NotSent);
+    }
+
+    /// The only way in which a request's outcome becomes unknown. It stays so if this is dropped half way.
+    pub(crate) async fn send<T>(&self, sending: impl Future<Output = T>, receipt: impl FnOnce(&T) -> Receipt) -> T {
+        let before = self.state.lock().outcome.replace(Outcome::Unknown);
+        let sent = sending.await;
+        let outcome = match receipt(&sent) {
+            Receipt::Possible => Some(Outcome::Unknown),
+            Receipt::Nothing => before.or(Some(Outcome::NotSent)),
+            Receipt::Answered => None,
+        };
         self.state.lock().outcome = outcome;
+        sent
+    }
+
+    pub(crate) fn checkpoint(&self) -> Checkpoint<'_> {
+        Checkpoint(self, self.outcome())
     }
 
     /// Resolves with the limit once it has passed.

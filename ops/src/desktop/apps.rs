@@ -12,8 +12,9 @@ use super::process::{Process, Status, danger_of};
 use super::request::{Handle, Wanted};
 use super::session::Errand;
 use super::x11::Window;
-use crate::error::{Outcome, Result};
+use crate::error::Result;
 use crate::policy::app_id;
+use crate::progress::Receipt;
 use crate::text::quote;
 
 #[derive(Serialize)]
@@ -104,8 +105,8 @@ impl<'a> Errand<'a> {
         let mut command = Command::new(&entry.program);
         command.args(files).current_dir(policy.files().working_folder()).env("QT_LINUX_ACCESSIBILITY_ALWAYS_ON", "1");
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0);
-        let mut child = command.spawn().map_err(cannot_start)?;
-        self.progress.set_outcome(Some(Outcome::Unknown));
+        let receipt = |started: &std::io::Result<_>| if started.is_ok() { Receipt::Possible } else { Receipt::Nothing };
+        let mut child = self.progress.send(async { command.spawn() }, receipt).await.map_err(cannot_start)?;
         let group = child.id();
         let mut check = || match child.try_wait().map_err(cannot_start)? {
             Some(status) if !status.success() => {

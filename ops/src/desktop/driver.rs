@@ -15,8 +15,8 @@ use super::reader::Reader;
 use super::request::{Action, Query, Target};
 use super::session::{App, Errand};
 use super::x11::{Aim, Display, Stroke, Window};
-use crate::error::{Error, Outcome, Result};
-use crate::progress::Progress;
+use crate::error::{Error, Result};
+use crate::progress::{Checkpoint, Progress, Receipt};
 use crate::text::quote;
 
 /// How often a slow request asks whether the application still answers, and how long an answer may take.
@@ -45,15 +45,14 @@ pub struct Found {
 
 /// Input on its way. If it has not left when this is dropped, it never will, and the outcome is as it was.
 struct Sending<'a> {
-    progress: &'a Progress,
-    before: Option<Outcome>,
+    before: Checkpoint<'a>,
     is_settled: Arc<AtomicBool>,
 }
 
 impl Drop for Sending<'_> {
     fn drop(&mut self) {
         if !self.is_settled.swap(true, Ordering::SeqCst) {
-            self.progress.set_outcome(self.before);
+            self.before.restore();
         }
     }
 }
@@ -139,9 +138,9 @@ impl<'a> Driver<'a> {
 
     /// Sends input, or asks for `window` to be brought forward so that a later attempt can.
     pub async fn send(&self, aim: Aim, strokes: Vec<Stroke>, window: u32) -> Result<()> {
-        let sending = Sending { progress: self.progress, before: self.progress.outcome(), is_settled: Arc::default() };
-        self.progress.set_outcome(Some(Outcome::Unknown));
-        let sent = self.display.send_unless_withdrawn(aim, strokes, sending.is_settled.clone()).await;
+        let sending = Sending { before: self.progress.checkpoint(), is_settled: Arc::default() };
+        let input = self.display.send_unless_withdrawn(aim, strokes, sending.is_settled.clone());
+        let sent = self.progress.send(input, |_| Receipt::Possible).await;
         drop(sending);
         let Err(refusal) = sent else { return Ok(()) };
         if refusal.is(codes::COVERED) {
@@ -152,8 +151,7 @@ impl<'a> Driver<'a> {
 
     /// For an action that goes over the accessibility bus.
     pub async fn deliver<T>(&self, action: impl Future<Output = Result<T>>) -> Result<T> {
-        self.progress.set_outcome(Some(Outcome::Unknown));
-        self.answer_to(action).await
+        self.progress.send(self.answer_to(action), |_| Receipt::Possible).await
     }
 
     /// All that shows, or with `through` only what lies beside those paths.

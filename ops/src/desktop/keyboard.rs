@@ -55,9 +55,9 @@ impl Driver<'_> {
 
     /// Brings the front window the focus, and sends nothing.
     pub async fn take_focus(&self) -> Result<()> {
-        let outcome = self.progress.outcome();
+        let before = self.progress.checkpoint();
         self.send_keys(Vec::new()).await?;
-        self.progress.set_outcome(outcome);
+        before.restore();
         self.settle().await
     }
 

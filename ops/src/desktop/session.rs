@@ -121,7 +121,10 @@ impl Errand<'_> {
     pub async fn attempt<T, F: Future<Output = Result<T>>>(self, mut once: impl FnMut() -> F) -> Result<T> {
         loop {
             match once().await {
-                Err(obstacle) if codes::may_pass(&obstacle) => self.progress.set_obstacle(Some(obstacle)),
+                Err(obstacle) if codes::may_pass(&obstacle) => {
+                    crate::log::retry(&obstacle);
+                    self.progress.set_obstacle(Some(obstacle));
+                }
                 answer => return answer,
             }
             self.system.display.change().await;

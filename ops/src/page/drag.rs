@@ -1,8 +1,9 @@
 //! Drags one element onto another.
 
 use super::engine::Aim;
-use super::locate::{Attempt, Blocked, Target};
+use super::locate::Target;
 use super::pointer::{PointerAction, PointerOptions};
+use super::wait::next_change;
 use super::{Delivery, Driver};
 use crate::error::Result;
 use crate::input::Button;
@@ -32,14 +33,8 @@ impl Driver<'_> {
         self.use_mouse(MouseAction::Down(Clicks::default())).await?;
         self.pick_up().await?;
         // No guard here: pages put what is being dragged under the pointer, and swallowing moves would drop it.
-        let mut attempt = 0;
-        let point = loop {
-            match destination.aim(to.0, Aim { gesture: None, force: to.1.force, attempt }, false, to.1).await? {
-                Attempt::Done((point, _)) => break point,
-                Attempt::Blocked(blocked) => blocked.wait().await?,
-            }
-            attempt += 1;
-        };
+        let aim = |attempt| destination.aim(to.0, Aim { gesture: None, force: to.1.force, attempt }, false, to.1);
+        let (point, _) = destination.retry(aim).await?;
         self.use_mouse(MouseAction::Move { to: point, steps: to.1.steps }).await?;
         if self.last_session() != destination.last_session() {
             // Another process takes no drag that it has not been told of.
@@ -55,7 +50,7 @@ impl Driver<'_> {
         if let Some(Ok(true)) = self.unless_interrupted(document.evaluate_isolated(HOLDS_DRAGGABLE)).await {
             let Point { x, y } = self.tab.held.lock().pointer;
             self.use_mouse(MouseAction::Move { to: Point { x: x + PULL, y }, steps: None }).await?;
-            self.unless_interrupted(Blocked::on(document).wait()).await.transpose()?;
+            self.unless_interrupted(next_change(&document)).await.transpose()?;
         }
         Ok(())
     }

@@ -9,11 +9,19 @@ use crate::input::Point;
 use crate::json::Raw;
 use crate::tab::document::NodeId;
 
-#[derive(Serialize)]
-pub struct Call<'a, O> {
+#[derive(Clone, Copy, Serialize)]
+pub struct Call<'a> {
     pub steps: &'a [Raw],
     pub strict: bool,
-    pub operation: O,
+    pub operation: Operation<'a>,
+}
+
+#[derive(Serialize)]
+pub struct Blocked<'a> {
+    #[serde(flatten)]
+    pub call: Call<'a>,
+    pub problem: &'a Problem,
+    pub owner: Option<NodeId>,
 }
 
 /// The operations that only look, which the client may therefore ask for as they are.
@@ -160,7 +168,7 @@ pub enum Verdict {
     Swallowed(Problem),
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Problem {
     code: String,
     message: String,
@@ -186,7 +194,11 @@ impl Operation<'_> {
 }
 
 impl Problem {
-    pub fn into_error(self, subject: &str) -> Error {
+    pub fn frame_not_loaded() -> Self {
+        Self { code: "missing".into(), message: "is in a frame that has not loaded".into() }
+    }
+
+    pub fn to_error(&self, subject: &str) -> Error {
         let code = match self.code.as_str() {
             "ambiguous" => return codes::AMBIGUOUS.error(format!("strict mode violation: {subject} {}", self.message)),
             "expectation" => return codes::EXPECTATION.error(format!("{subject}: {}", self.message)),

@@ -1,18 +1,21 @@
 //! Runs a script's functions in the page's own world.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use futures_util::future::try_join_all;
 use serde::{Deserialize, Serialize};
 
+use super::action::Setback;
 use super::engine::Operation;
-use super::locate::{Blocked, Found, Target};
+use super::locate::{Found, Target};
+use super::wait::Until;
 use super::{Driver, is_navigated_away};
 use crate::cdp::remote::{CallFunction, Remote};
 use crate::codes;
-use crate::error::{Error, Layer, Result};
+use crate::error::{Layer, Result};
 use crate::json::{self, Raw};
-use crate::progress::Limit;
+use crate::progress::{Limit, Receipt};
 use crate::tab::document::{Document, Handle, NodeId, Place, Referent};
 use crate::tab::effects::Cause;
 
@@ -93,38 +96,39 @@ impl Drop for Borrowed {
 
 impl Driver<'_> {
     pub async fn evaluate(&self, script: &Script) -> Result<Evaluated> {
-        loop {
-            match self.run_script(script).await {
-                // It never ran, so the document that has come instead may have it.
-                Err(error) if error.is(codes::DOCUMENT_GONE) && script.is_movable() => self.until_changed().await?,
-                ran => {
-                    let (document, result) = ran?;
-                    return if script.wants_handle {
-                        self.hand_out(&document, result).await
-                    } else {
-                        Ok(Evaluated::Value(result.value))
-                    };
-                }
+        let receipt = |result: &Result<_>| match result {
+            Err(error) if error.is(codes::DOCUMENT_LOST) || matches!(error.layer, Layer::Connection | Layer::Tab) => {
+                Receipt::Possible
             }
-        }
+            _ => Receipt::Answered,
+        };
+        let attempt = |_| async {
+            match self.run_script(script, receipt).await {
+                // It never ran, so the document that has come instead may have it.
+                Err(error) if error.is(codes::DOCUMENT_GONE) && script.is_movable() => {
+                    Err(Setback::Blocked(error, Until::FrameChanges))
+                }
+                ran => Ok(ran?),
+            }
+        };
+        let (document, result) = self.retry(attempt).await?;
+        if script.wants_handle { self.hand_out(&document, result).await } else { Ok(Evaluated::Value(result.value)) }
     }
 
     /// Runs the function whenever the page may have changed, or every `interval` milliseconds, until it is truthy.
     pub async fn wait_for_function(&self, script: &Script, interval: Option<u32>) -> Result<Evaluated> {
-        loop {
-            let ran = self.run_script(script).await;
-            self.progress.set_outcome(None);
-            self.progress.set_obstacle(Some(codes::TIMEOUT.error("the function has not returned a truthy value")));
-            match ran {
-                Ok((document, result)) if result.is_truthy() => return self.hand_out(&document, result).await,
-                Err(error) if !is_navigated_away(&error) => return Err(error),
-                _ => {}
+        let attempt = |_| async {
+            match self.run_script(script, |_| Receipt::Answered).await {
+                Ok((document, result)) if result.is_truthy() => Ok((document, result)),
+                Err(error) if !is_navigated_away(&error) => Err(error.into()),
+                _ => Err(Setback::Blocked(
+                    codes::TIMEOUT.error("the function has not returned a truthy value"),
+                    interval.map_or(Until::FrameChanges, |it| Until::Elapsed(Duration::from_millis(it.into()))),
+                )),
             }
-            match interval {
-                Some(interval) => tokio::time::sleep(std::time::Duration::from_millis(interval.into())).await,
-                None => self.until_changed().await?,
-            }
-        }
+        };
+        let (document, result) = self.retry(attempt).await?;
+        self.hand_out(&document, result).await
     }
 
     pub fn dispose(&self, handle: &Handle) {
@@ -150,11 +154,11 @@ impl Driver<'_> {
         Ok(Evaluated::Handle(home.adopt(described.await?.backend_node_id).await?.into_handle()))
     }
 
-    async fn until_changed(&self) -> Result<()> {
-        Blocked::on(self.document(self.frame).await?).wait().await
-    }
-
-    async fn run_script(&self, script: &Script) -> Result<(Arc<Document>, Remote)> {
+    async fn run_script(
+        &self,
+        script: &Script,
+        receipt: fn(&Result<Remote>) -> Receipt,
+    ) -> Result<(Arc<Document>, Remote)> {
         let (mut borrowed, subject) = match (&script.subject, &script.place) {
             (Some(subject), _) => self.carry_subject(subject).await?,
             (None, Some(place)) => {
@@ -190,15 +194,9 @@ impl Driver<'_> {
             // The limit was for finding the element.
             self.progress.set_limit(Limit::None);
         }
-        self.begin_acting(Cause::Code);
         self.progress.set_obstacle(Some(codes::TIMEOUT.error("the function is still running in the page")));
         self.trail.lock().argument_megabytes = script.arguments.get().len() as u64 >> 20;
-        let result = document.call(call).await;
-        let is_cut_short =
-            |error: &Error| error.is(codes::DOCUMENT_LOST) || matches!(error.layer, Layer::Connection | Layer::Tab);
-        if !result.as_ref().is_err_and(is_cut_short) {
-            self.progress.set_outcome(None);
-        }
+        let result = self.send(Cause::Code, document.call(call), receipt).await;
         Ok((document, result?))
     }
 

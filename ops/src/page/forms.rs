@@ -7,8 +7,9 @@ use serde::de::DeserializeOwned;
 use tokio::sync::MutexGuard;
 
 use super::Driver;
+use super::action::Attempt;
 use super::engine::{Operation, Stretch};
-use super::locate::{Attempt, Found, Target};
+use super::locate::{Found, Target};
 use crate::error::{Outcome, Result};
 use crate::json::Raw;
 use crate::page::input::KeyboardAction;
@@ -54,17 +55,18 @@ impl Driver<'_> {
         target: &Target,
         operation: Operation<'_>,
     ) -> Result<Option<(Found<T>, MutexGuard<'_, ()>)>> {
-        loop {
-            let turn = self.tab.input_turn.lock().await;
-            match self.unless_interrupted(self.attempt(target, operation)).await.transpose()? {
-                Some(Attempt::Done(found)) => return Ok(Some((found, turn))),
-                Some(Attempt::Blocked(blocked)) => {
-                    drop(turn);
-                    self.wait_out(blocked).await?;
-                }
-                None if self.progress.outcome() == Some(Outcome::Unknown) => return Ok(None),
-                None => return Err(self.interruption()),
-            }
+        self.retry(|_| self.try_turn(target, operation)).await
+    }
+
+    pub(super) async fn try_turn<T: DeserializeOwned>(
+        &self,
+        target: &Target,
+        operation: Operation<'_>,
+    ) -> Attempt<Option<(Found<T>, MutexGuard<'_, ()>)>> {
+        let turn = self.tab.input_turn.lock().await;
+        match self.unless_interrupted(self.attempt(target, operation)).await.transpose()? {
+            None if self.progress.outcome() != Some(Outcome::Unknown) => Err(self.interruption().into()),
+            found => Ok(found.map(|found| (found, turn))),
         }
     }
 }

@@ -5,12 +5,15 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::engine::{Call, ElementState, Operation, Problem, Reply};
+use super::action::{Attempt, Setback};
+use super::engine::{Blocked, Call, ElementState, Operation, Problem, Reply};
+use super::wait::{Blockage, Until, Watch, document_ids};
 use super::{Driver, Query, frame_detached, is_navigated_away};
 use crate::cdp::remote::Remote;
 use crate::codes;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::json::{self, Raw};
+use crate::progress::Receipt;
 use crate::tab::document::{Document, Element, Handle, NodeId, Place};
 use crate::tab::effects::Cause;
 
@@ -25,14 +28,6 @@ pub struct Target {
     /// The one document in which the steps mean anything, if they start from a handle.
     pub place: Option<Place>,
 }
-
-pub enum Attempt<T> {
-    Done(T),
-    Blocked(Blocked),
-}
-
-/// Where to wait before the next attempt.
-pub struct Blocked(Arc<Document>);
 
 pub struct Found<T> {
     pub document: Arc<Document>,
@@ -85,19 +80,14 @@ impl Driver<'_> {
         target: &Target,
         operation: Operation<'_>,
     ) -> Result<Found<T>> {
-        loop {
-            match self.attempt(target, operation).await? {
-                Attempt::Done(found) => return Ok(found),
-                Attempt::Blocked(blocked) => self.wait_out(blocked).await?,
-            }
-        }
+        self.retry(|_| self.attempt(target, operation)).await
     }
 
     pub(super) async fn attempt<T: DeserializeOwned>(
         &self,
         target: &Target,
         operation: Operation<'_>,
-    ) -> Result<Attempt<Found<T>>> {
+    ) -> Attempt<Found<T>> {
         self.browser.services.controls.let_pass().await;
         if self.progress.obstacle().is_none() {
             self.progress.set_obstacle(Some(codes::TIMEOUT.error(format!("still looking for {}", target.text))));
@@ -107,74 +97,64 @@ impl Driver<'_> {
             Some(place) => self.document_at(place)?,
             None => self.document(self.frame).await?,
         };
-        let mut steps = target.steps.as_slice();
-        loop {
-            let problem = match self.run(&document, Call { steps, strict: target.strict, operation }).await? {
-                Some(Reply::Done(value)) => return Ok(Attempt::Done(Found { document, value })),
-                Some(Reply::Failed(problem)) => return Err(problem.into_error(&target.text)),
-                Some(Reply::NotReady(problem)) => problem.into_error(&target.text),
-                Some(Reply::EnterFrame { node, consumed }) => match self.enter(Element::new(&document, node)).await? {
-                    Some(inner) => {
-                        (document, steps) = (inner, steps.get(consumed..).unwrap_or_default());
-                        continue;
-                    }
-                    None => codes::MISSING.error(format!("{} is in a frame that has not loaded", target.text)),
-                },
-                None => return Ok(Attempt::Blocked(Blocked(document))),
-            };
-            if let Some(absent) = operation.when_absent().filter(|_| problem.is(codes::MISSING)) {
-                return Ok(Attempt::Done(Found { document, value: json::read(absent)? }));
+        let documents = document_ids(&self.tab.state.lock());
+        let mut call = Call { steps: &target.steps, strict: target.strict, operation };
+        let mut outer = Vec::new();
+        let (problem, owner) = loop {
+            match self.run(&document, call).await? {
+                Reply::Done(value) => return Ok(Found { document, value }),
+                Reply::Failed(problem) => return Err(problem.to_error(&target.text).into()),
+                Reply::NotReady(problem) => break (problem, None),
+                Reply::EnterFrame { node, consumed } => {
+                    let owner = Element::new(&document, node);
+                    let Some(inner) = self.document_within(&owner).await? else {
+                        break (Problem::frame_not_loaded(), Some(owner));
+                    };
+                    let _ = inner.owner.set(owner);
+                    outer.push((document, call, inner.owner.get().map(|owner| owner.node)));
+                    (document, call.steps) = (inner, call.steps.get(consumed..).unwrap_or_default());
+                }
             }
-            self.trail.lock().unmatched = Some(steps.to_vec());
-            return Ok(self.blocked(document, problem));
-        }
-    }
-
-    /// `None` if the document went away before anything was done to it.
-    async fn run<T: DeserializeOwned>(
-        &self,
-        document: &Document,
-        call: Call<'_, Operation<'_>>,
-    ) -> Result<Option<Reply<T>>> {
-        let changes_page = call.operation.changes_page();
-        let outcome_before = self.progress.outcome();
-        if changes_page {
-            // Only a page that is answering is sent the change, so that one which hangs cannot make it later.
-            match document.engine().await {
-                Err(error) if is_navigated_away(&error) => return Ok(None),
-                installed => installed?,
-            };
-            self.begin_acting(Cause::Input);
-        }
-        let reply = match document.ask("run", Remote::from_value(&call)).await {
-            Err(error) if error.is(codes::DOCUMENT_GONE) || (error.is(codes::DOCUMENT_LOST) && !changes_page) => None,
-            reply => Some(reply?),
         };
-        if !matches!(reply, Some(Reply::Done(_))) {
-            self.progress.set_outcome(outcome_before);
+        let reason = problem.to_error(&target.text);
+        if let Some(absent) = operation.when_absent().filter(|_| reason.is(codes::MISSING)) {
+            return Ok(Found { document, value: json::read(absent)? });
         }
-        Ok(reply)
+        let watch = |(document, call, owner)| {
+            Ok(Watch { document, blocked: json::read(&json::write(&Blocked { call, problem: &problem, owner })?)? })
+        };
+        let innermost = watch((document, call, owner.as_ref().map(|owner| owner.node)))?;
+        self.trail.lock().blocked = Some((reason.clone(), target.text.clone(), innermost.clone()));
+        let outer = outer.into_iter().map(watch).collect::<Result<_>>()?;
+        let blockage = Blockage { outer, innermost, documents, is_moving: reason.is(codes::MOVING), _owner: owner };
+        Err(Setback::Blocked(reason, Until::Cleared(Box::new(blockage))))
     }
 
-    /// Waits for the next attempt, or leaves it to a client that has something to try first.
-    pub(super) async fn wait_out(&self, blocked: Blocked) -> Result<()> {
-        blocked.wait().await?;
-        if self.progress.gives_way() { Err(codes::GAVE_WAY.error("the element is not ready")) } else { Ok(()) }
-    }
-
-    pub(super) fn blocked<T>(&self, document: Arc<Document>, obstacle: Error) -> Attempt<T> {
-        crate::log::retry(&obstacle);
-        self.progress.set_obstacle(Some(obstacle));
-        Attempt::Blocked(Blocked(document))
-    }
-
-    pub(super) fn not_ready<T>(&self, document: &Arc<Document>, target: &Target, problem: Problem) -> Attempt<T> {
-        self.blocked(document.clone(), problem.into_error(&target.text))
+    async fn run<T: DeserializeOwned>(&self, document: &Arc<Document>, call: Call<'_>) -> Attempt<Reply<T>> {
+        let gone = |error| Setback::Blocked(error, Until::Changes(document.clone()));
+        let unless_gone = |error| if is_navigated_away(&error) { gone(error) } else { Setback::Failed(error) };
+        let asking = document.ask("run", Remote::from_value(&call));
+        if !call.operation.changes_page() {
+            return asking.await.map_err(unless_gone);
+        }
+        // Only a page that is answering is sent the change, so that one which hangs cannot make it later.
+        document.engine().await.map_err(unless_gone)?;
+        let receipt = |reply: &Result<_>| match reply {
+            Ok(Reply::Done(_)) | Err(_) => Receipt::Possible,
+            Ok(_) => Receipt::Nothing,
+        };
+        let reply = self.send(Cause::Input, asking, receipt).await;
+        reply.map_err(|error| if error.is(codes::DOCUMENT_GONE) { gone(error) } else { Setback::Failed(error) })
     }
 
     /// The document in an owner's frame, if there is one by now.
     pub(super) async fn enter(&self, owner: Element) -> Result<Option<Arc<Document>>> {
-        let frame = match self.frame_within(&owner).await {
+        // The owner is already known on all but the first visit.
+        Ok(self.document_within(&owner).await?.inspect(|document| drop(document.owner.set(owner))))
+    }
+
+    async fn document_within(&self, owner: &Element) -> Result<Option<Arc<Document>>> {
+        let frame = match self.frame_within(owner).await {
             Err(error) if is_navigated_away(&error) => None,
             frame => frame?,
         };
@@ -182,12 +162,7 @@ impl Driver<'_> {
         let frame = frame.and_then(|frame| state.frames.get(&frame));
         let document = frame.and_then(|frame| self.permitted_document(frame)).transpose()?;
         drop(state);
-        if let Some(document) = &document {
-            // It is already known on all but the first visit.
-            let _ = document.owner.set(owner);
-            self.trail.lock().document = Some(document.clone());
-        }
-        Ok(document)
+        Ok(document.inspect(|document| self.trail.lock().document = Some(document.clone())))
     }
 
     async fn frame_within(&self, owner: &Element) -> Result<Option<String>> {
@@ -214,22 +189,4 @@ impl Driver<'_> {
 pub(super) async fn find_owner(parent: &Arc<Document>, frame: &str) -> Result<Element> {
     let owner = parent.session.frame_owner(frame).await;
     parent.adopt(owner.map_err(|error| if error.is(codes::REFUSED) { frame_detached() } else { error })?).await
-}
-
-impl Blocked {
-    pub(super) fn on(document: Arc<Document>) -> Self {
-        Self(document)
-    }
-
-    /// Until the page may have changed.
-    pub async fn wait(self) -> Result<()> {
-        match self.0.ask::<Raw>("changed", Remote::default()).await {
-            Err(error) if is_navigated_away(&error) => {
-                // By its answer, the events that tell of the next document have come.
-                let _ = self.0.session.round_trip().await;
-                Ok(())
-            }
-            changed => changed.map(drop),
-        }
-    }
 }

@@ -1,5 +1,6 @@
 //! The page driver: what scripts do to the documents of a tab.
 
+mod action;
 mod assets;
 pub mod capture;
 mod clipboard;
@@ -23,6 +24,7 @@ mod supervise;
 mod typing;
 mod upload;
 pub mod view;
+mod wait;
 mod webmcp;
 
 use std::sync::Arc;
@@ -33,8 +35,7 @@ pub use supervise::Delivery;
 
 use crate::browser::Browser;
 use crate::codes;
-use crate::error::{Error, Outcome, Result};
-use crate::json::Raw;
+use crate::error::{Error, Result};
 use crate::policy::Permission;
 use crate::progress::Progress;
 use crate::secrets::Secret;
@@ -62,7 +63,8 @@ struct Trail {
     /// Every document that it has been to.
     documents: Vec<Arc<Document>>,
     has_acted: bool,
-    unmatched: Option<Vec<Raw>>,
+    /// The last problem with a locator, the locator's text, and where to ask for more.
+    blocked: Option<(Error, String, wait::Watch)>,
     /// The page is busy for a while with merely taking in a large argument.
     argument_megabytes: u64,
 }
@@ -100,12 +102,6 @@ impl<'a> Driver<'a> {
         trail.documents.retain(|other| other.frame != document.frame);
         trail.documents.push(document.clone());
         Ok(document)
-    }
-
-    /// Comes just before the page is sent something that changes it. From here on the request is never repeated.
-    fn begin_acting(&self, cause: Cause) {
-        self.progress.set_outcome(Some(Outcome::Unknown));
-        self.follow(cause);
     }
 
     /// Has the tab follow the effects of what this request does next.

@@ -7,14 +7,16 @@ use futures_util::future::OptionFuture;
 use serde::Deserialize;
 use tokio::time::{Instant, sleep_until, timeout};
 
-use super::locate::Blocked;
+use super::action::Setback;
 use super::silence::PROBE;
+use super::wait::{Until, next_change};
 use super::{Delivery, Driver, is_navigated_away};
 use crate::cdp::{Session, page};
 use crate::codes;
-use crate::error::{Error, Outcome, Result};
+use crate::error::{Error, Result};
 use crate::json::{self, Raw};
 use crate::policy::parse_url;
+use crate::progress::Receipt;
 use crate::provenance::Lifetime;
 use crate::tab::State;
 use crate::tab::Tab;
@@ -49,8 +51,9 @@ impl Driver<'_> {
     pub async fn navigate(&self, destination: &Destination, until: LoadState) -> Result<Vec<Exchange>> {
         // It is being taken up again, after the browser detached us.
         if self.progress.has_arrived() {
-            self.progress.set_outcome(Some(Outcome::Unknown));
-            return self.watch_over(self.wait_for_load(until)).await;
+            return self
+                .send(Cause::Navigation, self.watch_over(self.wait_for_load(until)), |_| Receipt::Possible)
+                .await;
         }
         let Some((url, entry)) = self.resolve(destination).await? else { return Ok(Vec::new()) };
         let url = parse_url(&url)?;
@@ -77,8 +80,12 @@ impl Driver<'_> {
                 self.let_stray_input_land().await;
                 self.free_if_hung().await;
             }
-            self.begin_acting(Cause::Navigation);
-            let loader = self.leave_for(destination, url.as_str(), entry).await?;
+            let receipt = |left: &Result<_>| match left {
+                Err(error) if error.is(codes::NAVIGATION) => Receipt::Answered,
+                _ => Receipt::Possible,
+            };
+            let loader =
+                self.send(Cause::Navigation, self.leave_for(destination, url.as_str(), entry), receipt).await?;
             self.progress.set_arrived();
             self.wait_for_load(until).await?;
             let exchanges = loader.map(|loader| self.exchanges_of(&loader)).unwrap_or_default();
@@ -101,7 +108,7 @@ impl Driver<'_> {
     /// By then, the page has asked for any navigation that earlier input leads to.
     async fn let_page_take_a_turn(&self) {
         let document = self.tab.state.lock().frames.get(&self.tab.main_frame).and_then(|frame| frame.document.clone());
-        OptionFuture::from(document.map(|document| Blocked::on(document).wait())).await;
+        OptionFuture::from(document.as_deref().map(next_change)).await;
     }
 
     /// The address that a destination stands for, with its entry in the history.
@@ -129,10 +136,7 @@ impl Driver<'_> {
         let (before, old_loader, session) = self.watch_frame(self.frame, look).await?;
         let moves_in = |state: &State| state.frames.iter().map(|frame| frame.counts.moved).sum::<u64>();
         let moves_before = moves_in(&self.tab.state.lock());
-        let failure = |reason: &str| {
-            self.progress.set_outcome(None);
-            navigation_failed(reason, url)
-        };
+        let failure = |reason: &str| navigation_failed(reason, url);
         let reply = match (destination, entry) {
             (Destination::Url { referer, .. }, _) => session.send(page::NavigateParams {
                 frame_id: Some(self.frame.to_owned().into()),
@@ -239,13 +243,14 @@ impl Driver<'_> {
 
     /// A fact about whichever document the frame shows.
     pub async fn read_document(&self, expression: &str) -> Result<Raw> {
-        loop {
+        self.retry(|_| async {
             let document = self.document(self.frame).await?;
             match document.evaluate_isolated(expression).await {
-                Err(error) if is_navigated_away(&error) => drop(document.session.round_trip().await),
-                read => return read,
+                Err(error) if is_navigated_away(&error) => Err(Setback::Blocked(error, Until::Changes(document))),
+                read => Ok(read?),
             }
-        }
+        })
+        .await
     }
 
     pub(super) fn navigation_counts(&self) -> Counts {

@@ -8,12 +8,15 @@ use futures_util::future::join_all;
 use serde::Deserialize;
 use tokio::time::timeout;
 
+use super::action::{Attempt, Setback};
 use super::engine::{Aim, AimThrough, Gesture, Operation, Reply, Verdict};
-use super::locate::{Attempt, Blocked, Found, Target};
+use super::locate::{Found, Target};
+use super::wait::Until;
 use super::{Delivery, Driver, is_navigated_away};
+use crate::cdp::document_gone;
 use crate::cdp::remote::Remote;
 use crate::codes;
-use crate::error::{Outcome, Result};
+use crate::error::Result;
 use crate::input::Point;
 use crate::input::keys::Key;
 use crate::page::input::Clicks;
@@ -68,14 +71,11 @@ impl Driver<'_> {
     pub async fn point_at(&self, target: &Target, action: PointerAction, options: &PointerOptions) -> Result<Delivery> {
         let modifiers = options.modifiers.iter().flatten().map(|name| Key::named(name)).collect::<Result<Vec<_>>>()?;
         let before = self.navigation_counts();
-        for attempt in 0.. {
-            match self.with_frames(self.try_pointing(target, action, options, &modifiers, attempt)).await? {
-                Attempt::Done(Delivery::Handled) => break,
-                Attempt::Done(Delivery::Interrupted) => return Ok(Delivery::Interrupted),
-                Attempt::Blocked(blocked) => self.wait_out(blocked).await?,
-            }
+        let attempt = |attempt| self.with_frames(self.try_pointing(target, action, options, &modifiers, attempt));
+        match self.retry(attempt).await? {
+            Delivery::Handled if !options.no_wait_after => self.follow_effects(before).await,
+            delivery => Ok(delivery),
         }
-        if options.no_wait_after { Ok(Delivery::Handled) } else { self.follow_effects(before).await }
     }
 
     /// A background tab that keeps changing gets about one frame a second, and both stillness and input wait for frames.
@@ -95,7 +95,7 @@ impl Driver<'_> {
         options: &PointerOptions,
         modifiers: &[Key],
         attempt: u32,
-    ) -> Result<Attempt<Delivery>> {
+    ) -> Attempt<Delivery> {
         let _turn = self.tab.input_turn.lock().await;
         let gesture = match action {
             PointerAction::Click(_) => Gesture::Mouse,
@@ -103,18 +103,15 @@ impl Driver<'_> {
             PointerAction::Tap => Gesture::Tap,
         };
         let aim = Aim { gesture: (!options.force).then_some(gesture), force: options.force, attempt };
-        let (at, guards) = match self.aim(target, aim, gesture != Gesture::Hover, options).await? {
-            Attempt::Done(aimed) => aimed,
-            Attempt::Blocked(blocked) => return Ok(Attempt::Blocked(blocked)),
-        };
-        let (outcome_before, before) = (self.progress.outcome(), self.navigation_counts());
+        let (at, guards) = self.aim(target, aim, gesture != Gesture::Hover, options).await?;
+        let before = self.navigation_counts();
         let held = options.modifiers.is_some().then(|| self.tab.hold(modifiers));
         let travel = MouseAction::Move { to: at, steps: options.steps };
         let use_mouse =
             async |action| if options.force { self.use_bare_mouse(action).await } else { self.use_mouse(action).await };
         let delivery = match action {
             PointerAction::Hover => use_mouse(travel).await?,
-            _ if options.trial => return Ok(Attempt::Done(self.use_mouse(travel).await?)),
+            _ if options.trial => return Ok(self.use_mouse(travel).await?),
             PointerAction::Tap => use_mouse(MouseAction::Tap(at)).await?,
             PointerAction::Click(clicks) => {
                 if options.steps.is_some() {
@@ -125,7 +122,7 @@ impl Driver<'_> {
         };
         drop(held);
         if delivery == Delivery::Interrupted {
-            return Ok(Attempt::Done(delivery));
+            return Ok(delivery);
         }
         let is_framed = guards.0.len() > 1;
         let verdicts = tokio::select! {
@@ -134,7 +131,7 @@ impl Driver<'_> {
             // The browser holds the question back until the next page has come.
             () = self.navigation_begins(before) => Some(Ok(Vec::new())),
         };
-        let Some(verdicts) = verdicts.transpose()? else { return Ok(Attempt::Done(Delivery::Interrupted)) };
+        let Some(verdicts) = verdicts.transpose()? else { return Ok(Delivery::Interrupted) };
         let was_unseen = matches!(verdicts.first(), Some((_, Verdict::Unseen)));
         for (document, verdict) in verdicts {
             match verdict {
@@ -142,25 +139,23 @@ impl Driver<'_> {
                     self.tab.state.lock().count(&self.tab.main_frame, |counts| counts.downloads_expected += 1)
                 }
                 Verdict::Swallowed(problem) => {
-                    self.progress.set_outcome(outcome_before);
-                    return Ok(self.not_ready(&document, target, problem));
+                    return Err(Setback::Blocked(problem.to_error(&target.text), Until::Changes(document)));
                 }
                 Verdict::Slipped => {
                     let words = "was pressed, but moved away as the last field lost the focus, and got no click";
-                    return Err(codes::MISSED.error(format!("{} {words}", target.text)));
+                    return Err(codes::MISSED.error(format!("{} {words}", target.text)).into());
                 }
                 Verdict::Hit | Verdict::Unseen => {}
             }
         }
         if was_unseen {
-            self.check_takes_input(outcome_before).await?;
+            self.check_takes_input().await.map_err(Setback::of_unheard_input)?;
         }
         if was_unseen && is_framed && gesture != Gesture::Hover {
-            return Err(
-                codes::MISSED.error(format!("the input was sent, but the frame of {} saw none of it", target.text))
-            );
+            let message = format!("the input was sent, but the frame of {} saw none of it", target.text);
+            return Err(codes::MISSED.error(message).into());
         }
-        Ok(Attempt::Done(Delivery::Handled))
+        Ok(Delivery::Handled)
     }
 
     /// The point of the tab's viewport at which the element can be hit, through every frame above it.
@@ -170,25 +165,26 @@ impl Driver<'_> {
         aim: Aim,
         enabled: bool,
         options: &PointerOptions,
-    ) -> Result<Attempt<(Point, Guards)>> {
+    ) -> Attempt<(Point, Guards)> {
         let operation = Operation::Aim { aim, enabled, trial: options.trial, position: options.position };
-        let Found { document, value: mut point } = match self.attempt(target, operation).await? {
-            Attempt::Done(found) => found,
-            Attempt::Blocked(blocked) => return Ok(Attempt::Blocked(blocked)),
-        };
+        let Found { document, value: mut point } = self.attempt(target, operation).await?;
         let mut guards = Guards::default();
         guards.0.extend(aim.gesture.map(|_| document.clone()));
         for (parent, owner) in self.owners(&document).await? {
             match parent.ask("aimThrough", Remote::from_value(&AimThrough { owner, point, aim })).await {
                 Ok(Reply::Done(outer)) => point = outer,
-                Ok(Reply::NotReady(problem)) => return Ok(self.not_ready(&parent, target, problem)),
-                Ok(Reply::Failed(problem)) => return Err(problem.into_error(&target.text)),
-                Err(error) if !is_navigated_away(&error) => return Err(error),
-                Ok(Reply::EnterFrame { .. }) | Err(_) => return Ok(Attempt::Blocked(Blocked::on(parent))),
+                Ok(Reply::NotReady(problem)) => {
+                    return Err(Setback::Blocked(problem.to_error(&target.text), Until::Changes(parent)));
+                }
+                Ok(Reply::Failed(problem)) => return Err(problem.to_error(&target.text).into()),
+                Err(error) if !is_navigated_away(&error) => return Err(error.into()),
+                Ok(Reply::EnterFrame { .. }) | Err(_) => {
+                    return Err(Setback::Blocked(document_gone(), Until::Changes(parent)));
+                }
             }
             guards.0.extend(aim.gesture.map(|_| parent));
         }
-        Ok(Attempt::Done((point, guards)))
+        Ok((point, guards))
     }
 
     pub async fn set_checked(&self, target: &Target, wanted: bool, options: &PointerOptions) -> Result<()> {
@@ -211,7 +207,6 @@ impl Driver<'_> {
         if options.trial {
             return Ok(());
         }
-        self.progress.set_outcome(Some(Outcome::Unknown));
         if delivery == Delivery::Interrupted {
             // The answer to a dialog may undo the click. A script that waits for the dialog knows that.
             return self.tab.state.lock().unexpected_dialog().map_or(Ok(()), Err);

@@ -12,7 +12,7 @@ use super::input::{KeyboardAction, MouseAction};
 use super::{Delivery, Driver};
 use crate::cdp::{Reply, input};
 use crate::codes;
-use crate::error::{Outcome, Result};
+use crate::error::Result;
 use crate::input::keys::keystrokes;
 use crate::tab::State;
 use crate::tab::document::Document;
@@ -57,7 +57,7 @@ impl Driver<'_> {
         expected: usize,
         send: impl Future<Output = Result<Delivery>>,
     ) -> Result<Delivery> {
-        let before = self.progress.outcome();
+        let before = self.progress.checkpoint();
         let documents: Vec<_> = self.tab.state.lock().frames.documents().cloned().collect();
         // A frame in another process may be hung while the page works, so input does not wait for it.
         let (near, far): (Vec<_>, Vec<_>) = documents.iter().partition(|it| it.session == self.tab.session);
@@ -69,8 +69,11 @@ impl Driver<'_> {
             && delivery == Delivery::Handled
             && let Some(Some(heard)) = self.unless_held(shortfall(&documents, expected)).await
         {
-            let outcome = if heard == 0 && far.is_empty() { before } else { Some(Outcome::Unknown) };
-            self.unless_held(self.check_takes_input(outcome)).await.transpose()?;
+            let checked = self.unless_held(self.check_takes_input()).await.transpose();
+            if checked.is_err() && heard == 0 && far.is_empty() {
+                before.restore();
+            }
+            checked?;
         }
         Ok(delivery)
     }
@@ -88,16 +91,15 @@ impl Driver<'_> {
     /// Costs nothing in a tab that has given no cause for doubt.
     pub(super) async fn check_not_prompting(&self) -> Result<()> {
         let may_be_prompting = self.tab.state.lock().may_be_prompting;
-        if may_be_prompting { self.check_takes_input(self.progress.outcome()).await } else { Ok(()) }
+        if may_be_prompting { self.check_takes_input().await } else { Ok(()) }
     }
 
-    /// For after input that the page has not heard, which leaves the action as it was `before`.
-    pub(super) async fn check_takes_input(&self, before: Option<Outcome>) -> Result<()> {
+    /// For after input that the page has not heard.
+    pub(super) async fn check_takes_input(&self) -> Result<()> {
         // An open list or picker takes the keys for itself, and a plug-in the pointer, but nothing else takes both.
         if !self.misses_keys().await || !self.is_missed(|| self.tab.move_in_place()).await {
             return Ok(());
         }
-        self.progress.set_outcome(before);
         self.tab.state.lock().may_be_prompting = true;
         let words = "the browser is asking there for a password, a passkey, an application to open or the like";
         Err(codes::BROWSER_PROMPT.error(format!("tab {} takes no input: {words}", self.tab.id)))

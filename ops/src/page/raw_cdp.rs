@@ -11,6 +11,7 @@ use crate::codes;
 use crate::error::Result;
 use crate::json::{self, Raw};
 use crate::policy::{Permission, parse_url, refusal};
+use crate::progress::Receipt;
 use crate::provenance::Lifetime;
 use crate::tab::effects::Cause;
 use crate::tab::raw_events::{EventPage, EventQuery};
@@ -133,11 +134,11 @@ impl Driver<'_> {
             }
             command.params.insert("url".to_owned(), url.as_str().into());
         }
-        self.begin_acting(Cause::Code);
-        let reply = session.send(command).await;
-        if reply.as_ref().is_err_and(|error| error.is(codes::REFUSED)) {
-            self.progress.set_outcome(None);
-        }
+        let receipt = |reply: &Result<_>| match reply {
+            Err(error) if error.is(codes::REFUSED) => Receipt::Answered,
+            _ => Receipt::Possible,
+        };
+        let reply = self.send(Cause::Code, async { session.send(command).await }, receipt).await;
         self.tab.check_raw_access()?;
         reply
     }

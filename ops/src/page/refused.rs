@@ -5,8 +5,10 @@ use std::sync::Arc;
 use futures_util::future::{join_all, try_join_all};
 use serde::de::DeserializeOwned;
 
+use super::action::{Attempt, Setback};
 use super::locate::find_owner;
 use super::navigation::Destination;
+use super::wait::Until;
 use super::{Driver, frame_detached, is_navigated_away};
 use crate::cdp::Reply;
 use crate::cdp::remote::{CallFunction, Evaluation, Remote};
@@ -34,15 +36,19 @@ impl Drop for Concealed {
 impl Driver<'_> {
     /// A redirect may end somewhere other than the address that was judged.
     pub async fn navigate_within_policy(&self, to: &Destination, until: LoadState) -> Result<Vec<Exchange>> {
+        self.retry(|_| self.try_navigating(to, until)).await
+    }
+
+    async fn try_navigating(&self, to: &Destination, until: LoadState) -> Attempt<Vec<Exchange>> {
         let look = |frame: &Frame| Some((frame.counts.moved, frame.parent.clone()));
         let (moves, parent) = self.watch_frame(self.frame, look).await?;
         parent.map_or(Ok(()), |parent| self.check_frame_by_id(&parent))?;
         let arrival = self.navigate(to, until).await;
         if self.tab.state.lock().frames.get(self.frame).is_some_and(|frame| frame.counts.moved > moves) {
             let approved = self.browser.policy.approve(|| self.check_frame_by_id(self.frame)).await;
-            approved.inspect_err(|_| self.progress.set_outcome(None))?;
+            approved.map_err(Setback::Rejected)?;
         }
-        arrival
+        arrival.map_err(Setback::unless_unrun)
     }
 
     pub fn check_frame_by_id(&self, frame: &str) -> Result<()> {
@@ -108,7 +114,7 @@ impl Driver<'_> {
             return capture().await;
         }
         let _turn = self.tab.capture_turn.lock().await;
-        loop {
+        self.retry(|_| async {
             let refused = self.refused_frames()?;
             let concealed = join_all(refused.iter().map(|(parent, frame)| conceal(parent, frame))).await;
             let concealed =
@@ -117,7 +123,8 @@ impl Driver<'_> {
             for Concealed(owner) in &concealed {
                 if unless_gone(ask_owner(&owner.document, owner.node, "isConcealed", None).await)? == Some(false) {
                     return Err(refusal(codes::DENIED, "the page uncovered a frame that the script may not see")
-                        .with_hint("Try again once the page is still."));
+                        .with_hint("Try again once the page is still.")
+                        .into());
                 }
             }
             let was_concealed = |(parent, frame): &(Arc<Document>, String)| {
@@ -126,7 +133,10 @@ impl Driver<'_> {
             if self.refused_frames()?.iter().all(was_concealed) {
                 return Ok(captured);
             }
-        }
+            let reason = codes::TIMEOUT.error("the page keeps adding frames that the script may not see");
+            Err(Setback::Blocked(reason, Until::TabAnswers))
+        })
+        .await
     }
 
     /// Each refused frame of a page that is not, with that page.

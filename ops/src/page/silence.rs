@@ -8,7 +8,6 @@ use futures_util::future::join_all;
 use tokio::time::{sleep, sleep_until, timeout};
 
 use super::Driver;
-use crate::cdp::remote::Remote;
 use crate::cdp::{Session, browser_silent, page, runtime, target};
 use crate::codes;
 use crate::error::Error;
@@ -134,19 +133,10 @@ impl Driver<'_> {
         if let Some(blocker) = silence.or_else(|| self.missed_news()).or_else(blocker) {
             return Some(blocker);
         }
-        let mut obstacle = self.progress.obstacle()?;
-        let unmatched = {
-            let mut trail = self.trail.lock();
-            trail.document.take().zip(trail.unmatched.take())
-        };
-        if let Some((document, steps)) = unmatched.filter(|_| obstacle.is(codes::MISSING)) {
-            let explanation =
-                timeout(PROBE, document.ask::<String>("explainMissing", Remote::from_value(&steps))).await;
-            obstacle
-                .message
-                .extend(explanation.into_iter().flatten().filter(|it| !it.is_empty()).map(|it| format!(". {it}")));
-        }
-        Some(obstacle)
+        let obstacle = self.progress.obstacle()?;
+        let blocked = self.trail.lock().blocked.take().filter(|(reason, ..)| *reason == obstacle);
+        let Some((_, subject, watch)) = blocked else { return Some(obstacle) };
+        Some(timeout(PROBE, watch.explain(&subject)).await.ok().and_then(Result::ok).unwrap_or(obstacle))
     }
 
     /// Waits for any script that the page is running, since leaving the page would cut it short. In a tab of our own,

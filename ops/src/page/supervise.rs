@@ -3,6 +3,7 @@
 use super::{Driver, is_navigated_away};
 use crate::codes;
 use crate::error::{Error, Result};
+use crate::progress::Receipt;
 use crate::tab::State;
 use crate::tab::effects::Cause;
 
@@ -43,11 +44,10 @@ impl Driver<'_> {
 
     /// Waits for the page to handle input that `sending` sends. From here on the action is never repeated.
     pub async fn deliver(&self, sending: impl Future<Output = Result<()>>) -> Result<Delivery> {
-        self.begin_acting(Cause::Input);
         self.progress
             .set_obstacle(Some(codes::TIMEOUT.error("the input was sent, but the page has not finished with it")));
         self.tab.state.lock().has_input_on_its_way = true;
-        let sent = self.unless_interrupted(sending).await;
+        let sent = self.send(Cause::Input, self.unless_interrupted(sending), |_| Receipt::Possible).await;
         self.tab.state.lock().has_input_on_its_way = false;
         match sent {
             Some(Err(error)) if !is_navigated_away(&error) => Err(error),
@@ -67,22 +67,6 @@ impl Driver<'_> {
             biased;
             result = work => Some(result),
             () = self.tab.state.wait_until(interrupts) => None,
-        }
-    }
-
-    /// Does `work` again whenever the browser turns it away unrun, as it does while one document replaces another.
-    pub async fn between_documents<T, F: Future<Output = Result<T>>>(&self, work: impl Fn() -> F) -> Result<T> {
-        loop {
-            match work().await {
-                Err(error) if error.is(codes::DOCUMENT_GONE) => self
-                    .tab
-                    .session
-                    .round_trip()
-                    .await
-                    .map(drop)
-                    .or_else(|error| if error.is(codes::DOCUMENT_LOST) { Ok(()) } else { Err(error) })?,
-                done => return done,
-            }
         }
     }
 

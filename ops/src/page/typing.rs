@@ -4,16 +4,18 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
+use super::action::{Attempt, Setback};
 use super::engine::Operation;
 use super::locate::{Found, Target};
 use super::{Delivery, Driver};
 use crate::cdp::remote::Remote;
 use crate::codes;
-use crate::error::{Outcome, Result};
+use crate::error::Result;
 use crate::input::keys::Key;
 use crate::input::keys::keystrokes;
 use crate::page::input::KeyboardAction;
 use crate::tab::document::Document;
+use crate::tab::frames::Counts;
 
 const FOCUS_PATIENCE: Duration = Duration::from_secs(1);
 
@@ -57,7 +59,7 @@ impl Driver<'_> {
                 return Ok(());
             }
         }
-        self.check_keys_arrive(target, Some(Outcome::Unknown), true).await?;
+        self.check_keys_arrive(target, true).await?;
         let hint = "Check that the field takes such text, or type it key by key with pressSequentially().";
         Err(codes::WRONG_STATE
             .error(format!("{} kept its text: the page refused the change", target.text))
@@ -76,7 +78,11 @@ impl Driver<'_> {
 
     pub(super) async fn send_keys(&self, target: &Target, keys: &KeyboardAction) -> Result<Delivery> {
         let before = self.navigation_counts();
-        let focused = self.take_turn::<bool>(target, Operation::Focus { for_typing: true }).await?;
+        self.retry(|_| self.try_keys(target, keys, before)).await
+    }
+
+    async fn try_keys(&self, target: &Target, keys: &KeyboardAction, before: Counts) -> Attempt<Delivery> {
+        let focused = self.try_turn::<bool>(target, Operation::Focus { for_typing: true }).await?;
         let (Found { value: is_secret, document }, turn) = focused.ok_or_else(|| self.interruption())?;
         self.progress.set_field_is_secret(Some(is_secret));
         let delivery = self.use_keyboard(keys).await?;
@@ -84,14 +90,20 @@ impl Driver<'_> {
             let _turn = turn;
             self.check_heard(&document, target, keys).await
         };
-        self.catch_up(delivery, before, heard).await
+        // Of a text, the first keys may have arrived.
+        let is_one_press = matches!(keys, KeyboardAction::Press { .. });
+        self.catch_up(delivery, before, heard).await.map_err(if is_one_press {
+            Setback::of_unheard_input
+        } else {
+            Setback::Failed
+        })
     }
 
     async fn check_heard(&self, document: &Document, target: &Target, keys: &KeyboardAction) -> Result<()> {
         let Ok(heard) = document.ask::<KeysHeard>("keysHeard", Remote::default()).await else { return Ok(()) };
         match keys {
             KeyboardAction::Press { .. } if heard.count == 0 => {
-                self.check_keys_arrive(target, Some(Outcome::NotSent), heard.is_text_field).await
+                self.check_keys_arrive(target, heard.is_text_field).await
             }
             KeyboardAction::Type { text, .. } if heard.has_lost_field && keystrokes(text).count() > heard.taken => {
                 let words = "was removed, hidden or disabled midway, and the rest of the text went nowhere";
@@ -99,15 +111,15 @@ impl Driver<'_> {
                 Err(codes::DETACHED.error(message).with_hint("Read the field that is there now, and use fill()."))
             }
             KeyboardAction::Type { text, .. } if keystrokes(text).filter_map(|it| it.1).count() > heard.count => {
-                self.check_keys_arrive(target, Some(Outcome::Unknown), heard.is_text_field).await
+                self.check_keys_arrive(target, heard.is_text_field).await
             }
             _ => Ok(()),
         }
     }
 
     /// For after keys that the page has not heard. Those for anything but a text field may be meant for a picker.
-    async fn check_keys_arrive(&self, target: &Target, if_dropped: Option<Outcome>, is_text_field: bool) -> Result<()> {
-        self.check_takes_input(if_dropped).await?;
+    async fn check_keys_arrive(&self, target: &Target, is_text_field: bool) -> Result<()> {
+        self.check_takes_input().await?;
         if is_text_field && self.misses_keys().await {
             let message = format!("{} got no keys: the open picker of another field takes them", target.text);
             return Err(codes::MISSED.error(message).with_hint("Click the field first, which closes the picker."));

@@ -13,9 +13,11 @@ use super::locate::Target;
 use super::{Delivery, Driver};
 use crate::cdp::dom;
 use crate::cdp::remote::{CallFunction, Remote};
-use crate::error::{Outcome, Result};
+use crate::error::Result;
 use crate::json::{self, Raw};
+use crate::progress::Receipt;
 use crate::tab::document::Element;
+use crate::tab::effects::Cause;
 use crate::{Files, codes};
 
 /// No script can make a file that has a path. A form sends one whose name is its path in just the same way, and this
@@ -56,11 +58,11 @@ impl Driver<'_> {
         let found = self.find(target, Operation::FileInput { count: paths.len() + payloads.len(), folder }).await?;
         let input = Element::new(&found.document, found.value);
         // Another browser may be on another machine, or keep extensions from files.
-        if self.browser.capabilities().reads_local_files && !paths.is_empty() {
-            if self.give_paths(&input, &paths, &offer, folder).await? {
-                return Ok(());
-            }
-            self.progress.set_outcome(Some(Outcome::NotSent));
+        if self.browser.capabilities().reads_local_files
+            && !paths.is_empty()
+            && self.give_paths(&input, &paths, &offer, folder).await?
+        {
+            return Ok(());
         }
         self.progress.allow_for_transfer();
         let read = offer.iter().map(|file| file.read(files));
@@ -80,22 +82,25 @@ impl Driver<'_> {
             ..dom::SetFileInputFilesParams::new(paths)
         };
         let document = &input.document;
-        let mut has_arrived = true;
-        let give = async {
-            let arrival =
-                document.ask("expectFiles", Remote::from_value(&json!({ "node": input.node, "offer": offer })));
-            let choice = async {
-                document.session.send(choose).await?;
-                // The browser lists a folder in its own time. Of files, the page has heard by now or never will.
-                if !is_folder {
-                    document.tell("stopExpectingFiles", Remote::from_value(&input.node));
-                }
-                Ok(())
-            };
-            (has_arrived, ()) = tokio::try_join!(biased; arrival, choice)?;
+        let expected = Remote::from_value(&json!({ "node": input.node, "offer": offer }));
+        let choice = async {
+            document.session.send(choose).await?;
+            // The browser lists a folder in its own time. Of files, the page has heard by now or never will.
+            if !is_folder {
+                document.tell("stopExpectingFiles", Remote::from_value(&input.node));
+            }
             Ok(())
         };
-        Ok(self.deliver(give).await? == Delivery::Interrupted || has_arrived)
+        let give = async {
+            let mut has_arrived = true;
+            let both = async {
+                (has_arrived, ()) = tokio::try_join!(biased; document.ask("expectFiles", expected), choice)?;
+                Ok(())
+            };
+            Ok(self.deliver(both).await? == Delivery::Interrupted || has_arrived)
+        };
+        self.send(Cause::Input, give, |given| if *given == Ok(false) { Receipt::Nothing } else { Receipt::Possible })
+            .await
     }
 }
 

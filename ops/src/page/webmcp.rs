@@ -4,8 +4,9 @@ use serde::Serialize;
 
 use super::Driver;
 use crate::codes;
-use crate::error::{Outcome, Result};
+use crate::error::Result;
 use crate::json::{self, Raw};
+use crate::progress::Receipt;
 use crate::tab::document::Place;
 use crate::tab::effects::Cause;
 use crate::text::quote;
@@ -40,19 +41,17 @@ impl Driver<'_> {
             json::write(&name)?,
             json::write(&input.get())?,
         );
-        self.begin_acting(Cause::Input);
         self.progress.set_obstacle(Some(codes::TIMEOUT.error(format!("the tool {} is still running", quote(name)))));
-        let answer: Option<[Raw; 1]> = document.evaluate_isolated(&call).await.map_err(|error| {
-            if error.is(codes::PAGE_THREW) {
-                error.with_hint("tab.dev.logs() may hold the page's reason.")
-            } else {
-                error
-            }
-        })?;
-        let [answer] = answer.ok_or_else(|| {
-            self.progress.set_outcome(Some(Outcome::NotSent));
-            stale()
-        })?;
-        Ok(answer)
+        let receipt =
+            |answer: &Result<_>| if matches!(answer, Ok(None)) { Receipt::Nothing } else { Receipt::Possible };
+        let answer: Option<[Raw; 1]> =
+            self.send(Cause::Input, document.evaluate_isolated(&call), receipt).await.map_err(|error| {
+                if error.is(codes::PAGE_THREW) {
+                    error.with_hint("tab.dev.logs() may hold the page's reason.")
+                } else {
+                    error
+                }
+            })?;
+        answer.map(|[answer]| answer).ok_or_else(stale)
     }
 }

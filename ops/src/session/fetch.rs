@@ -15,10 +15,10 @@ use tokio::sync::{OnceCell, oneshot};
 use url::{Host, Url};
 
 use super::Session;
-use crate::error::{Error, Outcome, Result};
+use crate::error::{Error, Result};
 use crate::json::Bytes;
 use crate::policy::{Permission, Proxy, refusal};
-use crate::progress::Progress;
+use crate::progress::{Progress, Receipt};
 use crate::rights::link_local::is_link_local;
 use crate::text::{quote, quote_url};
 use crate::{codes, http};
@@ -105,15 +105,13 @@ impl Fetch {
             if let Some(body) = body.clone() {
                 request = request.body(body);
             }
-            if !method.is_safe() {
-                progress.set_outcome(Some(Outcome::Unknown));
-            }
-            let response = request.send().await.map_err(|cause| {
-                if hop == 0 && cause.is_connect() {
-                    progress.set_outcome(progress.outcome().map(|_| Outcome::NotSent));
-                }
-                failed(&url, http::failure(cause))
-            })?;
+            let receipt = |sent: &reqwest::Result<_>| match sent {
+                Err(cause) if hop == 0 && cause.is_connect() => Receipt::Nothing,
+                _ => Receipt::Possible,
+            };
+            let sent =
+                if method.is_safe() { request.send().await } else { progress.send(request.send(), receipt).await };
+            let response = sent.map_err(|cause| failed(&url, http::failure(cause)))?;
             let Some(location) = location_of(&response).filter(|_| redirect != OnRedirect::Manual) else {
                 return read(response, url, hop > 0).await;
             };

@@ -1,0 +1,64 @@
+// Waits in the page until a call that was not ready is worth making again.
+
+import { pauseFor, runAfter } from "./clock.js";
+import { recheck } from "./recheck.js";
+import { EVERY_MUTATION } from "./stirs.js";
+
+/** @import { Blocked } from "../protocol.d.ts" */
+
+/** Covers what no observer reports: properties, style sheets, shadow trees, layout. */
+const UNSEEN_CHANGE_MS = 16;
+/** Recording mutations slows a page that makes this many at a time, so it is left unobserved for a while. */
+const BUSY_BATCH_SIZE = 100;
+const BUSY_PAGE_REST_MS = 2000;
+/** A wait ends by itself, since its driver may have died. */
+const LONGEST_WAIT_MS = 5000;
+/** How old the driver's wording of a problem may get. A cell that is stopped reports that wording. */
+const OLDEST_WORDING_MS = 2000;
+
+let unobservedUntil = 0;
+/** @type {Set<number>} */
+export const activeWaits = new Set();
+
+/** @param {[number, Blocked]} wait */
+export async function waitWhileBlocked([id, blocked]) {
+  const start = performance.now();
+  let [pollRest, mutationRest] = [0, 0];
+  let layout;
+  activeWaits.add(id);
+  for (;;) {
+    const hasMutated = await nextChange(pollRest, mutationRest);
+    if (!activeWaits.has(id)) return;
+    const checkedAt = performance.now();
+    const checking = recheck(blocked);
+    // Resting for twice as long as a check takes leaves a large page most of its own time.
+    pollRest = Math.min(2 * (performance.now() - checkedAt), 200);
+    mutationRest = hasMutated ? pollRest : 0;
+    const found = await checking;
+    layout ??= found?.layout;
+    const limit = found?.message === blocked.problem.message ? LONGEST_WAIT_MS : OLDEST_WORDING_MS;
+    if (!found || found.layout !== layout || checkedAt - start > (found.retryAfter ?? limit)) break;
+  }
+  activeWaits.delete(id);
+}
+
+/**
+ * Resolves when the page may have changed, and says whether it was seen to.
+ * @param {number} pollRest The least time to wait if nothing is seen.
+ * @param {number} mutationRest The least time to wait if something is.
+ * @returns {Promise<boolean>}
+ */
+export async function nextChange(pollRest = 0, mutationRest = 0) {
+  const rested = pauseFor(mutationRest);
+  const hasMutated = await new Promise((resolve) => {
+    const wake = (/** @type {boolean} */ isSeen) => (observer.disconnect(), resolve(isSeen));
+    const observer = new MutationObserver((records) => {
+      if (records.length > BUSY_BATCH_SIZE) unobservedUntil = performance.now() + BUSY_PAGE_REST_MS;
+      wake(true);
+    });
+    if (performance.now() >= unobservedUntil) observer.observe(document, EVERY_MUTATION);
+    runAfter(Math.max(UNSEEN_CHANGE_MS, pollRest), () => wake(false));
+  });
+  await rested;
+  return hasMutated;
+}
