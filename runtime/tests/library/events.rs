@@ -74,9 +74,12 @@ async fn a_late_listener_hears_the_running_cell_and_its_open_question_even_with_
     });
     session.close().await;
     let heard: Vec<_> = rest(events).await.into_iter().map(|event| event.kind).collect();
-    use EventKind::{Answered, Asked, CellEnded, CellStarted};
+    use EventKind::{Action, Answered, Asked, CellEnded, CellStarted};
     assert!(
-        matches!(heard[..], [CellStarted { .. }, Asked { .. }, Answered { consent: None, .. }, CellEnded { .. }]),
+        matches!(
+            heard[..],
+            [CellStarted { .. }, Asked { .. }, Answered { consent: None, .. }, Action { .. }, CellEnded { .. }]
+        ),
         "{heard:?}"
     );
     assert!(!root.path().join("home/journal").exists());
