@@ -78,6 +78,13 @@ describe("the last action", { concurrency: 2 }, () => {
     });
   }
 
+  test("a request that a dialog holds up is not passed off as done", async (t) => {
+    const input = click(page(`fetch("/never", { method: "POST" }); alert("Sent")`));
+    const { status, stderr } = await (await createWorkspace(t)).run([], { input });
+    assert.equal(status, 1);
+    assert.match(stderr, /may not have taken effect: POST/);
+  });
+
   test("chains are followed through debouncing, loops and busy pages", async (t) => {
     const session = await (await createWorkspace(t)).mcp();
     for (const [name, onClick] of Object.entries({

@@ -99,6 +99,20 @@ test("the reply to a click mentions its pop-up or download, though the cell did 
   }
 });
 
+test("a download that fails says what is known of the cause", async () => {
+  const headers = { "content-disposition": "attachment", "content-length": 9000 };
+  it.server.routes["/cut"] = { headers, body: "x".repeat(5000), drop: "body" };
+  await it.open(`<a href="${it.server.url("/cut")}">cut</a> <a href="${it.server.url("/absent")}" download>absent</a>`);
+  for (const [label, cause] of [
+    ["cut", /after 5000 bytes: the connection broke/],
+    ["absent", /the server gave an error/],
+  ]) {
+    const failure = `Promise.all([page.waitForEvent("download"), page.getByText("${label}").click()])
+      .then(([download]) => download.failure())`;
+    assert.match(await it.value(failure), cause);
+  }
+});
+
 test("downloads of every kind are mentioned, and two of one name keep their bytes", async () => {
   const { server } = it;
   await it.open(`

@@ -13,7 +13,7 @@ use super::attribution::Attribution;
 use crate::backend::Incoming;
 use crate::backend::extension::relay::Relay;
 use crate::cdp::events::{DownloadBegan, DownloadProgress};
-use crate::cdp::{Session, browser};
+use crate::cdp::{Reply, Session, browser};
 use crate::codes;
 use crate::error::{Error, MAKE_ROOM, Result};
 use crate::notice::NoticeKind;
@@ -32,6 +32,9 @@ struct Download {
     root: Session,
     began: SystemTime,
     attribution: Attribution,
+    /// The most bytes that it has had. The browser counts from nothing when it tries again, or gives up.
+    received: u64,
+    was_cancelled: bool,
     /// In a folder of its own, so that two files of one name never meet.
     path: PathBuf,
     end: Option<Result<()>>,
@@ -59,20 +62,10 @@ struct Announcement<'a> {
 }
 
 impl Incoming {
-    /// The browser calls every failure a cancellation, even for want of room.
-    fn cancellation(&self, progress: &DownloadProgress) -> Error {
+    fn is_full(&self, received: u64) -> bool {
         const NEARLY_FULL: u64 = 1 << 20;
-        match self {
-            Self::Folder(folder)
-                if folder
-                    .ancestors()
-                    .find_map(free_bytes)
-                    .is_some_and(|free| free < progress.received_bytes as u64 + NEARLY_FULL) =>
-            {
-                codes::FILE.error("the disk is full").with_hint(MAKE_ROOM)
-            }
-            _ => codes::DOWNLOAD.error("canceled"),
-        }
+        let Self::Folder(folder) = self else { return false };
+        folder.ancestors().find_map(free_bytes).is_some_and(|free| free < received + NEARLY_FULL)
     }
 }
 
@@ -103,8 +96,40 @@ impl Download {
         store_file(&source, destination, if self.attribution == Attribution::Script { move_file } else { copy_file })
     }
 
-    fn may_be_cancelled(&self) -> bool {
-        self.attribution >= Attribution::ProbablyScript
+    /// The protocol calls every failure a cancellation. Only the native host knows the browser's reason.
+    fn failure(&self, incoming: &Incoming, progress: &DownloadProgress) -> Error {
+        let (received, reason) = (self.received, progress.interrupt_reason.as_deref());
+        let refused = |words: &str| {
+            codes::DOWNLOAD.error(words).with_hint("tab.goto(download.url()) shows what the server answers.")
+        };
+        match reason {
+            _ if self.was_cancelled => codes::DOWNLOAD.error("canceled"),
+            Some("USER_CANCELED") => codes::DOWNLOAD.error("canceled").with_hint("Ask the user, who cancelled it."),
+            _ if reason == Some("FILE_NO_SPACE") || incoming.is_full(received) => {
+                codes::FILE.error("the disk is full").with_hint(MAKE_ROOM)
+            }
+            Some("SERVER_BAD_CONTENT") => refused("the server has no such file"),
+            Some("SERVER_FORBIDDEN" | "SERVER_UNAUTHORIZED") => refused("the server refused access to the file"),
+            Some("SERVER_CONTENT_LENGTH_MISMATCH" | "NETWORK_FAILED" | "NETWORK_DISCONNECTED") => {
+                codes::DOWNLOAD.error("the connection broke before the file was whole")
+            }
+            Some(reason) => codes::DOWNLOAD.error(format!("the browser gave it up with {}", quote(reason))),
+            None if received > 0 => codes::DOWNLOAD.error(format!(
+                "it stopped after {received} bytes: the connection broke, or it was cancelled in the browser"
+            )),
+            None => {
+                refused("none of it arrived: the server gave an error or was not reached, or the browser refused it")
+            }
+        }
+    }
+
+    fn cancel(&mut self, id: &str) -> Result<Reply> {
+        if self.attribution < Attribution::ProbablyScript {
+            let error = codes::DOWNLOAD.error("the download may be the user's, so it was not cancelled");
+            return Err(error.with_hint("Ask the user to cancel it."));
+        }
+        self.was_cancelled = true;
+        Ok(self.root.send(browser::CancelDownloadParams::new(id)))
     }
 
     /// A browser behind a tunnel names a path of its own machine, where this one may have an older file.
@@ -136,10 +161,20 @@ impl Downloads {
         let path = folder.join(plain_name);
         let started = format!("A download has started. Once whole, it will be at {}.", quote(&path.to_string_lossy()));
         let held = browser.services.scratch.path().join(format!("download-{}", downloads.len() + 1));
-        let mut download =
-            Download { root: root.clone(), began: SystemTime::now(), attribution, path, end: None, unapproved, held };
+        let mut download = Download {
+            root: root.clone(),
+            began: SystemTime::now(),
+            attribution,
+            received: 0,
+            was_cancelled: false,
+            path,
+            end: None,
+            unapproved,
+            held,
+        };
         let verdict = download.check(&browser.policy);
-        if !download.may_be_cancelled() && verdict.as_ref().is_err_and(|refusal| refusal.question.is_none()) {
+        let is_denied = verdict.as_ref().is_err_and(|refusal| refusal.question.is_none());
+        if is_denied && download.cancel(id).is_err() {
             return;
         }
         downloads.insert(id.clone(), download);
@@ -150,7 +185,6 @@ impl Downloads {
                 format!("A download of {} is held until download.path() or saveAs() gets approval.", quote(name))
             }
             Err(refusal) => {
-                root.post(browser::CancelDownloadParams::new(id.clone()));
                 format!("A download of {} was cancelled. {}", quote(name), refusal.message)
             }
         };
@@ -167,6 +201,9 @@ impl Downloads {
     pub(super) fn progressed(&self, browser: &Browser, incoming: &Incoming, progress: &DownloadProgress) {
         let DownloadProgress { guid: id, state, .. } = progress;
         let is_too_large = progress.total_bytes.max(progress.received_bytes) > LARGEST_DOWNLOAD as f64;
+        if let Some(download) = self.0.lock().get_mut(id) {
+            download.received = download.received.max(progress.received_bytes as u64);
+        }
         if state == "inProgress" && !is_too_large {
             return;
         }
@@ -175,13 +212,12 @@ impl Downloads {
             let end = match state.as_str() {
                 "completed" => download.store(incoming, progress),
                 "inProgress" => {
-                    if download.may_be_cancelled() {
-                        download.root.post(browser::CancelDownloadParams::new(id.clone()));
-                    }
+                    // One that may be the user's goes on without us.
+                    drop(download.cancel(id));
                     let message = format!("it is past the limit of {} GiB", LARGEST_DOWNLOAD >> 30);
                     Err(codes::DOWNLOAD.error(message).with_hint("Download it outside tabshell."))
                 }
-                _ => Err(incoming.cancellation(progress)),
+                _ => Err(download.failure(incoming, progress)),
             };
             download.end = Some(end.clone());
             let is_taken = download.attribution == Attribution::Script;
@@ -213,18 +249,12 @@ impl Downloads {
 
     /// Does the action once the download has ended, and gives the file's path.
     pub async fn act(&self, browser: &Browser, id: &str, action: &DownloadAction) -> Result<Option<PathBuf>> {
-        let found = self.0.lock().get(id).map(|download| (download.root.clone(), download.may_be_cancelled()));
-        let (root, may_be_cancelled) = found.ok_or_else(|| codes::BAD_ARGUMENT.error("there is no such download"))?;
+        let unknown = || codes::BAD_ARGUMENT.error("there is no such download");
         if let DownloadAction::Cancel = action {
-            if !may_be_cancelled {
-                let error = codes::DOWNLOAD.error("the download may be the user's, so it was not cancelled");
-                return Err(error.with_hint("Ask the user to cancel it."));
-            }
-            return root.send(browser::CancelDownloadParams::new(id)).await.map(|_| None);
+            let cancelling = self.0.lock().get_mut(id).ok_or_else(unknown)?.cancel(id)?;
+            return cancelling.await.map(|_| None);
         }
-        if let Some(download) = self.0.lock().get_mut(id) {
-            download.check(&browser.policy)?;
-        }
+        self.0.lock().get_mut(id).ok_or_else(unknown)?.check(&browser.policy)?;
         let ended = self
             .0
             .wait_for(|downloads| downloads.get(id).and_then(|it| Some(it.end.clone()?.map(|()| it.path.clone()))));

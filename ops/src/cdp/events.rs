@@ -206,6 +206,8 @@ pub struct DownloadProgress {
     #[serde(default)]
     pub received_bytes: f64,
     pub file_path: Option<std::path::PathBuf>,
+    /// From the native host alone.
+    pub interrupt_reason: Option<String>,
 }
 
 #[derive(Debug, Default, Deserialize)]

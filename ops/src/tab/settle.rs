@@ -10,7 +10,7 @@ use tokio::time::{Instant, sleep_until, timeout};
 use super::document::Document;
 use super::effects::Outlook;
 use super::network::Exposure;
-use super::{State, Tab};
+use super::{Ending, State, Tab};
 use crate::cdp::remote::Remote;
 use crate::codes;
 use crate::error::{Error, Outcome, Result};
@@ -42,10 +42,11 @@ impl Tab {
 
     /// As `settle`, for a tab that is about to close. What is pending after the timeout is reported once, and given up.
     pub async fn settle_in_time(&self) -> Result<()> {
-        let has_settled = timeout(SETTLE_TIMEOUT, self.settle()).await.is_ok();
+        let is_in_time = timeout(SETTLE_TIMEOUT, self.settle()).await.is_ok();
         let pending = self.pending_effects();
-        self.abandon_effects();
-        if has_settled {
+        // A dialog or a crash ends the wait early. A page that has closed itself was done.
+        let was_cut_short = self.abandon_effects() && !matches!(self.state.lock().ending, Some(Ending::Closed));
+        if is_in_time && !was_cut_short {
             return Ok(());
         }
         let message = format!("the last action in tab {} may not have taken effect: {pending}", self.id);

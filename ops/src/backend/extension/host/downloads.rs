@@ -42,6 +42,7 @@ pub struct Item {
     final_url: String,
     filename: PathBuf,
     state: String,
+    error: Option<String>,
 }
 
 impl Download {
@@ -114,7 +115,9 @@ impl Host {
         if item.state != "in_progress" {
             let Download { client, began, .. } = state.downloads.remove(place);
             let end = if item.state == "complete" { "completed" } else { "canceled" };
-            let progress = json!({ "guid": began.guid, "state": end, "filePath": item.filename.to_string_lossy() });
+            let progress = json!({
+                "guid": began.guid, "state": end, "filePath": item.filename.to_string_lossy(), "interruptReason": item.error,
+            });
             client.state.lock().ended_downloads.insert(began.guid, change.id);
             client.emit("", "Browser.downloadProgress", progress);
         }
