@@ -70,6 +70,9 @@ describe("the last action", { concurrency: 2 }, () => {
         await session.output(`${open(CHAIN, `"${backend}-${name}"`)} ${code}`);
         assert.ok(saved.includes(`${backend}-${name}`), name);
       }
+      const popup = `${page("", "token().then(() => save())")}#${backend}-popup`;
+      await session.output(`${click(page(`open("${popup}")`))} await browser.tabs.finalize({})`);
+      assert.ok(saved.includes(`${backend}-popup`));
       // The route needs the script to be there still.
       await session.output(`${open(CHAIN, `"${backend}-end"`)}
         await page.route("**/save", (route) => route.continue()); await page.click("button")`);
@@ -85,7 +88,7 @@ describe("the last action", { concurrency: 2 }, () => {
     assert.match(stderr, /may not have taken effect: POST/);
   });
 
-  test("chains are followed through debouncing, loops and busy pages", async (t) => {
+  test("chains are followed through debouncing, loops, busy pages and frames", async (t) => {
     const session = await (await createWorkspace(t)).mcp();
     for (const [name, onClick] of Object.entries({
       debounced: "await pause(1000); save()",
@@ -95,6 +98,10 @@ describe("the last action", { concurrency: 2 }, () => {
       await session.output(`${click(page(onClick), `"${name}"`)} await tab.close()`);
       assert.ok(saved.includes(name), name);
     }
+    const frame = page("await pause(300); save()").replace("127.0.0.1", "localhost");
+    await session.output(`${open(server.html(`<iframe src="${frame}#framed"></iframe>`))}
+      await page.frameLocator("iframe").locator("button").click(); await tab.close()`);
+    assert.ok(saved.includes("framed"));
   });
 
   test("nothing is waited for when nothing is pending, nor are streams, polling and animations", async (t) => {

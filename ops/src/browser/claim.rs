@@ -259,7 +259,7 @@ impl Tabs {
                 std::mem::swap(&mut *tab.view.lock(), &mut before.view.lock());
             }
             if let Some(opener) = tab.opener().and_then(|opener| registry.by_id(opener)) {
-                let is_effect = tab.inherit_from(&opener);
+                let is_effect = tab.inherit_from(&opener, !auto_attaches);
                 // The user may have opened it, and be working there when the session ends.
                 if !is_effect && !auto_attaches && tab.state.lock().is_users {
                     registry.marks.entry(id).or_insert(Keep::Handoff);

@@ -59,6 +59,8 @@ pub enum Event {
     NavigatedWithinDocument { frame_id: String, url: String },
     #[serde(rename = "Page.frameStoppedLoading")]
     StoppedLoading { frame_id: String },
+    #[serde(rename = "Page.windowOpen")]
+    PopupOpened {},
     #[serde(rename = "Page.documentOpened")]
     DocumentOpened { frame: FrameInfo },
     #[serde(rename = "Page.lifecycleEvent")]

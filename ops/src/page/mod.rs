@@ -27,6 +27,7 @@ pub mod view;
 mod wait;
 mod webmcp;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 pub use engine::{ElementState, Query};
@@ -60,8 +61,8 @@ pub struct Driver<'a> {
 #[derive(Default)]
 struct Trail {
     document: Option<Arc<Document>>,
-    /// Every document that it has been to.
-    documents: Vec<Arc<Document>>,
+    /// Every document that it has been to, by frame.
+    documents: HashMap<String, Arc<Document>>,
     has_acted: bool,
     /// The last problem with a locator, the locator's text, and where to ask for more.
     blocked: Option<(Error, String, wait::Watch)>,
@@ -97,10 +98,7 @@ impl<'a> Driver<'a> {
     /// Handlers have no other way to a document.
     async fn document(&self, frame: &str) -> Result<Arc<Document>> {
         let document = self.watch_frame(frame, |frame| self.permitted_document(frame)).await??;
-        let mut trail = self.trail.lock();
-        trail.document = Some(document.clone());
-        trail.documents.retain(|other| other.frame != document.frame);
-        trail.documents.push(document.clone());
+        self.trail.lock().document = Some(document.clone());
         Ok(document)
     }
 
@@ -108,7 +106,7 @@ impl<'a> Driver<'a> {
     pub fn follow(&self, cause: Cause) {
         let (mut documents, had_acted) = {
             let mut trail = self.trail.lock();
-            (trail.documents.clone(), std::mem::replace(&mut trail.has_acted, true))
+            (trail.documents.values().cloned().collect::<Vec<_>>(), std::mem::replace(&mut trail.has_acted, true))
         };
         self.tab.state.update(|state| {
             documents.extend(state.frames.get(self.frame).and_then(|frame| frame.document.clone()));
@@ -124,6 +122,7 @@ impl<'a> Driver<'a> {
             return Some(Err(frame_crashed()));
         }
         let document = frame.document.clone()?;
+        self.trail.lock().documents.insert(frame.id.clone(), document.clone());
         Some(self.check_frame(frame).map(|()| document))
     }
 

@@ -209,6 +209,7 @@ impl Tab {
 
     fn finish_set_up(&self, state: &mut State) {
         state.is_set_up = true;
+        state.network.effects.attached();
         self.focus_once_arrived(state);
         // A pop-up that is on its way to an address is announced when it gets there.
         if self.opener().is_none() || state.frames.get(&self.main_frame).is_some_and(|frame| frame.has_address) {

@@ -3,7 +3,7 @@
 //! The browser does not say what caused a request. One counts as an effect if it begins during an action, while
 //! another effect is pending, or within a short timer of either, unless it is polling.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
@@ -56,9 +56,20 @@ struct Chain {
     documents: BTreeMap<String, Weak<Document>>,
     requests: BTreeMap<u64, Request>,
     ended_at: Option<Instant>,
+    /// When each pop-up was opened that has no tab of ours yet. Its own chain takes over then.
+    popups: VecDeque<Instant>,
+    start: Start,
     has_input: bool,
     /// Whether the last input has yet to be followed by an answered write. Any read may be what that waits for.
     awaits_write: bool,
+}
+
+/// How much of a chain's start was seen. In a browser that others use, a pop-up runs before we have attached to it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Start {
+    Seen,
+    Attaching,
+    Missed,
 }
 
 struct Request {
@@ -96,6 +107,8 @@ impl Chain {
             documents: BTreeMap::new(),
             requests: BTreeMap::new(),
             ended_at: None,
+            popups: VecDeque::new(),
+            start: Start::Seen,
             has_input: false,
             awaits_write: false,
         }
@@ -111,6 +124,18 @@ impl Chain {
             (Role::Read, None) if self.awaits_write => None,
             (Role::Read | Role::Incidental, None) => Some(request.began_at + INCIDENTAL_TIMEOUT),
         }
+    }
+
+    /// When all that is known to be under way stops being waited for. `None` is never.
+    fn busy_until(&self) -> Option<Instant> {
+        let start = match self.start {
+            Start::Seen => Some(self.acted_at),
+            Start::Attaching => None,
+            Start::Missed => Some(self.active_at + SHORT_TIMER),
+        };
+        let popups = self.popups.iter().map(|opened_at| Some(*opened_at + INCIDENTAL_TIMEOUT));
+        let mut ends = self.requests.values().map(|request| self.expiry(request)).chain(popups);
+        ends.try_fold(start?, |latest, end| Some(latest.max(end?)))
     }
 
     fn pending(&self) -> impl Iterator<Item = (&u64, &Request)> {
@@ -140,7 +165,7 @@ impl Effects {
             self.calls > 0
                 || Arc::strong_count(&self.waiters) > 1
                 || chain.active_at.elapsed() < SHORT_TIMER
-                || chain.pending().next().is_some()
+                || chain.busy_until().is_none_or(|end| end > Instant::now())
         })
     }
 
@@ -224,6 +249,33 @@ impl Effects {
         self.revision += 1;
     }
 
+    pub(super) fn popup_opened(&mut self) {
+        if let Some(chain) = self.open_chain() {
+            chain.popups.push_back(Instant::now());
+            self.revision += 1;
+        }
+    }
+
+    /// It has become a tab, or a download.
+    pub(super) fn popup_arrived(&mut self) {
+        if self.chain.as_mut().and_then(|chain| chain.popups.pop_front()).is_some() {
+            self.revision += 1;
+        }
+    }
+
+    /// For a pop-up that is itself an effect.
+    pub(super) fn begin_as_popup(&mut self, is_running: bool) {
+        let start = if is_running { Start::Attaching } else { Start::Seen };
+        self.chain = Some(Chain { start, ..Chain::new(Cause::Code) });
+    }
+
+    pub(super) fn attached(&mut self) {
+        if let Some(chain) = self.chain.as_mut().filter(|chain| chain.start == Start::Attaching) {
+            (chain.start, chain.active_at) = (Start::Missed, Instant::now());
+            self.revision += 1;
+        }
+    }
+
     pub(super) fn document_replaced(&mut self, frame: &str, is_main: bool) {
         if let Some(chain) = &mut self.chain {
             chain.documents.retain(|other, _| !is_main && other != frame);
@@ -253,7 +305,7 @@ impl Effects {
         let chain = self.chain.as_ref()?;
         let timers_until = chain.active_at + SHORT_TIMER;
         let handled_at = chain.ended_at.map_or(chain.acted_at, |at| (at + HANDLING_TIME).min(timers_until));
-        let requests_until = chain.requests.values().try_fold(handled_at, |at, it| Some(at.max(chain.expiry(it)?)));
+        let requests_until = chain.busy_until().map(|end| end.max(handled_at));
         let has_acted = chain.has_input || chain.ended_at.is_some();
         let documents = chain.documents.values().filter(|_| has_acted).filter_map(Weak::upgrade).collect();
         Some(Outlook { revision: self.revision, requests_until, documents, timers_until })

@@ -92,6 +92,7 @@ impl Tab {
                 }
             }
             Event::NavigatedWithinDocument { frame_id, url } => self.moved_within_document(state, &frame_id, url),
+            Event::PopupOpened {} => state.network.effects.popup_opened(),
             Event::DocumentOpened { frame } => {
                 if let Some(frame) = state.frames.get_mut(&frame.id).filter(|frame| frame.expects_rewrite) {
                     (frame.expects_rewrite, frame.reached) = (false, LoadState::Commit);

@@ -191,6 +191,7 @@ impl Tab {
         self.state.update(|state| {
             state.frames.get(frame)?;
             state.count(&self.main_frame, |counts| counts.downloads_begun += 1);
+            state.network.effects.popup_arrived();
             Some(self.opener().filter(|_| !state.is_announced).unwrap_or(self.id))
         })
     }

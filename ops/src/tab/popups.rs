@@ -6,7 +6,6 @@ use std::time::{Duration, SystemTime};
 
 use tokio::time::timeout;
 
-use super::effects::Cause;
 use super::settings::Setting;
 use super::{State, Tab};
 use crate::cdp::events::{CallFrame, RequestInfo, RequestPaused, RequestSent};
@@ -40,16 +39,18 @@ impl State {
 }
 
 impl Tab {
-    /// Says whether this pop-up is an effect of the script's actions in its opener.
-    pub fn inherit_from(&self, opener: &Tab) -> bool {
-        let (is_users, is_effect) = {
-            let opener = opener.state.lock();
-            (opener.is_users, opener.network.effects.is_active())
-        };
+    /// Says whether this pop-up is an effect of the script's actions in its opener. It `is_running` unless the browser
+    /// has held it for us.
+    pub fn inherit_from(&self, opener: &Tab, is_running: bool) -> bool {
+        let (is_users, is_effect) = opener.state.update(|opener| {
+            let is_effect = opener.network.effects.is_active();
+            opener.network.effects.popup_arrived();
+            (opener.is_users, is_effect)
+        });
         let mut state = self.state.lock();
         state.is_users = is_users;
         if is_effect {
-            state.network.effects.begin(Cause::Code, &[]);
+            state.network.effects.begin_as_popup(is_running);
         }
         is_effect
     }
