@@ -18,6 +18,7 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 const ENTRIES: &[&str] = &[
     "assets",
     "clipboard",
+    "document",
     "engine",
     "first-listeners",
     "frame-owner",
@@ -30,6 +31,7 @@ const ENTRIES: &[&str] = &[
     "record",
     "screenshot",
     "shield",
+    "webmcp",
 ];
 
 fn main() -> Result<()> {

@@ -13,7 +13,7 @@ import { fillWasRefused, keysHeard } from "./actions/typing-heard.js";
 import { activeWaits, nextChange, waitWhileBlocked } from "./actions/waiting.js";
 import { focusIsSecret, secretAtFocus } from "./aria/secrets.js";
 import { Failure, tagOf, withCaches } from "./dom.js";
-import { adopt, nodeById, release } from "./nodes.js";
+import { adopt, announce, nodeById, release } from "./nodes.js";
 import { explainMissing } from "./selectors/explain.js";
 import { drawLabels, elementsAt } from "./view/labels.js";
 import { noteFoundBy, staleRefIn } from "./view/refs.js";
@@ -84,6 +84,11 @@ function failedReply(error) {
 
 /** @type {Engine<Node>} */
 const pageEngine = {
+  answer(method, argument) {
+    const reply = Reflect.get(pageEngine, method)(argument);
+    const text = (/** @type {unknown} */ value) => JSON.stringify(value ?? null);
+    return reply instanceof Promise ? reply.then(text) : text(reply);
+  },
   run: (call) => replyOf(() => runUnlessStale(call)),
   changed: () => nextChange(),
   wait: waitWhileBlocked,
@@ -108,6 +113,8 @@ const pageEngine = {
   element: nodeById,
   adopt,
   release,
+  releaseAll: (nodes) => nodes.forEach(release),
+  announce,
   takeSuspects,
   learnOf,
   drawLabels,

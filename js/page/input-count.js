@@ -20,3 +20,27 @@ export function finish() {
   count?.listening.abort();
   return count?.heard ?? 0;
 }
+
+const probeKey = Symbol.for("input probe");
+
+/** Listens for a key without a code, or a move of the pointer, and keeps it from the page. */
+export function expectProbe() {
+  hasMissedProbe();
+  const listening = new AbortController();
+  const swallow = (/** @type {Event} */ event) => {
+    if (Reflect.get(event, "code")) return;
+    listening.abort();
+    event.stopImmediatePropagation();
+  };
+  for (const type of ["keyup", "pointermove"])
+    addEventListener(type, swallow, { capture: true, signal: listening.signal });
+  Reflect.set(globalThis, probeKey, listening);
+}
+
+export function hasMissedProbe() {
+  /** @type {AbortController | undefined} */
+  const listening = Reflect.get(globalThis, probeKey);
+  const hasMissed = listening?.signal.aborted === false;
+  listening?.abort();
+  return hasMissed;
+}

@@ -25,3 +25,21 @@ export function nodeById(id) {
 export function release(id) {
   adoptedNodes.delete(id);
 }
+
+/**
+ * Shows each node to a listener in the page's world, which is far cheaper than three commands for each. Returns false
+ * if one is detached or in a closed shadow root, since its event would not get there.
+ * @param {NodeId[]} ids
+ * @param {string} type
+ */
+export function announce(ids, type) {
+  const nodes = ids.map(nodeById);
+  /** @type {(node: Node | undefined) => boolean} */
+  const isInOpenTree = (node) => {
+    const root = Node.prototype.getRootNode.call(node);
+    return root === document || (root instanceof ShadowRoot && root.mode === "open" && isInOpenTree(root.host));
+  };
+  if (!nodes.every(isInOpenTree)) return false;
+  for (const node of nodes) EventTarget.prototype.dispatchEvent.call(node, new Event(type, { composed: true }));
+  return true;
+}

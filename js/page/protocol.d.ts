@@ -146,6 +146,8 @@ export type OfferedFile = { name: string; size: number };
 
 /** `globalThis.engine` in the isolated world. */
 export interface Engine<Node = unknown> {
+  /** What another method gives, as JSON text, which no nesting can make too deep for the protocol. */
+  answer(method: string, argument: unknown): string | Promise<string>;
   run(call: Call): Reply | Promise<Reply>;
   /** Resolves when the page may have changed. It always resolves soon, even on a still page. */
   changed(): Promise<unknown>;
@@ -182,6 +184,9 @@ export interface Engine<Node = unknown> {
   element(node: NodeId): Node | undefined;
   adopt(node: Node): NodeId;
   release(node: NodeId): void;
+  releaseAll(nodes: NodeId[]): void;
+  /** Fires an event of this type at each node, if all of them can be heard from the window. */
+  announce(nodes: NodeId[], type: string): boolean;
   /** The elements met since the last call that may have closed shadow roots. */
   takeSuspects(): Node[];
   /** Takes closed roots, and nodes that listen for clicks. Tells whether a root was new. */

@@ -23,14 +23,10 @@ use crate::page::view::labels::Probe;
 use crate::page::{Driver, ElementState, Query};
 use crate::policy::Permission;
 use crate::progress::Limit;
-use crate::tab::document::{Element, Place};
+use crate::tab::document::{DOCUMENT_SCRIPT, Element, Place};
 use crate::tab::frames::LoadState;
 use crate::tab::settings::Setting;
 use crate::view::{self, prose::Excerpt};
-
-const TITLE: &str = "document.title";
-const CONTENT: &str = "(document.doctype ? new XMLSerializer().serializeToString(document.doctype) : '') \
-    + (document.documentElement?.outerHTML ?? '')";
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
@@ -139,9 +135,9 @@ impl PageRequest {
 
 pub async fn answer(driver: &Driver<'_>, request: PageRequest) -> Result<String> {
     match request {
-        PageRequest::Title => write(&driver.read_document(TITLE).await?),
-        PageRequest::WindowSize => write(&driver.read_document("({ width: innerWidth, height: innerHeight })").await?),
-        PageRequest::Content => write(&driver.read_document(CONTENT).await?),
+        PageRequest::Title => write(&driver.read_document(&format!("{DOCUMENT_SCRIPT}.title()")).await?),
+        PageRequest::WindowSize => write(&driver.read_document(&format!("{DOCUMENT_SCRIPT}.windowSize()")).await?),
+        PageRequest::Content => write(&driver.read_document(&format!("{DOCUMENT_SCRIPT}.content()")).await?),
         PageRequest::SetContent { html, until } => write(&driver.set_content(&html, until).await?),
         PageRequest::WaitForLoad(until) => write(&driver.wait_for_load(until).await?),
         PageRequest::Configure(setting) => write(&driver.tab.configure(setting).await?),

@@ -18,6 +18,7 @@ use crate::error::Result;
 use crate::json;
 use crate::notice::NoticeKind;
 use crate::tab::attach::TabContext;
+use crate::tab::document::DOCUMENT_SCRIPT;
 use crate::tab::{Detachment, Ending, Origin, Tab};
 
 /// How long a page that was there before us may take to answer. No event tells that it is blocked.
@@ -248,7 +249,7 @@ impl Tabs {
             if let Some(Ending::Detached(Detachment::OffLimits)) = before.as_ref().and_then(|it| it.state.lock().ending)
             {
                 // Setting the tab up focuses it, which would bring back a frame that opens on a field's focus.
-                session.post(runtime::EvaluateParams::new("document.hasFocus() || document.activeElement?.blur()"));
+                session.post(runtime::EvaluateParams::new(format!("{DOCUMENT_SCRIPT}.blurUnlessFocused()")));
             }
             let id = registry.id_of(&target.target_id);
             registry.endings.remove(&id);

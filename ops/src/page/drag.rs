@@ -11,9 +11,8 @@ use crate::input::Point;
 use crate::page::input::ButtonDown;
 use crate::page::input::Clicks;
 use crate::page::input::MouseAction;
+use crate::tab::document::DOCUMENT_SCRIPT;
 
-const HOLDS_DRAGGABLE: &str =
-    "[...document.querySelectorAll(':is([draggable], a, img):active')].some((it) => it.draggable)";
 /// Just past what the browser takes for a shaky click.
 const PULL: f64 = 6.0;
 
@@ -47,7 +46,8 @@ impl Driver<'_> {
     /// may then lay itself out anew, which must come before the aim.
     async fn pick_up(&self) -> Result<()> {
         let Some(document) = self.trail.lock().document.clone() else { return Ok(()) };
-        if let Some(Ok(true)) = self.unless_interrupted(document.evaluate_isolated(HOLDS_DRAGGABLE)).await {
+        let holds_draggable = format!("{DOCUMENT_SCRIPT}.holdsDraggable()");
+        if let Some(Ok(true)) = self.unless_interrupted(document.evaluate_isolated(&holds_draggable)).await {
             let Point { x, y } = self.tab.held.lock().pointer;
             self.use_mouse(MouseAction::Move { to: Point { x: x + PULL, y }, steps: None }).await?;
             self.unless_interrupted(next_change(&document)).await.transpose()?;

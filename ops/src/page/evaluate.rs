@@ -22,22 +22,6 @@ use crate::tab::effects::Cause;
 /// Up to this many elements are carried between worlds one by one.
 const FEW: usize = 4;
 
-/// Shows each element to a listener in the page's world, which is far cheaper than three commands for each.
-/// Events from a detached element or a closed shadow root would not get there.
-const ANNOUNCE: &str = "function (nodes, type) {
-    const elements = nodes.map((node) => this.element(node));
-    const isOpen = (root) => root === document || (root.mode === 'open' && isOpen(root.host.getRootNode()));
-    if (!elements.every((element) => isOpen(Node.prototype.getRootNode.call(element)))) return false;
-    for (const element of elements) EventTarget.prototype.dispatchEvent.call(element, new Event(type, { composed: true }));
-    return true;
-}";
-/// The root element of a node's document, unless that is the document that asks.
-const FOREIGN_ROOT: &str = "function () {
-    const home = this.ownerDocument ?? this;
-    return home === document ? null : home.documentElement;
-}";
-const RELEASE: &str = "function (nodes) { nodes.forEach((node) => this.release(node)); }";
-
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Script {
@@ -142,7 +126,7 @@ impl Driver<'_> {
         };
         let mut borrowed = Borrowed { document: document.clone(), objects: vec![object_id.to_owned()] };
         let described = document.describe_object(object_id);
-        let root = document.call(CallFunction { function_declaration: FOREIGN_ROOT, object_id, ..Default::default() });
+        let root = document.call_with_node("foreignRootOf", object_id);
         let frame = match borrowed.add(root.await?).object_id {
             Some(root) => document.describe_object(&root).await?.frame_id,
             None => None,
@@ -209,12 +193,7 @@ impl Driver<'_> {
             Subject::All(target) => {
                 let Found { document, value: nodes }: Found<Vec<NodeId>> = self.find(target, Operation::Nodes).await?;
                 let list = carry_all(&document, &nodes).await;
-                let release = CallFunction {
-                    function_declaration: RELEASE,
-                    object_id: document.engine().await?,
-                    ..Default::default()
-                };
-                document.session.post(CallFunction { arguments: &[Remote::from_value(&nodes)], ..release });
+                document.tell("releaseAll", Remote::from_value(&nodes));
                 (document, list?)
             }
         };
@@ -256,18 +235,13 @@ async fn carry(home: &Document, node: NodeId, destination: &Document) -> Result<
 /// An array of the nodes, in the page's own world.
 async fn carry_all(document: &Arc<Document>, nodes: &[NodeId]) -> Result<Remote> {
     let (helper, engine) = (document.helper().await?, document.engine().await?);
-    let call = |object_id, function_declaration| CallFunction { object_id, function_declaration, ..Default::default() };
     if nodes.len() > FEW {
         let kind = Remote::from_value(&format!("tabshell-{}-{}", document.id, nodes[0]));
         let (listening, announcing) = ([kind.clone()], [Remote::from_value(&nodes), kind]);
         let (_, announced, heard) = tokio::join!(
-            document
-                .call(CallFunction { arguments: &listening, ..call(helper, "function (type) { this.listen(type); }") }),
-            document.call(CallFunction { arguments: &announcing, ..call(engine, ANNOUNCE) }),
-            document.call(CallFunction {
-                arguments: &listening,
-                ..call(helper, "function (type) { return this.heard(type); }")
-            }),
+            document.call_method(helper, "listen", &listening),
+            document.call_method(engine, "announce", &announcing),
+            document.call_method(helper, "heard", &listening),
         );
         if let Some(heard) = heard.ok().filter(|heard| heard.description == Some(format!("Array({})", nodes.len())))
             && announced?.is_truthy()
@@ -278,5 +252,7 @@ async fn carry_all(document: &Arc<Document>, nodes: &[NodeId]) -> Result<Remote>
     let elements = try_join_all(nodes.iter().map(|node| carry(document, *node, document))).await?;
     let mut borrowed = Borrowed { document: document.clone(), objects: Vec::new() };
     let elements: Vec<_> = elements.into_iter().map(|element| borrowed.add(element)).collect();
-    document.call(CallFunction { arguments: &elements, ..call(helper, "(...elements) => elements") }).await
+    let list =
+        CallFunction { function_declaration: "(...elements) => elements", object_id: helper, ..Default::default() };
+    document.call(CallFunction { arguments: &elements, ..list }).await
 }

@@ -20,6 +20,7 @@ use crate::progress::Receipt;
 use crate::provenance::Lifetime;
 use crate::tab::State;
 use crate::tab::Tab;
+use crate::tab::document::DOCUMENT_SCRIPT;
 use crate::tab::effects::Cause;
 use crate::tab::frames::{Counts, Frame, LoadState};
 use crate::tab::network::{ABORTED, Exchange};
@@ -236,7 +237,7 @@ impl Driver<'_> {
         let document = self.document(self.frame).await?;
         self.admit_code(&document)?;
         self.tab.state.lock().frames.get_mut(self.frame).into_iter().for_each(|frame| frame.expects_rewrite = true);
-        let write = format!("document.open(); document.write({}); document.close()", json::write(html)?);
+        let write = format!("{DOCUMENT_SCRIPT}.setContent({})", json::write(html)?);
         document.evaluate_isolated::<Raw>(&write).await?;
         self.wait_for_load(until).await.map(drop)
     }

@@ -18,14 +18,6 @@ use crate::tab::State;
 use crate::tab::document::Document;
 
 const INPUT_COUNT: &str = include_str!(concat!(env!("OUT_DIR"), "/input-count.js"));
-const LISTEN: &str = "globalThis.awaitsProbe = true;
-    globalThis.hearProbe ??= (event) => {
-        if (!awaitsProbe || event.code) return;
-        awaitsProbe = false;
-        event.stopImmediatePropagation();
-    };
-    ['keyup', 'pointermove'].forEach((type) => addEventListener(type, hearProbe, true))";
-const HAS_MISSED: &str = "[awaitsProbe, awaitsProbe = false][0]";
 
 impl Driver<'_> {
     /// For the mouse where no element's guard watches it.
@@ -112,10 +104,11 @@ impl Driver<'_> {
 
     async fn is_missed(&self, send_probe: impl FnOnce() -> Reply) -> bool {
         let documents: Vec<_> = self.tab.state.lock().frames.documents().cloned().collect();
+        let (listen, has_missed) = (format!("{INPUT_COUNT}.expectProbe()"), format!("{INPUT_COUNT}.hasMissedProbe()"));
         let in_each = |script| join_all(documents.iter().map(move |it| it.evaluate_isolated::<Option<bool>>(script)));
-        in_each(LISTEN).await;
+        in_each(&listen).await;
         let was_sent = send_probe().await.is_ok();
-        let answers = in_each(HAS_MISSED).await;
+        let answers = in_each(&has_missed).await;
         was_sent && !answers.is_empty() && answers.iter().all(|has_missed| matches!(has_missed, Ok(Some(true))))
     }
 }

@@ -12,24 +12,13 @@ use super::forms::Upload;
 use super::locate::Target;
 use super::{Delivery, Driver};
 use crate::cdp::dom;
-use crate::cdp::remote::{CallFunction, Remote};
+use crate::cdp::remote::Remote;
 use crate::error::Result;
 use crate::json::{self, Raw};
 use crate::progress::Receipt;
 use crate::tab::document::Element;
 use crate::tab::effects::Cause;
 use crate::{Files, codes};
-
-/// No script can make a file that has a path. A form sends one whose name is its path in just the same way, and this
-/// gives the page's own scripts the two properties that they expect.
-const SPLIT_NAMES: &str = "function () {
-    this.addEventListener('input', () => {
-        for (const file of this.files) Object.defineProperties(file, {
-            webkitRelativePath: { value: file.name },
-            name: { value: file.name.slice(file.name.lastIndexOf('/') + 1) },
-        });
-    }, { capture: true, once: true });
-}";
 
 /// One file, as the page should see it.
 #[derive(Serialize)]
@@ -133,8 +122,7 @@ impl Offered {
 async fn expect_folder(input: &Element) -> Result<()> {
     let in_page = input.document.resolve_in_main_world(input.describe().await?.backend_node_id).await?;
     let object = in_page.object_id.unwrap_or_default();
-    let call = CallFunction { function_declaration: SPLIT_NAMES, object_id: &object, ..Default::default() };
-    let called = input.document.call(call).await;
+    let called = input.document.call_with_node("expectFolder", &object).await;
     input.document.release_object(object);
     called.map(drop)
 }

@@ -11,8 +11,7 @@ use crate::tab::document::Place;
 use crate::tab::effects::Cause;
 use crate::text::quote;
 
-/// The tools of the document itself. Those of its frames belong to sites that the policy has not been asked about.
-const TOOLS: &str = "(await document.modelContext?.getTools?.() ?? []).filter((tool) => tool.window === window)";
+const SCRIPT: &str = include_str!(concat!(env!("OUT_DIR"), "/webmcp.js"));
 
 #[derive(Serialize)]
 pub struct PageTools {
@@ -23,8 +22,7 @@ pub struct PageTools {
 impl Driver<'_> {
     pub async fn list_page_tools(&self) -> Result<PageTools> {
         let document = self.document(self.frame).await?;
-        let fields = "({ name, description, inputSchema })";
-        let tools = document.evaluate_isolated(&format!("(async () => {TOOLS}.map({fields} => {fields}))()")).await?;
+        let tools = document.evaluate_isolated(&format!("{SCRIPT}.listTools()")).await?;
         Ok(PageTools { place: document.place(), tools })
     }
 
@@ -33,14 +31,7 @@ impl Driver<'_> {
         let stale = || codes::NO_SUCH_TOOL.error(format!("the page does not offer a tool {} now", quote(name)));
         let document =
             self.document_at(place).map_err(|error| if error.is(codes::BAD_HANDLE) { stale() } else { error })?;
-        let call = format!(
-            "(async () => {{
-                const tool = {TOOLS}.find((tool) => tool.name === {});
-                return tool && [await document.modelContext.executeTool(tool, JSON.parse({}))];
-            }})()",
-            json::write(&name)?,
-            json::write(&input.get())?,
-        );
+        let call = format!("{SCRIPT}.callTool({}, {})", json::write(&name)?, json::write(&input.get())?);
         self.progress.set_obstacle(Some(codes::TIMEOUT.error(format!("the tool {} is still running", quote(name)))));
         let receipt =
             |answer: &Result<_>| if matches!(answer, Ok(None)) { Receipt::Nothing } else { Receipt::Possible };

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
+use super::document::DOCUMENT_SCRIPT;
 use super::frames::LoadState;
 use super::popups::Restart;
 use super::settings::Setting;
@@ -156,7 +157,7 @@ impl Tab {
     /// The browser repeats a load event that came before us, but not that a page was stopped and will have none.
     fn note_stopped_load(self: &Arc<Self>) {
         let tab = self.clone();
-        let has_ended = runtime::EvaluateParams::new("document.readyState === 'complete'");
+        let has_ended = runtime::EvaluateParams::new(format!("{DOCUMENT_SCRIPT}.hasLoaded()"));
         self.session.send_then(has_ended, move |reply| {
             let Ok(answer) = reply.and_then(|reply| json::read::<Evaluation>(reply.get())?.value()) else { return };
             tab.state.update(|state| {

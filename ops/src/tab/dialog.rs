@@ -8,6 +8,7 @@ use futures_util::future::join_all;
 use serde::Serialize;
 use tokio::time::timeout;
 
+use super::document::DOCUMENT_SCRIPT;
 use super::{Origin, State, Tab};
 use crate::cdp::{Session, page, runtime};
 use crate::codes;
@@ -130,7 +131,7 @@ impl Tab {
         self.state.update(|state| self.dialog_closed(state, false));
         self.session.post(page::DisableParams::default());
         // Any navigation closes it, and this one changes nothing.
-        let navigate = runtime::EvaluateParams::new("history.replaceState(history.state, '')");
+        let navigate = runtime::EvaluateParams::new(format!("{DOCUMENT_SCRIPT}.navigateInPlace()"));
         let tab = self.clone();
         self.session.send_then(navigate, move |_| tab.send_set_up(&tab.session));
     }

@@ -23,12 +23,7 @@ const ENGINE: &str = concat!(include_str!(concat!(env!("OUT_DIR"), "/engine.js")
 const FIRST_LISTENERS: &str =
     concat!(include_str!(concat!(env!("OUT_DIR"), "/first-listeners.js")), ".keepPlaceForGuard()");
 pub const MAIN_WORLD_HELPER: &str = include_str!(concat!(env!("OUT_DIR"), "/main-world.js"));
-
-/// The answer comes as JSON text, which no nesting can make too deep for the protocol.
-const CALL_ENGINE: &str = "function (method, ...rest) {
-    const reply = this[method](...rest), text = (value) => JSON.stringify(value ?? null);
-    return reply instanceof Promise ? reply.then(text) : text(reply);
-}";
+pub const DOCUMENT_SCRIPT: &str = include_str!(concat!(env!("OUT_DIR"), "/document.js"));
 
 const LOGGED_VALUES_KEPT: usize = 10_000;
 const LOGGED_BYTES_KEPT: usize = 16 << 20;
@@ -92,6 +87,11 @@ pub struct Element {
 fn next_id() -> u64 {
     static LAST: AtomicU64 = AtomicU64::new(0);
     LAST.fetch_add(1, Ordering::Relaxed) + 1
+}
+
+/// It spreads no arguments, since a page can change how arrays are iterated.
+pub fn declaration_of(method: &str) -> String {
+    format!("function (first, second) {{ return this.{method}(first, second); }}")
 }
 
 /// Whether an error says only that the page moved on.
@@ -192,6 +192,18 @@ impl Document {
         self.session.send(call).read::<Evaluation>().await?.value()
     }
 
+    /// Calls a method of the engine or the helper, with up to two arguments. The caller releases the result.
+    pub async fn call_method(&self, object_id: &str, method: &str, arguments: &[Remote]) -> Result<Remote> {
+        let function_declaration = &declaration_of(method);
+        self.call(CallFunction { function_declaration, object_id, arguments, ..Default::default() }).await
+    }
+
+    /// Calls a function of `js/page/document.js` with a node, in that node's world. The caller releases the result.
+    pub async fn call_with_node(&self, function: &str, object_id: &str) -> Result<Remote> {
+        let function_declaration = &format!("function () {{ return {DOCUMENT_SCRIPT}.{function}(this); }}");
+        self.call(CallFunction { function_declaration, object_id, ..Default::default() }).await
+    }
+
     /// Calls a method of the page engine.
     pub async fn ask<T: DeserializeOwned>(&self, method: &str, argument: Remote) -> Result<T> {
         self.engine().await?;
@@ -207,7 +219,7 @@ impl Document {
 
     fn send_to_engine(&self, method: &str, argument: Remote) -> Option<Reply> {
         Some(self.session.send(CallFunction {
-            function_declaration: CALL_ENGINE,
+            function_declaration: &declaration_of("answer"),
             object_id: self.engine.get()?,
             arguments: &[Remote::from_value(&method), argument],
             return_by_value: true,
@@ -218,13 +230,7 @@ impl Document {
 
     /// The browser's own id for a node of the engine's, and the frame that the node holds, if any.
     pub async fn describe(&self, node: NodeId) -> Result<Described> {
-        let call = CallFunction {
-            function_declaration: "function (node) { return this.element(node); }",
-            object_id: self.engine().await?,
-            arguments: &[Remote::from_value(&node)],
-            ..CallFunction::default()
-        };
-        let object = self.call(call).await?;
+        let object = self.call_method(self.engine().await?, "element", &[Remote::from_value(&node)]).await?;
         let object = object.object_id.ok_or_else(|| codes::BAD_HANDLE.error("the element handle has been disposed"))?;
         let described = self.describe_object(&object);
         self.release_object(object);

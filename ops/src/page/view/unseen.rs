@@ -14,7 +14,7 @@ use crate::json::{self, Raw};
 use crate::page::engine::Operation;
 use crate::page::locate::{Found, Target};
 use crate::page::{Driver, is_navigated_away};
-use crate::tab::document::Document;
+use crate::tab::document::{Document, declaration_of};
 
 /// Each closed root within another costs one more walk.
 const MAX_CLOSED_DEPTH: usize = 12;
@@ -91,7 +91,7 @@ async fn open_closed_roots(document: &Document) -> Result<bool> {
     let call = runtime::CallFunctionOnParams {
         object_id: Some(document.engine().await?.to_owned().into()),
         serialization_options,
-        ..runtime::CallFunctionOnParams::new("function () { return this.takeSuspects(); }")
+        ..runtime::CallFunctionOnParams::new(declaration_of("takeSuspects"))
     };
     let suspects = document.session.send(call).read::<Called>().await?.result;
     document.release_object(suspects.object_id);

@@ -1,0 +1,48 @@
+// Small questions and changes that need no engine.
+
+export const title = () => document.title;
+export const windowSize = () => ({ width: innerWidth, height: innerHeight });
+export const hasLoaded = () => document.readyState === "complete";
+export const navigateInPlace = () => history.replaceState(history.state, "");
+
+export function content() {
+  const doctype = document.doctype ? new XMLSerializer().serializeToString(document.doctype) : "";
+  return doctype + (document.documentElement?.outerHTML ?? "");
+}
+
+/** @param {string} html */
+export function setContent(html) {
+  document.open();
+  document.write(html);
+  document.close();
+}
+
+export function blurUnlessFocused() {
+  if (!document.hasFocus()) /** @type {HTMLElement | null} */ (document.activeElement)?.blur();
+}
+
+export function holdsDraggable() {
+  const pressed = document.querySelectorAll(":is([draggable], a, img):active");
+  return [...pressed].some((element) => Reflect.get(element, "draggable"));
+}
+
+/** The root element of a node's document, unless that is this document. @param {Node} node */
+export function foreignRootOf(node) {
+  const home = node.ownerDocument ?? /** @type {Document} */ (node);
+  return home === document ? null : home.documentElement;
+}
+
+/**
+ * No script can make a file that has a path. A form sends one whose name is its path in just the same way, and this
+ * gives the page's own scripts the two properties that they expect.
+ * @param {HTMLInputElement} input
+ */
+export function expectFolder(input) {
+  const splitNames = () => {
+    for (const file of input.files ?? []) {
+      const name = file.name.slice(file.name.lastIndexOf("/") + 1);
+      Object.defineProperties(file, { webkitRelativePath: { value: file.name }, name: { value: name } });
+    }
+  };
+  input.addEventListener("input", splitNames, { capture: true, once: true });
+}
