@@ -9,12 +9,13 @@ import { call, onEvent } from "tabshell:bridge";
  * @param {unknown} request A variant of `Request` in ops/src/api/request.rs.
  * @param {number} [timeout]
  * @param {string} [subject] What the call is about, for the message of a cell that runs out of time.
- * @param {boolean} [once] Whether to come back after one attempt at an element that is not ready.
+ * @param {{ once: boolean, spent: number }} [attempt] Whether to come back after one attempt at an element that is not
+ *   ready, and how much of the timeout has passed.
  * @returns {Promise<any>}
  */
-export async function send(name, request, timeout, subject, once) {
+export async function send(name, request, timeout, subject, attempt) {
   return JSON.parse(
-    await call(subject ? `${name} of ${subject}` : name, JSON.stringify({ request, call: name, timeout, once })),
+    await call(subject ? `${name} of ${subject}` : name, JSON.stringify({ request, call: name, timeout, ...attempt })),
   );
 }
 

@@ -38,9 +38,10 @@ use std::sync::Arc;
 pub use api::{Host, HostRequest};
 pub use backend::url::sweeper::{SWEEPER_SUBCOMMAND, sweep_tabs};
 pub use backend::{BackendConfig, BrowserChoice, extension as chrome};
+pub use base::clock::Clock;
 pub use base::delimited::{Delimited, Piece};
 pub use base::{PROGRAM, fuzz_rounds, text_file};
-use base::{codes, error, http, json, log, notice, progress, scratch, sockets, stored, watched};
+use base::{clock, codes, error, http, json, log, notice, progress, scratch, sockets, stored, watched};
 pub use browser::loan::Lender;
 pub use codes::TOO_LARGE;
 pub use error::{Code, Error, Layer, Outcome, Result};
@@ -53,8 +54,8 @@ pub use json::{explain as explain_json, explain_without_position, parse as parse
 pub use notice::{Notice, NoticeKind};
 pub use outbox::Topic;
 pub use policy::{
-    Answer, Approval, Approver, Clock, Consent, Explanation, FileCall, FileGuard, FileRules, Files, FolderLimit,
-    Pattern, Permission, PolicyConfig, Question, SiteFlag, SiteRules, SkillRights, Source, app_id,
+    Answer, Approval, Approver, Consent, Explanation, FileCall, FileGuard, FileRules, Files, FolderLimit, Pattern,
+    Permission, PolicyConfig, Question, SiteFlag, SiteRules, SkillRights, Source, app_id,
 };
 pub use progress::Progress;
 pub use secrets::{Secret, SecretStore};
@@ -100,7 +101,7 @@ impl Ops {
     async fn call_for_session(&self, request: &str, browser: usize) -> Result<String> {
         let request = serde_json::json!({ "request": request, "browser": browser }).to_string();
         let no_host = |_| async { Err(codes::BAD_ARGUMENT.error("there is no host to ask")) }.boxed();
-        self.call(&request, &Progress::new(None), &no_host).await
+        self.call(&request, &Progress::new(self.clock(), None), &no_host).await
     }
 
     /// Names who can be asked for approvals until [`Self::end_cell`]. At any other time nobody can.
@@ -146,7 +147,7 @@ impl Ops {
     }
 
     /// Stands still while a person is being asked.
-    pub fn clock(&self) -> &Clock {
+    pub fn clock(&self) -> &Arc<Clock> {
         self.session.policy().clock()
     }
 

@@ -50,7 +50,7 @@ impl std::error::Error for Failure {}
 impl fmt::Display for Failure {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Error { layer, message, hint, outcome, timed_out, .. } = &self.error;
-        let name = if *timed_out && !message.starts_with("TimeoutError") { "TimeoutError: " } else { "" };
+        let name = if *timed_out { "TimeoutError: " } else { "" };
         // Indented, so that a page's text in the message cannot pass for a line of ours.
         let mut text = format!("[{layer}] {name}{}", message.replace('\n', "\n  "));
         if let Some(Location { source, line, column, excerpt, caret }) = &self.location {

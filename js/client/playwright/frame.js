@@ -61,7 +61,7 @@ export class Frame extends Finders {
     const addressed = { page: { tab: this._page._tab, frame: this._id, request } };
     const { _overlays: overlays } = this._page;
     if (!overlays.concerns(request)) return send(name, addressed, timeout, subject);
-    return overlays.around(name, timeout, (left, once) => send(name, addressed, left, subject, once));
+    return overlays.around(name, timeout, (whole, attempt) => send(name, addressed, whole, subject, attempt));
   }
 
   page() {

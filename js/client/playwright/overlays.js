@@ -35,18 +35,18 @@ export class Overlays {
   /**
    * @param {string} name
    * @param {number | undefined} timeout
-   * @param {(left: number, once: boolean) => Promise<unknown>} attempt
+   * @param {(timeout: number, attempt: { once: boolean, spent: number }) => Promise<unknown>} attempt
    */
   async around(name, timeout = USUAL_TIMEOUT, attempt) {
     const end = now() + (timeout || Infinity);
     const left = () => (timeout ? Math.max(1, Math.round(end - now())) : 0);
     for (;;) {
       await this.#handle(name, timeout, left);
+      const spent = Number.isFinite(end) ? Math.max(0, Math.round(timeout - left())) : 0;
       try {
-        return await attempt(left(), left() !== 1);
+        return await attempt(timeout, { once: left() !== 1, spent });
       } catch (/** @type {any} */ error) {
-        if (error.code !== "gave-way")
-          throw Object.assign(error, { message: error.message.replace(/Timeout \d+ms/, `Timeout ${timeout}ms`) });
+        if (error.code !== "gave-way") throw error;
       }
     }
   }

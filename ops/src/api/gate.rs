@@ -14,7 +14,7 @@ use crate::browser::Browser;
 use crate::error::{Error, Outcome, Result};
 use crate::outbox::TabId;
 use crate::page::Driver;
-use crate::policy::{Clock, Pass, Pattern, Permission};
+use crate::policy::{Pass, Pattern, Permission};
 use crate::progress::Progress;
 use crate::secrets::Source;
 use crate::session::Session;
@@ -49,7 +49,7 @@ async fn answer_once_approved(session: &Session, host: &Host<'_>, text: &str, pr
         let tab = envelope.request.address().map(|(tab, _)| tab);
         let browser = &tab.map_or_else(|| session.browser_at(envelope.browser), |tab| Ok(session.browser_of(tab)))?;
         let tab = tab.and_then(|tab| tab.parse().ok().map(TabId));
-        progress.set_limit(envelope.limit(description.limit));
+        progress.set_limit(envelope.limit(description.limit), Duration::from_millis(envelope.spent));
         progress.set_one_attempt(envelope.once);
         progress.reset_outcome(effect == Effect::Action);
         // The tab may move on between a read and its reply.
@@ -140,7 +140,7 @@ async fn attempt(
     let answer = tokio::select! {
         biased;
         answer = work => Ok(answer),
-        limit = expiry(progress, browser.policy.clock()) => Err(limit),
+        limit = progress.expired() => Err(limit),
     };
     let answer = match answer {
         Ok(answer) => answer,
@@ -194,22 +194,6 @@ fn check_tab(driver: &Driver<'_>, scope: Scope) -> Result<()> {
         Scope::Dialog => browser.policy.check(Permission::Access, tab.state.lock().screen.dialog_site.as_ref()),
         Scope::Browser | Scope::CookiesAt(_) | Scope::NewCookies(_) => Ok(()),
         Scope::Handler | Scope::Exempt | Scope::NoBrowser => Ok(()),
-    }
-}
-
-/// Resolves with the request's limit once it has passed, not counting the time that a person took to answer.
-fn expiry(progress: &Progress, clock: &Clock) -> impl Future<Output = Duration> {
-    let mut counted = clock.stopped_for();
-    async move {
-        loop {
-            let limit = progress.expired().await;
-            let stopped = clock.stopped_beyond(counted).await;
-            if stopped.is_zero() {
-                return limit;
-            }
-            counted += stopped;
-            progress.postpone(stopped);
-        }
     }
 }
 

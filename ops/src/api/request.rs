@@ -43,6 +43,9 @@ pub struct Envelope {
     /// Set while the client has locator handlers to run between attempts.
     #[serde(default)]
     pub once: bool,
+    /// How many milliseconds of the timeout the earlier attempts and the handlers have taken.
+    #[serde(default)]
+    pub spent: u64,
     /// Its browser's index among the session's, unless it is about a tab.
     #[serde(default)]
     pub browser: usize,

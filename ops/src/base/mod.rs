@@ -1,5 +1,6 @@
 //! What every other part uses, and that knows nothing of browsers or rules. The crate's root names these directly.
 
+pub mod clock;
 pub mod codes;
 pub mod delimited;
 pub mod error;

@@ -1,11 +1,12 @@
 //! How far one request has got, kept where whoever interrupts it can still read it.
 
 use std::future::pending;
+use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use tokio::time::{Instant, sleep_until};
 
+use crate::clock::Clock;
 use crate::error::{Error, Outcome};
 
 /// The deadline and state of one request.
@@ -14,14 +15,15 @@ use crate::error::{Error, Outcome};
 /// dropped when time runs out.
 #[derive(Debug, Default)]
 pub struct Progress {
-    cell_deadline: Option<Instant>,
+    clock: Arc<Clock>,
+    cell_deadline: Option<Duration>,
     state: Mutex<State>,
 }
 
 #[derive(Debug, Default)]
 struct State {
     limit: Limit,
-    counting_from: Option<Instant>,
+    counting_from: Duration,
     is_one_attempt: bool,
     has_arrived: bool,
     obstacle: Option<Error>,
@@ -63,9 +65,9 @@ impl Limit {
 }
 
 impl Progress {
-    /// For a request made by a cell that must end by `cell_deadline`.
-    pub fn new(cell_deadline: Option<Instant>) -> Self {
-        Self { cell_deadline, state: Mutex::default() }
+    /// For a request made by a cell that must end when `clock` reads `cell_deadline`.
+    pub fn new(clock: &Arc<Clock>, cell_deadline: Option<Duration>) -> Self {
+        Self { clock: clock.clone(), cell_deadline, state: Mutex::default() }
     }
 
     /// What the request was last seen waiting for.
@@ -78,16 +80,17 @@ impl Progress {
         self.state.lock().outcome
     }
 
-    pub(crate) fn set_limit(&self, limit: Limit) {
+    /// Part of the limit may have been `spent` on earlier attempts.
+    pub(crate) fn set_limit(&self, limit: Limit, spent: Duration) {
         let mut state = self.state.lock();
-        (state.limit, state.counting_from) = (limit, Some(Instant::now()));
+        (state.limit, state.counting_from) = (limit, self.clock.now().saturating_sub(spent));
     }
 
     /// Work of many steps, such as typing a long text, gets the usual time for each, unless the caller chose a limit.
     pub(crate) fn restart_usual_limit(&self) {
         let mut state = self.state.lock();
         if let Limit::Usual(_) = state.limit {
-            state.counting_from = Some(Instant::now());
+            state.counting_from = self.clock.now();
         }
     }
 
@@ -99,23 +102,18 @@ impl Progress {
         }
     }
 
-    pub(crate) fn postpone(&self, length: Duration) {
-        let mut state = self.state.lock();
-        state.counting_from = state.counting_from.map(|start| start + length);
-    }
-
     /// Until the request's limit or its cell's, whichever comes first.
     pub(crate) fn time_left(&self) -> Duration {
-        let ends =
-            self.end().map(|(end, _)| end).into_iter().chain(self.cell_deadline.filter(|end| *end > Instant::now()));
-        ends.min().map_or(Duration::MAX, |end| end.saturating_duration_since(Instant::now()))
+        let now = self.clock.now();
+        let ends = self.end().map(|(end, _)| end).into_iter().chain(self.cell_deadline.filter(|end| *end > now));
+        ends.min().map_or(Duration::MAX, |end| end.saturating_sub(now))
     }
 
     /// When the limit passes, and its length.
-    fn end(&self) -> Option<(Instant, Duration)> {
+    fn end(&self) -> Option<(Duration, Duration)> {
         let State { limit, counting_from, .. } = *self.state.lock();
         let (Limit::Chosen(length) | Limit::Usual(length)) = limit else { return None };
-        Some((counting_from?.checked_add(length)?, length))
+        Some((counting_from.checked_add(length)?, length))
     }
 
     pub(crate) fn has_no_limit(&self) -> bool {
@@ -179,15 +177,17 @@ impl Progress {
     pub(crate) async fn expired(&self) -> Duration {
         loop {
             match self.end() {
-                Some((end, length)) if end <= Instant::now() => return length,
-                Some((end, _)) => sleep_until(end).await,
+                Some((end, length)) if end <= self.clock.now() => return length,
+                Some((end, _)) => self.clock.reach(end).await,
                 None => return pending().await,
             }
         }
     }
 
-    /// The latest start for something that takes `needed` and must be over before the cell is.
-    pub(crate) fn last_moment(&self, needed: Duration) -> Option<Instant> {
-        self.cell_deadline?.checked_sub(needed).filter(|moment| *moment > Instant::now())
+    /// Waits for the latest start of something that takes `needed` and must be over before the cell is, if that is ahead.
+    pub(crate) async fn last_moment(&self, needed: Duration) -> Option<()> {
+        let moment = self.cell_deadline?.checked_sub(needed).filter(|moment| *moment > self.clock.now())?;
+        self.clock.reach(moment).await;
+        Some(())
     }
 }

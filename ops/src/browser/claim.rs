@@ -129,7 +129,9 @@ impl Tabs {
         let attachment = self.ask_for(browser, &connection.session, target, origin)?.read::<Attachment>().await;
         let attachment = attachment.map_err(|error| {
             self.give_up(target);
-            if ["No target", "No tab", "has been closed"].iter().any(|words| error.message.contains(words)) {
+            // Only its words tell why the browser refuses.
+            if error.is(codes::TAB_CLOSED) || ["No target", "No tab"].iter().any(|words| error.message.contains(words))
+            {
                 closed()
             } else {
                 error

@@ -176,7 +176,7 @@ impl Driver<'_> {
         };
         if script.subject.is_some() {
             // The limit was for finding the element.
-            self.progress.set_limit(Limit::None);
+            self.progress.set_limit(Limit::None, Duration::ZERO);
         }
         self.progress.set_obstacle(Some(codes::TIMEOUT.error("the function is still running in the page")));
         self.trail.lock().argument_megabytes = script.arguments.get().len() as u64 >> 20;

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use futures_util::FutureExt;
 use futures_util::future::join_all;
-use tokio::time::{sleep, sleep_until, timeout};
+use tokio::time::{sleep, timeout};
 
 use super::Driver;
 use crate::cdp::{Session, browser_silent, page, runtime, target};
@@ -37,7 +37,7 @@ impl Driver<'_> {
     /// Resolves if the page hangs under a request that has no limit of its own, or whose cell is about to run out.
     pub(super) async fn hang(&self) -> Error {
         let at_last_moment = async {
-            sleep_until(self.progress.last_moment(PROBE + PROBE / 4)?).await;
+            self.progress.last_moment(PROBE + PROBE / 4).await?;
             self.silence().await
         };
         let without_limit = async {

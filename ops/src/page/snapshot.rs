@@ -92,7 +92,7 @@ impl Driver<'_> {
             Ok(Some((children, _))) => node.children = children,
             Err(error) if error.is(codes::TAB_CRASHED) => node.note = Some("not shown: crashed"),
             Ok(None) => node.note = Some("not shown: not responding"),
-            Err(error) if error.layer == Layer::Policy && error.message.contains("chrome-extension:") => {
+            Err(error) if error.is(codes::SCHEME_DENIED) => {
                 node.note = Some("not shown: the browser's PDF viewer, or an extension");
             }
             Err(error) if error.layer == Layer::Policy => node.note = Some("not shown: refused by policy"),

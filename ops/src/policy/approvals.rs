@@ -8,9 +8,9 @@ use futures_util::future::{BoxFuture, OptionFuture, pending};
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
-use super::clock::Clock;
 use super::settings::PolicyConfig;
 use super::{Approval, Consent, Pattern, Permission, Question, SkillRights};
+use crate::clock::Clock;
 use crate::codes;
 use crate::error::Result;
 use crate::stored::StoredList;
@@ -56,7 +56,7 @@ pub struct Approvals {
     pub stored: StoredList<Approval>,
     /// What came with the approval of a skill. It counts wherever a stored one would.
     by_skills: Vec<Approval>,
-    pub clock: Clock,
+    pub clock: Arc<Clock>,
     state: Mutex<State>,
     one_question: tokio::sync::Mutex<()>,
 }
@@ -89,7 +89,7 @@ impl Approvals {
     pub fn new(config: &PolicyConfig) -> Self {
         let stored = Approval::stored_in(&config.user_folder);
         let by_skills = config.skills.iter().flat_map(SkillRights::approvals).collect();
-        Self { stored, by_skills, clock: Clock::default(), state: Mutex::default(), one_question: Default::default() }
+        Self { stored, by_skills, clock: Arc::default(), state: Mutex::default(), one_question: Default::default() }
     }
 
     pub fn begin_cell(&self, approver: Option<Arc<dyn Approver>>) {

@@ -4,7 +4,6 @@
 mod approvals;
 #[cfg_attr(not(feature = "desktop"), expect(dead_code, reason = "the rules are read, and no application is judged"))]
 mod apps;
-mod clock;
 pub mod controls;
 mod files;
 mod guard;
@@ -27,7 +26,6 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 pub use approvals::{Approver, Pass};
-pub use clock::Clock;
 pub use files::{FileCall, FileRules, Files, FolderLimit};
 use futures_util::future::BoxFuture;
 pub use guard::FileGuard;
@@ -45,6 +43,7 @@ use url::Url;
 pub use wire::Fence;
 
 use self::refusals::{NOTHING_LIFTS_IT, browser_switched_off};
+use crate::clock::Clock;
 use crate::codes;
 use crate::error::{Error, Result};
 pub use crate::rights::pattern::Pattern;
@@ -106,7 +105,7 @@ impl Policy {
         &self.files
     }
 
-    pub fn clock(&self) -> &Clock {
+    pub fn clock(&self) -> &Arc<Clock> {
         &self.sites.approvals.clock
     }
 
@@ -216,6 +215,12 @@ impl Policy {
     pub fn denial_of(&self, address: &str) -> Option<Error> {
         let refusal = parse_url(address).and_then(|url| self.check(Permission::Access, Some(&url))).err();
         refusal.filter(|refusal| refusal.question.as_ref().is_none_or(|question| question.approval.file.is_some()))
+    }
+
+    /// The rule by which access to a site has been denied.
+    pub fn rule_against(&self, site: Option<&Pattern>) -> String {
+        let ruling = self.sites.rules.decide(Permission::Access, site);
+        if ruling.answer == Answer::Deny { ruling.source.to_string() } else { "a built-in rule".to_owned() }
     }
 
     /// Puts the question in a refusal to a person. If they agree, the check passes for as long as the result is held.

@@ -157,10 +157,11 @@ impl Tab {
         if exposure != Exposure::Whole {
             sent.request.post_data_entries.clear();
         }
-        if let Some(denial) = self.policy.denial_of(&sent.request.url).filter(|denial| denial.is(codes::DENIED)) {
-            let reason = denial.message.rsplit_once("denied by ").map_or("", |(_, rule)| rule);
-            let site = url.as_ref().and_then(Pattern::origin_of).map(String::from).unwrap_or_default();
-            let text = format!("Tab {}: a request to {site} was denied by {reason}.", self.id);
+        if self.policy.denial_of(&sent.request.url).is_some_and(|denial| denial.is(codes::DENIED)) {
+            let site = url.as_ref().and_then(Pattern::origin_of);
+            let rule = self.policy.rule_against(site.as_ref());
+            let site = site.map(String::from).unwrap_or_default();
+            let text = format!("Tab {}: a request to {site} was denied by {rule}.", self.id);
             self.outbox.notify(NoticeKind::Policy, site, text);
         }
         exposure

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
+use std::time::Duration;
 
 use futures_util::FutureExt;
 use tabshell_ops::{Error, HostRequest, Ops, Outcome, Progress};
 use tokio::task::{AbortHandle, JoinSet};
-use tokio::time::Instant;
 
 use super::SessionBuilder;
 use super::host::Caller;
@@ -36,7 +36,7 @@ pub struct Request {
     pub id: RequestId,
     pub caller: Caller,
     /// Only for error messages. The session enforces the deadline, and a request that was not awaited outlives it.
-    pub cell_deadline: Option<Instant>,
+    pub cell_deadline: Option<Duration>,
     pub label: String,
     pub text: String,
 }
@@ -56,7 +56,7 @@ impl Requests {
     pub fn start(&mut self, request: Request, settings: &Arc<SessionBuilder>, ops: &Arc<Ops>, outbox: &Outbox) {
         let Request { id, caller, cell_deadline, label, text } = request;
         let cell = caller.cell;
-        let progress = Arc::new(Progress::new(cell_deadline));
+        let progress = Arc::new(Progress::new(ops.clock(), cell_deadline));
         let mut answer =
             Box::pin(answer(id, text, caller, settings.clone(), ops.clone(), progress.clone(), outbox.clone()));
         // The first poll is here, so that requests begin in their order whatever the scheduler does.

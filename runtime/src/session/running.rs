@@ -22,10 +22,10 @@ pub struct Running {
     /// Moved out of `cell`, to be shared with each of its requests.
     pub request_meta: Arc<Map<String, Value>>,
     pub start: Instant,
-    /// When the cell times out or, once it is being stopped, when the kernel is killed.
-    pub deadline: Option<Instant>,
-    /// How long the clock had been paused for approvals when the deadline was set.
-    pub waited_before: Duration,
+    /// When the cell times out, by the session's clock.
+    pub deadline: Option<Duration>,
+    /// When the kernel is killed, once the cell is being stopped. No pause puts that off.
+    pub kill_at: Option<Instant>,
     pub stop: Option<Stop>,
     /// Set once a script's code has ended.
     pub settling: Option<Settling>,
@@ -60,18 +60,14 @@ pub enum Change {
 
 /// Resolves when the running cell has settled or must be stopped, or when the kernel has failed to stop it.
 pub async fn next_change(running: Option<&mut Running>, clock: &Clock) -> Change {
-    let Some(Running { cell, deadline, waited_before, stop, settling, users_stop, .. }) = running else {
+    let Some(Running { cell, deadline, kill_at, stop, settling, users_stop, .. }) = running else {
         return pending().await;
     };
     let expiry = async {
-        let Some(deadline) = deadline else { return pending().await };
-        loop {
-            sleep_until(*deadline).await;
-            let waited = if stop.is_none() { clock.stopped_beyond(*waited_before).await } else { Duration::ZERO };
-            if waited.is_zero() {
-                return;
-            }
-            (*deadline, *waited_before) = (*deadline + waited, *waited_before + waited);
+        match (kill_at, deadline) {
+            (Some(kill_at), _) => sleep_until(*kill_at).await,
+            (None, Some(deadline)) => clock.reach(*deadline).await,
+            (None, None) => pending().await,
         }
     };
     let settled = OptionFuture::from(settling.as_mut().map(|settling| &mut settling.effects));

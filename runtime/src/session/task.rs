@@ -177,8 +177,7 @@ impl SessionTask {
             self.transcript.stream_to(sink);
         }
         cell.timeout = cell.timeout.or(self.settings.timeout);
-        let deadline = cell.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
-        let waited_before = self.ops.clock().stopped_for();
+        let deadline = cell.timeout.and_then(|timeout| self.ops.clock().now().checked_add(timeout));
         self.ops.begin_cell(cell.approver.clone().or_else(|| self.settings.approver.clone()));
         let sent = self.send_cell(&cell);
         self.ops.journal().begin_cell(self.last_cell, &cell.record());
@@ -190,7 +189,7 @@ impl SessionTask {
             request_meta,
             start,
             deadline,
-            waited_before,
+            kill_at: None,
             stop: None,
             settling: None,
             users_stop,
@@ -335,7 +334,7 @@ impl SessionTask {
             return self.finish_settling(Some(stop.error(Activity::Idle)));
         }
         running.stop = Some(stop);
-        running.deadline = Some(Instant::now() + STOP_TIMEOUT);
+        running.kill_at = Some(Instant::now() + STOP_TIMEOUT);
         self.ops.end_cell();
         self.outbox.notify(&ToKernel::Cancel(running.id));
     }

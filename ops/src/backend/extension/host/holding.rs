@@ -115,7 +115,7 @@ impl Host {
 
     pub(super) async fn target_of(&self, tab: TabNumber) -> Result<Target> {
         let found = self.targets().await?.into_iter().find(|target| target.tab_id == Some(tab));
-        found.ok_or_else(|| codes::REFUSED.error("the tab has been closed"))
+        found.ok_or_else(|| codes::TAB_CLOSED.error("the tab has been closed"))
     }
 
     pub(super) async fn open(&self, client: &Arc<Client>) -> Result<Target> {
@@ -146,7 +146,7 @@ impl Host {
             self.targets().await?;
         }
         let tab = self.state.lock().targets.get(asked_for).copied();
-        let tab = tab.ok_or_else(|| codes::REFUSED.error("the tab has been closed"))?;
+        let tab = tab.ok_or_else(|| codes::TAB_CLOSED.error("the tab has been closed"))?;
         let facts: TabFacts = self.extension.call("tabs.get", [tab]).await?;
         let was_held = self.take_hold(client, tab)?;
         let was_discarded = facts.discarded || facts.status == "unloaded";
@@ -173,7 +173,7 @@ impl Host {
         let Some(hold) = state.holds.get_mut(&tab) else {
             // It was closed meanwhile, or the user has taken it back.
             self.extension.post("debugger.detach", json!([{ "tabId": tab }]));
-            return Err(codes::REFUSED.error("the tab has been closed"));
+            return Err(codes::TAB_CLOSED.error("the tab has been closed"));
         };
         (hold.target, hold.session, hold.is_attached) = (target.clone(), session.clone(), true);
         hold.called_application = CancellationToken::new();
