@@ -61,6 +61,7 @@ for (const backend of ["isolated", "extension"]) {
     );
     // A wait that misses the change ends by itself, after at least another second.
     assert.ok(Math.max(...lags) < 900, `the calls ended ${lags} ms after their changes`);
+    // A pointer action on a slow machine also starts and stops a screencast, however long or short its wait was.
     const sent = (await readFile(log, "utf8"))
       .slice(from)
       .match(/id=\d+ call="(?!.*evaluate").*: sent (?!.*Screencast)/g);
