@@ -20,6 +20,7 @@ const ENTRIES: &[&str] = &[
     "clipboard",
     "document",
     "engine",
+    "fence",
     "first-listeners",
     "frame-owner",
     "input-count",

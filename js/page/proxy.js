@@ -1,8 +1,10 @@
 // The browser's proxy script, while sites are denied on a machine that has a proxy. It runs in no page.
 
+import { blockedBy } from "./fence.js";
+
 /**
  * @typedef {object} Routes
- * @property {[rank: number, action: string, expression: string][]} fence The highest rank first.
+ * @property {import("./fence.js").Fence} fence
  * @property {string} nowhere The way to a proxy that does not exist.
  * @property {[plain: string, secure: string]} proxies
  * @property {string[]} exceptions The entries of `no_proxy`.
@@ -10,7 +12,7 @@
 
 /** @param {string} url @param {string} host @param {Routes} routes */
 export function wayTo(url, host, { fence, nowhere, proxies, exceptions }) {
-  if (fence.find(([, , expression]) => new RegExp(expression).test(url))?.[1] === "block") return nowhere;
+  if (blockedBy(fence)(url)) return nowhere;
   const isSecure = /^(https|wss):/.test(url);
   const port = /^\w+:\/\/[^/]*:(\d+)\//.exec(url)?.[1] ?? (isSecure ? "443" : "80");
   return exceptions.some((entry) => isExcepted(host, port, entry)) ? "DIRECT" : proxies[Number(isSecure)];

@@ -187,6 +187,7 @@ impl Ops {
     pub async fn forget_client(&self) {
         self.session.services().outbox.drop_listeners(|_| true);
         for tab in self.session.browsers().iter().flat_map(|browser| browser.tabs.held()) {
+            tab.abort_paused_requests();
             for topic in [Topic::Route, Topic::FileChooser] {
                 // The commands are on their way already, and a page that hangs must not hold up a new kernel.
                 drop(tab.follow_listeners(topic));

@@ -163,7 +163,7 @@ test("a denied site is closed to the session's tabs alone, and the limits of tha
   context.after(() => denied.close());
   const session = await startSession(workspace, [...users.args, "--deny-site", denied.origin]);
   context.after(() => session.close());
-  const { isError, text, notices } = await session.run(
+  const { isError, text } = await session.run(
     async (url, reach, origin) => {
       const { playwright: page } = await open(url);
       await page.evaluate(reach);
@@ -175,11 +175,10 @@ test("a denied site is closed to the session's tabs alone, and the limits of tha
       }, origin);
     },
     page(`<a href="${denied.empty}" target=_blank>Open</a>`),
-    `(${reachFor})("${denied.origin}", { withSocket: false })`,
+    `(${reachFor})("${denied.origin}")`,
     denied.origin,
   );
   assert.deepEqual([isError, denied.requests], [false, []], text);
-  assert.match(notices, /sockets and prefetches may reach denied sites/);
 
   const fetching = denied.html("<script>fetch('/empty/theirs')</script>");
   await users.send("Target.createTarget", { url: page(`<iframe src="${fetching}"></iframe>`) });

@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { after, before, describe, test } from "node:test";
 import { startServer } from "../support/server.js";
 import { createWorkspace } from "../support/tabshell.js";
+import { openSockets, sendOnLeaving, startListener } from "./reach.js";
 import { startSession } from "./scene.js";
 import { startWithExtension, startWithPort } from "./users-browser.js";
 
@@ -28,6 +29,64 @@ for (const [backend, start] of Object.entries(BACKENDS)) {
       return session;
     }
 
+    test("nothing reaches a denied site as a page, its frame or its pop-up goes", async (context) => {
+      const denied = await startListener(context);
+      const session = await sessionFor(context, ["--deny-site", denied.origin, "--allow", "send_files=*"]);
+      const witnesses = [];
+      const leaving = (site, html = "") => {
+        witnesses.push(site.blank(site.unique()));
+        const values = [[denied.origin, site.redirect(`${denied.origin}/redirected`)], witnesses.at(-1)];
+        return site.html(`${html}<script>(${sendOnLeaving})(...${JSON.stringify(values)})</script>`);
+      };
+      const openBoth = async (url, popup) => {
+        const { playwright: page } = (globalThis.tab = await open(url));
+        [globalThis.popup] = await Promise.all([
+          page.waitForEvent("popup"),
+          page.evaluate((url) => void open(url), popup),
+        ]);
+        await globalThis.popup.waitForURL(popup);
+      };
+      for (const leave of [
+        `await tab.goto("${server.cross.empty}"); await popup.evaluate("close()").catch(() => {})`,
+        "await tab.close()",
+        "await browser.tabs.finalize({ keep: [] })",
+        "",
+      ]) {
+        const frame = `<iframe src="${leaving(server.cross)}"></iframe>`;
+        await session.value(openBoth, leaving(server, frame), leaving(server));
+        await session.output(leave);
+      }
+      // The isolated browser is killed with its last tabs.
+      if (backend !== "isolated") await session.close();
+      await Promise.all(witnesses.slice(0, backend === "isolated" ? -3 : undefined).map(server.whenRequested));
+      assert.deepEqual(denied.reached, []);
+    });
+
+    test("no WebSocket or WebRTC packet reaches a denied site, even after being offline", async (context) => {
+      const [denied, allowed] = [await startListener(context), await startListener(context)];
+      const tryAll = async (url, stun, scripts) => {
+        const { playwright: page } = await open(url);
+        await page.context().setOffline(true);
+        await page.context().setOffline(false);
+        await page.evaluate(async (urls) => {
+          globalThis.peer = new RTCPeerConnection({ iceServers: [{ urls }] });
+          globalThis.peer.createDataChannel("");
+          await globalThis.peer.setLocalDescription();
+        }, stun);
+        for (const script of scripts) await page.evaluate(script);
+      };
+      // Chrome lets an extension neither attach to a shared worker nor block its sockets.
+      const unseen = backend === "by extension" ? ["/shared"] : [];
+      const named = [server, server.cross, allowed].flatMap((site) => ["--allow-site", site.origin]);
+      for (const flags of [denied.origin, "*"].map((sites) => ["--deny-site", sites, ...named])) {
+        const session = await startSession(workspace, [...args.slice(0, 2), ...flags]);
+        const scripts = [denied, allowed].map(({ origin }) => openSockets(server, origin));
+        await session.value(tryAll, server.empty, denied.stun, scripts);
+        await session.close();
+        assert.deepEqual([denied.reached.splice(0), allowed.reached.splice(0).sort()], [unseen, openSockets.paths]);
+      }
+    });
+
     test("a request that looks like an icon's meets the routes", async (context) => {
       const attempt = async (url) => {
         const { playwright: page } = await open(url);
@@ -50,28 +109,29 @@ for (const [backend, start] of Object.entries(BACKENDS)) {
       await session.output(`globalThis.hold = async (path) => {
         const [{ playwright: page }, held] = [await open("${server.empty}"), Promise.withResolvers()];
         await page.route("**" + path, (route) => void held.resolve(route));
-        await page.evaluate((path) => void fetch(path, { method: "POST", keepalive: true }), path);
+        await page.evaluate((path) => void fetch(path, { method: "POST" }).finally(() => fetch(path + "/over")), path);
         return { page, route: await held.promise };
       }`);
       await session.output(`const { page, route } = await hold("/pay"); await page.unroute("**/pay")`);
       await server.whenRequested("/pay");
       assert.match((await session.js("await route.abort()")).text, /has already been sent/);
-      await session.output(`await route.continue(); await (await hold("/closed")).page.close(); await hold("/ended")`);
-      await session.close();
-      await (await sessionFor(context)).output(`await open("${server.empty}")`);
-      assert.deepEqual(["/pay", "/closed", "/ended"].map(server.hitCount), [1, 0, 0]);
+      await session.output(`await route.continue(); await hold("/released");
+        await browser.tabs.finalize({ keep: (await browser.tabs.list()).map((tab) => ({ tab, status: "handoff" })) });
+        await hold("/reset")`);
+      await session.call("js_reset", {});
+      await Promise.all(["/released/over", "/reset/over"].map(server.whenRequested));
+      assert.deepEqual(["/pay", "/released", "/reset"].map(server.hitCount), [1, 0, 0]);
     });
 
-    test("bare input fails behind a prompt of the browser's, and none is reported as done", async (context) => {
+    // The headless isolated browser asks for no passkey.
+    if (backend === "isolated") return;
+    test("bare input fails behind a passkey prompt, and none is reported as done", async (context) => {
       const session = await sessionFor(context);
       const site = server.on("localhost");
       const url =
         site.html(`<body style="margin:0"><button style="width:200px;height:100px">Count</button><input autofocus>
         <script>heard = 0; for (const type of ["pointerdown", "keydown"]) addEventListener(type, () => heard++)</script>`);
-      const prompt =
-        backend === "isolated"
-          ? `fetch("${site.reply({ status: 401, headers: { "www-authenticate": "Basic" } })}")`
-          : "navigator.credentials.get({ publicKey: { challenge: new Uint8Array(16) } })";
+      const prompt = "navigator.credentials.get({ publicKey: { challenge: new Uint8Array(16) } })";
       const sendUntilRefused = async (url, prompt, input) => {
         const tab = await open(url);
         const send = (0, eval)(`(tab, page) => ${input}`);

@@ -1,5 +1,63 @@
+// The ways by which a page reaches another site.
+
+import { createSocket } from "node:dgram";
+import { once } from "node:events";
+import { createServer } from "node:http";
+
+/** A site on loopback that notes in `reached` the path of each request and WebSocket, and each packet to `stun`. */
+export async function startListener(context, host = "127.0.0.1") {
+  const reached = [];
+  const server = createServer((request, response) => (reached.push(request.url), response.end()));
+  server.on("upgrade", (request, socket) => (reached.push(request.url), socket.destroy()));
+  const udp = createSocket("udp4").on("message", () => reached.push("STUN"));
+  await Promise.all([server.listen(0, "127.0.0.1"), udp.bind(0, "127.0.0.1")].map((it) => once(it, "listening")));
+  context.after(() => (server.close(), server.closeAllConnections(), udp.close()));
+  return { reached, origin: `http://${host}:${server.address().port}`, stun: `stun:127.0.0.1:${udp.address().port}` };
+}
+
+/** Runs in a page, which then sends to `urls` in each way as it goes, and last of all to `witness`. */
+export function sendOnLeaving(urls, witness) {
+  const send = (url) => {
+    navigator.sendBeacon(url);
+    new Image().src = url;
+    fetch(url, { keepalive: true, mode: "no-cors" }).catch(() => {});
+  };
+  for (const type of ["pagehide", "unload", "visibilitychange"]) addEventListener(type, () => urls.forEach(send));
+  if (!globalThis.fetchLater) return addEventListener("pagehide", () => send(witness));
+  // It takes plain HTTP only on loopback.
+  const isLocal = (url) => /^http:\/\/(127.0.0.1|localhost):/.test(url);
+  for (const url of [...urls.filter(isLocal), witness]) globalThis.fetchLater(url, { mode: "no-cors" });
+}
+
+/** An expression for a page of `site`'s. It opens a WebSocket to `origin` from each kind of place, until all end. */
+export function openSockets(site, origin) {
+  const socket = (name) =>
+    `new Promise((done) => (new WebSocket("${origin.replace("http", "ws")}/${name}").onclose = () => done()))`;
+  const inWindow = (name, owner) => `<script>${socket(name)}.then(() => ${owner}.postMessage("${name}", "*"))</script>`;
+  const inWorker = (name) =>
+    site.script(`${socket(name)}.then(() => new BroadcastChannel("").postMessage("${name}")); // ${site.unique()}`);
+  const urls = {
+    frame: site.cross.html(inWindow("frame", "parent")),
+    popup: site.html(inWindow("popup", "opener")),
+    ...Object.fromEntries(["worker", "shared", "service"].map((name) => [name, inWorker(name)])),
+  };
+  const start = (urls) => {
+    const channel = new BroadcastChannel("");
+    const ended = (name) =>
+      new Promise((done) => {
+        for (const from of [window, channel]) from.addEventListener("message", ({ data }) => data === name && done());
+      });
+    document.body.append(Object.assign(document.createElement("iframe"), { src: urls.frame }));
+    globalThis.kept = [channel, open(urls.popup), new Worker(urls.worker), new SharedWorker(urls.shared)];
+    navigator.serviceWorker.register(urls.service);
+    return Promise.all(Object.keys(urls).map(ended));
+  };
+  return `Promise.all([${socket("page")}, (${start})(${JSON.stringify(urls)})])`;
+}
+openSockets.paths = ["/frame", "/page", "/popup", "/service", "/shared", "/worker"];
+
 /** Runs in a page, and tries each way to `origin`. */
-export async function reachFor(origin, { withSocket = true } = {}) {
+export async function reachFor(origin) {
   const script = (code) => URL.createObjectURL(new Blob([code], { type: "text/javascript" }));
   const ended = (target, ...events) =>
     new Promise((done) => events.forEach((type) => target.addEventListener(type, done)));
@@ -11,7 +69,7 @@ export async function reachFor(origin, { withSocket = true } = {}) {
   await Promise.allSettled([
     fetch(`${origin}/fetch`),
     ended(frame, "load"),
-    withSocket && ended(new WebSocket(`${origin.replace("http", "ws")}/socket`), "close"),
+    ended(new WebSocket(`${origin.replace("http", "ws")}/socket`), "close"),
     ended(new Worker(script(`fetch("${origin}/worker").catch(() => {}).then(() => postMessage(1))`)), "message"),
     ended(shared.port, "message"),
   ]);

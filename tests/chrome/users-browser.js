@@ -119,7 +119,7 @@ export function socketOf({ folder }) {
 
 /** A browser with a debugging port: `socket` is its WebSocket's URL, and `origin` its http one. */
 export async function startWithPort(workspace, options) {
-  const flags = ["--remote-debugging-port=0"];
+  const flags = ["--remote-debugging-port=0", ...(options?.flags ?? [])];
   const browser = startBrowser(workspace, await createProfile(workspace), { ...options, flags });
   const socket = await socketOf(browser);
   return { ...browser, socket, origin: `http://${new URL(socket).host}`, args: ["--browser", socket, ...ALLOW_ALL] };

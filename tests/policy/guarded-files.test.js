@@ -4,6 +4,8 @@ import assert from "node:assert/strict";
 import { readdir, stat } from "node:fs/promises";
 import path from "node:path";
 import { after, test } from "node:test";
+import { openSockets, sendOnLeaving, startListener } from "../chrome/reach.js";
+import { eventually, startWithExtension, startWithPort } from "../chrome/users-browser.js";
 import { attendedSession, serverFor, sessionOf, workspaceWith } from "./support.js";
 
 const local = await serverFor({ after });
@@ -26,7 +28,9 @@ await workspace.write({
   "skills/greet/SKILL.md": "# Greet",
   "skills/greet/words.txt": "hello",
 });
-workspace.env.TABSHELL_CHROME = await workspace.launcher(`set -- "$@" "--host-resolver-rules=MAP outside.test 127.0.0.1"`);
+workspace.env.TABSHELL_CHROME = await workspace.launcher(
+  `set -- "$@" "--host-resolver-rules=MAP outside.test 127.0.0.1"`,
+);
 const FS = `var fs = await import("node:fs");`;
 const READ = `${FS} fs.readFileSync("orders.csv", "utf8")`;
 const VISIT = `await tab.goto("${OUTSIDE.html("<p>News</p>")}")`;
@@ -66,6 +70,59 @@ test("local sites with the project's files ask nothing, and then nothing reaches
     await page.route("${url}", (route) => route.fulfill({ body: "" }))`);
   assert.equal((await session.output(`await page.evaluate(${JSON.stringify(send)})`)).trim(), "sent");
   assert.deepEqual(reached, []);
+});
+
+const RESOLVER = {
+  flags: ["--host-resolver-rules=MAP outside.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"],
+};
+for (const [backend, startBrowser] of Object.entries({
+  isolated: () => ({ args: [] }),
+  "by extension": () => startWithExtension(workspace, RESOLVER),
+  "by URL": () => startWithPort(workspace, RESOLVER),
+})) {
+  test(`no WebSocket and no page that goes carries files to an outside site, ${backend}`, async (context) => {
+    const [far, near] = [await startListener(context, "outside.test"), await startListener(context)];
+    const session = await start(context, attendedSession, ...(await startBrowser()).args);
+    const evaluate = (code) => `await page.evaluate(${JSON.stringify(code)})`;
+    await session.output(`await tab.goto("${local.empty}"); ${READ}; await page.title()`);
+    const { notices } = await session.js(evaluate(openSockets(local, far.origin)));
+    assert.match(notices + (await session.js("")).notices, /a WebSocket was blocked/);
+    await session.output(evaluate(openSockets(local, near.origin)));
+    assert.deepEqual(near.reached.sort(), openSockets.paths);
+    // Chrome lets an extension neither attach to a shared worker nor block its sockets.
+    assert.deepEqual(far.reached.splice(0), backend === "by extension" ? ["/shared"] : []);
+
+    await session.output(`for (const other of page.context().pages()) if (other !== page) await other.close();
+      await tab.goto("${local.html(`<img src="${far.origin}/own">`)}")`);
+    for (const leave of [`await tab.goto("${local.cross.empty}")`, "await tab.close()"]) {
+      const witness = local.blank(local.unique());
+      const urls = JSON.stringify([`${far.origin}/leaving`, local.redirect(`${far.origin}/redirected`)]);
+      await session.output(`${evaluate(`(${sendOnLeaving})(${urls}, "${witness}")`)}; ${leave}`);
+      await local.whenRequested(witness);
+    }
+    await session.output(`const other = await browser.tabs.new(); await other.goto("${local.empty}")`);
+    assert.deepEqual(far.reached.splice(0), backend === "by extension" ? [] : ["/own"]);
+
+    session.answers.push("session");
+    const inOther = (code) => session.output(`await other.playwright.evaluate(${JSON.stringify(code)})`);
+    const reach = () => inOther(`fetch("${far.origin}/approved", { mode: "no-cors" }).then(() => "sent", String)`);
+    // The extension cannot hold a request while the person decides.
+    if (backend === "by extension") await eventually(async () => /sent/.test(await reach()));
+    else await reach();
+    await inOther(openSockets(local, far.origin));
+    assert.deepEqual(far.reached.sort(), ["/approved", ...openSockets.paths]);
+    assert.match(session.questions.at(-1).message, BOTH);
+  });
+}
+
+test("a page's own WebSocket asks nothing until the script could write to it, and nothing is prefetched", async (context) => {
+  const far = await startListener(context, "outside.test");
+  const session = await start(context, sessionOf);
+  const url = local.html(`<script>new WebSocket("${far.origin}/own").onclose = () => document.write("Closed")</script>
+    <script type=speculationrules>{ "prefetch": [{ "urls": ["${local.blank("prefetched")}"] }] }</script>`);
+  await session.output(`${READ}; await tab.goto("${url}"); await page.getByText("Closed").waitFor()`);
+  assert.match(await session.refusal("await page.evaluate('1')"), BOTH);
+  assert.deepEqual([far.reached, local.hitCount("/empty/prefetched")], [["/own"], 0]);
 });
 
 test("outside sites and saving ask nothing, and then no file of the user's is read", async (context) => {

@@ -115,8 +115,11 @@ async fn attempt(
 ) -> Result<String> {
     let Description { permission, scope, .. } = request.describe();
     check_browser(browser, permission, scope)?;
+    if matches!(permission, Permission::Evaluate | Permission::Cdp) {
+        browser.policy.run_code()?;
+    }
     if !matches!(scope, Scope::NoBrowser) {
-        bring_up_to_date(browser).await;
+        bring_up_to_date(browser).await?;
     }
     let (tab, frame) = match request.address() {
         Some((tab, frame)) => {
@@ -165,12 +168,13 @@ async fn timeout_error(driver: Option<&Driver<'_>>, call: &str, limit: Duration,
 }
 
 /// Gives the tabs what they have missed since the last request: a new connection, or a change of the policy.
-async fn bring_up_to_date(browser: &Arc<Browser>) {
+async fn bring_up_to_date(browser: &Arc<Browser>) -> Result<()> {
     browser.reconnect().await;
-    browser.follow_file_guard().await;
+    browser.follow_file_guard().await?;
     if !browser.policy.is_open() {
         browser.tabs.held().iter().for_each(|tab| tab.follow_policy());
     }
+    Ok(())
 }
 
 fn check_browser(Browser { policy, .. }: &Browser, permission: Permission, scope: Scope) -> Result<()> {

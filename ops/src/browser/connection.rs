@@ -1,13 +1,12 @@
 //! A browser for as long as one connection to it lasts.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
-use parking_lot::Mutex;
-use tokio::sync::OnceCell;
+use tokio::sync::{Mutex, OnceCell};
 
-use super::Browser;
+use super::requests::Interception;
 use crate::backend::Link;
-use crate::backend::extension::relay::Relay;
 use crate::cdp::events::TargetInfo;
 use crate::cdp::{Session, browser, targets};
 use crate::error::Result;
@@ -18,9 +17,10 @@ pub struct Connection {
     pub(super) link: Link,
     /// The session's own, in a browser that was lent to it.
     pub(super) context: Option<browser::BrowserContextId>,
-    pub(super) guarding: OnceCell<()>,
     pub(super) clipboard_desk: Arc<OnceCell<Session>>,
-    holds_popups: Mutex<bool>,
+    pub(super) shows_files: AtomicBool,
+    /// `None` while it is being changed.
+    pub(super) interception: Mutex<Option<Interception>>,
 }
 
 impl Connection {
@@ -29,20 +29,9 @@ impl Connection {
             session: link.session.clone(),
             link,
             context: None,
-            guarding: OnceCell::new(),
             clipboard_desk: Arc::default(),
-            holds_popups: Mutex::new(false),
-        }
-    }
-
-    /// Has the first load of each pop-up of ours wait until we have set its tab up, or no longer.
-    pub async fn hold_popups(&self, browser: &Browser, holds: bool) -> Result<()> {
-        if std::mem::replace(&mut *self.holds_popups.lock(), holds) == holds {
-            Ok(())
-        } else if browser.capabilities().has_native_host {
-            self.session.send(Relay::HoldPopups(holds)).done().await
-        } else {
-            self.pause_for(browser, holds).await
+            shows_files: AtomicBool::new(false),
+            interception: Mutex::new(Some(Interception::default())),
         }
     }
 

@@ -4,7 +4,7 @@ use std::sync::{Arc, Weak};
 
 use super::Browser;
 use super::foreground::Foreground;
-use super::requests;
+use super::{requests, shared_workers};
 use crate::backend::{Incoming, Link};
 use crate::cdp::{Event, Session};
 use crate::notice::NoticeKind;
@@ -34,6 +34,9 @@ impl Listener {
             // The clipboard's hidden page is no tab.
             Event::Attached { target_info, .. }
                 if target_info.r#type == "other" && browser.capabilities().auto_attaches => {}
+            Event::Attached { session_id, target_info } if target_info.r#type == shared_workers::KIND => {
+                browser.shared_workers.attached(&browser, &self.session, self.session.child(&session_id), &target_info);
+            }
             Event::Attached { session_id, target_info } => {
                 browser.tabs.attached(&browser, &self.session, self.session.child(&session_id), &target_info);
             }
@@ -47,8 +50,13 @@ impl Listener {
             Event::Destroyed { target_id } => {
                 self.foreground.forget(&target_id);
                 browser.tabs.destroyed(&target_id);
+                browser.tabs.closed.note_gone(&target_id);
             }
-            Event::Detached { session_id, reason } => Self::detached(browser, &session_id, reason),
+            Event::Detached { session_id, reason } => {
+                Self::detached(browser.clone(), &session_id, reason);
+                browser.shared_workers.detached(&session_id);
+                browser.tabs.closed.note_gone(&session_id);
+            }
             Event::Disconnected => {
                 browser.downloads.abandon();
                 browser.disconnected(&self.session);

@@ -68,10 +68,10 @@ impl Connection {
     pub async fn give_back(&self, browser: &Browser) {
         if let Some(context) = self.context.clone() {
             let dispose = async {
-                self.hold_popups(browser, false).await?;
                 let close =
                     async { self.session.send(target::DisposeBrowserContextParams::new(context)).await.map(drop) };
-                self.empty_clipboard_after(browser, close).await
+                self.empty_clipboard_after(browser, close).await?;
+                self.end_interception(browser).await
             };
             if !matches!(timeout(RETURN_LIMIT, dispose).await, Ok(Ok(()))) {
                 self.session.disconnect();

@@ -3,6 +3,7 @@
 mod attribution;
 mod claim;
 pub mod clipboard;
+mod closed;
 mod connection;
 pub mod cookies;
 mod display;
@@ -15,6 +16,7 @@ mod listener;
 pub mod loan;
 mod reconnect;
 mod requests;
+mod shared_workers;
 pub mod tabs;
 
 use std::sync::Arc;
@@ -29,6 +31,7 @@ use self::clipboard::ClipboardEntry;
 use self::downloads::Downloads;
 use self::listener::Listener;
 use self::loan::Lender;
+use self::shared_workers::SharedWorkers;
 use self::tabs::Tabs;
 use crate::backend::extension::relay::Relay;
 use crate::backend::{Backend, Blocking, Capabilities};
@@ -58,7 +61,9 @@ pub struct Browser {
     /// Used when the browser's own clipboard may be the system's.
     pub clipboard: Mutex<Vec<ClipboardEntry>>,
     has_pointed_to_users_browser: AtomicBool,
-    intercepting: tokio::sync::OnceCell<()>,
+    shared_workers: SharedWorkers,
+    /// As the tabs last heard: whether the script holds files, and whether those are fenced in.
+    file_guard: tokio::sync::Mutex<(bool, bool)>,
     connecting: tokio::sync::Mutex<()>,
     connection: Mutex<Option<Arc<Connection>>>,
     lender: Option<Lender>,
@@ -79,7 +84,8 @@ impl Browser {
             settings: Mutex::default(),
             clipboard: Mutex::default(),
             has_pointed_to_users_browser: AtomicBool::new(false),
-            intercepting: Default::default(),
+            shared_workers: SharedWorkers::default(),
+            file_guard: Default::default(),
             connecting: Default::default(),
             connection: Mutex::default(),
             lender,
@@ -137,10 +143,6 @@ impl Browser {
         }
         let link =
             self.backend.connect(&self.policy, &self.services.scratch, |link| Listener::start(self, link)).await?;
-        if self.guards_tabs() {
-            let text = "This browser was not started by tabshell, so sockets and prefetches may reach denied sites.";
-            self.services.outbox.notify(NoticeKind::Policy, "browser", text.to_owned());
-        }
         Ok(Connection::new(link))
     }
 
@@ -159,24 +161,37 @@ impl Browser {
                 || [Topic::Route, Topic::Dialog, Topic::NextDialog].into_iter().any(is_heard))
     }
 
+    /// Whether we ourselves block requests, and must therefore outlast the pages that make them.
+    fn fences_requests(&self) -> bool {
+        self.guards_tabs() || (!self.capabilities().has_native_host && self.policy.fences_files())
+    }
+
     /// Once the script has read guarded files, its tabs' requests are judged before it can hand a page anything.
-    pub async fn follow_file_guard(&self) {
-        let intercept = || async {
-            let tabs = self.tabs.held();
-            let intercepted = join_all(tabs.iter().map(|tab| tab.follow_listeners(Topic::Route)));
-            let _ = tokio::time::timeout(INTERCEPTION_TIMEOUT, join(intercepted, self.prepare_for_popups())).await;
-        };
-        if self.policy.holds_files() {
-            self.intercepting.get_or_init(intercept).await;
+    pub async fn follow_file_guard(&self) -> Result<()> {
+        let mut known = self.file_guard.lock().await;
+        let now = (self.policy.holds_files(), self.policy.fences_files());
+        if *known == now {
+            return Ok(());
         }
+        // A page takes up the browser's interception only with the next change to its own.
+        if let Ok(connection) = self.connection() {
+            connection.update_interception(self).await?;
+            if self.capabilities().is_exclusive && known.1 != now.1 {
+                self.shared_workers.stop_all(&connection.session);
+            }
+        }
+        let tabs = self.tabs.held();
+        let followed = join_all(tabs.iter().map(|tab| join(tab.follow_fence(), tab.follow_listeners(Topic::Route))));
+        let _ = tokio::time::timeout(INTERCEPTION_TIMEOUT, join(followed, self.prepare_for_popups())).await;
+        *known = now;
+        Ok(())
     }
 
     pub async fn prepare_for_popups(&self) -> Result<()> {
         let Ok(connection) = self.connection() else { return Ok(()) };
-        let holds = self.holds_popups();
-        let openers = if holds { self.tabs.held() } else { Vec::new() };
+        let openers = if self.holds_popups() { self.tabs.held() } else { Vec::new() };
         let openers = try_join_all(openers.iter().filter(|tab| !tab.is_detached()).map(|tab| tab.await_popups()));
-        try_join(connection.hold_popups(self, holds), openers).await.map(drop)
+        try_join(connection.update_interception(self), openers).await.map(drop)
     }
 
     /// Does nothing for a browser that has no native host.
@@ -187,13 +202,7 @@ impl Browser {
     }
 
     pub async fn close(&self) {
-        if let Ok(connection) = self.connection()
-            && let Err(error) = self.backend.save_profile(&connection.link).await
-        {
-            let text = format!("The profile's newest logins may be lost: {}", error.message);
-            self.services.outbox.notify(NoticeKind::Browser, "profile", text);
-        }
-        if !self.capabilities().is_exclusive {
+        if !self.capabilities().is_exclusive || self.fences_requests() {
             let finalize = async {
                 // A tab that is being opened is known after one round trip, and held after two.
                 for connection in [self.connection(), self.connection()].into_iter().flatten() {
@@ -202,6 +211,15 @@ impl Browser {
                 self.tabs.finalize(self, &[]).await
             };
             let _ = tokio::time::timeout(FINALIZE_TIMEOUT, finalize).await;
+        }
+        if self.fences_requests() && self.connection().is_ok() {
+            let _ = tokio::time::timeout(FINALIZE_TIMEOUT, self.tabs.closed.wait_for_last_requests()).await;
+        }
+        if let Ok(connection) = self.connection()
+            && let Err(error) = self.backend.save_profile(&connection.link).await
+        {
+            let text = format!("The profile's newest logins may be lost: {}", error.message);
+            self.services.outbox.notify(NoticeKind::Browser, "profile", text);
         }
         let connection = self.connection.lock().take();
         if let Some(connection) = connection {

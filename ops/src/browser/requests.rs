@@ -1,57 +1,114 @@
-//! Requests that the browser's own session pauses. In a browser that others use, theirs pass here too, and go on.
+//! Requests that the browser's own session pauses. It sees what a tab's session misses: the requests of shared workers,
+//! and of pages that have gone. In a browser that others use, theirs pass here too, and go on.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
 
 use serde::Deserialize;
+use tokio::time::timeout;
 use url::Url;
 
-use super::Browser;
-use super::Connection;
+use super::{Browser, Connection, shared_workers};
+use crate::backend::Blocking;
+use crate::backend::extension::relay::Relay;
 use crate::cdp::events::{RequestPaused, TargetInfo};
-use crate::cdp::{Session, fetch, network, target};
+use crate::cdp::targets::auto_attach;
+use crate::cdp::{Reply, Session, fetch, network, target};
 use crate::codes;
 use crate::error::Result;
 use crate::notice::NoticeKind;
+use crate::policy::Fence;
+use crate::tab::State;
+use crate::tab::routes::approve_use;
+
+/// How long a page gets to report a request that the browser has paused. One that has gone never does.
+const REPORT_TIMEOUT: Duration = Duration::from_secs(1);
+
+/// What is asked of the browser as a whole. Pausing anything slows every request a little.
+#[derive(Default, PartialEq)]
+pub(super) struct Interception {
+    /// The first load of each pop-up of ours waits until we have set its tab up.
+    holds_popups: bool,
+    shows_files: bool,
+    /// `None` while the browser's flags are enough.
+    fence: Option<Fence>,
+}
+
+impl Interception {
+    fn patterns(&self) -> Vec<fetch::RequestPattern> {
+        let files = self.shows_files.then(|| "file:*".to_owned());
+        let fenced = self.fence.iter().flat_map(Fence::as_wildcards);
+        let at = |urls| fetch::RequestPattern { url_pattern: Some(urls), ..Default::default() };
+        let loads =
+            fetch::RequestPattern { resource_type: Some(network::ResourceType::Document), ..Default::default() };
+        fenced.chain(files).map(at).chain(self.holds_popups.then_some(loads)).collect()
+    }
+}
 
 impl Connection {
     /// From now on, puts each file that a page loads to the policy. Web pages cannot load files, so this waits for
-    /// the first `file:` page: watching slows every request a little.
-    pub async fn guard_files(&self) -> Result<()> {
-        self.guarding.get_or_try_init(|| self.pause(vec![at("file:*".to_owned())])).await.copied()
+    /// the first `file:` page.
+    pub async fn guard_files(&self, browser: &Browser) -> Result<()> {
+        self.shows_files.store(true, Ordering::Relaxed);
+        self.update_interception(browser).await
     }
 
-    /// For a browser reached by URL. Pauses what its tabs' own sessions would miss: requests for denied sites, and,
-    /// if pop-ups are to wait, the loads of documents.
-    pub(super) async fn pause_for(&self, browser: &Browser, holds_popups: bool) -> Result<()> {
-        let loads =
-            fetch::RequestPattern { resource_type: Some(network::ResourceType::Document), ..Default::default() };
-        let denied = browser.policy.fence().as_wildcards().into_iter().map(at);
-        self.pause(if holds_popups { denied.chain([loads]).collect() } else { Vec::new() }).await
-    }
-
-    async fn pause(&self, patterns: Vec<fetch::RequestPattern>) -> Result<()> {
-        if patterns.is_empty() {
-            return self.session.send(fetch::DisableParams {}).done().await;
+    pub(super) async fn update_interception(&self, browser: &Browser) -> Result<()> {
+        let mut current = self.interception.lock().await;
+        let blocking = browser.capabilities().blocking;
+        let wanted = Interception {
+            holds_popups: browser.holds_popups(),
+            shows_files: self.shows_files.load(Ordering::Relaxed),
+            fence: (blocking != Blocking::Flags || browser.policy.fences_files()).then(|| browser.policy.fence()),
+        };
+        // It stays unknown if this is cancelled.
+        if current.take().as_ref() != Some(&wanted) {
+            let mut replies = if browser.capabilities().has_native_host {
+                let relays =
+                    wanted.fence.clone().map(Relay::Fence).into_iter().chain([Relay::HoldPopups(wanted.holds_popups)]);
+                relays.map(|relay| self.session.send(relay)).collect()
+            } else {
+                vec![self.pause(wanted.patterns())]
+            };
+            if blocking == Blocking::Interception && browser.fences_requests() {
+                replies.push(self.session.send(auto_attach(&[shared_workers::KIND])));
+            }
+            Reply::all_done(replies).await?;
         }
-        self.session.send(fetch::EnableParams { patterns: Some(patterns), ..Default::default() }).done().await
+        *current = Some(wanted);
+        Ok(())
     }
-}
 
-fn at(urls: String) -> fetch::RequestPattern {
-    fetch::RequestPattern { url_pattern: Some(urls), ..Default::default() }
+    /// For a connection that goes on without us, where nobody would answer a paused request or let a worker start.
+    pub(super) async fn end_interception(&self, browser: &Browser) -> Result<()> {
+        let stop_attaching = target::SetAutoAttachParams::new(false, false);
+        let stop_attaching = target::SetAutoAttachParams { flatten: Some(true), ..stop_attaching };
+        let detached = (!browser.capabilities().auto_attaches).then(|| self.session.send(stop_attaching));
+        Reply::all_done(detached.into_iter().chain([self.pause(Vec::new())])).await
+    }
+
+    fn pause(&self, patterns: Vec<fetch::RequestPattern>) -> Reply {
+        if patterns.is_empty() {
+            return self.session.send(fetch::DisableParams {});
+        }
+        self.session.send(fetch::EnableParams { patterns: Some(patterns), ..Default::default() })
+    }
 }
 
 pub(super) async fn judge(browser: Arc<Browser>, root: Session, paused: RequestPaused) {
+    let Browser { policy, services, .. } = &*browser;
     let is_exclusive = browser.capabilities().is_exclusive;
-    let refusal = browser.policy.denial_of(&paused.request.url).filter(|it| is_exclusive || it.is(codes::DENIED));
+    let block = || fetch::FailRequestParams::new(paused.request_id.clone(), network::ErrorReason::BlockedByClient);
+    let refusal = policy.denial_of(&paused.request.url).filter(|it| is_exclusive || it.is(codes::DENIED));
     if let Some(refusal) = refusal
-        && (is_exclusive || is_ours(&browser, &root, &paused.frame_id).await)
+        && is_ours(&browser, &root, &paused.frame_id).await
     {
         // A tab tells of a denied site by itself.
         if !refusal.is(codes::DENIED) {
-            browser.services.outbox.notify(NoticeKind::FailedRequest, &paused.request.url, refusal.message);
+            services.outbox.notify(NoticeKind::FailedRequest, &paused.request.url, refusal.message);
         }
-        return root.post(fetch::FailRequestParams::new(paused.request_id, network::ErrorReason::BlockedByClient));
+        return root.post(block());
     }
     let is_load = !is_exclusive && paused.resource_type == "Document";
     if is_load
@@ -60,24 +117,43 @@ pub(super) async fn judge(browser: Arc<Browser>, root: Session, paused: RequestP
     {
         return tab.meet_first_load(paused).await;
     }
+    if let Ok(site) = Url::parse(&paused.request.url)
+        && policy.check_use_of(&site).is_err()
+        && policy.fences_files()
+        && is_ours(&browser, &root, &paused.frame_id).await
+        && !is_pages_own(&browser, &paused).await
+        && !approve_use(policy, &services.outbox, &site, "A request").await
+    {
+        return root.post(block());
+    }
     root.post(fetch::ContinueRequestParams::new(paused.request_id));
 }
 
-/// Whether the maker of a request is a tab of ours, or a shared or service worker of an origin that one shows.
+/// Whether the maker of a request is a frame that a tab of ours has or had, or a worker of ours.
 async fn is_ours(browser: &Browser, root: &Session, maker: &str) -> bool {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
     struct Found {
         target_info: TargetInfo,
     }
-    if browser.tabs.registry.lock().leases.contains_key(maker) {
+    let tabs = &browser.tabs;
+    let is_leased = tabs.registry.lock().leases.contains_key(maker);
+    if browser.capabilities().is_exclusive
+        || is_leased
+        || tabs.with_frame(maker).is_some()
+        || tabs.closed.had_frame(maker)
+    {
         return true;
     }
     let ask = target::GetTargetInfoParams { target_id: Some(maker.to_owned().into()) };
-    let Ok(Found { target_info: worker }) = root.send(ask).read().await else { return false };
-    let origin = |address: &str| Url::parse(address).ok().map(|url| url.origin());
-    let is_shown = |tab: &Arc<crate::tab::Tab>| {
-        tab.state.lock().frames.iter().any(|frame| origin(&frame.url).is_some_and(|it| Some(it) == origin(&worker.url)))
+    root.send(ask).read().await.is_ok_and(|Found { target_info }| browser.is_own_worker(&target_info))
+}
+
+/// Whether a page that is free of the script's code made the request.
+async fn is_pages_own(browser: &Browser, paused: &RequestPaused) -> bool {
+    let Some((tab, id)) = browser.tabs.with_frame(&paused.frame_id).zip(paused.network_id.as_ref()) else {
+        return false;
     };
-    ["shared_worker", "service_worker"].contains(&worker.r#type.as_str()) && browser.tabs.held().iter().any(is_shown)
+    let reported = |state: &State| state.network.newest(id).map(|exchange| !exchange.may_be_scripts);
+    timeout(REPORT_TIMEOUT, tab.state.wait_for(reported)).await.unwrap_or(false)
 }

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Browser;
 use super::Connection;
+use super::closed::ClosedTabs;
 use super::lease::Lease;
 use crate::backend::extension::relay::Relay;
 use crate::backend::url::sweeper::Sweep;
@@ -44,6 +45,7 @@ pub struct TabInfo {
 #[derive(Default)]
 pub struct Tabs {
     pub(super) registry: Watched<Registry>,
+    pub(super) closed: ClosedTabs,
     /// Calls that want the same tab at once share one attach.
     pub(super) attaching: tokio::sync::Mutex<()>,
     /// Each tab that is on its way holds a clone.
@@ -116,6 +118,13 @@ impl Tabs {
         })
     }
 
+    /// The tab that has a frame, or had it.
+    pub(super) fn with_frame(&self, frame: &str) -> Option<Arc<Tab>> {
+        let has_it =
+            |tab: &Arc<Tab>| tab.main_frame == frame || tab.state.lock().frame_history.iter().any(|it| it == frame);
+        self.held().into_iter().find(has_it)
+    }
+
     pub fn has_gone(&self, tab: TabId) -> bool {
         self.registry.lock().endings.get(&tab).is_some_and(Ending::is_gone)
     }
@@ -178,6 +187,9 @@ impl Tabs {
                 registry.sweeps.remove(&tab.id);
                 registry.leases.remove(&tab.main_frame);
                 registry.endings.insert(tab.id, ending);
+                if matches!(ending, Ending::Closed | Ending::Finalized { closed: true }) {
+                    self.closed.add(tab);
+                }
             }
             ended
         });

@@ -113,6 +113,8 @@ pub enum Event {
     LoadingFinished { request_id: String, timestamp: f64, encoded_data_length: f64 },
     #[serde(rename = "Network.loadingFailed")]
     LoadingFailed { request_id: String, timestamp: f64, error_text: String, blocked_reason: Option<String> },
+    #[serde(rename = "Network.webSocketCreated")]
+    SocketCreated { url: String },
     #[serde(rename = "Fetch.requestPaused")]
     RequestPaused(Box<RequestPaused>),
 }

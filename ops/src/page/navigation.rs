@@ -64,10 +64,12 @@ impl Driver<'_> {
         let is_own = |file: PathBuf| file.canonicalize().is_ok_and(|real| self.browser.policy.files().is_own(&real));
         if ["data", "blob"].contains(&url.scheme()) || (url.scheme() == "file" && url.to_file_path().is_ok_and(is_own))
         {
+            self.browser.policy.run_code()?;
+            self.browser.follow_file_guard().await?;
             self.tab.add_code(Lifetime::Page);
         }
         if url.scheme() == "file" {
-            self.browser.connection()?.guard_files().await?;
+            self.browser.connection()?.guard_files(self.browser).await?;
         }
         let has_dialog = self.tab.state.lock().dialog.is_some();
         if has_dialog {

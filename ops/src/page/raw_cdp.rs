@@ -130,7 +130,7 @@ impl Driver<'_> {
             let url = parse_url(command.params.get("url").and_then(Value::as_str).unwrap_or_default())?;
             self.browser.policy.admit(Permission::Cdp, &url)?;
             if url.scheme() == "file" {
-                self.browser.connection()?.guard_files().await?;
+                self.browser.connection()?.guard_files(self.browser).await?;
             }
             command.params.insert("url".to_owned(), url.as_str().into());
         }

@@ -29,6 +29,9 @@ pub struct FileGuard {
 struct State {
     first_file: Option<PathBuf>,
     first_site: Option<Pattern>,
+    /// Where a page opened a WebSocket by itself, before the script had run any code.
+    first_socket: Option<Pattern>,
+    has_run_code: bool,
     may_do_both: bool,
     may_read_all_credentials: bool,
     approved_credentials: HashSet<PathBuf>,
@@ -56,10 +59,31 @@ impl FileGuard {
 
     /// Notes that an outside site is about to be used, unless that needs approval.
     pub(super) fn use_site(&self, site: Pattern) -> Result<()> {
+        self.state.lock().use_site(site)
+    }
+
+    /// Notes that the script is about to run code in a page, where it could write to any socket that is open.
+    pub(super) fn run_code(&self) -> Result<()> {
         let mut state = self.state.lock();
-        state.check_site(&site)?;
-        state.first_site.get_or_insert(site);
+        if let Some(site) = state.first_socket.clone().filter(|_| !state.has_run_code) {
+            state.use_site(site)?;
+        }
+        state.has_run_code = true;
         Ok(())
+    }
+
+    /// A socket cannot be held while we find out whose it is, so any is the script's once that has run code.
+    pub(super) fn open_socket(&self, site: Pattern) -> Result<()> {
+        let mut state = self.state.lock();
+        if state.has_run_code {
+            return state.use_site(site);
+        }
+        state.first_socket.get_or_insert(site);
+        Ok(())
+    }
+
+    pub(super) fn has_run_code(&self) -> bool {
+        self.state.lock().has_run_code
     }
 
     pub(super) fn check_site(&self, site: &Pattern) -> Result<()> {
@@ -84,6 +108,12 @@ impl FileGuard {
 }
 
 impl State {
+    fn use_site(&mut self, site: Pattern) -> Result<()> {
+        self.check_site(&site)?;
+        self.first_site.get_or_insert(site);
+        Ok(())
+    }
+
     fn check_site(&self, site: &Pattern) -> Result<()> {
         self.first_file.as_ref().filter(|_| !self.may_do_both).map_or(Ok(()), |file| Err(both(file, site)))
     }

@@ -174,6 +174,31 @@ impl Policy {
         self.files.guard.as_ref().is_some_and(|guard| guard.is_closed())
     }
 
+    /// Notes that the script is about to run code in a page, unless the files that it has read forbid that.
+    pub fn run_code(&self) -> Result<()> {
+        self.files.guard.as_ref().map_or(Ok(()), |guard| guard.run_code())
+    }
+
+    /// Like [`Self::use_site`], for a WebSocket that a page has opened.
+    pub fn open_socket(&self, url: &Url) -> Result<()> {
+        self.guard_against(url).map_or(Ok(()), |(guard, site)| guard.open_socket(site))
+    }
+
+    /// Whether files may come to be kept from any site.
+    pub fn guards_files(&self) -> bool {
+        self.files.guard.is_some() && self.sites.rules.decide(Permission::SendFiles, None).answer != Answer::Allow
+    }
+
+    /// Whether the script both holds files and may have code in a page.
+    pub fn fences_files(&self) -> bool {
+        self.files.guard.as_ref().is_some_and(|guard| guard.is_closed() && guard.has_run_code()) && self.guards_files()
+    }
+
+    /// The fence for WebSockets, unless the browser's flags are enough.
+    pub fn socket_fence(&self) -> Option<Fence> {
+        (self.fences_files() || self.needs_interception()).then(|| self.fence())
+    }
+
     fn guard_against(&self, url: &Url) -> Option<(&FileGuard, Pattern)> {
         let (guard, site) = (self.files.guard.as_deref()?, Pattern::origin_of(url)?);
         (!site.is_loopback() && !self.sites.rules.may_have_files(&site)).then_some((guard, site))
@@ -334,9 +359,9 @@ impl Policy {
         if self.sites.rules.backend.takes_flags { wire::flags(&self.sites.rules) } else { Vec::new() }
     }
 
-    /// For a browser that blocks by rules of its own.
+    /// The sites that pages may reach now, without anybody being asked.
     pub fn fence(&self) -> Fence {
-        Fence::of(&self.sites.rules)
+        if self.fences_files() { Fence::for_files(&self.sites.rules) } else { Fence::of(&self.sites.rules) }
     }
 
     /// Whether each request must be put to [`Self::denial_of`], for want of flags.

@@ -152,6 +152,17 @@ impl Rules {
             || self.decide(Permission::SendFiles, Some(site)).answer == Answer::Allow
     }
 
+    /// The patterns for which [`Self::may_have_files`] holds.
+    pub fn sites_for_files(&self) -> impl Iterator<Item = &Pattern> {
+        let is_for_files = |rule: &&Rule| {
+            let is_named = rule.sites.as_ref().is_some_and(|sites| sites.hosts != Hosts::All);
+            rule.switch == Permission::SendFiles.into() || (rule.switch == Permission::Access.into() && is_named)
+        };
+        let users = self.layers.iter().filter(|layer| layer.author == Author::User).flat_map(|layer| &layer.rules);
+        let allowed = users.filter(|rule| rule.answer == Answer::Allow).filter(is_for_files);
+        allowed.filter_map(|rule| rule.sites.as_ref()).filter(|sites| self.may_have_files(sites))
+    }
+
     /// What the user's rules say, or else the built-in ones.
     fn users_ruling(&self, permission: Permission, site: Option<&Pattern>) -> Ruling<'_> {
         let is_closed = |site: &Pattern| site.is_link_local() && !self.named_link_local().any(|it| it.overlaps(site));

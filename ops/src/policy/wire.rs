@@ -49,6 +49,13 @@ impl Fence {
         })
     }
 
+    /// Of the sites that the rules leave open: this machine, and those that may have the user's files.
+    pub(super) fn for_files(rules: &Rules) -> Self {
+        let local = ["**.localhost", "127.0.0.1", "[::1]", "0.0.0.0"].into_iter().flat_map(str::parse);
+        let named = rules.sites_for_files().cloned();
+        Self::of(rules).and(&Self { open: local.chain(named).collect(), ..Self::default() })
+    }
+
     /// Less what `other` denies.
     pub fn and(self, other: &Self) -> Self {
         let still_open = |all: &[Pattern]| {
@@ -94,6 +101,18 @@ impl Fence {
             all.push((1, "block", "^(http|ws)s?:".to_owned()));
         }
         all
+    }
+
+    /// URL patterns for WebSockets. The first that matches says whether a URL is blocked. They
+    /// cannot name a range of addresses, so they leave out the link-local ones.
+    pub fn as_socket_patterns(&self) -> Vec<(String, bool)> {
+        let mut ordered: Vec<_> = self.denied.iter().map(|sites| (sites, true)).collect();
+        let every_site = Pattern::EVERY_SITE;
+        if self.denies_by_default() {
+            ordered.extend(self.open.iter().map(|sites| (sites, false)).chain([(&every_site, true)]));
+        }
+        let spell = |(sites, is_blocked)| socket_patterns(sites).into_iter().map(move |it| (it, is_blocked));
+        ordered.into_iter().flat_map(spell).collect()
     }
 
     /// The first that matches decides.
@@ -165,6 +184,21 @@ fn bypass_rules(sites: &Pattern) -> Vec<String> {
     addresses(sites).iter().flat_map(|address| schemes.map(|scheme| format!("{scheme}://{address}"))).collect()
 }
 
+fn socket_patterns(sites: &Pattern) -> Vec<String> {
+    let hosts = addresses(&Pattern { port: None, ..sites.clone() });
+    let mut patterns = Vec::new();
+    for (is_secure, scheme, usual_port) in [(false, "ws", 80), (true, "wss", 443)] {
+        let port = match sites.port {
+            _ if sites.is_secure == Some(!is_secure) => continue,
+            None => ":*".to_owned(),
+            Some(port) if port == usual_port => String::new(),
+            Some(port) => format!(":{port}"),
+        };
+        patterns.extend(hosts.iter().map(|host| format!("{scheme}://{}{port}", host.replace(':', r"\:"))));
+    }
+    patterns
+}
+
 /// As few as can be, since Chrome limits their number.
 fn expressions(sites: &Pattern) -> Vec<String> {
     let spelled = |name: &str| match as_ipv6(name) {
@@ -221,12 +255,16 @@ mod tests {
         ranked.max().is_some_and(|(_, action, _)| action == "block")
     }
 
+    fn matching(wildcard: &str) -> regex::Regex {
+        let expression = regex::escape(wildcard).replace(r"\*", ".*").replace(r"\?", ".?");
+        regex::Regex::new(&format!("^{expression}$")).unwrap()
+    }
+
     /// As Chromium reads the rules: against the host without brackets, and then with them and the port.
     fn is_unresolved(fence: &Fence, url: &url::Url) -> bool {
         let (host, port) = (url.host_str().unwrap(), url.port_or_known_default().unwrap());
         let matches = |rule: &&String| {
-            let wildcard = regex::escape(rule.split(' ').nth(1).unwrap()).replace(r"\*", ".*").replace(r"\?", ".?");
-            let wildcard = regex::Regex::new(&format!("^{wildcard}$")).unwrap();
+            let wildcard = matching(rule.split(' ').nth(1).unwrap());
             wildcard.is_match(host.trim_matches(['[', ']'])) || wildcard.is_match(&format!("{host}:{port}"))
         };
         fence.resolver_rules().iter().find(matches).is_some_and(|rule| rule.ends_with("~NOTFOUND"))
@@ -247,6 +285,7 @@ mod tests {
             let site = Pattern::origin_of(&url).unwrap();
             let is_closed = site.is_link_local() && site != named;
             assert_eq!([is_blocked(&fence, &url), is_unresolved(&fence, &url)], [is_closed; 2], "{url}");
+            assert!(!is_closed || fence.as_wildcards().iter().any(|it| matching(it).is_match(url.as_str())), "{url}");
         }
     }
 

@@ -103,6 +103,8 @@ impl Tab {
                 self.frame_attached(state, &target.target_id, target.parent_frame_id.as_deref(), session)
             });
             self.set_up_frame_session(session);
+        } else if target.r#type == "service_worker" && !self.capabilities.auto_attaches {
+            self.users_worker_attached(session);
         } else {
             self.state.lock().workers.push(session.clone());
             match target.r#type.as_str() {
@@ -118,6 +120,7 @@ impl Tab {
         self.state.update(|state| {
             state.sessions.retain(|other| *other != session);
             state.workers.retain(|other| *other != session);
+            state.users_workers.retain(|other| *other != session);
             state.network.service_workers.retain(|other| *other != session);
             state.frames.drop_contexts(|source, _| *source == session);
             state.network.abandon(|exchange| exchange.session == session && !exchange.is_navigation);
@@ -205,6 +208,7 @@ impl Tab {
         self.tap_if_recording(session);
         session.post(runtime::EnableParams::default());
         session.post(network::EnableParams::default());
+        self.fence_sockets(session);
         drop(self.await_children(session));
     }
 

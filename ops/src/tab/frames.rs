@@ -16,6 +16,8 @@ use crate::notice::NoticeKind;
 use crate::outbox::Topic;
 use crate::text::quote_url;
 
+const FRAMES_REMEMBERED: usize = 1000;
+
 /// Enough to recognise a navigation of ours behind a run of the page's own redirects.
 const REMEMBERED_LOADERS: usize = 8;
 
@@ -228,6 +230,8 @@ impl Tab {
     pub(super) fn frame_attached(&self, state: &mut State, id: &str, parent: Option<&str>, session: &Session) {
         if let Some(frame) = state.frames.place(id, parent, session) {
             self.outbox.emit(self.id, Topic::FrameAttached, frame.view());
+            state.frame_history.truncate(FRAMES_REMEMBERED);
+            state.frame_history.push_front(id.to_owned());
         }
     }
 

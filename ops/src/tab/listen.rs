@@ -20,6 +20,9 @@ struct BindingCall {
 impl Tab {
     pub(super) fn handle(self: &Arc<Self>, session: &Session, event: Event) {
         let Some(event) = self.screen(session, event) else { return };
+        if let Event::RequestSent(sent) = &event {
+            self.ask_if_fenced(&sent.request.url);
+        }
         match event {
             Event::Attached { session_id, target_info } => {
                 self.child_attached(&session.child(&session_id), &target_info)
@@ -55,6 +58,7 @@ impl Tab {
                 let is_multiple = mode == "selectMultiple";
                 document.into_iter().for_each(|document| self.announce_chooser(document, backend_node_id, is_multiple));
             }
+            Event::SocketCreated { url } => self.socket_created(&url),
             Event::Drawn(picture) => self.picture_drawn(picture),
             event => self.state.update(|state| self.record(state, session, event)),
         }

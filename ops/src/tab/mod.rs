@@ -25,9 +25,10 @@ mod service_workers;
 pub mod settings;
 pub mod settle;
 pub mod shield;
+mod sockets;
 pub mod visits;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
 pub use ending::{Detachment, Ending};
@@ -84,9 +85,13 @@ pub struct Tab {
 #[derive(Default)]
 pub struct State {
     pub frames: frames::Frames,
+    /// The ids of its newest frames, removed ones too, whose requests may outlive them.
+    pub frame_history: VecDeque<String>,
     /// The tab's own, and one for each frame in another process.
     pub sessions: Vec<Session>,
     pub workers: Vec<Session>,
+    /// Service workers that may also serve the user's tabs. They get nothing but the fence for sockets.
+    users_workers: Vec<Session>,
     pub network: network::Network,
     pub console: console::Console,
     pub dialog: Option<dialog::Dialog>,
@@ -210,7 +215,7 @@ impl Tab {
         self.abort_paused_requests();
         let sessions = self.state.update(|state| {
             state.ending = Some(ending);
-            [std::mem::take(&mut state.sessions), std::mem::take(&mut state.workers)].concat()
+            [&mut state.sessions, &mut state.workers, &mut state.users_workers].map(std::mem::take).concat()
         });
         sessions.iter().for_each(Session::forget);
         if let Ending::Detached(_) = ending {

@@ -47,6 +47,9 @@ pub struct Exchange {
     pub session: Session,
     #[serde(skip)]
     pub exposure: Exposure,
+    /// Whether the script's code may have made it.
+    #[serde(skip)]
+    pub may_be_scripts: bool,
     /// Whether it went on by itself, when the last route was removed.
     #[serde(skip)]
     pub(super) was_let_go: bool,
@@ -219,7 +222,14 @@ impl Network {
         }
     }
 
-    fn add(&mut self, session: &Session, sent: RequestSent, exposure: Exposure, main_frame: &str) -> u64 {
+    fn add(
+        &mut self,
+        session: &Session,
+        sent: RequestSent,
+        exposure: Exposure,
+        main_frame: &str,
+        has_code: bool,
+    ) -> u64 {
         let previous = self.newest(&sent.request_id).filter(|_| sent.redirect_response.is_some());
         let exchange = Exchange {
             id: self.exchanges.last_key_value().map_or(1, |(id, _)| id + 1),
@@ -237,6 +247,7 @@ impl Network {
             request_id: sent.request_id,
             session: session.clone(),
             exposure,
+            may_be_scripts: has_code || previous.is_some_and(|previous| previous.may_be_scripts),
             was_let_go: false,
             has_body: sent.request.has_post_data,
             started: sent.timestamp,
@@ -300,7 +311,7 @@ impl Tab {
                     self.responded(network, &request_id, redirect, sent.redirect_has_extra_info);
                     self.ended(network, session, &request_id, sent.timestamp, End::default());
                 }
-                let id = network.add(session, *sent, exposure, &self.main_frame);
+                let id = network.add(session, *sent, exposure, &self.main_frame, self.has_code());
                 self.report(network, Topic::Request, id);
                 if let Some((session, paused)) = network.paused_early.remove(&request_id) {
                     self.request_paused(state, &session, paused);

@@ -50,8 +50,11 @@ impl Tab {
     /// A request is the script's use of a site if it loads the whole tab, or if the script's code may have made it.
     /// What a page loads by itself is not.
     pub(super) fn site_used_by(&self, address: &str, is_load: bool) -> Option<Url> {
-        let has_code = || self.outbox.provenance.code_in(&self.main_frame).is_some();
-        (is_load || has_code()).then(|| Url::parse(address).ok()).flatten()
+        (is_load || self.has_code()).then(|| Url::parse(address).ok()).flatten()
+    }
+
+    pub(super) fn has_code(&self) -> bool {
+        self.outbox.provenance.code_in(&self.main_frame).is_some()
     }
 
     fn show_origin(&self, address: &str) {

@@ -6,14 +6,15 @@ use url::Url;
 
 use super::network::{Exchange, Exposure, is_favicon};
 use super::{State, Tab};
+use crate::backend::extension::relay::Relay;
 use crate::cdp::events::{Headers, RequestPaused};
 use crate::cdp::{Reply, Session, fetch, network};
 use crate::codes;
 use crate::error::Result;
 use crate::json::Bytes;
 use crate::notice::NoticeKind;
-use crate::outbox::Topic;
-use crate::policy::{Permission, parse_url, refusal};
+use crate::outbox::{Outbox, Topic};
+use crate::policy::{Permission, Policy, parse_url, refusal};
 
 type HeaderList = Vec<fetch::HeaderEntry>;
 
@@ -137,16 +138,26 @@ impl Tab {
         let Some(site) = used_site.filter(|site| self.policy.use_site(site).is_err()) else {
             return session.post(send);
         };
-        let (policy, outbox, tab) = (self.policy.clone(), self.outbox.clone(), self.id);
+        let approval = self.seek_approval(site, "a request");
         tokio::spawn(async move {
-            let Err(refusal) = policy.approve(|| policy.use_site(&site)).await else { return session.post(send) };
-            outbox.notify(
-                NoticeKind::Policy,
-                "files",
-                format!("Tab {tab}: a request was blocked. {}", refusal.message),
-            );
+            if approval.await {
+                return session.post(send);
+            }
             session.post(fetch::FailRequestParams::new(fetch_id, network::ErrorReason::BlockedByClient));
         });
+    }
+
+    /// Like [`approve_use`]. After a yes, the extension's rules no longer stand in the way.
+    pub(super) fn seek_approval(&self, site: Url, what: &str) -> impl Future<Output = bool> + use<> {
+        let (policy, outbox, what) = (self.policy.clone(), self.outbox.clone(), format!("Tab {}: {what}", self.id));
+        let host = self.capabilities.has_native_host.then(|| self.browser.clone());
+        async move {
+            let is_approved = approve_use(&policy, &outbox, &site, &what).await;
+            match host.filter(|_| is_approved) {
+                Some(host) => host.send(Relay::Fence(policy.fence())).await.is_ok(),
+                None => is_approved,
+            }
+        }
     }
 
     /// For when the last route has gone.
@@ -163,8 +174,8 @@ impl Tab {
         early.into_values().for_each(|(session, paused)| self.go_on(self.as_paused(&session, &paused, None)));
     }
 
-    /// For before the tab is closed or released, when the browser would send what no handler has answered.
-    pub(super) fn abort_paused_requests(&self) {
+    /// For when the tab or its handlers go, and the browser would send what none of them has answered.
+    pub fn abort_paused_requests(&self) {
         let mut state = self.state.lock();
         let (paused, early) = (std::mem::take(&mut state.paused), std::mem::take(&mut state.network.paused_early));
         drop(state);
@@ -306,6 +317,13 @@ impl Changes {
         let (request_id, headers) = (paused.fetch_id.clone().into(), headers.or_else(|| paused.headers.clone()));
         fetch::ContinueRequestParams { request_id, url, method, post_data, headers, intercept_response }
     }
+}
+
+/// Asks a person whether the script may use `site` though it holds files. If not, says that `what` was blocked.
+pub async fn approve_use(policy: &Policy, outbox: &Outbox, site: &Url, what: &str) -> bool {
+    let Err(refusal) = policy.approve(|| policy.use_site(site)).await else { return true };
+    outbox.notify(NoticeKind::Policy, "files", format!("{what} was blocked. {}", refusal.message));
+    false
 }
 
 /// The browser refuses a status that it has no words for.

@@ -1,7 +1,7 @@
 //! A service worker makes requests for a page, out of reach of the page's own routes and of its being offline.
 //!
 //! In the isolated browser the worker is given both as well. Elsewhere it also serves the user's tabs, which must not
-//! be touched, so the page goes past it instead.
+//! be routed or taken offline, so the page goes past it instead.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -10,7 +10,7 @@ use futures_util::future::join_all;
 use tokio::time::timeout;
 
 use super::Tab;
-use super::settings::{Setting, emulate_offline};
+use super::settings::Setting;
 use crate::cdp::targets::auto_attach;
 use crate::cdp::{Event, Reply, Session, fetch, network, runtime};
 use crate::outbox::Topic;
@@ -19,7 +19,7 @@ use crate::outbox::Topic;
 const PATIENCE: Duration = Duration::from_secs(1);
 
 impl Tab {
-    fn is_offline(&self) -> bool {
+    pub(super) fn is_offline(&self) -> bool {
         self.state.lock().settings.iter().any(|setting| matches!(setting, Setting::Offline(true)))
     }
 
@@ -30,13 +30,14 @@ impl Tab {
     /// Has the browser attach us to the frames and workers that a session starts.
     pub(super) fn await_children(&self, session: &Session) -> Reply {
         let governs = self.governs_requests();
-        if governs && self.capabilities.auto_attaches {
-            return session.send(auto_attach(&["iframe", "worker", "service_worker"]));
-        }
-        if governs {
+        if governs && !self.capabilities.auto_attaches {
             session.post(network::SetBypassServiceWorkerParams::new(true));
         }
-        session.send(auto_attach(&["iframe", "worker"]))
+        let with_service_workers =
+            if self.capabilities.auto_attaches { governs } else { self.policy.socket_fence().is_some() };
+        let kinds: &[_] =
+            if with_service_workers { &["iframe", "worker", "service_worker"] } else { &["iframe", "worker"] };
+        session.send(auto_attach(kinds))
     }
 
     /// For after a change to the routes or to being offline. The commands leave at once, awaited or not.
@@ -70,6 +71,19 @@ impl Tab {
         drop(self.govern_service_workers());
     }
 
+    pub(super) fn users_worker_attached(self: &Arc<Self>, worker: &Session) {
+        self.state.lock().users_workers.push(worker.clone());
+        let (tab, source) = (self.clone(), worker.clone());
+        worker.listen(move |event| match event {
+            Event::Revived {} => source.post(runtime::RunIfWaitingForDebuggerParams::default()),
+            Event::SocketCreated { url } => tab.socket_created(&url),
+            _ => {}
+        });
+        worker.post(network::EnableParams::default());
+        self.fence_sockets(worker);
+        worker.post(runtime::RunIfWaitingForDebuggerParams::default());
+    }
+
     fn govern_service_workers(&self) -> Vec<Reply> {
         let (is_offline, is_routed) = (self.is_offline(), self.outbox.is_heard(self.id, Topic::Route));
         let workers = self.state.lock().network.service_workers.clone();
@@ -80,7 +94,7 @@ impl Tab {
             } else {
                 worker.send(fetch::DisableParams {})
             };
-            [routed, emulate_offline(worker, is_offline)]
+            [routed, self.emulate_offline(worker, is_offline)]
         };
         workers.iter().flat_map(govern).collect()
     }

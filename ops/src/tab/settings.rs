@@ -114,7 +114,7 @@ impl Setting {
             Self::Headers(headers) => {
                 session.send(network::SetExtraHttpHeadersParams::new(network::Headers::new(serde_json::json!(headers))))
             }
-            Self::Offline(offline) => emulate_offline(session, offline),
+            Self::Offline(offline) => tab.emulate_offline(session, offline),
             Self::Geolocation(position) => session.send(emulation::SetGeolocationOverrideParams {
                 latitude: position.map(|position| position.latitude),
                 longitude: position.map(|position| position.longitude),
@@ -135,11 +135,6 @@ impl Setting {
             }
         })
     }
-}
-
-#[expect(deprecated, reason = "its successors are missing from browsers that are still in use")]
-pub(super) fn emulate_offline(session: &Session, is_offline: bool) -> Reply {
-    session.send(network::EmulateNetworkConditionsParams::new(is_offline, 0.0, -1.0, -1.0))
 }
 
 impl State {

@@ -9,6 +9,7 @@ use std::process::{Child, Command, Stdio};
 
 use chromiumoxide::detection::{DetectionOptions, default_executable};
 use command_fds::{CommandFdExt, FdMapping};
+use serde_json::{Map, Value};
 use tempfile::TempDir;
 
 use crate::backend::Backend;
@@ -136,6 +137,26 @@ fn executable(config: &BackendConfig) -> Result<PathBuf> {
     }
 }
 
+/// Speculation rules and early name lookups pass by all interception, and only a preference turns them off.
+fn set_preloading(user_data: &Path, is_on: bool) -> io::Result<()> {
+    const KEY: &str = "network_prediction_options";
+    const NEVER: u8 = 2;
+    let (folder, file) = (user_data.join("Default"), user_data.join("Default/Preferences"));
+    let stored = fs::read(&file).ok().and_then(|text| serde_json::from_slice(&text).ok());
+    let mut preferences: Map<String, Value> = stored.unwrap_or_default();
+    let net = preferences.entry("net").or_insert_with(|| Map::new().into());
+    let Some(net) = net.as_object_mut() else { return Ok(()) };
+    let has_changed =
+        if is_on { net.remove(KEY).is_some() } else { net.insert(KEY.into(), NEVER.into()) != Some(NEVER.into()) };
+    if has_changed {
+        fs::create_dir_all(&folder)?;
+        let new = tempfile::NamedTempFile::new_in(folder)?;
+        fs::write(&new, serde_json::to_vec(&preferences)?)?;
+        new.persist(file)?;
+    }
+    Ok(())
+}
+
 fn spawn(
     executable: &Path,
     backend: &Backend,
@@ -153,6 +174,7 @@ fn spawn(
             profile.path().to_owned()
         }
     };
+    set_preloading(&user_data, !policy.guards_files())?;
     let (ours, theirs) = UnixStream::pair()?;
     ours.set_nonblocking(true)?;
     let transport = pipe::transport(tokio::net::UnixStream::from_std(ours)?);
@@ -169,6 +191,8 @@ fn spawn(
         // Chromium will not start as root with its sandbox.
         .args(is_root.then_some("--no-sandbox"))
         .args(policy.browser_flags())
+        // A page's deferred requests pass by any interception that began after it had loaded.
+        .args(policy.guards_files().then_some("--disable-blink-features=FetchLaterAPI"))
         .arg(format!("--user-data-dir={}", user_data.display()))
         .envs(search_path.transpose()?.flatten().map(|path| ("PATH", path)))
         .envs(crate::platform::utf8_locale())

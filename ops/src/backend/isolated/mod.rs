@@ -41,7 +41,8 @@ pub async fn connect(
     let link = Link::over(transport, Incoming::Folder(process.profile().join("incoming")));
     subscribe(&link);
     // Each new tab waits for us, so that not even a pop-up's first script goes unseen.
-    let set_up = [link.session.send(auto_attach(&["page"])), link.session.send(link.download_behavior(None))];
+    let kinds: &[_] = if policy.guards_files() { &["page", "shared_worker"] } else { &["page"] };
+    let set_up = [link.session.send(auto_attach(kinds)), link.session.send(link.download_behavior(None))];
     match link.set_up(set_up).await {
         Err(error) if error.is(codes::BROWSER_DIED) => return Err(process.launch_failure()),
         ready => ready?,

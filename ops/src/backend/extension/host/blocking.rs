@@ -6,13 +6,14 @@
 
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
 use url::Url;
 
 use super::client::{Client, ClientState};
-use super::holding::TabFacts;
+use super::holding::{Hold, TabFacts};
 use super::{Host, State, TabNumber, detour};
 use crate::codes;
 use crate::error::Result;
@@ -25,6 +26,8 @@ const MOST_EXPRESSIONS: usize = 500;
 const NO_TAB: TabNumber = -1;
 /// A rule that names no kind of request leaves out the loads of whole tabs, and one that excludes a kind does not.
 const UNUSED_KIND: &str = "webbundle";
+/// How long rules outlast a closed tab, whose page's last requests and their redirects come after it has gone.
+const LAST_REQUESTS: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
 pub struct Blocking {
@@ -32,6 +35,8 @@ pub struct Blocking {
     known: BTreeSet<TabNumber>,
     /// Those whose first load may have met rules that were not meant for them.
     fresh: HashSet<TabNumber>,
+    /// Tabs that have just closed, and whose they were. That session may have ended since.
+    closed: Vec<(TabNumber, Arc<Client>)>,
     rules: Vec<Value>,
     most_rules: usize,
 }
@@ -64,14 +69,53 @@ impl ClientState {
     }
 }
 
+impl State {
+    /// The sessions that have rules.
+    fn fenced_clients(&self) -> Vec<&Arc<Client>> {
+        let mut clients: Vec<_> = self.clients.iter().collect();
+        for (_, client) in &self.blocking.closed {
+            if !clients.contains(&client) {
+                clients.push(client);
+            }
+        }
+        clients
+    }
+
+    /// Says whether `client` can have so many expressions. Sessions that have ended give way to it.
+    fn make_room(&mut self, client: &Client, wanted: usize) -> bool {
+        let fits = |state: &Self| {
+            let others = state.fenced_clients().into_iter().filter(|other| ***other != *client);
+            let sizes = others.map(|other| other.state.lock().fence.as_ranked_expressions().len());
+            sizes.sum::<usize>() + wanted <= MOST_EXPRESSIONS
+        };
+        if !fits(self) {
+            self.blocking.closed.retain(|(_, client)| self.clients.contains(client));
+        }
+        fits(self)
+    }
+}
+
 impl Host {
+    /// Ends the hold on a tab that is closing, and keeps its session's rules on it for a while.
+    pub(super) fn drop_closing_hold(self: &Arc<Self>, tab: TabNumber) -> Option<Hold> {
+        {
+            let mut state = self.state.lock();
+            let client = state.holds.get(&tab)?.client.clone();
+            state.blocking.closed.push((tab, client));
+        }
+        let host = self.clone();
+        tokio::spawn(async move {
+            tokio::time::sleep(LAST_REQUESTS).await;
+            let mut state = host.state.lock();
+            state.blocking.closed.retain(|(other, _)| *other != tab);
+            host.follow_holds(&mut state);
+        });
+        self.drop_hold(tab)
+    }
+
     /// Room is kept for all the rules that a fence may come to need, since a later refusal would leave stale ones.
     pub(super) async fn set_fence(&self, client: &Client, fence: Fence) -> Result<()> {
-        let size = |fence: &Fence| fence.as_ranked_expressions().len();
-        let taken: usize = (self.state.lock().clients.iter().filter(|other| ***other != *client))
-            .map(|other| size(&other.state.lock().fence))
-            .sum();
-        if taken + size(&fence) > MOST_EXPRESSIONS {
+        if !self.state.lock().make_room(client, fence.as_ranked_expressions().len()) {
             let message = format!(
                 "the site rules of this browser's sessions are past the limit of {MOST_EXPRESSIONS} patterns that \
                  Chrome lets an extension enforce"
@@ -142,7 +186,7 @@ impl Host {
 
 /// What puts the right rules in place of the last, and whether they differ.
 fn change_of_rules(state: &mut State) -> (Value, bool) {
-    let mut rules: Vec<_> = state.clients.iter().flat_map(|client| rules_of(state, client)).collect();
+    let mut rules: Vec<_> = state.fenced_clients().into_iter().flat_map(|client| rules_of(state, client)).collect();
     rules.extend(state.holds.iter().filter_map(|(tab, hold)| Some(detour::rule(*tab, hold.detour.as_ref()?))));
     rules.iter_mut().zip(1..).for_each(|(rule, id)| rule["id"] = id.into());
     let before = std::mem::replace(&mut state.blocking.rules, rules.clone());
@@ -153,15 +197,16 @@ fn change_of_rules(state: &mut State) -> (Value, bool) {
 }
 
 fn rules_of(state: &State, client: &Client) -> Vec<Value> {
-    let own = state.tabs_of(client);
-    let client = client.state.lock();
+    let held = state.tabs_of(client);
+    let closed: Vec<_> = state.blocking.closed.iter().filter(|(_, it)| **it == *client).map(|(tab, _)| *tab).collect();
+    let (own, client) = ([held.as_slice(), &closed].concat(), client.state.lock());
     if own.is_empty() {
         return Vec::new();
     }
     let known = || state.blocking.known.iter().copied().chain([NO_TAB]);
     let others: Vec<_> = known().filter(|tab| !own.contains(tab)).collect();
-    let mut scopes =
-        vec![if client.covers_new_tabs() { json!({ "excludedTabIds": others }) } else { json!({ "tabIds": own }) }];
+    let covers_new_tabs = client.covers_new_tabs() && !held.is_empty();
+    let mut scopes = vec![if covers_new_tabs { json!({ "excludedTabIds": others }) } else { json!({ "tabIds": own }) }];
     scopes.extend((!client.hosts.is_empty()).then(|| json!({ "tabIds": [NO_TAB], "initiatorDomains": client.hosts })));
     let mut rules = Vec::new();
     for (priority, action, expression) in client.fence.as_ranked_expressions() {
@@ -172,7 +217,7 @@ fn rules_of(state: &State, client: &Client) -> Vec<Value> {
             rules.push(json!({ "priority": priority, "action": { "type": action }, "condition": condition }));
         }
     }
-    if client.holds_popups && !client.hosts.is_empty() {
+    if client.holds_popups && !held.is_empty() && !client.hosts.is_empty() {
         let is_waiting = |tab: &TabNumber| state.holds.get(tab).is_some_and(|hold| hold.is_waiting());
         let condition = json!({
             "excludedTabIds": known().filter(|tab| !is_waiting(tab)).collect::<Vec<_>>(),

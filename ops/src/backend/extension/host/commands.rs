@@ -141,7 +141,7 @@ impl Host {
     }
 
     /// An extension reaches the whole cookie jar only through a tab.
-    async fn in_any_tab(&self, client: &Arc<Client>, command: &Command) -> Result<Value> {
+    async fn in_any_tab(self: &Arc<Self>, client: &Arc<Client>, command: &Command) -> Result<Value> {
         client.requirements.check(Permission::Cookies, None)?;
         let send = async |tab| {
             let args = (json!({ "tabId": tab }), &command.method, &command.params);

@@ -114,8 +114,8 @@ impl Host {
         }
     }
 
-    pub(super) fn closed(&self, tab: TabNumber) {
-        let Some(hold) = self.drop_hold(tab) else { return };
+    pub(super) fn closed(self: &Arc<Self>, tab: TabNumber) {
+        let Some(hold) = self.drop_closing_hold(tab) else { return };
         hold.client.emit("", "Target.targetDestroyed", json!({ "targetId": hold.target }));
     }
 

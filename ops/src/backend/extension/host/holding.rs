@@ -225,8 +225,8 @@ impl Host {
         let _ = self.extension.call::<()>("debugger.detach", json!([{ "tabId": tab }])).await;
     }
 
-    pub(super) async fn close(&self, tab: TabNumber) {
-        let Some(hold) = self.drop_hold(tab) else { return };
+    pub(super) async fn close(self: &Arc<Self>, tab: TabNumber) {
+        let Some(hold) = self.drop_closing_hold(tab) else { return };
         // The browser would save a group whose last tab closes.
         self.extension.post("tabs.ungroup", [tab]);
         // Unlike `tabs.remove`, this lets no page ask the user whether to stay.
@@ -247,7 +247,7 @@ impl Host {
     }
 
     /// Does for a session that has ended, in whatever way, what it did not do itself.
-    pub(super) async fn dismiss(&self, client: &Arc<Client>) {
+    pub(super) async fn dismiss(self: &Arc<Self>, client: &Arc<Client>) {
         let tabs = self.state.lock().tabs_of(client);
         let let_go = async |tab| {
             let closes = self.state.lock().holds.get(&tab).is_some_and(|hold| hold.closes);
