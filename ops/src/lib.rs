@@ -199,7 +199,7 @@ impl Ops {
     /// Waits, within a bound, until the last action in each tab that ends with the session has had its effects. The
     /// future holds no borrow, so that requests can be served meanwhile.
     ///
-    /// It fails with an unknown outcome if some are still pending, or were as a tab was closed.
+    /// It fails with an unknown outcome if some are still pending, or were as a page was closed or left.
     pub fn settle(&self) -> impl Future<Output = Result<()>> + use<> {
         let (browsers, secrets) = (self.session.browsers(), self.session.services().secrets.clone());
         async move {

@@ -58,13 +58,14 @@ describe("the last action", { concurrency: 2 }, () => {
     extension: startWithExtension,
     url: startWithPort,
   })) {
-    test(`${backend}: it finishes before networkidle, close, finalize and the session's end`, async (t) => {
+    test(`${backend}: it finishes before networkidle, close, goto, finalize and the session's end`, async (t) => {
       const workspace = await createWorkspace(t);
       const session = await workspace.mcp((await start(workspace)).args);
       for (const [name, code] of Object.entries({
         idle: `await page.waitForLoadState("networkidle"); await page.click("button");
           await page.waitForLoadState("networkidle")`,
         close: `await page.click("button"); await tab.close()`,
+        goto: `await page.click("button"); await tab.goto("about:blank")`,
         finalize: `await page.press("button", "Enter"); await browser.tabs.finalize({})`,
       })) {
         await session.output(`${open(CHAIN, `"${backend}-${name}"`)} ${code}`);
@@ -86,6 +87,11 @@ describe("the last action", { concurrency: 2 }, () => {
     const { status, stderr } = await (await createWorkspace(t)).run([], { input });
     assert.equal(status, 1);
     assert.match(stderr, /may not have taken effect: POST/);
+  });
+
+  test("a script can cut a request off on purpose", async (t) => {
+    const input = `${click(page(`fetch("/never", { method: "POST" }).catch(() => {})`))} await page.evaluate("stop()")`;
+    assert.deepEqual(await (await createWorkspace(t)).run([], { input }), { status: 0, stdout: "", stderr: "" });
   });
 
   test("chains are followed through debouncing, loops, busy pages and frames", async (t) => {

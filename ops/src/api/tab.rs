@@ -93,7 +93,7 @@ pub async fn answer(driver: &Driver<'_>, request: TabRequest) -> Result<String> 
             TabRequest::Describe => write(&tab.describe()),
             TabRequest::Url => write(&tab.url()),
             TabRequest::Close { run_before_unload } => {
-                browser.tabs.settle_before_closing(browser, |other| other.id == tab.id).await;
+                browser.tabs.settle_before_leaving(browser, |other| other.id == tab.id).await;
                 // The last action may have ended by closing the page.
                 if browser.tabs.has_gone(tab.id) {
                     return write(&());

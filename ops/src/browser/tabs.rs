@@ -67,7 +67,7 @@ pub(super) struct Registry {
     pub marks: HashMap<TabId, Keep>,
     sweeps: HashMap<TabId, Sweep>,
     pub endings: HashMap<TabId, Ending>,
-    /// Of the first tab that was closed with its last action unfinished, since `settle` was last called.
+    /// Of the first page that was left with its last action unfinished, since `settle` was last called.
     unfinished: Option<Error>,
 }
 
@@ -247,17 +247,17 @@ impl Tabs {
         errors
     }
 
-    /// A tab whose last action does not finish may close all the same, with a notice.
-    pub async fn settle_before_closing(&self, browser: &Browser, is_closing: impl Fn(&Tab) -> bool) {
-        for error in self.settle_where(is_closing).await {
-            let text = format!("A tab was closed, and {}.", error.message);
+    /// A tab whose last action does not finish may lose its page all the same, with a notice.
+    pub async fn settle_before_leaving(&self, browser: &Browser, is_leaving: impl Fn(&Tab) -> bool) {
+        for error in self.settle_where(is_leaving).await {
+            let text = format!("The page has been left, and {}.", error.message);
             browser.services.outbox.notify(NoticeKind::Warning, &error.message, text);
             self.registry.lock().unfinished.get_or_insert(error);
         }
     }
 
-    /// Lets the last action finish in each tab that ends with the session. Fails if one does not, or did not in a tab
-    /// that has been closed.
+    /// Lets the last action finish in each tab that ends with the session. Fails if one does not, or did not in a
+    /// page that has been left.
     pub async fn settle(&self, browser: &Browser) -> Result<()> {
         let ends = |tab: &Tab| browser.capabilities().is_exclusive || closes(tab, &self.registry.lock().marks);
         let errors = self.settle_where(ends).await;
@@ -269,7 +269,7 @@ impl Tabs {
         // A mistake in the list must close nothing.
         let named = keep.iter().map(|(id, keep)| Ok((self.get(id)?.id, *keep))).collect::<Result<Vec<_>>>()?;
         let is_named = |tab: &Tab| named.iter().any(|(id, _)| *id == tab.id);
-        self.settle_before_closing(browser, |tab| !is_named(tab) && closes(tab, &self.registry.lock().marks)).await;
+        self.settle_before_leaving(browser, |tab| !is_named(tab) && closes(tab, &self.registry.lock().marks)).await;
         let mut marks = std::mem::take(&mut self.registry.lock().marks);
         marks.extend(named);
         let let_go = |tab: Arc<Tab>| {

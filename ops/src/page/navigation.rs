@@ -82,6 +82,7 @@ impl Driver<'_> {
             if !was_crashed && self.frame == self.tab.main_frame {
                 self.let_stray_input_land().await;
                 self.free_if_hung().await;
+                self.let_effects_finish().await;
             }
             let receipt = |left: &Result<_>| match left {
                 Err(error) if error.is(codes::NAVIGATION) => Receipt::Answered,
@@ -99,6 +100,19 @@ impl Driver<'_> {
             Ok(exchanges)
         })
         .await
+    }
+
+    /// Only a request that is under way holds a navigation up, since scripts go from page to page all the time.
+    async fn let_effects_finish(&self) {
+        if self.tab.would_lose_effects() {
+            let obstacle = format!("the page was not left, since after the last action {}", self.tab.pending_effects());
+            self.progress.set_obstacle(Some(codes::TIMEOUT.error(obstacle)));
+            // A move that the page makes meanwhile is not the script's.
+            let destination = self.tab.state.lock().destination.take();
+            self.browser.tabs.settle_before_leaving(self.browser, |tab| tab.id == self.tab.id).await;
+            self.tab.state.lock().destination = destination;
+            self.progress.set_obstacle(None);
+        }
     }
 
     /// The click of a call that was stopped could otherwise send the tab elsewhere after this navigation has begun.

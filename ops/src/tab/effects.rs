@@ -291,6 +291,12 @@ impl Effects {
         pending.filter(|(_, request)| request.role != Role::Poll).map(|(id, _)| *id).collect()
     }
 
+    /// Those of them that the action may depend on.
+    pub(super) fn essential(&self) -> Vec<u64> {
+        let Some(chain) = &self.chain else { return Vec::new() };
+        chain.pending().filter(|(_, request)| chain.expiry(request).is_none()).map(|(id, _)| *id).collect()
+    }
+
     /// Keeps the chain open until the result is dropped. `None` if there is nothing to wait for.
     pub(super) fn hold_open(&mut self) -> Option<Arc<()>> {
         self.open_chain()?;

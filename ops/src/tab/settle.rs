@@ -40,7 +40,7 @@ impl Tab {
         }
     }
 
-    /// As `settle`, for a tab that is about to close. What is pending after the timeout is reported once, and given up.
+    /// As `settle`, for a page that is about to go. What is pending after the timeout is reported once, and given up.
     pub async fn settle_in_time(&self) -> Result<()> {
         let is_in_time = timeout(SETTLE_TIMEOUT, self.settle()).await.is_ok();
         let pending = self.pending_effects();
@@ -51,6 +51,12 @@ impl Tab {
         }
         let message = format!("the last action in tab {} may not have taken effect: {pending}", self.id);
         Err(Error { outcome: Some(Outcome::Unknown), ..codes::UNFINISHED.error(message) })
+    }
+
+    /// Whether leaving the page now would cut off a request that an action depends on. To replace a navigation is no loss.
+    pub fn would_lose_effects(&self) -> bool {
+        let network = &self.state.lock().network;
+        network.effects.essential().into_iter().filter_map(|id| network.get(id)).any(|exchange| !exchange.is_navigation)
     }
 
     /// For when the script is told that the outcome is unknown. Says whether a request was pending.
