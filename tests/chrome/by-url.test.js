@@ -10,7 +10,7 @@ import path from "node:path";
 import { after, test } from "node:test";
 import { startServer } from "../support/server.js";
 import { createWorkspace } from "../support/tabshell.js";
-import { reachFor } from "./reach.js";
+import { reachFor, startListener } from "./reach.js";
 import { startSession, targetAt } from "./scene.js";
 import { eventually, startWithPort } from "./users-browser.js";
 
@@ -119,6 +119,20 @@ test("a killed session's tabs close, but for those that it claimed or marked", a
     (await targets()).map(({ url }) => url).filter((it) => [claimed, marked, own, popup].includes(it));
   await eventually(async () => (await left()).length === 2);
   assert.deepEqual((await left()).sort(), [claimed, marked].sort());
+});
+
+test("a killed session's tab sends no beacon to a denied site as it closes", async (context) => {
+  const denied = await startListener(context);
+  const session = await startSession(workspace, [...users.args, "--deny-site", denied.origin]);
+  const witness = server.blank(server.unique());
+  const url = page(
+    `<script>onpagehide = () => navigator.sendBeacon("${denied.origin}"); fetchLater("${witness}")</script>`,
+  );
+  await session.output(`await open("${url}")`);
+  process.kill(session.pid, "SIGKILL");
+  await server.whenRequested(witness);
+  await openTab(page());
+  assert.deepEqual(denied.reached, []);
 });
 
 test("the user gets their tab back from a pop-up, unless they were looking at its opener", async () => {

@@ -43,7 +43,8 @@ pub async fn connect(
     subscribe(&link);
     // A Grid ends an abandoned browser by itself.
     let sweeper = config.sweeper.clone().filter(|_| booking.is_none());
-    link.sweeper = sweeper.and_then(|executable| Sweeper::new(executable, socket));
+    let has_rules = policy.needs_interception() || policy.guards_files();
+    link.sweeper = sweeper.and_then(|executable| Sweeper::new(executable, socket, has_rules));
     link.booking = booking;
     link.session.post(link.download_behavior(None));
     let filter = Some(targets::filter(&["page", "tab"]));

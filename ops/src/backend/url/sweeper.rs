@@ -11,21 +11,27 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use futures_util::future::join_all;
+use serde::Deserialize;
 use tokio::process::Command;
 use tokio::time::timeout;
 use url::Url;
 
 use super::endpoint;
-use crate::cdp::{Session, target, websocket};
+use crate::cdp::{Session, emulation, target, websocket};
+use crate::error::Result;
 
 /// The argument with which [`crate::BackendConfig::sweeper`] is run.
 pub const SWEEPER_SUBCOMMAND: &str = "sweep-tabs";
 /// Chrome's own remote-debugging mode asks the user about each connection.
 const PATIENCE: Duration = Duration::from_secs(60);
+/// A page that is hung is closed all the same.
+const STOP_SCRIPTS_TIMEOUT: Duration = Duration::from_secs(1);
 
 pub struct Sweeper {
     executable: PathBuf,
     socket: Url,
+    /// Whether the session has rules, which end with it, against what pages might send as they close.
+    stops_scripts: bool,
     input: OnceLock<Option<Arc<PipeWriter>>>,
 }
 
@@ -37,8 +43,13 @@ pub struct Sweep {
 
 impl Sweeper {
     /// `None` unless the address names one running browser. A provider's may start another for each connection.
-    pub fn new(executable: PathBuf, socket: Url) -> Option<Self> {
-        socket.path().starts_with("/devtools/browser").then(|| Self { executable, socket, input: OnceLock::new() })
+    pub fn new(executable: PathBuf, socket: Url, stops_scripts: bool) -> Option<Self> {
+        socket.path().starts_with("/devtools/browser").then(|| Self {
+            executable,
+            socket,
+            stops_scripts,
+            input: OnceLock::new(),
+        })
     }
 
     pub fn cover(&self, target: &str) -> Option<Sweep> {
@@ -56,7 +67,7 @@ impl Sweeper {
         command.arg(SWEEPER_SUBCOMMAND).stdin(theirs).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0);
         command.spawn()?;
         // The address is often a key, which other users could read among the arguments.
-        tell(&ours, self.socket.to_string()).map(|()| Arc::new(ours))
+        tell(&ours, format!("{}\n{}", self.socket, self.stops_scripts)).map(|()| Arc::new(ours))
     }
 }
 
@@ -76,6 +87,7 @@ fn tell(mut input: &PipeWriter, line: String) -> io::Result<()> {
 pub async fn sweep_tabs() -> io::Result<()> {
     let mut lines = io::BufReader::new(io::stdin()).lines();
     let socket: Url = lines.next().transpose()?.unwrap_or_default().parse().map_err(io::Error::other)?;
+    let stops_scripts = lines.next().transpose()?.is_some_and(|line| line == "true");
     let mut tabs = HashSet::new();
     for line in lines {
         match line?.split_at_checked(1) {
@@ -88,8 +100,23 @@ pub async fn sweep_tabs() -> io::Result<()> {
     }
     let close = async {
         let browser = Session::connect(websocket::connect(&endpoint::client(&socket)?, socket).await?);
+        if stops_scripts {
+            let _ = timeout(STOP_SCRIPTS_TIMEOUT, join_all(tabs.iter().map(|tab| stop_scripts(&browser, tab)))).await;
+        }
         join_all(tabs.into_iter().map(|tab| browser.send(target::CloseTargetParams::new(tab)))).await;
         Ok(())
     };
     timeout(PATIENCE, close).await?
+}
+
+async fn stop_scripts(browser: &Session, tab: &str) -> Result<()> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Attached {
+        session_id: String,
+    }
+    let attach =
+        target::AttachToTargetParams { flatten: Some(true), ..target::AttachToTargetParams::new(tab.to_owned()) };
+    let Attached { session_id } = browser.send(attach).read().await?;
+    browser.child(&session_id).send(emulation::SetScriptExecutionDisabledParams::new(true)).done().await
 }
