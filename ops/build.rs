@@ -11,6 +11,7 @@ use std::{env, fs};
 use oxc::allocator::Allocator;
 use oxc::ast::ast::{ImportDeclarationSpecifier, Statement};
 use oxc::parser::Parser;
+use oxc::semantic::SemanticBuilder;
 use oxc::span::{GetSpan, SourceType, Span};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -42,9 +43,17 @@ fn main() -> Result<()> {
         let exports = bundle.add(&Path::new("js/page").join(entry).with_extension("js"))?.join(", ");
         // The modules share one block, where a name that two of them declare is a syntax error.
         let script = format!("(() => {{ \"use strict\"; {{\n{}\nreturn {{ {exports} }}; }} }})()", bundle.code);
+        check(&script).map_err(|cause| format!("the bundle of {entry}.js: {cause}"))?;
         fs::write(output.join(entry).with_extension("js"), script)?;
     }
     Ok(())
+}
+
+fn check(script: &str) -> Result<()> {
+    let allocator = Allocator::default();
+    let program = Parser::new(&allocator, script, SourceType::script()).parse().program;
+    let checked = SemanticBuilder::new().with_check_syntax_error(true).build(&program);
+    checked.diagnostics.first().map_or(Ok(()), |error| Err(error.to_string().into()))
 }
 
 #[derive(Default)]

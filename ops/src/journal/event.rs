@@ -27,6 +27,7 @@ pub struct Event {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "kebab-case", rename_all_fields = "camelCase")]
 #[non_exhaustive]
+#[expect(clippy::large_enum_variant, reason = "hosts match on the fields, and most events are actions")]
 pub enum EventKind {
     /// The first line of a journal. Listeners do not hear it.
     #[serde(rename = "session")]

@@ -43,7 +43,6 @@ const OBEYED: &str = r"
 
 macro_rules! is_match {
     ($pattern:ident, $bytes:expr) => {{
-        #[expect(clippy::unwrap_used, reason = "the pattern is a constant, and tested")]
         static REGEX: LazyLock<Regex> = LazyLock::new(|| Regex::new(&format!("(?xi-u){}", $pattern)).unwrap());
         REGEX.is_match($bytes)
     }};
