@@ -5,7 +5,7 @@ import { timeoutOf } from "./connection.js";
 import { expectString } from "./errors.js";
 import { Printable, publicMembers } from "./members.js";
 import { screenshot } from "./playwright/capture.js";
-import { Dialog } from "./playwright/happenings.js";
+import { Dialog } from "./playwright/event-objects.js";
 import { printedTab } from "./printed.js";
 import { Ax, NodeInput } from "./view/ax.js";
 import { Content } from "./view/content.js";

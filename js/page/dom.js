@@ -2,7 +2,7 @@
 
 /** @import { ProblemCode, TextPattern } from "./protocol.d.ts" */
 
-/** A problem that asking again would not mend. */
+/** A problem that asking again would not fix. */
 export class Failure extends Error {
   /**
    * @param {ProblemCode} code

@@ -9,7 +9,7 @@ import { performOperation } from "./actions/operations.js";
 import { recheck } from "./actions/recheck.js";
 import { elementFor, wrongElement } from "./actions/targets.js";
 import { hasSetTimers, noteAction } from "./actions/timers.js";
-import { fillWasRefused, keysHeard } from "./actions/typing-heard.js";
+import { fillWasRefused, receivedKeys } from "./actions/received-keys.js";
 import { activeWaits, nextChange, waitWhileBlocked } from "./actions/waiting.js";
 import { focusIsSecret, secretAtFocus } from "./aria/secrets.js";
 import { Failure, tagOf, withCaches } from "./dom.js";
@@ -26,7 +26,7 @@ import { watchUse } from "./view/watch.js";
 const ACTING_OPERATIONS = ["aim", "fill", "focus", "blur", "selectText", "selectStretch", "selectOption", "setFiles"];
 
 /**
- * A stale ref matches nothing, and waiting would not mend that.
+ * A stale ref matches nothing, and waiting would not fix that.
  * @param {Call} call
  * @returns {Reply | Promise<Reply>}
  */
@@ -106,7 +106,7 @@ const pageEngine = {
   verdict: takeVerdict,
   expectFiles,
   stopExpectingFiles,
-  keysHeard,
+  receivedKeys,
   fillWasRefused,
   focusIsSecret,
   secretAtFocus,

@@ -2,7 +2,7 @@
 
 import { unclobbered } from "./dom.js";
 import { controlAround } from "./record/controls.js";
-import { ancestorsOf, locate } from "./record/locate.js";
+import { ancestorsOf, locate } from "./selectors/generate.js";
 
 /**
  * `null` for a node of another document.

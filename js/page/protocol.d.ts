@@ -174,12 +174,12 @@ export interface Engine<Node = unknown> {
   /** Has `expectFiles` answer now. */
   stopExpectingFiles(node: NodeId): void;
   /** Since an element was last focused for typing. */
-  keysHeard(): KeysHeard;
+  receivedKeys(): KeysHeard;
   /** Whether the plain field that was last made ready for a fill is still exactly as it was. */
   fillWasRefused(): Promise<boolean>;
   /** Whether text typed now must stay out of the journal. */
   focusIsSecret(): boolean;
-  /** What to strike if a person types now. `null` where the focus is elsewhere, or on an ordinary field. */
+  /** What to redact if a person types now. `null` where the focus is elsewhere, or on an ordinary field. */
   secretAtFocus(): string | null;
   element(node: NodeId): Node | undefined;
   adopt(node: Node): NodeId;

@@ -3,7 +3,7 @@
 import { chosenFile, watchChoices } from "./record/choices.js";
 import { watchReveals } from "./record/hover.js";
 import { watchKeys } from "./record/keys.js";
-import { locate } from "./record/locate.js";
+import { locate } from "./selectors/generate.js";
 import { releasePointer, watchPointer } from "./record/pointer.js";
 import { listen, send, stopListening } from "./record/report.js";
 import { finishTyping, watchTyping } from "./record/typing.js";

@@ -69,7 +69,7 @@ use tokio_util::sync::CancellationToken;
 /// One session's browser and rights. Dropping it ends the browser and removes the session's files.
 pub struct Ops {
     session: Arc<Session>,
-    door: Option<live::Door>,
+    server: Option<live::LiveServer>,
 }
 
 impl Ops {
@@ -79,8 +79,8 @@ impl Ops {
     pub fn new(config: Config, on_event: impl Fn(String) + Send + Sync + 'static) -> Result<Self> {
         let session = Arc::new(Session::new(config, on_event)?);
         // A sandbox that allows no sockets costs the session only its live view.
-        let door = session.config.watchable.as_ref().and_then(|it| live::Door::open(&session, it).ok());
-        Ok(Self { session, door })
+        let server = session.config.watchable.as_ref().and_then(|it| live::LiveServer::open(&session, it).ok());
+        Ok(Self { session, server })
     }
 
     /// Answers one request of the client's, JSON text to JSON text. Dropping the future cancels it.
@@ -107,10 +107,10 @@ impl Ops {
     /// Names who can be asked for approvals until [`Self::end_cell`]. At any other time nobody can.
     pub fn begin_cell(&self, approver: Option<Arc<dyn Approver>>) {
         let approver =
-            if self.door.is_some() { Some(self.session.services().controls.beside(approver)) } else { approver };
+            if self.server.is_some() { Some(self.session.services().controls.beside(approver)) } else { approver };
         let journal = self.journal().clone();
-        let witnessed = approver.map(|approver| Arc::new(journal::Witnessed { approver, journal }) as _);
-        self.session.policy().begin_cell(witnessed);
+        let journaled = approver.map(|approver| Arc::new(journal::JournaledApprover { approver, journal }) as _);
+        self.session.policy().begin_cell(journaled);
     }
 
     /// Cancelled when a person next presses Stop in the live view.
@@ -121,8 +121,8 @@ impl Ops {
     /// Ends the journal, and lets any live view hear its last events.
     pub async fn close_journal(&self) {
         self.journal().close();
-        if let Some(door) = &self.door {
-            door.see_off().await;
+        if let Some(server) = &self.server {
+            server.flush().await;
         }
     }
 
@@ -204,7 +204,7 @@ impl Ops {
         let (browsers, secrets) = (self.session.browsers(), self.session.services().secrets.clone());
         async move {
             let settled = join_all(browsers.iter().map(|browser| browser.tabs.settle(browser))).await;
-            settled.into_iter().collect::<Result<()>>().map_err(|error| secrets.strike_error(error))
+            settled.into_iter().collect::<Result<()>>().map_err(|error| secrets.redact_error(error))
         }
     }
 

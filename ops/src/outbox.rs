@@ -87,28 +87,28 @@ impl Outbox {
     }
 
     pub fn emit(&self, tab: TabId, topic: Topic, detail: impl Serialize) {
-        if let Ok(event) = json::write(&(tab, topic, detail)).and_then(|event| self.strike_from(tab, event)) {
+        if let Ok(event) = json::write(&(tab, topic, detail)).and_then(|event| self.redact_from(tab, event)) {
             (self.on_event)(event);
         }
     }
 
     /// Strikes from what a tab has said the secrets that it may hold.
-    pub fn strike_from(&self, tab: TabId, json: String) -> Result<String> {
-        self.secrets.strike_json(json, || Source::Origins(self.provenance.origins_of(tab)))
+    pub fn redact_from(&self, tab: TabId, json: String) -> Result<String> {
+        self.secrets.redact_json(json, || Source::Origins(self.provenance.origins_of(tab)))
     }
 
-    pub fn emit_if_heard<T: Serialize>(&self, tab: TabId, topic: Topic, detail: impl FnOnce() -> T) {
-        if self.is_heard(tab, topic) {
+    pub fn emit_if_subscribed<T: Serialize>(&self, tab: TabId, topic: Topic, detail: impl FnOnce() -> T) {
+        if self.has_subscriber(tab, topic) {
             self.emit(tab, topic, detail());
         }
     }
 
-    pub fn is_heard(&self, tab: TabId, topic: Topic) -> bool {
+    pub fn has_subscriber(&self, tab: TabId, topic: Topic) -> bool {
         let listeners = self.listeners.lock();
         listeners.contains_key(&(Some(tab), topic)) || listeners.contains_key(&(None, topic))
     }
 
-    pub fn is_heard_everywhere(&self, topic: Topic) -> bool {
+    pub fn has_browser_subscriber(&self, topic: Topic) -> bool {
         self.listeners.lock().contains_key(&(None, topic))
     }
 
@@ -163,8 +163,8 @@ impl Outbox {
                 notices.push(Notice { kind, text: format!("Notices of this kind that were left out: {count}.") });
             }
         }
-        let struck =
-            notices.into_iter().map(|notice| Notice { text: self.secrets.strike_words(&notice.text), ..notice });
-        struck.chain(self.secrets.take_notice().map(|text| Notice { kind: NoticeKind::Policy, text })).collect()
+        let redacted =
+            notices.into_iter().map(|notice| Notice { text: self.secrets.redact_text(&notice.text), ..notice });
+        redacted.chain(self.secrets.take_notice().map(|text| Notice { kind: NoticeKind::Policy, text })).collect()
     }
 }

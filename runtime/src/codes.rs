@@ -26,7 +26,7 @@ pub const BAD_SKILL: Code = Code::new(Script, "bad-skill", "`tabshell docs skill
 pub const NO_ENTRY: Code = Code::new(Script, "no-entry", "A skill without one is instructions for a model to follow.");
 pub const NO_SKILL: Code = Code::new(Script, "no-skill", "Give a name from skills.list(), or a skill's folder.");
 pub const BAD_INPUT: Code = Code::new(Script, "bad-input", "Give the inputs as an object.");
-pub const SKILL_FILE: Code = Code::new(Policy, "stored-file", "Mend or delete the file, and approve each skill again.");
+pub const SKILL_FILE: Code = Code::new(Policy, "stored-file", "Fix or delete the file, and approve each skill again.");
 pub const SKILL_UNAPPROVED: Code = Code::new(
     Policy,
     "skill-unapproved",
@@ -75,4 +75,4 @@ pub const NO_BRIDGE: Code =
 pub const NO_CLIENT: Code =
     Code::new(Trust, "no-client", "Name a folder made by `tabshell plugin export`, or a client's entry file.");
 pub const TRUST_FILE: Code =
-    Code::new(Trust, "trust-file", "Mend or delete the file, then run `tabshell trust add` for each client.");
+    Code::new(Trust, "trust-file", "Fix or delete the file, then run `tabshell trust add` for each client.");

@@ -102,6 +102,7 @@ const HARMLESS = {
     readClipboard: null,
     writeClipboard: [],
     makeFolder: null,
+    host: "listSkills",
     abortFetch: "a",
     listBrowsers: null,
     getBrowser: "isolated",
@@ -115,7 +116,7 @@ const LAST = {
 /** tests/desktop/gates.test.js has its refusals. */
 const DESKTOP = { browser: { desktop: "listApps" } };
 /** These touch no browser, or only let go of one. */
-const WITHOUT_BROWSER = ["endTurn", "makeFolder"];
+const WITHOUT_BROWSER = ["endTurn", "makeFolder", "host"];
 
 const wrap = (level, request) => (level === "browser" ? request : { [level]: { tab: "1", request } });
 const requestsOf = (...tables) =>

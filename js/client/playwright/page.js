@@ -8,7 +8,7 @@ import { elementInfo, elementScreenshot } from "../view/probe.js";
 import { pdf, screenshot } from "./capture.js";
 import { Finders } from "./finders.js";
 import { SHORTHANDS } from "./frame.js";
-import { ConsoleMessage, pageError } from "./happenings.js";
+import { ConsoleMessage, pageError } from "./event-objects.js";
 import { Keyboard, Mouse, Touchscreen } from "./input.js";
 import { PAGE_LACKS } from "./lacking.js";
 import { Overlays } from "./overlays.js";

@@ -7,7 +7,7 @@ import { answerBinding } from "./bindings.js";
 import { Context } from "./context.js";
 import { Frame } from "./frame.js";
 import { makeHandle } from "./handles.js";
-import { ConsoleMessage, Dialog, Download, FileChooser, pageError } from "./happenings.js";
+import { ConsoleMessage, Dialog, Download, FileChooser, pageError } from "./event-objects.js";
 import { requestOf } from "./network.js";
 import { Page } from "./page.js";
 import { routeRequest } from "./routes.js";

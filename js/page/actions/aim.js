@@ -18,7 +18,7 @@ import { armGuard } from "./guard.js";
 import { coverInPath, pathAtPoint } from "./hit-test.js";
 import { alignInView, placementsFor, revealIfNeeded, revealPoint, scrollRangesAround } from "./scrolling.js";
 import { STILL_MOVING, standsStill } from "./stillness.js";
-import { isRestless } from "./stirs.js";
+import { isActive } from "./activity.js";
 import { HIDDEN_PROBLEM, elementFor, needsOf, obstacleTo, receiverFor } from "./targets.js";
 
 /** @import { LastingProblem, Operation, Point, Problem, Reply } from "../protocol.d.ts" */
@@ -184,7 +184,7 @@ function judgeOfArrival(node, aimedBox, { enabled, gesture }) {
     // By now the page has answered the pointer's arrival, and a hover is done whatever that answer was.
     if (gesture === "hover") return cover;
     // On a calm page, a box that differs is only the element's hover style.
-    const moving = !isSameRect(aimedBox, borderBoxOf(node)) && isRestless();
+    const moving = !isSameRect(aimedBox, borderBoxOf(node)) && isActive();
     return obstacleTo(node, { enabled }) ?? cover ?? (moving ? STILL_MOVING : undefined);
   };
 }

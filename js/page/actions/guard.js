@@ -1,7 +1,7 @@
 // Judges a gesture as it arrives, since the page may have changed after the aim, and keeps a stray one from the page.
 
 import { PRESS_EVENTS, listenToPresses } from "../first-listeners.js";
-import { pauseStirWatch, watchForStirs } from "./stirs.js";
+import { pauseActivityWatch, watchActivity } from "./activity.js";
 
 /** @import { Engine, Gesture, Point, Problem } from "../protocol.d.ts" */
 
@@ -50,7 +50,7 @@ export function takeVerdict() {
   const { verdict } = armedGuard;
   armedGuard = undefined;
   removeEventListener("pointermove", judgeHover, true);
-  watchForStirs();
+  watchActivity();
   return verdict;
 }
 
@@ -79,7 +79,7 @@ function guardPress(event) {
       if (!problem) guard.verdict = "hit";
       else if (!lapsed) guard.verdict = { swallowed: problem };
       guard.swallowing = !lapsed && (problem !== undefined || guard.trial === true);
-      pauseStirWatch();
+      pauseActivityWatch();
     } else if (lapsed && guard.swallowing && event.type === "pointerdown") {
       // The page sees this press, so "swallowed" would no longer be true.
       Object.assign(guard, { verdict: "unseen", swallowing: false });

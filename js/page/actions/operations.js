@@ -12,7 +12,7 @@ import { fileInputTaking, giveFiles } from "./file-input.js";
 import { MISSING_PROBLEM, singleMatch } from "./matches.js";
 import { NODE_READERS, adoptOnceIn, measureBox, renderedTextOf } from "./read.js";
 import { selectOptions } from "./select-option.js";
-import { watchForStirs } from "./stirs.js";
+import { watchActivity } from "./activity.js";
 import { DETACHED_PROBLEM, checkStateOf, elementFor, isShown, needsOf, obstacleTo } from "./targets.js";
 import { blurNode, focusNode, prepareFill, selectTextOf } from "./text-entry.js";
 
@@ -77,7 +77,7 @@ function readMatches({ what, name = "" }, matches, strict) {
  */
 function performOnNode(operation, node) {
   // A click often follows these, and need not wait if the page has been seen to be calm since.
-  if (["fill", "focus", "selectOption"].includes(operation.op)) watchForStirs();
+  if (["fill", "focus", "selectOption"].includes(operation.op)) watchActivity();
   if (["fill", "selectText", "selectOption"].includes(operation.op)) {
     const obstacle = obstacleTo(node, needsOf(operation, node));
     if (obstacle) return { notReady: obstacle };

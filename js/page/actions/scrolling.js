@@ -2,7 +2,7 @@
 
 import { isElementNode, styleOf, unclobbered } from "../dom.js";
 import { borderBoxOf, centerOf, holdsPoint, isSameRect, layoutChainOf, viewportRect } from "./geometry.js";
-import { excuseOwnScroll } from "./stirs.js";
+import { excuseOwnScroll } from "./activity.js";
 import { elementFor } from "./targets.js";
 
 /** @import { Point } from "../protocol.d.ts" */

@@ -2,7 +2,7 @@
 
 import { dueTimersRun, framePatience, nextFrameOrGiveUp, pageScheduling, pauseFor } from "./clock.js";
 import { borderBoxOf, isSameRect, layoutChainOf, shadowRootsAround } from "./geometry.js";
-import { ONE_TICK_MS, SLOWEST_TICK_MS, isBeingRestyled, isRestless, timeWatched, watchForStirs } from "./stirs.js";
+import { ONE_TICK_MS, SLOWEST_TICK_MS, isBeingRestyled, isActive, timeWatched, watchActivity } from "./activity.js";
 
 /** @import { Problem } from "../protocol.d.ts" */
 
@@ -32,13 +32,13 @@ const stalledSince = new WeakMap();
 export async function standsStill(element, { thorough = false } = {}) {
   const chain = layoutChainOf(element);
   const shadowRoots = shadowRootsAround(chain);
-  watchForStirs(shadowRoots);
+  watchActivity(shadowRoots);
   const firstLook = FIRST_LOOK_MS - timeWatched();
   const animations = [document, ...shadowRoots]
     .flatMap((root) => root.getAnimations())
     .filter((animation) => mayMove(animation, chain));
   const movedLately = performance.now() - (seenMovingAt.get(element) ?? -Infinity) < SEEN_MOVING_MEMORY_MS;
-  if (!isRestless() && !thorough && !movedLately && animations.length === 0) return true;
+  if (!isActive() && !thorough && !movedLately && animations.length === 0) return true;
 
   const still = await keepsItsBox(element, animations, () => {
     const { frameAt, timerAt } = pageScheduling();

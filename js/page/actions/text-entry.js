@@ -5,7 +5,7 @@ import { Failure, unclobbered } from "../dom.js";
 import { afterEffectsOf } from "./clock.js";
 import { layoutChainOf } from "./geometry.js";
 import { announceNewValue, controlFor, isRichText, wrongElement } from "./targets.js";
-import { listenForEdit, listenForKeys } from "./typing-heard.js";
+import { listenForEdit, listenForKeys } from "./received-keys.js";
 
 /** @import { Reply } from "../protocol.d.ts" */
 

@@ -2,7 +2,7 @@
 
 import { pauseFor, runAfter } from "./clock.js";
 import { recheck } from "./recheck.js";
-import { EVERY_MUTATION } from "./stirs.js";
+import { EVERY_MUTATION } from "./activity.js";
 
 /** @import { Blocked } from "../protocol.d.ts" */
 

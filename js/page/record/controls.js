@@ -1,7 +1,7 @@
 // What a person means by pointing at a part of a control.
 
 import { unclobbered } from "../dom.js";
-import { ancestorsOf } from "./locate.js";
+import { ancestorsOf } from "../selectors/generate.js";
 
 const CONTROL_ROLES = "button checkbox combobox link menuitem menuitemcheckbox menuitemradio option radio switch tab";
 export const CONTROLS = ["a[href], button, input, select, textarea, summary, [role=treeitem]"]

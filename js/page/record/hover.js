@@ -4,7 +4,7 @@ import { rememberIfPassword } from "../aria/secrets.js";
 import { isDrawnVisibly, unclobbered } from "../dom.js";
 import { selectDeep } from "../selectors/shadow.js";
 import { CONTROLS } from "./controls.js";
-import { ancestorsOf } from "./locate.js";
+import { ancestorsOf } from "../selectors/generate.js";
 import { isListening, listen } from "./report.js";
 
 const WATCHED = `${CONTROLS}, a, li, i, img, svg, [onclick], [tabindex]`;

@@ -3,7 +3,7 @@
 import { wordSet } from "../aria/roles.js";
 import { unclobbered } from "../dom.js";
 import { modifiersOf } from "./pointer.js";
-import { takesSecret } from "./private.js";
+import { takesSecret } from "../aria/private.js";
 import { listen, sendOmission, sendStep } from "./report.js";
 import { subjectOf } from "./subject.js";
 import { editableAround, finishTyping, noteEditingKey } from "./typing.js";

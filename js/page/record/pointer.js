@@ -2,7 +2,7 @@
 
 import { isVisible, tagOf, unclobbered } from "../dom.js";
 import { controlAround } from "./controls.js";
-import { ancestorsOf, locate } from "./locate.js";
+import { ancestorsOf, locate } from "../selectors/generate.js";
 import { listen, sendOmission, sendStep } from "./report.js";
 import { subjectOf } from "./subject.js";
 import { editableAround, finishTyping } from "./typing.js";

@@ -2,7 +2,7 @@
 
 import { controlAround } from "./controls.js";
 import { revealersOf } from "./hover.js";
-import { captionsIn, labelOf, locate } from "./locate.js";
+import { captionsIn, labelOf, locate } from "../selectors/generate.js";
 
 /** @import { Subject } from "./report.js" */
 

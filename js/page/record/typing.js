@@ -1,8 +1,8 @@
 // Gathers all the edits of one field into its final value. Of a secret, only the fact that it was typed is reported.
 
 import { styleOf } from "../dom.js";
-import { ancestorsOf } from "./locate.js";
-import { holdsSecret, isCodeBox, labelOfSecret, rememberSecret, takesSecret, watchUnmasking } from "./private.js";
+import { ancestorsOf } from "../selectors/generate.js";
+import { holdsSecret, isCodeBox, labelOfSecret, rememberSecret, takesSecret, watchUnmasking } from "../aria/private.js";
 import { listen, sendOmission, sendStep } from "./report.js";
 import { subjectOf } from "./subject.js";
 

@@ -3,7 +3,7 @@
 import { nameOf } from "../aria/names.js";
 import { isKnownRole } from "../aria/roles.js";
 import { attributeOf, escapeControls, normalizeSpace, preview, quote, withCaches } from "../dom.js";
-import { locate } from "../record/locate.js";
+import { locate } from "./generate.js";
 import { expandSelectors, query } from "./query.js";
 import { labelTextsOf, publicTextOf } from "./text.js";
 

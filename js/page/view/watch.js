@@ -1,6 +1,6 @@
 // What happens to a page between two snapshots: which elements are used, and which change.
 
-import { EVERY_MUTATION } from "../actions/stirs.js";
+import { EVERY_MUTATION } from "../actions/activity.js";
 import { rememberIfPassword } from "../aria/secrets.js";
 import { parentOrHost, unclobbered } from "../dom.js";
 

@@ -27,7 +27,7 @@ pub async fn answer(session: &Session, host: &Host<'_>, text: &str, progress: &P
     let services = session.services();
     answer_once_approved(session, host, text, progress).await.map_err(|error| {
         services.journal.refusal(&error);
-        services.secrets.strike_error(Error { outcome: progress.outcome().or(error.outcome), question: None, ..error })
+        services.secrets.redact_error(Error { outcome: progress.outcome().or(error.outcome), question: None, ..error })
     })
 }
 
@@ -75,8 +75,8 @@ async fn answer_once_approved(session: &Session, host: &Host<'_>, text: &str, pr
                 let shown = || Source::Origins([shown_before, origins_of(browser, tab)].concat());
                 return match redaction {
                     Redaction::None => Ok(reply),
-                    Redaction::BySite => services.secrets.strike_json(reply, shown),
-                    Redaction::All => services.secrets.strike_json(reply, || Source::Anywhere),
+                    Redaction::BySite => services.secrets.redact_json(reply, shown),
+                    Redaction::All => services.secrets.redact_json(reply, || Source::Anywhere),
                 };
             }
             Err(error) if error.is(codes::TAB_INTERRUPTED) && may_start_over && interruptions < MOST_INTERRUPTIONS => {
@@ -195,7 +195,7 @@ fn check_tab(driver: &Driver<'_>, scope: Scope) -> Result<()> {
     match scope {
         Scope::Frame => driver.check_frame_by_id(frame),
         Scope::Exchange(id, permission) => tab.check_exchange(id, permission),
-        Scope::Dialog => browser.policy.check(Permission::Access, tab.state.lock().screen.dialog_site.as_ref()),
+        Scope::Dialog => browser.policy.check(Permission::Access, tab.state.lock().event_filter.dialog_site.as_ref()),
         Scope::Browser | Scope::CookiesAt(_) | Scope::NewCookies(_) => Ok(()),
         Scope::Handler | Scope::Exempt | Scope::NoBrowser => Ok(()),
     }

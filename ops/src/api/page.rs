@@ -23,7 +23,7 @@ use crate::page::view::labels::Probe;
 use crate::page::{Driver, ElementState, Query};
 use crate::policy::Permission;
 use crate::progress::Limit;
-use crate::tab::document::{DOCUMENT_SCRIPT, Element, Place};
+use crate::tab::document::{DOCUMENT_SCRIPT, DocumentRef, Element};
 use crate::tab::frames::LoadState;
 use crate::tab::settings::Setting;
 use crate::view::{self, prose::Excerpt};
@@ -66,7 +66,7 @@ pub enum PageRequest {
     SaveAsset { url: String, folder: PathBuf },
     DownloadMedia(Target),
     ListPageTools,
-    CallPageTool { place: Place, name: String, input: Raw },
+    CallPageTool { place: DocumentRef, name: String, input: Raw },
 }
 
 impl PageRequest {

@@ -178,7 +178,7 @@ impl Request {
             Self::WriteFile { path, .. } => of_file(Change).operation(Operation::on_file(path)),
             Self::Desktop(request) => (of(if request.is_action() { Action } else { Internal }, Desktop))
                 .scope(Scope::NoBrowser)
-                .limit(request.usual_limit())
+                .limit(request.default_limit())
                 .subject(Subject::Desktop(request))
                 .typed(request.typed_text()),
             // A skill has a session of its own, which journals and redacts what it does.

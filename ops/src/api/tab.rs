@@ -106,7 +106,7 @@ pub async fn answer(driver: &Driver<'_>, request: TabRequest) -> Result<String> 
             }
             TabRequest::Release => write(&browser.tabs.release(tab)),
             TabRequest::HandOff(step) => write(&step.wait(browser, tab).await?),
-            TabRequest::EndHandOff => write(&tab.state.update(|state| state.is_handed_off = false)),
+            TabRequest::EndHandOff => write(&tab.state.update(|state| state.person.is_handed_off = false)),
             TabRequest::Mark(keep) => write(&browser.tabs.mark(browser, tab, keep)),
             TabRequest::Navigate { to, until } => write(&driver.navigate_within_policy(&to, until).await?),
             TabRequest::Dialog => write(&tab.open_dialog().await),

@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use super::isolated::launch::Process;
 use super::url::grid::Booking;
 use super::url::sweeper::Sweeper;
-use crate::cdp::{Reply, Session, Transport, browser, browser_silent};
+use crate::cdp::{CdpSession, Reply, Transport, browser, browser_silent};
 use crate::error::Result;
 
 /// A batch starts its browsers outside any call, where nothing else would end the wait.
@@ -16,7 +16,7 @@ const SET_UP_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub struct Link {
     /// The browser's own session, as opposed to a tab's.
-    pub session: Session,
+    pub session: CdpSession,
     pub incoming: Incoming,
     pub booking: Option<Booking>,
     pub sweeper: Option<Sweeper>,
@@ -36,10 +36,10 @@ pub enum Incoming {
 
 impl Link {
     pub(super) fn over(transport: impl Transport, incoming: Incoming) -> Self {
-        Self::on(Session::connect(transport), incoming)
+        Self::on(CdpSession::connect(transport), incoming)
     }
 
-    fn on(session: Session, incoming: Incoming) -> Self {
+    fn on(session: CdpSession, incoming: Incoming) -> Self {
         Self { session, incoming, booking: None, sweeper: None, process: Mutex::default() }
     }
 
@@ -70,7 +70,7 @@ impl Link {
 
     /// Waits for the replies to a new connection's first commands. It is closed if they fail, or nobody waits on.
     pub(super) async fn set_up(&self, replies: impl IntoIterator<Item = Reply>) -> Result<()> {
-        let unfinished = scopeguard::guard(&self.session, Session::disconnect);
+        let unfinished = scopeguard::guard(&self.session, CdpSession::disconnect);
         tokio::time::timeout(SET_UP_TIMEOUT, Reply::all_done(replies)).await.map_err(|_| browser_silent())??;
         scopeguard::ScopeGuard::into_inner(unfinished);
         Ok(())

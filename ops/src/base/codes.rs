@@ -8,7 +8,7 @@ pub const BAD_ARGUMENT: Code =
 /// Something is past a limit on its size.
 pub const TOO_LARGE: Code = Code::new(Script, "too-large", "Send it in smaller parts.");
 pub const BAD_SELECTOR: Code =
-    Code::new(Script, "bad-selector", "Mend the selector, or use getByRole, getByText or getByLabel.");
+    Code::new(Script, "bad-selector", "Fix the selector, or use getByRole, getByText or getByLabel.");
 pub const BAD_HANDLE: Code =
     Code::new(Script, "bad-handle", "Get a new handle, or use a locator, which never goes stale.");
 pub const UNKNOWN_REF: Code = Code::new(Script, "unknown-ref", "Use a ref from a snapshot of this tab.");
@@ -26,8 +26,8 @@ pub const NO_SECRET: Code =
 pub const BAD_SECRET: Code = Code::new(Script, "bad-secret", "See `tabshell secret set --help`.");
 
 pub const POLICY_FILE: Code =
-    Code::new(Policy, "policy-file", "Mend the file. Nothing runs until every policy file can be read.");
-pub const STORED_FILE: Code = Code::new(Policy, "stored-file", "Mend or delete the file.");
+    Code::new(Policy, "policy-file", "Fix the file. Nothing runs until every policy file can be read.");
+pub const STORED_FILE: Code = Code::new(Policy, "stored-file", "Fix or delete the file.");
 pub const SWITCHED_OFF: Code = Code::new(Policy, "switched-off", "Only the administrator can turn it on.");
 pub const DENIED: Code = Code::new(Policy, "denied", "`tabshell policy explain URL` shows the rules for a site.");
 pub const APPROVAL_NEEDED: Code = Code::new(

@@ -56,7 +56,7 @@ impl Error {
     }
 }
 
-/// A cause of failure, with its layer and the step that usually mends it.
+/// A cause of failure, with its layer and the step that usually fixes it.
 #[derive(Debug, Clone, Copy)]
 pub struct Code {
     layer: Layer,

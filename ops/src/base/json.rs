@@ -15,7 +15,7 @@ use crate::error::Result;
 /// JSON that is passed on unread.
 pub type Raw = Box<RawValue>;
 
-/// Bytes within a message. Secrets are never struck from these.
+/// Bytes within a message. Secrets are never redacted from these.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Bytes {
     pub base64: String,
@@ -29,8 +29,8 @@ impl Bytes {
 
 /// Parses JSON whose strings may hold half a surrogate pair, as JavaScript's can and Rust's cannot.
 pub fn parse<T: DeserializeOwned>(text: &str) -> serde_json::Result<T> {
-    serde_json::from_str(text).or_else(|cause| match cause.is_syntax().then(|| mend_surrogates(text)) {
-        Some(Cow::Owned(mended)) => serde_json::from_str(&mended),
+    serde_json::from_str(text).or_else(|cause| match cause.is_syntax().then(|| repair_surrogates(text)) {
+        Some(Cow::Owned(repaired)) => serde_json::from_str(&repaired),
         _ => Err(cause),
     })
 }
@@ -77,7 +77,7 @@ pub fn is_deeper_than(limit: usize, text: &str) -> bool {
     false
 }
 
-fn mend_surrogates(text: &str) -> Cow<'_, str> {
+fn repair_surrogates(text: &str) -> Cow<'_, str> {
     static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?i-u)\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})")
             .expect("a valid pattern")

@@ -38,7 +38,7 @@ pub(crate) enum Limit {
     None,
     /// The caller's own, which always holds.
     Chosen(Duration),
-    Usual(Duration),
+    Default(Duration),
 }
 
 /// What the result of sending something says of its arrival.
@@ -60,8 +60,8 @@ impl Checkpoint<'_> {
 }
 
 impl Limit {
-    pub const ACTION: Self = Self::Usual(Duration::from_secs(5));
-    pub const NAVIGATION: Self = Self::Usual(Duration::from_secs(30));
+    pub const ACTION: Self = Self::Default(Duration::from_secs(5));
+    pub const NAVIGATION: Self = Self::Default(Duration::from_secs(30));
 }
 
 impl Progress {
@@ -87,9 +87,9 @@ impl Progress {
     }
 
     /// Work of many steps, such as typing a long text, gets the usual time for each, unless the caller chose a limit.
-    pub(crate) fn restart_usual_limit(&self) {
+    pub(crate) fn restart_default_limit(&self) {
         let mut state = self.state.lock();
-        if let Limit::Usual(_) = state.limit {
+        if let Limit::Default(_) = state.limit {
             state.counting_from = self.clock.now();
         }
     }
@@ -97,7 +97,7 @@ impl Progress {
     /// An action that loads a page or carries files gets a navigation's time, unless the caller chose a limit.
     pub(crate) fn allow_for_transfer(&self) {
         let mut state = self.state.lock();
-        if let Limit::Usual(_) = state.limit {
+        if let Limit::Default(_) = state.limit {
             state.limit = Limit::NAVIGATION;
         }
     }
@@ -112,7 +112,7 @@ impl Progress {
     /// When the limit passes, and its length.
     fn end(&self) -> Option<(Duration, Duration)> {
         let State { limit, counting_from, .. } = *self.state.lock();
-        let (Limit::Chosen(length) | Limit::Usual(length)) = limit else { return None };
+        let (Limit::Chosen(length) | Limit::Default(length)) = limit else { return None };
         Some((counting_from.checked_add(length)?, length))
     }
 

@@ -23,11 +23,11 @@ impl Attribution {
             return Self::Script;
         }
         let Some(tab) = tab else { return Self::User };
-        let is_awaited = browser.services.outbox.is_heard(tab.id, Topic::Download);
+        let is_awaited = browser.services.outbox.has_subscriber(tab.id, Topic::Download);
         let state = tab.state.lock();
         let effects = &state.network.effects;
         let is_expected = is_awaited || effects.is_active();
-        if !state.is_users && !state.is_handed_off {
+        if !state.person.owns_tab && !state.person.is_handed_off {
             return if is_expected { Self::Script } else { Self::ProbablyScript };
         }
         // The user may click while the script is at work, so no one sign is enough.

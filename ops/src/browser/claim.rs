@@ -12,7 +12,7 @@ use super::Connection;
 use super::lease::Lease;
 use super::tabs::{Keep, Registry, Tabs, detach};
 use crate::cdp::events::TargetInfo;
-use crate::cdp::{Reply, Session, inspector, runtime, target};
+use crate::cdp::{CdpSession, Reply, inspector, runtime, target};
 use crate::codes;
 use crate::error::Result;
 use crate::json;
@@ -42,7 +42,7 @@ impl Tabs {
         struct Created {
             target_id: String,
         }
-        let place = self.reserve_place()?;
+        let slot = self.reserve_slot()?;
         let is_exclusive = browser.capabilities().is_exclusive;
         let background = (!is_exclusive).then_some(true);
         let create = target::CreateTargetParams {
@@ -70,7 +70,7 @@ impl Tabs {
             registry.by_target(&target_id).map(Ok).or(ending.or(died).map(Err))
         };
         let tab = self.registry.wait_for(arrived).await?;
-        drop(place);
+        drop(slot);
         tab.ready().await?;
         self.get(&tab.id.to_string())
     }
@@ -92,7 +92,7 @@ impl Tabs {
         let page = connection.pages().await?.into_iter().find(|page| page.target_id == target);
         let view = page.filter(|page| browser.policy.is_live_view(&page.url));
         view.and_then(|view| browser.policy.denial_of(&view.url)).map_or(Ok(()), Err)?;
-        let _place = self.reserve_place()?;
+        let _slot = self.reserve_slot()?;
         self.take_over(browser, connection, &target, Origin::Claimed).await?;
         self.get(id)
     }
@@ -111,7 +111,7 @@ impl Tabs {
                 self.end_where(Ending::Closed, |other| other.id == tab.id);
             }
             let was_calling = tab.state.lock().ending.is_some_and(Ending::is_interruption);
-            attached?.state.lock().may_be_prompting = was_calling || tab.state.lock().may_be_prompting;
+            attached?.state.lock().input.may_be_prompting = was_calling || tab.state.lock().input.may_be_prompting;
         }
         self.peek(&id)
     }
@@ -151,24 +151,24 @@ impl Tabs {
             self.end_where(Ending::Unanswering, |other| other.id == id);
             return Err(Ending::Unanswering.error(id));
         }
-        if tab.state.lock().is_crashed {
+        if tab.state.lock().health.is_crashed {
             notify("has crashed. tab.reload() loads it again.");
         }
         Ok(tab)
     }
 
     /// Counts a tab against the limit while it is on its way, which is until the result is dropped.
-    fn reserve_place(&self) -> Result<Arc<()>> {
-        let place = self.places.clone();
-        let on_their_way = Arc::strong_count(&place) - 1;
+    fn reserve_slot(&self) -> Result<Arc<()>> {
+        let slot = self.slots.clone();
+        let on_their_way = Arc::strong_count(&slot) - 1;
         if self.registry.lock().held.len() + on_their_way > MOST_TABS {
             return Err(codes::TOO_MANY_TABS.error(format!("the session holds the limit of {MOST_TABS} tabs")));
         }
-        Ok(place)
+        Ok(slot)
     }
 
     /// Takes the tab's lease, and asks to be attached to it.
-    fn ask_for(&self, browser: &Browser, root: &Session, target: &str, origin: Origin) -> Result<Reply> {
+    fn ask_for(&self, browser: &Browser, root: &CdpSession, target: &str, origin: Origin) -> Result<Reply> {
         let mut registry = self.registry.lock();
         if !browser.capabilities().is_exclusive && !registry.leases.contains_key(target) {
             let folder = &browser.backend.config.sockets;
@@ -202,7 +202,7 @@ impl Tabs {
     }
 
     /// In a browser that others use too, a new tab is ours only if one of our pages opened it. Gives that one.
-    pub(super) fn created(&self, browser: &Browser, root: &Session, target: &TargetInfo) -> Option<Arc<Tab>> {
+    pub(super) fn created(&self, browser: &Browser, root: &CdpSession, target: &TargetInfo) -> Option<Arc<Tab>> {
         let opener = target.opener_id.as_ref().and_then(|opener| self.registry.lock().by_target(opener));
         let is_new = !self.registry.lock().origins.contains_key(&target.target_id);
         // The user may have opened it, so one that there is no room for is not closed.
@@ -228,7 +228,7 @@ impl Tabs {
     }
 
     /// Takes in a tab that the browser has attached us to, or lets go of it if it is none of ours.
-    pub(super) fn attached(&self, browser: &Browser, root: &Session, session: Session, target: &TargetInfo) {
+    pub(super) fn attached(&self, browser: &Browser, root: &CdpSession, session: CdpSession, target: &TargetInfo) {
         let auto_attaches = browser.capabilities().auto_attaches;
         if auto_attaches && !self.admits_popup(browser, target, "closed") {
             // Its opener stands still until it runs.
@@ -257,14 +257,14 @@ impl Tabs {
             registry.endings.remove(&id);
             let tab = Tab::attach(browser.tab_context(), id, origin, root, session.clone(), target, settings);
             if let Some(before) = before {
-                tab.state.lock().is_announced = true;
+                tab.state.lock().set_up.is_announced = true;
                 // Refs are never used twice.
                 std::mem::swap(&mut *tab.view.lock(), &mut before.view.lock());
             }
             if let Some(opener) = tab.opener().and_then(|opener| registry.by_id(opener)) {
                 let is_effect = tab.inherit_from(&opener, !auto_attaches);
                 // The user may have opened it, and be working there when the session ends.
-                if !is_effect && !auto_attaches && tab.state.lock().is_users {
+                if !is_effect && !auto_attaches && tab.state.lock().person.owns_tab {
                     registry.marks.entry(id).or_insert(Keep::Handoff);
                 }
                 if !auto_attaches {

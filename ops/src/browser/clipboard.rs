@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::Browser;
 use super::Connection;
 use crate::cdp::remote::Evaluation;
-use crate::cdp::{Session, emulation, input, page, runtime, target};
+use crate::cdp::{CdpSession, emulation, input, page, runtime, target};
 use crate::codes;
 use crate::error::Result;
 use crate::json::{self, Raw};
@@ -41,13 +41,13 @@ impl Browser {
         if self.capabilities().shares_system_clipboard() {
             return Ok(self.clipboard.lock().clone());
         }
-        let desk = self.connect().await?.clipboard_desk().await?;
-        // A desk that has only just opened may not hear the key, and no event says when it will.
+        let page = self.connect().await?.clipboard_page().await?;
+        // A page that has only just opened may not hear the key, and no event says when it will.
         loop {
-            run::<Raw>(&desk, "expectPaste()").await?;
+            run::<Raw>(&page, "expectPaste()").await?;
             let key = input::DispatchKeyEventParams::new(input::DispatchKeyEventType::RawKeyDown);
-            desk.send(input::DispatchKeyEventParams { commands: Some(vec!["paste".to_owned()]), ..key }).await?;
-            if let Some(entries) = run(&desk, "pasted()").await? {
+            page.send(input::DispatchKeyEventParams { commands: Some(vec!["paste".to_owned()]), ..key }).await?;
+            if let Some(entries) = run(&page, "pasted()").await? {
                 return Ok(entries);
             }
         }
@@ -58,8 +58,8 @@ impl Browser {
             *self.clipboard.lock() = entries;
             return Ok(());
         }
-        let desk = self.connect().await?.clipboard_desk().await?;
-        let written = run::<Raw>(&desk, &format!("place({})", json::write(&entries)?)).await;
+        let page = self.connect().await?.clipboard_page().await?;
+        let written = run::<Raw>(&page, &format!("place({})", json::write(&entries)?)).await;
         written.map(drop).map_err(|error| match error.is(codes::PAGE_THREW) {
             true => (codes::BAD_ARGUMENT.error(format!("the clipboard refused the item: {}", error.message)))
                 .with_hint("Give text of any type, or a PNG with text/plain and text/html beside it."),
@@ -79,18 +79,18 @@ impl Connection {
         if browser.capabilities().shares_system_clipboard() {
             return close_pages.await;
         }
-        if !self.clipboard_desk.initialized() {
+        if !self.clipboard_page.initialized() {
             // Chromium was seen to refuse a hidden page while it has no other.
             let blank = target::CreateTargetParams::new("about:blank");
             self.session.send(target::CreateTargetParams { browser_context_id: self.context.clone(), ..blank }).await?;
         }
-        let desk = self.clipboard_desk().await?;
+        let page = self.clipboard_page().await?;
         close_pages.await?;
-        run::<Raw>(&desk, "place([])").await.map(drop)
+        run::<Raw>(&page, "place([])").await.map(drop)
     }
 
     /// A hidden page, which is no tab, from which the browser's clipboard is reached.
-    async fn clipboard_desk(&self) -> Result<Session> {
+    async fn clipboard_page(&self) -> Result<CdpSession> {
         #[derive(Deserialize)]
         #[serde(rename_all = "camelCase")]
         struct Made {
@@ -103,22 +103,22 @@ impl Connection {
             let attach = target::AttachToTargetParams::new(target.id);
             let attached: Made =
                 self.session.send(target::AttachToTargetParams { flatten: Some(true), ..attach }).read().await?;
-            let desk = self.session.child(&attached.id);
-            desk.post(emulation::SetFocusEmulationEnabledParams::new(true));
-            desk.send(page::NavigateParams::new(DESK)).await.map(|_| desk)
+            let page = self.session.child(&attached.id);
+            page.post(emulation::SetFocusEmulationEnabledParams::new(true));
+            page.send(page::NavigateParams::new(DESK)).await.map(|_| page)
         };
-        self.clipboard_desk.get_or_try_init(open).await.cloned()
+        self.clipboard_page.get_or_try_init(open).await.cloned()
     }
 }
 
-async fn run<T: DeserializeOwned>(desk: &Session, call: &str) -> Result<T> {
+async fn run<T: DeserializeOwned>(page: &CdpSession, call: &str) -> Result<T> {
     let evaluate = runtime::EvaluateParams {
         return_by_value: Some(true),
         await_promise: Some(true),
         user_gesture: Some(true),
         ..runtime::EvaluateParams::new(script_call(call))
     };
-    json::read(desk.send(evaluate).read::<Evaluation>().await?.value()?.json())
+    json::read(page.send(evaluate).read::<Evaluation>().await?.value()?.json())
 }
 
 /// An expression that calls a function of `js/page/clipboard.js`, which keeps its state from call to call.

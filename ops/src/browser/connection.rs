@@ -8,16 +8,16 @@ use tokio::sync::{Mutex, OnceCell};
 use super::requests::Interception;
 use crate::backend::Link;
 use crate::cdp::events::TargetInfo;
-use crate::cdp::{Session, browser, targets};
+use crate::cdp::{CdpSession, browser, targets};
 use crate::error::Result;
 
 pub struct Connection {
     /// The browser's own session, as opposed to a tab's.
-    pub session: Session,
+    pub session: CdpSession,
     pub(super) link: Link,
     /// The session's own, in a browser that was lent to it.
     pub(super) context: Option<browser::BrowserContextId>,
-    pub(super) clipboard_desk: Arc<OnceCell<Session>>,
+    pub(super) clipboard_page: Arc<OnceCell<CdpSession>>,
     pub(super) shows_files: AtomicBool,
     /// `None` while it is being changed.
     pub(super) interception: Mutex<Option<Interception>>,
@@ -29,7 +29,7 @@ impl Connection {
             session: link.session.clone(),
             link,
             context: None,
-            clipboard_desk: Arc::default(),
+            clipboard_page: Arc::default(),
             shows_files: AtomicBool::new(false),
             interception: Mutex::new(Some(Interception::default())),
         }

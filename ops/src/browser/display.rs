@@ -32,7 +32,7 @@ impl Browser {
 
     /// The user's own tab keeps the size of its window.
     pub(super) fn starting_viewport(&self, origin: Origin) -> Option<Setting> {
-        (self.capabilities().is_exclusive || origin != Origin::Claimed).then_some(Setting::USUAL_VIEWPORT)
+        (self.capabilities().is_exclusive || origin != Origin::Claimed).then_some(Setting::DEFAULT_VIEWPORT)
     }
 
     /// `None` gives each tab the size that it started with.

@@ -13,7 +13,7 @@ use super::attribution::Attribution;
 use crate::backend::Incoming;
 use crate::backend::extension::relay::Relay;
 use crate::cdp::events::{DownloadBegan, DownloadProgress};
-use crate::cdp::{Reply, Session, browser};
+use crate::cdp::{CdpSession, Reply, browser};
 use crate::codes;
 use crate::error::{Error, MAKE_ROOM, Result};
 use crate::notice::NoticeKind;
@@ -29,7 +29,7 @@ const LARGEST_DOWNLOAD: u64 = 16 << 30;
 pub struct Downloads(Watched<HashMap<String, Download>>);
 
 struct Download {
-    root: Session,
+    root: CdpSession,
     began: SystemTime,
     attribution: Attribution,
     /// The most bytes that it has had. The browser counts from nothing when it tries again, or gives up.
@@ -141,7 +141,7 @@ impl Download {
 }
 
 impl Downloads {
-    pub(super) fn began(&self, browser: &Browser, root: &Session, began: DownloadBegan) {
+    pub(super) fn began(&self, browser: &Browser, root: &CdpSession, began: DownloadBegan) {
         let DownloadBegan { frame_id, guid: id, url, suggested_filename: name } = &began;
         let owner = browser.tabs.owner_of_download(frame_id);
         let attribution = Attribution::of_download(browser, owner.as_deref());
@@ -190,7 +190,7 @@ impl Downloads {
         };
         browser.services.outbox.notify(NoticeKind::Download, id, text);
         if let Some(tab) = owner {
-            browser.services.outbox.emit_if_heard(tab.id, Topic::Download, || Announcement {
+            browser.services.outbox.emit_if_subscribed(tab.id, Topic::Download, || Announcement {
                 id,
                 url,
                 suggested_filename: name,

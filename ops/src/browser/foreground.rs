@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use crate::cdp::events::TargetInfo;
 use crate::cdp::targets::filter;
-use crate::cdp::{Session, browser, target};
+use crate::cdp::{CdpSession, browser, target};
 use crate::error::Result;
 use crate::tab::{Origin, Tab};
 
@@ -31,7 +31,7 @@ impl Foreground {
     }
 
     /// It has an `opener` if it is a pop-up of ours.
-    pub fn page_created(self: &Arc<Self>, root: &Session, page: String, opener: Option<Arc<Tab>>) {
+    pub fn page_created(self: &Arc<Self>, root: &CdpSession, page: String, opener: Option<Arc<Tab>>) {
         let Some(outer) = self.newest.lock().take() else { return };
         self.outer.lock().insert(page, outer.clone());
         if let Some(opener) = opener {
@@ -45,7 +45,7 @@ impl Foreground {
         self.popups.lock().remove(target);
     }
 
-    async fn put_behind(self: Arc<Self>, root: Session, popup: String, opener: Arc<Tab>) -> Result<()> {
+    async fn put_behind(self: Arc<Self>, root: CdpSession, popup: String, opener: Arc<Tab>) -> Result<()> {
         let mut tabs = crate::cdp::targets::list(&root, Some(filter(&["tab"]))).await?;
         let in_front = tabs.iter().find(|tab| tab.target_id == popup).and_then(|tab| tab.embedder_data);
         let Some(place) = in_front.filter(|place| place.tab_active) else { return Ok(()) };
@@ -80,7 +80,7 @@ impl Foreground {
     }
 }
 
-async fn window_of(root: &Session, target: &str) -> Result<i64> {
+async fn window_of(root: &CdpSession, target: &str) -> Result<i64> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
     struct Window {

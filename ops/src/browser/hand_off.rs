@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::tab::Tab;
 use crate::text::quote;
 
-const USUAL_WAIT: Duration = Duration::from_secs(600);
+const DEFAULT_WAIT: Duration = Duration::from_secs(600);
 const WAY_TO_A_HEADLESS_TAB: &str = "To reach the tab, take over in `tabshell watch`. ";
 
 #[derive(Debug, Deserialize)]
@@ -31,7 +31,7 @@ struct Shown<'a>(&'a Browser, &'a Tab);
 impl Shown<'_> {
     fn show(&self, step: Option<String>) {
         let Self(browser, tab) = self;
-        tab.state.update(|state| state.is_handed_off = step.is_some());
+        tab.state.update(|state| state.person.is_handed_off = step.is_some());
         browser.tell_host(Relay::Step { target_id: tab.main_frame.clone(), step });
     }
 }
@@ -44,15 +44,16 @@ impl Drop for Shown<'_> {
 
 impl HandOff {
     pub async fn wait(&self, browser: &Browser, tab: &Tab) -> Result<()> {
-        let step = quote(&browser.services.secrets.strike_words(&self.step));
+        let step = quote(&browser.services.secrets.redact_text(&self.step));
         let shown = Shown(browser, tab);
         shown.show(Some(step.clone()));
         let has_popup = browser.capabilities().has_native_host;
-        let done_elsewhere = (has_popup || self.is_watched).then(|| tab.state.wait_until(|state| !state.is_handed_off));
+        let done_elsewhere =
+            (has_popup || self.is_watched).then(|| tab.state.wait_until(|state| !state.person.is_handed_off));
         let has_no_window = browser.capabilities().is_headless();
         let way = if has_no_window && browser.services.is_watchable { WAY_TO_A_HEADLESS_TAB } else { "" };
         let words = format!("The script waits for you to do this in its tab: {step}. {way}Is it done?");
-        let wait = self.wait.map_or(USUAL_WAIT, Duration::from_millis);
+        let wait = self.wait.map_or(DEFAULT_WAIT, Duration::from_millis);
         let asking = browser.policy.ask_for_step(words, done_elsewhere, has_popup);
         let limit = async {
             sleep(if wait.is_zero() { Duration::MAX } else { wait }).await;

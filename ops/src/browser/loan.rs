@@ -9,7 +9,7 @@ use tokio::time::timeout;
 
 use super::Browser;
 use super::Connection;
-use super::listener::Listener;
+use super::events::Listener;
 use crate::cdp::{browser, target};
 use crate::error::Result;
 use crate::notice::NoticeKind;
@@ -57,7 +57,7 @@ impl Lender {
         let mut lent = Connection::new(owned.link.share());
         Listener::start(borrower, &lent.link);
         lent.context = Some(browser_context_id);
-        lent.clipboard_desk = owned.clipboard_desk.clone();
+        lent.clipboard_page = owned.clipboard_page.clone();
         lent.session.post(lent.link.download_behavior(lent.context.clone()));
         Ok(lent)
     }

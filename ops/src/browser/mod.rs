@@ -8,11 +8,11 @@ mod connection;
 pub mod cookies;
 mod display;
 pub mod downloads;
+mod events;
 mod foreground;
 pub mod hand_off;
 pub mod history;
 mod lease;
-mod listener;
 pub mod loan;
 mod reconnect;
 mod requests;
@@ -29,7 +29,7 @@ use parking_lot::Mutex;
 
 use self::clipboard::ClipboardEntry;
 use self::downloads::Downloads;
-use self::listener::Listener;
+use self::events::Listener;
 use self::loan::Lender;
 use self::shared_workers::SharedWorkers;
 use self::tabs::Tabs;
@@ -153,12 +153,12 @@ impl Browser {
 
     /// In a browser that others use, pop-ups wait for us only while there is something that every tab must have.
     pub fn holds_popups(&self) -> bool {
-        let is_heard = |topic| self.services.outbox.is_heard_everywhere(topic);
+        let has_subscriber = |topic| self.services.outbox.has_browser_subscriber(topic);
         !self.capabilities().auto_attaches
             && (self.guards_tabs()
                 || self.policy.holds_files()
                 || self.settings.lock().iter().any(Setting::is_needed_at_once)
-                || [Topic::Route, Topic::Dialog, Topic::NextDialog].into_iter().any(is_heard))
+                || [Topic::Route, Topic::Dialog, Topic::NextDialog].into_iter().any(has_subscriber))
     }
 
     /// Whether we ourselves block requests, and must therefore outlast the pages that make them.

@@ -6,7 +6,7 @@ use std::time::Duration;
 use tokio::time::timeout;
 
 use super::Browser;
-use crate::cdp::Session;
+use crate::cdp::CdpSession;
 use crate::codes;
 use crate::error::Error;
 use crate::notice::NoticeKind;
@@ -18,7 +18,7 @@ const INQUIRY_LIMIT: Duration = Duration::from_secs(2);
 const BACKGROUND_LIMIT: Duration = Duration::from_secs(20);
 
 impl Browser {
-    pub(super) fn disconnected(self: &Arc<Self>, root: &Session) {
+    pub(super) fn disconnected(self: &Arc<Self>, root: &CdpSession) {
         if root.was_garbled() {
             let text = "The browser sent a message that is not CDP, so the connection to it was closed.";
             self.services.outbox.notify(NoticeKind::Browser, "garbled", text.to_owned());

@@ -14,7 +14,7 @@ use crate::backend::Blocking;
 use crate::backend::extension::relay::Relay;
 use crate::cdp::events::{RequestPaused, TargetInfo};
 use crate::cdp::targets::auto_attach;
-use crate::cdp::{Reply, Session, fetch, network, target};
+use crate::cdp::{CdpSession, Reply, fetch, network, target};
 use crate::codes;
 use crate::error::Result;
 use crate::notice::NoticeKind;
@@ -96,7 +96,7 @@ impl Connection {
     }
 }
 
-pub(super) async fn judge(browser: Arc<Browser>, root: Session, paused: RequestPaused) {
+pub(super) async fn judge(browser: Arc<Browser>, root: CdpSession, paused: RequestPaused) {
     let Browser { policy, services, .. } = &*browser;
     let is_exclusive = browser.capabilities().is_exclusive;
     let block = || fetch::FailRequestParams::new(paused.request_id.clone(), network::ErrorReason::BlockedByClient);
@@ -130,7 +130,7 @@ pub(super) async fn judge(browser: Arc<Browser>, root: Session, paused: RequestP
 }
 
 /// Whether the maker of a request is a frame that a tab of ours has or had, or a worker of ours.
-async fn is_ours(browser: &Browser, root: &Session, maker: &str) -> bool {
+async fn is_ours(browser: &Browser, root: &CdpSession, maker: &str) -> bool {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
     struct Found {

@@ -7,7 +7,7 @@ use url::Url;
 
 use super::Browser;
 use crate::cdp::events::TargetInfo;
-use crate::cdp::{Event, Session, network, runtime, target};
+use crate::cdp::{CdpSession, Event, network, runtime, target};
 use crate::policy::Policy;
 
 pub const KIND: &str = "shared_worker";
@@ -15,10 +15,10 @@ const FENCE: &str = include_str!(concat!(env!("OUT_DIR"), "/fence.js"));
 
 /// The session and the target of each that we are attached to.
 #[derive(Default)]
-pub struct SharedWorkers(Mutex<Vec<(Session, String)>>);
+pub struct SharedWorkers(Mutex<Vec<(CdpSession, String)>>);
 
 impl SharedWorkers {
-    pub fn attached(&self, browser: &Browser, root: &Session, session: Session, worker: &TargetInfo) {
+    pub fn attached(&self, browser: &Browser, root: &CdpSession, session: CdpSession, worker: &TargetInfo) {
         if !browser.is_own_worker(worker) {
             session.post(runtime::RunIfWaitingForDebuggerParams::default());
             return root.post(super::tabs::detach(&session));
@@ -40,14 +40,14 @@ impl SharedWorkers {
     }
 
     /// One that is running takes up neither a new fence nor a new interception. It starts again when a page next asks.
-    pub fn stop_all(&self, root: &Session) {
+    pub fn stop_all(&self, root: &CdpSession) {
         for (_, target) in self.0.lock().iter() {
             root.post(target::CloseTargetParams::new(target.clone()));
         }
     }
 }
 
-fn start(policy: &Policy, session: &Session) {
+fn start(policy: &Policy, session: &CdpSession) {
     session.post(network::EnableParams::default());
     if let Some(fence) = policy.socket_fence() {
         let rules = json!(fence.as_ranked_expressions());

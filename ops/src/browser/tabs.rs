@@ -14,7 +14,7 @@ use super::lease::Lease;
 use crate::backend::extension::relay::Relay;
 use crate::backend::url::sweeper::Sweep;
 use crate::cdp::events::TargetInfo;
-use crate::cdp::{Session, target};
+use crate::cdp::{CdpSession, target};
 use crate::codes;
 use crate::error::{Error, Result};
 use crate::notice::NoticeKind;
@@ -49,7 +49,7 @@ pub struct Tabs {
     /// Calls that want the same tab at once share one attach.
     pub(super) attaching: tokio::sync::Mutex<()>,
     /// Each tab that is on its way holds a clone.
-    pub(super) places: Arc<()>,
+    pub(super) slots: Arc<()>,
 }
 
 #[derive(Default)]
@@ -296,7 +296,7 @@ fn closes(tab: &Tab, marks: &HashMap<TabId, Keep>) -> bool {
     tab.origin != Origin::Claimed && !marks.contains_key(&tab.id)
 }
 
-pub(super) fn detach(session: &Session) -> target::DetachFromTargetParams {
+pub(super) fn detach(session: &CdpSession) -> target::DetachFromTargetParams {
     target::DetachFromTargetParams { session_id: Some(session.id().to_owned().into()) }
 }
 

@@ -31,13 +31,13 @@ type Tap = Arc<dyn Fn(&str, &RawValue) + Send + Sync>;
 
 /// The browser itself, or one target attached within it.
 #[derive(Clone)]
-pub struct Session {
-    connection: Arc<Connection>,
+pub struct CdpSession {
+    connection: Arc<Multiplexer>,
     /// Empty for the browser's own.
     id: Arc<str>,
 }
 
-struct Connection {
+struct Multiplexer {
     outgoing: mpsc::UnboundedSender<String>,
     routes: Mutex<Routes>,
     hang_up: CancellationToken,
@@ -78,13 +78,13 @@ struct Incoming<'a> {
     session_id: &'a str,
 }
 
-impl Session {
+impl CdpSession {
     /// Starts serving a transport, and returns the browser's own session.
     pub fn connect(transport: impl Transport) -> Self {
         let (sink, mut incoming) = transport.split();
         let (outgoing, mut queued) = mpsc::unbounded_channel();
         let hang_up = CancellationToken::new();
-        let connection = Arc::new(Connection { outgoing, routes: Mutex::default(), hang_up: hang_up.clone() });
+        let connection = Arc::new(Multiplexer { outgoing, routes: Mutex::default(), hang_up: hang_up.clone() });
         let writing = stream::poll_fn(move |context| queued.poll_recv(context)).map(Ok).forward(sink);
         tokio::spawn(hang_up.run_until_cancelled_owned(writing));
         let root = Self { connection: connection.clone(), id: "".into() };
@@ -191,13 +191,13 @@ impl Session {
     }
 }
 
-impl PartialEq for Session {
+impl PartialEq for CdpSession {
     fn eq(&self, other: &Self) -> bool {
         self.id == other.id
     }
 }
 
-impl Connection {
+impl Multiplexer {
     fn receive(&self, message: Incoming) {
         if let Some(id) = message.id {
             let Some((_, on_reply)) = self.routes.lock().pending.remove(&id) else { return };
@@ -268,9 +268,9 @@ mod tests {
     use super::*;
     use crate::cdp::{page, pipe};
 
-    fn connect() -> (Session, Pin<Box<impl Transport>>) {
+    fn connect() -> (CdpSession, Pin<Box<impl Transport>>) {
         let (ours, theirs) = tokio::io::duplex(64);
-        (Session::connect(pipe::transport(ours)), Box::pin(pipe::transport(theirs)))
+        (CdpSession::connect(pipe::transport(ours)), Box::pin(pipe::transport(theirs)))
     }
 
     #[tokio::test]

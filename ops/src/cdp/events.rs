@@ -144,7 +144,7 @@ pub struct TargetInfo {
     /// Set for a page that no tab shows, such as one that is being prerendered.
     pub subtype: Option<String>,
     /// Of a tab's outer target.
-    pub embedder_data: Option<TabPlace>,
+    pub embedder_data: Option<TabPosition>,
     // The rest come from the native host alone.
     pub tab_group: Option<String>,
     pub last_opened: Option<f64>,
@@ -156,7 +156,7 @@ pub struct TargetInfo {
 
 #[derive(Debug, Clone, Copy, Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
-pub struct TabPlace {
+pub struct TabPosition {
     pub tab_active: bool,
     pub tab_pinned: bool,
     pub tab_strip_index: i64,

@@ -3,10 +3,10 @@
 use serde::Deserialize;
 
 use super::remote::Remote;
-use super::{Session, dom, runtime};
+use super::{CdpSession, dom, runtime};
 use crate::error::Result;
 
-impl Session {
+impl CdpSession {
     /// The element that holds a frame.
     pub async fn frame_owner(&self, frame: &str) -> Result<i64> {
         #[derive(Deserialize)]

@@ -1,9 +1,9 @@
 //! Waits for a page to catch up, by a command that changes nothing and that the page's own process must answer.
 
-use super::{Reply, Session, runtime};
+use super::{CdpSession, Reply, runtime};
 use crate::error::Result;
 
-impl Session {
+impl CdpSession {
     /// Resolves once the page has dealt with all that was sent before. A navigation under way holds it back.
     pub fn round_trip(&self) -> Reply {
         self.send(runtime::GetIsolateIdParams::default())

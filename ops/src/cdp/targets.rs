@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::events::TargetInfo;
-use super::{Session, target};
+use super::{CdpSession, target};
 use crate::error::Result;
 
 /// Makes the browser attach us to each new target of these kinds, and hold it until we let it run.
@@ -20,7 +20,7 @@ pub fn filter(kinds: &[&str]) -> target::TargetFilter {
     target::TargetFilter::new(entries.collect::<Vec<_>>())
 }
 
-pub async fn list(root: &Session, filter: Option<target::TargetFilter>) -> Result<Vec<TargetInfo>> {
+pub async fn list(root: &CdpSession, filter: Option<target::TargetFilter>) -> Result<Vec<TargetInfo>> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
     struct Targets {

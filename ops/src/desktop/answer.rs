@@ -1,10 +1,10 @@
 //! Takes a request through the desktop's gates to whoever carries it out.
 
 use super::codes;
-use super::driver::Driver;
+use super::driver::AppDriver;
 use super::process::Process;
 use super::request::{DesktopRequest, Handle};
-use super::session::{Desktop, Errand};
+use super::session::{Call, Desktop};
 use crate::error::Result;
 use crate::json::write;
 use crate::policy::Policy;
@@ -23,7 +23,7 @@ impl Desktop {
         policy.check_desktop()?;
         progress.set_obstacle(Some(codes::NO_DISPLAY.error("the display or a message bus has not answered")));
         let system = self.system().await?;
-        let answer = Errand { desktop: self, system: &system, policy, services, progress }.carry_out(request).await;
+        let answer = Call { desktop: self, system: &system, policy, services, progress }.carry_out(request).await;
         if answer.as_ref().is_err_and(|error| error.is(codes::NO_DISPLAY) || error.is(codes::NO_BUS)) {
             self.disconnect().await;
         }
@@ -31,7 +31,7 @@ impl Desktop {
     }
 }
 
-impl<'a> Errand<'a> {
+impl<'a> Call<'a> {
     async fn carry_out(self, request: DesktopRequest) -> Result<String> {
         self.check_unlocked().await?;
         match request {
@@ -57,11 +57,11 @@ impl<'a> Errand<'a> {
         }
     }
 
-    fn driver(self, handle: &Handle) -> Result<Driver<'a>> {
+    fn driver(self, handle: &Handle) -> Result<AppDriver<'a>> {
         let is_same = |process: &Process| process.started == handle.started;
         let process = Process::of(handle.process).filter(is_same);
         let process = process.ok_or_else(|| codes::APP_CLOSED.error(format!("{} has closed", quote(&handle.id))))?;
         self.check_approved(&process)?;
-        Ok(Driver::new(self, self.desktop.app_of(&process), process, handle.window))
+        Ok(AppDriver::new(self, self.desktop.app_of(&process), process, handle.window))
     }
 }

@@ -10,7 +10,7 @@ use super::catalog::Entry;
 use super::codes;
 use super::process::{Process, Status, danger_of};
 use super::request::{Handle, Wanted};
-use super::session::Errand;
+use super::session::Call;
 use super::x11::Window;
 use crate::error::Result;
 use crate::policy::app_id;
@@ -36,7 +36,7 @@ struct WindowInfo {
     title: Option<String>,
 }
 
-impl<'a> Errand<'a> {
+impl<'a> Call<'a> {
     /// Those with a window, the front one first, and then those that can be started.
     pub async fn list_apps(self) -> Result<Vec<AppInfo>> {
         let mut apps: Vec<AppInfo> = Vec::new();

@@ -13,7 +13,7 @@ use super::elements::{Element, Elements};
 use super::process::Process;
 use super::reader::Reader;
 use super::request::{Action, Query, Target};
-use super::session::{App, Errand};
+use super::session::{App, Call};
 use super::x11::{Aim, Display, Stroke, Window};
 use crate::error::{Error, Result};
 use crate::progress::{Checkpoint, Progress, Receipt};
@@ -23,8 +23,8 @@ use crate::text::quote;
 const PULSE: Duration = Duration::from_millis(250);
 const SILENCE: Duration = Duration::from_secs(1);
 
-pub struct Driver<'a> {
-    pub errand: Errand<'a>,
+pub struct AppDriver<'a> {
+    pub call: Call<'a>,
     pub display: &'a Display,
     pub bus: &'a Bus,
     pub progress: &'a Progress,
@@ -63,11 +63,11 @@ impl Found {
     }
 }
 
-impl<'a> Driver<'a> {
-    pub fn new(errand: Errand<'a>, app: Arc<App>, process: Process, window: Option<u32>) -> Self {
-        let Errand { system, progress, .. } = errand;
+impl<'a> AppDriver<'a> {
+    pub fn new(call: Call<'a>, app: Arc<App>, process: Process, window: Option<u32>) -> Self {
+        let Call { system, progress, .. } = call;
         let (display, bus) = (&system.display, &system.bus);
-        Self { errand, display, bus, progress, app, process, window, is_reading: AtomicBool::new(false) }
+        Self { call, display, bus, progress, app, process, window, is_reading: AtomicBool::new(false) }
     }
 
     pub async fn act(&self, target: Option<&Target>, action: &Action) -> Result<()> {
@@ -216,7 +216,7 @@ impl<'a> Driver<'a> {
     }
 
     async fn find_by_index(&self, index: usize) -> Result<Found> {
-        let key = self.errand.desktop.refs.lock().key(index).ok().filter(|key| key.source == self.app.source);
+        let key = self.call.desktop.refs.lock().key(index).ok().filter(|key| key.source == self.app.source);
         let unknown = || codes::STALE_INDEX.error(format!("no state of this application has shown the index {index}"));
         let id = key.ok_or_else(unknown)?.id;
         let way = self.app.memory.lock().way_to(id);
@@ -255,7 +255,7 @@ impl<'a> Driver<'a> {
                 // A connection that has failed fails the work too.
                 drop(self.settle().await);
             } else if self.is_long_read() {
-                self.progress.restart_usual_limit();
+                self.progress.restart_default_limit();
             }
         }
     }

@@ -1,10 +1,10 @@
 //! Keys and typed text, for the front window of the application.
 
 use super::codes;
-use super::driver::Driver;
+use super::driver::AppDriver;
 use super::pointer::length_of;
 use super::request::Text;
-use super::session::Errand;
+use super::session::Call;
 use super::x11::{Aim, Keysym, Stroke, keysym_of_character, keysyms_of_chord};
 use crate::codes::BAD_ARGUMENT;
 use crate::error::Result;
@@ -13,13 +13,13 @@ use crate::input::keys::Key;
 /// No more keys than this wait in the queue of an application that has stopped reading it.
 const KEYS_AHEAD: usize = 32;
 
-impl Driver<'_> {
+impl AppDriver<'_> {
     pub async fn press_key(&self, chord: &str, milliseconds: Option<f64>) -> Result<()> {
         let (keysyms, length) = (keysyms_of_chord(chord)?, length_of(milliseconds)?);
         if Key::types_character(chord) {
             self.note_field(false).await?;
         }
-        let Some(length) = length else { return self.strike(&keysyms).await };
+        let Some(length) = length else { return self.press_keys(&keysyms).await };
         let aim = self.send_keys(vec![Stroke::KeysDown(keysyms)]).await?;
         self.hold(length, &aim).await?;
         self.display.send(aim, vec![Stroke::KeysUp]).await
@@ -31,22 +31,22 @@ impl Driver<'_> {
         let keysyms = keysyms.ok_or_else(|| BAD_ARGUMENT.error("no key types a control character: use pressKey()"))?;
         self.note_field(text.trim_end().contains(['\t', '\n'])).await?;
         for (count, keysym) in (1..).zip(keysyms) {
-            self.strike(&[keysym]).await?;
+            self.press_keys(&[keysym]).await?;
             let is_borrowed = self.display.has_borrowed_key();
             // The application looks a key's meaning up when it reads the key, and Enter or Tab may change its windows.
             if is_borrowed || count % KEYS_AHEAD == 0 || ['\n', '\t'].map(keysym_of_character).contains(&Some(keysym)) {
                 self.settle().await?;
             }
-            self.progress.restart_usual_limit();
+            self.progress.restart_default_limit();
         }
         Ok(())
     }
 
     /// The text itself, or the value of a secret that may be typed into this application.
     pub async fn reveal(&self, text: &Text) -> Result<String> {
-        let (Errand { policy, services, .. }, name) = match text {
+        let (Call { policy, services, .. }, name) = match text {
             Text::Plain(text) => return Ok(text.clone()),
-            Text::Stored { secret } => (self.errand, secret),
+            Text::Stored { secret } => (self.call, secret),
         };
         policy.check_secret(name)?;
         services.secrets.describe(name)?.check_app(&self.process.id)?;
@@ -75,7 +75,7 @@ impl Driver<'_> {
         Ok(())
     }
 
-    async fn strike(&self, keysyms: &[Keysym]) -> Result<()> {
+    async fn press_keys(&self, keysyms: &[Keysym]) -> Result<()> {
         self.send_keys(vec![Stroke::KeysDown(keysyms.to_vec()), Stroke::KeysUp]).await.map(drop)
     }
 
@@ -85,6 +85,6 @@ impl Driver<'_> {
             let aim = Aim { process: self.process.number, focus: Some(front), under: None };
             self.send(aim.clone(), strokes.clone(), front).await.map(|()| aim)
         };
-        self.errand.attempt(send).await
+        self.call.attempt(send).await
     }
 }

@@ -6,7 +6,7 @@ use tokio::time::sleep;
 use xa11y::Role;
 
 use super::codes;
-use super::driver::{Driver, window_showing};
+use super::driver::{AppDriver, window_showing};
 use super::elements::{Element, Elements, ITEMS};
 use super::reader::{object_of, toolkit_role};
 use super::request::{Click, Direction, Distance, Target};
@@ -27,7 +27,7 @@ const HANDOVER: usize = 10;
 const OF_SCREEN: u32 = 0;
 const OF_WINDOW: u32 = 1;
 
-pub struct Place {
+pub struct ScreenPoint {
     /// As much as shows.
     pub area: Area,
     /// The window that it is in, or that its pop-up belongs to.
@@ -37,18 +37,18 @@ pub struct Place {
     is_for_menu: bool,
 }
 
-impl Place {
+impl ScreenPoint {
     fn aim(&self) -> Aim {
         Aim { process: self.window.process, focus: None, under: (!self.is_for_menu).then_some(self.window.id) }
     }
 }
 
-impl Driver<'_> {
+impl AppDriver<'_> {
     pub async fn click(&self, target: &Target, click: &Click) -> Result<()> {
-        self.errand.attempt(|| async { self.click_at(&self.locate(target).await?, click).await }).await
+        self.call.attempt(|| async { self.click_at(&self.locate(target).await?, click).await }).await
     }
 
-    pub async fn click_at(&self, place: &Place, click: &Click) -> Result<()> {
+    pub async fn click_at(&self, place: &ScreenPoint, click: &Click) -> Result<()> {
         let button = match click.mouse_button {
             Button::Left => LEFT,
             Button::Middle => 2,
@@ -77,7 +77,7 @@ impl Driver<'_> {
             let place = self.locate(target).await?;
             self.point(place.aim(), vec![middle_of(&place)], &place).await
         };
-        self.errand.attempt(hover).await
+        self.call.attempt(hover).await
     }
 
     /// Every step must be over the application, since a drop elsewhere would hand another one its data.
@@ -89,7 +89,7 @@ impl Driver<'_> {
             self.send(aim.clone(), strokes, start.window.id).await?;
             Ok((aim, start, end))
         };
-        let (aim, start, end) = self.errand.attempt(press).await?;
+        let (aim, start, end) = self.call.attempt(press).await?;
         let ((x, y), (end_x, end_y)) = (start.area.middle(), end.area.middle());
         for step in 1..=DRAG_STEPS {
             let along = |from: i32, to: i32| from + (to - from) * step / DRAG_STEPS;
@@ -124,7 +124,7 @@ impl Driver<'_> {
                 (0..notches.ceil() as usize).flat_map(|_| [Stroke::ButtonDown(button), Stroke::ButtonUp(button)]);
             self.point(place.aim(), [middle_of(&place)].into_iter().chain(turns).collect(), &place).await
         };
-        self.errand.attempt(scroll).await
+        self.call.attempt(scroll).await
     }
 
     /// Keeps down what is down, for only as long as it stays with the application.
@@ -132,7 +132,7 @@ impl Driver<'_> {
         let guard = async {
             loop {
                 self.display.change().await;
-                self.progress.restart_usual_limit();
+                self.progress.restart_default_limit();
                 if let Err(lost) = self.display.send(aim.clone(), Vec::new()).await {
                     return cut_short(lost);
                 }
@@ -144,7 +144,7 @@ impl Driver<'_> {
         }
     }
 
-    pub async fn place_of(&self, elements: &Elements, element: &Element) -> Result<Place> {
+    pub async fn place_of(&self, elements: &Elements, element: &Element) -> Result<ScreenPoint> {
         let (windows, top) = (self.windows().await?, elements.window_of(element));
         let window = window_showing(&windows, &top.data);
         let holds_popup = |it: &Element| matches!(it.data.role, Role::Menu | Role::MenuItem);
@@ -170,11 +170,11 @@ impl Driver<'_> {
         let corner = (window.area.x + window.shadow.0, window.area.y + window.shadow.1);
         let area = area.scaled(scale, if is_relative { corner } else { (0, 0) });
         let area = area.within(if is_in_popup { area } else { window.area }).ok_or_else(hidden)?;
-        Ok(Place { area, window, is_in_popup, is_for_menu: is_in_popup || holds_popup(element) })
+        Ok(ScreenPoint { area, window, is_in_popup, is_for_menu: is_in_popup || holds_popup(element) })
     }
 
     /// As `place_of`, for an element that must be able to take input.
-    pub async fn reach(&self, elements: &Elements, element: &Element) -> Result<Place> {
+    pub async fn reach(&self, elements: &Elements, element: &Element) -> Result<ScreenPoint> {
         check_enabled(element)?;
         let process = self.process.number;
         // Qt lists the options of a closed combo box too.
@@ -197,7 +197,7 @@ impl Driver<'_> {
         Err(codes::COVERED.error(format!("the dialog {} must be answered first", quote(&dialog.title))))
     }
 
-    async fn locate(&self, target: &Target) -> Result<Place> {
+    async fn locate(&self, target: &Target) -> Result<ScreenPoint> {
         let Target::Point([x, y]) = *target else {
             let found = self.find(target).await?;
             return self.reach(&found.elements, found.element()).await;
@@ -210,11 +210,11 @@ impl Driver<'_> {
             let Area { width, height, .. } = window.area;
             return Err(BAD_ARGUMENT.error(format!("[{x}, {y}] is outside the window, which is {width} by {height}")));
         }
-        Ok(Place { area, window, is_in_popup, is_for_menu: is_in_popup })
+        Ok(ScreenPoint { area, window, is_in_popup, is_for_menu: is_in_popup })
     }
 
     /// Sends pointer input, and waits until it is with the application: a window manager holds a click for a moment.
-    async fn point(&self, aim: Aim, strokes: Vec<Stroke>, place: &Place) -> Result<()> {
+    async fn point(&self, aim: Aim, strokes: Vec<Stroke>, place: &ScreenPoint) -> Result<()> {
         let process = aim.process;
         self.send(aim, strokes, place.window.id).await?;
         for _ in 0..HANDOVER {
@@ -255,7 +255,7 @@ fn cut_short(cause: Error) -> Error {
     codes::REFUSED.error(format!("the action was cut short: {}", cause.message))
 }
 
-fn middle_of(place: &Place) -> Stroke {
+fn middle_of(place: &ScreenPoint) -> Stroke {
     let (x, y) = place.area.middle();
     Stroke::Move(x, y)
 }

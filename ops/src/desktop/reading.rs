@@ -7,7 +7,7 @@ use tokio::time::sleep;
 
 use super::bus::refused;
 use super::codes;
-use super::driver::Driver;
+use super::driver::AppDriver;
 use super::elements::PASSWORD;
 use super::reader::toolkit_role;
 use super::x11::Picture;
@@ -22,11 +22,11 @@ const FRAME: Duration = Duration::from_millis(40);
 const MOST_FRAMES: usize = 8;
 const MOST_UNPAINTED_FRAMES: usize = 50;
 
-impl Driver<'_> {
+impl AppDriver<'_> {
     pub async fn state(&self, options: &Options) -> Result<String> {
         let (front, (_, elements)) =
-            self.errand.attempt(|| async { Ok((self.front().await?, self.read(None).await?)) }).await?;
-        let (refs, memory) = (&mut *self.errand.desktop.refs.lock(), &mut *self.app.memory.lock());
+            self.call.attempt(|| async { Ok((self.front().await?, self.read(None).await?)) }).await?;
+        let (refs, memory) = (&mut *self.call.desktop.refs.lock(), &mut *self.app.memory.lock());
         memory.describe(&elements);
         let mut tree = elements.tree(self.app.source);
         let start = options.from.as_ref().map(|from| view::parse_cursor(from, refs)).transpose()?;
@@ -48,16 +48,16 @@ impl Driver<'_> {
 
     /// A PNG.
     pub async fn screenshot(&self, path: Option<&Path>) -> Result<Bytes> {
-        let mut picture = self.errand.attempt(|| self.still_picture()).await?;
+        let mut picture = self.call.attempt(|| self.still_picture()).await?;
         self.hide_shown_secrets(&mut picture).await?;
         let Picture { area, pixels, is_covered, .. } = picture;
         if is_covered {
             let text = "Another window lies over the application's. That part of the screenshot is grey.";
-            self.errand.services.outbox.notify(NoticeKind::Policy, "covered", text.to_owned());
+            self.call.services.outbox.notify(NoticeKind::Policy, "covered", text.to_owned());
         }
         let image = xa11y::Screenshot::new(area.width.unsigned_abs(), area.height.unsigned_abs(), pixels, 1.0);
         let png = self.display.run(move |_| Ok(image.to_png().map_err(refused)?)).await?;
-        path.map(|path| self.errand.policy.files().write(path, &png)).transpose()?;
+        path.map(|path| self.call.policy.files().write(path, &png)).transpose()?;
         Ok(Bytes::new(png))
     }
 

@@ -138,7 +138,7 @@ impl DesktopRequest {
         matches!(self, Self::Act { .. } | Self::Launch { .. })
     }
 
-    pub fn usual_limit(&self) -> Limit {
+    pub fn default_limit(&self) -> Limit {
         if matches!(self, Self::Launch { .. }) { Limit::NAVIGATION } else { Limit::ACTION }
     }
 

@@ -53,7 +53,7 @@ pub struct App {
 
 /// One request.
 #[derive(Clone, Copy)]
-pub struct Errand<'a> {
+pub struct Call<'a> {
     pub desktop: &'a Desktop,
     pub system: &'a System,
     pub policy: &'a Policy,
@@ -104,7 +104,7 @@ impl Desktop {
     }
 }
 
-impl Errand<'_> {
+impl Call<'_> {
     pub async fn check_unlocked(self) -> Result<()> {
         let System { display, bus, .. } = self.system;
         if display.run(|server| server.is_locked()).await? || bus.is_locked().await? {

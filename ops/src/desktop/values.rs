@@ -3,7 +3,7 @@
 use xa11y::Role;
 
 use super::codes;
-use super::driver::{Driver, Found, window_showing};
+use super::driver::{AppDriver, Found, window_showing};
 use super::elements::{Element, Elements, ITEMS};
 use super::pointer::check_enabled;
 use super::reader::object_of;
@@ -25,7 +25,7 @@ const SEMANTIC: [(&str, &str); 8] = [
     ("scrolltovisible", "scroll_into_view"),
 ];
 
-impl Driver<'_> {
+impl AppDriver<'_> {
     pub async fn set_value(&self, target: &Target, value: &Text) -> Result<()> {
         let (is_stored, value) = (matches!(value, Text::Stored { .. }), self.reveal(value).await?);
         let found = self.find_usable(target).await?;
@@ -86,7 +86,7 @@ impl Driver<'_> {
     /// Puts text in place of the selection, and leaves the user's clipboard alone.
     pub async fn paste(&self, text: &str) -> Result<()> {
         self.take_focus().await?;
-        let found = self.errand.attempt(|| self.find_focused()).await?;
+        let found = self.call.attempt(|| self.find_focused()).await?;
         let (field, object) = (found.element(), object_of(&found.element().data));
         self.progress.set_field_is_secret(Some(field.is_secret));
         if !field.data.states.editable {
@@ -179,7 +179,7 @@ impl Driver<'_> {
     }
 
     async fn manage(&self, target: &Target, closes: bool) -> Result<()> {
-        let found = self.errand.attempt(|| self.find(target)).await?;
+        let found = self.call.attempt(|| self.find(target)).await?;
         let (element, windows) = (found.element(), self.windows().await?);
         let window = window_showing(&windows, &element.data).filter(|_| element.is_window());
         let id = window.ok_or_else(|| wrong_element(element, "is not a window"))?.id;
@@ -210,7 +210,7 @@ impl Driver<'_> {
             let found = self.find_by_query(&query, is_option).await?;
             self.click_at(&self.reach(&found.elements, found.element()).await?, &Click::default()).await
         };
-        self.errand.attempt(choose).await
+        self.call.attempt(choose).await
     }
 
     /// Waits until a person could use the element too.
@@ -223,7 +223,7 @@ impl Driver<'_> {
             }
             Ok(found)
         };
-        self.errand.attempt(find).await
+        self.call.attempt(find).await
     }
 }
 

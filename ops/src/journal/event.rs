@@ -9,7 +9,7 @@ use crate::error::{Error, Layer};
 use crate::notice::Notice;
 use crate::policy::Consent;
 
-/// One thing that happened in a session, with secrets struck from its texts. Each line of a journal reads as one.
+/// One thing that happened in a session, with secrets redacted from its texts. Each line of a journal reads as one.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Event {
@@ -121,7 +121,7 @@ pub enum EventKind {
         title: Option<String>,
         /// The file that its code came from.
         file: Option<String>,
-        /// Its code, struck of every secret that it was seen to type.
+        /// Its code, rid of every secret that it was seen to type.
         code: String,
         /// Done or failed.
         outcome: Conclusion,

@@ -3,6 +3,7 @@
 //! Callers only queue what they have. A thread of the journal's own parses and redacts it, and passes it on.
 
 pub(crate) mod action;
+mod approver;
 pub(crate) mod credentials;
 mod event;
 mod listener;
@@ -12,7 +13,6 @@ mod reader;
 mod redact;
 mod retention;
 mod store;
-mod witness;
 mod wording;
 mod writer;
 
@@ -21,6 +21,7 @@ use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, SystemTime};
 
+pub(crate) use approver::JournaledApprover;
 use base64::Engine;
 pub use event::{Conclusion, ErrorSummary, Event, EventKind, Stream};
 pub use listener::Events;
@@ -30,7 +31,6 @@ pub use retention::RETENTION;
 use serde_json::Value;
 pub use store::SharedJournal;
 use tokio::sync::oneshot;
-pub(crate) use witness::Witnessed;
 pub(crate) use writer::is_cut;
 
 use self::queue::{KEPT_OUTPUT, Queue, Reader, Record};
@@ -143,7 +143,7 @@ impl Journal {
         // Under one lock, so that a listener who comes just now hears it once.
         let mut waiting = self.queue.state.lock();
         waiting.printed.add(&text[..text.floor_char_boundary(TEXT_LIMIT)]);
-        if self.is_heard() {
+        if self.has_subscriber() {
             self.queue.add_to(&mut waiting, Record::Ready(EventKind::Output { stream, text: bounded(text) }));
         }
     }
@@ -180,7 +180,7 @@ impl Journal {
         }
     }
 
-    fn is_heard(&self) -> bool {
+    fn has_subscriber(&self) -> bool {
         Arc::strong_count(&self.presence) > 1
     }
 
@@ -197,7 +197,7 @@ impl Journal {
 
     /// For listeners alone.
     fn tell(&self, event: impl FnOnce() -> EventKind) {
-        if self.is_heard() {
+        if self.has_subscriber() {
             self.queue.add(Record::Ready(event()));
         }
     }
@@ -205,7 +205,7 @@ impl Journal {
     /// For listeners, including those who come before it has ended.
     fn open(&self, event: EventKind) {
         let mut waiting = self.queue.state.lock();
-        if self.is_heard() {
+        if self.has_subscriber() {
             self.queue.add_to(&mut waiting, Record::Ready(event.clone()));
         }
         let cell = waiting.cell;

@@ -11,7 +11,7 @@ use super::credentials::{Credentials, has_secret_value};
 use super::wording::{SECRET_NAME, is_secret_name, pattern, redact_by_form, redact_by_name};
 pub use crate::secrets::MASK;
 use crate::secrets::Secrets;
-use crate::secrets::strike::{self, Needle};
+use crate::secrets::redact::{self, Needle};
 
 /// Longer text is no password, and would be slow to look for. It is still masked in its own action.
 const LONGEST_SECRET: usize = 4096;
@@ -87,7 +87,7 @@ impl Redactor {
 
     pub fn text(&self, text: &str) -> String {
         redact_by_form(
-            &self.credentials.redact_tokens(&strike::from_text(&self.needles, &self.stored.strike_words(text))),
+            &self.credentials.redact_tokens(&redact::from_text(&self.needles, &self.stored.redact_text(text))),
         )
     }
 
@@ -117,8 +117,8 @@ impl Redactor {
 
     /// What a cell has printed or thrown.
     pub fn output(&self, text: &str) -> String {
-        let strike = |text: String, (_, needle): &(_, Needle)| strike::from_text(from_ref(needle), &text).into_owned();
-        self.named.iter().fold(self.credentials.redact(&redact_by_name(text)), strike)
+        let redact = |text: String, (_, needle): &(_, Needle)| redact::from_text(from_ref(needle), &text).into_owned();
+        self.named.iter().fold(self.credentials.redact(&redact_by_name(text)), redact)
     }
 
     /// What a script has returned, in which a field's name may tell that its value is secret.

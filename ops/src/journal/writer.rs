@@ -65,7 +65,7 @@ impl Writer {
             && let Some(mut store) = self.store.take()
         {
             store.rewrite(|old| {
-                serde_json::from_str(old).map(|it| format!("{}\n", self.struck(it))).unwrap_or_default()
+                serde_json::from_str(old).map(|it| format!("{}\n", self.redacted(it))).unwrap_or_default()
             });
             self.store = Some(store);
         }
@@ -150,17 +150,17 @@ impl Writer {
         let browser = [("type", own["type"].take()), ("time", json!(timestamp(*time))), ("cell", json!(cell))];
         let own = own.as_object_mut().into_iter().flatten().map(|(name, value)| (name.as_str(), value.take()));
         let fields = browser.into_iter().chain(own).filter(|(_, value)| !value.is_null());
-        self.struck(fields.map(|(name, value)| (name.to_owned(), value)).collect::<Map<_, _>>().into())
+        self.redacted(fields.map(|(name, value)| (name.to_owned(), value)).collect::<Map<_, _>>().into())
     }
 
-    fn struck(&self, mut fields: Value) -> Value {
+    fn redacted(&self, mut fields: Value) -> Value {
         for (name, value) in fields.as_object_mut().into_iter().flatten() {
             if let ("code" | "output" | "message", Value::String(text)) = (name.as_str(), &mut *value) {
                 *text = self.redactor.credentials.redact(text);
             }
             match name.as_str() {
                 own if OWN_FIELDS.contains(&own) => {}
-                "error" => *value = self.struck(value.take()),
+                "error" => *value = self.redacted(value.take()),
                 "code" | "text" => self.redact(value, LONG_TEXT_LIMIT),
                 "output" => self.redact(value, OUTPUT_LIMIT),
                 _ => self.redact(value, VALUE_LIMIT),

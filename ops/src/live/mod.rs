@@ -4,10 +4,10 @@
 //! a peer that answers [`OPEN`] counts as a view.
 
 mod directory;
-mod door;
+mod server;
 mod viewer;
 
 pub use directory::{Directory, Line, OPEN, Summary};
-pub(crate) use door::Door;
+pub(crate) use server::LiveServer;
 
 pub use crate::rights::view_address::{DeniedPort, TOKEN_START, ViewPorts};

@@ -11,7 +11,7 @@ use tokio::time::{sleep, timeout};
 
 use crate::cdp::events::Picture;
 use crate::notice::NoticeKind;
-use crate::page::input::person::{Hands, PersonsInput};
+use crate::page::input::person::{InputEvent, PersonInput};
 use crate::policy::controls::{Control, Panel, Seat};
 use crate::policy::{Consent, Pattern};
 use crate::session::Session;
@@ -49,7 +49,7 @@ pub enum Command {
     Unseal,
     Input {
         tab: String,
-        input: PersonsInput,
+        input: InputEvent,
     },
     AnswerDialog {
         tab: String,
@@ -84,13 +84,13 @@ struct TabState {
 pub struct Viewer {
     session: Arc<Session>,
     seat: Seat,
-    wishes: Watched<Wishes>,
+    options: Watched<ViewOptions>,
     shown: Watched<Option<Arc<Tab>>>,
     known_tabs: Mutex<HashSet<TabId>>,
 }
 
 #[derive(Default, Clone, PartialEq, Eq)]
-struct Wishes {
+struct ViewOptions {
     tab: Option<String>,
     is_hidden: bool,
 }
@@ -98,26 +98,26 @@ struct Wishes {
 impl Viewer {
     pub fn new(session: Arc<Session>) -> Self {
         let seat = session.services().controls.seat();
-        Self { session, seat, wishes: Watched::default(), shown: Watched::default(), known_tabs: Mutex::default() }
+        Self { session, seat, options: Watched::default(), shown: Watched::default(), known_tabs: Mutex::default() }
     }
 
     /// How things stand, and a future that resolves when that may have changed.
     pub async fn look(&self) -> (ViewState, impl Future<Output = ()>) {
         let (panel, tabs) = (self.seat.panel(), self.session.tabs());
         self.follow_popups(&tabs, panel.control);
-        let wishes = self.wishes.lock().clone();
-        let chosen = tabs.iter().find(|tab| wishes.tab == Some(tab.id.to_string()));
-        let shown = (chosen.or_else(|| tabs.iter().find(|tab| tab.state.lock().is_handed_off)).cloned())
+        let options = self.options.lock().clone();
+        let chosen = tabs.iter().find(|tab| options.tab == Some(tab.id.to_string()));
+        let shown = (chosen.or_else(|| tabs.iter().find(|tab| tab.state.lock().person.is_handed_off)).cloned())
             .or_else(|| self.session.browsers().iter().rev().find_map(|browser| browser.tabs.selected()));
         let (shown_id, is_following) = (shown.as_ref().map(|tab| tab.id), chosen.is_none());
-        self.shown.update(|now| *now = shown.filter(|_| !wishes.is_hidden));
+        self.shown.update(|now| *now = shown.filter(|_| !options.is_hidden));
         let tabs = join_all(tabs.iter().map(|tab| self.describe(tab))).await;
         let sealed = self.session.policy().sealed_by_person();
         let state = ViewState { panel: panel.clone(), tabs, shown: shown_id, is_following, sealed };
         (state, async move {
             tokio::select! {
                 () = self.seat.panel_other_than(&panel) => {}
-                () = self.wishes.wait_until(|now| *now != wishes) => {}
+                () = self.options.wait_until(|now| *now != options) => {}
                 () = sleep(BETWEEN_LOOKS) => {}
             }
         })
@@ -139,15 +139,15 @@ impl Viewer {
     }
 
     /// `hands` are the view's own, kept from one command to the next.
-    pub async fn obey(&self, command: Command, hands: &mut Option<Hands>) {
+    pub async fn obey(&self, command: Command, person: &mut Option<PersonInput>) {
         let browser = &self.session.first;
         let note =
             |deed: &str| browser.services.journal.decision("noted", &format!("the user {deed} in the live view"));
         let has_control = self.seat.panel().control == Control::ThisView;
         let driven = |id: &str| self.session.tabs().into_iter().find(|tab| has_control && tab.id.to_string() == id);
         match command {
-            Command::Show { tab } => self.wishes.update(|wishes| wishes.tab = tab),
-            Command::Visibility { is_visible } => self.wishes.update(|wishes| wishes.is_hidden = !is_visible),
+            Command::Show { tab } => self.options.update(|options| options.tab = tab),
+            Command::Visibility { is_visible } => self.options.update(|options| options.is_hidden = !is_visible),
             Command::Pause | Command::Resume => {
                 let is_paused = matches!(command, Command::Pause);
                 note(if is_paused { "paused the script" } else { "resumed the script" });
@@ -160,7 +160,7 @@ impl Viewer {
                 self.seat.take_over();
             }
             Command::HandBack => {
-                lift(hands).await;
+                release_input(person).await;
                 if has_control {
                     note("handed back the mouse and keyboard");
                 }
@@ -173,15 +173,17 @@ impl Viewer {
             }
             Command::Input { tab, input } => {
                 let tab = driven(&tab);
-                if !is_same(hands.as_ref().map(|hands| &hands.tab), tab.as_ref()) {
-                    lift(hands).await;
+                if !is_same(person.as_ref().map(|person| &person.tab), tab.as_ref()) {
+                    release_input(person).await;
                 }
                 let Some(tab) = tab else { return };
                 let text = format!("The user took over tab {} in the live view, so its page may have changed.", tab.id);
                 browser.services.outbox.notify(NoticeKind::Browser, format!("user in {}", tab.id), text);
-                match hands {
-                    Some(hands) => hands.act(input).await,
-                    None => hands.insert(Hands::on(tab, browser.services.secrets.clone()).await).act(input).await,
+                match person {
+                    Some(person) => person.act(input).await,
+                    None => {
+                        person.insert(PersonInput::on(tab, browser.services.secrets.clone()).await).act(input).await
+                    }
                 }
             }
             Command::AnswerDialog { tab, id, accept, text } => {
@@ -200,13 +202,13 @@ impl Viewer {
         let is_new_popup =
             |tab: &&Arc<Tab>| !known.contains(&tab.id) && matches!(tab.origin, Origin::Opened { by: Some(_) });
         if let Some(popup) = tabs.iter().rfind(is_new_popup).filter(|_| control == Control::ThisView) {
-            self.wishes.lock().tab = Some(popup.id.to_string());
+            self.options.lock().tab = Some(popup.id.to_string());
         }
     }
 
     async fn describe(&self, tab: &Tab) -> TabState {
         let shown = |text: String| {
-            let mut text = self.session.services().secrets.strike_words(&text);
+            let mut text = self.session.services().secrets.redact_text(&text);
             text.truncate(text.floor_char_boundary(LONGEST_TEXT));
             text
         };
@@ -218,17 +220,17 @@ impl Viewer {
             id: tab.id,
             title: shown(title),
             url: shown(url),
-            dialog: state.dialog.clone().map(|dialog| dialog.reworded(shown)),
-            is_crashed: state.is_crashed,
-            is_handed_off: state.is_handed_off,
+            dialog: state.dialogs.open.clone().map(|dialog| dialog.reworded(shown)),
+            is_crashed: state.health.is_crashed,
+            is_handed_off: state.person.is_handed_off,
         }
     }
 }
 
 /// Ends a person's work in a tab, once what they typed last is known.
-pub async fn lift(hands: &mut Option<Hands>) {
-    if let Some(mut hands) = hands.take() {
-        hands.finish_typing().await;
+pub async fn release_input(person: &mut Option<PersonInput>) {
+    if let Some(mut person) = person.take() {
+        person.finish_typing().await;
     }
 }
 

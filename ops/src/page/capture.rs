@@ -10,11 +10,11 @@ use tokio::time::timeout;
 
 use super::Driver;
 use super::engine::Operation;
+use super::hang::PROBE;
 use super::locate::{Found, Target};
-use super::silence::PROBE;
 use super::view::labels::Labels;
 use crate::cdp::remote::Remote;
-use crate::cdp::{Reply, Session, dom, emulation, page};
+use crate::cdp::{CdpSession, Reply, dom, emulation, page};
 use crate::codes;
 use crate::error::Result;
 use crate::json::{self, Raw};
@@ -63,12 +63,12 @@ struct Measures {
 }
 
 /// Undoes what was done to the page for its picture.
-struct Dressed<'a> {
+struct PreparedPage<'a> {
     document: &'a Document,
     transparent: bool,
 }
 
-impl Drop for Dressed<'_> {
+impl Drop for PreparedPage<'_> {
     fn drop(&mut self) {
         self.document.post_isolated("globalThis.undress?.()");
         if self.transparent {
@@ -133,7 +133,7 @@ impl Driver<'_> {
             Some(labels) => Some(self.draw_labels(labels, shot.full_page).await?),
             None => None,
         };
-        let _dressed = Dressed { document: &document, transparent: shot.transparent };
+        let _dressed = PreparedPage { document: &document, transparent: shot.transparent };
         if shot.transparent {
             let color = Some(dom::Rgba { a: Some(0.0), ..dom::Rgba::new(0, 0, 0) });
             document.session.post(emulation::SetDefaultBackgroundColorOverrideParams { color });
@@ -181,7 +181,7 @@ impl Driver<'_> {
     }
 
     /// A capture waits only for the main frame's process, and would show another site's frame as it was.
-    async fn let_other_processes_draw(&self, main: &Session) {
+    async fn let_other_processes_draw(&self, main: &CdpSession) {
         let touched: Vec<_> = (self.tab.state.lock().frames.documents())
             .filter(|document| document.session != *main && document.installed_engine().is_some())
             .cloned()
@@ -230,7 +230,7 @@ impl Driver<'_> {
     }
 }
 
-pub async fn zoom_of(session: &Session) -> Result<f64> {
+pub async fn zoom_of(session: &CdpSession) -> Result<f64> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
     struct Metrics {

@@ -16,7 +16,7 @@ use crate::codes;
 use crate::error::{Layer, Result};
 use crate::json::{self, Raw};
 use crate::progress::{Limit, Receipt};
-use crate::tab::document::{Document, Handle, NodeId, Place, Referent};
+use crate::tab::document::{Document, DocumentRef, Handle, NodeId, Referent};
 use crate::tab::effects::Cause;
 
 /// Up to this many elements are carried between worlds one by one.
@@ -32,7 +32,7 @@ pub struct Script {
     handles: Vec<Handle>,
     subject: Option<Subject>,
     /// The one document to run in, if not whichever the frame shows.
-    place: Option<Place>,
+    place: Option<DocumentRef>,
     #[serde(default)]
     wants_handle: bool,
 }
@@ -238,15 +238,16 @@ async fn carry_all(document: &Arc<Document>, nodes: &[NodeId]) -> Result<Remote>
     if nodes.len() > FEW {
         let kind = Remote::from_value(&format!("tabshell-{}-{}", document.id, nodes[0]));
         let (listening, announcing) = ([kind.clone()], [Remote::from_value(&nodes), kind]);
-        let (_, announced, heard) = tokio::join!(
+        let (_, announced, received) = tokio::join!(
             document.call_method(helper, "listen", &listening),
             document.call_method(engine, "announce", &announcing),
             document.call_method(helper, "heard", &listening),
         );
-        if let Some(heard) = heard.ok().filter(|heard| heard.description == Some(format!("Array({})", nodes.len())))
+        if let Some(received) =
+            received.ok().filter(|received| received.description == Some(format!("Array({})", nodes.len())))
             && announced?.is_truthy()
         {
-            return Ok(heard);
+            return Ok(received);
         }
     }
     let elements = try_join_all(nodes.iter().map(|node| carry(document, *node, document))).await?;

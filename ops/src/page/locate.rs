@@ -14,7 +14,7 @@ use crate::codes;
 use crate::error::Result;
 use crate::json::{self, Raw};
 use crate::progress::Receipt;
-use crate::tab::document::{Document, Element, Handle, NodeId, Place};
+use crate::tab::document::{Document, DocumentRef, Element, Handle, NodeId};
 use crate::tab::effects::Cause;
 
 /// A locator, or an element handle.
@@ -26,7 +26,7 @@ pub struct Target {
     pub text: String,
     pub strict: bool,
     /// The one document in which the steps mean anything, if they start from a handle.
-    pub place: Option<Place>,
+    pub place: Option<DocumentRef>,
 }
 
 pub struct Found<T> {

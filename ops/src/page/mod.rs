@@ -9,6 +9,7 @@ mod engine;
 pub mod evaluate;
 pub mod forms;
 mod gesture;
+mod hang;
 pub mod input;
 pub mod locate;
 pub mod navigation;
@@ -18,7 +19,6 @@ mod prompt;
 pub mod raw_cdp;
 mod refused;
 pub mod secret;
-mod silence;
 mod snapshot;
 mod supervise;
 mod typing;
@@ -41,7 +41,7 @@ use crate::policy::Permission;
 use crate::progress::Progress;
 use crate::secrets::Secret;
 use crate::tab::Tab;
-use crate::tab::document::{Document, Place, is_navigated_away};
+use crate::tab::document::{Document, DocumentRef, is_navigated_away};
 use crate::tab::effects::Cause;
 use crate::tab::frames::{Frame, frame_crashed};
 
@@ -135,7 +135,7 @@ impl<'a> Driver<'a> {
     }
 
     /// The document that a handle came from, if it is still shown.
-    fn document_at(&self, place: &Place) -> Result<Arc<Document>> {
+    fn document_at(&self, place: &DocumentRef) -> Result<Arc<Document>> {
         let state = self.tab.state.lock();
         let document =
             self.permitted_document(state.frames.get(&place.frame).ok_or_else(frame_detached)?).transpose()?;

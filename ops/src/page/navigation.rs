@@ -8,10 +8,10 @@ use serde::Deserialize;
 use tokio::time::{Instant, sleep_until, timeout};
 
 use super::action::Setback;
-use super::silence::PROBE;
+use super::hang::PROBE;
 use super::wait::{Until, next_change};
 use super::{Delivery, Driver, is_navigated_away};
-use crate::cdp::{Session, page};
+use crate::cdp::{CdpSession, page};
 use crate::codes;
 use crate::error::{Error, Result};
 use crate::json::{self, Raw};
@@ -26,7 +26,7 @@ use crate::tab::frames::{Counts, Frame, LoadState};
 use crate::tab::network::{ABORTED, Exchange};
 use crate::text::quote_url;
 
-const PARSING_PATIENCE: Duration = Duration::from_secs(3);
+const PARSING_TIMEOUT: Duration = Duration::from_secs(3);
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -71,11 +71,11 @@ impl Driver<'_> {
         if url.scheme() == "file" {
             self.browser.connection()?.guard_files(self.browser).await?;
         }
-        let has_dialog = self.tab.state.lock().dialog.is_some();
+        let has_dialog = self.tab.state.lock().dialogs.open.is_some();
         if has_dialog {
             self.tab.answer_dialog(None, false, None).await?;
         }
-        let was_crashed = self.tab.state.update(|state| std::mem::take(&mut state.is_crashed));
+        let was_crashed = self.tab.state.update(|state| std::mem::take(&mut state.health.is_crashed));
         let _heading = Heading(self.tab);
         self.tab.state.lock().destination = Some(url.to_string());
         self.watch_over(async {
@@ -117,7 +117,7 @@ impl Driver<'_> {
 
     /// The click of a call that was stopped could otherwise send the tab elsewhere after this navigation has begun.
     async fn let_stray_input_land(&self) {
-        if std::mem::take(&mut self.tab.state.lock().has_input_on_its_way) {
+        if std::mem::take(&mut self.tab.state.lock().input.is_on_its_way) {
             let _ = timeout(PROBE, self.let_page_take_a_turn()).await;
         }
     }
@@ -209,7 +209,7 @@ impl Driver<'_> {
 
     /// A crash aborts a navigation too. The browser tells of it afterwards or, if the new page was just about to be
     /// shown, only by silence.
-    async fn crash_behind_abort(&self, session: &Session) -> Option<Error> {
+    async fn crash_behind_abort(&self, session: &CdpSession) -> Option<Error> {
         let has_crashed = match timeout(2 * PROBE, session.round_trip()).await {
             Ok(answer) => answer.is_err_and(|error| error.is(codes::TAB_CRASHED)),
             Err(_) => self.other_blocker().is_none(),
@@ -324,7 +324,7 @@ impl Driver<'_> {
     async fn let_document_arrive(&self) -> Delivery {
         self.progress.allow_for_transfer();
         let is_parsed = |frame: &Frame| (frame.reached >= LoadState::DomContentLoaded).then_some(());
-        let patience = PARSING_PATIENCE.min(self.progress.time_left() / 2);
+        let patience = PARSING_TIMEOUT.min(self.progress.time_left() / 2);
         let parsed = timeout(patience, self.watch_frame(&self.tab.main_frame, is_parsed));
         self.unless_interrupted(parsed).await.map_or(Delivery::Interrupted, |_| Delivery::Handled)
     }

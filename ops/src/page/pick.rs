@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Driver;
 use crate::cdp::remote::{CallFunction, Remote};
-use crate::cdp::{Session, dom, overlay};
+use crate::cdp::{CdpSession, dom, overlay};
 use crate::error::Result;
 use crate::locator::Locator;
 use crate::tab::State;
@@ -15,7 +15,7 @@ const SCRIPT: &str = include_str!(concat!(env!("OUT_DIR"), "/pick.js"));
 
 /// The sessions that are inspecting, until this is dropped.
 #[derive(Default)]
-struct Inspecting(Vec<Session>);
+struct Inspecting(Vec<CdpSession>);
 
 impl Driver<'_> {
     /// The code of a locator for the element that is clicked next. `page` is the code that it starts from.
@@ -40,12 +40,12 @@ impl Driver<'_> {
         Err(refusal)
     }
 
-    async fn next_picked(&self) -> Result<(Session, i64)> {
-        self.tab.state.update(|state| state.picked = None);
+    async fn next_picked(&self) -> Result<(CdpSession, i64)> {
+        self.tab.state.update(|state| state.person.picked = None);
         let mut inspecting = Inspecting::default();
         loop {
             let newcomer = |state: &State| state.sessions.iter().find(|it| !inspecting.0.contains(it)).cloned();
-            let news = |state: &State| state.picked.clone().map(Ok).or_else(|| newcomer(state).map(Err));
+            let news = |state: &State| state.person.picked.clone().map(Ok).or_else(|| newcomer(state).map(Err));
             match self.tab.state.wait_for(news).await {
                 Ok(picked) => return Ok(picked),
                 Err(session) => {

@@ -82,7 +82,7 @@ impl Driver<'_> {
 
     /// Costs nothing in a tab that has given no cause for doubt.
     pub(super) async fn check_not_prompting(&self) -> Result<()> {
-        let may_be_prompting = self.tab.state.lock().may_be_prompting;
+        let may_be_prompting = self.tab.state.lock().input.may_be_prompting;
         if may_be_prompting { self.check_takes_input().await } else { Ok(()) }
     }
 
@@ -92,7 +92,7 @@ impl Driver<'_> {
         if !self.misses_keys().await || !self.is_missed(|| self.tab.move_in_place()).await {
             return Ok(());
         }
-        self.tab.state.lock().may_be_prompting = true;
+        self.tab.state.lock().input.may_be_prompting = true;
         let words = "the browser is asking there for a password, a passkey, an application to open or the like";
         Err(codes::BROWSER_PROMPT.error(format!("tab {} takes no input: {words}", self.tab.id)))
     }

@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 use tokio::time::timeout;
 
 use super::Driver;
-use crate::cdp::Session;
+use crate::cdp::CdpSession;
 use crate::codes;
 use crate::error::Result;
 use crate::json::{self, Raw};
@@ -100,7 +100,7 @@ impl RawCommand {
         if ["Network", "Page"].contains(&domain) && name.contains("Cookie") {
             return refuse("reaches the cookies of every site", "Use tab.playwright.context().cookies() and its kin.");
         }
-        // The protocol itself misspells this parameter, and may one day mend it.
+        // The protocol itself misspells this parameter, and may one day fix it.
         if self.params.iter().any(|(name, value)| name.starts_with("grantUniver") && *value != Value::Bool(false)) {
             return refuse("with universal access reaches every origin", "Leave that parameter out.");
         }
@@ -156,7 +156,7 @@ impl Driver<'_> {
         Ok(self.tab.raw_events.lock().read(after, query, source))
     }
 
-    fn raw_session(&self, target: Option<&RawTarget>) -> Result<Session> {
+    fn raw_session(&self, target: Option<&RawTarget>) -> Result<CdpSession> {
         self.tab.check_raw_access()?;
         let state = self.tab.state.lock();
         let found = match target {

@@ -6,12 +6,12 @@ use futures_util::future::{BoxFuture, FutureExt, try_join_all};
 
 use super::Driver;
 use super::engine::Operation;
+use super::hang::answers_probe;
 use super::locate::{Found, Target};
-use super::silence::answers_probe;
 use crate::codes;
 use crate::error::{Layer, Result};
 use crate::json;
-use crate::tab::document::{Document, Element, Place};
+use crate::tab::document::{Document, DocumentRef, Element};
 use crate::tree::{Item, Loading, Node, render_yaml};
 
 impl Driver<'_> {
@@ -30,7 +30,7 @@ impl Driver<'_> {
         Ok(render_yaml(&tree))
     }
 
-    async fn document_tree(&self, place: Option<Place>, operation: Operation<'_>) -> Result<Found<Vec<Item>>> {
+    async fn document_tree(&self, place: Option<DocumentRef>, operation: Operation<'_>) -> Result<Found<Vec<Item>>> {
         let steps = json::read(r#"[{"kind":"selector","selector":":root"}]"#)?;
         let root = Target { steps, text: "the page".into(), strict: false, place };
         let mut found: Found<Vec<Item>> = self.find(&root, operation).await?;

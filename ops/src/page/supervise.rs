@@ -19,7 +19,7 @@ impl Driver<'_> {
     /// Runs `work` until it ends, or until the tab is in no state to let it.
     pub async fn supervise<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
         // Input that is sent while a handler is still answering a dialog would be thrown away.
-        let is_clear = |state: &State| self.stoppage(state).map(Err).or(state.dialog.is_none().then_some(Ok(())));
+        let is_clear = |state: &State| self.stoppage(state).map(Err).or(state.dialogs.open.is_none().then_some(Ok(())));
         self.tab.state.wait_for(is_clear).await?;
         self.check_frame_by_id(self.frame)?;
         self.tab.repeat_unanswered_lowering();
@@ -37,7 +37,10 @@ impl Driver<'_> {
 
     fn stoppage(&self, state: &State) -> Option<Error> {
         let crash = || {
-            state.is_crashed.then(|| codes::TAB_CRASHED.error(format!("the page in tab {} has crashed", self.tab.id)))
+            state
+                .health
+                .is_crashed
+                .then(|| codes::TAB_CRASHED.error(format!("the page in tab {} has crashed", self.tab.id)))
         };
         state.ending.map(|ending| ending.error(self.tab.id)).or_else(crash).or_else(|| state.unexpected_dialog())
     }
@@ -46,9 +49,9 @@ impl Driver<'_> {
     pub async fn deliver(&self, sending: impl Future<Output = Result<()>>) -> Result<Delivery> {
         self.progress
             .set_obstacle(Some(codes::TIMEOUT.error("the input was sent, but the page has not finished with it")));
-        self.tab.state.lock().has_input_on_its_way = true;
+        self.tab.state.lock().input.is_on_its_way = true;
         let sent = self.send(Cause::Input, self.unless_interrupted(sending), |_| Receipt::Possible).await;
-        self.tab.state.lock().has_input_on_its_way = false;
+        self.tab.state.lock().input.is_on_its_way = false;
         match sent {
             Some(Err(error)) if !is_navigated_away(&error) => Err(error),
             Some(_) => Ok(Delivery::Handled),
@@ -73,7 +76,7 @@ impl Driver<'_> {
     /// The error for an action that was interrupted with steps still to come.
     pub fn interruption(&self) -> Error {
         let state = self.tab.state.lock();
-        let cause = state.dialog.as_ref().map(|dialog| dialog.as_obstacle()).or_else(|| self.stoppage(&state));
+        let cause = state.dialogs.open.as_ref().map(|dialog| dialog.as_obstacle()).or_else(|| self.stoppage(&state));
         cause.unwrap_or_else(|| codes::DIALOG_OPEN.error("a dialog interrupted the action"))
     }
 }

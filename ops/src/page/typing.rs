@@ -17,12 +17,12 @@ use crate::page::input::KeyboardAction;
 use crate::tab::document::Document;
 use crate::tab::frames::Counts;
 
-const FOCUS_PATIENCE: Duration = Duration::from_secs(1);
+const FOCUS_QUERY_TIMEOUT: Duration = Duration::from_secs(1);
 
-/// `KeysHeard` in `js/page/protocol.d.ts`.
+/// `ReceivedKeys` in `js/page/protocol.d.ts`.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct KeysHeard {
+struct ReceivedKeys {
     count: usize,
     taken: usize,
     is_text_field: bool,
@@ -71,7 +71,7 @@ impl Driver<'_> {
         if keys.text().is_some() {
             let ask = async { self.document(self.frame).await?.ask("focusIsSecret", Remote::default()).await };
             self.progress
-                .set_field_is_secret(tokio::time::timeout(FOCUS_PATIENCE, ask).await.ok().and_then(Result::ok));
+                .set_field_is_secret(tokio::time::timeout(FOCUS_QUERY_TIMEOUT, ask).await.ok().and_then(Result::ok));
         }
         self.use_bare_keyboard(keys).await
     }
@@ -86,32 +86,34 @@ impl Driver<'_> {
         let (Found { value: is_secret, document }, turn) = focused.ok_or_else(|| self.interruption())?;
         self.progress.set_field_is_secret(Some(is_secret));
         let delivery = self.use_keyboard(keys).await?;
-        let heard = async {
+        let received = async {
             let _turn = turn;
-            self.check_heard(&document, target, keys).await
+            self.check_received(&document, target, keys).await
         };
         // Of a text, the first keys may have arrived.
         let is_one_press = matches!(keys, KeyboardAction::Press { .. });
-        self.catch_up(delivery, before, heard).await.map_err(if is_one_press {
+        self.catch_up(delivery, before, received).await.map_err(if is_one_press {
             Setback::of_unheard_input
         } else {
             Setback::Failed
         })
     }
 
-    async fn check_heard(&self, document: &Document, target: &Target, keys: &KeyboardAction) -> Result<()> {
-        let Ok(heard) = document.ask::<KeysHeard>("keysHeard", Remote::default()).await else { return Ok(()) };
+    async fn check_received(&self, document: &Document, target: &Target, keys: &KeyboardAction) -> Result<()> {
+        let Ok(received) = document.ask::<ReceivedKeys>("receivedKeys", Remote::default()).await else { return Ok(()) };
         match keys {
-            KeyboardAction::Press { .. } if heard.count == 0 => {
-                self.check_keys_arrive(target, heard.is_text_field).await
+            KeyboardAction::Press { .. } if received.count == 0 => {
+                self.check_keys_arrive(target, received.is_text_field).await
             }
-            KeyboardAction::Type { text, .. } if heard.has_lost_field && keystrokes(text).count() > heard.taken => {
+            KeyboardAction::Type { text, .. }
+                if received.has_lost_field && keystrokes(text).count() > received.taken =>
+            {
                 let words = "was removed, hidden or disabled midway, and the rest of the text went nowhere";
                 let message = format!("{} {words}", target.text);
                 Err(codes::DETACHED.error(message).with_hint("Read the field that is there now, and use fill()."))
             }
-            KeyboardAction::Type { text, .. } if keystrokes(text).filter_map(|it| it.1).count() > heard.count => {
-                self.check_keys_arrive(target, heard.is_text_field).await
+            KeyboardAction::Type { text, .. } if keystrokes(text).filter_map(|it| it.1).count() > received.count => {
+                self.check_keys_arrive(target, received.is_text_field).await
             }
             _ => Ok(()),
         }

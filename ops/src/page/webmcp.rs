@@ -7,7 +7,7 @@ use crate::codes;
 use crate::error::Result;
 use crate::json::{self, Raw};
 use crate::progress::Receipt;
-use crate::tab::document::Place;
+use crate::tab::document::DocumentRef;
 use crate::tab::effects::Cause;
 use crate::text::quote;
 
@@ -15,7 +15,7 @@ const SCRIPT: &str = include_str!(concat!(env!("OUT_DIR"), "/webmcp.js"));
 
 #[derive(Serialize)]
 pub struct PageTools {
-    place: Place,
+    place: DocumentRef,
     tools: Raw,
 }
 
@@ -27,7 +27,7 @@ impl Driver<'_> {
     }
 
     /// Gives the tool's answer, which is text or JSON text.
-    pub async fn call_page_tool(&self, place: &Place, name: &str, input: &Raw) -> Result<Raw> {
+    pub async fn call_page_tool(&self, place: &DocumentRef, name: &str, input: &Raw) -> Result<Raw> {
         let stale = || codes::NO_SUCH_TOOL.error(format!("the page does not offer a tool {} now", quote(name)));
         let document =
             self.document_at(place).map_err(|error| if error.is(codes::BAD_HANDLE) { stale() } else { error })?;

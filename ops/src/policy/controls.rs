@@ -162,8 +162,8 @@ impl Controls {
     /// Resolves once no view is open, and none is about to come back.
     pub async fn deserted(&self) {
         while let Some(left) = self.0.wait_for(|state| (state.seats == 0).then_some(state.vacated_at)).await {
-            let stirred = self.0.wait_until(|state| state.seats > 0 || state.vacated_at != Some(left));
-            if timeout_at(left + RETURN_GRACE, stirred).await.is_err() {
+            let changed = self.0.wait_until(|state| state.seats > 0 || state.vacated_at != Some(left));
+            if timeout_at(left + RETURN_GRACE, changed).await.is_err() {
                 return;
             }
         }

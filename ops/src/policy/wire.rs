@@ -187,11 +187,11 @@ fn bypass_rules(sites: &Pattern) -> Vec<String> {
 fn socket_patterns(sites: &Pattern) -> Vec<String> {
     let hosts = addresses(&Pattern { port: None, ..sites.clone() });
     let mut patterns = Vec::new();
-    for (is_secure, scheme, usual_port) in [(false, "ws", 80), (true, "wss", 443)] {
+    for (is_secure, scheme, default_port) in [(false, "ws", 80), (true, "wss", 443)] {
         let port = match sites.port {
             _ if sites.is_secure == Some(!is_secure) => continue,
             None => ":*".to_owned(),
-            Some(port) if port == usual_port => String::new(),
+            Some(port) if port == default_port => String::new(),
             Some(port) => format!(":{port}"),
         };
         patterns.extend(hosts.iter().map(|host| format!("{scheme}://{}{port}", host.replace(':', r"\:"))));
@@ -217,10 +217,10 @@ fn expressions(sites: &Pattern) -> Vec<String> {
         (None, Some(80 | 443)) => &[("", 80), ("s", 443)],
         (None, _) => &[("s?", 80)],
     };
-    let for_scheme = |&(security, usual_port): &(&str, u16)| {
+    let for_scheme = |&(security, default_port): &(&str, u16)| {
         let port = match sites.port {
             None => r"(:\d+)?".to_owned(),
-            Some(port) if port == usual_port => String::new(),
+            Some(port) if port == default_port => String::new(),
             Some(port) => format!(":{port}"),
         };
         format!("^(http|ws){security}://([^/]*@)?{host}{port}/")

@@ -19,7 +19,7 @@ use crate::error::Result;
 use crate::locator::Locator;
 use crate::policy::parse_url;
 use crate::session::config::Config;
-use crate::tab::recording::{Address, Event, Heard, News, Source, Watch};
+use crate::tab::recording::{Address, Event, News, Observation, Source, Watch};
 use crate::tab::settings::Setting;
 use crate::tab::{Detachment, Ending, Origin, State, Tab, TabId};
 use crate::text::quote_url;
@@ -32,7 +32,7 @@ const RETRY: Duration = Duration::from_millis(250);
 pub struct Recorder {
     browser: Arc<Browser>,
     watch: Arc<Watch>,
-    queue: UnboundedReceiver<Heard>,
+    queue: UnboundedReceiver<Observation>,
     first_tab: TabId,
     recording: Recording,
     /// By main frame.
@@ -94,7 +94,7 @@ impl Recorder {
                 biased;
                 _ = &mut stop => break,
                 () = tab.state.wait_until(has_ended) => break,
-                Some(heard) = self.queue.recv() => self.hear(heard).await,
+                Some(observation) = self.queue.recv() => self.handle(observation).await,
                 _ = retries.tick() => self.attach_again().await,
             };
             if has_changed {
@@ -103,8 +103,8 @@ impl Recorder {
         }
         join_all(self.watch.worlds().iter().map(|world| world.stop())).await;
         self.queue.close();
-        while let Some(heard) = self.queue.recv().await {
-            self.hear(heard).await;
+        while let Some(observation) = self.queue.recv().await {
+            self.handle(observation).await;
         }
         show(&self.recording);
         self.browser.close().await;
@@ -128,12 +128,12 @@ impl Recorder {
     }
 
     /// Says whether the steps may have changed.
-    async fn hear(&mut self, Heard { tab, news }: Heard) -> bool {
+    async fn handle(&mut self, Observation { tab, news }: Observation) -> bool {
         match news {
             News::Report { payload, frames } => {
                 self.note_first_page(&tab);
                 match json::parse(&payload) {
-                    Ok(report) => self.hear_report(&tab, report, &frames).await,
+                    Ok(report) => self.handle_report(&tab, report, &frames).await,
                     Err(_) => self.stop_replay(&tab, "its element could not be described"),
                 }
             }
@@ -148,12 +148,12 @@ impl Recorder {
                     self.recording.add(Step { site: site_of(&address), ..Step::on_page(tab.id.0, action) });
                 }
             }
-            News::Other(event) => return self.hear_event(&tab, event),
+            News::Other(event) => return self.handle_event(&tab, event),
         }
         true
     }
 
-    fn hear_event(&mut self, tab: &Tab, event: Event) -> bool {
+    fn handle_event(&mut self, tab: &Tab, event: Event) -> bool {
         match event {
             // One tab may send another on its way.
             Event::Requested { frame_id, url, disposition } if disposition == "currentTab" => {
@@ -186,7 +186,7 @@ impl Recorder {
         false
     }
 
-    async fn hear_report(&mut self, tab: &Tab, report: Report, frames: &[Source]) {
+    async fn handle_report(&mut self, tab: &Tab, report: Report, frames: &[Source]) {
         let Some(source) = frames.last() else { return };
         if frames
             .iter()

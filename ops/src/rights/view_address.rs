@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use url::Url;
 
-/// Every token starts so. A session can therefore strike one without ever having been told it.
+/// Every token starts so. A session can therefore redact one without ever having been told it.
 pub const TOKEN_START: &str = "tabshell-view-";
 /// How many hexadecimal digits follow a token's start.
 const KEY_LENGTH: usize = 32;
@@ -87,7 +87,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn tokens_are_struck_from_any_text_and_nothing_else_is() {
+    fn tokens_are_redacted_from_any_text_and_nothing_else_is() {
         let mut random = fastrand::Rng::with_seed(3);
         for _ in 0..200 {
             let (mut text, mut expected) = (String::new(), String::new());

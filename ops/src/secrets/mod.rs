@@ -1,10 +1,10 @@
-//! Values that scripts may type but never hold, and the one place where they are struck from what leaves.
+//! Values that scripts may type but never hold, and the one place where they are redacted from what leaves.
 //!
 //! A value is looked for only once the session has typed it, and only in what comes from a site that may have it.
 
 mod keyring;
+pub(crate) mod redact;
 mod store;
-pub(crate) mod strike;
 pub(crate) mod typed;
 
 use std::cmp::Reverse;
@@ -15,7 +15,7 @@ use parking_lot::Mutex;
 pub use store::{Secret, SecretStore};
 use url::Url;
 
-use self::strike::Needle;
+use self::redact::Needle;
 use crate::codes;
 use crate::error::{Error, Result};
 use crate::policy::{Pattern, refusal};
@@ -69,7 +69,7 @@ impl Secrets {
         Ok(self.store.find(name)?.secret)
     }
 
-    /// The value, which is struck from now on.
+    /// The value, which is redacted from now on.
     pub async fn reveal(&self, name: &str) -> Result<String> {
         let entry = self.store.find(name)?;
         let value = match entry.value {
@@ -115,7 +115,7 @@ impl Secrets {
 
     pub fn keep_typed(&self, text: String) {
         let mut known = self.known.lock();
-        if is_worth_striking(&text) && !known.typed.contains(&text) {
+        if is_worth_redacting(&text) && !known.typed.contains(&text) {
             known.typed.push(text);
             let surplus = known.typed.len().saturating_sub(MOST_TYPED);
             known.typed.drain(..surplus);
@@ -132,31 +132,31 @@ impl Secrets {
     }
 
     /// For a reply or an event.
-    pub fn strike_json(&self, json: String, source: impl FnOnce() -> Source) -> Result<String> {
+    pub fn redact_json(&self, json: String, source: impl FnOnce() -> Source) -> Result<String> {
         let json = without_view_tokens(json);
         let source = if self.are_in_use() { source() } else { Source::Anywhere };
         let mut known = self.known.lock();
         let needles = known.needles(&source, &json)?;
-        let Some(struck) = (!needles.is_empty()).then(|| strike::from_json(&needles, &json)).flatten() else {
+        let Some(redacted) = (!needles.is_empty()).then(|| redact::from_json(&needles, &json)).flatten() else {
             return Ok(json);
         };
-        let marks = needles.iter().map(Needle::mark).filter(|mark| struck.contains(mark));
+        let marks = needles.iter().map(Needle::mark).filter(|mark| redacted.contains(mark));
         let marks: Vec<_> = marks.map(str::to_owned).collect();
         known.marks.extend(marks);
-        Ok(struck)
+        Ok(redacted)
     }
 
     /// For our own words, which also lose the tokens of any URL in them.
-    pub fn strike_words(&self, words: &str) -> String {
+    pub fn redact_text(&self, words: &str) -> String {
         let words = without_view_tokens(words.to_owned());
         match self.known.lock().needles(&Source::Anywhere, &words) {
-            Ok(needles) => without_tokens(&strike::from_text(&needles, &words)),
+            Ok(needles) => without_tokens(&redact::from_text(&needles, &words)),
             Err(error) => error.message,
         }
     }
 
-    pub fn strike_error(&self, error: Error) -> Error {
-        Error { message: self.strike_words(&error.message), hint: self.strike_words(&error.hint).into(), ..error }
+    pub fn redact_error(&self, error: Error) -> Error {
+        Error { message: self.redact_text(&error.message), hint: self.redact_text(&error.hint).into(), ..error }
     }
 
     /// Tells of the masking that has been done since this was last called.
@@ -171,7 +171,7 @@ impl Known {
     fn needles(&mut self, source: &Source, text: &str) -> Result<Vec<Needle>> {
         if self.typed_needles.is_empty() {
             let mut typed: Vec<_> =
-                self.typed.iter().chain(&self.half_typed).filter(|it| is_worth_striking(it)).collect();
+                self.typed.iter().chain(&self.half_typed).filter(|it| is_worth_redacting(it)).collect();
             typed.sort_by_key(|text| (Reverse(text.len()), *text));
             typed.dedup();
             self.typed_needles = typed.iter().map(|text| Needle::for_typed(text, MASK)).collect::<Result<_>>()?;
@@ -204,7 +204,7 @@ impl Revealed {
 }
 
 /// Less would turn up by chance, and more is no password.
-fn is_worth_striking(text: &str) -> bool {
+fn is_worth_redacting(text: &str) -> bool {
     (3..=1000).contains(&text.trim().chars().count())
 }
 

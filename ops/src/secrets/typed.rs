@@ -1,4 +1,4 @@
-//! Learns the secrets that a person types in the live view, so that they are struck as stored ones are.
+//! Learns the secrets that a person types in the live view, so that they are redacted as stored ones are.
 
 use std::mem::take;
 use std::sync::Arc;
@@ -13,7 +13,7 @@ pub enum Stroke<'a> {
     Other,
 }
 
-/// Follows one person's typing. A page may send a code on its last digit, so what is half typed is struck too.
+/// Follows one person's typing. A page may send a code on its last digit, so what is half typed is redacted too.
 pub struct Typist {
     secrets: Arc<Secrets>,
     /// The keys in a row, which may go into several fields, as when a code has a box for each digit.
@@ -74,7 +74,7 @@ mod tests {
     use super::*;
 
     /// Types `keys` into secret fields: `<` is Backspace, `^` is Home, and at `|` the page moves to an empty field.
-    fn struck_after(keys: &str, text: &str) -> String {
+    fn redacted_after(keys: &str, text: &str) -> String {
         let folder = tempfile::tempdir().unwrap();
         let secrets = Arc::new(Secrets::new(folder.path()));
         let (mut typist, mut field, mut caret) = (Typist::new(secrets.clone()), String::new(), 0);
@@ -98,14 +98,14 @@ mod tests {
                 }
             }
         }
-        secrets.strike_words(text)
+        secrets.redact_text(text)
     }
 
     #[test]
-    fn a_secret_is_struck_however_it_was_typed() {
-        assert_eq!(struck_after("huntx<er2", "hunter2 hunt"), "*** hunt");
-        assert_eq!(struck_after("ter2^hun\n", "pw=hunter2"), "pw=***");
-        assert_eq!(struck_after("4|8|1|5|1|6", "481516 4 8"), "*** 4 8");
-        assert_eq!(struck_after("first|second\n", "first, second"), "***, ***");
+    fn a_secret_is_redacted_however_it_was_typed() {
+        assert_eq!(redacted_after("huntx<er2", "hunter2 hunt"), "*** hunt");
+        assert_eq!(redacted_after("ter2^hun\n", "pw=hunter2"), "pw=***");
+        assert_eq!(redacted_after("4|8|1|5|1|6", "481516 4 8"), "*** 4 8");
+        assert_eq!(redacted_after("first|second\n", "first, second"), "***, ***");
     }
 }

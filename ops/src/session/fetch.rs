@@ -28,7 +28,7 @@ const LARGEST_BODY: usize = 32 << 20;
 /// How long a server may stay silent.
 const SILENCE_LIMIT: Duration = Duration::from_secs(60);
 /// Behind a proxy, this machine may have no answer for a name.
-const LOOKUP_PATIENCE: Duration = Duration::from_secs(2);
+const LOOKUP_TIMEOUT: Duration = Duration::from_secs(2);
 
 #[derive(Debug, Deserialize)]
 pub struct Fetch {
@@ -190,7 +190,7 @@ impl Fetches {
         let is_proxied = !http::is_local(url) && Proxy::from_environment().is_some();
         // The proxy resolves the name in our place, so it is judged beforehand by what it means here.
         if let Some(name) = url.domain().filter(|_| is_proxied)
-            && let Ok(Ok(found)) = tokio::time::timeout(LOOKUP_PATIENCE, tokio::net::lookup_host((name, 0))).await
+            && let Ok(Ok(found)) = tokio::time::timeout(LOOKUP_TIMEOUT, tokio::net::lookup_host((name, 0))).await
         {
             screen(found.collect()).map_err(|cause| failed(url, cause))?;
         }

@@ -13,7 +13,7 @@ use super::{Origin, State, Tab, TabId};
 use crate::backend::Capabilities;
 use crate::cdp::events::{FrameTree, TargetInfo};
 use crate::cdp::remote::Evaluation;
-use crate::cdp::{Session, emulation, log, network, page, runtime};
+use crate::cdp::{CdpSession, emulation, log, network, page, runtime};
 use crate::codes;
 use crate::input::Held;
 use crate::json;
@@ -36,7 +36,7 @@ pub struct TabContext {
 }
 
 /// A tab in the background would otherwise get no animation frames, and no screenshots.
-fn emulate_focus(session: &Session) {
+fn emulate_focus(session: &CdpSession) {
     session.post(emulation::SetFocusEmulationEnabledParams::new(true));
 }
 
@@ -45,8 +45,8 @@ impl Tab {
         context: TabContext,
         id: TabId,
         origin: Origin,
-        browser: &Session,
-        session: Session,
+        browser: &CdpSession,
+        session: CdpSession,
         target: &TargetInfo,
         mut settings: Vec<Setting>,
     ) -> Arc<Self> {
@@ -56,14 +56,15 @@ impl Tab {
         if holds_popups {
             Setting::AwaitPopups.add_to(&mut settings);
         }
-        let mut state = State { settings, is_announced: origin == Origin::Claimed, ..State::default() };
+        let mut state = State { settings, ..State::default() };
+        state.set_up.is_announced = origin == Origin::Claimed;
         state.frames.place(&target.target_id, None, &session);
-        state.is_users = origin == Origin::Claimed;
-        state.is_waiting = target.is_waiting;
+        state.person.owns_tab = origin == Origin::Claimed;
+        state.popups.is_waiting = target.is_waiting;
         let is_popup = matches!(origin, Origin::Opened { by: Some(_) });
-        state.defers_focus = is_popup && !capabilities.auto_attaches;
+        state.set_up.defers_focus = is_popup && !capabilities.auto_attaches;
         if is_popup && capabilities.restarts_popups && state.settings.iter().any(Setting::is_script) {
-            state.restart = Restart::Due;
+            state.popups.restart = Restart::Due;
         }
         let tab = Arc::new(Self {
             id,
@@ -97,7 +98,7 @@ impl Tab {
         tab
     }
 
-    pub(super) fn child_attached(self: &Arc<Self>, session: &Session, target: &TargetInfo) {
+    pub(super) fn child_attached(self: &Arc<Self>, session: &CdpSession, target: &TargetInfo) {
         if target.r#type == "iframe" {
             self.state.update(|state| {
                 self.frame_attached(state, &target.target_id, target.parent_frame_id.as_deref(), session)
@@ -109,14 +110,14 @@ impl Tab {
             self.state.lock().workers.push(session.clone());
             match target.r#type.as_str() {
                 "service_worker" => self.service_worker_attached(session),
-                _ => self.hear(session),
+                _ => self.subscribe(session),
             }
             self.give_headers(session);
             session.post(runtime::RunIfWaitingForDebuggerParams::default());
         }
     }
 
-    pub(super) fn child_detached(self: &Arc<Self>, parent: &Session, session: Session) {
+    pub(super) fn child_detached(self: &Arc<Self>, parent: &CdpSession, session: CdpSession) {
         self.state.update(|state| {
             state.sessions.retain(|other| *other != session);
             state.workers.retain(|other| *other != session);
@@ -135,18 +136,18 @@ impl Tab {
         });
     }
 
-    fn set_up_frame_session(self: &Arc<Self>, session: &Session) {
+    fn set_up_frame_session(self: &Arc<Self>, session: &CdpSession) {
         self.state.lock().sessions.push(session.clone());
         self.send_set_up(session);
     }
 
-    pub(super) fn send_set_up(self: &Arc<Self>, session: &Session) {
+    pub(super) fn send_set_up(self: &Arc<Self>, session: &CdpSession) {
         session.post(page::EnableParams::default());
         self.read_frame_tree(session);
         session.post(page::SetLifecycleEventsEnabledParams::new(true));
-        self.hear(session);
+        self.subscribe(session);
         session.post(log::EnableParams::default());
-        if *session != self.session || !self.state.lock().defers_focus {
+        if *session != self.session || !self.state.lock().set_up.defers_focus {
             emulate_focus(session);
         }
         self.restore_settings(session);
@@ -173,14 +174,14 @@ impl Tab {
         });
     }
 
-    pub(super) fn finish_once_caught_up(self: &Arc<Self>, session: &Session) {
+    pub(super) fn finish_once_caught_up(self: &Arc<Self>, session: &CdpSession) {
         let (tab, again) = (self.clone(), session.clone());
         session.after_round_trip(move |reply| {
             let was_refused = reply.is_err_and(|error| error.is(codes::TAB_CRASHED));
             let has_next_page = tab.state.update(|state| {
                 // The refusal may come before the news of the next page, or after it.
-                let has_next_page = std::mem::take(&mut state.was_revived);
-                state.was_set_up_refused = was_refused && !has_next_page;
+                let has_next_page = std::mem::take(&mut state.set_up.was_revived);
+                state.set_up.was_refused = was_refused && !has_next_page;
                 tab.finish_set_up(state);
                 has_next_page
             });
@@ -193,7 +194,7 @@ impl Tab {
     /// A pop-up that is given the focus as it leaves its opener's process can crash that process.
     pub(super) fn focus_once_arrived(&self, state: &mut State) {
         let has_arrived = state.frames.get(&self.main_frame).is_some_and(|frame| frame.has_address);
-        if has_arrived && std::mem::take(&mut state.defers_focus) {
+        if has_arrived && std::mem::take(&mut state.set_up.defers_focus) {
             emulate_focus(&self.session);
         }
     }
@@ -202,7 +203,7 @@ impl Tab {
         self.state.lock().frames.get(&self.main_frame).is_some_and(|frame| !frame.has_address)
     }
 
-    fn hear(self: &Arc<Self>, session: &Session) {
+    fn subscribe(self: &Arc<Self>, session: &CdpSession) {
         let (tab, source) = (self.clone(), session.clone());
         session.listen(move |event| tab.handle(&source, event));
         self.tap_if_recording(session);
@@ -213,7 +214,7 @@ impl Tab {
     }
 
     fn finish_set_up(&self, state: &mut State) {
-        state.is_set_up = true;
+        state.set_up.is_done = true;
         state.network.effects.attached();
         self.focus_once_arrived(state);
         // A pop-up that is on its way to an address is announced when it gets there.
@@ -223,7 +224,7 @@ impl Tab {
     }
 
     /// Learns of the frames that were there before we were.
-    pub(super) fn read_frame_tree(self: &Arc<Self>, session: &Session) {
+    pub(super) fn read_frame_tree(self: &Arc<Self>, session: &CdpSession) {
         #[derive(Deserialize)]
         #[serde(rename_all = "camelCase")]
         struct Found {
@@ -235,7 +236,7 @@ impl Tab {
             let mut unvisited = vec![found.frame_tree];
             tab.state.update(|state| {
                 // What a waiting pop-up shows for now is only the error of its stopped load.
-                if state.is_waiting && unvisited.iter().any(|tree| tree.frame.unreachable_url.is_some()) {
+                if state.popups.is_waiting && unvisited.iter().any(|tree| tree.frame.unreachable_url.is_some()) {
                     return;
                 }
                 while let Some(tree) = unvisited.pop() {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::document::Handle;
 use super::{State, Tab};
-use crate::cdp::Session;
+use crate::cdp::CdpSession;
 use crate::cdp::events::{BrowserLog, ConsoleCall, Location};
 use crate::cdp::remote::{Exception, Remote};
 use crate::notice::NoticeKind;
@@ -15,7 +15,7 @@ use crate::text::quote;
 
 const ENTRIES_KEPT: usize = 1000;
 const ENTRY_LENGTH: usize = 2000;
-const USUAL_LIMIT: usize = 50;
+const DEFAULT_LIMIT: usize = 50;
 
 #[derive(Default)]
 pub struct Console(VecDeque<LogEntry>);
@@ -75,7 +75,7 @@ impl Console {
                 && query.filter.as_ref().is_none_or(|filter| entry.message.contains(filter))
         };
         let mut found: Vec<_> =
-            self.0.iter().rev().filter(matches).take(query.limit.unwrap_or(USUAL_LIMIT)).cloned().collect();
+            self.0.iter().rev().filter(matches).take(query.limit.unwrap_or(DEFAULT_LIMIT)).cloned().collect();
         found.reverse();
         found
     }
@@ -100,11 +100,11 @@ impl Console {
 }
 
 impl Tab {
-    pub(super) fn console_called(&self, state: &mut State, session: &Session, call: ConsoleCall) {
+    pub(super) fn console_called(&self, state: &mut State, session: &CdpSession, call: ConsoleCall) {
         let ConsoleCall { r#type, args, execution_context_id, timestamp, stack_trace } = call;
         let text = args.iter().map(Remote::text).collect::<Vec<_>>().join(" ");
         let location = stack_trace.call_frames.into_iter().next().unwrap_or_default();
-        self.outbox.emit_if_heard(self.id, Topic::Console, || {
+        self.outbox.emit_if_subscribed(self.id, Topic::Console, || {
             let document = state.frames.document_by_context(session, execution_context_id);
             let args = document.map(|document| args.into_iter().map(|value| document.hold_logged(value)).collect());
             Message { r#type: &r#type, text: &text, location: &location, timestamp, args: args.unwrap_or_default() }
@@ -120,7 +120,7 @@ impl Tab {
         let BrowserLog { level, text, timestamp, url, line_number, .. } = entry;
         let location = Location { url, line_number, column_number: 0 };
         let message = || Message { r#type: &level, text: &text, location: &location, timestamp, args: Vec::new() };
-        self.outbox.emit_if_heard(self.id, Topic::Console, message);
+        self.outbox.emit_if_subscribed(self.id, Topic::Console, message);
         state.console.add(&level, &text, timestamp, location.url);
     }
 
@@ -129,6 +129,6 @@ impl Tab {
         self.outbox.notify(NoticeKind::PageError, &summary, format!("Tab {} threw {}.", self.id, quote(&summary)));
         state.console.add("uncaught", &format!("Uncaught {stack}"), timestamp, thrown.url.unwrap_or_default());
         let class_name = thrown.exception.filter(|value| value.subtype == "error").map(|error| error.class_name);
-        self.outbox.emit_if_heard(self.id, Topic::PageError, || Thrown { class_name, summary, stack });
+        self.outbox.emit_if_subscribed(self.id, Topic::PageError, || Thrown { class_name, summary, stack });
     }
 }

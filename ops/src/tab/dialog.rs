@@ -10,14 +10,14 @@ use tokio::time::timeout;
 
 use super::document::DOCUMENT_SCRIPT;
 use super::{Origin, State, Tab};
-use crate::cdp::{Session, page, runtime};
+use crate::cdp::{CdpSession, page, runtime};
 use crate::codes;
 use crate::error::{Error, Result};
 use crate::notice::NoticeKind;
 use crate::outbox::Topic;
 use crate::text::quote;
 
-const NEXT_DIALOG_PATIENCE: Duration = Duration::from_secs(1);
+const NEXT_DIALOG_TIMEOUT: Duration = Duration::from_secs(1);
 
 #[derive(Debug, Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -56,27 +56,28 @@ impl Dialog {
 impl State {
     /// Whether the page is blocked by a dialog that no handler is answering.
     pub fn awaits_script(&self) -> bool {
-        self.dialog.as_ref().is_some_and(|dialog| dialog.audience != Audience::Handler)
+        self.dialogs.open.as_ref().is_some_and(|dialog| dialog.audience != Audience::Handler)
     }
 
     /// The error for a dialog that nobody is going to answer.
     pub fn unexpected_dialog(&self) -> Option<Error> {
-        self.dialog.as_ref().filter(|dialog| dialog.audience == Audience::Nobody).map(Dialog::as_obstacle)
+        self.dialogs.open.as_ref().filter(|dialog| dialog.audience == Audience::Nobody).map(Dialog::as_obstacle)
     }
 }
 
 impl Tab {
     /// A script that a dialog has held up may open the next one at once, so it first gets the time to.
     pub async fn open_dialog(&self) -> Option<Dialog> {
-        let sessions = self.state.update(|state| take(&mut state.may_ask_again).then(|| state.sessions.clone()));
+        let sessions =
+            self.state.update(|state| take(&mut state.dialogs.may_ask_again).then(|| state.sessions.clone()));
         if let Some(sessions) = sessions {
             tokio::select! {
                 biased;
-                () = self.state.wait_until(|state| state.dialog.is_some()) => {}
-                _ = timeout(NEXT_DIALOG_PATIENCE, join_all(sessions.iter().map(Session::round_trip))) => {}
+                () = self.state.wait_until(|state| state.dialogs.open.is_some()) => {}
+                _ = timeout(NEXT_DIALOG_TIMEOUT, join_all(sessions.iter().map(CdpSession::round_trip))) => {}
             }
         }
-        self.state.lock().dialog.clone()
+        self.state.lock().dialogs.open.clone()
     }
 
     pub(super) fn dialog_opened(
@@ -88,7 +89,8 @@ impl Tab {
         default_value: String,
     ) {
         self.announce(state);
-        let audience = match [Topic::Dialog, Topic::NextDialog].map(|topic| self.outbox.is_heard(self.id, topic)) {
+        let audience = match [Topic::Dialog, Topic::NextDialog].map(|topic| self.outbox.has_subscriber(self.id, topic))
+        {
             [true, _] => Audience::Handler,
             [_, true] => Audience::Script,
             _ => Audience::Nobody,
@@ -104,10 +106,16 @@ impl Tab {
             quote(&message),
         );
         self.outbox.notify(NoticeKind::Dialog, self.id, text);
-        state.dialogs_opened += 1;
+        state.dialogs.opened_so_far += 1;
         let frame = frame.filter(|frame| state.frames.get(frame).is_some());
-        let dialog =
-            state.dialog.insert(Dialog { id: state.dialogs_opened, r#type, message, default_value, audience, frame });
+        let dialog = state.dialogs.open.insert(Dialog {
+            id: state.dialogs.opened_so_far,
+            r#type,
+            message,
+            default_value,
+            audience,
+            frame,
+        });
         if audience != Audience::Nobody {
             self.outbox.emit(self.id, Topic::Dialog, dialog);
         }
@@ -115,8 +123,8 @@ impl Tab {
 
     pub(super) fn dialog_closed(&self, state: &mut State, was_accepted: bool) {
         self.outbox.withdraw(NoticeKind::Dialog, &self.id.to_string());
-        let Some(dialog) = state.dialog.take() else { return };
-        state.may_ask_again = dialog.r#type != "beforeunload";
+        let Some(dialog) = state.dialogs.open.take() else { return };
+        state.dialogs.may_ask_again = dialog.r#type != "beforeunload";
         if dialog.r#type == "beforeunload" && !was_accepted {
             state.frames.navigation_abandoned(|_| true);
         }
@@ -124,7 +132,8 @@ impl Tab {
 
     /// Chromium keeps the dialog of a removed frame open, and crashes if it closes while the `Page` domain is on.
     pub(super) fn close_orphaned_dialog(self: &Arc<Self>) {
-        let is_orphaned = |state: &State| Some(state.frames.get(state.dialog.as_ref()?.frame.as_ref()?).is_none());
+        let is_orphaned =
+            |state: &State| Some(state.frames.get(state.dialogs.open.as_ref()?.frame.as_ref()?).is_none());
         if is_orphaned(&self.state.lock()) != Some(true) {
             return;
         }
@@ -138,11 +147,11 @@ impl Tab {
 
     /// Accepting a prompt with no text submits its default, as the OK button would.
     pub async fn answer_dialog(&self, id: Option<u64>, accept: bool, text: Option<String>) -> Result<()> {
-        let open = self.state.lock().dialog.clone().filter(|dialog| id.is_none_or(|id| id == dialog.id));
+        let open = self.state.lock().dialogs.open.clone().filter(|dialog| id.is_none_or(|id| id == dialog.id));
         let dialog = open.ok_or_else(|| codes::NO_DIALOG.error("the dialog has already been answered"))?;
         let prompt_text = text.or(Some(dialog.default_value));
         self.session.send(page::HandleJavaScriptDialogParams { accept, prompt_text }).await?;
-        self.state.wait_until(|state| state.dialog.as_ref().is_none_or(|open| open.id != dialog.id)).await;
+        self.state.wait_until(|state| state.dialogs.open.as_ref().is_none_or(|open| open.id != dialog.id)).await;
         Ok(())
     }
 }

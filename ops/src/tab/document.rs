@@ -13,7 +13,7 @@ use tokio::sync::OnceCell;
 
 use crate::cdp::events::ContextInfo;
 use crate::cdp::remote::{CallFunction, Evaluation, Remote};
-use crate::cdp::{Reply, Session, document_gone, dom, page, runtime};
+use crate::cdp::{CdpSession, Reply, document_gone, dom, page, runtime};
 use crate::codes;
 use crate::error::{Error, Result};
 use crate::json;
@@ -33,7 +33,7 @@ pub type NodeId = u32;
 pub struct Document {
     pub id: u64,
     pub frame: String,
-    pub session: Session,
+    pub session: CdpSession,
     pub main_context: Context,
     isolated_context: Mutex<Option<Context>>,
     engine: OnceCell<String>,
@@ -56,7 +56,7 @@ pub struct Context {
 
 /// Names a document to the client.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Place {
+pub struct DocumentRef {
     pub frame: String,
     pub document: u64,
 }
@@ -64,7 +64,7 @@ pub struct Place {
 /// Something of a page's that the client holds.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Handle {
-    pub place: Place,
+    pub place: DocumentRef,
     pub to: Referent,
     #[serde(default)]
     pub preview: String,
@@ -100,13 +100,13 @@ pub fn is_navigated_away(error: &Error) -> bool {
 }
 
 /// Has each new document listen for presses in the isolated world before the page itself can.
-pub(super) fn listen_first(session: &Session) {
+pub(super) fn listen_first(session: &CdpSession) {
     let add = page::AddScriptToEvaluateOnNewDocumentParams::new(FIRST_LISTENERS);
     session.post(page::AddScriptToEvaluateOnNewDocumentParams { world_name: Some(WORLD_NAME.into()), ..add });
 }
 
 impl Document {
-    pub(super) fn new(session: Session, context: ContextInfo) -> Self {
+    pub(super) fn new(session: CdpSession, context: ContextInfo) -> Self {
         Self {
             id: next_id(),
             frame: context.aux_data.frame_id,
@@ -126,8 +126,8 @@ impl Document {
         *self.isolated_context.lock() = Some(Context { id: context.id, unique_id: context.unique_id });
     }
 
-    pub fn place(&self) -> Place {
-        Place { frame: self.frame.clone(), document: self.id }
+    pub fn place(&self) -> DocumentRef {
+        DocumentRef { frame: self.frame.clone(), document: self.id }
     }
 
     async fn isolated_context(&self) -> Result<Context> {
@@ -257,7 +257,7 @@ impl Document {
         self.session.resolve_node(backend_node, self.isolated_context().await?.id).await
     }
 
-    /// Hands a node to the engine.
+    /// PersonInput a node to the engine.
     pub async fn adopt(self: &Arc<Self>, backend_node: i64) -> Result<Element> {
         let object = self.resolve_in_isolated_world(backend_node).await?;
         let node = self.ask("adopt", object.clone()).await;

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::document::{Document, WORLD_NAME};
 use super::network::Network;
 use super::{State, Tab};
-use crate::cdp::Session;
+use crate::cdp::CdpSession;
 use crate::cdp::events::{ContextInfo, FrameInfo};
 use crate::codes;
 use crate::error::Error;
@@ -35,13 +35,13 @@ pub struct Frames {
     /// Parents come before their children.
     all: Vec<Frame>,
     /// A page that comes back from the browser's cache reports its script worlds before its frames, in any order.
-    early_contexts: Vec<(Session, ContextInfo)>,
+    early_contexts: Vec<(CdpSession, ContextInfo)>,
 }
 
 pub struct Frame {
     pub id: String,
     pub parent: Option<String>,
-    pub session: Session,
+    pub session: CdpSession,
     pub name: String,
     pub url: String,
     /// False while the frame shows the empty document that it was born with.
@@ -116,7 +116,7 @@ impl Frames {
         self.all.iter().filter_map(|frame| frame.document.as_ref())
     }
 
-    pub fn document_by_context(&self, session: &Session, context: i64) -> Option<Arc<Document>> {
+    pub fn document_by_context(&self, session: &CdpSession, context: i64) -> Option<Arc<Document>> {
         self.documents().find(|document| document.session == *session && document.main_context.id == context).cloned()
     }
 
@@ -125,7 +125,7 @@ impl Frames {
     }
 
     /// Notes which session now speaks for a frame. Returns the frame if it is new.
-    pub(super) fn place(&mut self, id: &str, parent: Option<&str>, session: &Session) -> Option<&Frame> {
+    pub(super) fn place(&mut self, id: &str, parent: Option<&str>, session: &CdpSession) -> Option<&Frame> {
         if let Some(frame) = self.get_mut(id) {
             frame.session = session.clone();
             return None;
@@ -152,7 +152,7 @@ impl Frames {
         self.all.last()
     }
 
-    pub(super) fn context_created(&mut self, session: &Session, context: ContextInfo) {
+    pub(super) fn context_created(&mut self, session: &CdpSession, context: ContextInfo) {
         if context.aux_data.is_default || context.name == WORLD_NAME {
             self.early_contexts.push((session.clone(), context));
             self.hand_out_contexts();
@@ -174,13 +174,13 @@ impl Frames {
         }
     }
 
-    pub(super) fn process_crashed(&mut self, session: &Session) {
+    pub(super) fn process_crashed(&mut self, session: &CdpSession) {
         self.drop_contexts(|source, _| source == session);
         self.all.iter_mut().filter(|frame| frame.session == *session).for_each(|frame| frame.has_crashed = true);
     }
 
     /// Takes the session and the unique id of a context.
-    pub(super) fn drop_contexts(&mut self, is_gone: impl Fn(&Session, &str) -> bool) {
+    pub(super) fn drop_contexts(&mut self, is_gone: impl Fn(&CdpSession, &str) -> bool) {
         self.early_contexts.retain(|(session, context)| !is_gone(session, &context.unique_id));
         for frame in &mut self.all {
             frame.document.take_if(|document| is_gone(&document.session, &document.main_context.unique_id));
@@ -227,7 +227,7 @@ impl State {
 }
 
 impl Tab {
-    pub(super) fn frame_attached(&self, state: &mut State, id: &str, parent: Option<&str>, session: &Session) {
+    pub(super) fn frame_attached(&self, state: &mut State, id: &str, parent: Option<&str>, session: &CdpSession) {
         if let Some(frame) = state.frames.place(id, parent, session) {
             self.outbox.emit(self.id, Topic::FrameAttached, frame.view());
             state.frame_history.truncate(FRAMES_REMEMBERED);
@@ -249,7 +249,7 @@ impl Tab {
         }
     }
 
-    pub(super) fn committed(&self, state: &mut State, session: &Session, info: FrameInfo, is_restored: bool) {
+    pub(super) fn committed(&self, state: &mut State, session: &CdpSession, info: FrameInfo, is_restored: bool) {
         let id = info.id.clone();
         // A restored page's frames in other processes have attached already, and the last page's detach by themselves.
         self.remove_frames(state, |frame| {
@@ -285,7 +285,7 @@ impl Tab {
         }
         if state.destination.take().is_some_and(|destination| destination == frame.url) {
             self.outbox.withdraw(NoticeKind::Navigation, &self.id.to_string());
-        } else if state.is_announced {
+        } else if state.set_up.is_announced {
             let text = match &frame.failed_url {
                 Some(url) => format!("Tab {} could not load {}.", self.id, quote_url(url)),
                 None => format!("Tab {} is now at {}.", self.id, quote_url(&frame.url)),
@@ -318,7 +318,7 @@ impl Tab {
         let Some(frame) = state.frames.get_mut(id) else { return };
         frame.reached = frame.reached.max(reached);
         if id == self.main_frame {
-            self.outbox.emit_if_heard(self.id, topic, || ());
+            self.outbox.emit_if_subscribed(self.id, topic, || ());
         }
     }
 }

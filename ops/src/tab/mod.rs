@@ -6,9 +6,10 @@ pub mod dialog;
 pub mod document;
 pub mod effects;
 mod ending;
+pub mod event_filter;
+mod events;
 pub mod frames;
 mod history;
-mod listen;
 pub mod memory;
 pub mod network;
 pub mod network_log;
@@ -18,7 +19,6 @@ mod popups;
 pub mod raw_events;
 pub mod recording;
 pub mod routes;
-pub mod screen;
 pub mod screencast;
 mod scripts;
 mod service_workers;
@@ -26,17 +26,18 @@ pub mod settings;
 pub mod settle;
 pub mod shield;
 mod sockets;
+mod state;
 pub mod visits;
 
-use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
 pub use ending::{Detachment, Ending};
 use parking_lot::Mutex;
 use serde::Serialize;
+pub use state::State;
 
 use crate::backend::Capabilities;
-use crate::cdp::{Reply, Session, input, target};
+use crate::cdp::{CdpSession, Reply, target};
 use crate::error::Result;
 use crate::input::Held;
 use crate::notice::NoticeKind;
@@ -60,8 +61,8 @@ pub struct Tab {
     pub origin: Origin,
     /// Also the browser's own id for the tab.
     pub main_frame: String,
-    pub browser: Session,
-    pub session: Session,
+    pub browser: CdpSession,
+    pub session: CdpSession,
     pub state: Watched<State>,
     pub held: Mutex<Held>,
     /// A tab has one focus and one pointer, so actions that run side by side take turns with them.
@@ -82,59 +83,6 @@ pub struct Tab {
     outbox: Arc<Outbox>,
 }
 
-#[derive(Default)]
-pub struct State {
-    pub frames: frames::Frames,
-    /// The ids of its newest frames, removed ones too, whose requests may outlive them.
-    pub frame_history: VecDeque<String>,
-    /// The tab's own, and one for each frame in another process.
-    pub sessions: Vec<Session>,
-    pub workers: Vec<Session>,
-    /// Service workers that may also serve the user's tabs. They get nothing but the fence for sockets.
-    users_workers: Vec<Session>,
-    pub network: network::Network,
-    pub console: console::Console,
-    pub dialog: Option<dialog::Dialog>,
-    pub settings: Vec<settings::Setting>,
-    pub drag: Option<input::DragData>,
-    /// Where the script itself is sending the tab, which is no news to it.
-    pub destination: Option<String>,
-    pub is_crashed: bool,
-    /// Whether it has ever called another application, been asked for a password, or dropped input.
-    pub may_be_prompting: bool,
-    /// It stays set if the call that sent the input is stopped.
-    pub has_input_on_its_way: bool,
-    /// Whether it was claimed, or comes from a tab that was. The user may be working in it too.
-    pub is_users: bool,
-    /// Whether a person has been asked to do a step here.
-    pub is_handed_off: bool,
-    /// How many live views are passing a person's input on to it.
-    pub hands: usize,
-    /// The node that a person last pointed at with the inspector, as its session numbers it.
-    pub picked: Option<(Session, i64)>,
-    pub ending: Option<Ending>,
-    pub screen: screen::Screen,
-    shields: shield::Shields,
-    /// By exchange.
-    paused: HashMap<u64, routes::Paused>,
-    dialogs_opened: u64,
-    /// Whether a dialog has closed since the script last asked for one.
-    may_ask_again: bool,
-    popups_set_up: u64,
-    /// Whether the tab's own session has paused a load of the whole tab.
-    has_paused_load: bool,
-    is_set_up: bool,
-    /// A crashed page takes no commands, so the next one must be given them.
-    was_set_up_refused: bool,
-    was_revived: bool,
-    /// Since the last navigation began. A wait for what it told would never end.
-    pub unreadable_event: Option<String>,
-    is_waiting: bool,
-    restart: popups::Restart,
-    defers_focus: bool,
-    pub is_announced: bool,
-}
-
 #[derive(Serialize)]
 struct View<'a> {
     browser: usize,
@@ -151,7 +99,7 @@ impl Tab {
     pub async fn ready(&self) -> Result<()> {
         let settled = |state: &State| match state.ending {
             Some(ending) => Some(Err(ending.error(self.id))),
-            None => (state.is_set_up || state.is_crashed || state.dialog.is_some()).then_some(Ok(())),
+            None => (state.set_up.is_done || state.health.is_crashed || state.dialogs.open.is_some()).then_some(Ok(())),
         };
         self.state.wait_for(settled).await
     }
@@ -178,7 +126,7 @@ impl Tab {
 
     /// Tells the client of a new tab, once.
     fn announce(&self, state: &mut State) {
-        if !std::mem::replace(&mut state.is_announced, true) {
+        if !std::mem::replace(&mut state.set_up.is_announced, true) {
             self.outbox.emit(self.id, Topic::Opened, ());
             let url = state.frames.get(&self.main_frame).map(|frame| frame.url.as_str());
             self.popup_notice(url).into_iter().for_each(|text| self.outbox.amend(NoticeKind::Popup, self.id, text));
@@ -197,7 +145,7 @@ impl Tab {
             state.frames.get(frame)?;
             state.count(&self.main_frame, |counts| counts.downloads_begun += 1);
             state.network.effects.popup_arrived();
-            Some(self.opener().filter(|_| !state.is_announced).unwrap_or(self.id))
+            Some(self.opener().filter(|_| !state.set_up.is_announced).unwrap_or(self.id))
         })
     }
 
@@ -217,7 +165,7 @@ impl Tab {
             state.ending = Some(ending);
             [&mut state.sessions, &mut state.workers, &mut state.users_workers].map(std::mem::take).concat()
         });
-        sessions.iter().for_each(Session::forget);
+        sessions.iter().for_each(CdpSession::forget);
         if let Ending::Detached(_) = ending {
             // The event that somebody waits for may come while nobody is listening.
             return self.outbox.emit(self.id, Topic::Interrupted, ending.error(self.id));

@@ -10,7 +10,7 @@ use super::effects::Effects;
 use super::{State, Tab};
 use crate::cdp::events::{Headers, RequestInfo, RequestPaused, RequestSent, ResponseInfo};
 use crate::cdp::fetch::HeaderEntry;
-use crate::cdp::{Event, Session};
+use crate::cdp::{CdpSession, Event};
 use crate::http::is_for_application;
 use crate::json::Bytes;
 use crate::notice::NoticeKind;
@@ -44,7 +44,7 @@ pub struct Exchange {
     #[serde(skip)]
     pub request_id: String,
     #[serde(skip)]
-    pub session: Session,
+    pub session: CdpSession,
     #[serde(skip)]
     pub exposure: Exposure,
     /// Whether the script's code may have made it.
@@ -103,9 +103,9 @@ pub struct Network {
     has_been_idle: bool,
     pub effects: Effects,
     /// Requests that were paused before we heard that they were made.
-    pub(super) paused_early: HashMap<String, (Session, RequestPaused)>,
+    pub(super) paused_early: HashMap<String, (CdpSession, RequestPaused)>,
     /// Routes see what these request. Listeners do not, since they hear of the page's own request for it.
-    pub(super) service_workers: Vec<Session>,
+    pub(super) service_workers: Vec<CdpSession>,
 }
 
 impl Exchange {
@@ -224,7 +224,7 @@ impl Network {
 
     fn add(
         &mut self,
-        session: &Session,
+        session: &CdpSession,
         sent: RequestSent,
         exposure: Exposure,
         main_frame: &str,
@@ -297,14 +297,14 @@ pub(super) fn is_favicon(request: &RequestInfo, resource_type: &str) -> bool {
 }
 
 impl Tab {
-    pub(super) fn record_traffic(&self, state: &mut State, session: &Session, event: Event) {
+    pub(super) fn record_traffic(&self, state: &mut State, session: &CdpSession, event: Event) {
         let network = &mut state.network;
         match event {
             Event::RequestSent(mut sent)
                 if !sent.request.url.starts_with("data:") && !is_favicon(&sent.request, &sent.r#type) =>
             {
-                state.may_be_prompting |= sent.r#type == "Document" && is_for_application(&sent.request.url);
-                let exposure = self.screen_request(state, session, &mut sent);
+                state.input.may_be_prompting |= sent.r#type == "Document" && is_for_application(&sent.request.url);
+                let exposure = self.filter_request(state, session, &mut sent);
                 let network = &mut state.network;
                 let request_id = sent.request_id.clone();
                 if let Some(redirect) = sent.redirect_response.clone() {
@@ -327,7 +327,7 @@ impl Tab {
                 network.wire.entry(request_id).or_default().is_from_cache = true;
             }
             Event::ResponseReceived { request_id, response, has_extra_info } => {
-                state.may_be_prompting |= [401, 407].contains(&response.status);
+                state.input.may_be_prompting |= [401, 407].contains(&response.status);
                 self.responded(network, &request_id, *response, has_extra_info.unwrap_or(false));
             }
             Event::LoadingFinished { request_id, timestamp, encoded_data_length: bytes } => {
@@ -360,7 +360,7 @@ impl Tab {
         self.report(network, Topic::Response, id);
     }
 
-    fn ended(&self, network: &mut Network, session: &Session, request_id: &str, timestamp: f64, end: End) {
+    fn ended(&self, network: &mut Network, session: &CdpSession, request_id: &str, timestamp: f64, end: End) {
         let Some(exchange) = network.newest_mut(request_id).filter(|exchange| exchange.end.is_none()) else { return };
         // Pages cancel requests all the time, and a route that aborts one means to.
         if let Some(failure) = end.failure.as_ref().filter(|failure| *failure != ABORTED && !exchange.is_navigation) {
@@ -377,7 +377,7 @@ impl Tab {
 
     fn report(&self, network: &Network, topic: Topic, id: u64) {
         if network.get(id).is_some_and(|exchange| network.is_reported(exchange)) {
-            self.outbox.emit_if_heard(self.id, topic, || network.chain(id));
+            self.outbox.emit_if_subscribed(self.id, topic, || network.chain(id));
         }
     }
 

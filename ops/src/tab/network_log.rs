@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::network::{Exchange, Network};
 use crate::text::without_tokens;
 
-const USUAL_LIMIT: usize = 50;
+const DEFAULT_LIMIT: usize = 50;
 const URL_LENGTH: usize = 300;
 
 #[derive(Debug, Deserialize)]
@@ -42,7 +42,7 @@ impl Network {
                 && query.failed.is_none_or(|failed| failed == has_failed)
         };
         let newest = self.all().rev().filter(|exchange| self.is_reported(exchange));
-        let newest = newest.map(NetworkEntry::of).filter(matches).take(query.limit.unwrap_or(USUAL_LIMIT));
+        let newest = newest.map(NetworkEntry::of).filter(matches).take(query.limit.unwrap_or(DEFAULT_LIMIT));
         let mut found: Vec<_> = newest.map(NetworkEntry::shortened).collect();
         found.reverse();
         found

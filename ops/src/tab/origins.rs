@@ -37,7 +37,7 @@ impl Tab {
             Event::RequestSent(sent) => {
                 self.follow_secrets(sent);
                 // A request that is paused is judged when it goes on, since a route may answer it instead.
-                if !self.outbox.is_heard(self.id, Topic::Route)
+                if !self.outbox.has_subscriber(self.id, Topic::Route)
                     && let Some(site) = self.site_used_by(&sent.request.url, false)
                 {
                     drop(self.policy.use_site(&site));
@@ -79,7 +79,7 @@ impl Tab {
         let state = &mut *self.state.lock();
         let Some(exchange) = state.network.get(exchange) else { return Ok(()) };
         if exchange.is_navigation && exchange.frame.as_ref() == Some(&self.main_frame) {
-            state.screen.supplied_load = Some(exchange.request_id.clone());
+            state.event_filter.supplied_load = Some(exchange.request_id.clone());
         } else if let Some(frame) = exchange.frame.as_ref().and_then(|id| state.frames.get(id)) {
             // The request may have been held since before a secret was typed.
             frame.check(&self.policy, Permission::Evaluate)?;
@@ -109,7 +109,7 @@ impl Tab {
 impl State {
     /// A `blob:` or `javascript:` page is not: the page before it wrote it.
     fn is_from_server(&self, frame: &FrameInfo) -> bool {
-        let is_supplied = self.screen.supplied_load.as_ref() == Some(&frame.loader_id);
+        let is_supplied = self.event_filter.supplied_load.as_ref() == Some(&frame.loader_id);
         let is_new = self.frames.get(&frame.id).is_some_and(|known| !known.loaders.contains(&frame.loader_id));
         let response = self.network.newest(&frame.loader_id).and_then(|exchange| exchange.response.as_ref());
         frame.url.starts_with("http") && is_new && !is_supplied && !response.is_some_and(|it| it.from_service_worker)

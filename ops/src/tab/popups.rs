@@ -9,12 +9,12 @@ use tokio::time::timeout;
 use super::settings::Setting;
 use super::{State, Tab};
 use crate::cdp::events::{CallFrame, RequestInfo, RequestPaused, RequestSent};
-use crate::cdp::{Event, Reply, Session, browser, debugger, fetch, network, page};
+use crate::cdp::{CdpSession, Event, Reply, browser, debugger, fetch, network, page};
 
 const STOP_AFTER_OPENING: &str = concat!(include_str!(concat!(env!("OUT_DIR"), "/popups.js")), ".stopAfterOpening()");
 const STOPPING_FUNCTION: &str = "awaitPopup";
 /// How long an opener waits. The window that it was given may be no new tab, and no event says so.
-const PATIENCE: Duration = Duration::from_secs(3);
+const POPUP_SET_UP_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// Of a pop-up's first load, in a browser reached by URL. The native host does the same for the extension.
 #[derive(Default, PartialEq, Eq)]
@@ -26,7 +26,7 @@ pub(super) enum Restart {
     Stopping,
 }
 
-pub(super) fn install(session: &Session) -> Reply {
+pub(super) fn install(session: &CdpSession) -> Reply {
     session.post(debugger::EnableParams { max_scripts_cache_size: Some(0.0) });
     let add = page::AddScriptToEvaluateOnNewDocumentParams::new(STOP_AFTER_OPENING);
     session.send(page::AddScriptToEvaluateOnNewDocumentParams { run_immediately: Some(true), ..add })
@@ -45,10 +45,10 @@ impl Tab {
         let (is_users, is_effect) = opener.state.update(|opener| {
             let is_effect = opener.network.effects.is_active();
             opener.network.effects.popup_arrived();
-            (opener.is_users, is_effect)
+            (opener.person.owns_tab, is_effect)
         });
         let mut state = self.state.lock();
-        state.is_users = is_users;
+        state.person.owns_tab = is_users;
         if is_effect {
             state.network.effects.begin_as_popup(is_running);
         }
@@ -64,27 +64,28 @@ impl Tab {
     pub fn follow_popup(self: Arc<Self>, popup: Arc<Self>) {
         tokio::spawn(async move {
             let _ = popup.ready().await;
-            self.state.update(|state| state.popups_set_up += 1);
+            self.state.update(|state| state.popups.set_up_so_far += 1);
         });
     }
 
-    pub(super) fn script_paused(self: &Arc<Self>, session: &Session, stack: &[CallFrame]) {
+    pub(super) fn script_paused(self: &Arc<Self>, session: &CdpSession, stack: &[CallFrame]) {
         let state = self.state.lock();
         if !state.awaits_popups() {
             return;
         }
         // A page's own `debugger` statements stop it too.
         let is_ours = stack.first().is_some_and(|frame| frame.function_name == STOPPING_FUNCTION);
-        let (tab, session, wanted) = (self.clone(), session.clone(), state.popups_set_up + u64::from(is_ours));
+        let (tab, session, wanted) = (self.clone(), session.clone(), state.popups.set_up_so_far + u64::from(is_ours));
         tokio::spawn(async move {
-            let _ = timeout(PATIENCE, tab.state.wait_until(|state| state.popups_set_up >= wanted)).await;
+            let _ =
+                timeout(POPUP_SET_UP_TIMEOUT, tab.state.wait_until(|state| state.popups.set_up_so_far >= wanted)).await;
             session.post(debugger::ResumeParams::default());
         });
     }
 
     /// Whether a load of the whole tab may have begun before the tab had its routes and settings.
     pub fn may_have_missed_load(&self) -> bool {
-        self.opener().is_some() && self.has_no_address() && !self.state.lock().has_paused_load
+        self.opener().is_some() && self.has_no_address() && !self.state.lock().popups.has_paused_load
     }
 
     /// Sees to such a load, which the browser's own session has paused.
@@ -97,21 +98,21 @@ impl Tab {
     }
 
     /// Scripts can be added only between loads. Says whether this one is stopped for that, to be made again.
-    pub(super) fn restarts_first_load(self: &Arc<Self>, session: &Session, paused: &RequestPaused) -> bool {
+    pub(super) fn restarts_first_load(self: &Arc<Self>, session: &CdpSession, paused: &RequestPaused) -> bool {
         let is_load = paused.resource_type == "Document" && paused.frame_id == self.main_frame;
         if !is_load || !self.has_no_address() {
             return false;
         }
         let mut state = self.state.lock();
-        if std::mem::take(&mut state.restart) != Restart::Due || paused.request.method != "GET" {
+        if std::mem::take(&mut state.popups.restart) != Restart::Due || paused.request.method != "GET" {
             return false;
         }
-        (state.restart, state.is_waiting) = (Restart::Stopping, true);
+        (state.popups.restart, state.popups.is_waiting) = (Restart::Stopping, true);
         drop(state);
         session.post(fetch::FailRequestParams::new(paused.request_id.clone(), network::ErrorReason::BlockedByClient));
         let tab = self.clone();
         self.session.after_round_trip(move |_| {
-            tab.state.lock().restart = Restart::Needless;
+            tab.state.lock().popups.restart = Restart::Needless;
             tab.session.post(page::ReloadParams::default());
         });
         true

@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::Tab;
-use crate::cdp::Session;
+use crate::cdp::CdpSession;
 use crate::codes;
 use crate::error::Result;
 use crate::json::Raw;
@@ -15,7 +15,7 @@ use crate::policy::Permission;
 
 const EVENTS_KEPT: usize = 5000;
 const BYTES_KEPT: usize = 32 << 20;
-const USUAL_LIMIT: usize = 100;
+const DEFAULT_LIMIT: usize = 100;
 const LARGEST_LIMIT: usize = 1000;
 
 #[derive(Default)]
@@ -95,7 +95,7 @@ impl RawEvents {
             query.methods.as_ref().is_none_or(|methods| methods.contains(&event.method))
                 && session.is_none_or(|session| *event.source.session_id == *session)
         });
-        let events: Vec<_> = matching.by_ref().take(query.limit.unwrap_or(USUAL_LIMIT)).cloned().collect();
+        let events: Vec<_> = matching.by_ref().take(query.limit.unwrap_or(DEFAULT_LIMIT)).cloned().collect();
         let has_more = matching.next().is_some();
         EventPage {
             cursor: events.last().filter(|_| has_more).map_or(self.last, |event| event.sequence),
@@ -134,7 +134,7 @@ impl Tab {
         }
     }
 
-    pub(super) fn tap_if_recording(self: &Arc<Self>, session: &Session) {
+    pub(super) fn tap_if_recording(self: &Arc<Self>, session: &CdpSession) {
         if !self.raw_events.lock().is_recording {
             return;
         }

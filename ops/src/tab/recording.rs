@@ -11,7 +11,7 @@ use tokio::sync::mpsc::UnboundedSender;
 
 use super::{Tab, TabId};
 use crate::cdp::events::{ContextInfo, FrameInfo};
-use crate::cdp::{Reply, Session, page, runtime};
+use crate::cdp::{CdpSession, Reply, page, runtime};
 use crate::json;
 
 const WORLD_NAME: &str = "tabshell-recorder";
@@ -33,7 +33,7 @@ const METHODS: [&str; 10] = [
 
 pub struct Watch {
     find_tab: Box<dyn Fn(TabId) -> Option<Arc<Tab>> + Send + Sync>,
-    queue: UnboundedSender<Heard>,
+    queue: UnboundedSender<Observation>,
     /// By frame.
     worlds: Mutex<HashMap<String, World>>,
 }
@@ -41,7 +41,7 @@ pub struct Watch {
 /// The recorder's own script world in one document.
 #[derive(Clone)]
 pub struct World {
-    pub session: Session,
+    pub session: CdpSession,
     pub id: i64,
     pub unique_id: String,
 }
@@ -53,7 +53,7 @@ pub struct Source {
     pub world: Option<World>,
 }
 
-pub struct Heard {
+pub struct Observation {
     pub tab: Arc<Tab>,
     pub news: News,
 }
@@ -107,14 +107,14 @@ pub struct Address {
 impl Watch {
     pub fn new(
         find_tab: impl Fn(TabId) -> Option<Arc<Tab>> + Send + Sync + 'static,
-        queue: UnboundedSender<Heard>,
+        queue: UnboundedSender<Observation>,
     ) -> Self {
         Self { find_tab: Box::new(find_tab), queue, worlds: Mutex::default() }
     }
 
-    pub fn install(self: &Arc<Self>, tab: TabId, session: &Session) -> Reply {
+    pub fn install(self: &Arc<Self>, tab: TabId, session: &CdpSession) -> Reply {
         let (watch, source) = (self.clone(), session.clone());
-        session.tap(move |method, params| watch.hear(tab, &source, method, params).unwrap_or_default());
+        session.tap(move |method, params| watch.handle(tab, &source, method, params).unwrap_or_default());
         let world = || Some(WORLD_NAME.to_owned());
         let binding = runtime::AddBindingParams::new(BINDING);
         session.post(runtime::AddBindingParams { execution_context_name: world(), ..binding });
@@ -129,7 +129,7 @@ impl Watch {
         self.worlds.lock().values().cloned().collect()
     }
 
-    fn hear(&self, tab: TabId, session: &Session, method: &str, params: &RawValue) -> Option<()> {
+    fn handle(&self, tab: TabId, session: &CdpSession, method: &str, params: &RawValue) -> Option<()> {
         METHODS.contains(&method).then_some(())?;
         let tab = (self.find_tab)(tab)?;
         let moved = |address, is_loaded, is_new_document| News::Moved { address, is_loaded, is_new_document };
@@ -150,10 +150,10 @@ impl Watch {
             Event::MovedWithin { frame_id, url } if frame_id == tab.main_frame => moved(url, true, false),
             event => News::Other(event),
         };
-        self.queue.send(Heard { tab, news }).ok()
+        self.queue.send(Observation { tab, news }).ok()
     }
 
-    fn frames_around(&self, tab: &Tab, session: &Session, context: i64) -> Option<Vec<Source>> {
+    fn frames_around(&self, tab: &Tab, session: &CdpSession, context: i64) -> Option<Vec<Source>> {
         let (worlds, state) = (self.worlds.lock(), tab.state.lock());
         let (own, _) = worlds.iter().find(|(_, world)| world.session == *session && world.id == context)?;
         let chain = std::iter::successors(state.frames.get(own), |frame| state.frames.get(frame.parent.as_ref()?));

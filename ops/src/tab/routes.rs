@@ -8,7 +8,7 @@ use super::network::{Exchange, Exposure, is_favicon};
 use super::{State, Tab};
 use crate::backend::extension::relay::Relay;
 use crate::cdp::events::{Headers, RequestPaused};
-use crate::cdp::{Reply, Session, fetch, network};
+use crate::cdp::{CdpSession, Reply, fetch, network};
 use crate::codes;
 use crate::error::Result;
 use crate::json::Bytes;
@@ -20,7 +20,7 @@ type HeaderList = Vec<fetch::HeaderEntry>;
 
 /// A request that the browser holds for us.
 pub struct Paused {
-    session: Session,
+    session: CdpSession,
     fetch_id: String,
     /// What it is sent with unless the script says otherwise, where the browser would not know.
     headers: Option<HeaderList>,
@@ -83,14 +83,14 @@ pub struct ExchangeDetail {
 }
 
 impl Tab {
-    pub(super) fn request_paused(&self, state: &mut State, session: &Session, paused: RequestPaused) {
+    pub(super) fn request_paused(&self, state: &mut State, session: &CdpSession, paused: RequestPaused) {
         let is_response = paused.response_status_code.is_some() || paused.response_error_reason.is_some();
         let is_denied = || self.policy.denial_of(&paused.request.url).is_some_and(|denial| denial.is(codes::DENIED));
         if self.policy.is_live_view(&paused.request.url) || (self.is_guarded && !is_response && is_denied()) {
             return session
                 .post(fetch::FailRequestParams::new(paused.request_id, network::ErrorReason::BlockedByClient));
         }
-        state.has_paused_load |=
+        state.popups.has_paused_load |=
             *session == self.session && paused.resource_type == "Document" && paused.frame_id == self.main_frame;
         let entries = || paused.request.headers.iter().map(|(name, value)| fetch::HeaderEntry::new(name, value));
         let headers: Option<HeaderList> = (paused.has_extra_headers && !is_response).then(|| entries().collect());
@@ -102,7 +102,7 @@ impl Tab {
         }
         // A redirect belongs to a request that the script has already ruled on.
         let is_routed =
-            !is_response && paused.redirected_request_id.is_none() && self.outbox.is_heard(self.id, Topic::Route);
+            !is_response && paused.redirected_request_id.is_none() && self.outbox.has_subscriber(self.id, Topic::Route);
         if is_routed && is_favicon(&paused.request, &paused.resource_type) {
             // As in Playwright: handlers do not see it, and so it is not sent.
             return session.post(fetch::FailRequestParams::new(paused.request_id, network::ErrorReason::Aborted));
@@ -126,7 +126,7 @@ impl Tab {
         }
     }
 
-    fn as_paused(&self, session: &Session, paused: &RequestPaused, headers: Option<HeaderList>) -> Paused {
+    fn as_paused(&self, session: &CdpSession, paused: &RequestPaused, headers: Option<HeaderList>) -> Paused {
         let is_load = paused.resource_type == "Document" && paused.frame_id == self.main_frame;
         let used_site = self.site_used_by(&paused.request.url, is_load);
         Paused { session: session.clone(), fetch_id: paused.request_id.clone(), headers, used_site, fetching: None }

@@ -126,8 +126,8 @@ impl Pictures {
             if let Some(picture) = found {
                 return self.given.insert(picture).clone();
             }
-            let stirred = || cast.wait_until(|cast| !cast.owed.is_empty() || unseen(cast).is_some());
-            if timeout(REST, stirred()).await.is_ok() {
+            let changed = || cast.wait_until(|cast| !cast.owed.is_empty() || unseen(cast).is_some());
+            if timeout(REST, changed()).await.is_ok() {
                 continue;
             }
             // Never twice in a row, since a start may itself bring several pictures.
@@ -135,7 +135,7 @@ impl Pictures {
             if self.has_restarted {
                 self.tab.restart_screencast(&mut cast.lock());
             }
-            stirred().await;
+            changed().await;
         }
     }
 }

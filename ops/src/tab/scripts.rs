@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::Tab;
-use crate::cdp::{Reply, Session, page};
+use crate::cdp::{CdpSession, Reply, page};
 use crate::json;
 
 #[derive(Default)]
@@ -18,11 +18,11 @@ struct Added {
     /// `None` while they may run everywhere.
     test: Option<String>,
     revision: Option<u64>,
-    ids: Vec<(Session, String)>,
+    ids: Vec<(CdpSession, String)>,
 }
 
 impl Scripts {
-    pub fn forget(&self, session: &Session) {
+    pub fn forget(&self, session: &CdpSession) {
         self.0.lock().ids.retain(|(owner, _)| owner != session);
     }
 }
@@ -30,7 +30,7 @@ impl Scripts {
 impl Tab {
     /// `already_there` is an expression that says when the script need not run again. Such a script also runs in the
     /// documents that are shown now.
-    pub(super) fn add_script(&self, session: &Session, source: String, already_there: Option<String>) -> Reply {
+    pub(super) fn add_script(&self, session: &CdpSession, source: String, already_there: Option<String>) -> Reply {
         #[derive(Deserialize)]
         struct Script {
             identifier: String,
@@ -77,6 +77,6 @@ impl Tab {
     }
 }
 
-fn remove(session: &Session, id: String) {
+fn remove(session: &CdpSession, id: String) {
     session.post(page::RemoveScriptToEvaluateOnNewDocumentParams::new(id));
 }

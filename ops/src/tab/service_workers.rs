@@ -12,11 +12,11 @@ use tokio::time::timeout;
 use super::Tab;
 use super::settings::Setting;
 use crate::cdp::targets::auto_attach;
-use crate::cdp::{Event, Reply, Session, fetch, network, runtime};
+use crate::cdp::{CdpSession, Event, Reply, fetch, network, runtime};
 use crate::outbox::Topic;
 
 /// A worker that has stopped answers only when it next starts, and gets its commands first.
-const PATIENCE: Duration = Duration::from_secs(1);
+const WORKER_REPLY_TIMEOUT: Duration = Duration::from_secs(1);
 
 impl Tab {
     pub(super) fn is_offline(&self) -> bool {
@@ -24,11 +24,11 @@ impl Tab {
     }
 
     fn governs_requests(&self) -> bool {
-        self.is_offline() || self.outbox.is_heard(self.id, Topic::Route) || self.policy.holds_files()
+        self.is_offline() || self.outbox.has_subscriber(self.id, Topic::Route) || self.policy.holds_files()
     }
 
     /// Has the browser attach us to the frames and workers that a session starts.
-    pub(super) fn await_children(&self, session: &Session) -> Reply {
+    pub(super) fn await_children(&self, session: &CdpSession) -> Reply {
         let governs = self.governs_requests();
         if governs && !self.capabilities.auto_attaches {
             session.post(network::SetBypassServiceWorkerParams::new(true));
@@ -44,7 +44,7 @@ impl Tab {
     pub(super) fn follow_service_workers(&self) -> impl Future<Output = ()> + use<'_> {
         let (governs, mut sessions) = (self.governs_requests(), self.state.lock().sessions.clone());
         sessions.extend(self.state.lock().workers.iter().filter(|_| !self.capabilities.auto_attaches).cloned());
-        let update = |session: &Session| match self.capabilities.auto_attaches {
+        let update = |session: &CdpSession| match self.capabilities.auto_attaches {
             true => self.await_children(session),
             false => session.send(network::SetBypassServiceWorkerParams::new(governs)),
         };
@@ -55,11 +55,11 @@ impl Tab {
                 updated.await;
                 join_all(self.govern_service_workers()).await
             };
-            let _ = timeout(PATIENCE, governed).await;
+            let _ = timeout(WORKER_REPLY_TIMEOUT, governed).await;
         }
     }
 
-    pub(super) fn service_worker_attached(self: &Arc<Self>, worker: &Session) {
+    pub(super) fn service_worker_attached(self: &Arc<Self>, worker: &CdpSession) {
         self.state.lock().network.service_workers.push(worker.clone());
         let (tab, source) = (self.clone(), worker.clone());
         worker.listen(move |event| match event {
@@ -71,7 +71,7 @@ impl Tab {
         drop(self.govern_service_workers());
     }
 
-    pub(super) fn users_worker_attached(self: &Arc<Self>, worker: &Session) {
+    pub(super) fn users_worker_attached(self: &Arc<Self>, worker: &CdpSession) {
         self.state.lock().users_workers.push(worker.clone());
         let (tab, source) = (self.clone(), worker.clone());
         worker.listen(move |event| match event {
@@ -85,9 +85,9 @@ impl Tab {
     }
 
     fn govern_service_workers(&self) -> Vec<Reply> {
-        let (is_offline, is_routed) = (self.is_offline(), self.outbox.is_heard(self.id, Topic::Route));
+        let (is_offline, is_routed) = (self.is_offline(), self.outbox.has_subscriber(self.id, Topic::Route));
         let workers = self.state.lock().network.service_workers.clone();
-        let govern = |worker: &Session| {
+        let govern = |worker: &CdpSession| {
             worker.post(network::SetCacheDisabledParams::new(is_routed));
             let routed = if is_routed {
                 worker.send(fetch::EnableParams::default())

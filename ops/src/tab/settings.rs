@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::document::{MAIN_WORLD_HELPER, is_navigated_away};
 use super::recording::Watch;
 use super::{State, Tab};
-use crate::cdp::{Reply, Session, emulation, fetch, network, page, runtime, web_authn};
+use crate::cdp::{CdpSession, Reply, emulation, fetch, network, page, runtime, web_authn};
 use crate::codes;
 use crate::error::{Error, Result};
 use crate::outbox::Topic;
@@ -64,7 +64,7 @@ pub struct Geolocation {
 }
 
 impl Setting {
-    pub const USUAL_VIEWPORT: Self = Self::Viewport(Viewport { width: 1280, height: 720, device_scale_factor: None });
+    pub const DEFAULT_VIEWPORT: Self = Self::Viewport(Viewport { width: 1280, height: 720, device_scale_factor: None });
 
     /// Scripts pile up. Any other setting replaces the last of its kind, which is returned.
     pub fn add_to(self, settings: &mut Vec<Self>) -> Option<Self> {
@@ -96,7 +96,7 @@ impl Setting {
             || matches!(self, Self::Headers(all) if !all.is_empty())
     }
 
-    fn apply(&self, tab: &Tab, session: &Session) -> Option<Reply> {
+    fn apply(&self, tab: &Tab, session: &CdpSession) -> Option<Reply> {
         Some(match self.clone() {
             Self::Viewport(_) if *session != tab.session => return None,
             Self::Viewport(Viewport { width, height, device_scale_factor: scale }) => {
@@ -159,7 +159,7 @@ impl Tab {
         // A page that cannot answer now gets the setting before anything that is sent later.
         let is_busy = |state: &State| {
             let is_leaving = state.frames.get(&self.main_frame).is_some_and(|frame| frame.pending.is_some());
-            is_leaving || state.dialog.is_some() || state.is_crashed
+            is_leaving || state.dialogs.open.is_some() || state.health.is_crashed
         };
         let applied = tokio::select! {
             (applied, _) = applied => applied,
@@ -169,14 +169,14 @@ impl Tab {
     }
 
     /// A worker has headers of its own. A busy one must not hold the call up.
-    pub(super) fn give_headers(&self, worker: &Session) {
+    pub(super) fn give_headers(&self, worker: &CdpSession) {
         let headers = self.state.lock().settings.iter().find(|it| matches!(it, Setting::Headers(_))).cloned();
         drop(headers.and_then(|headers| headers.apply(self, worker)));
     }
 
     /// Has the browser hold back what the client now listens for, and no longer hold back what it does not.
     pub fn follow_listeners(&self, topic: Topic) -> impl Future<Output = Result<()>> + use<'_> {
-        if topic == Topic::Route && !self.outbox.is_heard(self.id, topic) {
+        if topic == Topic::Route && !self.outbox.has_subscriber(self.id, topic) {
             self.let_paused_requests_go();
         }
         let intercepted = self.on_each_session(&|session| self.intercept(session, topic));
@@ -191,14 +191,14 @@ impl Tab {
         }
     }
 
-    pub(super) fn restore_settings(&self, session: &Session) {
+    pub(super) fn restore_settings(&self, session: &CdpSession) {
         let settings = self.state.lock().settings.clone();
         for setting in settings {
             drop(setting.apply(self, session));
         }
         for topic in [Topic::Route, Topic::FileChooser] {
-            let is_screened = || self.judges_requests() || !self.policy.views().all().is_empty();
-            if self.outbox.is_heard(self.id, topic) || (topic == Topic::Route && is_screened()) {
+            let is_filtered = || self.judges_requests() || !self.policy.views().all().is_empty();
+            if self.outbox.has_subscriber(self.id, topic) || (topic == Topic::Route && is_filtered()) {
                 drop(self.intercept(session, topic));
             }
         }
@@ -208,8 +208,8 @@ impl Tab {
         self.is_guarded || self.policy.holds_files()
     }
 
-    fn intercept(&self, session: &Session, topic: Topic) -> Option<Reply> {
-        let is_on = self.outbox.is_heard(self.id, topic);
+    fn intercept(&self, session: &CdpSession, topic: Topic) -> Option<Reply> {
+        let is_on = self.outbox.has_subscriber(self.id, topic);
         match topic {
             Topic::FileChooser => Some(session.send(page::SetInterceptFileChooserDialogParams::new(is_on))),
             Topic::Route => {
@@ -230,7 +230,7 @@ impl Tab {
         }
     }
 
-    fn on_each_session(&self, send: &dyn Fn(&Session) -> Option<Reply>) -> impl Future<Output = Result<()>> + use<> {
+    fn on_each_session(&self, send: &dyn Fn(&CdpSession) -> Option<Reply>) -> impl Future<Output = Result<()>> + use<> {
         let sessions = self.state.lock().sessions.clone();
         let replies: Vec<_> = sessions.iter().filter_map(send).collect();
         async {

@@ -23,7 +23,7 @@ impl Tab {
     /// Returns once nothing that an action set off is pending, or the page is in no state to go on with it.
     pub async fn settle(&self) {
         let Some(_open) = self.state.lock().network.effects.hold_open() else { return };
-        let is_stuck = |state: &State| state.ending.is_some() || state.is_crashed || state.awaits_script();
+        let is_stuck = |state: &State| state.ending.is_some() || state.health.is_crashed || state.awaits_script();
         loop {
             let Some(outlook) = self.state.lock().network.effects.outlook() else { return };
             let is_outdated = |state: &State| state.network.effects.revision() != outlook.revision;

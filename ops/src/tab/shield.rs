@@ -11,7 +11,7 @@ use super::Tab;
 use super::settings::Setting;
 use crate::cdp::events::ContextInfo;
 use crate::cdp::remote::Evaluation;
-use crate::cdp::{Reply, Session, page, runtime};
+use crate::cdp::{CdpSession, Reply, page, runtime};
 use crate::codes;
 use crate::error::Result;
 use crate::json;
@@ -24,12 +24,12 @@ const RAISE: &str = concat!(include_str!(concat!(env!("OUT_DIR"), "/shield.js"))
 pub struct Shields {
     inputs_under_way: usize,
     /// Each by its session and its context's unique id.
-    raised: Vec<(Session, String)>,
+    raised: Vec<(CdpSession, String)>,
     lowering: Vec<Lowering>,
 }
 
 struct Lowering {
-    session: Session,
+    session: CdpSession,
     context: String,
     is_answered: Arc<AtomicBool>,
 }
@@ -37,7 +37,7 @@ struct Lowering {
 /// While this lives, documents that come stay deaf.
 pub struct InputUnderWay<'a>(&'a Tab);
 
-pub(super) fn install(session: &Session) -> Reply {
+pub(super) fn install(session: &CdpSession) -> Reply {
     let add = page::AddScriptToEvaluateOnNewDocumentParams::new(RAISE);
     session.send(page::AddScriptToEvaluateOnNewDocumentParams { world_name: Some(WORLD_NAME.into()), ..add })
 }
@@ -53,7 +53,7 @@ impl Tab {
         InputUnderWay(self)
     }
 
-    pub(super) fn note_shield(&self, shields: &mut Shields, session: &Session, context: &ContextInfo) {
+    pub(super) fn note_shield(&self, shields: &mut Shields, session: &CdpSession, context: &ContextInfo) {
         if context.name == WORLD_NAME {
             shields.raised.push((session.clone(), context.unique_id.clone()));
             self.lower_if_quiet(shields);

@@ -10,7 +10,7 @@ use serde::Serialize;
 use url::Url;
 
 use super::Tab;
-use crate::cdp::{Reply, Session, network};
+use crate::cdp::{CdpSession, Reply, network};
 use crate::codes;
 use crate::notice::NoticeKind;
 use crate::policy::Fence;
@@ -47,13 +47,13 @@ impl Rule {
 }
 
 #[expect(deprecated, reason = "its successors are missing from browsers that are still in use")]
-fn emulate_everywhere(session: &Session, is_offline: bool) -> Reply {
+fn emulate_everywhere(session: &CdpSession, is_offline: bool) -> Reply {
     session.send(network::EmulateNetworkConditionsParams::new(is_offline, 0.0, -1.0, -1.0))
 }
 
 impl Tab {
     /// Takes a target offline, or back online as far as the fence allows.
-    pub(super) fn emulate_offline(&self, session: &Session, is_offline: bool) -> Reply {
+    pub(super) fn emulate_offline(&self, session: &CdpSession, is_offline: bool) -> Reply {
         if is_offline || self.policy.socket_fence().is_none() {
             return emulate_everywhere(session, is_offline);
         }
@@ -63,7 +63,7 @@ impl Tab {
     }
 
     /// For a target that is online.
-    pub(super) fn fence_sockets(&self, session: &Session) {
+    pub(super) fn fence_sockets(&self, session: &CdpSession) {
         let Some(patterns) = self.policy.socket_fence().as_ref().map(Fence::as_socket_patterns) else { return };
         let mut rules: Vec<_> =
             patterns.into_iter().map(|(pattern, is_blocked)| Rule::new(pattern, is_blocked)).collect();
@@ -87,8 +87,9 @@ impl Tab {
     pub fn follow_fence(&self) -> JoinAll<Reply> {
         let (is_offline, state) = (self.is_offline(), self.state.lock());
         // Being offline is the stricter of the two, and dedicated workers are never given that.
-        let is_online =
-            |it: &&Session| !is_offline || !(state.sessions.contains(it) || state.network.service_workers.contains(it));
+        let is_online = |it: &&CdpSession| {
+            !is_offline || !(state.sessions.contains(it) || state.network.service_workers.contains(it))
+        };
         let all = state.sessions.iter().chain(&state.workers).chain(&state.users_workers);
         let (online, frames): (Vec<_>, _) = (all.filter(is_online).cloned().collect(), state.sessions.clone());
         drop(state);

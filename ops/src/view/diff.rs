@@ -10,7 +10,7 @@ use super::refs::Key;
 use super::style::states_of;
 
 /// After this long the difference is still true, but may not be the shortest.
-const PATIENCE: Duration = Duration::from_millis(300);
+const DIFF_TIMEOUT: Duration = Duration::from_millis(300);
 
 /// The lines that are new, changed or gone, under their ancestors.
 pub fn changes<'a>(before: Vec<Line<'a>>, after: Vec<Line<'a>>) -> Vec<Line<'a>> {
@@ -33,7 +33,7 @@ pub(super) fn merged<'a>(mut before: Vec<Line<'a>>, mut after: Vec<Line<'a>>) ->
     let (old_keys, new_keys): (HashSet<Key>, HashSet<Key>) = (old_keys.collect(), new_keys.collect());
     let is_in = |keys: &HashSet<Key>, line: &Line| line.key.is_some_and(|key| keys.contains(&key));
     let mut lines = Vec::new();
-    for operation in capture_diff_slices_deadline(Algorithm::Myers, &old, &new, Some(Instant::now() + PATIENCE)) {
+    for operation in capture_diff_slices_deadline(Algorithm::Myers, &old, &new, Some(Instant::now() + DIFF_TIMEOUT)) {
         let (tag, gone, come) = operation.as_tag_tuple();
         if tag == DiffTag::Equal {
             lines.extend_from_slice(&after[come]);

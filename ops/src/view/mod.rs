@@ -30,7 +30,7 @@ use crate::error::Result;
 use crate::json;
 use crate::tree::Item;
 
-const USUAL_BUDGET: Budget = Budget { characters: 12_000, tokens: Some(3_600) };
+const DEFAULT_BUDGET: Budget = Budget { characters: 12_000, tokens: Some(3_600) };
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -73,7 +73,7 @@ impl Options {
     }
 
     fn limit(&self) -> Budget {
-        self.budget.map_or(USUAL_BUDGET, |characters| Budget { characters: characters as usize, tokens: None })
+        self.budget.map_or(DEFAULT_BUDGET, |characters| Budget { characters: characters as usize, tokens: None })
     }
 
     /// The options that a call for more must repeat, as JavaScript, each after a comma.
@@ -134,7 +134,7 @@ pub fn render(scene: &Scene, options: &Options, refs: &mut Refs) -> Result<Strin
 
 /// The controls that a snapshot would give refs to.
 pub fn controls_in(tree: &[Item], off_screen_too: bool) -> Vec<Key> {
-    let lines = prune::lines_of(tree, None, USUAL_BUDGET.line_width());
+    let lines = prune::lines_of(tree, None, DEFAULT_BUDGET.line_width());
     lines
         .iter()
         .filter(|line| line.is_control && (line.on_screen || off_screen_too))

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use super::families::Place;
+use super::families::UserDataFolder;
 use super::install::{Installation, no_browser};
 use crate::codes;
 use crate::error::Error;
@@ -10,7 +10,7 @@ use crate::error::Error;
 pub fn explain_absence(installation: &Installation) -> Error {
     let places = installation.places();
     let running: Vec<_> = places.iter().filter(|place| is_running(place)).collect();
-    let is_ready = |place: &Place| installation.check(place).is_ok();
+    let is_ready = |place: &UserDataFolder| installation.check(place).is_ok();
     if let Some(place) = running.iter().find(|place| is_ready(place)) {
         let message =
             format!("{} is running on {:?}, but the extension has not connected", place.name, place.user_data);
@@ -29,7 +29,7 @@ pub fn explain_absence(installation: &Installation) -> Error {
 }
 
 /// A running browser keeps a link there that ends in its process's id.
-fn is_running(place: &Place) -> bool {
+fn is_running(place: &UserDataFolder) -> bool {
     let lock = fs::read_link(place.user_data.join("SingletonLock")).unwrap_or_default();
     lock.to_string_lossy().rsplit('-').next().and_then(|process| process.parse().ok()).is_some_and(is_alive)
 }

@@ -28,7 +28,7 @@ const FAMILIES: [Family; 5] = [
 
 /// One browser's user data folder, which may hold several profiles.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Place {
+pub struct UserDataFolder {
     pub name: &'static str,
     pub user_data: PathBuf,
     /// Where its native hosts' manifests lie.
@@ -37,14 +37,14 @@ pub struct Place {
     pub registry_key: Option<String>,
 }
 
-impl Place {
+impl UserDataFolder {
     pub fn at(user_data: PathBuf) -> Self {
         Self { name: "the browser", hosts: user_data.join("NativeMessagingHosts"), user_data, registry_key: None }
     }
 }
 
 /// The places of the browsers that this user has run.
-pub fn usual() -> Vec<Place> {
+pub fn standard() -> Vec<UserDataFolder> {
     let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
     let below_home = |folder| Some(env::home_dir()?.join(folder));
     let base = match env::consts::OS {
@@ -56,15 +56,15 @@ pub fn usual() -> Vec<Place> {
     places.into_iter().filter(|place| place.user_data.is_dir()).collect()
 }
 
-fn on_system(system: &str, base: &Path) -> Vec<Place> {
+fn on_system(system: &str, base: &Path) -> Vec<UserDataFolder> {
     let place = |family: &Family| {
-        let at = |folder| Place { name: family.name, ..Place::at(base.join(folder)) };
+        let at = |folder| UserDataFolder { name: family.name, ..UserDataFolder::at(base.join(folder)) };
         let key = format!(r"HKCU\Software\{}\NativeMessagingHosts", family.registry);
         match system {
             // There, Brave reads Chrome's manifests and not its own.
-            "macos" if family.macos == BRAVE => Place { hosts: at(FAMILIES[0].macos).hosts, ..at(BRAVE) },
+            "macos" if family.macos == BRAVE => UserDataFolder { hosts: at(FAMILIES[0].macos).hosts, ..at(BRAVE) },
             "macos" => at(family.macos),
-            "windows" => Place { registry_key: Some(key), ..at(family.windows) },
+            "windows" => UserDataFolder { registry_key: Some(key), ..at(family.windows) },
             _ => at(family.linux),
         }
     };

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::VERSION;
-use super::families::{self, Place};
+use super::families::{self, UserDataFolder};
 use crate::codes;
 use crate::error::{Error, Result};
 use crate::text::shell_word;
@@ -85,7 +85,7 @@ impl Installation {
             "type": "stdio",
             "allowed_origins": [ORIGIN],
         });
-        let register = |place: &Place| {
+        let register = |place: &UserDataFolder| {
             let file = manifest_in(place);
             write(&file, &format!("{manifest:#}\n"), 0o644)?;
             edit_registry(place, "add", &["/ve", "/d", &file.to_string_lossy()]).map(|()| file)
@@ -122,16 +122,16 @@ impl Installation {
         self.sockets.join("browsers")
     }
 
-    pub(super) fn places(&self) -> Vec<Place> {
-        let mut places = families::usual();
+    pub(super) fn places(&self) -> Vec<UserDataFolder> {
+        let mut places = families::standard();
         let is_new = |folder: &&PathBuf| folder.is_dir() && !places.iter().any(|place| place.user_data == **folder);
-        let named: Vec<_> = self.user_data.iter().filter(is_new).cloned().map(Place::at).collect();
+        let named: Vec<_> = self.user_data.iter().filter(is_new).cloned().map(UserDataFolder::at).collect();
         places.extend(named);
         places
     }
 
     /// Whether the browser at `place` can start the host.
-    pub(super) fn check(&self, place: &Place) -> Result<()> {
+    pub(super) fn check(&self, place: &UserDataFolder) -> Result<()> {
         let file = manifest_in(place);
         let stale =
             |reason: String| Err(codes::HOST_STALE.error(format!("the native host's manifest {file:?} {reason}")));
@@ -150,8 +150,8 @@ impl Installation {
         }
     }
 
-    fn chosen_places(&self, user_data: &[PathBuf]) -> Vec<Place> {
-        if user_data.is_empty() { self.places() } else { user_data.iter().cloned().map(Place::at).collect() }
+    fn chosen_places(&self, user_data: &[PathBuf]) -> Vec<UserDataFolder> {
+        if user_data.is_empty() { self.places() } else { user_data.iter().cloned().map(UserDataFolder::at).collect() }
     }
 
     fn launcher(&self) -> PathBuf {
@@ -176,11 +176,11 @@ pub(super) fn no_browser() -> Error {
     )
 }
 
-fn manifest_in(place: &Place) -> PathBuf {
+fn manifest_in(place: &UserDataFolder) -> PathBuf {
     place.hosts.join(format!("{HOST_NAME}.json"))
 }
 
-fn edit_registry(place: &Place, verb: &str, arguments: &[&str]) -> Result<()> {
+fn edit_registry(place: &UserDataFolder, verb: &str, arguments: &[&str]) -> Result<()> {
     let Some(key) = place.registry_key.as_ref().map(|key| format!(r"{key}\{HOST_NAME}")) else { return Ok(()) };
     let run = Command::new("reg").args([verb, &key, "/f"]).args(arguments).output().and_then(|output| {
         output.status.success().then_some(()).ok_or_else(|| io::Error::other(String::from_utf8_lossy(&output.stderr)))

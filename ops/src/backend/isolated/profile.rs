@@ -13,7 +13,7 @@ use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep, timeout};
 
 use crate::backend::Link;
-use crate::cdp::{Session, browser, network, storage};
+use crate::cdp::{CdpSession, browser, network, storage};
 use crate::codes;
 use crate::error::Result;
 use crate::stored::StoredList;
@@ -101,7 +101,7 @@ impl Profile {
     }
 
     /// Writes the session cookies down, if they have changed.
-    pub async fn save(&self, browser: &Session) -> Result<()> {
+    pub async fn save(&self, browser: &CdpSession) -> Result<()> {
         self.cookies.save(browser).await
     }
 }
@@ -112,7 +112,7 @@ impl SessionCookies {
         Self { file: StoredList::new(file, "cookies", codes::STORED_FILE), saved: Mutex::default() }
     }
 
-    async fn save(&self, browser: &Session) -> Result<()> {
+    async fn save(&self, browser: &CdpSession) -> Result<()> {
         #[derive(Deserialize)]
         struct Jar {
             cookies: Vec<Value>,
@@ -131,7 +131,7 @@ impl SessionCookies {
     }
 
     /// No event tells that a cookie has changed, and a person at the window or a page may change one at any time.
-    async fn keep_saving(self: Arc<Self>, browser: Session) {
+    async fn keep_saving(self: Arc<Self>, browser: CdpSession) {
         while !browser.is_closed() {
             sleep(SAVE_INTERVAL).await;
             let start = Instant::now();

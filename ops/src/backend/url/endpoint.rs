@@ -60,7 +60,7 @@ async fn discover(client: &Client, url: &Url, config: &BackendConfig) -> io::Res
     }
     // Chrome's own remote-debugging mode serves nothing but its WebSocket.
     if status == StatusCode::NOT_FOUND && is_local(url) {
-        let mut known = families::usual().into_iter().filter_map(|place| read_port_file(&place.user_data).ok());
+        let mut known = families::standard().into_iter().filter_map(|place| read_port_file(&place.user_data).ok());
         let mut plain = url.clone();
         plain.set_path("/devtools/browser");
         return Ok((known.find(|socket| socket.port() == url.port()).unwrap_or(plain), None));

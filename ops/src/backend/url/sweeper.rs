@@ -17,13 +17,13 @@ use tokio::time::timeout;
 use url::Url;
 
 use super::endpoint;
-use crate::cdp::{Session, emulation, target, websocket};
+use crate::cdp::{CdpSession, emulation, target, websocket};
 use crate::error::Result;
 
 /// The argument with which [`crate::BackendConfig::sweeper`] is run.
 pub const SWEEPER_SUBCOMMAND: &str = "sweep-tabs";
 /// Chrome's own remote-debugging mode asks the user about each connection.
-const PATIENCE: Duration = Duration::from_secs(60);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(60);
 /// A page that is hung is closed all the same.
 const STOP_SCRIPTS_TIMEOUT: Duration = Duration::from_secs(1);
 
@@ -99,17 +99,17 @@ pub async fn sweep_tabs() -> io::Result<()> {
         return Ok(());
     }
     let close = async {
-        let browser = Session::connect(websocket::connect(&endpoint::client(&socket)?, socket).await?);
+        let browser = CdpSession::connect(websocket::connect(&endpoint::client(&socket)?, socket).await?);
         if stops_scripts {
             let _ = timeout(STOP_SCRIPTS_TIMEOUT, join_all(tabs.iter().map(|tab| stop_scripts(&browser, tab)))).await;
         }
         join_all(tabs.into_iter().map(|tab| browser.send(target::CloseTargetParams::new(tab)))).await;
         Ok(())
     };
-    timeout(PATIENCE, close).await?
+    timeout(CONNECT_TIMEOUT, close).await?
 }
 
-async fn stop_scripts(browser: &Session, tab: &str) -> Result<()> {
+async fn stop_scripts(browser: &CdpSession, tab: &str) -> Result<()> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
     struct Attached {

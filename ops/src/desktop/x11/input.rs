@@ -77,7 +77,7 @@ impl Server {
             lock(0u16.into(), Group::M1)?;
         }
         let mut chords = chords.into_iter();
-        strokes.iter().try_for_each(|stroke| self.strike(stroke, &mut chords))?;
+        strokes.iter().try_for_each(|stroke| self.press_keys(stroke, &mut chords))?;
         if is_altered {
             lock(caps, state.locked_group)?;
         }
@@ -87,7 +87,7 @@ impl Server {
     pub(super) fn let_go(&self) -> Answer<()> {
         let buttons = self.held.lock().buttons.clone();
         for stroke in buttons.into_iter().map(Stroke::ButtonUp).chain([Stroke::KeysUp]) {
-            self.strike(&stroke, &mut std::iter::empty())?;
+            self.press_keys(&stroke, &mut std::iter::empty())?;
         }
         self.return_key()?;
         Ok(self.connection.get_input_focus()?.reply().map(drop)?)
@@ -110,7 +110,7 @@ impl Server {
         Ok(grab.reply()?.status == GrabStatus::ALREADY_GRABBED)
     }
 
-    fn strike(&self, stroke: &Stroke, chords: &mut impl Iterator<Item = Vec<u8>>) -> Answer<()> {
+    fn press_keys(&self, stroke: &Stroke, chords: &mut impl Iterator<Item = Vec<u8>>) -> Answer<()> {
         let fake = |kind, detail, x: i32, y: i32| -> Answer<()> {
             self.connection.xtest_fake_input(kind, detail, CURRENT_TIME, self.root, x as i16, y as i16, 0)?;
             Ok(())

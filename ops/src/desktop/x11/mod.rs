@@ -69,11 +69,11 @@ pub struct Server {
     unseen: u32,
     atoms: Atoms,
     held: Mutex<input::Held>,
-    heard: Watched<Heard>,
+    received: Watched<Received>,
 }
 
 #[derive(Default)]
-struct Heard {
+struct Received {
     changes: u64,
     /// The numbers of the pings that were last answered.
     echoes: VecDeque<u32>,
@@ -140,8 +140,9 @@ impl Display {
 
     /// Resolves when something may have changed on the screen.
     pub async fn change(&self) {
-        let seen = self.server.heard.lock().changes;
-        let _ = tokio::time::timeout(LOOK_AGAIN, self.server.heard.wait_until(|heard| heard.changes != seen)).await;
+        let seen = self.server.received.lock().changes;
+        let _ = tokio::time::timeout(LOOK_AGAIN, self.server.received.wait_until(|received| received.changes != seen))
+            .await;
     }
 
     /// Resolves once the window's owner has dealt with all the input before now, or the window has gone. For an
@@ -159,7 +160,7 @@ impl Display {
             Ok(())
         };
         tokio::select! {
-            () = self.server.heard.wait_until(|heard| heard.echoes.contains(&number)) => Ok(()),
+            () = self.server.received.wait_until(|received| received.echoes.contains(&number)) => Ok(()),
             gone = gone => gone,
         }
     }
@@ -208,7 +209,7 @@ impl Server {
             &CreateWindowAux::new(),
         )?;
         let atoms = Atoms::new(&connection)?.reply()?;
-        let server = Self { connection, root, unseen, atoms, held: Mutex::default(), heard: Watched::default() };
+        let server = Self { connection, root, unseen, atoms, held: Mutex::default(), received: Watched::default() };
         if server.numbers(root, atoms._NET_SUPPORTING_WM_CHECK)?.is_empty() {
             return Err(no_display("it has no window manager").into());
         }
@@ -220,13 +221,13 @@ impl Server {
             match event {
                 Event::DestroyNotify(event) if event.window == self.unseen => return,
                 Event::ClientMessage(message) if message.data.as_data32()[0] == self.atoms._NET_WM_PING => {
-                    self.heard.update(|heard| {
-                        heard.echoes.truncate(ECHOES_KEPT);
-                        heard.echoes.push_front(message.data.as_data32()[1]);
+                    self.received.update(|received| {
+                        received.echoes.truncate(ECHOES_KEPT);
+                        received.echoes.push_front(message.data.as_data32()[1]);
                     });
                 }
                 Event::MapNotify(_) | Event::UnmapNotify(_) | Event::ConfigureNotify(_) | Event::PropertyNotify(_) => {
-                    self.heard.update(|heard| heard.changes += 1);
+                    self.received.update(|received| received.changes += 1);
                 }
                 _ => {}
             }

@@ -126,7 +126,7 @@ impl Driver<'_> {
                     self.insert_text(character).await?
                 }
             };
-            self.progress.restart_usual_limit();
+            self.progress.restart_default_limit();
         }
         Ok(delivery)
     }

@@ -130,7 +130,7 @@ impl Tab {
     /// A drag is reported apart from the move that began it, but before the page's next answer.
     async fn notice_drag(&self) -> Result<()> {
         self.session.round_trip().await?;
-        if self.state.lock().drag.is_some() {
+        if self.state.lock().input.drag.is_some() {
             self.held.lock().is_dragging = true;
             self.announce_drag().await?;
         }
@@ -142,7 +142,7 @@ impl Tab {
     }
 
     async fn let_go(&self, button: Button, count: u8) -> Result<()> {
-        if !self.held.lock().is_dragging && self.state.lock().drag.is_some() {
+        if !self.held.lock().is_dragging && self.state.lock().input.drag.is_some() {
             self.notice_drag().await?;
         }
         if !self.held.lock().is_dragging {
@@ -166,12 +166,12 @@ impl Tab {
 
     fn end_drag(&self) {
         self.held.lock().is_dragging = false;
-        self.state.lock().drag = None;
+        self.state.lock().input.drag = None;
         self.session.post(input::SetInterceptDragsParams::new(false));
     }
 
     fn drag_event(&self, kind: DragEvent) -> impl Future<Output = Result<()>> + use<> {
-        let data = self.state.lock().drag.clone();
+        let data = self.state.lock().input.drag.clone();
         let held = self.held.lock();
         let reply = data.map(|data| {
             let event = input::DispatchDragEventParams::new(kind, held.pointer.x, held.pointer.y, data);

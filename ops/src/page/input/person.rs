@@ -19,13 +19,13 @@ use crate::secrets::typed::{Stroke, Typist};
 use crate::tab::Tab;
 
 /// How long a page that is busy, or blocked by a dialog, may hold up the input that follows.
-const PATIENCE: Duration = Duration::from_secs(1);
+const INPUT_ACK_TIMEOUT: Duration = Duration::from_secs(1);
 const BUTTONS: [Button; 5] = [Button::Left, Button::Right, Button::Middle, Button::Back, Button::Forward];
 
 /// Modifiers and buttons are the protocol's bits. Points are pixels of the tab's viewport before any zoom.
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
-pub enum PersonsInput {
+pub enum InputEvent {
     Move(Pointer),
     Down(Pointer),
     Up(Pointer),
@@ -65,7 +65,7 @@ pub struct Keystroke {
 }
 
 /// A person's hands on one tab. What they hold down comes up when this is dropped.
-pub struct Hands {
+pub struct PersonInput {
     pub tab: Arc<Tab>,
     typist: Typist,
     keys: Vec<Keystroke>,
@@ -73,46 +73,46 @@ pub struct Hands {
     zoom: f64,
 }
 
-impl Hands {
+impl PersonInput {
     pub async fn on(tab: Arc<Tab>, secrets: Arc<Secrets>) -> Self {
-        tab.state.lock().hands += 1;
-        let mut hands = Self { tab, typist: Typist::new(secrets), keys: Vec::new(), buttons: 0, zoom: 1.0 };
-        hands.measure().await;
-        hands
+        tab.state.lock().person.views_in_control += 1;
+        let mut person = Self { tab, typist: Typist::new(secrets), keys: Vec::new(), buttons: 0, zoom: 1.0 };
+        person.measure().await;
+        person
     }
 
-    pub async fn act(&mut self, input: PersonsInput) {
+    pub async fn act(&mut self, input: InputEvent) {
         let reply = match input {
-            PersonsInput::Move(at) => return self.tab.session.post(self.mouse_event(MouseEvent::MouseMoved, at)),
-            PersonsInput::Wheel { at, by } => {
+            InputEvent::Move(at) => return self.tab.session.post(self.mouse_event(MouseEvent::MouseMoved, at)),
+            InputEvent::Wheel { at, by } => {
                 let wheel = self.mouse_event(MouseEvent::MouseWheel, at);
                 let (delta_x, delta_y) = (Some(by.x), Some(by.y));
                 return self.tab.session.post(input::DispatchMouseEventParams { delta_x, delta_y, ..wheel });
             }
-            PersonsInput::Down(at) => {
+            InputEvent::Down(at) => {
                 self.finish_typing().await;
                 self.measure().await;
                 self.buttons |= at.button.unwrap_or_default() as i64;
                 self.tab.session.send(self.mouse_event(MouseEvent::MousePressed, at))
             }
-            PersonsInput::Up(at) => self.let_go(at),
-            PersonsInput::KeyDown(stroke) => {
+            InputEvent::Up(at) => self.let_go(at),
+            InputEvent::KeyDown(stroke) => {
                 self.note(stroke.as_typed()).await;
                 self.keys.retain(|other| other.code != stroke.code);
                 self.keys.push(stroke.clone());
                 self.tab.session.send(stroke.down())
             }
-            PersonsInput::KeyUp(stroke) => {
+            InputEvent::KeyUp(stroke) => {
                 self.keys.retain(|other| other.code != stroke.code);
                 return self.tab.session.post(stroke.event(KeyEvent::KeyUp));
             }
-            PersonsInput::Text(text) => {
+            InputEvent::Text(text) => {
                 self.note(Some(Stroke::Text(&text))).await;
                 self.tab.session.send(input::InsertTextParams::new(text))
             }
-            PersonsInput::Back => return self.go(-1).await,
-            PersonsInput::Forward => return self.go(1).await,
-            PersonsInput::Reload => {
+            InputEvent::Back => return self.go(-1).await,
+            InputEvent::Forward => return self.go(1).await,
+            InputEvent::Reload => {
                 self.finish_typing().await;
                 return self.tab.session.post(page::ReloadParams::default());
             }
@@ -161,8 +161,8 @@ impl Hands {
 
     async fn patiently<T>(&self, work: impl Future<Output = T>) -> Option<T> {
         tokio::select! {
-            done = timeout(PATIENCE, work) => done.ok(),
-            () = self.tab.state.wait_until(|state| state.dialog.is_some()) => None,
+            done = timeout(INPUT_ACK_TIMEOUT, work) => done.ok(),
+            () = self.tab.state.wait_until(|state| state.dialogs.open.is_some()) => None,
         }
     }
 
@@ -187,9 +187,9 @@ impl Hands {
     }
 }
 
-impl Drop for Hands {
+impl Drop for PersonInput {
     fn drop(&mut self) {
-        self.tab.state.lock().hands -= 1;
+        self.tab.state.lock().person.views_in_control -= 1;
         for stroke in self.keys.drain(..) {
             self.tab.session.post(Keystroke { modifiers: 0, ..stroke }.event(KeyEvent::KeyUp));
         }

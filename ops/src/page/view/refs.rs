@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::json::{self, Raw};
 use crate::page::Driver;
 use crate::page::locate::Target;
-use crate::tab::document::Place;
+use crate::tab::document::DocumentRef;
 use crate::view::{Key, parse_ref};
 
 /// Within a string of the JSON its quotes would be escaped, so no selector or name can hold this.
@@ -17,7 +17,7 @@ const REF_STEP: &str = r#""kind":"ref""#;
 
 impl Target {
     /// The root element of a document; without a place, of the request's frame.
-    pub(in crate::page) fn whole(place: Option<Place>) -> Self {
+    pub(in crate::page) fn whole(place: Option<DocumentRef>) -> Self {
         Self { steps: Vec::new(), text: "the page".into(), strict: false, place }
     }
 
@@ -51,7 +51,7 @@ impl Driver<'_> {
         Ok(Cow::Owned(Target { steps, place, text: target.text.clone(), strict: target.strict }))
     }
 
-    fn fill_in_ids(&self, steps: &mut [Value], place: &mut Option<Place>) -> Result<()> {
+    fn fill_in_ids(&self, steps: &mut [Value], place: &mut Option<DocumentRef>) -> Result<()> {
         for step in steps.iter_mut().filter_map(Value::as_object_mut) {
             if let Some(inner) = step.get_mut("steps").and_then(Value::as_array_mut) {
                 self.fill_in_ids(inner, place)?;
@@ -68,7 +68,7 @@ impl Driver<'_> {
     }
 
     /// Where a document is, if it is still shown.
-    pub(super) fn place_of(&self, document: u64) -> Option<Place> {
+    pub(super) fn place_of(&self, document: u64) -> Option<DocumentRef> {
         self.tab.state.lock().frames.documents().find(|it| it.id == document).map(|it| it.place())
     }
 }

@@ -48,9 +48,9 @@ impl Driver<'_> {
         let mut depth = 0;
         loop {
             let Found { document, value: raw } = self.find::<Raw>(target, operation).await?;
-            // Once a secret has been escaped, cut in two or saved, it is too late to strike it.
+            // Once a secret has been escaped, cut in two or saved, it is too late to redact it.
             let Reading { value, has_suspects } =
-                json::read(&self.browser.services.outbox.strike_from(self.tab.id, raw.get().to_owned())?)?;
+                json::read(&self.browser.services.outbox.redact_from(self.tab.id, raw.get().to_owned())?)?;
             depth += 1;
             let is_complete = !has_suspects
                 || depth > MAX_CLOSED_DEPTH

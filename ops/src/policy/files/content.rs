@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use cap_std::fs::{OpenOptions, OpenOptionsExt};
 use serde::{Deserialize, Serialize};
 
-use super::{Fault, Files, Place, Right, Tried, not_ours, refused};
+use super::{Fault, Files, GrantedPath, Right, Tried, not_ours, refused};
 use crate::codes;
 use crate::error::Result;
 
@@ -79,15 +79,15 @@ impl Files {
     }
 
     fn write_with_folders(&self, path: &Path, content: impl Read) -> Result<PathBuf> {
-        let Place { grant, inner } = self.locate_to_write(path)?;
-        let folder = Place { grant, inner: inner.parent().unwrap_or(&inner).to_owned() };
+        let GrantedPath { grant, inner } = self.locate_to_write(path)?;
+        let folder = GrantedPath { grant, inner: inner.parent().unwrap_or(&inner).to_owned() };
         let written =
             self.make_folders(&folder, 0o777).and_then(|_| self.write_from(path, content, Writing::default()));
         written.map_err(|fault| fault.explain("write", path))
     }
 }
 
-impl Place<'_> {
+impl GrantedPath<'_> {
     pub(super) fn open_to_read(&self, named: &Path) -> Tried<File> {
         self.open(named, OpenOptions::new().read(true))
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use cap_std::fs::{DirBuilder, DirBuilderExt, FileType};
 
-use super::{Files, Place, Right, Tried, not_ours, refused};
+use super::{Files, GrantedPath, Right, Tried, not_ours, refused};
 use crate::codes;
 
 /// Each thing in a folder is judged before the folder moves, and the session waits meanwhile.
@@ -21,15 +21,15 @@ impl Files {
         Ok(entries)
     }
 
-    pub(super) fn make_folder(&self, place: &Place, mode: u32) -> io::Result<()> {
+    pub(super) fn make_folder(&self, place: &GrantedPath, mode: u32) -> io::Result<()> {
         place.grant.handle().create_dir_with(place.path(), DirBuilder::new().mode(mode & 0o777))?;
         self.created.lock().insert(place.real());
         Ok(())
     }
 
     /// Makes a folder and its parents, and returns the first that was missing.
-    pub(super) fn make_folders(&self, place: &Place, mode: u32) -> Tried<Option<PathBuf>> {
-        let (mut step, mut first) = (Place { grant: place.grant, inner: PathBuf::new() }, None);
+    pub(super) fn make_folders(&self, place: &GrantedPath, mode: u32) -> Tried<Option<PathBuf>> {
+        let (mut step, mut first) = (GrantedPath { grant: place.grant, inner: PathBuf::new() }, None);
         for name in &place.inner {
             step.inner.push(name);
             match self.make_folder(&step, mode) {
@@ -77,7 +77,7 @@ impl Files {
     }
 
     /// The old and new path of all that would move. A move could otherwise bring a hidden file into view.
-    fn judge_move(&self, source: &Place, target: &Place) -> Tried<Vec<(PathBuf, PathBuf)>> {
+    fn judge_move(&self, source: &GrantedPath, target: &GrantedPath) -> Tried<Vec<(PathBuf, PathBuf)>> {
         let is_folder = source.grant.handle().symlink_metadata(&source.inner)?.is_dir();
         let (mut unjudged, mut moved) = (vec![(source.real(), target.real(), is_folder)], Vec::new());
         while let Some((old, new, is_folder)) = unjudged.pop() {
@@ -101,7 +101,7 @@ impl Files {
         Ok(moved)
     }
 
-    fn locate_to_change(&self, path: &Path) -> Tried<Place<'_>> {
+    fn locate_to_change(&self, path: &Path) -> Tried<GrantedPath<'_>> {
         let place = self.locate_entry(path, Right::Create)?;
         place.grant.handle().symlink_metadata(place.path())?;
         if self.grants.iter().any(|grant| grant.root == place.real()) {
@@ -112,7 +112,7 @@ impl Files {
     }
 }
 
-impl Place<'_> {
+impl GrantedPath<'_> {
     fn entries(&self) -> io::Result<Vec<(PathBuf, FileType)>> {
         let entries = self.grant.handle().read_dir(self.path())?;
         entries.map(|entry| entry.and_then(|entry| Ok((entry.file_name().into(), entry.file_type()?)))).collect()

@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::path::Path;
 
-use super::{Files, Place, Right, kinds, refused};
+use super::{Files, GrantedPath, Right, kinds, refused};
 use crate::error::Result;
 
 /// How much of a file is searched for a private key.
@@ -16,7 +16,7 @@ impl Files {
     }
 
     /// Notes that a file's content is about to reach a script or a page, unless that needs approval.
-    pub(super) fn admit_read(&self, place: &Place) -> Result<()> {
+    pub(super) fn admit_read(&self, place: &GrantedPath) -> Result<()> {
         let real = place.real();
         let Some(guard) = self.guard.as_ref().filter(|_| !self.is_own(&real) && !kinds::is_in_package(&real)) else {
             return Ok(());
@@ -41,11 +41,11 @@ impl Files {
     }
 
     /// Whether only data may be made there.
-    pub(super) fn takes_only_data(&self, place: &Place) -> bool {
+    pub(super) fn takes_only_data(&self, place: &GrantedPath) -> bool {
         self.guard.is_some() && place.grant.right == Right::Create
     }
 
-    pub(super) fn check_creation(&self, place: &Place, is_folder: bool) -> Result<()> {
+    pub(super) fn check_creation(&self, place: &GrantedPath, is_folder: bool) -> Result<()> {
         if !self.takes_only_data(place) || kinds::is_data(&place.inner, is_folder) {
             return Ok(());
         }

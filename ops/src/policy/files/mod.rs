@@ -71,7 +71,7 @@ enum Right {
 }
 
 /// A path that passed the rules, below the root of its grant.
-struct Place<'a> {
+struct GrantedPath<'a> {
     grant: &'a Grant,
     inner: PathBuf,
 }
@@ -153,26 +153,26 @@ impl Files {
     }
 
     /// Whether what is there may be replaced, extended, renamed or removed.
-    fn may_change(&self, place: &Place) -> bool {
+    fn may_change(&self, place: &GrantedPath) -> bool {
         place.grant.right == Right::Overwrite || self.created.lock().contains(&place.real())
     }
 
-    fn locate(&self, path: &Path, needed: Right) -> Result<Place<'_>> {
+    fn locate(&self, path: &Path, needed: Right) -> Result<GrantedPath<'_>> {
         self.judge(&self.real_path(path), path, needed)
     }
 
-    fn locate_to_read(&self, path: &Path) -> Result<Place<'_>> {
+    fn locate_to_read(&self, path: &Path) -> Result<GrantedPath<'_>> {
         let place = self.locate(path, Right::Read)?;
         self.admit_read(&place).map(|()| place)
     }
 
-    fn locate_to_write(&self, path: &Path) -> Result<Place<'_>> {
+    fn locate_to_write(&self, path: &Path) -> Result<GrantedPath<'_>> {
         let place = self.locate(path, Right::Create)?;
         self.check_creation(&place, false).map(|()| place)
     }
 
     /// Like [`Self::locate`], but a link at the end of the path stands for itself.
-    fn locate_entry(&self, path: &Path, needed: Right) -> Result<Place<'_>> {
+    fn locate_entry(&self, path: &Path, needed: Right) -> Result<GrantedPath<'_>> {
         match path.parent().zip(path.file_name()) {
             Some((folder, name)) => self.judge(&self.real_path(folder).join(name), path, needed),
             None => self.locate(path, needed),
@@ -180,7 +180,7 @@ impl Files {
     }
 
     /// Finds the strongest grant that covers `real`. A refusal speaks of `path`.
-    fn judge(&self, real: &Path, path: &Path, needed: Right) -> Result<Place<'_>> {
+    fn judge(&self, real: &Path, path: &Path, needed: Right) -> Result<GrantedPath<'_>> {
         if !real.starts_with(&self.temporary_folder) && self.private.iter().any(|folder| real.starts_with(folder)) {
             return Err(refused(path, needed, "is one of tabshell's own files").with_hint("Use another folder."));
         }
@@ -196,7 +196,7 @@ impl Files {
         if let Some((grant, _)) = strongest.as_ref().filter(|(grant, _)| grant.root == self.temporary_folder) {
             grant.restore().map_err(|cause| failed("make the folder", &grant.root, &cause))?;
         }
-        strongest.map(|(grant, inner)| Place { grant, inner }).ok_or_else(|| {
+        strongest.map(|(grant, inner)| GrantedPath { grant, inner }).ok_or_else(|| {
             let reason = if hidden.is_empty() { "is outside the granted folders" } else { "has a dot-name" };
             let Some(manifest) = &self.manifest else { return refused(path, needed, reason) };
             let key = if needed == Right::Read { "read" } else { "write" };
@@ -207,7 +207,7 @@ impl Files {
     }
 }
 
-impl Place<'_> {
+impl GrantedPath<'_> {
     fn real(&self) -> PathBuf {
         self.grant.root.iter().chain(&self.inner).collect()
     }

@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::text::is_unprintable;
 use crate::tree::Item;
 
-const USUAL_BUDGET: usize = 20_000;
+const DEFAULT_BUDGET: usize = 20_000;
 /// Starts the one line of ours in an excerpt.
 const CUT: &str = "[Cut";
 
@@ -53,7 +53,7 @@ impl Excerpt {
             .iter()
             .fold(text.to_owned(), |text, next| text.replace(&format!("{CUT}{next}"), &format!("\\{CUT}{next}")));
         let length = |text: &str| text.encode_utf16().count();
-        let (rest, budget) = (&text[byte_at(&text, self.offset)..], self.budget.unwrap_or(USUAL_BUDGET));
+        let (rest, budget) = (&text[byte_at(&text, self.offset)..], self.budget.unwrap_or(DEFAULT_BUDGET));
         if length(rest) <= budget {
             return Ok(rest.to_owned());
         }

@@ -28,7 +28,7 @@ const SETTINGS: [(&str, &str); 6] = [
 
 #[derive(Deserialize)]
 #[serde(rename_all_fields = "camelCase")]
-enum Wish {
+enum BrowserCommand {
     #[serde(rename = "Target.getTargets")]
     List {},
     #[serde(rename = "Target.createTarget")]
@@ -66,45 +66,48 @@ impl Host {
         client.reply(command.id, result);
     }
 
-    async fn fulfil(self: &Arc<Self>, client: &Arc<Client>, wish: Wish, command: &Command) -> Result<Value> {
-        let touches_no_tab = matches!(wish, Wish::Relay(Relay::Name(_) | Relay::Fence(_) | Relay::HoldPopups(_)));
+    async fn fulfil(self: &Arc<Self>, client: &Arc<Client>, wish: BrowserCommand, command: &Command) -> Result<Value> {
+        let touches_no_tab =
+            matches!(wish, BrowserCommand::Relay(Relay::Name(_) | Relay::Fence(_) | Relay::HoldPopups(_)));
         if !touches_no_tab {
             self.state.lock().check_not_stopped()?;
         }
         match wish {
-            Wish::List {} => return self.list().await,
-            Wish::Open {} => return Ok(json!({ "targetId": self.open(client).await?.id })),
-            Wish::Attach { target_id } => return self.attach(client, &target_id).await,
-            Wish::Cookies {} => return self.in_any_tab(client, command).await,
-            Wish::Detach { session_id } => {
+            BrowserCommand::List {} => return self.list().await,
+            BrowserCommand::Open {} => return Ok(json!({ "targetId": self.open(client).await?.id })),
+            BrowserCommand::Attach { target_id } => return self.attach(client, &target_id).await,
+            BrowserCommand::Cookies {} => return self.in_any_tab(client, command).await,
+            BrowserCommand::Detach { session_id } => {
                 let tab = self.held_by(client, |hold| hold.session == session_id)?;
                 self.release(tab).await;
             }
-            Wish::Close { target_id } => self.close(self.held_by(client, |hold| hold.target == target_id)?).await,
-            Wish::CancelDownload { guid } => self.cancel_download(client, &guid),
-            Wish::Grant { permission, origin } => self.grant(client, &permission.name, origin).await?,
-            Wish::Revoke {} => self.revoke(client).await,
-            Wish::Relay(Relay::HoldPopups(holds)) => {
+            BrowserCommand::Close { target_id } => {
+                self.close(self.held_by(client, |hold| hold.target == target_id)?).await
+            }
+            BrowserCommand::CancelDownload { guid } => self.cancel_download(client, &guid),
+            BrowserCommand::Grant { permission, origin } => self.grant(client, &permission.name, origin).await?,
+            BrowserCommand::Revoke {} => self.revoke(client).await,
+            BrowserCommand::Relay(Relay::HoldPopups(holds)) => {
                 client.state.lock().holds_popups = holds;
                 self.raise_rules().await?;
             }
-            Wish::Relay(Relay::Fence(fence)) => {
+            BrowserCommand::Relay(Relay::Fence(fence)) => {
                 self.set_fence(client, fence.and(&client.requirements.fence())).await?;
             }
-            Wish::Relay(Relay::History { text, from, to, most }) => {
+            BrowserCommand::Relay(Relay::History { text, from, to, most }) => {
                 client.requirements.check(Permission::History, None)?;
                 let search = json!([{ "text": text, "startTime": from, "endTime": to, "maxResults": most }]);
                 return self.extension.call("history.search", search).await;
             }
-            Wish::Relay(Relay::Step { target_id, step }) => {
+            BrowserCommand::Relay(Relay::Step { target_id, step }) => {
                 let tab = self.held_by(client, |hold| hold.target == target_id)?;
                 let mut state = self.state.lock();
                 state.holds.entry(tab).and_modify(|hold| hold.step = step);
                 self.publish(&mut state);
             }
-            Wish::Relay(Relay::UnlistDownload(guid)) => self.unlist_download(client, &guid),
-            Wish::Relay(Relay::Name(name)) => self.name(client, name).await,
-            Wish::Relay(Relay::Own { target_id, closes }) => {
+            BrowserCommand::Relay(Relay::UnlistDownload(guid)) => self.unlist_download(client, &guid),
+            BrowserCommand::Relay(Relay::Name(name)) => self.name(client, name).await,
+            BrowserCommand::Relay(Relay::Own { target_id, closes }) => {
                 let tab = self.held_by(client, |hold| hold.target == target_id)?;
                 tokio::try_join!(self.own(client, tab, closes), self.let_load(tab))?;
             }

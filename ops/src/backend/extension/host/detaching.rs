@@ -12,7 +12,7 @@ use crate::cdp::events::Detachment;
 use crate::http::is_for_application;
 
 /// How long a navigation gets to end in another application. That takes no request.
-const PATIENCE: Duration = Duration::from_secs(1);
+const HAND_OVER_TIMEOUT: Duration = Duration::from_secs(1);
 
 impl Host {
     pub(super) fn detached(self: &Arc<Self>, tab: TabNumber) {
@@ -22,7 +22,7 @@ impl Host {
         tokio::spawn(async move {
             let Ok(facts) = host.extension.call::<TabFacts>("tabs.get", [tab]).await else { return host.closed(tab) };
             if facts.status == "loading" {
-                let _ = timeout(PATIENCE, called.cancelled()).await;
+                let _ = timeout(HAND_OVER_TIMEOUT, called.cancelled()).await;
             }
             // The session may have been told meanwhile, and have attached again.
             if host.state.lock().sessions.contains_key(&session) {

@@ -15,7 +15,7 @@ use crate::cdp::events::DownloadBegan;
 use crate::error::Result;
 
 /// How long a pop-up's address may take to turn out to be a download.
-const POPUP_PATIENCE: Duration = Duration::from_secs(30);
+const POPUP_DOWNLOAD_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub struct Download {
     pub client: Arc<Client>,
@@ -72,7 +72,8 @@ impl State {
     }
 
     fn place_of(&mut self, change: &Change, item: &Item) -> Option<usize> {
-        self.downloads.retain(|download| download.guessed_at.is_none_or(|moment| moment.elapsed() < POPUP_PATIENCE));
+        self.downloads
+            .retain(|download| download.guessed_at.is_none_or(|moment| moment.elapsed() < POPUP_DOWNLOAD_TIMEOUT));
         // An older download of the same address has had its name for some time.
         let is_new = change.filename.is_some() || item.filename.as_os_str().is_empty();
         let fits = |download: &Download| is_new && download.may_be(item);

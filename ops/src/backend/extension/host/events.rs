@@ -48,7 +48,7 @@ enum Press {
 }
 
 impl Host {
-    pub(super) fn hear(self: &Arc<Self>, event: &str, args: &str) {
+    pub(super) fn handle(self: &Arc<Self>, event: &str, args: &str) {
         if event == "debugger.onEvent" {
             return serde_json::from_str(args)
                 .into_iter()

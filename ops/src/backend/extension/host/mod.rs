@@ -105,7 +105,7 @@ pub async fn serve(installation: Installation) -> io::Result<()> {
     tokio::spawn(host.clone().find_shown());
     tokio::spawn(host.clone().accept(listener, hello.into()));
     let served = messages
-        .try_for_each(|text| std::future::ready(host.extension.receive(&text, |event, args| host.hear(event, args))));
+        .try_for_each(|text| std::future::ready(host.extension.receive(&text, |event, args| host.handle(event, args))));
     served.await.and(fs::remove_file(socket))
 }
 

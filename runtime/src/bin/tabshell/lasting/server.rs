@@ -31,7 +31,7 @@ use crate::process::{self, Signals};
 /// A session whose socket was deleted can never be reached or closed again, so it looks now and then, and ends.
 const SOCKET_CHECK: Duration = Duration::from_secs(5);
 /// How long callers get to take their last answers.
-const FAREWELL: Duration = Duration::from_secs(1);
+const GOODBYE_TIMEOUT: Duration = Duration::from_secs(1);
 
 struct Server {
     /// If it could not start, its first caller is told why.
@@ -141,7 +141,7 @@ pub async fn serve(folders: &Folders) -> Result<Status> {
         Err(_) => Vec::new(),
     };
     notices.extend(reason);
-    let _ = timeout(FAREWELL, async {
+    let _ = timeout(GOODBYE_TIMEOUT, async {
         if let Some(mut closer) = closer {
             respond(&mut closer, &Response::Closed(notices)).await;
         }

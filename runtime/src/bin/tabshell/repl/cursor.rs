@@ -51,7 +51,7 @@ impl Cursor {
             !word.starts_with(|first: char| first.is_ascii_digit()) && (!word.is_empty() || code.ends_with('.'));
         let mut cursor = Self { word: word.to_owned(), offset: code.len() as u32, ..Self::default() };
         let marked = format!("{code}{}", if is_name { MARK } else { "" });
-        tokens::read_mended(&marked, |parsed| cursor.visit_program(&parsed.program));
+        tokens::read_repaired(&marked, |parsed| cursor.visit_program(&parsed.program));
         cursor
     }
 

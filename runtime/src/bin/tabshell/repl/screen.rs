@@ -14,7 +14,7 @@ use crate::print;
 pub const FAINT: Style = AnsiColor::BrightBlack.on_default();
 const ERROR: Style = AnsiColor::Red.on_default();
 const NOTICE: Style = AnsiColor::Yellow.on_default();
-const USUAL_WIDTH: u16 = 80;
+const DEFAULT_WIDTH: u16 = 80;
 const BRACKETED_PASTE_OFF: &str = "\x1b[?2004l";
 
 #[derive(Clone, Copy)]
@@ -37,7 +37,7 @@ impl Screen {
     }
 
     pub fn width(self) -> usize {
-        terminal_size().map_or(USUAL_WIDTH, |(Width(columns), _)| columns).into()
+        terminal_size().map_or(DEFAULT_WIDTH, |(Width(columns), _)| columns).into()
     }
 
     pub fn paint(self, style: Style, text: impl fmt::Display) -> String {

@@ -1,5 +1,5 @@
 //! The tokens of code that is still being typed. The parser gives none for a text that it cannot finish, so the text
-//! is mended as its own diagnostics suggest, with every offset kept.
+//! is repaired as its own diagnostics suggest, with every offset kept.
 
 use std::ops::Range;
 
@@ -28,7 +28,7 @@ pub struct Token {
 
 /// In order, with the comments. What makes no sense is left out.
 pub fn of(code: &str) -> Vec<Token> {
-    let tokens = read_mended(code, |parsed| {
+    let tokens = read_repaired(code, |parsed| {
         let comments = parsed.program.comments.iter().map(|comment| (COMMENT, comment.span));
         let all = parsed.tokens.iter().map(|token| (token.kind(), token.span())).chain(comments);
         all.map(|(kind, span)| Token { kind, range: span.start as usize..span.end as usize }).collect()
@@ -53,7 +53,7 @@ pub fn brackets(tokens: &[Token]) -> Vec<(usize, Option<usize>)> {
     pairs
 }
 
-pub fn read_mended<T>(code: &str, read: impl FnOnce(&ParserReturn) -> T) -> Option<T> {
+pub fn read_repaired<T>(code: &str, read: impl FnOnce(&ParserReturn) -> T) -> Option<T> {
     let mut text = (code.len() <= LONGEST_CODE).then(|| code.to_owned())?;
     for _ in 0..MOST_REPAIRS {
         let allocator = Allocator::default();

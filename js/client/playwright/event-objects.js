@@ -14,7 +14,7 @@ import { makeHandle } from "./handles.js";
 /** @typedef {{ id: string, url: string, suggestedFilename: string }} DownloadDetail */
 
 /** @template Detail */
-class Happening extends Printable {
+class EventObject extends Printable {
   /** @param {Page} page @param {Detail} detail */
   constructor(page, detail) {
     super();
@@ -27,8 +27,8 @@ class Happening extends Printable {
   }
 }
 
-/** @extends {Happening<DialogDetail>} */
-export class Dialog extends Happening {
+/** @extends {EventObject<DialogDetail>} */
+export class Dialog extends EventObject {
   type() {
     return this._detail.type;
   }
@@ -56,8 +56,8 @@ export class Dialog extends Happening {
   }
 }
 
-/** @extends {Happening<MessageDetail>} */
-export class ConsoleMessage extends Happening {
+/** @extends {EventObject<MessageDetail>} */
+export class ConsoleMessage extends EventObject {
   type() {
     return this._detail.type;
   }
@@ -85,8 +85,8 @@ export class ConsoleMessage extends Happening {
   }
 }
 
-/** @extends {Happening<DownloadDetail>} */
-export class Download extends Happening {
+/** @extends {EventObject<DownloadDetail>} */
+export class Download extends EventObject {
   /** @param {string} method @param {unknown} action @param {Timeout} [options] */
   #send(method, action, options) {
     return send(`download.${method}`, { download: { id: this._detail.id, action } }, timeoutOf(options));
@@ -137,8 +137,8 @@ export class Download extends Happening {
   }
 }
 
-/** @extends {Happening<import("./handles.js").JSHandle>} */
-export class FileChooser extends Happening {
+/** @extends {EventObject<import("./handles.js").JSHandle>} */
+export class FileChooser extends EventObject {
   #isMultiple;
 
   /** @param {Page} page @param {import("./handles.js").JSHandle} input @param {boolean} isMultiple */

@@ -16,7 +16,7 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use super::directory::{Directory, Line, OPEN, Summary, line_on};
-use super::viewer::{Viewer, lift};
+use super::viewer::{Viewer, release_input};
 use crate::journal::{EventKind, Journal};
 use crate::outbox::Topic;
 use crate::services::Services;
@@ -25,10 +25,10 @@ use crate::session::config::Watchable;
 use crate::sockets::{accept_own, at_socket};
 
 /// How long open views get to hear the session's last events.
-const FAREWELL: Duration = Duration::from_secs(1);
+const GOODBYE_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// Takes in views until it is dropped.
-pub struct Door {
+pub struct LiveServer {
     socket: PathBuf,
     visits: TaskTracker,
     closing: CancellationToken,
@@ -44,9 +44,9 @@ struct Host {
 }
 
 /// The writing half of a line, which several loops share. A slow view holds up only its own.
-struct Mouth(Mutex<SplitSink<Line, String>>);
+struct Sender(Mutex<SplitSink<Line, String>>);
 
-impl Door {
+impl LiveServer {
     pub fn open(session: &Arc<Session>, Watchable { name, .. }: &Watchable) -> io::Result<Self> {
         static SESSIONS: AtomicU32 = AtomicU32::new(1);
         let id = format!("{}-{}", process::id(), SESSIONS.fetch_add(1, Ordering::Relaxed));
@@ -65,15 +65,15 @@ impl Door {
     }
 
     /// For when the journal has closed.
-    pub async fn see_off(&self) {
+    pub async fn flush(&self) {
         // The view's server sweeps up whatever stays.
         let _ = fs::remove_file(&self.socket);
         self.visits.close();
-        let _ = timeout(FAREWELL, self.visits.wait()).await;
+        let _ = timeout(GOODBYE_TIMEOUT, self.visits.wait()).await;
     }
 }
 
-impl Drop for Door {
+impl Drop for LiveServer {
     fn drop(&mut self) {
         let _ = fs::remove_file(&self.socket);
         self.closing.cancel();
@@ -94,8 +94,8 @@ impl Host {
     async fn receive(self: Arc<Self>, stream: UnixStream) -> Option<()> {
         self.keep_tabs_from_views();
         let (writer, mut reader) = line_on(stream).split();
-        let mouth = Mouth(Mutex::new(writer));
-        mouth.say(json!(self.summary())).await?;
+        let sender = Sender(Mutex::new(writer));
+        sender.say(json!(self.summary())).await?;
         reader.next().await?.ok().filter(|first| first == OPEN)?;
 
         let (viewer, last_state) = (Viewer::new(self.session.clone()), Mutex::new(Value::Null));
@@ -104,8 +104,8 @@ impl Host {
                 let (state, change) = viewer.look().await;
                 let state = json!([self.summary(), state]);
                 if std::mem::replace(&mut *last_state.lock().await, state.clone()) != state {
-                    mouth.say(state[0].clone()).await?;
-                    mouth.say(state[1].clone()).await?;
+                    sender.say(state[0].clone()).await?;
+                    sender.say(state[1].clone()).await?;
                 }
                 change.await;
             }
@@ -116,14 +116,14 @@ impl Host {
                 let (tab, picture) = viewer.next_picture(&mut showing).await;
                 let (width, height) = (picture.metadata.device_width, picture.metadata.device_height);
                 let jpeg = &picture.data;
-                mouth
+                sender
                     .say(json!({ "type": "picture", "tab": tab, "jpeg": jpeg, "width": width, "height": height }))
                     .await?;
             }
         };
         tokio::select! {
             ended = obey(&viewer, reader) => ended,
-            ended = tell_events(&self.session.services().journal, &mouth) => ended,
+            ended = tell_events(&self.session.services().journal, &sender) => ended,
             ended = states => ended,
             ended = pictures => ended,
         }
@@ -146,18 +146,18 @@ impl Host {
             name: self.name.clone(),
             pid: process::id(),
             journal: journal.file().and_then(|file| Some(file.file_name()?.to_str()?.to_owned())),
-            task: tabs.name().map(|name| secrets.strike_words(&name)),
+            task: tabs.name().map(|name| secrets.redact_text(&name)),
             folder: config.files.working_folder.to_string_lossy().into_owned(),
             browser: config.backend.choice.to_string(),
             started: humantime::format_rfc3339_millis(self.started).to_string(),
-            url: tabs.selected().map(|tab| secrets.strike_words(&tab.url())),
+            url: tabs.selected().map(|tab| secrets.redact_text(&tab.url())),
             is_asking: controls.is_asking(),
             is_held: controls.is_held(),
         }
     }
 }
 
-impl Mouth {
+impl Sender {
     async fn say(&self, message: Value) -> Option<()> {
         self.0.lock().await.send(message.to_string()).await.ok()
     }
@@ -178,26 +178,26 @@ async fn follow_holds(session: &Session) {
 }
 
 async fn obey(viewer: &Viewer, mut reader: SplitStream<Line>) -> Option<()> {
-    let mut hands = None;
+    let mut person = None;
     while let Some(Ok(line)) = reader.next().await {
         // One that is not understood comes from a view of another version.
         if let Ok(command) = serde_json::from_str(&line) {
-            viewer.obey(command, &mut hands).await;
+            viewer.obey(command, &mut person).await;
         }
     }
-    lift(&mut hands).await;
+    release_input(&mut person).await;
     None
 }
 
-/// The view reads what came before in the journal's file. It starts over whenever a secret has been struck from that.
-async fn tell_events(journal: &Journal, mouth: &Mouth) -> Option<()> {
+/// The view reads what came before in the journal's file. It starts over whenever a secret has been redacted from that.
+async fn tell_events(journal: &Journal, sender: &Sender) -> Option<()> {
     loop {
         let mut events = journal.subscribe();
         events.begun().await;
-        mouth.say(json!({ "type": "start-over" })).await?;
+        sender.say(json!({ "type": "start-over" })).await?;
         loop {
             let event = events.next().await?;
-            mouth.say(json!({ "type": "event", "event": event })).await?;
+            sender.say(json!({ "type": "event", "event": event })).await?;
             if matches!(event.kind, EventKind::Action { masked: true, .. }) && journal.file().is_some() {
                 break;
             }

@@ -4,22 +4,22 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::document::{Document, Place};
+use super::document::{Document, DocumentRef};
 use super::frames::{LoadState, PendingNavigation, frame_crashed};
 use super::popups::Restart;
 use super::{State, Tab};
-use crate::cdp::{Event, Session};
+use crate::cdp::{CdpSession, Event};
 use crate::outbox::Topic;
 
 #[derive(Serialize)]
 struct BindingCall {
-    place: Place,
+    place: DocumentRef,
     payload: String,
 }
 
 impl Tab {
-    pub(super) fn handle(self: &Arc<Self>, session: &Session, event: Event) {
-        let Some(event) = self.screen(session, event) else { return };
+    pub(super) fn handle(self: &Arc<Self>, session: &CdpSession, event: Event) {
+        let Some(event) = self.filter_event(session, event) else { return };
         if let Event::RequestSent(sent) = &event {
             self.ask_if_fenced(&sent.request.url);
         }
@@ -28,11 +28,11 @@ impl Tab {
                 self.child_attached(&session.child(&session_id), &target_info)
             }
             Event::Detached { session_id, .. } => self.child_detached(session, session.child(&session_id)),
-            Event::Navigated { .. } if self.state.lock().restart == Restart::Stopping => {}
+            Event::Navigated { .. } if self.state.lock().popups.restart == Restart::Stopping => {}
             Event::RequestPaused(paused) if self.restarts_first_load(session, &paused) => {}
             Event::Navigated { frame, r#type } => {
                 let is_restored = r#type.as_deref() == Some("BackForwardCacheRestore");
-                self.state.lock().is_waiting = false;
+                self.state.lock().popups.is_waiting = false;
                 self.state.update(|state| self.committed(state, session, frame, is_restored));
                 if is_restored {
                     self.read_frame_tree(session);
@@ -48,7 +48,7 @@ impl Tab {
                 self.state.update(|state| state.frames.process_crashed(session));
                 session.fail_unanswered(&frame_crashed());
             }
-            Event::Revived {} if std::mem::take(&mut self.state.lock().was_set_up_refused) => {
+            Event::Revived {} if std::mem::take(&mut self.state.lock().set_up.was_refused) => {
                 self.state.update(|state| self.record(state, session, event));
                 self.send_set_up(session);
             }
@@ -65,17 +65,17 @@ impl Tab {
         self.close_orphaned_dialog();
     }
 
-    fn record(&self, state: &mut State, session: &Session, event: Event) {
+    fn record(&self, state: &mut State, session: &CdpSession, event: Event) {
         match event {
             Event::Crashed {} => {
-                (state.is_crashed, state.was_revived) = (true, false);
+                (state.health.is_crashed, state.set_up.was_revived) = (true, false);
                 state.frames.drop_contexts(|_, _| true);
                 self.outbox.emit(self.id, Topic::Crash, ());
             }
-            Event::Unreadable { method } => state.unreadable_event = Some(method),
-            Event::StepDone {} => state.is_handed_off = false,
-            Event::Picked { backend_node_id } => state.picked = Some((session.clone(), backend_node_id)),
-            Event::Revived {} => (state.is_crashed, state.was_revived) = (false, true),
+            Event::Unreadable { method } => state.health.unreadable_event = Some(method),
+            Event::StepDone {} => state.person.is_handed_off = false,
+            Event::Picked { backend_node_id } => state.person.picked = Some((session.clone(), backend_node_id)),
+            Event::Revived {} => (state.health.is_crashed, state.set_up.was_revived) = (false, true),
             Event::FrameAttached { frame_id, parent_frame_id } => {
                 self.frame_attached(state, &frame_id, Some(&parent_frame_id), session);
             }
@@ -90,7 +90,7 @@ impl Tab {
                 state.count(&frame_id, |counts| counts.requested += 1);
             }
             Event::NavigationStarted { frame_id, url, loader_id } => {
-                state.unreadable_event.take_if(|_| frame_id == self.main_frame);
+                state.health.unreadable_event.take_if(|_| frame_id == self.main_frame);
                 if let Some(frame) = state.frames.get_mut(&frame_id) {
                     frame.pending = Some(PendingNavigation { loader: loader_id, url });
                 }
@@ -127,7 +127,7 @@ impl Tab {
                 self.dialog_opened(state, frame_id, r#type, message, default_prompt.unwrap_or_default());
             }
             Event::DialogClosed { result } => self.dialog_closed(state, result),
-            Event::DragBegan { data } => state.drag = Some(data),
+            Event::DragBegan { data } => state.input.drag = Some(data),
             Event::ConsoleCalled(call) => self.console_called(state, session, call),
             Event::ExceptionThrown { timestamp, exception_details } => {
                 self.page_threw(state, timestamp, *exception_details)

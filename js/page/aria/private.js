@@ -1,6 +1,6 @@
 // The secrets that were typed into this document. They are kept only so that nothing which holds one is reported.
 
-import { isSecretField } from "../aria/secrets.js";
+import { isSecretField } from "./secrets.js";
 import { parentOrHost, unclobbered } from "../dom.js";
 
 /** Shorter ones would be found in any text. */

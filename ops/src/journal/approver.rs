@@ -7,7 +7,7 @@ use futures_util::future::BoxFuture;
 use super::{EventKind, Journal};
 use crate::policy::{Approver, Consent, Question};
 
-pub struct Witnessed {
+pub struct JournaledApprover {
     pub approver: Arc<dyn Approver>,
     pub journal: Arc<Journal>,
 }
@@ -19,7 +19,7 @@ struct Open<'a> {
     consent: Option<Consent>,
 }
 
-impl Approver for Witnessed {
+impl Approver for JournaledApprover {
     fn ask<'a>(&'a self, question: &'a Question) -> BoxFuture<'a, Option<Consent>> {
         Box::pin(async move {
             self.journal.open(EventKind::Asked { question: question.to_string(), choices: question.choices().into() });

@@ -6,13 +6,13 @@ use super::Browser;
 use super::foreground::Foreground;
 use super::{requests, shared_workers};
 use crate::backend::{Incoming, Link};
-use crate::cdp::{Event, Session};
+use crate::cdp::{CdpSession, Event};
 use crate::notice::NoticeKind;
 use crate::tab::{Detachment, Ending};
 
 pub(super) struct Listener {
     browser: Weak<Browser>,
-    session: Session,
+    session: CdpSession,
     incoming: Incoming,
     foreground: Arc<Foreground>,
 }
@@ -25,10 +25,10 @@ impl Listener {
             incoming: incoming.clone(),
             foreground: Arc::default(),
         };
-        session.listen(move |event| listener.hear(event));
+        session.listen(move |event| listener.handle(event));
     }
 
-    fn hear(&self, event: Event) {
+    fn handle(&self, event: Event) {
         let Some(browser) = self.browser.upgrade() else { return };
         match event {
             // The clipboard's hidden page is no tab.

@@ -8,7 +8,7 @@ use futures_util::future::join_all;
 use tokio::time::{sleep, timeout};
 
 use super::Driver;
-use crate::cdp::{Session, browser_silent, page, runtime, target};
+use crate::cdp::{CdpSession, browser_silent, page, runtime, target};
 use crate::codes;
 use crate::error::Error;
 use crate::notice::NoticeKind;
@@ -19,7 +19,7 @@ use crate::text::quote_url;
 /// How long a page may take over a trivial command before it counts as hung. No event tells of an endless loop.
 pub(super) const PROBE: Duration = Duration::from_secs(1);
 /// How often a request with no limit checks on its page, and how long the page then gets.
-const PATIENCE: Duration = Duration::from_secs(5);
+const HANG_TIMEOUT: Duration = Duration::from_secs(5);
 /// How long one message may keep the browser from answering. The extension takes a second for every few megabytes.
 const LONGEST_TRANSFER: Duration = Duration::from_secs(60);
 
@@ -29,7 +29,7 @@ const TIME_TO_LEAVE: Duration = Duration::from_secs(3);
 const FRAME_WAIT: Duration = Duration::from_secs(5);
 
 /// Whether a page is free to answer, rather than caught in a script.
-pub async fn answers_probe(session: &Session) -> bool {
+pub async fn answers_probe(session: &CdpSession) -> bool {
     timeout(PROBE, session.round_trip()).await.is_ok()
 }
 
@@ -42,7 +42,7 @@ impl Driver<'_> {
         };
         let without_limit = async {
             loop {
-                sleep(PATIENCE).await;
+                sleep(HANG_TIMEOUT).await;
                 if self.progress.has_no_limit()
                     && let Some(silence) = self.lasting_silence().await
                 {
@@ -69,7 +69,7 @@ impl Driver<'_> {
     /// Like `silence`, but waits out a large message in either direction, which holds up all that are behind it.
     async fn lasting_silence(&self) -> Option<Error> {
         let was_blocked = self.other_blocker().is_some();
-        let patience = PATIENCE + Duration::from_secs(self.trail.lock().argument_megabytes);
+        let patience = HANG_TIMEOUT + Duration::from_secs(self.trail.lock().argument_megabytes);
         let verdict = async {
             for pause in [Duration::ZERO, patience] {
                 sleep(pause).await;
@@ -82,7 +82,7 @@ impl Driver<'_> {
         tokio::select! { biased; _ = self.last_session().round_trip() => None, verdict = verdict => verdict }
     }
 
-    pub(super) fn last_session(&self) -> Session {
+    pub(super) fn last_session(&self) -> CdpSession {
         self.trail.lock().document.as_ref().map_or(&self.tab.session, |document| &document.session).clone()
     }
 
@@ -103,7 +103,7 @@ impl Driver<'_> {
     fn dialog_of_relative(&self) -> Option<Error> {
         let is_related = |other: &Arc<Tab>| other.opener() == Some(self.tab.id) || self.tab.opener() == Some(other.id);
         self.browser.tabs.held().into_iter().filter(is_related).find_map(|other| {
-            let error = other.state.lock().dialog.as_ref()?.as_obstacle();
+            let error = other.state.lock().dialogs.open.as_ref()?.as_obstacle();
             let message = format!("tab {} waits for tab {}, where {}", self.tab.id, other.id, error.message);
             Some(Error { message, ..error })
         })
@@ -116,12 +116,12 @@ impl Driver<'_> {
             let pending = state.frames.get(&self.tab.main_frame)?.pending.as_ref()?;
             Some(codes::NAVIGATION.error(format!("{} has not answered yet", quote_url(&pending.url))))
         };
-        state.dialog.as_ref().map(|dialog| dialog.as_obstacle()).or_else(navigation)
+        state.dialogs.open.as_ref().map(|dialog| dialog.as_obstacle()).or_else(navigation)
     }
 
     /// An obstacle that the page itself has told of is the better account.
     fn missed_news(&self) -> Option<Error> {
-        let method = self.tab.state.lock().unreadable_event.clone()?;
+        let method = self.tab.state.lock().health.unreadable_event.clone()?;
         let error = codes::GARBLED.error(format!("the browser's event {method} could not be read"));
         self.progress.obstacle().is_none_or(|obstacle| obstacle.is(codes::TIMEOUT)).then_some(error)
     }
@@ -195,11 +195,11 @@ impl Driver<'_> {
 
     /// Those in other processes.
     async fn frames_answer(&self) {
-        let is_busy = |state: &State, session: &Session| {
+        let is_busy = |state: &State, session: &CdpSession| {
             let is_shown = |frame: &Frame| frame.session == *session && !frame.has_crashed && frame.pending.is_none();
             *session != self.tab.session && state.frames.iter().any(is_shown)
         };
-        let answer = async |session: Session| {
+        let answer = async |session: CdpSession| {
             tokio::select! {
                 biased;
                 () = self.tab.state.wait_until(|state| !is_busy(state, &session)) => {}

@@ -11,7 +11,7 @@ const OWN_EDIT_MS = 100;
 
 /** @type {WeakRef<Element> | undefined} */
 let field;
-let heard = { count: 0, taken: 0, isTextField: false };
+let received = { count: 0, taken: 0, isTextField: false };
 let isKeyDown = false;
 let awaitsEdit = false;
 /** @type {string | undefined} */
@@ -21,9 +21,9 @@ let textBefore;
 function hearTyping(event) {
   if (!event.isTrusted) return;
   const { type } = event;
-  if (type === "keydown") heard.count++;
+  if (type === "keydown") received.count++;
   const isCharacter = type === "keydown" || (type === "beforeinput" && !isKeyDown);
-  if (isCharacter && !isDeadEnd(event.composedPath()[0])) heard.taken++;
+  if (isCharacter && !isDeadEnd(event.composedPath()[0])) received.taken++;
   if (type !== "beforeinput") isKeyDown = type === "keydown";
 }
 
@@ -33,13 +33,16 @@ function hearEdit() {
 
 /** @param {Element} element @param {boolean} isTextField */
 export function listenForKeys(element, isTextField) {
-  [field, heard, isKeyDown] = [new WeakRef(element), { count: 0, taken: 0, isTextField }, false];
+  [field, received, isKeyDown] = [new WeakRef(element), { count: 0, taken: 0, isTextField }, false];
   for (const type of ["keydown", "beforeinput", "keyup"]) addEventListener(type, hearTyping, true);
 }
 
 /** @returns {KeysHeard} */
-export function keysHeard() {
-  return { ...heard, hasLostField: heard.isTextField && !isUsable(field?.deref()) && isDeadEnd(focusedElement()) };
+export function receivedKeys() {
+  return {
+    ...received,
+    hasLostField: received.isTextField && !isUsable(field?.deref()) && isDeadEnd(focusedElement()),
+  };
 }
 
 /** A field that is hidden or disabled keeps the focus until the next frame. @param {EventTarget | null} target */

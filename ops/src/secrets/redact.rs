@@ -48,7 +48,7 @@ impl Needle {
         Ok(Self { forms: forms.into(), mark })
     }
 
-    /// For text that may be too short to strike wherever it occurs. One or two characters are found only in quotes,
+    /// For text that may be too short to redact wherever it occurs. One or two characters are found only in quotes,
     /// and three or four only as a word.
     pub fn for_typed(value: &str, mark: &str) -> Result<Self> {
         let anywhere = Self::new(value.trim(), mark.to_owned(), false)?;
@@ -65,19 +65,19 @@ impl Needle {
     }
 
     pub fn is_in(&self, text: &str) -> bool {
-        self.strike(text).is_some()
+        self.redact(text).is_some()
     }
 
-    fn strike(&self, text: &str) -> Option<String> {
+    fn redact(&self, text: &str) -> Option<String> {
         let is_value = |found: &Captures| {
             found.get(1).is_none_or(|it| is_whole(&text[..it.start()], it.as_str(), &text[it.end()..]))
         };
-        let (mut struck, mut end) = (String::new(), 0);
+        let (mut redacted, mut end) = (String::new(), 0);
         for found in self.forms.captures_iter(text).filter(is_value).map(|found| found.get_match()) {
-            struck.extend([&text[end..found.start()], &self.mark]);
+            redacted.extend([&text[end..found.start()], &self.mark]);
             end = found.end();
         }
-        (end > 0).then(|| struck + &text[end..])
+        (end > 0).then(|| redacted + &text[end..])
     }
 }
 
@@ -122,7 +122,7 @@ fn base64_cores(value: &[u8]) -> impl Iterator<Item = String> {
 }
 
 pub fn from_text<'a>(needles: &[Needle], text: &'a str) -> Cow<'a, str> {
-    needles.iter().fold(text.into(), |text, needle| needle.strike(&text).map_or(text, Cow::Owned))
+    needles.iter().fold(text.into(), |text, needle| needle.redact(&text).map_or(text, Cow::Owned))
 }
 
 /// Strikes within each string of a message, so that what is left is still JSON. `None` if it holds no secret.
@@ -143,9 +143,9 @@ pub fn from_json(needles: &[Needle], message: &str) -> Option<String> {
 
 /// A string that is itself JSON, such as a response's body, stays JSON.
 fn from_string(needles: &[Needle], string: &str) -> Option<String> {
-    let Cow::Owned(struck) = from_text(needles, string) else { return None };
+    let Cow::Owned(redacted) = from_text(needles, string) else { return None };
     if !string.trim_start().starts_with(['{', '[']) || json::parse::<IgnoredAny>(string).is_err() {
-        return Some(struck);
+        return Some(redacted);
     }
     from_tokens(string, |_, token| {
         let text = json::parse::<String>(token).unwrap_or_else(|_| token.to_owned());
@@ -179,7 +179,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn each_usual_form_of_any_value_is_struck() {
+    fn each_usual_form_of_any_value_is_redacted() {
         let mut random = fastrand::Rng::with_seed(5);
         let alphabet: Vec<char> = "abXY09 \"'\\&<>%+/=$?.*é語😀".chars().collect();
         for _ in 0..40 {
@@ -192,8 +192,8 @@ mod tests {
             let quoted =
                 [json!(value).to_string(), format!("{value:?}")].map(|text| text[1..text.len() - 1].to_owned());
             for form in [value.clone(), in_url.replace('+', "%20"), in_url, in_html].into_iter().chain(quoted) {
-                let struck = from_json(&needles, &json!({ "text": format!("a: {form}, b") }).to_string());
-                assert_eq!(struck.unwrap(), r#"{"text":"a: [secret:pw], b"}"#, "{form}");
+                let redacted = from_json(&needles, &json!({ "text": format!("a: {form}, b") }).to_string());
+                assert_eq!(redacted.unwrap(), r#"{"text":"a: [secret:pw], b"}"#, "{form}");
             }
             for user in ["", "a:", "an:", "ann:"] {
                 let header = format!("Basic {}", BASE64_URL_SAFE_NO_PAD.encode(format!("{user}{value}")));
@@ -206,13 +206,13 @@ mod tests {
     fn bytes_stay_as_they_are_and_fields_keep_their_names() {
         let needles = [Needle::for_stored("pw", "password").unwrap()];
         let base64 = BASE64_STANDARD.encode(b"\xffp=password&");
-        let struck = from_json(&needles, &json!({ "password": { "base64": base64 } }).to_string());
+        let redacted = from_json(&needles, &json!({ "password": { "base64": base64 } }).to_string());
         let expected = json!({ "password": { "base64": base64, "redactedText": "\u{fffd}p=[secret:pw]&" } });
-        assert_eq!(struck, Some(expected.to_string()));
+        assert_eq!(redacted, Some(expected.to_string()));
     }
 
     #[test]
-    fn an_ordinary_value_is_struck_only_whole() {
+    fn an_ordinary_value_is_redacted_only_whole() {
         let needles =
             [("pin", "4711"), ("user", "admin")].map(|(name, value)| Needle::for_stored(name, value).unwrap());
         for text in ["Order 104711", "4711.50 EUR", "0.4711", "47110", "/Admin/users", "administration", "sysadmin"] {
@@ -227,9 +227,9 @@ mod tests {
     fn json_within_a_string_stays_json() {
         let needles = [Needle::for_stored("pin", "4711").unwrap()];
         let message = |body: Value| json!([4711, body.to_string()]).to_string();
-        let struck = from_json(&needles, &message(json!({ "id": 104711, "pin": 4711, "all": [4711, "a 4711"] })));
+        let redacted = from_json(&needles, &message(json!({ "id": 104711, "pin": 4711, "all": [4711, "a 4711"] })));
         let expected = json!({ "id": 104711, "pin": "[secret:pin]", "all": ["[secret:pin]", "a [secret:pin]"] });
-        assert_eq!(struck, Some(message(expected)));
+        assert_eq!(redacted, Some(message(expected)));
     }
 
     #[test]

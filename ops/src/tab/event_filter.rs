@@ -8,7 +8,7 @@ use super::frames::Frame;
 use super::network::Exposure;
 use super::{State, Tab};
 use crate::cdp::events::RequestSent;
-use crate::cdp::{Event, Session};
+use crate::cdp::{CdpSession, Event};
 use crate::codes;
 use crate::error::Result;
 use crate::notice::NoticeKind;
@@ -17,7 +17,7 @@ use crate::policy::{Pattern, Permission, Policy, Typer, has_no_site, parse_url};
 const WITHHELD: &str = "(not shown: refused by policy)";
 
 #[derive(Default)]
-pub struct Screen {
+pub struct EventFilter {
     /// The address of each worker, by its session.
     workers: Vec<(String, String)>,
     /// The page that opened the newest dialog.
@@ -49,13 +49,13 @@ impl Frame {
 
 impl Tab {
     /// What may be known of an event.
-    pub(super) fn screen(&self, session: &Session, mut event: Event) -> Option<Event> {
+    pub(super) fn filter_event(&self, session: &CdpSession, mut event: Event) -> Option<Event> {
         self.note_sites(session, &event);
         self.note_provenance(&event);
-        // A page may log what a person types, key by key, and no part of a secret could be struck from that.
+        // A page may log what a person types, key by key, and no part of a secret could be redacted from that.
         let is_log =
             matches!(event, Event::ConsoleCalled(_) | Event::ExceptionThrown { .. } | Event::BrowserLogged { .. });
-        if is_log && self.state.lock().hands > 0 {
+        if is_log && self.state.lock().person.views_in_control > 0 {
             return None;
         }
         if self.policy.is_open() {
@@ -63,7 +63,7 @@ impl Tab {
         }
         let state = self.state.lock();
         let permits = |permission, context| self.context_permits(&state, session, context, permission);
-        let is_heard = match &mut event {
+        let has_subscriber = match &mut event {
             Event::ConsoleCalled(call) => permits(Permission::Access, Some(call.execution_context_id)),
             Event::ExceptionThrown { exception_details, .. } => {
                 permits(Permission::Access, exception_details.execution_context_id)
@@ -76,14 +76,14 @@ impl Tab {
                 state.frames.get(frame_id).is_some_and(|frame| !frame.is_refused(&self.policy))
             }
             Event::DialogOpened { message, default_prompt, .. } => {
-                if self.policy.check(Permission::Access, state.screen.dialog_site.as_ref()).is_err() {
+                if self.policy.check(Permission::Access, state.event_filter.dialog_site.as_ref()).is_err() {
                     (*message, *default_prompt) = (WITHHELD.to_owned(), None);
                 }
                 true
             }
             _ => true,
         };
-        is_heard.then_some(event)
+        has_subscriber.then_some(event)
     }
 
     /// Seals the sites of these frames, since a person is about to type a secret there.
@@ -94,12 +94,14 @@ impl Tab {
     }
 
     /// Learns whose pages and workers these are. It may come to matter later, when a secret is typed.
-    fn note_sites(&self, session: &Session, event: &Event) {
+    fn note_sites(&self, session: &CdpSession, event: &Event) {
         match event {
             Event::Attached { session_id, target_info } if target_info.r#type != "iframe" => {
-                self.state.lock().screen.workers.push((session_id.clone(), target_info.url.clone()));
+                self.state.lock().event_filter.workers.push((session_id.clone(), target_info.url.clone()));
             }
-            Event::Detached { session_id, .. } => self.state.lock().screen.workers.retain(|(id, _)| id != session_id),
+            Event::Detached { session_id, .. } => {
+                self.state.lock().event_filter.workers.retain(|(id, _)| id != session_id)
+            }
             Event::ContextCreated { context } if context.aux_data.is_default => {
                 let frames = &mut self.state.lock().frames;
                 let parent = frames.get(&context.aux_data.frame_id).and_then(|it| frames.get(it.parent.as_ref()?));
@@ -112,15 +114,21 @@ impl Tab {
             Event::DialogOpened { url, frame_id, .. } => {
                 let mut state = self.state.lock();
                 let frame = frame_id.as_ref().and_then(|id| state.frames.get(id));
-                state.screen.dialog_site = frame.map_or_else(|| Url::parse(url).ok(), |frame| frame.site().ok()?);
+                state.event_filter.dialog_site = frame.map_or_else(|| Url::parse(url).ok(), |frame| frame.site().ok()?);
             }
             _ => {}
         }
     }
 
     /// Without a context that we know, everything that the session speaks for must permit it.
-    fn context_permits(&self, state: &State, session: &Session, context: Option<i64>, permission: Permission) -> bool {
-        if let Some((_, address)) = state.screen.workers.iter().find(|(id, _)| id == session.id()) {
+    fn context_permits(
+        &self,
+        state: &State,
+        session: &CdpSession,
+        context: Option<i64>,
+        permission: Permission,
+    ) -> bool {
+        if let Some((_, address)) = state.event_filter.workers.iter().find(|(id, _)| id == session.id()) {
             let own = Url::parse(address).ok().filter(|url| !has_no_site(url));
             let page =
                 || state.frames.get(&self.main_frame).is_some_and(|it| it.check(&self.policy, permission).is_ok());
@@ -133,7 +141,7 @@ impl Tab {
     }
 
     /// Takes from a request what scripts may not have.
-    pub(super) fn screen_request(&self, state: &State, session: &Session, sent: &mut RequestSent) -> Exposure {
+    pub(super) fn filter_request(&self, state: &State, session: &CdpSession, sent: &mut RequestSent) -> Exposure {
         if self.policy.is_open() {
             return Exposure::Whole;
         }

@@ -13,9 +13,9 @@ import {
   unclobbered,
   withCaches,
 } from "../dom.js";
-import { query } from "../selectors/query.js";
-import { labelTextsOf, publicTextOf } from "../selectors/text.js";
-import { holdsSecret } from "./private.js";
+import { query } from "./query.js";
+import { labelTextsOf, publicTextOf } from "./text.js";
+import { holdsSecret } from "../aria/private.js";
 
 /** @import { Step, TextPattern } from "../protocol.d.ts" */
 /** @typedef {{ code: string, steps: Step[] }} Way A locator as it is written, and as it runs. */

@@ -11,7 +11,7 @@ export const EVERY_MUTATION = { subtree: true, childList: true, attributes: true
 
 const WATCH_IDLE_MS = 2000;
 const MOST_RECORDS_PER_ACTION = 500;
-const STIRRING_EVENTS = ["scroll", "load"];
+const ACTIVITY_EVENTS = ["scroll", "load"];
 const INPUT_EVENT_TYPE = /^(pointer|mouse|key|touch|focus|composition)|click$|^(blur|(before)?input|change|submit)$/;
 
 /**
@@ -25,11 +25,11 @@ const INPUT_EVENT_TYPE = /^(pointer|mouse|key|touch|focus|composition)|click$|^(
  */
 
 /** @type {Watch | undefined} */
-let stirWatch;
+let activityWatch;
 /** Giving up on a busy page does not reset this: that page is known to tick quickly. */
 let watchedSince = Infinity;
-let restlessUntil = 0;
-let stirAwaitsFrame = false;
+let activeUntil = 0;
+let awaitsFrame = false;
 let ownScrollPending = false;
 /** @type {WeakMap<Node, { at: number, previousAt: number }>} */
 const restylings = new WeakMap();
@@ -38,37 +38,37 @@ const restylings = new WeakMap();
  * Starts watching, or goes on with it.
  * @param {Node[]} shadowRoots Trees that the document's observer cannot see into.
  */
-export function watchForStirs(shadowRoots = []) {
-  const watch = (stirWatch ??= startWatch());
+export function watchActivity(shadowRoots = []) {
+  const watch = (activityWatch ??= startWatch());
   const now = performance.now();
   watchedSince = Math.min(watchedSince, now);
-  if (watch.pausedAt !== undefined && now - watch.pausedAt > SLOWEST_TICK_MS) stirFor(ONE_TICK_MS);
+  if (watch.pausedAt !== undefined && now - watch.pausedAt > SLOWEST_TICK_MS) markActiveFor(ONE_TICK_MS);
   for (const root of [document, ...shadowRoots]) {
-    if (!watch.roots.has(root)) stirFor(ONE_TICK_MS);
+    if (!watch.roots.has(root)) markActiveFor(ONE_TICK_MS);
     watch.roots.add(root);
   }
   // Every time, since `document.open()` removes listeners.
   for (const root of watch.roots) {
     watch.mutations.observe(root, EVERY_MUTATION);
-    for (const type of STIRRING_EVENTS) root.addEventListener(type, noteStirringEvent, true);
+    for (const type of ACTIVITY_EVENTS) root.addEventListener(type, noteActivityEvent, true);
   }
-  addEventListener("resize", noteStirringEvent);
+  addEventListener("resize", noteActivityEvent);
   Object.assign(watch, { records: 0, neededAt: now, pausedAt: undefined });
 }
 
-/** Looks away until the next `watchForStirs`, so that the page's answer to a click, however large, costs it nothing. */
-export function pauseStirWatch() {
-  if (!stirWatch) return;
-  stirWatch.mutations.disconnect();
-  stirWatch.pausedAt ??= performance.now();
+/** Looks away until the next `watchActivity`, so that the page's answer to a click, however large, costs it nothing. */
+export function pauseActivityWatch() {
+  if (!activityWatch) return;
+  activityWatch.mutations.disconnect();
+  activityWatch.pausedAt ??= performance.now();
 }
 
 /** Whether anything but our own input has lately changed the page, or has been scheduled by it. */
-export function isRestless() {
+export function isActive() {
   const { frameAt, timerAt } = pageScheduling();
   const left = Math.max(frameAt, timerAt) + ONE_TICK_MS - performance.now();
-  if (left > 0) stirFor(left);
-  return !stirWatch || stirAwaitsFrame || performance.now() < restlessUntil;
+  if (left > 0) markActiveFor(left);
+  return !activityWatch || awaitsFrame || performance.now() < activeUntil;
 }
 
 /** For how many milliseconds the page has been watched. */
@@ -94,12 +94,12 @@ export function excuseOwnScroll() {
 /** @returns {Watch} */
 function startWatch() {
   const shifts = new PerformanceObserver((list) => {
-    if (list.getEntries().some((shift) => !Reflect.get(shift, "hadRecentInput"))) stirFor(SLOWEST_TICK_MS);
+    if (list.getEntries().some((shift) => !Reflect.get(shift, "hadRecentInput"))) markActiveFor(SLOWEST_TICK_MS);
   });
   shifts.observe({ type: "layout-shift" });
   const watch = { mutations: new MutationObserver(noteMutations), shifts, roots: new Set(), records: 0, neededAt: 0 };
   const stopIfIdle = () => {
-    if (stirWatch !== watch) return;
+    if (activityWatch !== watch) return;
     const left = watch.neededAt + WATCH_IDLE_MS - performance.now();
     if (left > 0) return runAfter(left, stopIfIdle);
     stopWatch(watch);
@@ -114,20 +114,20 @@ function stopWatch(watch) {
   watch.mutations.disconnect();
   watch.shifts.disconnect();
   for (const root of watch.roots) {
-    for (const type of STIRRING_EVENTS) root.removeEventListener(type, noteStirringEvent, true);
+    for (const type of ACTIVITY_EVENTS) root.removeEventListener(type, noteActivityEvent, true);
   }
-  removeEventListener("resize", noteStirringEvent);
-  stirWatch = undefined;
+  removeEventListener("resize", noteActivityEvent);
+  activityWatch = undefined;
 }
 
 /** @param {MutationRecord[]} records */
 function noteMutations(records) {
-  if (!stirWatch) return;
-  stirWatch.records += records.length;
-  if (stirWatch.records > MOST_RECORDS_PER_ACTION) return stopWatch(stirWatch);
+  if (!activityWatch) return;
+  activityWatch.records += records.length;
+  if (activityWatch.records > MOST_RECORDS_PER_ACTION) return stopWatch(activityWatch);
   // A handler's answer to input happens once. Movement needs a timer, a frame or an animation, and those are seen.
   if (INPUT_EVENT_TYPE.test(window.event?.type ?? "")) return;
-  stirFor(SLOWEST_TICK_MS);
+  markActiveFor(SLOWEST_TICK_MS);
   const at = performance.now();
   const restyled = records.filter((record) => record.attributeName === "style").map((record) => record.target);
   for (const target of new Set(restyled)) {
@@ -136,17 +136,17 @@ function noteMutations(records) {
 }
 
 /** @param {Event} event */
-function noteStirringEvent(event) {
-  if (event.type !== "scroll" || !ownScrollPending) stirFor(SLOWEST_TICK_MS);
+function noteActivityEvent(event) {
+  if (event.type !== "scroll" || !ownScrollPending) markActiveFor(SLOWEST_TICK_MS);
 }
 
 /**
  * Time alone does not prove calm, since a stalled page shows no signs: a frame must pass too.
  * @param {number} milliseconds
  */
-function stirFor(milliseconds) {
-  restlessUntil = Math.max(restlessUntil, performance.now() + milliseconds);
-  if (stirAwaitsFrame) return;
-  stirAwaitsFrame = true;
-  runInNextFrame(() => (stirAwaitsFrame = false));
+function markActiveFor(milliseconds) {
+  activeUntil = Math.max(activeUntil, performance.now() + milliseconds);
+  if (awaitsFrame) return;
+  awaitsFrame = true;
+  runInNextFrame(() => (awaitsFrame = false));
 }

@@ -1,0 +1,93 @@
+//! What a tab's events have told us, and what we have asked of it. One lock guards it all.
+
+use std::collections::{HashMap, VecDeque};
+
+use super::{Ending, console, dialog, event_filter, frames, network, popups, routes, settings, shield};
+use crate::cdp::{CdpSession, input};
+
+#[derive(Default)]
+pub struct State {
+    pub frames: frames::Frames,
+    /// The ids of its newest frames, removed ones too, whose requests may outlive them.
+    pub frame_history: VecDeque<String>,
+    /// The tab's own, and one for each frame in another process.
+    pub sessions: Vec<CdpSession>,
+    pub workers: Vec<CdpSession>,
+    /// Service workers that may also serve the user's tabs. They get nothing but the fence for sockets.
+    pub(super) users_workers: Vec<CdpSession>,
+    pub network: network::Network,
+    pub console: console::Console,
+    pub settings: Vec<settings::Setting>,
+    /// Where the script itself is sending the tab, which is no news to it.
+    pub destination: Option<String>,
+    pub ending: Option<Ending>,
+    pub event_filter: event_filter::EventFilter,
+    pub(super) shields: shield::Shields,
+    /// By exchange.
+    pub(super) paused: HashMap<u64, routes::Paused>,
+    pub dialogs: Dialogs,
+    pub input: Input,
+    pub person: Person,
+    pub health: Health,
+    pub set_up: SetUp,
+    pub(super) popups: Popups,
+}
+
+#[derive(Default)]
+pub struct Dialogs {
+    pub open: Option<dialog::Dialog>,
+    pub(super) opened_so_far: u64,
+    /// Whether a dialog has closed since the script last asked for one.
+    pub(super) may_ask_again: bool,
+}
+
+/// The script's input.
+#[derive(Default)]
+pub struct Input {
+    pub drag: Option<input::DragData>,
+    /// Whether it has ever called another application, been asked for a password, or dropped input.
+    pub may_be_prompting: bool,
+    /// It stays set if the call that sent the input is stopped.
+    pub is_on_its_way: bool,
+}
+
+/// What a person does in the tab.
+#[derive(Default)]
+pub struct Person {
+    /// Whether it was claimed, or comes from a tab that was. The user may be working in it too.
+    pub owns_tab: bool,
+    /// Whether a person has been asked to do a step here.
+    pub is_handed_off: bool,
+    /// How many live views are passing a person's input on to it.
+    pub views_in_control: usize,
+    /// The node that a person last pointed at with the inspector, as its session numbers it.
+    pub picked: Option<(CdpSession, i64)>,
+}
+
+#[derive(Default)]
+pub struct Health {
+    pub is_crashed: bool,
+    /// Since the last navigation began. A wait for what it told would never end.
+    pub unreadable_event: Option<String>,
+}
+
+/// How far the commands have got that a tab is given once we are attached.
+#[derive(Default)]
+pub struct SetUp {
+    pub(super) is_done: bool,
+    /// A crashed page takes no commands, so the next one must be given them.
+    pub(super) was_refused: bool,
+    pub(super) was_revived: bool,
+    pub(super) defers_focus: bool,
+    pub is_announced: bool,
+}
+
+/// The tab as an opener, and as a pop-up whose first load is held back.
+#[derive(Default)]
+pub struct Popups {
+    pub(super) set_up_so_far: u64,
+    /// Whether the tab's own session has paused a load of the whole tab.
+    pub(super) has_paused_load: bool,
+    pub(super) is_waiting: bool,
+    pub(super) restart: popups::Restart,
+}
