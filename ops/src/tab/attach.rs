@@ -22,7 +22,7 @@ use crate::outbox::Outbox;
 use crate::policy::Policy;
 use crate::watched::Watched;
 
-/// What a tab is given of its browser and its session.
+/// What a tab needs from its browser and its session.
 pub struct TabContext {
     pub browser_index: usize,
     pub capabilities: Capabilities,
@@ -88,7 +88,7 @@ impl Tab {
             outbox,
         });
         tab.enter_provenance();
-        // A pop-up is news from this moment, which comes before the click that opened it returns.
+        // Report the pop-up now, so that the notice is there before the click that opened it returns.
         tab.popup_notice(None).into_iter().for_each(|text| tab.outbox.notify(NoticeKind::Popup, id, text));
         tab.describe();
         tab.set_up_frame_session(&session);
@@ -158,7 +158,7 @@ impl Tab {
         }
     }
 
-    /// The browser repeats a load event that came before us, but not that a page was stopped and will have none.
+    /// The browser replays a load event from before we attached, but says nothing of a load that was stopped.
     fn note_stopped_load(self: &Arc<Self>) {
         let tab = self.clone();
         let has_ended = runtime::EvaluateParams::new(format!("{DOCUMENT_SCRIPT}.hasLoaded()"));
@@ -179,7 +179,7 @@ impl Tab {
         session.after_round_trip(move |reply| {
             let was_refused = reply.is_err_and(|error| error.is(codes::TAB_CRASHED));
             let has_next_page = tab.state.update(|state| {
-                // The refusal may come before the news of the next page, or after it.
+                // The refusal may come before or after the event that the crashed tab has a new page.
                 let has_next_page = std::mem::take(&mut state.set_up.was_revived);
                 state.set_up.was_refused = was_refused && !has_next_page;
                 tab.finish_set_up(state);
@@ -223,7 +223,7 @@ impl Tab {
         }
     }
 
-    /// Learns of the frames that were there before we were.
+    /// Learns of the frames that were there before we attached.
     pub(super) fn read_frame_tree(self: &Arc<Self>, session: &CdpSession) {
         #[derive(Deserialize)]
         #[serde(rename_all = "camelCase")]

@@ -33,7 +33,7 @@ pub struct Dialog {
     frame: Option<String>,
 }
 
-/// Who heard a dialog open.
+/// Who was subscribed when a dialog opened.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Audience {
     Nobody,
@@ -66,7 +66,7 @@ impl State {
 }
 
 impl Tab {
-    /// A script that a dialog has held up may open the next one at once, so it first gets the time to.
+    /// A page may open another dialog as soon as one closes, so this first gives it time to.
     pub async fn open_dialog(&self) -> Option<Dialog> {
         let sessions =
             self.state.update(|state| take(&mut state.dialogs.may_ask_again).then(|| state.sessions.clone()));

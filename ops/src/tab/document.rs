@@ -43,14 +43,14 @@ pub struct Document {
     /// The nodes that the engine has been told listen for clicks.
     pub click_listeners: Mutex<HashSet<i64>>,
     objects: Mutex<HashMap<u64, Remote>>,
-    /// Those of the objects that the page logged, with their sizes, oldest first; and the sum of the sizes.
+    /// The ids and sizes of the objects that the page logged, oldest first; and their total size.
     logged: Mutex<(VecDeque<(u64, usize)>, usize)>,
 }
 
 #[derive(Debug, Clone)]
 pub struct Context {
     pub id: i64,
-    /// The number alone is used again after the frame changes process.
+    /// `id` alone is not unique: it is reused after the frame changes process.
     pub unique_id: String,
 }
 
@@ -61,7 +61,7 @@ pub struct DocumentRef {
     pub document: u64,
 }
 
-/// Something of a page's that the client holds.
+/// A node or an object in a page that the client holds.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Handle {
     pub place: DocumentRef,
@@ -89,12 +89,12 @@ fn next_id() -> u64 {
     LAST.fetch_add(1, Ordering::Relaxed) + 1
 }
 
-/// It spreads no arguments, since a page can change how arrays are iterated.
+/// The arguments are named, not spread, since a page can override array iteration.
 pub fn declaration_of(method: &str) -> String {
     format!("function (first, second) {{ return this.{method}(first, second); }}")
 }
 
-/// Whether an error says only that the page moved on.
+/// Whether an error means only that the page navigated away.
 pub fn is_navigated_away(error: &Error) -> bool {
     error.is(codes::DOCUMENT_GONE) || error.is(codes::DOCUMENT_LOST)
 }
@@ -137,7 +137,7 @@ impl Document {
                 .send(page::CreateIsolatedWorldParams { world_name: Some(WORLD_NAME.into()), ..create })
                 .await?;
         }
-        // The world's event came before that reply. If it went to another document, this one has gone.
+        // `executionContextCreated` precedes that reply. If it was for another document, this one has gone.
         self.isolated_context.lock().clone().ok_or_else(document_gone)
     }
 
@@ -257,7 +257,7 @@ impl Document {
         self.session.resolve_node(backend_node, self.isolated_context().await?.id).await
     }
 
-    /// PersonInput a node to the engine.
+    /// Registers a node with the engine.
     pub async fn adopt(self: &Arc<Self>, backend_node: i64) -> Result<Element> {
         let object = self.resolve_in_isolated_world(backend_node).await?;
         let node = self.ask("adopt", object.clone()).await;
@@ -312,7 +312,7 @@ impl Document {
 #[serde(rename_all = "camelCase")]
 pub struct Described {
     pub backend_node_id: i64,
-    /// The frame that an owner holds; or, for a root element, its own.
+    /// For a frame owner such as `<iframe>`, its content frame; for a root element, its own frame.
     pub frame_id: Option<String>,
 }
 

@@ -14,7 +14,7 @@ use super::network::Exchange;
 use super::polling::Polling;
 
 /// The longest pause between two steps of a chain: a timer of one second, and the work around it.
-/// `js/page/actions/timers.js` has the same.
+/// `js/page/actions/timers.js` has the same value.
 const SHORT_TIMER: Duration = Duration::from_millis(1100);
 /// A request's end is reported before the page has read its body and acted on it.
 const HANDLING_TIME: Duration = Duration::from_millis(50);
@@ -27,7 +27,7 @@ const FOLLOWED_TYPES: [&str; 5] = ["document", "fetch", "xhr", "script", "ping"]
 pub enum Cause {
     /// Input, a change to a control, or an answer to a dialog.
     Input,
-    /// Code of the script's, which most often only reads.
+    /// Code that the script evaluates in the page, which most often only reads.
     Code,
     /// The script has sent the tab to another page.
     Navigation,
@@ -47,7 +47,7 @@ pub struct Effects {
 
 /// Actions in close succession, and their effects.
 struct Chain {
-    /// Of the last action.
+    /// The cause of the last action.
     cause: Cause,
     acted_at: Instant,
     /// When a call last returned, or a request that it set off last ended.
@@ -56,11 +56,11 @@ struct Chain {
     documents: BTreeMap<String, Weak<Document>>,
     requests: BTreeMap<u64, Request>,
     ended_at: Option<Instant>,
-    /// When each pop-up was opened that has no tab of ours yet. Its own chain takes over then.
+    /// When each pop-up was opened that has no tab of ours yet. Once it has, its own chain takes over then.
     popups: VecDeque<Instant>,
     start: Start,
     has_input: bool,
-    /// Whether the last input has yet to be followed by an answered write. Any read may be what that waits for.
+    /// Whether no write has been answered since the last input. Until then, the write may be waiting on any read.
     awaits_write: bool,
 }
 
@@ -93,7 +93,7 @@ pub(super) struct Outlook {
     pub revision: u64,
     /// `None` while a request must be waited for however long it takes.
     pub requests_until: Option<Instant>,
-    /// Those that may have a timer running for the next step.
+    /// The documents that may have a timer running for the next step.
     pub documents: Vec<Arc<Document>>,
     pub timers_until: Instant,
 }
@@ -175,7 +175,7 @@ impl Effects {
         self.chain.as_mut().filter(|chain| is_active && chain.cause != Cause::Navigation)
     }
 
-    /// Comes before anything is sent to the page.
+    /// Call before anything is sent to the page.
     pub fn begin(&mut self, cause: Cause, documents: &[Arc<Document>]) {
         if cause == Cause::Navigation || self.open_chain().is_none() {
             self.chain = None;
@@ -291,7 +291,7 @@ impl Effects {
         pending.filter(|(_, request)| request.role != Role::Poll).map(|(id, _)| *id).collect()
     }
 
-    /// Those of them that the action may depend on.
+    /// The pending exchanges that the action may depend on.
     pub(super) fn essential(&self) -> Vec<u64> {
         let Some(chain) = &self.chain else { return Vec::new() };
         chain.pending().filter(|(_, request)| chain.expiry(request).is_none()).map(|(id, _)| *id).collect()

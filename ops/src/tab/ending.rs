@@ -12,7 +12,7 @@ pub enum Ending {
         closed: bool,
     },
     BrowserDied,
-    /// It was blocked before it was claimed, and has been let go again.
+    /// The page did not respond when it was claimed, so it has been released again.
     Unanswering,
     /// The user took it back.
     Stopped,

@@ -120,7 +120,7 @@ impl Tab {
         }
     }
 
-    /// Without a context that we know, everything that the session speaks for must permit it.
+    /// If the context is unknown, every frame of the session must permit it.
     fn context_permits(
         &self,
         state: &State,
@@ -140,7 +140,7 @@ impl Tab {
             .all(|frame| frame.check(&self.policy, permission).is_ok())
     }
 
-    /// Takes from a request what scripts may not have.
+    /// Strips from a request what scripts may not see.
     pub(super) fn filter_request(&self, state: &State, session: &CdpSession, sent: &mut RequestSent) -> Exposure {
         if self.policy.is_open() {
             return Exposure::Whole;
@@ -152,7 +152,7 @@ impl Tab {
             None => self.context_permits(state, session, None, permission),
         };
         let target_permits = |permission| url.is_some() && self.policy.check(permission, url.as_ref()).is_ok();
-        // The way out of a refused page is news of the next one, but what is posted on the way is not.
+        // A navigation away from a refused page may be reported, but its request body belongs to that page.
         let is_navigation = sent.r#type == "Document";
         let is_own_business = is_navigation && sent.request.post_data_entries.is_empty();
         let exposure = if !target_permits(Permission::Access) || !(is_navigation || maker_permits(Permission::Access)) {

@@ -40,7 +40,7 @@ impl Tab {
             }
             Event::ContextCreated { .. } if self.has_no_address() => {
                 self.state.update(|state| self.record(state, session, event));
-                // A pop-up that arrives just as we attach to it may never say where.
+                // A pop-up that commits just as we attach to it may never send `frameNavigated`.
                 self.read_frame_tree(session);
                 self.finish_once_caught_up(session);
             }
@@ -79,7 +79,7 @@ impl Tab {
             Event::FrameAttached { frame_id, parent_frame_id } => {
                 self.frame_attached(state, &frame_id, Some(&parent_frame_id), session);
             }
-            // The frame lives on in another process, but what it held here has gone.
+            // The frame lives on in another process, but its child frames in this one have gone.
             Event::FrameDetached { frame_id, reason } if reason.as_deref() == Some("swap") => {
                 self.remove_frames(state, |frame| {
                     frame.parent.as_ref() == Some(&frame_id) && frame.session == *session

@@ -1,4 +1,4 @@
-//! The frames of a tab, of any site and at any depth, and how each is getting on with loading.
+//! The frames of a tab, of any site and at any depth, and the load state of each.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -44,20 +44,20 @@ pub struct Frame {
     pub session: CdpSession,
     pub name: String,
     pub url: String,
-    /// False while the frame shows the empty document that it was born with.
+    /// False while the frame shows its initial empty document.
     pub has_address: bool,
     /// The address that could not be loaded, while the frame shows the browser's error page.
     pub failed_url: Option<String>,
-    /// The site whose answers apply while the address names none, as `about:blank` does not.
+    /// The site whose policy applies while the address has no site of its own, as with `about:blank`.
     pub creator: Option<url::Url>,
     /// `None` between two documents.
     pub document: Option<Arc<Document>>,
-    /// Whether its process, which is not its tab's, has gone since it last had a document.
+    /// Whether this out-of-process frame's renderer has crashed since the frame last had a document.
     pub has_crashed: bool,
     pub reached: LoadState,
     /// The navigations that last gave it a document, the newest first.
     pub loaders: VecDeque<String>,
-    /// The last navigation that gave it none.
+    /// The last navigation that ended without committing a document.
     pub abandoned_loader: Option<String>,
     pub pending: Option<PendingNavigation>,
     pub counts: Counts,
@@ -124,7 +124,7 @@ impl Frames {
         self.all.iter().map(Frame::view).collect()
     }
 
-    /// Notes which session now speaks for a frame. Returns the frame if it is new.
+    /// Notes which session now owns a frame. Returns the frame if it is new.
     pub(super) fn place(&mut self, id: &str, parent: Option<&str>, session: &CdpSession) -> Option<&Frame> {
         if let Some(frame) = self.get_mut(id) {
             frame.session = session.clone();
@@ -179,7 +179,7 @@ impl Frames {
         self.all.iter_mut().filter(|frame| frame.session == *session).for_each(|frame| frame.has_crashed = true);
     }
 
-    /// Takes the session and the unique id of a context.
+    /// `is_gone` is given each context's session and unique id.
     pub(super) fn drop_contexts(&mut self, is_gone: impl Fn(&CdpSession, &str) -> bool) {
         self.early_contexts.retain(|(session, context)| !is_gone(session, &context.unique_id));
         for frame in &mut self.all {

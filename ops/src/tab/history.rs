@@ -1,4 +1,4 @@
-//! What lies behind a tab's back and forward buttons.
+//! A tab's back/forward history.
 
 use serde::Deserialize;
 
@@ -28,7 +28,7 @@ impl History {
 }
 
 impl Tab {
-    /// The browser answers this by itself, so a page that hangs has one too.
+    /// The browser process answers this, so it works on a hung page too.
     pub async fn history(&self) -> Result<History> {
         self.session.send(page::GetNavigationHistoryParams::default()).read().await
     }

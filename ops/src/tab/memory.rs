@@ -14,7 +14,7 @@ const LONGEST_NAME: usize = 60;
 pub struct Memory {
     pub refs: Refs,
     pub wordings: Wordings,
-    /// The last view of the whole page, and the last of a part.
+    /// The last snapshot of the whole page (key `false`) and of a part (key `true`).
     pub baselines: HashMap<bool, Baseline>,
 }
 
@@ -23,12 +23,12 @@ pub struct Baseline {
     pub tree: Vec<Item>,
 }
 
-/// The role and name that each ref was shown with, by which a journal can name its element for good.
+/// The role and name that each ref was shown with, by which a journal can name its element in a later session.
 #[derive(Default)]
 pub struct Wordings(HashMap<Key, (String, String)>);
 
 impl Wordings {
-    /// Keeps those that no other element of the view shares. A locator for one in a frame would need the frame's too.
+    /// Keeps each role and name that is unique in the snapshot. Skips frames, whose locators would need the frame's.
     pub fn learn(&mut self, tree: &[Item], document: u64, refs: &Refs) {
         self.0.retain(|key, _| key.source == document);
         let mut bearers: HashMap<(&str, &str), Vec<&Node>> = HashMap::new();

@@ -68,11 +68,11 @@ pub struct Tab {
     /// A tab has one focus and one pointer, so actions that run side by side take turns with them.
     pub input_turn: tokio::sync::Mutex<()>,
     pub view: Mutex<memory::Memory>,
-    /// Pictures hide parts of the page, and must not uncover them for each other.
+    /// A capture hides refused frames, so captures take turns: one must not reveal them during another.
     pub capture_turn: tokio::sync::Mutex<()>,
     screencast: Watched<screencast::Screencast>,
     scripts: scripts::Scripts,
-    /// Among the session's browsers.
+    /// Which of the session's browsers the tab is in.
     browser_index: usize,
     visits: Arc<visits::Visits>,
     policy: Arc<Policy>,
@@ -104,7 +104,7 @@ impl Tab {
         self.state.wait_for(settled).await
     }
 
-    /// Gives the client its picture of the tab, which later events keep true.
+    /// Sends the client the tab's current state, which later events keep up to date.
     pub fn describe(&self) -> TabId {
         let state = self.state.lock();
         let view = View {
@@ -167,7 +167,7 @@ impl Tab {
         });
         sessions.iter().for_each(CdpSession::forget);
         if let Ending::Detached(_) = ending {
-            // The event that somebody waits for may come while nobody is listening.
+            // Events are missed while we are detached, so whoever waits for one must be told.
             return self.outbox.emit(self.id, Topic::Interrupted, ending.error(self.id));
         }
         if ending.is_gone() {

@@ -18,7 +18,7 @@ use crate::outbox::Topic;
 use crate::text::quote_url;
 
 const EXCHANGES_KEPT: usize = 2000;
-/// Of their addresses and of what they posted.
+/// Counts the URLs and request bodies of the exchanges.
 const BYTES_KEPT: usize = 32 << 20;
 /// How long the network must be quiet to count as idle.
 const QUIET: Duration = Duration::from_millis(500);
@@ -50,7 +50,7 @@ pub struct Exchange {
     /// Whether the script's code may have made it.
     #[serde(skip)]
     pub may_be_scripts: bool,
-    /// Whether it went on by itself, when the last route was removed.
+    /// Whether it was continued automatically when the last route was removed.
     #[serde(skip)]
     pub(super) was_let_go: bool,
     #[serde(skip)]
@@ -68,7 +68,7 @@ pub struct Exchange {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Exposure {
     Nothing,
-    /// No body, and no say in what becomes of it.
+    /// Scripts see no body and cannot route the request.
     Outline,
     Whole,
 }
@@ -80,7 +80,7 @@ pub struct End {
     bytes: f64,
 }
 
-/// Headers as they were on the wire, with cookies. They are reported apart from all else, in any order.
+/// Headers as they were on the wire, with cookies. They are reported in separate events, in any order.
 #[derive(Default)]
 struct WireHeaders {
     sent: Vec<Headers>,
@@ -102,9 +102,9 @@ pub struct Network {
     quiet_since: Option<Instant>,
     has_been_idle: bool,
     pub effects: Effects,
-    /// Requests that were paused before we heard that they were made.
+    /// Requests whose `Fetch.requestPaused` came before their `Network.requestWillBeSent`.
     pub(super) paused_early: HashMap<String, (CdpSession, RequestPaused)>,
-    /// Routes see what these request. Listeners do not, since they hear of the page's own request for it.
+    /// Routes see these workers' requests. Listeners do not, since they already get the page's own request.
     pub(super) service_workers: Vec<CdpSession>,
 }
 
@@ -125,7 +125,7 @@ impl Exchange {
         std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64() - self.start_time / 1000.0
     }
 
-    /// A navigation that got content, and still showed none.
+    /// A navigation that got a 200 response and was then aborted.
     fn has_become_a_download(&self) -> bool {
         let was_aborted = self.end.as_ref().is_some_and(|end| end.failure.as_deref() == Some(ABORTED));
         self.is_navigation && was_aborted && self.response.as_ref().is_some_and(|response| response.status == 200)
@@ -133,7 +133,7 @@ impl Exchange {
 }
 
 impl Network {
-    /// Whether scripts hear of it, apart from routes.
+    /// Whether listeners and the network log get this exchange. Routes are decided separately.
     pub(super) fn is_reported(&self, exchange: &Exchange) -> bool {
         exchange.exposure != Exposure::Nothing && !self.service_workers.contains(&exchange.session)
     }
@@ -207,7 +207,7 @@ impl Network {
         }
     }
 
-    /// Stops waiting for requests whose maker has gone, since their end may never be reported.
+    /// Stops waiting for requests whose frame or worker has gone, since their end may never be reported.
     pub(super) fn abandon(&mut self, is_orphan: impl Fn(&Exchange) -> bool) {
         let orphans = self.in_flight.iter().filter(|id| self.get(**id).is_none_or(&is_orphan));
         for id in orphans.copied().collect::<Vec<_>>() {
@@ -362,13 +362,13 @@ impl Tab {
 
     fn ended(&self, network: &mut Network, session: &CdpSession, request_id: &str, timestamp: f64, end: End) {
         let Some(exchange) = network.newest_mut(request_id).filter(|exchange| exchange.end.is_none()) else { return };
-        // Pages cancel requests all the time, and a route that aborts one means to.
+        // Pages cancel requests all the time, and a route that aborts one does so on purpose.
         if let Some(failure) = end.failure.as_ref().filter(|failure| *failure != ABORTED && !exchange.is_navigation) {
             self.tell_of_failure(exchange, failure);
         }
         let topic = if end.failure.is_some() { Topic::RequestFailed } else { Topic::RequestFinished };
         exchange.end = Some(End { milliseconds: exchange.seconds_until(timestamp) * 1000.0, ..end });
-        // A frame's document ends in the process that the frame has moved to, and its body is there.
+        // A frame's document request finishes in the frame's new process, so that session has the body.
         exchange.session = session.clone();
         let id = exchange.id;
         network.land(id);
@@ -381,7 +381,7 @@ impl Tab {
         }
     }
 
-    /// Only what a page does matters to a script. A missing picture does not.
+    /// Reports failed documents, scripts and API calls. A missing image does not matter to a script.
     fn tell_of_failure(&self, exchange: &Exchange, failure: &str) {
         let matters = ["document", "fetch", "xhr", "script"].contains(&exchange.resource_type.as_str());
         if matters && exchange.exposure != Exposure::Nothing {

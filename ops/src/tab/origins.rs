@@ -1,4 +1,4 @@
-//! Tells the session, from a tab's events, whose content and whose code the tab holds, and where a secret has gone.
+//! Tracks, from a tab's events, which origins it shows, whether the script's code is in it, and where secrets go.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use url::Url;
@@ -36,7 +36,7 @@ impl Tab {
             Event::ResponseReceived { response, .. } if response.from_service_worker => provenance.restore(target),
             Event::RequestSent(sent) => {
                 self.follow_secrets(sent);
-                // A request that is paused is judged when it goes on, since a route may answer it instead.
+                // A request that is paused is checked when it is continued, since a route may answer it instead.
                 if !self.outbox.has_subscriber(self.id, Topic::Route)
                     && let Some(site) = self.site_used_by(&sent.request.url, false)
                 {
@@ -97,7 +97,7 @@ impl Tab {
         let content = [sent.request.url.as_bytes().to_vec()].into_iter().chain(body).collect::<Vec<_>>().join(&b'\n');
         let origins = self.outbox.provenance.origins_of(self.id);
         secrets.follow(&origins, &String::from_utf8_lossy(&content), &destination);
-        // A server that signs a user in hands them on to the next.
+        // A sign-in server may pass the secret on to the server that it redirects to.
         let state = self.state.lock();
         let redirector = state.network.newest(&sent.request_id).filter(|_| sent.redirect_response.is_some());
         if let Some(redirector) = redirector.and_then(|exchange| origin_of(&exchange.url)) {
@@ -107,7 +107,7 @@ impl Tab {
 }
 
 impl State {
-    /// A `blob:` or `javascript:` page is not: the page before it wrote it.
+    /// False for a `blob:` or `javascript:` page, which the previous page wrote.
     fn is_from_server(&self, frame: &FrameInfo) -> bool {
         let is_supplied = self.event_filter.supplied_load.as_ref() == Some(&frame.loader_id);
         let is_new = self.frames.get(&frame.id).is_some_and(|known| !known.loaders.contains(&frame.loader_id));

@@ -9,7 +9,7 @@ use tokio::time::Instant;
 
 use super::network::Exchange;
 
-/// A request that follows its like sooner than this is the next step of a loop over data.
+/// A similar request that follows sooner than this is the next step of a loop over data, not a poll.
 const SHORTEST_PAUSE: Duration = Duration::from_millis(50);
 /// A second request may be a retry. The third is polling.
 const REPEATS_OF_A_POLL: u8 = 2;
@@ -25,7 +25,7 @@ pub(super) struct Polling(HashMap<u64, Series>);
 /// Requests that are alike: reads of one path, or writes that differ only in their numbers.
 struct Series {
     newest: u64,
-    /// Of the newest one's address and body, apart from timestamps.
+    /// A hash of the newest request's address and body, without timestamps.
     content: u64,
     /// When the newest one began or ended.
     seen_at: Instant,
@@ -34,7 +34,7 @@ struct Series {
 }
 
 impl Polling {
-    /// Notes a new request. `acted_at` is when the action came that it may be an effect of, if there is one.
+    /// Records a new request. `acted_at` is the time of the action that may have caused it, if there is one.
     pub fn is_poll(&mut self, exchange: &Exchange, acted_at: Option<Instant>) -> bool {
         let Some(text) = address_and_body(exchange) else { return false };
         let likeness =
@@ -47,7 +47,7 @@ impl Polling {
             if series.content == content || is_paced {
                 repeats = series.repeats.saturating_add(1);
             }
-            // A long poll is open as the action comes, and is made again once it is answered.
+            // A long poll is already open when the action starts, and is sent again once it is answered.
             let is_renewed = !series.was_set_off && acted_at.is_some_and(|at| series.seen_at > at);
             is_poll = is_renewed || repeats >= REPEATS_OF_A_POLL;
         } else if self.0.len() >= SERIES_KEPT {
@@ -64,7 +64,7 @@ impl Polling {
         }
     }
 
-    /// The same action may be done again and again, with the same requests.
+    /// Repeating an action repeats its requests, which must not count as polling.
     pub fn forget_effects(&mut self) {
         self.0.retain(|_, series| !series.was_set_off);
     }

@@ -1,5 +1,5 @@
-//! In a browser that others use, a pop-up starts before we can attach to it. Having the browser hold new tabs back
-//! would attach us to the user's too. So a blank pop-up's opener is paused, and any other's first request is.
+//! In a browser that others use, a pop-up starts before we can attach to it, and `waitForDebuggerOnStart` would attach
+//! us to the user's tabs too. So we pause the opener of a blank pop-up, and the first request of any other.
 
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
@@ -13,16 +13,16 @@ use crate::cdp::{CdpSession, Event, Reply, browser, debugger, fetch, network, pa
 
 const STOP_AFTER_OPENING: &str = concat!(include_str!(concat!(env!("OUT_DIR"), "/popups.js")), ".stopAfterOpening()");
 const STOPPING_FUNCTION: &str = "awaitPopup";
-/// How long an opener waits. The window that it was given may be no new tab, and no event says so.
+/// How long an opener stays paused. `window.open` may have opened no new tab, and no event says so.
 const POPUP_SET_UP_TIMEOUT: Duration = Duration::from_secs(3);
 
-/// Of a pop-up's first load, in a browser reached by URL. The native host does the same for the extension.
+/// The restart of a pop-up's first load, on the URL backend. The native host does the same for the extension.
 #[derive(Default, PartialEq, Eq)]
 pub(super) enum Restart {
     #[default]
     Needless,
     Due,
-    /// The error that the tab shows meanwhile is nobody's concern.
+    /// The load has been aborted. The error page that shows until the reload is not reported.
     Stopping,
 }
 
@@ -60,7 +60,7 @@ impl Tab {
         if does_already { Ok(()) } else { self.configure(Setting::AwaitPopups).await }
     }
 
-    /// Lets this tab go on once its new pop-up is set up, or has gone.
+    /// Resumes this tab once its new pop-up is set up, or has gone.
     pub fn follow_popup(self: Arc<Self>, popup: Arc<Self>) {
         tokio::spawn(async move {
             let _ = popup.ready().await;
@@ -88,16 +88,16 @@ impl Tab {
         self.opener().is_some() && self.has_no_address() && !self.state.lock().popups.has_paused_load
     }
 
-    /// Sees to such a load, which the browser's own session has paused.
+    /// Handles a pop-up's first load, which the browser-level session has paused.
     pub async fn meet_first_load(self: &Arc<Self>, paused: RequestPaused) {
-        // The page takes no commands until its load has ended, but by this reply the browser has taken its share.
+        // The renderer takes no commands until the load ends, but by this reply the browser process has applied them.
         let _ = self.browser.send(browser::GetVersionParams::default()).await;
         if !self.restarts_first_load(&self.browser, &paused) {
             self.catch_up_with_load(paused);
         }
     }
 
-    /// Scripts can be added only between loads. Says whether this one is stopped for that, to be made again.
+    /// Init scripts can be added only between loads. Returns whether this load was aborted, to be reloaded with them.
     pub(super) fn restarts_first_load(self: &Arc<Self>, session: &CdpSession, paused: &RequestPaused) -> bool {
         let is_load = paused.resource_type == "Document" && paused.frame_id == self.main_frame;
         if !is_load || !self.has_no_address() {
@@ -118,7 +118,7 @@ impl Tab {
         true
     }
 
-    /// Does what the tab's own session would have done.
+    /// Applies the tab's headers, offline setting and routes to the load, as the tab's own session would have.
     fn catch_up_with_load(self: &Arc<Self>, mut paused: RequestPaused) {
         let state = self.state.lock();
         let (mut is_offline, mut has_extra_headers) = (false, false);

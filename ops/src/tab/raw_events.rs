@@ -126,7 +126,7 @@ impl Tab {
         self.state.lock().frames.iter().try_for_each(|frame| frame.check(&self.policy, Permission::Cdp))
     }
 
-    /// Starts keeping events, which until now has cost nothing.
+    /// Starts keeping events. None are kept before a script first uses raw CDP.
     pub fn record_raw_events(self: &Arc<Self>) {
         if !std::mem::replace(&mut self.raw_events.lock().is_recording, true) {
             let state = self.state.lock();
@@ -140,7 +140,7 @@ impl Tab {
         }
         let (tab, source) = (self.clone(), Source { tab_id: self.id.0, session_id: session.id().into() });
         session.tap(move |method, params| {
-            // These are the driver's own dealings: the requests that it holds for routes and for the policy.
+            // The driver's own events are left out: `Fetch` for routes and the policy, and the live view's screencast.
             let is_for_live_view = || method.starts_with("Page.screencast") && tab.is_shown();
             if !method.starts_with("Fetch.") && !is_for_live_view() && tab.check_raw_access().is_ok() {
                 tab.raw_events.update(|events| events.add(method, params.to_owned(), source.clone()));

@@ -1,4 +1,4 @@
-//! Puts the recorder into each document of a tab, and queues what the tab's sessions tell, in order.
+//! Puts the recorder into each document of a tab, and queues the events of the tab's sessions, in order.
 
 use std::collections::HashMap;
 use std::fmt;
@@ -46,7 +46,7 @@ pub struct World {
     pub unique_id: String,
 }
 
-/// A frame as it was when it spoke. It may be gone by the time that it is heard.
+/// A frame as it was when it sent a report. It may be gone by the time the report is handled.
 pub struct Source {
     pub frame: String,
     pub address: String,
@@ -59,7 +59,7 @@ pub struct Observation {
 }
 
 pub enum News {
-    /// From the last of these frames, each of which is in the one before.
+    /// `frames` runs from the main frame down to the frame that sent the report.
     Report {
         payload: String,
         frames: Vec<Source>,

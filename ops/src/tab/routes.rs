@@ -22,11 +22,11 @@ type HeaderList = Vec<fetch::HeaderEntry>;
 pub struct Paused {
     session: CdpSession,
     fetch_id: String,
-    /// What it is sent with unless the script says otherwise, where the browser would not know.
+    /// Headers to send unless the script overrides them. Set when the browser would not add them itself.
     headers: Option<HeaderList>,
-    /// Its address, if to send it is the script's use of that site.
+    /// Its URL, if sending it counts as the script's use of that site.
     used_site: Option<Url>,
-    /// Who waits for its real response.
+    /// Receives the real response, for `RouteAction::Fetch`.
     fetching: Option<oneshot::Sender<RequestPaused>>,
 }
 
@@ -147,7 +147,7 @@ impl Tab {
         });
     }
 
-    /// Like [`approve_use`]. After a yes, the extension's rules no longer stand in the way.
+    /// Like [`approve_use`], and on approval also updates the extension's blocking rules.
     pub(super) fn seek_approval(&self, site: Url, what: &str) -> impl Future<Output = bool> + use<> {
         let (policy, outbox, what) = (self.policy.clone(), self.outbox.clone(), format!("Tab {}: {what}", self.id));
         let host = self.capabilities.has_native_host.then(|| self.browser.clone());
@@ -174,7 +174,7 @@ impl Tab {
         early.into_values().for_each(|(session, paused)| self.go_on(self.as_paused(&session, &paused, None)));
     }
 
-    /// For when the tab or its handlers go, and the browser would send what none of them has answered.
+    /// Call before the tab or its handlers go away, or the browser would send the requests that are still paused.
     pub fn abort_paused_requests(&self) {
         let mut state = self.state.lock();
         let (paused, early) = (std::mem::take(&mut state.paused), std::mem::take(&mut state.network.paused_early));
@@ -326,7 +326,7 @@ pub async fn approve_use(policy: &Policy, outbox: &Outbox, site: &Url, what: &st
     false
 }
 
-/// The browser refuses a status that it has no words for.
+/// The browser refuses a status for which it knows no reason phrase.
 fn status_text(status: u16, given: String) -> String {
     let usual = http::StatusCode::from_u16(status).ok().and_then(|status| status.canonical_reason());
     if given.is_empty() { usual.unwrap_or("Unknown").to_owned() } else { given }

@@ -10,7 +10,7 @@ use super::Tab;
 use crate::cdp::events::Picture;
 use crate::cdp::page;
 
-/// The browser draws the next picture only once it has a receipt, so this bounds what watching costs.
+/// The browser sends the next picture only after an ack, so delaying acks bounds what watching costs.
 const BETWEEN_PICTURES: Duration = Duration::from_millis(60);
 /// After this long without a picture, the page has come to rest.
 const REST: Duration = Duration::from_millis(250);
@@ -22,16 +22,16 @@ pub struct Screencast {
     viewers: usize,
     captures: usize,
     latest: Option<Arc<Picture>>,
-    /// The receipts that the browser is owed.
+    /// The pictures that we have yet to acknowledge.
     owed: VecDeque<i64>,
-    /// The browser drops pictures while it is owed several receipts, and does not draw the last of them again.
+    /// The browser drops pictures while several are unacknowledged, and does not resend the last one dropped.
     may_be_behind: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Mode {
     Off,
-    /// A browser draws no frames for a tab that nobody sees, and a capture would wait for one. Any screencast makes it.
+    /// A hidden tab draws no frames, so a screenshot would hang. Any screencast, however small, forces it to draw.
     Drawing,
     Shown,
 }

@@ -1,7 +1,7 @@
-//! A service worker makes requests for a page, out of reach of the page's own routes and of its being offline.
+//! A service worker makes requests for a page, and the page's routes and offline emulation do not apply to them.
 //!
-//! In the isolated browser the worker is given both as well. Elsewhere it also serves the user's tabs, which must not
-//! be routed or taken offline, so the page goes past it instead.
+//! In the isolated browser both are applied to the worker too. Elsewhere the worker also serves the user's tabs, which
+//! must not be routed or taken offline, so the page bypasses it instead.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -40,7 +40,7 @@ impl Tab {
         session.send(auto_attach(kinds))
     }
 
-    /// For after a change to the routes or to being offline. The commands leave at once, awaited or not.
+    /// Call after the routes or the offline setting change. The commands are sent at once, awaited or not.
     pub(super) fn follow_service_workers(&self) -> impl Future<Output = ()> + use<'_> {
         let (governs, mut sessions) = (self.governs_requests(), self.state.lock().sessions.clone());
         sessions.extend(self.state.lock().workers.iter().filter(|_| !self.capabilities.auto_attaches).cloned());
@@ -63,7 +63,7 @@ impl Tab {
         self.state.lock().network.service_workers.push(worker.clone());
         let (tab, source) = (self.clone(), worker.clone());
         worker.listen(move |event| match event {
-            // It waits for us each time that it starts.
+            // The worker waits for the debugger each time it starts.
             Event::Revived {} => source.post(runtime::RunIfWaitingForDebuggerParams::default()),
             event => tab.handle(&source, event),
         });

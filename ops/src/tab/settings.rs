@@ -31,7 +31,7 @@ pub enum Setting {
     Geolocation(Option<Geolocation>),
     InitScript(String),
     ExposedFunction(String),
-    /// Our own, which no script can ask for.
+    /// Internal, like the variants below: no script can ask for it.
     #[serde(skip)]
     Shield,
     #[serde(skip)]
@@ -66,7 +66,7 @@ pub struct Geolocation {
 impl Setting {
     pub const DEFAULT_VIEWPORT: Self = Self::Viewport(Viewport { width: 1280, height: 720, device_scale_factor: None });
 
-    /// Scripts pile up. Any other setting replaces the last of its kind, which is returned.
+    /// Scripts accumulate. Any other setting replaces the last of its kind, which is returned.
     pub fn add_to(self, settings: &mut Vec<Self>) -> Option<Self> {
         let replaced = self.take_kind_from(settings);
         settings.push(self);
@@ -174,7 +174,7 @@ impl Tab {
         drop(headers.and_then(|headers| headers.apply(self, worker)));
     }
 
-    /// Has the browser hold back what the client now listens for, and no longer hold back what it does not.
+    /// Turns interception of requests or file choosers on or off, to match the client's subscriptions.
     pub fn follow_listeners(&self, topic: Topic) -> impl Future<Output = Result<()>> + use<'_> {
         if topic == Topic::Route && !self.outbox.has_subscriber(self.id, topic) {
             self.let_paused_requests_go();
@@ -213,7 +213,7 @@ impl Tab {
         match topic {
             Topic::FileChooser => Some(session.send(page::SetInterceptFileChooserDialogParams::new(is_on))),
             Topic::Route => {
-                // What comes from the cache would pass the routes by.
+                // A response from the cache would bypass the routes.
                 session.post(network::SetCacheDisabledParams::new(is_on));
                 // A live view may open at any time, so no flag of the browser's can keep its port from a page.
                 let on_port = |port| fetch::RequestPattern::builder().url_pattern(format!("*:{port}/*")).build();

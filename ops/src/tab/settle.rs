@@ -16,7 +16,7 @@ use crate::codes;
 use crate::error::{Error, Outcome, Result};
 use crate::text::quote_url;
 
-/// How long a tab is kept from closing.
+/// The longest that pending effects can delay closing a tab.
 const SETTLE_TIMEOUT: Duration = Duration::from_secs(10);
 
 impl Tab {
@@ -53,7 +53,7 @@ impl Tab {
         Err(Error { outcome: Some(Outcome::Unknown), ..codes::UNFINISHED.error(message) })
     }
 
-    /// Whether leaving the page now would cut off a request that an action depends on. To replace a navigation is no loss.
+    /// Whether leaving the page now would cut off a request, other than a navigation, that an action depends on.
     pub fn would_lose_effects(&self) -> bool {
         let network = &self.state.lock().network;
         network.effects.essential().into_iter().filter_map(|id| network.get(id)).any(|exchange| !exchange.is_navigation)
@@ -94,7 +94,7 @@ impl Outlook {
         }
     }
 
-    /// Each page first runs what is due, so the requests that this makes are known by the answer.
+    /// Each page first runs its due timers, so their requests are reported before it answers.
     async fn has_set_timers(&self) -> bool {
         let ask = async |document: &Arc<Document>| document.ask("hasSetTimers", Remote::default()).await;
         // A document that has gone has no timers.

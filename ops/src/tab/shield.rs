@@ -1,7 +1,7 @@
-//! Input is addressed to a tab, not to a document, so a page that commits while it is on its way would get it.
+//! Input is addressed to a tab, not to a document, so a page that commits while input is in flight would receive it.
 //!
-//! Where that page could be one that scripts must not touch, each new document starts deaf to input. It hears again
-//! as soon as none is on its way, and any input sent after that has been checked against it.
+//! Where the policy could refuse that page, each new document starts with a shield: a script that swallows input. The
+//! shield is lowered once no input is in flight, since later input is checked against the new document.
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -34,7 +34,7 @@ struct Lowering {
     is_answered: Arc<AtomicBool>,
 }
 
-/// While this lives, documents that come stay deaf.
+/// While this lives, new documents keep their shields raised.
 pub struct InputUnderWay<'a>(&'a Tab);
 
 pub(super) fn install(session: &CdpSession) -> Reply {
@@ -72,7 +72,7 @@ impl Tab {
         }
     }
 
-    /// Were the command lost, the page would stay deaf, and every click on it would seem to succeed.
+    /// If the command were lost, the shield would stay up and swallow every click without an error.
     pub fn repeat_unanswered_lowering(&self) {
         let lowering = &mut self.state.lock().shields.lowering;
         lowering.retain(Lowering::is_unanswered);

@@ -1,6 +1,6 @@
-//! Keeps WebSockets and WebRTC within a fence. CDP cannot pause them, but it can emulate being offline by address.
+//! Blocks WebSockets and WebRTC to refused sites. CDP cannot pause them, but it can emulate being offline by URL.
 //!
-//! Each target has its own emulation, and either command for it replaces what the other has set.
+//! Each target has one network emulation: `emulateNetworkConditions` and its `ByRule` form overwrite each other.
 
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ use crate::codes;
 use crate::notice::NoticeKind;
 use crate::policy::Fence;
 
-/// The protocol's types are older than `offline` for a single rule.
+/// Written by hand because the generated protocol types lack the per-rule `offline` field.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct EmulateByRule {
@@ -83,10 +83,10 @@ impl Tab {
         });
     }
 
-    /// For after the fence has been raised or lifted. The commands leave at once, awaited or not.
+    /// Call after the fence changes. The commands are sent at once, awaited or not.
     pub fn follow_fence(&self) -> JoinAll<Reply> {
         let (is_offline, state) = (self.is_offline(), self.state.lock());
-        // Being offline is the stricter of the two, and dedicated workers are never given that.
+        // An offline target needs no fence. Dedicated workers are never taken offline, so they always need it.
         let is_online = |it: &&CdpSession| {
             !is_offline || !(state.sessions.contains(it) || state.network.service_workers.contains(it))
         };

@@ -13,12 +13,12 @@ pub struct State {
     /// The tab's own, and one for each frame in another process.
     pub sessions: Vec<CdpSession>,
     pub workers: Vec<CdpSession>,
-    /// Service workers that may also serve the user's tabs. They get nothing but the fence for sockets.
+    /// Service workers that may also serve the user's tabs. Only the socket rules (`sockets.rs`) apply to them.
     pub(super) users_workers: Vec<CdpSession>,
     pub network: network::Network,
     pub console: console::Console,
     pub settings: Vec<settings::Setting>,
-    /// Where the script itself is sending the tab, which is no news to it.
+    /// The URL that the script itself is navigating to. Arriving there causes no notice.
     pub destination: Option<String>,
     pub ending: Option<Ending>,
     pub event_filter: event_filter::EventFilter,
@@ -45,16 +45,16 @@ pub struct Dialogs {
 #[derive(Default)]
 pub struct Input {
     pub drag: Option<input::DragData>,
-    /// Whether it has ever called another application, been asked for a password, or dropped input.
+    /// Whether the tab has ever opened another application's link, got a 401 or 407, or dropped input.
     pub may_be_prompting: bool,
-    /// It stays set if the call that sent the input is stopped.
+    /// Input is sent but not yet acknowledged. This stays set if the call that sent it is cancelled.
     pub is_on_its_way: bool,
 }
 
 /// What a person does in the tab.
 #[derive(Default)]
 pub struct Person {
-    /// Whether it was claimed, or comes from a tab that was. The user may be working in it too.
+    /// Whether the tab was claimed, or comes from a tab that was. The user may be working in it too.
     pub owns_tab: bool,
     /// Whether a person has been asked to do a step here.
     pub is_handed_off: bool,
@@ -67,15 +67,15 @@ pub struct Person {
 #[derive(Default)]
 pub struct Health {
     pub is_crashed: bool,
-    /// Since the last navigation began. A wait for what it told would never end.
+    /// An event that failed to parse since the last navigation began. A wait that depends on it would never end.
     pub unreadable_event: Option<String>,
 }
 
-/// How far the commands have got that a tab is given once we are attached.
+/// The progress of the commands that set a tab up after we attach.
 #[derive(Default)]
 pub struct SetUp {
     pub(super) is_done: bool,
-    /// A crashed page takes no commands, so the next one must be given them.
+    /// A crashed page refuses commands, so the set-up must be sent again to the next page.
     pub(super) was_refused: bool,
     pub(super) was_revived: bool,
     pub(super) defers_focus: bool,

@@ -17,7 +17,7 @@ pub struct Visit {
     pub last_visit_time: f64,
 }
 
-/// Those of the session's own tabs, newest first.
+/// Visits of the session's own tabs, newest first.
 #[derive(Default)]
 pub struct Visits(pub Mutex<VecDeque<Visit>>);
 
