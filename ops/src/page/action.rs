@@ -14,7 +14,7 @@ pub(super) type Attempt<T> = Result<T, Setback>;
 pub(super) enum Setback {
     /// It had no effect, and a later one may succeed.
     Blocked(Error, Until),
-    /// It was turned away for good, and leaves no doubt about its effect.
+    /// It was refused, is known to have had no effect, and is not retried.
     Rejected(Error),
     /// Whatever it has sent may have had an effect.
     Failed(Error),
@@ -69,7 +69,7 @@ impl Driver<'_> {
         self.progress.send(sending, receipt).await
     }
 
-    /// Does `work` again whenever the browser turns it away unrun, as it does while one document replaces another.
+    /// Retries `work` whenever the browser rejects it without running it, as happens between two documents.
     pub async fn between_documents<T, F: Future<Output = Result<T>>>(&self, work: impl Fn() -> F) -> Result<T> {
         self.retry(|_| async { work().await.map_err(Setback::unless_unrun) }).await
     }
@@ -80,7 +80,7 @@ impl Setback {
         if error.is(codes::DOCUMENT_GONE) { Self::Blocked(error, Until::TabAnswers) } else { Self::Failed(error) }
     }
 
-    /// For input that the page has not heard. A prompt of the browser's drops all of it.
+    /// For input that the page did not receive. A browser prompt drops all input, so then it had no effect.
     pub(super) fn of_unheard_input(error: Error) -> Self {
         if error.is(codes::BROWSER_PROMPT) { Self::Rejected(error) } else { Self::Failed(error) }
     }

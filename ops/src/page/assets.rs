@@ -96,20 +96,21 @@ impl Driver<'_> {
     }
 
     async fn fetch(&self, document: &Document, url: &Url) -> Result<Fetched> {
-        // First, because a failed fetch makes the browser drop its copy.
+        // Try the loaded copy first, because a failed fetch makes the browser drop it.
         if let Some(shown) = self.shown_copy(document, url).await {
             return Ok(shown);
         }
         match self.fetch_as_page(document, url).await {
             Err(error) if !error.message.contains("Failed to fetch") => Err(error),
-            // The browser follows redirects unseen, so no site may be closed to the script.
+            // `loadNetworkResource` follows redirects without telling us, so it is used only if no site is refused.
             Err(_) if self.browser.policy.is_open() => load(document, url).await,
             Err(_) => Err(not_saved(url, "its site does not let this page read it")),
             fetched => fetched,
         }
     }
 
-    /// A picture or font that the page has loaded, from whatever origin. The browser keeps no text byte for byte.
+    /// A picture or font that the page has loaded, from whatever origin. Not text, which the browser keeps only
+    /// decoded.
     async fn shown_copy(&self, document: &Document, url: &Url) -> Option<Fetched> {
         let response = {
             let network = &self.tab.state.lock().network;

@@ -45,9 +45,9 @@ pub struct Screenshot {
     /// Each with the frame that it starts from.
     mask: Vec<(String, Target)>,
     labels: Option<Labels>,
-    /// For `js/page/screenshot.js`.
+    /// The temporary changes to the page that `js/page/screenshot.js` makes.
     dressing: Raw,
-    /// Whether the dressing may move what is pictured or masked.
+    /// Whether `dressing` may move what is pictured or masked.
     #[serde(default)]
     moves_things: bool,
     pub path: Option<PathBuf>,

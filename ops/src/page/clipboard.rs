@@ -1,4 +1,4 @@
-//! Copy, cut and paste keys in a visible browser, where their usual effect would reach the system's clipboard.
+//! Copy, cut and paste keys in a visible browser, where their default action would reach the system's clipboard.
 //!
 //! The page gets the keys, the browser is kept from acting on them, and the effect is then made in the page.
 

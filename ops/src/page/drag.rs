@@ -36,7 +36,7 @@ impl Driver<'_> {
         let (point, _) = destination.retry(aim).await?;
         self.use_mouse(MouseAction::Move { to: point, steps: to.1.steps }).await?;
         if self.last_session() != destination.last_session() {
-            // Another process takes no drag that it has not been told of.
+            // A frame in another process accepts a drop only after a `dragEnter`.
             self.deliver(self.tab.announce_drag()).await?;
         }
         self.use_mouse(MouseAction::Up(Clicks::default())).await

@@ -24,7 +24,7 @@ pub struct Blocked<'a> {
     pub owner: Option<NodeId>,
 }
 
-/// The operations that only look, which the client may therefore ask for as they are.
+/// The read-only operations, which the client may therefore request directly.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(tag = "op", rename_all = "camelCase")]
 pub enum Query {

@@ -59,7 +59,7 @@ pub enum Evaluated {
     Handle(Handle),
 }
 
-/// Objects of the page's world that one call needs, and that go with it.
+/// Objects of the page's world that one call needs, and that are released after it.
 struct Borrowed {
     document: Arc<Document>,
     objects: Vec<String>,
@@ -88,7 +88,7 @@ impl Driver<'_> {
         };
         let attempt = |_| async {
             match self.run_script(script, receipt).await {
-                // It never ran, so the document that has come instead may have it.
+                // It never ran, so it can be retried in the new document.
                 Err(error) if error.is(codes::DOCUMENT_GONE) && script.is_movable() => {
                     Err(Setback::Blocked(error, Until::FrameChanges))
                 }
@@ -158,7 +158,7 @@ impl Driver<'_> {
         for handle in &script.handles {
             arguments.push(self.carry_handle(handle, &mut borrowed).await?);
         }
-        // The function's text is part of the command, so a policy against `eval` does not concern it.
+        // The function's text is part of the command, so a CSP that forbids `eval` does not block it.
         let function = match &script.code {
             Code::Function(source) => format!("({source}\n)"),
             Code::Text(source) => format!("this.script({})", json::write(source)?),

@@ -18,7 +18,7 @@ use crate::text::quote_url;
 
 /// How long a page may take over a trivial command before it counts as hung. No event tells of an endless loop.
 pub(super) const PROBE: Duration = Duration::from_secs(1);
-/// How often a request with no limit checks on its page, and how long the page then gets.
+/// How often a request with no timeout checks on its page, and how long the page then gets.
 const HANG_TIMEOUT: Duration = Duration::from_secs(5);
 /// How long one message may keep the browser from answering. The extension takes a second for every few megabytes.
 const LONGEST_TRANSFER: Duration = Duration::from_secs(60);
@@ -53,7 +53,7 @@ impl Driver<'_> {
         tokio::select! { Some(silence) = at_last_moment => silence, silence = without_limit => silence }
     }
 
-    /// Names who does not answer at once, if that is the browser or the page. Only a browser that does can blame its page.
+    /// Probes the browser and the page, and reports which one hangs. The page is blamed only if the browser answers.
     async fn silence(&self) -> Option<Error> {
         let is_hung = async {
             self.other_blocker().is_none()
@@ -87,7 +87,7 @@ impl Driver<'_> {
     }
 
     async fn browser_answers(&self, patience: Duration) -> bool {
-        // The native host cannot answer this one by itself.
+        // The native host forwards this command, so a reply proves that the browser itself is alive.
         timeout(patience, self.tab.browser.send(target::GetTargetsParams::default())).await.is_ok()
     }
 
@@ -119,7 +119,7 @@ impl Driver<'_> {
         state.dialogs.open.as_ref().map(|dialog| dialog.as_obstacle()).or_else(navigation)
     }
 
-    /// An obstacle that the page itself has told of is the better account.
+    /// Blames an unreadable event, unless the page has reported a more specific obstacle.
     fn missed_news(&self) -> Option<Error> {
         let method = self.tab.state.lock().health.unreadable_event.clone()?;
         let error = codes::GARBLED.error(format!("the browser's event {method} could not be read"));
@@ -193,7 +193,7 @@ impl Driver<'_> {
         }
     }
 
-    /// Those in other processes.
+    /// Waits for the frames in other processes.
     async fn frames_answer(&self) {
         let is_busy = |state: &State, session: &CdpSession| {
             let is_shown = |frame: &Frame| frame.session == *session && !frame.has_crashed && frame.pending.is_none();

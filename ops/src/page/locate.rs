@@ -35,7 +35,7 @@ pub struct Found<T> {
 }
 
 impl Target {
-    /// The element that this has led to, under the same name.
+    /// A target for the one element that this target resolved to, with the same text for errors.
     pub(super) fn pinned_to(&self, element: &Element) -> Result<Self> {
         let step = json::read(&format!(r#"{{"kind":"node","node":{}}}"#, element.node))?;
         Ok(Self { steps: vec![step], text: self.text.clone(), strict: true, place: Some(element.document.place()) })

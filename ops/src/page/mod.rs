@@ -94,8 +94,8 @@ impl<'a> Driver<'a> {
         Self::new(self.browser, self.tab, Some(frame), self.progress, self.permission)
     }
 
-    /// What a frame shows, once it shows something and if the policy lets this request at it.
-    /// Handlers have no other way to a document.
+    /// A frame's document, once it has one and if the policy permits this request. Handlers have no other way to a
+    /// document.
     async fn document(&self, frame: &str) -> Result<Arc<Document>> {
         let document = self.watch_frame(frame, |frame| self.permitted_document(frame)).await??;
         self.trail.lock().document = Some(document.clone());
@@ -128,7 +128,7 @@ impl<'a> Driver<'a> {
 
     fn check_frame(&self, frame: &Frame) -> Result<()> {
         frame.check(&self.browser.policy, self.permission)?;
-        // To look at what a page embeds is no use of that site.
+        // Merely reading an embedded frame does not count as using its site.
         let only_looks = self.permission == Permission::Access && self.progress.outcome().is_none();
         let is_used = self.permission != Permission::Tabs && (frame.parent.is_none() || !only_looks);
         frame.site().ok().flatten().filter(|_| is_used).map_or(Ok(()), |site| self.browser.policy.use_site(&site))

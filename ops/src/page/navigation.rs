@@ -37,7 +37,7 @@ pub enum Destination {
     Forward,
 }
 
-/// Marks the tab's next move as the script's own doing, for as long as it is awaited.
+/// Marks the tab's next navigation as the script's own doing, for as long as it is awaited.
 struct Heading<'a>(&'a Tab);
 
 impl Drop for Heading<'_> {
@@ -50,7 +50,7 @@ impl Driver<'_> {
     /// Gives the request for the new document, if there is one, followed by those that redirected to it.
     /// Unlike other requests, this one works on a page that has hung, has crashed or shows a dialog.
     pub async fn navigate(&self, destination: &Destination, until: LoadState) -> Result<Vec<Exchange>> {
-        // It is being taken up again, after the browser detached us.
+        // The call is resuming after the browser detached us, and the navigation has already committed.
         if self.progress.has_arrived() {
             return self
                 .send(Cause::Navigation, self.watch_over(self.wait_for_load(until)), |_| Receipt::Possible)
@@ -107,7 +107,7 @@ impl Driver<'_> {
         if self.tab.would_lose_effects() {
             let obstacle = format!("the page was not left, since after the last action {}", self.tab.pending_effects());
             self.progress.set_obstacle(Some(codes::TIMEOUT.error(obstacle)));
-            // A move that the page makes meanwhile is not the script's.
+            // A navigation that the page makes meanwhile is not the script's.
             let destination = self.tab.state.lock().destination.take();
             self.browser.tabs.settle_before_leaving(self.browser, |tab| tab.id == self.tab.id).await;
             self.tab.state.lock().destination = destination;
@@ -139,7 +139,7 @@ impl Driver<'_> {
         Ok(self.tab.history().await?.at(step).map(|entry| (entry.url.clone(), Some(entry.id))))
     }
 
-    /// Returns once the frame has moved, with the new document's loader if there is a new document.
+    /// Returns once the frame has navigated, with the new document's loader if there is a new document.
     async fn leave_for(&self, destination: &Destination, url: &str, entry: Option<i64>) -> Result<Option<String>> {
         #[derive(Deserialize)]
         #[serde(rename_all = "camelCase")]
@@ -207,8 +207,8 @@ impl Driver<'_> {
         }
     }
 
-    /// A crash aborts a navigation too. The browser tells of it afterwards or, if the new page was just about to be
-    /// shown, only by silence.
+    /// A crash aborts a navigation too. The browser reports the crash afterwards or, if the new page was about to
+    /// commit, never: commands just hang.
     async fn crash_behind_abort(&self, session: &CdpSession) -> Option<Error> {
         let has_crashed = match timeout(2 * PROBE, session.round_trip()).await {
             Ok(answer) => answer.is_err_and(|error| error.is(codes::TAB_CRASHED)),
@@ -223,7 +223,7 @@ impl Driver<'_> {
         state.network.newest(loader).map(|exchange| state.network.chain(exchange.id)).unwrap_or_default()
     }
 
-    /// Gives the requests behind the document that then is shown.
+    /// Returns the request for the loaded document, followed by those that redirected to it.
     pub async fn wait_for_load(&self, until: LoadState) -> Result<Vec<Exchange>> {
         let url = self.watch_frame(self.frame, |frame| Some(quote_url(&frame.url))).await?;
         let name = format!("{until:?}").to_lowercase();
@@ -258,7 +258,7 @@ impl Driver<'_> {
         self.wait_for_load(until).await.map(drop)
     }
 
-    /// A fact about whichever document the frame shows.
+    /// Evaluates an expression in the frame's current document, and retries if it navigates.
     pub async fn read_document(&self, expression: &str) -> Result<Raw> {
         self.retry(|_| async {
             let document = self.document(self.frame).await?;
@@ -341,10 +341,10 @@ impl Driver<'_> {
         self.progress.allow_for_transfer();
         let has_moved =
             self.watch_frame(&self.tab.main_frame, |frame| (frame.counts.moved > before.moved).then_some(()));
-        // Not every request is followed by a navigation.
+        // A requested navigation does not always start.
         let is_over = async {
             self.let_page_take_a_turn().await;
-            // A navigation that another cuts short lets the page answer in between.
+            // When one navigation replaces another, the page answers in between, so one round trip is not enough.
             let mut awaited = None;
             while self.tab.session.round_trip().await.is_ok() {
                 let pending = self.pending_loader();

@@ -1,4 +1,4 @@
-//! Lets a person point at an element. The browser's own inspector takes the click, so the page never hears of it.
+//! Lets a person point at an element. The browser's own inspector takes the click, so the page never receives it.
 
 use std::sync::Arc;
 

@@ -20,7 +20,7 @@ use crate::tab::document::Document;
 const INPUT_COUNT: &str = include_str!(concat!(env!("OUT_DIR"), "/input-count.js"));
 
 impl Driver<'_> {
-    /// For the mouse where no element's guard watches it.
+    /// For mouse input that no element's guard checks, such as input by coordinates.
     pub async fn use_bare_mouse(&self, action: MouseAction) -> Result<Delivery> {
         let types: &[_] = match action {
             MouseAction::Move { .. } => &["pointermove", "dragenter", "dragover"],
@@ -70,7 +70,7 @@ impl Driver<'_> {
         Ok(delivery)
     }
 
-    /// The page answers nothing during a dialog, or while the next one is on its way.
+    /// The page answers nothing during a dialog, or while a navigation is pending.
     async fn unless_held<T>(&self, answer: impl Future<Output = T>) -> Option<T> {
         let is_leaving = |state: &State| state.frames.get(&self.tab.main_frame).is_some_and(|it| it.pending.is_some());
         tokio::select! {
@@ -80,13 +80,13 @@ impl Driver<'_> {
         }
     }
 
-    /// Costs nothing in a tab that has given no cause for doubt.
+    /// Probes only a tab that may be showing a prompt, so it is free in the rest.
     pub(super) async fn check_not_prompting(&self) -> Result<()> {
         let may_be_prompting = self.tab.state.lock().input.may_be_prompting;
         if may_be_prompting { self.check_takes_input().await } else { Ok(()) }
     }
 
-    /// For after input that the page has not heard.
+    /// Probes for a browser prompt, after input that the page did not receive.
     pub(super) async fn check_takes_input(&self) -> Result<()> {
         // An open list or picker takes the keys for itself, and a plug-in the pointer, but nothing else takes both.
         if !self.misses_keys().await || !self.is_missed(|| self.tab.move_in_place()).await {

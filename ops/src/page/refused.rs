@@ -1,4 +1,4 @@
-//! What the browser does to a whole tab at once, such as input and pictures, kept away from its refused frames.
+//! Keeps what acts on a whole tab, such as input and screenshots, away from frames that the policy refuses.
 
 use std::sync::Arc;
 
@@ -59,7 +59,7 @@ impl Driver<'_> {
     /// focus. Hold the result until the page has handled the input.
     pub async fn check_landing(&self, mut point: Option<Point>) -> Result<InputUnderWay<'_>> {
         self.check_not_prompting().await?;
-        // From here on, a document is either known below or deaf.
+        // A document that commits after this line is shielded from the input. Earlier ones are checked below.
         let under_way = self.tab.begin_input();
         if self.browser.policy.is_open() && !self.browser.policy.holds_files() && self.secret.is_none() {
             return Ok(under_way);
@@ -139,7 +139,7 @@ impl Driver<'_> {
         .await
     }
 
-    /// Each refused frame of a page that is not, with that page.
+    /// Each refused frame whose parent is allowed, with the parent's document.
     fn refused_frames(&self) -> Result<Vec<(Arc<Document>, String)>> {
         self.check_frame_by_id(&self.tab.main_frame)?;
         let (frames, policy) = (&self.tab.state.lock().frames, &self.browser.policy);

@@ -36,7 +36,7 @@ impl Driver<'_> {
         if !secret.allow_evaluate {
             self.keep_code_out(&secret).await?;
         }
-        // The engine is handed the value, so the element is found first, and then no other will do.
+        // The engine receives the value, so the element is found and checked first, and the target pinned to it.
         let element = match target {
             Some(target) => Some(self.element(target).await?),
             None => None,
@@ -91,7 +91,7 @@ impl Driver<'_> {
         self.check_frame_by_id(&document.frame)
     }
 
-    /// Stops what would put the script's code into the tab's next page too, so that a reload is a way out.
+    /// Stops what would put the script's code into the tab's next page too, so that a reload gives a clean page.
     async fn keep_code_out(&self, secret: &Secret) -> Result<()> {
         let provenance = &self.browser.services.outbox.provenance;
         if self.tab.has_init_script() {

@@ -44,7 +44,7 @@ impl Driver<'_> {
         if next == Next::Set {
             return Ok(());
         }
-        // A field that lets only some keys through may know just one of the two.
+        // A field that filters keys may accept only one of Delete and Backspace.
         let clearing_keys: &[_] = if value.is_empty() { &[Some("Delete"), Some("Backspace")] } else { &[None] };
         for key in clearing_keys {
             let delivery = match key {
@@ -66,7 +66,7 @@ impl Driver<'_> {
             .with_hint(hint))
     }
 
-    /// Sends keys to wherever the focus is. The journal hides their text unless the page vouches for that field.
+    /// Sends keys to wherever the focus is. The journal hides their text unless the field is known not to be secret.
     pub async fn send_keys_to_focus(&self, keys: &KeyboardAction) -> Result<Delivery> {
         if keys.text().is_some() {
             let ask = async { self.document(self.frame).await?.ask("focusIsSecret", Remote::default()).await };
@@ -90,7 +90,7 @@ impl Driver<'_> {
             let _turn = turn;
             self.check_received(&document, target, keys).await
         };
-        // Of a text, the first keys may have arrived.
+        // When a text is typed, its first keys may have arrived.
         let is_one_press = matches!(keys, KeyboardAction::Press { .. });
         self.catch_up(delivery, before, received).await.map_err(if is_one_press {
             Setback::of_unheard_input
@@ -119,7 +119,7 @@ impl Driver<'_> {
         }
     }
 
-    /// For after keys that the page has not heard. Those for anything but a text field may be meant for a picker.
+    /// Explains keys that the page did not receive. Outside a text field they may rightly have gone to a picker.
     async fn check_keys_arrive(&self, target: &Target, is_text_field: bool) -> Result<()> {
         self.check_takes_input().await?;
         if is_text_field && self.misses_keys().await {

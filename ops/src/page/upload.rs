@@ -62,8 +62,8 @@ impl Driver<'_> {
         self.take_turn::<Raw>(&target.pinned_to(&input)?, Operation::SetFiles { files: &payloads }).await.map(drop)
     }
 
-    /// Has the browser read the files by itself, which has no limit on their size. It reports success even for one
-    /// that it cannot find, so this says whether they arrived. If they did not, the page has heard nothing.
+    /// Has the browser read the files by itself, which has no limit on their size. It reports success even for one that
+    /// it cannot find, so this says whether they arrived. If they did not, the page has received no event.
     async fn give_paths(&self, input: &Element, paths: &[PathBuf], offer: &[Offered], is_folder: bool) -> Result<bool> {
         let Some(paths) = paths.iter().map(|path| path.to_str().map(str::to_owned)).collect() else { return Ok(false) };
         let choose = dom::SetFileInputFilesParams {
@@ -74,7 +74,7 @@ impl Driver<'_> {
         let expected = Remote::from_value(&json!({ "node": input.node, "offer": offer }));
         let choice = async {
             document.session.send(choose).await?;
-            // The browser lists a folder in its own time. Of files, the page has heard by now or never will.
+            // The browser lists a folder asynchronously. For plain files, the page has had its event or never will.
             if !is_folder {
                 document.tell("stopExpectingFiles", Remote::from_value(&input.node));
             }
@@ -100,7 +100,7 @@ fn list_into(offer: &mut Vec<Offered>, path: &Path, base: &Path) -> Result<()> {
         let mut entries = path.read_dir().map_err(unreadable)?;
         return entries.try_for_each(|entry| list_into(offer, &entry.map_err(unreadable)?.path(), base));
     }
-    // Opening it finds a file that may not be read, which the browser would take, and fail to send.
+    // Open it to catch an unreadable file, which the browser would accept and then fail to send.
     let size = std::fs::File::open(path).and_then(|file| file.metadata()).map_err(unreadable)?.len();
     let name = path.strip_prefix(base).unwrap_or(path).to_string_lossy().into_owned();
     offer.push(Offered { path: path.to_owned(), name, size });

@@ -26,7 +26,7 @@ pub(super) enum Until {
     Cleared(Box<Blockage>),
 }
 
-/// A locator's problem. It may have passed when any document on the locator's way says so, or a document comes or goes.
+/// Why a locator is blocked. The wait ends when a document on its path reports a change, or a document comes or goes.
 pub(super) struct Blockage {
     pub outer: Vec<Watch>,
     pub innermost: Watch,
@@ -43,7 +43,7 @@ pub(super) struct Watch {
     pub blocked: Raw,
 }
 
-/// Ends a wait in the page if it is dropped before that has ended.
+/// Cancels the wait in the page if dropped before the wait has ended.
 struct Waiting<'a>(&'a Document, Option<u64>);
 
 impl Drop for Waiting<'_> {
@@ -64,10 +64,10 @@ impl Driver<'_> {
             },
             Until::FrameChanges => next_change(&*self.document(self.frame).await?).await?,
             Until::Changes(document) => next_change(&document).await?,
-            // The client's locator handlers wait for something else.
+            // Return early, so that the client can run its locator handlers.
             Until::Cleared(blockage) if self.progress.gives_way() => next_change(&blockage.innermost.document).await?,
             Until::Cleared(blockage) => {
-                // Stillness is judged by frames.
+                // Stillness is judged by animation frames.
                 let _drawing = blockage.is_moving.then(|| self.keep_drawing());
                 let watches = blockage.outer.iter().chain([&blockage.innermost]);
                 tokio::select! {
@@ -113,7 +113,7 @@ pub(super) async fn next_change(document: &Document) -> Result<()> {
 async fn wait_in(document: &Document, method: &str, argument: Remote) -> Result<()> {
     match document.ask::<Raw>(method, argument).await {
         Err(error) if is_navigated_away(&error) => {
-            // By its answer, the events that tell of the next document have come.
+            // The events for the next document arrive before this reply.
             let _ = document.session.round_trip().await;
             Ok(())
         }

@@ -116,7 +116,7 @@ impl Tab {
                 self.held.lock().pointer = point;
                 self.drag_event(DragEvent::DragOver).await?;
             } else if may_drag {
-                // The system would run a real drag in a loop of its own, out of our reach.
+                // The operating system would run a native drag in its own event loop, which CDP cannot drive.
                 self.session.post(input::SetInterceptDragsParams::new(true));
                 self.move_to(point).await?;
                 self.notice_drag().await?;

@@ -1,4 +1,4 @@
-//! A person's own mouse and keyboard, from the live view. The policy binds scripts, so none of this is put to it.
+//! A person's own mouse and keyboard, from the live view. The policy binds scripts, so this input is not checked.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -64,7 +64,7 @@ pub struct Keystroke {
     text: Option<String>,
 }
 
-/// A person's hands on one tab. What they hold down comes up when this is dropped.
+/// A person's input to one tab. Keys and buttons that are still down are released when this is dropped.
 pub struct PersonInput {
     pub tab: Arc<Tab>,
     typist: Typist,
@@ -125,7 +125,7 @@ impl PersonInput {
         self.note(Some(Stroke::Other)).await;
     }
 
-    /// Comes before the input, so that a secret is known before the page can pass it on.
+    /// Runs before the input is sent, so that a secret is known before the page can pass it on.
     async fn note(&mut self, stroke: Option<Stroke<'_>>) {
         let Some(stroke) = stroke.filter(|stroke| self.typist.cares_about(stroke)) else { return };
         let (frames, values): (Vec<_>, Vec<_>) = self.secrets_at_focus().await.into_iter().unzip();
@@ -140,7 +140,7 @@ impl PersonInput {
         let documents: Vec<_> = self.tab.state.lock().frames.documents().cloned().collect();
         let asked = documents.iter().map(async |document| {
             let answer = self.patiently(document.ask::<Option<String>>("secretAtFocus", Default::default())).await;
-            // A page that does not say may be showing anything.
+            // If the page does not answer, assume that the field is secret.
             let value = answer.and_then(Result::ok).unwrap_or(Some(String::new()))?;
             Some((document.frame.clone(), value))
         });

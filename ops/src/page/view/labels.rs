@@ -49,7 +49,7 @@ enum Probed {
 
 #[derive(Serialize)]
 pub struct Hit {
-    /// Of each frame on the way, from the outside in.
+    /// The selector of each frame on the way, from the outside in.
     frames: Vec<String>,
     /// Each with the number of its ref.
     elements: Vec<(usize, Value)>,
@@ -87,7 +87,7 @@ impl Driver<'_> {
         let mut hit = Hit { frames: Vec::new(), elements: Vec::new() };
         let mut next = Some(self.document(self.frame).await?);
         while let Some(document) = next.take() {
-            // The walk of the screen is what teaches the engine of closed roots and listeners.
+            // The walk of the screen is what tells the engine about closed roots and listeners.
             self.tell_of_listeners(document.id).await;
             self.read_all(&Target::whole(Some(document.place())), Operation::View(Walk::SCREEN)).await?;
             match document.ask("elementsAt", Remote::from_value(&probe)).await? {

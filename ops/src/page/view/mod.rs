@@ -32,7 +32,7 @@ impl Walk {
     const SCREEN: Self = Self { purpose: Purpose::Screen, quota: Some(0), only_controls: true, from: None };
     const WHOLE: Self = Self { purpose: Purpose::Reading, quota: None, ..Self::SCREEN };
 
-    /// The walk of one document, when the view starts in `start`'s. The others are read whole: it may lie within them.
+    /// The walk for one document. With a `start` in another document it is read whole, since it may hold that frame.
     fn in_document(self, document: u64, start: Option<Cursor>) -> Self {
         match start {
             Some(start) if start.key.source == document => Self { from: Some(start.key.id), ..self },
@@ -115,7 +115,7 @@ impl Driver<'_> {
 fn walk_for(options: &Options, compares: bool) -> Walk {
     let (purpose, quota) = match options.style {
         Style::Dom => return Walk::SCREEN,
-        // A part is compared whole, since only a page keeps track of what was passed over.
+        // A part is read whole for comparison, since only a walk of the whole page tracks what it skipped.
         _ if options.scope.is_some() && options.from.is_none() => (Purpose::Reading, None),
         _ if compares => (Purpose::Changes, options.quota()),
         _ if options.is_overview() => (Purpose::Overview, options.quota()),

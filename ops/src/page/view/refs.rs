@@ -12,7 +12,7 @@ use crate::page::locate::Target;
 use crate::tab::document::DocumentRef;
 use crate::view::{Key, parse_ref};
 
-/// Within a string of the JSON its quotes would be escaped, so no selector or name can hold this.
+/// Quotes inside a JSON string are escaped, so this cannot match within a selector or a name.
 const REF_STEP: &str = r#""kind":"ref""#;
 
 impl Target {

@@ -43,7 +43,7 @@ struct DeepNode {
 }
 
 impl Driver<'_> {
-    /// Reads a target, and again for as long as that comes upon closed roots that were not known.
+    /// Reads a target, and repeats while each read finds new closed shadow roots.
     pub(super) async fn read_all(&self, target: &Target, operation: Operation<'_>) -> Result<Found<Walked>> {
         let mut depth = 0;
         loop {
@@ -64,7 +64,7 @@ impl Driver<'_> {
         }
     }
 
-    /// A document that cannot be asked is about to be found gone or forbidden by the walk itself.
+    /// Errors are ignored: the walk that follows reports a document that is gone or refused.
     pub(super) async fn tell_of_listeners(&self, source: u64) {
         let Some(Ok(document)) = self.place_of(source).map(|place| self.document_at(&place)) else { return };
         if let Ok(nodes) = new_click_listeners(&document).await {
@@ -110,7 +110,7 @@ async fn new_click_listeners(document: &Document) -> Result<Vec<i64>> {
         r#type: String,
         backend_node_id: Option<i64>,
     }
-    // With `pierce`, or from another world, the browser hands one world the other's wrappers for nodes, and may crash.
+    // With `pierce`, or from another world, the browser mixes up the two worlds' node wrappers, and may crash.
     let root = document.main_world_object("document").await?;
     let ask = dom_debugger::GetEventListenersParams { object_id: root.clone().into(), depth: Some(-1), pierce: None };
     let reply = document.session.send(ask);
