@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { after, before, describe, test } from "node:test";
 import { startServer } from "../support/server.js";
 import { createWorkspace } from "../support/tabshell.js";
-import { openSockets, sendOnLeaving, startListener } from "./reach.js";
+import { callPeer, openSockets, sendOnLeaving, startListener } from "./reach.js";
 import { startSession } from "./scene.js";
 import { startWithExtension, startWithPort } from "./users-browser.js";
 
@@ -64,15 +64,10 @@ for (const [backend, start] of Object.entries(BACKENDS)) {
 
     test("no WebSocket or WebRTC packet reaches a denied site, even after being offline", async (context) => {
       const [denied, allowed] = [await startListener(context), await startListener(context)];
-      const tryAll = async (url, stun, scripts) => {
+      const tryAll = async (url, scripts) => {
         const { playwright: page } = await open(url);
         await page.context().setOffline(true);
         await page.context().setOffline(false);
-        await page.evaluate(async (urls) => {
-          globalThis.peer = new RTCPeerConnection({ iceServers: [{ urls }] });
-          globalThis.peer.createDataChannel("");
-          await globalThis.peer.setLocalDescription();
-        }, stun);
         for (const script of scripts) await page.evaluate(script);
       };
       // Chrome lets an extension neither attach to a shared worker nor block its sockets.
@@ -80,8 +75,8 @@ for (const [backend, start] of Object.entries(BACKENDS)) {
       const named = [server, server.cross, allowed].flatMap((site) => ["--allow-site", site.origin]);
       for (const flags of [denied.origin, "*"].map((sites) => ["--deny-site", sites, ...named])) {
         const session = await startSession(workspace, [...args.slice(0, 2), ...flags]);
-        const scripts = [denied, allowed].map(({ origin }) => openSockets(server, origin));
-        await session.value(tryAll, server.empty, denied.stun, scripts);
+        const scripts = [callPeer(denied.stun), ...[denied, allowed].map(({ origin }) => openSockets(server, origin))];
+        await session.value(tryAll, server.empty, scripts);
         await session.close();
         assert.deepEqual([denied.reached.splice(0), allowed.reached.splice(0).sort()], [unseen, openSockets.paths]);
       }

@@ -74,3 +74,10 @@ export async function reachFor(origin) {
     ended(shared.port, "message"),
   ]);
 }
+
+/** Code that has WebRTC ask a STUN server for its address. */
+export const callPeer = (stun) => `(async () => {
+  globalThis.peer = new RTCPeerConnection({ iceServers: [{ urls: "${stun}" }] });
+  peer.createDataChannel("");
+  await peer.setLocalDescription();
+})()`;

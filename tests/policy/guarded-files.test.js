@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { readdir, stat } from "node:fs/promises";
 import path from "node:path";
 import { after, test } from "node:test";
-import { openSockets, sendOnLeaving, startListener } from "../chrome/reach.js";
+import { callPeer, openSockets, sendOnLeaving, startListener } from "../chrome/reach.js";
 import { eventually, startWithExtension, startWithPort } from "../chrome/users-browser.js";
 import { attendedSession, serverFor, sessionOf, workspaceWith } from "./support.js";
 
@@ -80,11 +80,12 @@ for (const [backend, startBrowser] of Object.entries({
   "by extension": () => startWithExtension(workspace, RESOLVER),
   "by URL": () => startWithPort(workspace, RESOLVER),
 })) {
-  test(`no WebSocket and no page that goes carries files to an outside site, ${backend}`, async (context) => {
+  test(`no WebSocket, no WebRTC and no page that goes carries files to an outside site, ${backend}`, async (context) => {
     const [far, near] = [await startListener(context, "outside.test"), await startListener(context)];
     const session = await start(context, attendedSession, ...(await startBrowser()).args);
     const evaluate = (code) => `await page.evaluate(${JSON.stringify(code)})`;
     await session.output(`await tab.goto("${local.empty}"); ${READ}; await page.title()`);
+    await session.output(evaluate(callPeer(far.stun)));
     const { notices } = await session.js(evaluate(openSockets(local, far.origin)));
     assert.match(notices + (await session.js("")).notices, /a WebSocket was blocked/);
     await session.output(evaluate(openSockets(local, near.origin)));

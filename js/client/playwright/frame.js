@@ -23,6 +23,12 @@ import { builtIn, scriptOf } from "./script.js";
 
 export const SHORTHANDS = ACTIONS.filter((name) => !["screenshot", "ariaSnapshot", "dragTo"].includes(name));
 
+/** A page has these too, and passes them to its main frame. */
+export const PAGE_METHODS = [
+  ...["url", "title", "content", "setContent", "goto", "evaluate", "evaluateHandle", "addScriptTag", "addStyleTag"],
+  ...["waitForLoadState", "waitForURL", "waitForNavigation", "waitForTimeout", "waitForFunction", "dragAndDrop"],
+];
+
 export class Frame extends Finders {
   _view = { name: "", url: "about:blank" };
 

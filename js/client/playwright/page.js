@@ -7,7 +7,7 @@ import { printedTab } from "../printed.js";
 import { elementInfo, elementScreenshot } from "../view/probe.js";
 import { pdf, screenshot } from "./capture.js";
 import { Finders } from "./finders.js";
-import { SHORTHANDS } from "./frame.js";
+import { PAGE_METHODS, SHORTHANDS } from "./frame.js";
 import { ConsoleMessage, pageError } from "./event-objects.js";
 import { Keyboard, Mouse, Touchscreen } from "./input.js";
 import { PAGE_LACKS } from "./lacking.js";
@@ -295,12 +295,7 @@ export class Page extends Finders {
   }
 }
 
-const OF_MAIN_FRAME = [
-  ...["url", "title", "content", "setContent", "goto", "evaluate", "evaluateHandle", "addScriptTag", "addStyleTag"],
-  ...["waitForLoadState", "waitForURL", "waitForNavigation", "waitForTimeout", "waitForFunction", "dragAndDrop"],
-];
-
-defineMethods(Page, [...OF_MAIN_FRAME, ...SHORTHANDS, ...QUERIES], (page, method, parameters) =>
+defineMethods(Page, [...PAGE_METHODS, ...SHORTHANDS, ...QUERIES], (page, method, parameters) =>
   Reflect.get(page.mainFrame(), method).apply(page.mainFrame(), parameters),
 );
 defineMethods(Page, LISTENING, forwardListening);

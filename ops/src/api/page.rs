@@ -135,9 +135,9 @@ impl PageRequest {
 
 pub async fn answer(driver: &Driver<'_>, request: PageRequest) -> Result<String> {
     match request {
-        PageRequest::Title => write(&driver.read_document(&format!("{DOCUMENT_SCRIPT}.title()")).await?),
-        PageRequest::WindowSize => write(&driver.read_document(&format!("{DOCUMENT_SCRIPT}.windowSize()")).await?),
-        PageRequest::Content => write(&driver.read_document(&format!("{DOCUMENT_SCRIPT}.content()")).await?),
+        PageRequest::Title => write(&driver.read_document(DOCUMENT_SCRIPT, "title()").await?),
+        PageRequest::WindowSize => write(&driver.read_document(DOCUMENT_SCRIPT, "windowSize()").await?),
+        PageRequest::Content => write(&driver.read_document(DOCUMENT_SCRIPT, "content()").await?),
         PageRequest::SetContent { html, until } => write(&driver.set_content(&html, until).await?),
         PageRequest::WaitForLoad(until) => write(&driver.wait_for_load(until).await?),
         PageRequest::Configure(setting) => write(&driver.tab.configure(setting).await?),

@@ -59,7 +59,7 @@ impl Bus {
             }
         }
         let Some(system) = &self.system else { return Ok(false) };
-        Ok(property(system, LOGIN, "org.freedesktop.login1.CdpSession", "LockedHint").await.unwrap_or(false))
+        Ok(property(system, LOGIN, "org.freedesktop.login1.Session", "LockedHint").await.unwrap_or(false))
     }
 
     /// The connections on which a process offers a tree. No application is asked, so none can lie or hold this up.

@@ -48,7 +48,7 @@ struct Piece {
 
 impl Driver<'_> {
     pub async fn list_assets(&self) -> Result<Raw> {
-        self.read_document(&format!("{SCRIPT}.inventory()")).await
+        self.read_document(SCRIPT, "inventory()").await
     }
 
     pub async fn save_asset(&self, url: &str, folder: &Path) -> Result<SavedFile> {

@@ -258,8 +258,9 @@ impl Driver<'_> {
         self.wait_for_load(until).await.map(drop)
     }
 
-    /// Evaluates an expression in the frame's current document, and retries if it navigates.
-    pub async fn read_document(&self, expression: &str) -> Result<Raw> {
+    /// A fact about whichever document the frame shows: the result of a call of one of a bundle's exports.
+    pub async fn read_document(&self, bundle: &str, call: &str) -> Result<Raw> {
+        let expression = &format!("{bundle}.{call}");
         self.retry(|_| async {
             let document = self.document(self.frame).await?;
             match document.evaluate_isolated(expression).await {

@@ -67,10 +67,8 @@ impl Tab {
         let Some(patterns) = self.policy.socket_fence().as_ref().map(Fence::as_socket_patterns) else { return };
         let mut rules: Vec<_> =
             patterns.into_iter().map(|(pattern, is_blocked)| Rule::new(pattern, is_blocked)).collect();
-        if self.policy.needs_interception() {
-            // Only a rule without a pattern applies to WebRTC.
-            rules.push(Rule { packet_loss: 100, ..Rule::new(String::new(), false) });
-        }
+        // Only a rule without a pattern applies to WebRTC.
+        rules.push(Rule { packet_loss: 100, ..Rule::new(String::new(), false) });
         let (outbox, is_page, session) = (self.outbox.clone(), *session == self.session, session.clone());
         session.clone().send_then(EmulateByRule { matched_network_conditions: rules }, move |reply| {
             if reply.is_err_and(|error| error.is(codes::REFUSED)) {
