@@ -23,7 +23,7 @@ for (const topic of Object.keys(topics)) {
   test(`as in Node.js: ${topic}`, async () => {
     const { observe } = await import(pathToFileURL(CASES_FILE));
     const expected = await observe(topic, workspace.root);
-    const cell = `JSON.stringify(await (await import("./node-cases.js")).observe("${topic}", nodeRepl.cwd))`;
+    const cell = `JSON.stringify(await (await import("./node-cases.js")).observe("${topic}", nodeRepl.tmpDir))`;
     const { text } = await session.js(`fs.writeFileSync("observed.json", ${cell})`);
     const observed = JSON.parse(
       await readFile(`${workspace.cwd}/observed.json`, "utf8").catch(() => assert.fail(text)),
@@ -58,9 +58,9 @@ test("a loop of file calls lets timers run", async () => {
 });
 
 test("a loop of file calls ends with its cell", async () => {
-  const loop = `for (;;) try { fs.appendFileSync("grows", "x") } catch {}`;
+  const loop = `for (;;) try { fs.appendFileSync("grows.txt", "x") } catch {}`;
   assert.match(await failureOf(session, loop, { timeout_ms: 1000 }), /^\[kernel\]/);
-  assert.equal(await session.output(`fs.statSync("grows").size > 0`), "true");
+  assert.equal(await session.output(`fs.statSync("grows.txt").size > 0`), "true");
 });
 
 for (const [name, code, expected] of [
@@ -166,17 +166,17 @@ test("a screenshot is a Buffer that prints short, and a Buffer reaches a page as
 });
 
 test("a path that ends in a slash never becomes a file, and private things stay private", async () => {
-  await session.output(`fs.writeFileSync("key", "1", { mode: 0o600 })`);
+  await session.output(`fs.writeFileSync("key.txt", "1", { mode: 0o600 })`);
   for (const call of ["renameSync", "copyFileSync"]) {
-    assert.match(await failureOf(session, `fs.${call}("key", "done/")`), /ENOTDIR/);
+    assert.match(await failureOf(session, `fs.${call}("key.txt", nodeRepl.tmpDir + "/done/")`), /ENOTDIR/);
   }
-  await session.output(`fs.copyFileSync("key", "copy"); fs.mkdirSync("vault", { mode: 0o700 })`);
-  assert.equal(await session.output(`["copy", "vault"].map((it) => fs.statSync(it).mode & 0o77).join()`), "0,0");
+  await session.output(`fs.copyFileSync("key.txt", "copy.txt"); fs.mkdirSync("vault", { mode: 0o700 })`);
+  assert.equal(await session.output(`["copy.txt", "vault"].map((it) => fs.statSync(it).mode & 0o77).join()`), "0,0");
 });
 
 test("a mode that is no number is refused", async () => {
   for (const mode of ["'rw'", "-1", "{}"]) {
-    assert.match(await failureOf(session, `fs.writeFileSync("odd", "", { mode: ${mode} })`), /"mode" must be/);
+    assert.match(await failureOf(session, `fs.writeFileSync("odd.txt", "", { mode: ${mode} })`), /"mode" must be/);
   }
-  assert.equal(await session.output(`fs.existsSync("odd")`), "false");
+  assert.equal(await session.output(`fs.existsSync("odd.txt")`), "false");
 });
