@@ -6,7 +6,7 @@ use crate::tab::Tab;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Attribution {
-    /// The session hears nothing of it.
+    /// The session is not told of it.
     User,
     /// The session gets a copy, and never cancels it.
     PossiblyScript,
@@ -17,7 +17,7 @@ pub(super) enum Attribution {
 }
 
 impl Attribution {
-    /// Of a download that begins now in `tab`, or in a tab that the session does not hold.
+    /// Attributes a download that begins now in `tab`, or in a tab that the session does not hold.
     pub fn of_download(browser: &Browser, tab: Option<&Tab>) -> Self {
         if browser.capabilities().is_exclusive {
             return Self::Script;

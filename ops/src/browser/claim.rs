@@ -1,4 +1,4 @@
-//! How a tab comes to be the session's: opened, claimed, opened by one of its pages, or taken up again.
+//! How a tab comes to be the session's: opened, claimed, opened by one of its pages, or reattached.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -21,7 +21,7 @@ use crate::tab::attach::TabContext;
 use crate::tab::document::DOCUMENT_SCRIPT;
 use crate::tab::{Detachment, Ending, Origin, Tab};
 
-/// How long a page that was there before us may take to answer. No event tells that it is blocked.
+/// How long a page that was open before we attached may take to answer. No event tells that it is blocked.
 const FIRST_ANSWER: Duration = Duration::from_secs(2);
 
 const MOST_TABS: usize = 250;
@@ -30,7 +30,7 @@ const MOST_TABS: usize = 250;
 #[serde(rename_all = "camelCase")]
 struct Attachment {
     session_id: String,
-    /// Only the native host can tell, and it then loads the page again.
+    /// Whether Chrome had discarded the tab. Only the native host reports this, and it reloads the page.
     #[serde(default)]
     was_discarded: bool,
 }
@@ -97,7 +97,7 @@ impl Tabs {
         self.get(id)
     }
 
-    /// Attaches again to a tab from which the browser detached us. Any other is given back as it is.
+    /// Attaches again to a tab from which the browser detached us. Any other tab is returned as it is.
     pub async fn take_up_again(&self, browser: &Arc<Browser>, tab: Arc<Tab>) -> Result<Arc<Tab>> {
         if !tab.is_detached() {
             return Ok(tab);
@@ -129,7 +129,7 @@ impl Tabs {
         let attachment = self.ask_for(browser, &connection.session, target, origin)?.read::<Attachment>().await;
         let attachment = attachment.map_err(|error| {
             self.give_up(target);
-            // Only its words tell why the browser refuses.
+            // Only the message tells why the browser refused.
             if error.is(codes::TAB_CLOSED) || ["No target", "No tab"].iter().any(|words| error.message.contains(words))
             {
                 closed()
@@ -138,7 +138,7 @@ impl Tabs {
             }
         })?;
         let tab = self.held().into_iter().find(|tab| tab.session.id() == attachment.session_id).ok_or_else(closed)?;
-        // This tells of a crash that came before us.
+        // `Inspector.enable` reports a crash from before we attached.
         tab.session.post(inspector::EnableParams::default());
         let notify = |text: &str| browser.services.outbox.notify(NoticeKind::Browser, id, format!("Tab {id} {text}"));
         if attachment.was_discarded {
@@ -157,7 +157,7 @@ impl Tabs {
         Ok(tab)
     }
 
-    /// Counts a tab against the limit while it is on its way, which is until the result is dropped.
+    /// Counts a tab that is being opened or claimed against the limit, until the result is dropped.
     fn reserve_slot(&self) -> Result<Arc<()>> {
         let slot = self.slots.clone();
         let on_their_way = Arc::strong_count(&slot) - 1;
@@ -201,7 +201,7 @@ impl Tabs {
         self.registry.wait_for(arrived).await
     }
 
-    /// In a browser that others use too, a new tab is ours only if one of our pages opened it. Gives that one.
+    /// In a browser that others use, a new tab is ours only if one of our pages opened it. Returns that opener.
     pub(super) fn created(&self, browser: &Browser, root: &CdpSession, target: &TargetInfo) -> Option<Arc<Tab>> {
         let opener = target.opener_id.as_ref().and_then(|opener| self.registry.lock().by_target(opener));
         let is_new = !self.registry.lock().origins.contains_key(&target.target_id);
@@ -231,7 +231,7 @@ impl Tabs {
     pub(super) fn attached(&self, browser: &Browser, root: &CdpSession, session: CdpSession, target: &TargetInfo) {
         let auto_attaches = browser.capabilities().auto_attaches;
         if auto_attaches && !self.admits_popup(browser, target, "closed") {
-            // Its opener stands still until it runs.
+            // The opener is blocked until its pop-up runs.
             session.post(runtime::RunIfWaitingForDebuggerParams::default());
             return root.post(target::CloseTargetParams::new(target.target_id.clone()));
         }
@@ -250,7 +250,7 @@ impl Tabs {
             };
             if let Some(Ending::Detached(Detachment::OffLimits)) = before.as_ref().and_then(|it| it.state.lock().ending)
             {
-                // Setting the tab up focuses it, which would bring back a frame that opens on a field's focus.
+                // Set-up focuses the tab. A focused field could then reopen the extension frame that detached us.
                 session.post(runtime::EvaluateParams::new(format!("{DOCUMENT_SCRIPT}.blurUnlessFocused()")));
             }
             let id = registry.id_of(&target.target_id);
@@ -258,7 +258,7 @@ impl Tabs {
             let tab = Tab::attach(browser.tab_context(), id, origin, root, session.clone(), target, settings);
             if let Some(before) = before {
                 tab.state.lock().set_up.is_announced = true;
-                // Refs are never used twice.
+                // Keep the old refs, so that no ref number is reused.
                 std::mem::swap(&mut *tab.view.lock(), &mut before.view.lock());
             }
             if let Some(opener) = tab.opener().and_then(|opener| registry.by_id(opener)) {
@@ -303,7 +303,7 @@ impl Browser {
 }
 
 impl Registry {
-    /// The isolated browser attaches us to every new tab. A person at its window opens theirs on one of its own pages.
+    /// The isolated browser attaches us to every new tab. One that starts at a `chrome:` page was opened by a person.
     fn origin_of_unasked(&self, target: &TargetInfo) -> Option<Origin> {
         match &target.opener_id {
             Some(opener) => self.by_target(opener).map(|opener| Origin::Opened { by: Some(opener.id) }),

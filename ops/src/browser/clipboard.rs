@@ -1,7 +1,7 @@
 //! The session's clipboard, which is never the system's.
 //!
-//! A headless browser has a clipboard of its own, so that one serves, and pages agree with it in every way. Any other
-//! browser may share the system's, so the content is kept here instead, and `page::clipboard` carries it to and from pages.
+//! A headless browser has a clipboard of its own, so that one is used. Any other browser may share the system's, so the
+//! content is kept here instead, and `page::clipboard` carries it to and from pages.
 
 use std::sync::Arc;
 
@@ -42,7 +42,7 @@ impl Browser {
             return Ok(self.clipboard.lock().clone());
         }
         let page = self.connect().await?.clipboard_page().await?;
-        // A page that has only just opened may not hear the key, and no event says when it will.
+        // A page that has only just opened may not receive the key, and no event says when it will.
         loop {
             run::<Raw>(&page, "expectPaste()").await?;
             let key = input::DispatchKeyEventParams::new(input::DispatchKeyEventType::RawKeyDown);

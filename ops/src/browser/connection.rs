@@ -15,7 +15,7 @@ pub struct Connection {
     /// The browser's own session, as opposed to a tab's.
     pub session: CdpSession,
     pub(super) link: Link,
-    /// The session's own, in a browser that was lent to it.
+    /// The session's own browser context, in a browser that was lent to it.
     pub(super) context: Option<browser::BrowserContextId>,
     pub(super) clipboard_page: Arc<OnceCell<CdpSession>>,
     pub(super) shows_files: AtomicBool,
@@ -35,7 +35,7 @@ impl Connection {
         }
     }
 
-    /// Returns when its process has gone, if it is ours.
+    /// Disconnects, unless the browser is borrowed. If we launched it, returns once its process has exited.
     pub fn end(&self) {
         if self.context.is_none() {
             self.session.disconnect();
@@ -43,7 +43,7 @@ impl Connection {
         self.link.end_process();
     }
 
-    /// Every tab, without touching any.
+    /// Lists every tab, without attaching to any.
     pub async fn pages(&self) -> Result<Vec<TargetInfo>> {
         Ok(targets::list(&self.session, None).await?.into_iter().filter(TargetInfo::is_tab).collect())
     }

@@ -29,7 +29,7 @@ pub struct Cookie {
     partition_key: Option<Partition>,
 }
 
-/// The site below whose pages a partitioned cookie is sent.
+/// The top-level site under which a partitioned cookie is sent.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(untagged)]
 enum Partition {
@@ -129,7 +129,7 @@ impl NewCookie {
     }
 }
 
-/// Whether any had to be taken out, which the script is told with the word for their `fate`.
+/// Removes the cookies of refused sites, and returns whether there were any. `fate` words the notice.
 fn take_out_refused(browser: &Browser, cookies: &mut Vec<Cookie>, fate: &str) -> bool {
     let refused = cookies.extract_if(.., |cookie| check_host(&browser.policy, &cookie.domain).is_err()).count();
     if refused > 0 {
@@ -155,7 +155,7 @@ impl Connection {
         self.set_cookies(cookies.into_iter().map(NewCookie::into_parameter).collect::<Result<_>>()?).await
     }
 
-    /// The logins of refused sites are not the script's to end.
+    /// Keeps the cookies of refused sites: the script must not log the user out of them.
     pub async fn clear_cookies(&self, browser: &Browser) -> Result<()> {
         let mut cookies = self.whole_jar().await?;
         if take_out_refused(browser, &mut cookies, "kept") {

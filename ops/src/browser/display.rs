@@ -19,7 +19,7 @@ impl Browser {
         Ok(!version.get().contains("HeadlessChrome"))
     }
 
-    /// A browser cannot change this while it runs. A skill that only prefers one or the other should still go on.
+    /// Visibility is fixed at launch. A mismatch is only a notice, so a skill that merely prefers one can go on.
     pub async fn ask_for_visibility(self: &Arc<Self>, wanted: bool) -> Result<()> {
         let text = match (wanted, self.is_visible().await?) {
             (true, false) => "The browser is headless, so the user still cannot see it. That needs --headed.",

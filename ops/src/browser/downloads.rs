@@ -32,7 +32,7 @@ struct Download {
     root: CdpSession,
     began: SystemTime,
     attribution: Attribution,
-    /// The most bytes that it has had. The browser counts from nothing when it tries again, or gives up.
+    /// The highest byte count reported. The browser resets its count when it retries or gives up.
     received: u64,
     was_cancelled: bool,
     /// In a folder of its own, so that two files of one name never meet.
@@ -40,7 +40,7 @@ struct Download {
     end: Option<Result<()>>,
     /// The sites of the file and of the page that started it, until downloads are known to be allowed from both.
     unapproved: Vec<Url>,
-    /// Where it waits, out of the script's reach, if it was whole before that.
+    /// Where the file waits, out of the script's reach, if it completes before it is approved.
     held: PathBuf,
 }
 
@@ -75,7 +75,7 @@ fn free_bytes(folder: &Path) -> Option<u64> {
 }
 
 impl Download {
-    /// Once it passes, the file goes where the script can read it.
+    /// Checks the download against the policy. Once allowed, the file is moved to where the script can read it.
     fn check(&mut self, policy: &Policy) -> Result<()> {
         let refusals = self.unapproved.iter().filter_map(|site| policy.check(Permission::Downloads, Some(site)).err());
         refusals.min_by_key(|refusal| refusal.question.is_some()).map_or(Ok(()), Err)?;
@@ -212,7 +212,7 @@ impl Downloads {
             let end = match state.as_str() {
                 "completed" => download.store(incoming, progress),
                 "inProgress" => {
-                    // One that may be the user's goes on without us.
+                    // A download that may be the user's is not cancelled, and continues without us.
                     drop(download.cancel(id));
                     let message = format!("it is past the limit of {} GiB", LARGEST_DOWNLOAD >> 30);
                     Err(codes::DOWNLOAD.error(message).with_hint("Download it outside tabshell."))

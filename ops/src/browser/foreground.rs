@@ -1,4 +1,5 @@
-//! The browser brings a pop-up to the front. By URL, this gives the user their tab back, as the native host does.
+//! The browser brings a pop-up to the front. On the URL backend this reactivates the user's tab, as the native host
+//! does.
 //!
 //! CDP does not say which tab was in front before, but the browser puts the pop-up right after that one.
 
@@ -14,14 +15,14 @@ use crate::cdp::{CdpSession, browser, target};
 use crate::error::Result;
 use crate::tab::{Origin, Tab};
 
-/// It deals in the outer targets of tabs, which can be listed without being attached to.
+/// Works with "outer" targets (CDP type `tab`, the parent of a `page`), which can be listed without attaching.
 #[derive(Default)]
 pub struct Foreground {
     /// A new tab's outer target is announced just before its page.
     newest: Mutex<Option<String>>,
-    /// By page. It is wrong for the tabs that were there before us, which are announced in any order.
+    /// The outer target of each page. Unreliable for tabs from before we connected, which are announced in any order.
     outer: Mutex<HashMap<String, String>>,
-    /// Those that the user did not ask to see.
+    /// The outer targets of pop-ups that the user did not ask to see.
     popups: Mutex<HashSet<String>>,
 }
 

@@ -22,7 +22,7 @@ pub struct HistoryQuery {
     from: f64,
     to: f64,
     limit: u16,
-    /// A visit must fit one of these, by having each of its words.
+    /// A visit matches if it contains every word of any one query.
     queries: Vec<String>,
 }
 

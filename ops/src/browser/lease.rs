@@ -33,7 +33,7 @@ impl Lease {
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        // A file that stays behind holds nothing up.
+        // A leftover file is harmless: only the lock counts.
         let _ = fs::remove_file(&self.path);
     }
 }

@@ -29,8 +29,8 @@ impl Lender {
         Self(Arc::new(browser))
     }
 
-    /// Starts the browser, unless it is running. A new context would not have the logins of the user's Chrome, so that
-    /// is only looked for, and each session connects to it by itself.
+    /// Starts the browser, unless it is running. The user's Chrome is only checked to be running: a new context would
+    /// lack its logins, so each session connects to it by itself.
     pub async fn start(&self) -> Result<()> {
         if self.0.capabilities().has_contexts {
             self.0.connect().await.map(drop)
@@ -64,7 +64,7 @@ impl Lender {
 }
 
 impl Connection {
-    /// Gives back what was borrowed or booked. Nothing of a context is left for the next session to meet.
+    /// Disposes of a borrowed context, so that the next session sees none of it, and releases a Grid's session.
     pub async fn give_back(&self, browser: &Browser) {
         if let Some(context) = self.context.clone() {
             let dispose = async {

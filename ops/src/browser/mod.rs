@@ -45,11 +45,11 @@ use crate::tab::visits::Visits;
 
 /// How long the end of a session waits for a browser that others use to take its tabs back.
 const FINALIZE_TIMEOUT: Duration = Duration::from_secs(2);
-/// A page that is busy for longer gets the command before anything that is sent later.
+/// How long to wait for tabs to apply new interception. A busy page still applies it before any later command.
 const INTERCEPTION_TIMEOUT: Duration = Duration::from_secs(1);
 
 pub struct Browser {
-    /// Among the session's browsers.
+    /// Its index among the session's browsers.
     pub index: usize,
     /// Each browser has its own, since the defaults depend on whether it holds logins.
     pub policy: Arc<Policy>,
@@ -62,7 +62,7 @@ pub struct Browser {
     pub clipboard: Mutex<Vec<ClipboardEntry>>,
     has_pointed_to_users_browser: AtomicBool,
     shared_workers: SharedWorkers,
-    /// As the tabs last heard: whether the script holds files, and whether those are fenced in.
+    /// The policy's `(holds_files, fences_files)` as last applied to the tabs.
     file_guard: tokio::sync::Mutex<(bool, bool)>,
     connecting: tokio::sync::Mutex<()>,
     connection: Mutex<Option<Arc<Connection>>>,
@@ -104,7 +104,7 @@ impl Browser {
         self.backend.config.capabilities()
     }
 
-    /// Even if it has closed.
+    /// The latest connection, even if it has closed.
     fn last_connection(&self) -> Option<Arc<Connection>> {
         self.connection.lock().clone()
     }
@@ -173,7 +173,7 @@ impl Browser {
         if *known == now {
             return Ok(());
         }
-        // A page takes up the browser's interception only with the next change to its own.
+        // A page picks up browser-level interception only when its own `Fetch` settings next change.
         if let Ok(connection) = self.connection() {
             connection.update_interception(self).await?;
             if self.capabilities().is_exclusive && known.1 != now.1 {
@@ -228,7 +228,7 @@ impl Browser {
         }
     }
 
-    /// Whoever lists tabs may be looking for their own.
+    /// Says once that an isolated browser has none of the user's tabs, which the script may be looking for.
     pub fn point_to_users_browser(&self) {
         if self.capabilities().is_exclusive && !self.has_pointed_to_users_browser.swap(true, Ordering::Relaxed) {
             let text = "These are the tabs of an isolated browser, which has none of the user's tabs or logins. \

@@ -14,7 +14,7 @@ use crate::tab::{Detachment, Ending, Tab};
 
 /// How long a failed call waits to learn whether its browser is still there.
 const INQUIRY_LIMIT: Duration = Duration::from_secs(2);
-/// For the attempt that no call waits on, and so no call's deadline ends.
+/// For the background reconnect, which no call's deadline limits.
 const BACKGROUND_LIMIT: Duration = Duration::from_secs(20);
 
 impl Browser {
@@ -32,7 +32,7 @@ impl Browser {
         }
     }
 
-    /// Takes up again, on a new connection, the tabs that were held on a lost one.
+    /// Reattaches, on a new connection, the tabs that were held on a lost one.
     pub async fn reconnect(self: &Arc<Self>) {
         let is_cut_off = |tab: &Tab| matches!(tab.state.lock().ending, Some(Ending::Detached(Detachment::HostLost)));
         for tab in self.tabs.held().into_iter().filter(|tab| is_cut_off(tab)) {

@@ -1,5 +1,5 @@
 //! Requests that the browser's own session pauses. It sees what a tab's session misses: the requests of shared workers,
-//! and of pages that have gone. In a browser that others use, theirs pass here too, and go on.
+//! and of pages that have gone. In a browser that others use, their requests pause here too, and are continued.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
@@ -25,7 +25,7 @@ use crate::tab::routes::approve_use;
 /// How long a page gets to report a request that the browser has paused. One that has gone never does.
 const REPORT_TIMEOUT: Duration = Duration::from_secs(1);
 
-/// What is asked of the browser as a whole. Pausing anything slows every request a little.
+/// What is intercepted browser-wide. Pausing anything slows every request a little.
 #[derive(Default, PartialEq)]
 pub(super) struct Interception {
     /// The first load of each pop-up of ours waits until we have set its tab up.
@@ -47,8 +47,8 @@ impl Interception {
 }
 
 impl Connection {
-    /// From now on, puts each file that a page loads to the policy. Web pages cannot load files, so this waits for
-    /// the first `file:` page.
+    /// From now on, checks each file that a page loads against the policy. Web pages cannot load files, so this is put
+    /// off until the first `file:` page.
     pub async fn guard_files(&self, browser: &Browser) -> Result<()> {
         self.shows_files.store(true, Ordering::Relaxed);
         self.update_interception(browser).await
@@ -62,7 +62,7 @@ impl Connection {
             shows_files: self.shows_files.load(Ordering::Relaxed),
             fence: (blocking != Blocking::Flags || browser.policy.fences_files()).then(|| browser.policy.fence()),
         };
-        // It stays unknown if this is cancelled.
+        // `take` leaves `None`, so if this is cancelled the next call sends everything again.
         if current.take().as_ref() != Some(&wanted) {
             let mut replies = if browser.capabilities().has_native_host {
                 let relays =
@@ -104,7 +104,7 @@ pub(super) async fn judge(browser: Arc<Browser>, root: CdpSession, paused: Reque
     if let Some(refusal) = refusal
         && is_ours(&browser, &root, &paused.frame_id).await
     {
-        // A tab tells of a denied site by itself.
+        // The tab itself reports a denied site.
         if !refusal.is(codes::DENIED) {
             services.outbox.notify(NoticeKind::FailedRequest, &paused.request.url, refusal.message);
         }
@@ -129,7 +129,7 @@ pub(super) async fn judge(browser: Arc<Browser>, root: CdpSession, paused: Reque
     root.post(fetch::ContinueRequestParams::new(paused.request_id));
 }
 
-/// Whether the maker of a request is a frame that a tab of ours has or had, or a worker of ours.
+/// Whether the initiator of a request is a frame that a tab of ours has or had, or a worker of ours.
 async fn is_ours(browser: &Browser, root: &CdpSession, maker: &str) -> bool {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]

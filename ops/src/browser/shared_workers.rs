@@ -1,5 +1,5 @@
-//! A shared worker belongs to no tab, and Chromium's network emulation passes it by. So its WebSockets are fenced by a
-//! script that runs before its own.
+//! A shared worker belongs to no tab, and Chromium's network emulation does not apply to it. So its WebSockets are
+//! fenced by a script that runs before its own.
 
 use parking_lot::Mutex;
 use serde_json::json;
@@ -13,7 +13,7 @@ use crate::policy::Policy;
 pub const KIND: &str = "shared_worker";
 const FENCE: &str = include_str!(concat!(env!("OUT_DIR"), "/fence.js"));
 
-/// The session and the target of each that we are attached to.
+/// The session and the target of each worker that we are attached to.
 #[derive(Default)]
 pub struct SharedWorkers(Mutex<Vec<(CdpSession, String)>>);
 
@@ -25,7 +25,7 @@ impl SharedWorkers {
         }
         let (policy, source) = (browser.policy.clone(), session.clone());
         session.listen(move |event| match event {
-            // It waits for us each time that it starts.
+            // The worker waits for the debugger each time it starts.
             Event::Revived {} => start(&policy, &source),
             Event::SocketCreated { url } => drop(Url::parse(&url).map(|site| policy.open_socket(&site))),
             _ => {}
@@ -39,7 +39,7 @@ impl SharedWorkers {
         gone.iter().for_each(|(session, _)| session.forget());
     }
 
-    /// One that is running takes up neither a new fence nor a new interception. It starts again when a page next asks.
+    /// A running worker picks up no new fence or interception, so it is stopped. It restarts when a page next needs it.
     pub fn stop_all(&self, root: &CdpSession) {
         for (_, target) in self.0.lock().iter() {
             root.post(target::CloseTargetParams::new(target.clone()));

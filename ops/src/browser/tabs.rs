@@ -48,7 +48,7 @@ pub struct Tabs {
     pub(super) closed: ClosedTabs,
     /// Calls that want the same tab at once share one attach.
     pub(super) attaching: tokio::sync::Mutex<()>,
-    /// Each tab that is on its way holds a clone.
+    /// Each tab that is being opened or claimed holds a clone, so that it counts against the limit.
     pub(super) slots: Arc<()>,
 }
 
@@ -57,9 +57,9 @@ pub(super) struct Registry {
     pub name: Option<String>,
     /// Counts the tabs of all the session's browsers.
     last_id: Arc<AtomicU32>,
-    /// By the browser's own id, as are the next two. A tab keeps its number when it is released and claimed again.
+    /// Keyed by target id, as are the next two. A tab keeps its number when it is released and claimed again.
     pub ids: HashMap<String, TabId>,
-    /// Of each tab that we have asked to be attached to.
+    /// How each tab that we have asked to attach to became the session's.
     pub origins: HashMap<String, Origin>,
     pub leases: HashMap<String, Lease>,
     /// The most recently used comes last.
@@ -67,7 +67,7 @@ pub(super) struct Registry {
     pub marks: HashMap<TabId, Keep>,
     sweeps: HashMap<TabId, Sweep>,
     pub endings: HashMap<TabId, Ending>,
-    /// Of the first page that was left with its last action unfinished, since `settle` was last called.
+    /// The error for the first page that was left with its last action unfinished, since `settle` was last called.
     unfinished: Option<Error>,
 }
 
@@ -198,7 +198,7 @@ impl Tabs {
         }
     }
 
-    /// The name stands as the group of the session's tabs.
+    /// The name becomes the title of the session's tab group.
     pub fn name_session(&self, browser: &Browser, name: String) -> Result<()> {
         if name.trim().is_empty() {
             return Err(codes::BAD_ARGUMENT
@@ -247,7 +247,7 @@ impl Tabs {
         errors
     }
 
-    /// A tab whose last action does not finish may lose its page all the same, with a notice.
+    /// Waits for the last action in the tabs that are leaving. If one does not finish, gives a notice and goes on.
     pub async fn settle_before_leaving(&self, browser: &Browser, is_leaving: impl Fn(&Tab) -> bool) {
         for error in self.settle_where(is_leaving).await {
             let text = format!("The page has been left, and {}.", error.message);
@@ -286,7 +286,7 @@ impl Tabs {
             self.end_where(Ending::Finalized { closed: closes }, |other| other.id == tab.id);
             if closes { tab.request_close() } else { tab.browser.send(detach(&tab.session)) }
         };
-        // A tab that has just gone by itself makes the browser refuse, and needs nothing more.
+        // Errors are ignored: the browser refuses only for a tab that has just closed by itself.
         join_all(self.held().into_iter().map(let_go)).await;
         Ok(())
     }
