@@ -43,12 +43,12 @@ impl Link {
         Self { session, incoming, booking: None, sweeper: None, process: Mutex::default() }
     }
 
-    /// The same connection, for a borrower, who has no say in when the browser ends.
+    /// The same connection, for a borrower, who does not own the browser's process.
     pub fn share(&self) -> Self {
         Self::on(self.session.clone(), self.incoming.clone())
     }
 
-    /// Asks for news of downloads and, where the folder is ours, for the files too.
+    /// Enables download events and, where the folder is ours, has the files saved there.
     pub fn download_behavior(&self, context: Option<browser::BrowserContextId>) -> browser::SetDownloadBehaviorParams {
         use browser::SetDownloadBehaviorBehavior::{AllowAndName, Default};
         let (behavior, download_path) = match &self.incoming {
@@ -68,7 +68,7 @@ impl Link {
         self.process.lock().take();
     }
 
-    /// Waits for the replies to a new connection's first commands. It is closed if they fail, or nobody waits on.
+    /// Waits for the replies to a new connection's first commands. Disconnects if they fail or this is cancelled.
     pub(super) async fn set_up(&self, replies: impl IntoIterator<Item = Reply>) -> Result<()> {
         let unfinished = scopeguard::guard(&self.session, CdpSession::disconnect);
         tokio::time::timeout(SET_UP_TIMEOUT, Reply::all_done(replies)).await.map_err(|_| browser_silent())??;

@@ -55,7 +55,7 @@ pub struct Backend {
     pub config: BackendConfig,
     /// Whether the browser is kept for other sessions to borrow.
     pub lends: bool,
-    /// The native host that the session has had, whose profile it stays with.
+    /// The native host that the session last connected to. A reconnect stays with its profile.
     pub host: Mutex<Option<Greeting>>,
     profile: Option<Profile>,
 }

@@ -28,7 +28,7 @@ pub fn explain_absence(installation: &Installation) -> Error {
     faults.min_by_key(|fault| fault.is(codes::HOST_MISSING)).unwrap_or_else(no_browser)
 }
 
-/// A running browser keeps a link there that ends in its process's id.
+/// A running browser keeps a `SingletonLock` symlink whose target ends in its process id.
 fn is_running(place: &UserDataFolder) -> bool {
     let lock = fs::read_link(place.user_data.join("SingletonLock")).unwrap_or_default();
     lock.to_string_lossy().rsplit('-').next().and_then(|process| process.parse().ok()).is_some_and(is_alive)

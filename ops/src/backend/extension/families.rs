@@ -43,7 +43,7 @@ impl UserDataFolder {
     }
 }
 
-/// The places of the browsers that this user has run.
+/// The user data folders of the browsers that this user has run.
 pub fn standard() -> Vec<UserDataFolder> {
     let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
     let below_home = |folder| Some(env::home_dir()?.join(folder));
@@ -61,7 +61,7 @@ fn on_system(system: &str, base: &Path) -> Vec<UserDataFolder> {
         let at = |folder| UserDataFolder { name: family.name, ..UserDataFolder::at(base.join(folder)) };
         let key = format!(r"HKCU\Software\{}\NativeMessagingHosts", family.registry);
         match system {
-            // There, Brave reads Chrome's manifests and not its own.
+            // On macOS, Brave reads Chrome's manifests and not its own.
             "macos" if family.macos == BRAVE => UserDataFolder { hosts: at(FAMILIES[0].macos).hosts, ..at(BRAVE) },
             "macos" => at(family.macos),
             "windows" => UserDataFolder { registry_key: Some(key), ..at(family.windows) },

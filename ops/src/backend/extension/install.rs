@@ -27,7 +27,7 @@ macro_rules! embed {
 const EXTENSION_FILES: [(&str, &str); 5] = embed!("worker.js", "port.js", "popup.html", "popup.css", "popup.js");
 const EXTENSION_MANIFEST: &str = include_str!("../../../js/extension/manifest.json");
 
-/// What `extension install` has done. The host and sessions both read it, so they meet whatever their environments.
+/// What `extension install` has done. The host and sessions both read it, so they agree on where the sockets are.
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Installation {
@@ -40,7 +40,7 @@ pub struct Installation {
     pub sockets: PathBuf,
     /// Files of requirements that the host enforces besides the system's.
     pub requirements: Vec<PathBuf>,
-    /// Those that were named, besides the usual ones.
+    /// The user data folders that were named at install, besides the default ones.
     user_data: Vec<PathBuf>,
 }
 
@@ -188,7 +188,7 @@ fn edit_registry(place: &UserDataFolder, verb: &str, arguments: &[&str]) -> Resu
     run.map_err(failed(verb, key.as_ref()))
 }
 
-/// A running browser never reads half a file.
+/// Writes atomically, so that a running browser never reads half a file.
 fn write(file: &Path, text: &str, mode: u32) -> Result<()> {
     let replace = || {
         let folder = file.parent().unwrap_or(file);

@@ -20,7 +20,7 @@ use super::{Backend, Blocking, Capabilities, Incoming, Link};
 use crate::error::Result;
 use crate::policy::Policy;
 
-/// Of the session, the host and the extension alike. They work together only where all three agree.
+/// The session, the host and the extension work together only if all three have this version.
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 pub(super) const CAPABILITIES: Capabilities = Capabilities {

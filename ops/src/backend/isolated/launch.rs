@@ -105,7 +105,7 @@ impl Process {
         })
     }
 
-    /// For a browser that exited before it answered: its own last words are the best account.
+    /// For a browser that exited before it answered. Quotes the end of its stderr.
     pub fn launch_failure(&self) -> Error {
         let log = fs::read(self.profile().join(LOG)).unwrap_or_default();
         let log = String::from_utf8_lossy(&log);
@@ -137,7 +137,7 @@ fn executable(config: &BackendConfig) -> Result<PathBuf> {
     }
 }
 
-/// Speculation rules and early name lookups pass by all interception, and only a preference turns them off.
+/// Speculation rules and early name lookups bypass all interception, and only a preference turns them off.
 fn set_preloading(user_data: &Path, is_on: bool) -> io::Result<()> {
     const KEY: &str = "network_prediction_options";
     const NEVER: u8 = 2;
@@ -191,7 +191,7 @@ fn spawn(
         // Chromium will not start as root with its sandbox.
         .args(is_root.then_some("--no-sandbox"))
         .args(policy.browser_flags())
-        // A page's deferred requests pass by any interception that began after it had loaded.
+        // A page's deferred requests bypass any interception that began after it had loaded.
         .args(policy.guards_files().then_some("--disable-blink-features=FetchLaterAPI"))
         .arg(format!("--user-data-dir={}", user_data.display()))
         .envs(search_path.transpose()?.flatten().map(|path| ("PATH", path)))
@@ -200,7 +200,7 @@ fn spawn(
         .stdin(Stdio::null())
         .stdout(Stdio::null())
         .stderr(File::create(profile.path().join(LOG))?)
-        // A group of its own keeps Ctrl-C from it, and lets one signal end all its processes.
+        // A group of its own shields it from Ctrl-C, and lets one signal end all its processes.
         .process_group(0)
         .fd_mappings(pipes)
         .map_err(io::Error::other)?

@@ -18,7 +18,7 @@ use crate::codes;
 use crate::error::Result;
 use crate::stored::StoredList;
 
-/// How long the browser gets for each step of putting its affairs in order.
+/// How long the browser gets for each step of saving its data and exiting.
 const CLOSING_LIMIT: Duration = Duration::from_secs(8);
 const USER_DATA: &str = "browser";
 const SAVE_INTERVAL: Duration = Duration::from_secs(1);
@@ -75,8 +75,8 @@ impl Profile {
         let _ = timeout(CLOSING_LIMIT, exit).await;
     }
 
-    /// Gives a new browser the cookies that the last one would have dropped. Many logins are such cookies. From then
-    /// on they are saved as they change, since the session may be killed.
+    /// Restores the session cookies, which Chromium drops on exit although many logins depend on them. From then on
+    /// they are saved as they change, since we may be killed.
     pub async fn reopen(&self, link: &Link) -> Result<()> {
         let cookies = self.cookies.file.read()?;
         // One at a time, so that a cookie which the browser no longer accepts does not cost the others.

@@ -32,7 +32,7 @@ pub struct Booking {
     grid: Grid,
     id: String,
     released: OnceCell<()>,
-    /// Locked while we live. If we are killed, the next to use this Grid finds it free, and releases the session.
+    /// Locked while we run. If we are killed, the next user of this Grid finds it unlocked, and releases the session.
     record: NamedTempFile,
     _heartbeat: AbortOnDropHandle<()>,
 }
@@ -123,7 +123,7 @@ impl Booking {
         let heartbeat = tokio::spawn(async move {
             loop {
                 tokio::time::sleep(HEARTBEAT).await;
-                // If the Grid has gone, the socket tells.
+                // Errors are ignored: if the Grid has gone, the CDP socket closes.
                 let _ = client.get(harmless.clone()).timeout(ANSWER_LIMIT).send().await;
             }
         });

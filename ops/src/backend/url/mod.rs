@@ -28,7 +28,7 @@ pub const CAPABILITIES: Capabilities = Capabilities {
     has_windows: None,
 };
 
-/// Asks the browser for news of tabs and downloads, and changes nothing in it.
+/// Subscribes to the browser's tab and download events, and changes nothing in it.
 pub async fn connect(
     config: &BackendConfig,
     address: &Url,

@@ -1,7 +1,7 @@
 //! Closes the tabs of a session that is killed, in a browser reached by URL, where no native host outlives it.
 //!
-//! CDP cannot tie a tab to a connection unless the tab goes without the user's logins. So a process of its own is told,
-//! line by line, which tabs are to close, and closes them if its input ends first.
+//! CDP can tie only a new context to a connection, and that lacks the user's logins. So a helper process is told, line
+//! by line, which tabs are to close, and closes them if its input ends first.
 
 use std::collections::HashSet;
 use std::io::{self, BufRead, PipeWriter, Write};
@@ -24,13 +24,14 @@ use crate::error::Result;
 pub const SWEEPER_SUBCOMMAND: &str = "sweep-tabs";
 /// Chrome's own remote-debugging mode asks the user about each connection.
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(60);
-/// A page that is hung is closed all the same.
+/// How long to wait for scripts to be disabled. A hung page is closed anyway.
 const STOP_SCRIPTS_TIMEOUT: Duration = Duration::from_secs(1);
 
 pub struct Sweeper {
     executable: PathBuf,
     socket: Url,
-    /// Whether the session has rules, which end with it, against what pages might send as they close.
+    /// Whether to disable scripts before closing: the session's blocking rules die with it, so pages could send
+    /// anything.
     stops_scripts: bool,
     input: OnceLock<Option<Arc<PipeWriter>>>,
 }
@@ -66,7 +67,7 @@ impl Sweeper {
         // In a group of its own, it survives a signal to the session's.
         command.arg(SWEEPER_SUBCOMMAND).stdin(theirs).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0);
         command.spawn()?;
-        // The address is often a key, which other users could read among the arguments.
+        // The address often holds a token, so it goes by pipe: other users can read a process's arguments.
         tell(&ours, format!("{}\n{}", self.socket, self.stops_scripts)).map(|()| Arc::new(ours))
     }
 }
@@ -78,12 +79,12 @@ impl Drop for Sweep {
     }
 }
 
-/// Writes at once, so that a tab is safe by the time that the script hears it is kept.
+/// Writes synchronously, so that a kept tab is safe from the sweeper before the script's call returns.
 fn tell(mut input: &PipeWriter, line: String) -> io::Result<()> {
     input.write_all((line + "\n").as_bytes())
 }
 
-/// The sweeper's own side. It blocks until standard input ends.
+/// The sweeper process's main function. It blocks until standard input ends.
 pub async fn sweep_tabs() -> io::Result<()> {
     let mut lines = io::BufReader::new(io::stdin()).lines();
     let socket: Url = lines.next().transpose()?.unwrap_or_default().parse().map_err(io::Error::other)?;

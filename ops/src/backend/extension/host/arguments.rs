@@ -8,7 +8,7 @@ use crate::json::Raw;
 
 type Object = BTreeMap<String, Raw>;
 
-/// The parameters of `Runtime.callFunctionOn` with each value as its source text, which arrives as it is.
+/// Rewrites `Runtime.callFunctionOn` parameters to pass each value as source text, which the API leaves intact.
 pub fn as_text(params: &RawValue) -> Option<Raw> {
     let mut params: Object = serde_json::from_str(params.get()).ok()?;
     let mut arguments: Vec<Object> = serde_json::from_str(params.get("arguments")?.get()).ok()?;

@@ -1,4 +1,4 @@
-//! Serves one connected session: its greeting, and the way of its commands to a tab and back.
+//! Serves one connected session: sends the greeting, and relays its commands to tabs and their replies back.
 
 use std::sync::Arc;
 
@@ -56,7 +56,7 @@ impl Host {
         self.dismiss(&client).await;
     }
 
-    /// Whoever only reads the greeting is no session.
+    /// Called on a client's first command, since one that only reads the greeting is not a session.
     async fn admit(&self, client: &Arc<Client>) -> Result<()> {
         self.state.lock().clients.push(client.clone());
         self.publish(&mut self.state.lock());
@@ -105,7 +105,7 @@ impl Host {
         } else if is_off_limits(&words) {
             self.detached(tab);
         } else if !DETACHING.iter().any(|start| words.starts_with(start)) {
-            // Otherwise the event that says why is on its way, and fails the command with the right error.
+            // For a `DETACHING` error, the detach event follows and fails the command with the right cause.
             client.refuse(id, &words);
         }
     }

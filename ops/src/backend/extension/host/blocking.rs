@@ -1,8 +1,8 @@
 //! Keeps a session's tabs from denied sites by `declarativeNetRequest`, which also sees sockets and prefetches.
 //!
-//! A pop-up makes its first request before anyone hears of it, so the rules cannot name the session's tabs. They hold
-//! in every tab but those known to be somebody else's. If they stop the first load of a new tab of the user's, it is
-//! excepted and loaded again. A pop-up that must wait until it is set up is stopped and loaded again in the same way.
+//! A pop-up makes its first request before any event reports it, so the rules cannot name the session's tabs. They
+//! apply to every tab but those known to be somebody else's. If they block the first load of a new tab of the user's,
+//! it is exempted and reloaded. A pop-up that must wait until it is set up is blocked and reloaded in the same way.
 
 use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
@@ -20,11 +20,11 @@ use crate::error::Result;
 use crate::policy::Fence;
 
 const UPDATE_RULES: &str = "declarativeNetRequest.updateSessionRules";
-/// Chrome takes 1,000 rules that have one, and each is needed for tabs and for workers.
+/// Chrome allows 1,000 regex rules, and each pattern needs two: one for tabs and one for workers.
 const MOST_EXPRESSIONS: usize = 500;
 /// Requests of shared and service workers come from no tab.
 const NO_TAB: TabNumber = -1;
-/// A rule that names no kind of request leaves out the loads of whole tabs, and one that excludes a kind does not.
+/// A rule with no resource types skips `main_frame` requests. Excluding an unused type makes it cover them.
 const UNUSED_KIND: &str = "webbundle";
 /// How long rules outlast a closed tab, whose page's last requests and their redirects come after it has gone.
 const LAST_REQUESTS: Duration = Duration::from_secs(5);
@@ -33,7 +33,7 @@ const LAST_REQUESTS: Duration = Duration::from_secs(5);
 pub struct Blocking {
     /// Every tab that has been seen since there have been rules.
     known: BTreeSet<TabNumber>,
-    /// Those whose first load may have met rules that were not meant for them.
+    /// New tabs whose first load may have met rules that were not meant for them.
     fresh: HashSet<TabNumber>,
     /// Tabs that have just closed, and whose they were. That session may have ended since.
     closed: Vec<(TabNumber, Arc<Client>)>,
@@ -58,7 +58,7 @@ impl Blocking {
 }
 
 impl ClientState {
-    /// Otherwise its rules name its own tabs, and never touch the user's.
+    /// Whether its rules must cover unknown tabs too. If not, they name its own tabs and never touch the user's.
     fn covers_new_tabs(&self) -> bool {
         self.holds_popups || self.fence.denies_sites()
     }
@@ -145,7 +145,7 @@ impl Host {
         self.extension.call(UPDATE_RULES, [change]).await
     }
 
-    /// For when a tab has changed hands.
+    /// Updates the rules after a tab has been taken or released.
     pub(super) fn follow_holds(&self, state: &mut State) {
         state.blocking.known.extend(state.holds.keys());
         if let (change, true) = change_of_rules(state) {
@@ -184,7 +184,7 @@ impl Host {
     }
 }
 
-/// What puts the right rules in place of the last, and whether they differ.
+/// The `updateSessionRules` argument that replaces the previous rules, and whether they differ.
 fn change_of_rules(state: &mut State) -> (Value, bool) {
     let mut rules: Vec<_> = state.fenced_clients().into_iter().flat_map(|client| rules_of(state, client)).collect();
     rules.extend(state.holds.iter().filter_map(|(tab, hold)| Some(detour::rule(*tab, hold.detour.as_ref()?))));
@@ -223,7 +223,7 @@ fn rules_of(state: &State, client: &Client) -> Vec<Value> {
             "excludedTabIds": known().filter(|tab| !is_waiting(tab)).collect::<Vec<_>>(),
             "initiatorDomains": client.hosts,
             "resourceTypes": ["main_frame"],
-            // Nothing else can be sent again without asking the user.
+            // Only a GET can be reloaded without asking the user.
             "requestMethods": ["get"],
         });
         rules.push(json!({ "priority": 6, "action": { "type": "block" }, "condition": condition }));

@@ -25,10 +25,10 @@ pub struct ClientState {
     pub groups: HashMap<i64, i64>,
     pub fence: Fence,
     pub holds_popups: bool,
-    /// Those that its tabs have shown.
+    /// The host names that its tabs have shown.
     pub hosts: BTreeSet<String>,
     pub has_granted_permissions: bool,
-    /// The number in the browser's list of each download that it has been told the end of.
+    /// The `chrome.downloads` id, by guid, of each download whose end has been reported to the session.
     pub ended_downloads: HashMap<String, i64>,
 }
 

@@ -1,5 +1,5 @@
-//! Why the browser has detached the debugger. It gives one reason for a tab that has closed, for one that it now keeps
-//! extensions from, and for one that only set out for another application, as by a `mailto:` link.
+//! Why the browser has detached the debugger. It gives the same reason when a tab closes, when the tab shows something
+//! closed to extensions, and when it only follows a link for another application, such as `mailto:`.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -11,7 +11,7 @@ use super::{Host, TabNumber};
 use crate::cdp::events::Detachment;
 use crate::http::is_for_application;
 
-/// How long a navigation gets to end in another application. That takes no request.
+/// How long a navigation gets to be handed to another application. That needs no network, so it is quick.
 const HAND_OVER_TIMEOUT: Duration = Duration::from_secs(1);
 
 impl Host {

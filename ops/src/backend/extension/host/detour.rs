@@ -9,11 +9,11 @@ use super::client::{Client, Command, Debuggee};
 use super::{Host, TabNumber};
 use crate::json;
 
-/// Never resolves, should the redirect be missing.
+/// The URL that we redirect to the `data:` one. It never resolves, so nothing loads if the rule is missing.
 const DETOUR: &str = "https://data.tabshell.invalid/";
 
 impl Host {
-    /// Says whether the command is such a navigation, and is now being seen to.
+    /// Returns whether the command navigates to a `data:` URL, in which case it is handled here.
     pub(super) fn takes_detour(self: &Arc<Self>, client: &Arc<Client>, tab: TabNumber, command: &Command) -> bool {
         if command.method != "Page.navigate" {
             return false;
@@ -40,7 +40,7 @@ impl Host {
         true
     }
 
-    /// Says whether an event only tells of the detour, of which the session is not to hear.
+    /// Returns whether an event is about the `DETOUR` request, which is hidden from the session.
     pub(super) fn hides_detour(&self, from: &Debuggee, method: &str, params: &RawValue) -> bool {
         let is_of_detour =
             matches!(method, "Network.requestWillBeSent" | "Fetch.requestPaused") && params.get().contains(DETOUR);

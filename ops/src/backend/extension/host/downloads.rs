@@ -1,5 +1,5 @@
-//! Tells the downloads of a session's tabs from all others. A tab says that one begins, but only the list of all downloads
-//! says where its file is, and that list names no tabs. The two are matched by address and order.
+//! Picks out the downloads of a session's tabs. CDP reports that one begins, but only `chrome.downloads` has its file,
+//! and that API names no tab. The two are matched by URL and order.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -20,7 +20,7 @@ const POPUP_DOWNLOAD_TIMEOUT: Duration = Duration::from_secs(30);
 pub struct Download {
     pub client: Arc<Client>,
     began: DownloadBegan,
-    /// Set while it is only a pop-up's address. Such a pop-up may be gone before it can be attached to.
+    /// Set while this is only a guess from a pop-up's URL. Such a pop-up may close before we can attach to it.
     guessed_at: Option<Instant>,
     /// Its number in the browser's list.
     item: Option<i64>,
@@ -74,7 +74,7 @@ impl State {
     fn place_of(&mut self, change: &Change, item: &Item) -> Option<usize> {
         self.downloads
             .retain(|download| download.guessed_at.is_none_or(|moment| moment.elapsed() < POPUP_DOWNLOAD_TIMEOUT));
-        // An older download of the same address has had its name for some time.
+        // Only a download that is just getting its file name is new. An older one may have the same URL.
         let is_new = change.filename.is_some() || item.filename.as_os_str().is_empty();
         let fits = |download: &Download| is_new && download.may_be(item);
         let find = |is_wanted: &dyn Fn(&Download) -> bool| self.downloads.iter().position(is_wanted);
@@ -85,7 +85,7 @@ impl State {
 }
 
 impl Host {
-    /// The list tells of a new entry right after its tab has, whereas entries get their files in any order.
+    /// `downloads.onCreated` directly follows the tab's CDP event, whereas file names arrive in any order.
     pub(super) fn download_listed(&self, item: &Item) {
         let mut state = self.state.lock();
         if let Some(download) = state.downloads.iter_mut().rfind(|it| it.guessed_at.is_none() && it.may_be(item)) {

@@ -119,8 +119,8 @@ impl Host {
         hold.client.emit("", "Target.targetDestroyed", json!({ "targetId": hold.target }));
     }
 
-    /// Gives every tab back as it is, and refuses every session until the user resumes. New ones are refused too,
-    /// since each row of a batch is one.
+    /// Releases every tab, and refuses every session until the user resumes. New sessions are refused too, since a
+    /// batch starts one for each row.
     fn stop(self: &Arc<Self>) {
         self.set_stopped(true);
         let tabs: Vec<_> = self.state.lock().holds.keys().copied().collect();

@@ -24,7 +24,7 @@ const PART_BYTES: usize = 480 * 1024;
 const ANSWER_LIMIT: std::time::Duration = std::time::Duration::from_secs(20);
 const LARGEST_FRAME: usize = 64 << 20;
 
-/// A call's result, or the browser's own words for why there is none.
+/// A call's result, or the browser's error message.
 pub type Answer<'a> = Result<&'a RawValue, String>;
 type OnAnswer = Box<dyn FnOnce(Answer) + Send>;
 
@@ -51,7 +51,7 @@ struct Incoming<'a> {
     id: Option<u64>,
     #[serde(borrow)]
     result: Option<&'a RawValue>,
-    /// Read apart, since it may quote half a surrogate pair.
+    /// Parsed separately, since it may hold half a surrogate pair.
     #[serde(borrow)]
     error: Option<&'a RawValue>,
     event: Option<&'a str>,
@@ -115,7 +115,7 @@ impl Extension {
     }
 }
 
-/// Chrome's words for a page, or a frame in one, that it keeps extensions from.
+/// Whether Chrome's error message means that a page, or a frame in it, is closed to extensions.
 pub fn is_off_limits(words: &str) -> bool {
     ["Cannot access", "Cannot attach", "cannot be scripted"].iter().any(|part| words.contains(part))
 }

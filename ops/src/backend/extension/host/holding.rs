@@ -17,7 +17,7 @@ use crate::policy::{Pattern, Permission};
 
 pub struct Hold {
     pub client: Arc<Client>,
-    /// The browser's id for it, and that of its CDP session. Each is empty until there is one.
+    /// The tab's target id and CDP session id. Each is empty until there is one.
     pub target: String,
     pub session: String,
     pub is_attached: bool,
@@ -33,7 +33,7 @@ pub struct Hold {
     pub called_application: CancellationToken,
 }
 
-/// How far a pop-up has come whose session wants it to wait.
+/// The state of a pop-up's first load, when its session holds pop-ups until they are set up.
 #[derive(Default)]
 pub enum FirstLoad {
     #[default]
@@ -246,7 +246,7 @@ impl Host {
         hold.client.emit("", "Target.detachedFromTarget", json!({ "sessionId": hold.session, "reason": reason }));
     }
 
-    /// Does for a session that has ended, in whatever way, what it did not do itself.
+    /// Cleans up after a session, however it ended: its tabs, permissions, groups and downloads.
     pub(super) async fn dismiss(self: &Arc<Self>, client: &Arc<Client>) {
         let tabs = self.state.lock().tabs_of(client);
         let let_go = async |tab| {

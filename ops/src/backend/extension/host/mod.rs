@@ -82,12 +82,12 @@ struct Hello {
     profile: String,
     version: String,
     brands: Vec<String>,
-    /// As the last host left it. An older extension does not say.
+    /// Whether the user had stopped control under the previous host. An older extension omits this.
     #[serde(default)]
     is_stopped: bool,
 }
 
-/// Serves the browser that started this process, on standard input and output, until it lets go.
+/// Serves the browser that started this process, on standard input and output, until it closes the port.
 pub async fn serve(installation: Installation) -> io::Result<()> {
     let mut messages =
         pin!(extension::messages(pipe::Receiver::from_owned_fd(io::stdin().as_fd().try_clone_to_owned()?)?));

@@ -34,7 +34,7 @@ impl Host {
         state.expect_download(&client, &opener, &popup.url);
         tokio::spawn(async move {
             let introduced = async {
-                // Nothing is ever sent: it is over once the other end is dropped.
+                // Nothing is sent on this channel: dropping the sender signals that the first load has ended.
                 let _ = first_load.await;
                 host.introduce(&client, &opener, &popup).await
             };
