@@ -22,7 +22,7 @@ use crate::json::{self, Raw};
 
 /// Chromium closes the connection on a message of 100 MiB.
 const MESSAGE_LIMIT: usize = 96 << 20;
-/// Chromium never answers a message of 300 levels, nor its extension API one of 200.
+/// Chromium never answers a message nested 300 levels deep, nor its extension API one nested 200.
 const DEEPEST_MESSAGE: usize = 180;
 
 type OnReply = Box<dyn FnOnce(Result<Raw>) + Send>;
@@ -68,7 +68,7 @@ struct Outgoing<'a, P> {
 struct Incoming<'a> {
     id: Option<u64>,
     result: Option<Raw>,
-    /// Read apart, since its words may quote half a surrogate pair.
+    /// Parsed separately, since its message may hold half a surrogate pair.
     #[serde(borrow)]
     error: Option<&'a RawValue>,
     method: Option<&'a str>,
@@ -91,7 +91,7 @@ impl CdpSession {
         tokio::spawn(async move {
             while let Some(Some(Ok(text))) = connection.hang_up.run_until_cancelled(incoming.next()).await {
                 trace::message("received", &text);
-                // It may have told of a navigation, and a tab would then be judged by a page that it has left.
+                // Close rather than skip: after a missed navigation, the policy would check the wrong page.
                 let Ok(message) = serde_json::from_str(&text) else { return connection.close(true) };
                 connection.receive(message);
             }
@@ -126,12 +126,12 @@ impl CdpSession {
         self.connection.routes.lock().was_garbled
     }
 
-    /// Events are heard on the reading task, so their effects are in place before any later reply is seen.
+    /// The listener runs on the reading task, so their effects are in place before any later reply is seen.
     pub fn listen(&self, listener: impl Fn(Event) + Send + Sync + 'static) {
         self.connection.routes.lock().listeners.insert(self.id.clone(), Arc::new(listener));
     }
 
-    /// Shows every event as it came, by method and parameters, before the listener hears it.
+    /// Passes every raw event, as method and parameters, to `tap` before the listener gets it.
     pub fn tap(&self, tap: impl Fn(&str, &RawValue) + Send + Sync + 'static) {
         self.connection.routes.lock().taps.insert(self.id.clone(), Arc::new(tap));
     }
@@ -185,7 +185,7 @@ impl CdpSession {
         self.fail_unanswered(&document_lost());
     }
 
-    /// Their replies may run any code, so no lock may be held.
+    /// Fails this session's pending commands. Their callbacks may run any code, so the caller must hold no lock.
     pub fn fail_unanswered(&self, error: &Error) {
         self.connection.fail_where(error, |session| *session == *self.id);
     }
@@ -203,7 +203,7 @@ impl Multiplexer {
             let Some((_, on_reply)) = self.routes.lock().pending.remove(&id) else { return };
             on_reply(message.result.ok_or_else(|| refused(Refusal::read(message.error))));
         } else if message.error.is_some() {
-            // It does not say which, and that one would never be answered.
+            // The error has no id, so fail every pending command: the unreadable one would never be answered.
             let words = Refusal::read(message.error).message;
             self.fail_where(&codes::GARBLED.error(format!("the browser could not read a command: {words}")), |_| true);
         } else if let Some(method) = message.method {

@@ -35,7 +35,7 @@ pub fn document_lost() -> Error {
     codes::DOCUMENT_LOST.error("Execution context was destroyed by a navigation while the call was running")
 }
 
-/// Chromium gives one error code to nearly everything, so only the words tell a navigation from a mistake.
+/// Chromium gives one error code to nearly everything, so only the message tells a navigation from a mistake.
 pub fn refused(Refusal { message, cause }: Refusal) -> Error {
     const NEVER_RAN: [&str; 6] = [
         "Cannot find context",

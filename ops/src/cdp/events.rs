@@ -16,7 +16,7 @@ pub type Headers = BTreeMap<String, String>;
 pub enum Event {
     #[serde(skip)]
     Disconnected,
-    /// One that tells of a page's documents, and lacks what we need of it.
+    /// A `Page` or execution context event that we act on, but could not parse.
     #[serde(skip)]
     Unreadable { method: String },
 
@@ -143,7 +143,7 @@ pub struct TargetInfo {
     pub parent_frame_id: Option<String>,
     /// Set for a page that no tab shows, such as one that is being prerendered.
     pub subtype: Option<String>,
-    /// Of a tab's outer target.
+    /// Set on targets of type `tab`.
     pub embedder_data: Option<TabPosition>,
     // The rest come from the native host alone.
     pub tab_group: Option<String>,
@@ -180,7 +180,7 @@ pub struct Picture {
     /// In base64.
     pub data: String,
     pub metadata: PictureSize,
-    /// What its receipt must name.
+    /// The id to pass to `Page.screencastFrameAck`.
     pub session_id: i64,
 }
 

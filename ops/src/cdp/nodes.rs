@@ -1,4 +1,4 @@
-//! Elements by the browser's own numbers for them, which hold in every script world.
+//! Elements by backend node id, which is valid in every script world.
 
 use serde::Deserialize;
 
