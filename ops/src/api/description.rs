@@ -15,10 +15,10 @@ pub struct Description<'a> {
     pub effect: Effect,
     pub permission: Permission,
     pub scope: Scope<'a>,
-    /// Unless the script chooses another.
+    /// The default timeout, which the script may override.
     pub limit: Limit,
     pub redaction: Redaction,
-    /// The page may be waiting for it, so it goes on while a person has the script wait.
+    /// The page may be waiting for this request, so it runs even while a person has paused the script.
     pub serves_page: bool,
     pub entry: Entry<'a>,
 }
@@ -27,7 +27,7 @@ pub struct Description<'a> {
 pub enum Effect {
     /// It leaves the page as it is, and so may be made again.
     Look,
-    /// A look that saves what it sees in a file, and so is journaled.
+    /// A read that saves its result to a file, and so is journaled.
     Export,
     /// It concerns only the session, or what it has been told. It is neither repeated nor journaled.
     Internal,
@@ -51,7 +51,7 @@ pub enum Scope<'a> {
     Exchange(u64, Permission),
     /// The page whose dialog is open.
     Dialog,
-    /// Only that browsers are switched on. The handler puts each site or document to the policy as it meets it.
+    /// Only that browsers are switched on. The handler checks each site or document as it comes to it.
     Handler,
     /// Nothing, since it only lets go of tabs.
     Exempt,
@@ -96,7 +96,7 @@ pub enum Credentials {
     InHeaders,
     /// The reply holds nothing else, so it is searched however long it is.
     InCookieList,
-    /// In what a script returns, if its code speaks of them.
+    /// In what a script returns, if its code mentions them.
     InScript,
 }
 

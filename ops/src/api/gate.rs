@@ -1,5 +1,5 @@
-//! The one gate that every request passes: its permission is checked, a person is asked if need be, its time is kept,
-//! and secrets are redacted from its answer.
+//! The one gate that every request passes: its permission is checked, a person is asked if need be, its timeout is
+//! enforced, and secrets are redacted from its answer.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -52,7 +52,7 @@ async fn answer_once_approved(session: &Session, host: &Host<'_>, text: &str, pr
         progress.set_limit(envelope.limit(description.limit), Duration::from_millis(envelope.spent));
         progress.set_one_attempt(envelope.once);
         progress.reset_outcome(effect == Effect::Action);
-        // The tab may move on between a read and its reply.
+        // The tab may navigate between a read and its reply.
         let shown_before = origins_of(browser, tab);
         let mut underway = Underway::begin(session, browser, &envelope, description, text, progress);
         let span = log::request(&envelope.call);
@@ -93,7 +93,7 @@ async fn answer_once_approved(session: &Session, host: &Host<'_>, text: &str, pr
     }
 }
 
-/// Puts the question in a refusal to a person, and journals a yes.
+/// Asks a person the question that a refusal carries, and journals an approval.
 pub async fn seek_approval(browser: &Browser, refused: Error) -> Result<Pass> {
     let wanted = refused.question.as_ref().map(|question| question.approval.to_string());
     let pass = browser.policy.seek_approval(refused).await?;

@@ -232,7 +232,7 @@ pub async fn answer(
             )
         }
         Request::Cookies(urls) => {
-            // As bytes, since they may be saved as a login.
+            // As bytes, which redaction leaves alone, since the script may save them as a login.
             write(&Bytes::new(write(&browser.connect().await?.cookies(browser, &urls).await?)?))
         }
         Request::AddCookies(cookies) => write(&browser.connect().await?.add_cookies(cookies).await?),

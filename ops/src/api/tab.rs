@@ -62,7 +62,7 @@ impl TabRequest {
             Self::EndHandOff => of(Internal, Tabs),
             // Its destination is judged, since there must be a way out of a refused page.
             Self::Navigate { to, .. } => of(Change, Access).scope(Scope::Handler).operation(operations::navigation(to)),
-            // The words of a refused page's dialog are withheld, and dismissing it agrees to nothing.
+            // The text of a refused page's dialog are withheld, and dismissing it agrees to nothing.
             Self::Dialog => of(Internal, Access).scope(Scope::Handler),
             Self::AnswerDialog { accept, text, .. } => of(Change, Access)
                 .scope(if *accept { Scope::Dialog } else { Scope::Handler })
@@ -78,7 +78,7 @@ impl TabRequest {
                 of_exchange(*id, stage.permission()).serves_page().credentials(Credentials::InHeaders)
             }
             Self::ResponseBody(id) => of_exchange(*id, Evaluate),
-            // A request is held for the script only where it may route.
+            // No site check here: a request is paused for the script only where routing is allowed.
             Self::Route { .. } => {
                 of(Internal, Evaluate).scope(Scope::Handler).serves_page().credentials(Credentials::InHeaders)
             }

@@ -33,7 +33,7 @@ pub struct Underway<'a> {
     opens_tab: bool,
     start: Instant,
     action: Action,
-    /// A request that only looks is followed for its credentials alone.
+    /// A read-only request is tracked only for its credentials.
     is_recorded: bool,
     traffic: Option<Traffic>,
     longest_reply: usize,
@@ -67,7 +67,7 @@ impl Journal {
 }
 
 impl<'a> Underway<'a> {
-    /// `None` for a request that only looks, and cannot see a credential.
+    /// `None` for a read-only request that cannot see a credential.
     pub fn begin(
         session: &'a Session,
         browser: &Browser,
@@ -95,7 +95,7 @@ impl<'a> Underway<'a> {
         match entry.subject {
             Subject::Element(target) => {
                 action.target = Some(bounded(&target.text));
-                // They are parsed as deeply nested as in a line, so that every line can be read back.
+                // Wrapped to the depth that they have in a journal line, so that every line can be parsed back.
                 let steps = json::write(&[&target.steps]).ok().filter(|text| text.len() <= TEXT_LIMIT);
                 action.steps = steps.and_then(|text| json::parse::<[Vec<Step>; 1]>(&text).ok()).map(|[steps]| steps);
                 if let Some(steps) = &mut action.steps

@@ -126,7 +126,7 @@ impl CdpSession {
         self.connection.routes.lock().was_garbled
     }
 
-    /// The listener runs on the reading task, so their effects are in place before any later reply is seen.
+    /// The listener runs on the reading task, so an event's effects are in place before any later reply is seen.
     pub fn listen(&self, listener: impl Fn(Event) + Send + Sync + 'static) {
         self.connection.routes.lock().listeners.insert(self.id.clone(), Arc::new(listener));
     }
