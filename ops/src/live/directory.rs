@@ -55,7 +55,7 @@ impl Directory {
         Self(sockets.join("live"))
     }
 
-    /// The oldest first. Each of them has closed the ports of all views to its tabs by the time that it answers.
+    /// Oldest first. By the time a session answers, it has blocked its tabs from every view's port.
     pub async fn list(&self) -> Vec<Summary> {
         let entries = fs::read_dir(&self.0).into_iter().flatten().flatten();
         let ids: Vec<_> = entries.flat_map(|entry| entry.file_name().into_string()).collect();
@@ -71,7 +71,7 @@ impl Directory {
         let file = is_id.then(|| self.0.join(id))?;
         let greeted = async {
             let Some(stream) = connect_own(&file).await.ok()? else {
-                // Another view may have been quicker.
+                // Another view may have removed it already.
                 let _ = remove_if_old(&file);
                 return None;
             };

@@ -24,10 +24,10 @@ use crate::session::Session;
 use crate::session::config::Watchable;
 use crate::sockets::{accept_own, at_socket};
 
-/// How long open views get to hear the session's last events.
+/// How long open views get to receive the session's last events.
 const GOODBYE_TIMEOUT: Duration = Duration::from_secs(1);
 
-/// Takes in views until it is dropped.
+/// Accepts views until it is dropped.
 pub struct LiveServer {
     socket: PathBuf,
     visits: TaskTracker,
@@ -39,11 +39,11 @@ struct Host {
     id: String,
     name: String,
     started: SystemTime,
-    /// Those that the tabs are kept from.
+    /// The live views' ports, which the tabs are blocked from.
     ports: parking_lot::Mutex<Vec<u16>>,
 }
 
-/// The writing half of a line, which several loops share. A slow view holds up only its own.
+/// The write half of a view's connection, which several loops share. A slow view blocks only itself.
 struct Sender(Mutex<SplitSink<Line, String>>);
 
 impl LiveServer {
@@ -53,7 +53,7 @@ impl LiveServer {
         let Directory(folder) = Directory::new(&session.config.backend.sockets);
         let socket = folder.join(&id);
         fs::create_dir_all(&folder)?;
-        // A process that was killed may have had the same number.
+        // A process that was killed may have had the same pid.
         let _ = fs::remove_file(&socket);
         let listener = at_socket(&socket, UnixListener::bind)?;
         let (session, name, started) = (session.clone(), name.clone(), SystemTime::now());
@@ -64,9 +64,9 @@ impl LiveServer {
         Ok(Self { socket, visits, closing })
     }
 
-    /// For when the journal has closed.
+    /// Gives open views time to receive the last events. Call after the journal has closed.
     pub async fn flush(&self) {
-        // The view's server sweeps up whatever stays.
+        // If this fails, the view's server removes the stale socket.
         let _ = fs::remove_file(&self.socket);
         self.visits.close();
         let _ = timeout(GOODBYE_TIMEOUT, self.visits.wait()).await;
@@ -129,7 +129,7 @@ impl Host {
         }
     }
 
-    /// A view's server calls on every session before it tells anybody its address.
+    /// Blocks the tabs from each view's port. A view's server connects to every session before it shows its address.
     fn keep_tabs_from_views(&self) {
         let ports = self.session.policy().views().all();
         if std::mem::replace(&mut *self.ports.lock(), ports.clone()) != ports {
@@ -163,8 +163,8 @@ impl Sender {
     }
 }
 
-/// Stops the session's clocks while it is held. A pause that nobody is left to end stops the cell, since it must
-/// neither wait for ever nor go on unseen.
+/// Stops the session's timeouts while a person holds it. If the last view closes during a pause, the cell is stopped,
+/// since it must neither wait for ever nor go on unwatched.
 async fn follow_holds(session: &Session) {
     let (controls, policy) = (&session.services().controls, session.policy());
     loop {
@@ -180,7 +180,7 @@ async fn follow_holds(session: &Session) {
 async fn obey(viewer: &Viewer, mut reader: SplitStream<Line>) -> Option<()> {
     let mut person = None;
     while let Some(Ok(line)) = reader.next().await {
-        // One that is not understood comes from a view of another version.
+        // A command that does not parse comes from a view of another version.
         if let Ok(command) = serde_json::from_str(&line) {
             viewer.obey(command, &mut person).await;
         }
@@ -189,7 +189,7 @@ async fn obey(viewer: &Viewer, mut reader: SplitStream<Line>) -> Option<()> {
     None
 }
 
-/// The view reads what came before in the journal's file. It starts over whenever a secret has been redacted from that.
+/// The view reads earlier events from the journal's file, and starts over whenever a secret is redacted from it.
 async fn tell_events(journal: &Journal, sender: &Sender) -> Option<()> {
     loop {
         let mut events = journal.subscribe();

@@ -138,7 +138,7 @@ impl Viewer {
         }
     }
 
-    /// `hands` are the view's own, kept from one command to the next.
+    /// Carries out a view's command. `person` is that view's input state, kept from one command to the next.
     pub async fn obey(&self, command: Command, person: &mut Option<PersonInput>) {
         let browser = &self.session.first;
         let note =
