@@ -56,7 +56,7 @@ export function watchActivity(shadowRoots = []) {
   Object.assign(watch, { records: 0, neededAt: now, pausedAt: undefined });
 }
 
-/** Looks away until the next `watchActivity`, so that the page's answer to a click, however large, costs it nothing. */
+/** Stops observing until the next `watchActivity`, so that the page's response to a click is not slowed. */
 export function pauseActivityWatch() {
   if (!activityWatch) return;
   activityWatch.mutations.disconnect();

@@ -28,7 +28,7 @@ import { HIDDEN_PROBLEM, elementFor, needsOf, obstacleTo, receiverFor } from "./
 /** @type {Problem} */
 export const OUTSIDE_VIEWPORT = { code: "outside-viewport", message: "is outside of the viewport" };
 
-/** How long a bar gets to hide after a scroll, before the next placement is tried. */
+/** How long a sticky bar gets to hide after a scroll, before the next placement is tried. */
 const PLACEMENT_REST_MS = 300;
 const COVERED_RETRY_MS = 2000;
 

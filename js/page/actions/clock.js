@@ -62,7 +62,7 @@ export function countPageTimers() {
 }
 
 /**
- * Gives a promise only if the page's handlers put something off until a timer or a frame. It resolves after those.
+ * Runs `cause`. If the page's handlers scheduled a timer or a frame, returns a promise that resolves after those.
  * @param {() => void} cause
  */
 export function afterEffectsOf(cause) {

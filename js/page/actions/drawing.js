@@ -11,7 +11,7 @@ export function noteChange() {
   mayLookDifferent = true;
 }
 
-/** The second frame begins only once the first has been handed over. */
+/** Waits two animation frames, since the second begins only after the first has gone to the compositor. */
 export async function changesDrawn() {
   if (!mayLookDifferent) return;
   mayLookDifferent = false;

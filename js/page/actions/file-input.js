@@ -46,8 +46,8 @@ export function giveFiles(node, files) {
 }
 
 /**
- * Says whether the input gets just these files from the browser. Pages empty an input as soon as they have read it, so
- * it is looked at before they hear. They never hear of the wrong files.
+ * Says whether the input gets exactly these files from the browser. Pages empty an input once they have read it, so it
+ * is checked before their listeners run. Events for the wrong files are swallowed.
  * @type {Engine["expectFiles"]}
  */
 export function expectFiles({ node, offer }) {

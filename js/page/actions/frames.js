@@ -14,7 +14,7 @@ import { STILL_MOVING } from "./stillness.js";
 
 /** @type {WeakMap<Element, DOMRect>} Where each owner was when it was last seen to be drawn. */
 const drawnOwnerBoxes = new WeakMap();
-/** @type {WeakSet<Element>} Those that got a press which was meant for their frame. */
+/** @type {WeakSet<Element>} Owners that got a press which was meant for their frame. */
 const bypassedOwners = new WeakSet();
 
 /** @param {NodeId} id */
@@ -88,7 +88,8 @@ export async function aimThroughFrame({ owner: id, point, gesture, force, attemp
 }
 
 /**
- * After nested frames have scrolled together, the browser may keep routing by an old picture until the owner moves.
+ * After nested frames have scrolled together, the browser may keep routing by stale hit-test data until the owner
+ * moves.
  * @param {Element} owner
  */
 async function redraw(owner) {

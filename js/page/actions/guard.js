@@ -1,4 +1,4 @@
-// Judges a gesture as it arrives, since the page may have changed after the aim, and keeps a stray one from the page.
+// Checks where a gesture really lands, since the page may have changed after the aim, and swallows one that misses.
 
 import { PRESS_EVENTS, listenToPresses } from "../first-listeners.js";
 import { pauseActivityWatch, watchActivity } from "./activity.js";
@@ -9,11 +9,12 @@ import { pauseActivityWatch, watchActivity } from "./activity.js";
  * @typedef {object} Guard
  * @property {Gesture} gesture
  * @property {(path: Element[], point: Point) => Problem | undefined} judge What is wrong with an event that went there.
- * @property {(path: Element[]) => boolean} [hasSlipped] Whether a release that went there has lost the element its click.
+ * @property {(path: Element[]) => boolean} [hasSlipped] Whether a release that went there means that the element gets
+ * no click.
  * @property {boolean} [trial] Even a hit is kept from the page.
  */
 
-/** Past this, the driver is taken to have gone, and a press may be a person's. */
+/** After this long the guard swallows nothing: the driver may have gone, and a press may be a person's. */
 const GUARD_LIFE_MS = 2000;
 
 /** @type {Guard & { lapsesAt: number, verdict: ReturnType<Engine["verdict"]>, swallowing: boolean } | undefined} */
@@ -26,8 +27,8 @@ export function installGuard() {
   navigation.addEventListener("navigate", ({ downloadRequest }) => {
     if (downloadRequest !== null && armedGuard?.verdict === "hit") armedGuard.verdict = "download";
   });
-  // `document.open()` removes every listener. A page's call is noticed by the root element going with them; one from
-  // this world, as in `setContent`, is made good before any written script runs.
+  // `document.open()` removes every listener. A page's call is noticed when the root element is replaced. A call from
+  // this world, as in `setContent`, restores the listeners before any written script runs.
   new MutationObserver(listenForGestures).observe(document, { childList: true });
   const { open } = Document.prototype;
   Reflect.set(document, "open", () => {
@@ -87,7 +88,7 @@ function guardPress(event) {
   }
   if (event.type === "pointerup" && guard.verdict === "hit" && guard.hasSlipped?.(pathOf(event)))
     guard.verdict = "slipped";
-  // A click that comes from the keyboard counts no presses.
+  // A click that comes from the keyboard has `detail` 0, and is let through.
   if (!guard.swallowing || (event instanceof MouseEvent && event.type === "click" && event.detail === 0)) return;
   event.stopImmediatePropagation();
   // Cancelling `pointerdown` would suppress the `mousedown` whose default, moving the focus, must be cancelled too.

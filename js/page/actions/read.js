@@ -37,7 +37,7 @@ export const NODE_READERS = {
 };
 
 /**
- * Only HTML is rendered as text; of anything else, all the text serves.
+ * Only HTML elements have `innerText`. Any other node gives its `textContent`.
  * @param {Node} node
  */
 export function renderedTextOf(node) {

@@ -1,4 +1,4 @@
-// What became of the text and keys for a field. The browser drops some without a word, and a page may refuse them.
+// What became of the text and keys for a field. The browser drops some silently, and a page may refuse them.
 
 import { focusedElement } from "../aria/secrets.js";
 import { isDrawnVisibly, unclobbered } from "../dom.js";
@@ -17,7 +17,7 @@ let awaitsEdit = false;
 /** @type {string | undefined} */
 let textBefore;
 
-/** A character that has no key comes as a bare edit. @param {Event} event */
+/** A character that has no key fires only `beforeinput`. @param {Event} event */
 function hearTyping(event) {
   if (!event.isTrusted) return;
   const { type } = event;
@@ -72,7 +72,7 @@ export async function fillWasRefused() {
   return isUntouched();
 }
 
-/** A mask that has put the same text back has at least moved the caret. */
+/** An input mask that restored the same text has at least collapsed the selection. */
 function isUntouched() {
   const element = field?.deref();
   if (!awaitsEdit || !element?.isConnected || plainTextOf(element) !== textBefore) return false;

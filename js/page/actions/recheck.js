@@ -15,7 +15,7 @@ import { refusesFocus } from "./text-entry.js";
 /** @import { Blocked, LastingProblem } from "../protocol.d.ts" */
 
 /**
- * The problem in today's words, or nothing if it has passed or given way to another.
+ * The problem with an up-to-date message, or nothing if it has cleared or become a different one.
  * @param {Blocked} blocked
  */
 export async function recheck(blocked) {

@@ -34,7 +34,7 @@ export function optionsToSelect(node, { choices, force }) {
   const select = selectFor(node);
   const options = [...select.options];
 
-  // A list that takes one option takes the first of them that answers to any choice.
+  // A single-choice <select> takes the first option that matches any choice.
   const wanted = select.multiple || choices.length === 0 ? choices.map((choice) => [choice]) : [choices];
   /** @type {Set<HTMLOptionElement>} */
   const chosen = new Set();

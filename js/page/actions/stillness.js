@@ -9,7 +9,7 @@ import { ONE_TICK_MS, SLOWEST_TICK_MS, isBeingRestyled, isActive, timeWatched, w
 /** @type {Problem} */
 export const STILL_MOVING = { code: "moving", message: "is not stable: it keeps moving" };
 
-/** A page that was blocked for this long may have outlived the call, so nothing is done on the strength of the wait. */
+/** After a wait this long the call may have timed out, so the element does not count as still. */
 const STALE_WAIT_MS = 1500;
 /** A page that has not been watched yet may have a timer that moves things thirty times a second. */
 const FIRST_LOOK_MS = 35;

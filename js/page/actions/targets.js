@@ -147,7 +147,7 @@ export function wrongElement(element, reason) {
 }
 
 /**
- * Tells the page of a value that was set for the user.
+ * Fires the events that a user's edit would, after we have set a value directly.
  * @param {Element} field
  */
 export function announceNewValue(field) {

@@ -2,13 +2,13 @@
 
 import { countPageTimers, dueTimersRun, nextFrameOrGiveUp, pageScheduling, pauseFor } from "./clock.js";
 
-/** Actions that come closer than this are one chain. `ops/src/tab/effects.rs` has the same. */
+/** Actions that come closer than this are one chain. `ops/src/tab/effects.rs` has the same value. */
 const SHORT_TIMER_MS = 1100;
 
 let lastActionAt = -Infinity;
 let timersBeforeChain = 0;
 
-/** Comes before the page hears of an action. */
+/** Call before the page receives an action. */
 export function noteAction() {
   const now = performance.now();
   if (now - lastActionAt > SHORT_TIMER_MS) timersBeforeChain = countPageTimers();

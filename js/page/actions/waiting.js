@@ -13,7 +13,7 @@ const BUSY_BATCH_SIZE = 100;
 const BUSY_PAGE_REST_MS = 2000;
 /** A wait ends by itself, since its driver may have died. */
 const LONGEST_WAIT_MS = 5000;
-/** How old the driver's wording of a problem may get. A cell that is stopped reports that wording. */
+/** How stale the driver's description of a problem may get. A cell that is stopped reports that description. */
 const OLDEST_WORDING_MS = 2000;
 
 let unobservedUntil = 0;
