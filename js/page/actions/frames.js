@@ -88,8 +88,7 @@ export async function aimThroughFrame({ owner: id, point, gesture, force, attemp
 }
 
 /**
- * After nested frames have scrolled together, the browser may keep routing by stale hit-test data until the owner
- * moves.
+ * After nested frames scroll together, the browser may route input by stale hit-test data until the owner moves.
  * @param {Element} owner
  */
 async function redraw(owner) {

@@ -9,8 +9,7 @@ import { pauseActivityWatch, watchActivity } from "./activity.js";
  * @typedef {object} Guard
  * @property {Gesture} gesture
  * @property {(path: Element[], point: Point) => Problem | undefined} judge What is wrong with an event that went there.
- * @property {(path: Element[]) => boolean} [hasSlipped] Whether a release that went there means that the element gets
- * no click.
+ * @property {(path: Element[]) => boolean} [hasSlipped] Whether a release there costs the element its click.
  * @property {boolean} [trial] Even a hit is kept from the page.
  */
 

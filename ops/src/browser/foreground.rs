@@ -1,5 +1,4 @@
-//! The browser brings a pop-up to the front. On the URL backend this reactivates the user's tab, as the native host
-//! does.
+//! The browser brings a pop-up to the front. On the URL backend, this reactivates the user's tab.
 //!
 //! CDP does not say which tab was in front before, but the browser puts the pop-up right after that one.
 

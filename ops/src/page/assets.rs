@@ -109,8 +109,7 @@ impl Driver<'_> {
         }
     }
 
-    /// A picture or font that the page has loaded, from whatever origin. Not text, which the browser keeps only
-    /// decoded.
+    /// A picture or font that the page has loaded, from any origin. Not text: the browser keeps that only decoded.
     async fn shown_copy(&self, document: &Document, url: &Url) -> Option<Fetched> {
         let response = {
             let network = &self.tab.state.lock().network;

@@ -19,7 +19,7 @@ use crate::tab::frames::Counts;
 
 const FOCUS_QUERY_TIMEOUT: Duration = Duration::from_secs(1);
 
-/// `ReceivedKeys` in `js/page/protocol.d.ts`.
+/// `KeysHeard` in `js/page/protocol.d.ts`.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct ReceivedKeys {

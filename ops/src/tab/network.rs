@@ -361,6 +361,7 @@ impl Tab {
     }
 
     fn ended(&self, network: &mut Network, session: &CdpSession, request_id: &str, timestamp: f64, end: End) {
+        // Some requests end without ever having had a `requestWillBeSent` (crbug.com/750469).
         let Some(exchange) = network.newest_mut(request_id).filter(|exchange| exchange.end.is_none()) else { return };
         // Pages cancel requests all the time, and a route that aborts one does so on purpose.
         if let Some(failure) = end.failure.as_ref().filter(|failure| *failure != ABORTED && !exchange.is_navigation) {

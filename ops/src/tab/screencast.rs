@@ -31,7 +31,7 @@ pub struct Screencast {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Mode {
     Off,
-    /// A hidden tab draws no frames, so a screenshot would hang. Any screencast, however small, forces it to draw.
+    /// A hidden tab draws no frames, so a screenshot hangs (crbug.com/377715191). Any screencast makes it draw.
     Drawing,
     Shown,
 }

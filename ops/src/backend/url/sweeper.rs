@@ -30,8 +30,7 @@ const STOP_SCRIPTS_TIMEOUT: Duration = Duration::from_secs(1);
 pub struct Sweeper {
     executable: PathBuf,
     socket: Url,
-    /// Whether to disable scripts before closing: the session's blocking rules die with it, so pages could send
-    /// anything.
+    /// Whether to disable scripts before closing, since the session's blocking rules end with it.
     stops_scripts: bool,
     input: OnceLock<Option<Arc<PipeWriter>>>,
 }
