@@ -6,7 +6,7 @@ use std::path::Path;
 use super::{Files, GrantedPath, Right, kinds, refused};
 use crate::error::Result;
 
-/// How much of a file is searched for a private key.
+/// How much of a file is searched for credentials.
 const SEARCHED_BYTES: u64 = 256 << 10;
 
 impl Files {
@@ -26,7 +26,7 @@ impl Files {
         let mut start = Vec::new();
         let _ = file.take(SEARCHED_BYTES).read_to_end(&mut start);
         let name = real.strip_prefix(&self.working_folder).unwrap_or(&real);
-        if kinds::is_named_as_credentials(name) || kinds::holds_private_key(&start) {
+        if kinds::holds_credentials(name, &start) {
             guard.check_credentials(name)?;
         } else if self.is_in_skill(&real) {
             return Ok(());
@@ -46,11 +46,10 @@ impl Files {
     }
 
     pub(super) fn check_creation(&self, place: &GrantedPath, is_folder: bool) -> Result<()> {
-        if !self.takes_only_data(place) || kinds::is_data(&place.inner, is_folder) {
-            return Ok(());
-        }
-        Err(refused(&place.inner, Right::Create, "is not named as data, so a tool might run or obey it").with_hint(
-            "Name it as a picture, video, PDF, table, text or archive, or put it under nodeRepl.tmpDir. \
+        let danger = self.takes_only_data(place).then(|| kinds::danger_of(&place.inner, is_folder)).flatten();
+        let Some(danger) = danger else { return Ok(()) };
+        Err(refused(&place.inner, Right::Create, danger).with_hint(
+            "Give it a plain name, as a picture, video, PDF, table, text or archive, or put it under nodeRepl.tmpDir. \
              Other files need tabshell to be started with --allow-write DIR.",
         ))
     }

@@ -1,4 +1,4 @@
-//! What a file's name says of it: whether it holds credentials, and whether it is mere data.
+//! What a file's name and content say of it: whether it holds credentials, and whether it is mere data.
 
 use std::path::Path;
 use std::sync::LazyLock;
@@ -10,14 +10,18 @@ const CREDENTIALS: &str = r"
     \.(pem|key|p8|p12|pfx|pkcs12|ppk|jks|keystore|keytab|kdbx|gpg|ovpn|tfstate|tfvars|kubeconfig|publishsettings)
         (\.[\w-]+)*$
   | (^|[/._-])env([._-][\w.-]*)?$ | (^|/)(id_(rsa|dsa|ecdsa|ed25519)[^/]*|kubeconfig|_netrc|htpasswd|wp-config\.php)$
-  | (^|[/._-])(credentials?|creds|secrets?|passwords?|tokens?|api[_-]?keys?|access[_-]?keys|service[_-]?account
+  | (^|[/._-])(credentials?|creds|secrets?|passwords?|token|(access|api|auth|oauth|refresh)[_-]?tokens|api[_-]?keys?|access[_-]?keys|service[_-]?account
         |auth|cookies|storage[_-]?state)([._-][^/]*)?$
   | (^|/)(local\.settings|[^/]*firebase-adminsdk[^/]*)\.json$ | (^|/)database\.ya?ml$
   | (^|/)(\.(ssh|aws|azure|kube|gnupg|docker|auth)|gcloud|secrets?|credentials)/";
-/// Code and documents often have such words in their names, and hold nothing.
+/// Code, documents and translations often have such words in their names, and hold nothing.
 const ONLY_ABOUT_CREDENTIALS: &str = r"
     \.([cm]?[jt]sx?|vue|svelte|py|rb|go|rs|java|kt|cs|swift|s?css|html?|mdx?|rst|pdf|png|jpe?g|svg|pub)$
-  | [._-](example|sample|template|dist)$";
+  | [._-](example|sample|template|dist)$ | (^|/)(locales?|i18n|l10n|lang|translations)/";
+/// A design system has such a file too, so its content decides.
+const TOKENS: &str = r"(^|[/._-])tokens([._-][^/]*)?$";
+const TOKEN: &str = r"[0-9][a-z0-9]{15} | [a-z0-9]{15}[0-9]";
+const PASSWORD_IN_URL: &str = r"://[\w.%-]*:[\w.%!*~+=-]+@\w";
 const PRIVATE_KEY: &str =
     r"-----BEGIN\ [A-Z\ ]*PRIVATE\ KEY[A-Z\ ]*-----(\s|\\[nr])+[\w+/:,-]{8} | PuTTY-User-Key-File-";
 
@@ -29,13 +33,13 @@ const DATA: &str = r"\.(
   | zip|tar|t?gz|bz2|xz|zst|7z|rar|bin|dat|tmp|part)$";
 /// Files with the ending of data, which tools and agents look for by name.
 const OBEYED: &str = r"
-    (^|/)(node_modules|(site|dist)-packages|skills)(/|$)
+    (^|/)(node_modules|(site|dist)-packages)(/|$) | (^|/)skills/.*\.(md|txt|text|json|xml|html?)$
   | (^|/)(agents?|claude|gemini|qwen|crush|warp|codex|opencode|copilot|skill|conventions|contributing|rules|memory)
         ([._-](local|override|instructions))?\.md$
   | [._-](instructions|prompt|agent|chatmode)\.md$ | (^|/)(agents|commands|prompts|rules)/.*\.md$
-  | (^|/)([^/]*requirements[^/]*|constraints|cmakelists|cmakecache|conanfile|compile_flags|runtime)\.txt$
+  | (^|/)(([^/]*(dev|tests?|docs?|ci|build|prod|lint|base|extra|optional|pip)[._-])?requirements[^/]*|constraints|cmakelists|cmakecache|conanfile|compile_flags|runtime)\.txt$
   | (^|/)requirements/.*\.txt$
-  | (config|settings|[._-]lock|shrinkwrap|manifest|\.props|\.targets)([._-][^/]*)?\.(json|xml)$
+  | (config|settings|[._-]lock|shrinkwrap|(^|/|android|asset-|app)manifest|\.props|\.targets)([._-][^/]*)?\.(json|xml)$
   | (^|/)(package|deno|composer|bower|lerna|nx|turbo|angular|project|biome|nodemon|cypress|mcp|opencode|crush|tasks
         |launch|devcontainer|hooks|plugin|global|vercel|firebase|renovate|wrangler|vcpkg|cmake(user)?presets
         |compile_commands|import[_-]?map|docker-bake|[^/]*\.tf(vars)?)\.json$
@@ -48,19 +52,24 @@ macro_rules! is_match {
     }};
 }
 
-pub fn is_named_as_credentials(path: &Path) -> bool {
-    is_match!(CREDENTIALS, bytes(path)) && !is_match!(ONLY_ABOUT_CREDENTIALS, bytes(path))
+/// `start` is the first part of its content.
+pub fn holds_credentials(path: &Path, start: &[u8]) -> bool {
+    let is_likely = || {
+        is_match!(CREDENTIALS, bytes(path))
+            || (is_match!(TOKENS, bytes(path)) && is_match!(TOKEN, start))
+            || is_match!(PASSWORD_IN_URL, start)
+    };
+    is_match!(PRIVATE_KEY, start) || (!is_match!(ONLY_ABOUT_CREDENTIALS, bytes(path)) && is_likely())
 }
 
-pub fn holds_private_key(content: &[u8]) -> bool {
-    is_match!(PRIVATE_KEY, content)
-}
-
-/// Whether no tool is known to run or obey a file or folder at this path.
-pub fn is_data(path: &Path, is_folder: bool) -> bool {
+/// Why a tool might run or obey a file or folder at this path. `None` for mere data.
+pub fn danger_of(path: &Path, is_folder: bool) -> Option<&'static str> {
     // A file system that ignores letter case takes these for `s` and `k`.
     let name = path.to_string_lossy().replace('\u{17f}', "s").replace('\u{212a}', "k");
-    (is_folder || is_match!(DATA, name.as_bytes())) && !is_match!(OBEYED, name.as_bytes())
+    if is_match!(OBEYED, name.as_bytes()) {
+        return Some("has a name or a place that tools look for, so one might run or obey it");
+    }
+    (!is_folder && !is_match!(DATA, name.as_bytes())).then_some("is not named as data, so a tool might run or obey it")
 }
 
 /// A dot-name right below `node_modules`, such as `.cache`, holds what tools have made of the project's own files.
@@ -87,27 +96,38 @@ mod tests {
     #[test]
     fn credentials_are_known_by_name() {
         check(
-            is_named_as_credentials,
+            |path| holds_credentials(path, b""),
             "prod.env env.production config/credentials.json terraform.tfstate.backup deploy/id_ed25519 certs/server.KEY
              client_secret_12.json secrets.yaml secrets/db .aws/config prod.tfvars gcp-service-account.json token.txt",
             "src/auth.ts docs/secrets.md id_rsa.pub env.example environment.yml authors.csv tokenizer.json keyboard.txt
-             package.json env.d.ts",
+             package.json env.d.ts locales/en/auth.json",
         );
     }
 
     #[test]
-    fn a_private_key_is_known_by_its_content() {
-        assert!(holds_private_key(br#"{"key":"-----BEGIN PRIVATE KEY-----\nMIIEvQIBADAN"}"#));
-        assert!(!holds_private_key(b"if (pem.startsWith('-----BEGIN PRIVATE KEY-----')) parse(pem)"));
+    fn credentials_are_known_by_content() {
+        for (name, content, expected) in [
+            ("a.json", r#"{"key":"-----BEGIN PRIVATE KEY-----\nMIIEvQIBADAN"}"#, true),
+            ("a.js", "if (pem.startsWith('-----BEGIN PRIVATE KEY-----')) parse(pem)", false),
+            ("settings.ini", "db = postgres://ann:pw@db.example/shop", true),
+            ("settings.ini", "db = postgres://ann:${PASSWORD}@db.example/shop", false),
+            ("README.md", "postgres://user:password@localhost", false),
+            ("src/tokens.json", r##"{"backgroundColorPrimary":"#1a2b3c"}"##, false),
+            ("src/tokens.json", r#"{"ci":"9f86d081884c7d659a2feaa0"}"#, true),
+        ] {
+            assert_eq!(holds_credentials(name.as_ref(), content.as_bytes()), expected, "{content}");
+        }
     }
 
     #[test]
     fn data_is_what_no_tool_runs_or_obeys() {
         check(
-            |path| is_data(path, false),
-            "shot.PNG out/orders.csv notes.md report.pdf data.json page.html agents/list.csv export.tar.gz",
+            |path| danger_of(path, false).is_none(),
+            "shot.PNG out/orders.csv notes.md report.pdf data.json page.html agents/list.csv export.tar.gz
+             docs/skills/shot.png job-requirements.txt shipping-manifest.json",
             "GNUmakefile conftest.py build.rs a.pth compose.yaml CLAUDE.local.md src/agents.MD AGENT\u{17f}.md
-             skills/x/notes.txt node_modules/x/data.json a/package.json tsconfig.app.json requirements-dev.txt pom.xml",
+             skills/x/notes.txt node_modules/x/data.json a/package.json tsconfig.app.json requirements-dev.txt pom.xml
+             dev-requirements.txt public/manifest.json",
         );
     }
 
