@@ -18,6 +18,8 @@ await workspace.write({
   ...skill("pay", { inputs }, "return input;"),
   "echo.js": "export default (input) => input;",
   "hail.js": "export default (row) => row.name;",
+  "visit.js": `export default ({ city = "" }) => city;`,
+  "stock.js": `export default (row) => (row.hasOwnProperty("38") || row["sku"]) && row;`,
   "greet.js": "export default ({ name }) => name;",
 });
 
@@ -46,6 +48,8 @@ test("rows are read with their right values", async () => {
     ["echo.js", 'id\ttitle\n1\t"Best" tea\n2\t5" disk\n', "title", ['"Best" tea', '5" disk']],
     ["echo.js", "# exported\nid\n1\n", "id", ["1"]],
     ["echo.js", "item,2026,address1\nTea,5,1 High St\n", "2026", ["5"]],
+    ["stock.js", "sku,38,40\nshoe,1,2\n", "38", ["1"]],
+    ["echo.js", "user,access,seats\nann,read,1\nbob,all,1\n", "user", ["ann", "bob"]],
     ["echo.js", '{"id":1,"items":[{"n":2}]}', "id", [1]],
   ]) {
     const { stdout } = await read(program, content, flags);
@@ -79,6 +83,9 @@ test("what may be misread is refused, with its line and its value", async () => 
     ["pay", "name,amount\nAnn,5\nExported 2027-01-02,\n", /line 3 is a footer/],
     ["echo.js", "https://a.example/1\nhttps://a.example/2\n", /line 1 is no header, since "https:/],
     ["echo.js", "name,weight\n,kg\nAnn,5\nBob,7\n", /line 2 holds the columns' units/],
+    ["visit.js", "Berlin\nParis\n", /the script reads "city"/],
+    ["stock.js", "Berlin\nParis\n", /the script reads "sku"/],
+    ["pay", "name,amount\nAnn,5\nBob,6\nTOTAL,\n", /line 4 is a footer/],
     ["hail.js", "Ann,Rome\nBob,Oslo\n", /the script reads "name"/],
     ["echo.js", "id\n1.2345678901234568e+16\n", /line 2 has .*shortens a long number/],
     ["echo.js", '{"id":{"0":1,"1":2},"name":{"0":"Ann","1":"Bo"}}', /holds whole columns/],

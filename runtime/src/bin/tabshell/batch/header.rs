@@ -25,7 +25,14 @@ pub fn known_names(line: &Line, inputs: Option<&Inputs>) -> usize {
     line.cells.iter().filter(is_known).count()
 }
 
-pub fn check(titles: &[Line], header: &Line, rows: &[Line], inputs: Option<&Inputs>) -> Result<(), String> {
+/// `wanted` has the names that a script reads.
+pub fn check(
+    titles: &[Line],
+    header: &Line,
+    rows: &[Line],
+    inputs: Option<&Inputs>,
+    wanted: &[&str],
+) -> Result<(), String> {
     let Line { number, cells } = header;
     match inputs {
         Some(inputs) if known_names(header, Some(inputs)) == 0 => {
@@ -35,7 +42,7 @@ pub fn check(titles: &[Line], header: &Line, rows: &[Line], inputs: Option<&Inpu
             ));
         }
         Some(_) => {}
-        None => check_for_script(titles, header, rows)?,
+        None => check_for_script(titles, header, rows, wanted)?,
     }
     let meaning = |name: &String| inputs.and_then(|it| it.find(name)).map_or(name, |(declared, _)| declared).clone();
     let mut seen = HashSet::new();
@@ -59,8 +66,8 @@ pub fn check(titles: &[Line], header: &Line, rows: &[Line], inputs: Option<&Inpu
     Ok(())
 }
 
-/// A script declares no inputs, so only the look of a line tells a header from a row.
-fn check_for_script(titles: &[Line], header: &Line, rows: &[Line]) -> Result<(), String> {
+/// A script declares no inputs, so unless it reads one of a line's names, only the line's look tells a header from a row.
+fn check_for_script(titles: &[Line], header: &Line, rows: &[Line], wanted: &[&str]) -> Result<(), String> {
     let Line { number, cells } = header;
     // A spreadsheet pads its title. Without that, it may as well be the header of one column with a stray delimiter.
     if let Some(title) = titles.iter().find(|title| !is_comment(title) && title.cells.len() != cells.len()) {
@@ -70,6 +77,9 @@ fn check_for_script(titles: &[Line], header: &Line, rows: &[Line]) -> Result<(),
             title.number,
             title.shown(),
         ));
+    }
+    if cells.iter().any(|name| wanted.contains(&name.as_str())) {
+        return Ok(());
     }
     let is_value = |(column, name): &(usize, &String)| {
         let mut below = rows.iter().take(HEAD).map(|row| row.cell(*column)).filter(|cell| !cell.is_empty()).peekable();
@@ -99,21 +109,31 @@ pub fn check_against_script(columns: &BTreeSet<&String>, code: &str, args: &[Str
     if columns.iter().any(|column| code.contains(*column)) {
         return Ok(());
     }
-    let first_group = |pattern: &str| Some(Regex::new(pattern).ok()?.captures(code)?.get(1)?.as_str());
-    let signature = r"(?-u)export\s+default[\w\s]*\(\s*";
-    let wanted = first_group(&format!(r"{signature}\{{([\w\s,]+)\}}")).or_else(|| {
-        let parameter = first_group(&format!(r"{signature}(\w+)")).unwrap_or("input");
-        first_group(&format!(r"(?-u)\b{parameter}\.(\w+)"))
-    });
-    let mut wanted = wanted.unwrap_or_default().split(',').map(str::trim);
     let columns = Vec::from_iter(columns);
-    if let Some(name) = wanted.find(|name| !name.is_empty() && !args.iter().any(|argument| argument.contains(name))) {
+    if let Some(name) = names_read(code).into_iter().find(|name| !args.iter().any(|argument| argument.contains(name))) {
         return Err(format!(
             "the script reads {name:?}, and the header names only {columns:?}: add a header, or rename the column"
         ));
     }
     print::aside(format_args!("{columns:?} was taken for the header. If it is a row, add a header above it."));
     Ok(())
+}
+
+/// The properties that a script's default export reads of its row, as far as its text shows.
+pub fn names_read(code: &str) -> Vec<&str> {
+    let captures =
+        |pattern: &str| Regex::new(pattern).map(|it| Vec::from_iter(it.captures_iter(code))).unwrap_or_default();
+    let first_group = |pattern: &str| Some(captures(pattern).first()?.get(1)?.as_str());
+    let signature = r"(?-u)export\s+default[\w\s]*\(\s*";
+    if let Some(fields) = first_group(&format!(r"{signature}(?u)\{{([^}}]*)\}}")) {
+        let names = fields.split(',').filter_map(|field| field.split([':', '=']).next());
+        let names = names.map(|name| name.trim().trim_matches(['"', '\'']));
+        return names.filter(|name| !name.is_empty() && !name.starts_with("...")).collect();
+    }
+    let row = first_group(&format!(r"{signature}(\w+)")).unwrap_or("input");
+    let reads = format!(r#"(?-u:\b){row}(?:\??\.((?-u:\w)+)(\()?|\[["']([^"']+)["']\])"#);
+    let properties = captures(&reads).into_iter().filter(|read| read.get(2).is_none());
+    properties.filter_map(|read| Some(read.get(1).or(read.get(3))?.as_str())).collect()
 }
 
 /// What `INV-7` and `INV-10` have in common.

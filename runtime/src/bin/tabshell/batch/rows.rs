@@ -122,8 +122,12 @@ fn read_values(
         return Err("it is wrapped in a Markdown code fence; remove the lines with ```".into());
     }
     let is_json = text.trim_start().starts_with(['{', '[']) && file.extension().is_none_or(|kind| kind != "csv");
-    let (mut found, delimiter) =
-        if is_json { (objects::read(text, inputs)?, None) } else { table::read(text, inputs)? };
+    let code = text_file::read(program.entry).unwrap_or_default();
+    let (mut found, delimiter) = if is_json {
+        (objects::read(text, inputs)?, None)
+    } else {
+        table::read(text, inputs, &header::names_read(&code))?
+    };
     if found.is_empty() {
         return Err("it holds no rows".into());
     }
@@ -140,7 +144,7 @@ fn read_values(
         return Ok((found, key));
     }
     if inputs.is_none() {
-        header::check_against_script(&columns, &text_file::read(program.entry).unwrap_or_default(), &program.args)?;
+        header::check_against_script(&columns, &code, &program.args)?;
     }
     cells::read(&mut found, inputs, &key, delimiter, options.decimal)?;
     Ok((found, key))

@@ -26,7 +26,7 @@ pub struct Line {
 
 /// Also gives the delimiter, if there are several columns.
 /// A skill's `inputs` help to find the header, and an empty cell then gives no value.
-pub fn read(text: &str, inputs: Option<&Inputs>) -> Result<(Vec<Values>, Option<u8>), String> {
+pub fn read(text: &str, inputs: Option<&Inputs>, wanted: &[&str]) -> Result<(Vec<Values>, Option<u8>), String> {
     // Excel's note of the delimiter. The line break stays, and with it the lines' numbers.
     let noted = text.strip_prefix("sep=").and_then(|rest| Some((*rest.as_bytes().first()?, rest.get(1..)?)));
     let text = noted.map_or(text, |(_, rest)| rest);
@@ -41,7 +41,7 @@ pub fn read(text: &str, inputs: Option<&Inputs>) -> Result<(Vec<Values>, Option<
     let (titles, table) = lines.split_at(header::find(&lines, inputs));
     let Some((header, rows)) = table.split_first() else { return Ok((Vec::new(), None)) };
     let rows = without_count(rows)?;
-    header::check(titles, header, rows, inputs)?;
+    header::check(titles, header, rows, inputs, wanted)?;
     totals::check(header, rows)?;
     if !text.ends_with(['\r', '\n']) {
         check_for_cut(header, rows, inputs)?;

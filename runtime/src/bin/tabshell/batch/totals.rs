@@ -10,6 +10,8 @@ use super::table::Line;
 /// Words that a customer may also be called, so the figures must bear them out.
 const LABELS: &str =
     "(?:.+ )?(?:totals?|totale|totaal|sum|summe|gesamt|ergebnis|result)|(?:total|sum|summe) .+|all|overall";
+/// Of those, the ones that are enough below a single row.
+const PLAIN_LABELS: &str = "totals?|totale|totaal|sum|summe|gesamt";
 const SURE_LABELS: &str = "(?:sub[ -]?|grand |sous-)totals?|(?:zwischen|gesamt)summe|(?:teil|gesamt)ergebnis";
 const FOOTERS: &str = r"(?:exported|generated|printed|created|downloaded)\b.*\d.*|source: .*|page \d+.*|\d+ (?:rows|records)\b.*|end of (?:report|file)";
 
@@ -21,14 +23,14 @@ struct Sum {
 }
 
 pub fn check(header: &Line, rows: &[Line]) -> Result<(), String> {
-    static WORDS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
-        [LABELS, SURE_LABELS, FOOTERS]
+    static WORDS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
+        [LABELS, PLAIN_LABELS, SURE_LABELS, FOOTERS]
             .map(|words| Regex::new(&format!("(?i)^(?:{words}):?$")).expect("a valid pattern"))
     });
     if header.filled() == 1 || rows.len() < 2 {
         return Ok(());
     }
-    let ([labels, sure_labels, footers], width) = (&*WORDS, header.cells.len());
+    let ([labels, plain_labels, sure_labels, footers], width) = (&*WORDS, header.cells.len());
     let figures = |row: &Line| (0..width).map(|column| amount_in(row.cell(column))).collect::<Vec<_>>();
     let (mut whole, mut above, mut filled) = (vec![Sum::default(); width], vec![Sum::default(); width], vec![0; width]);
     for row in rows {
@@ -56,9 +58,11 @@ pub fn check(header: &Line, rows: &[Line]) -> Result<(), String> {
         let is_total = match label {
             Some(at) if sure_labels.is_match(&row.cells[at]) => own.iter().any(Option::is_some),
             // A total that stands first is half of its column's sum.
-            Some(_) => sums_up(&above, if has_gap || is_last { 1 } else { 2 }, 1.0)
-                .or(sums_up(&whole, 3, 2.0).filter(|_| index == 0))
-                .is_some(),
+            Some(at) => {
+                sums_up(&above, if has_gap || (is_last && plain_labels.is_match(&row.cells[at])) { 1 } else { 2 }, 1.0)
+                    .or(sums_up(&whole, 3, 2.0).filter(|_| index == 0))
+                    .is_some()
+            }
             None => has_no_text && is_gap(0) && sums_up(&above, 2, 1.0).is_some(),
         };
         let (number, shown) = (row.number, row.shown());
@@ -67,7 +71,8 @@ pub fn check(header: &Line, rows: &[Line]) -> Result<(), String> {
                 "line {number} is the total of the rows above ({shown}): remove it, or give the rows as JSON"
             ));
         }
-        if index > 0 && row.filled() == 1 && rows.len() - index <= 3 && footers.is_match(row.cell(0)) {
+        let is_footer = || [footers, plain_labels, sure_labels].iter().any(|words| words.is_match(row.cell(0)));
+        if index > 0 && row.filled() == 1 && rows.len() - index <= 3 && is_footer() {
             return Err(format!("line {number} is a footer ({shown}): remove it, or give the rows as JSON"));
         }
         add(&mut above, &own);
