@@ -174,7 +174,7 @@ export interface Engine<Node = unknown> {
   /** Has `expectFiles` answer now. */
   stopExpectingFiles(node: NodeId): void;
   /** Since an element was last focused for typing. */
-  receivedKeys(): KeysHeard;
+  receivedKeys(): ReceivedKeys;
   /** Whether the plain field that was last made ready for a fill is still exactly as it was. */
   fillWasRefused(): Promise<boolean>;
   /** Whether text typed now must stay out of the journal. */
@@ -240,7 +240,7 @@ export interface TreeNode {
   tag?: string;
 }
 
-export interface KeysHeard {
+export interface ReceivedKeys {
   count: number;
   /** The keys, and the characters that have none, that went to some element. */
   taken: number;

@@ -4,7 +4,7 @@ import { focusedElement } from "../aria/secrets.js";
 import { isDrawnVisibly, unclobbered } from "../dom.js";
 import { pauseFor } from "./clock.js";
 
-/** @import { KeysHeard } from "../protocol.d.ts" */
+/** @import { ReceivedKeys } from "../protocol.d.ts" */
 
 /** How long a page that cancels an edit gets to make it in its own way. */
 const OWN_EDIT_MS = 100;
@@ -18,7 +18,7 @@ let awaitsEdit = false;
 let textBefore;
 
 /** A character that has no key fires only `beforeinput`. @param {Event} event */
-function hearTyping(event) {
+function watchTyping(event) {
   if (!event.isTrusted) return;
   const { type } = event;
   if (type === "keydown") received.count++;
@@ -27,17 +27,17 @@ function hearTyping(event) {
   if (type !== "beforeinput") isKeyDown = type === "keydown";
 }
 
-function hearEdit() {
+function noteEdit() {
   awaitsEdit = false;
 }
 
 /** @param {Element} element @param {boolean} isTextField */
 export function listenForKeys(element, isTextField) {
   [field, received, isKeyDown] = [new WeakRef(element), { count: 0, taken: 0, isTextField }, false];
-  for (const type of ["keydown", "beforeinput", "keyup"]) addEventListener(type, hearTyping, true);
+  for (const type of ["keydown", "beforeinput", "keyup"]) addEventListener(type, watchTyping, true);
 }
 
-/** @returns {KeysHeard} */
+/** @returns {ReceivedKeys} */
 export function receivedKeys() {
   return {
     ...received,
@@ -64,7 +64,7 @@ export function listenForEdit(element, text) {
   [field, textBefore] = [new WeakRef(element), plainTextOf(element)];
   // The browser itself drops white space that an empty field cannot hold.
   awaitsEdit = textBefore !== undefined && textBefore !== text && (textBefore !== "" || text.trim() !== "");
-  addEventListener("input", hearEdit, true);
+  addEventListener("input", noteEdit, true);
 }
 
 export async function fillWasRefused() {

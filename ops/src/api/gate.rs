@@ -123,7 +123,7 @@ async fn attempt(
     }
     let (tab, frame) = match request.address() {
         Some((tab, frame)) => {
-            (Some(browser.tabs.take_up_again(browser, browser.tabs.get(tab)?).await?), frame.map(str::to_owned))
+            (Some(browser.tabs.reattach(browser, browser.tabs.get(tab)?).await?), frame.map(str::to_owned))
         }
         None => (None, None),
     };

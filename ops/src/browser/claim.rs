@@ -98,7 +98,7 @@ impl Tabs {
     }
 
     /// Attaches again to a tab from which the browser detached us. Any other tab is returned as it is.
-    pub async fn take_up_again(&self, browser: &Arc<Browser>, tab: Arc<Tab>) -> Result<Arc<Tab>> {
+    pub async fn reattach(&self, browser: &Arc<Browser>, tab: Arc<Tab>) -> Result<Arc<Tab>> {
         if !tab.is_detached() {
             return Ok(tab);
         }

@@ -18,7 +18,7 @@ use crate::json::{self, Raw};
 
 const SCRIPT: &str = include_str!(concat!(env!("OUT_DIR"), "/clipboard.js"));
 /// The clipboard's API needs a secure context, which this page is and `about:blank` is not.
-const DESK: &str = "chrome://version";
+const CLIPBOARD_PAGE: &str = "chrome://version";
 
 /// One form of what was copied.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -105,7 +105,7 @@ impl Connection {
                 self.session.send(target::AttachToTargetParams { flatten: Some(true), ..attach }).read().await?;
             let page = self.session.child(&attached.id);
             page.post(emulation::SetFocusEmulationEnabledParams::new(true));
-            page.send(page::NavigateParams::new(DESK)).await.map(|_| page)
+            page.send(page::NavigateParams::new(CLIPBOARD_PAGE)).await.map(|_| page)
         };
         self.clipboard_page.get_or_try_init(open).await.cloned()
     }

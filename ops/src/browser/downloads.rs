@@ -134,9 +134,9 @@ impl Download {
 
     /// A browser behind a tunnel names a path of its own machine, where this one may have an older file.
     fn may_have_made(&self, path: &Path) -> bool {
-        const DELAY_OF_NEWS: Duration = Duration::from_secs(10);
+        const EVENT_DELAY: Duration = Duration::from_secs(10);
         let made = fs::symlink_metadata(path).ok().filter(fs::Metadata::is_file);
-        made.and_then(|file| file.created().or(file.modified()).ok()).is_some_and(|at| at + DELAY_OF_NEWS > self.began)
+        made.and_then(|file| file.created().or(file.modified()).ok()).is_some_and(|at| at + EVENT_DELAY > self.began)
     }
 }
 

@@ -76,7 +76,7 @@ impl Listener {
             let text =
                 format!("Tab {} followed a link for another application. Its refs and handles are stale.", tab.id);
             browser.services.outbox.notify(NoticeKind::Browser, tab.id, text);
-            tokio::spawn(async move { browser.tabs.take_up_again(&browser, tab).await });
+            tokio::spawn(async move { browser.tabs.reattach(&browser, tab).await });
         }
     }
 }

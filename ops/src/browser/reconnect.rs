@@ -36,7 +36,7 @@ impl Browser {
     pub async fn reconnect(self: &Arc<Self>) {
         let is_cut_off = |tab: &Tab| matches!(tab.state.lock().ending, Some(Ending::Detached(Detachment::HostLost)));
         for tab in self.tabs.held().into_iter().filter(|tab| is_cut_off(tab)) {
-            if is_cut_off(&tab) && self.tabs.take_up_again(self, tab).await.is_err() && self.connection().is_err() {
+            if is_cut_off(&tab) && self.tabs.reattach(self, tab).await.is_err() && self.connection().is_err() {
                 return self.tabs.end_where(Ending::BrowserDied, is_cut_off);
             }
         }

@@ -122,7 +122,7 @@ impl Host {
             }
         };
         tokio::select! {
-            ended = obey(&viewer, reader) => ended,
+            ended = run_command(&viewer, reader) => ended,
             ended = tell_events(&self.session.services().journal, &sender) => ended,
             ended = states => ended,
             ended = pictures => ended,
@@ -177,12 +177,12 @@ async fn follow_holds(session: &Session) {
     }
 }
 
-async fn obey(viewer: &Viewer, mut reader: SplitStream<Line>) -> Option<()> {
+async fn run_command(viewer: &Viewer, mut reader: SplitStream<Line>) -> Option<()> {
     let mut person = None;
     while let Some(Ok(line)) = reader.next().await {
         // A command that does not parse comes from a view of another version.
         if let Ok(command) = serde_json::from_str(&line) {
-            viewer.obey(command, &mut person).await;
+            viewer.run_command(command, &mut person).await;
         }
     }
     release_input(&mut person).await;

@@ -139,7 +139,7 @@ impl Viewer {
     }
 
     /// Carries out a view's command. `person` is that view's input state, kept from one command to the next.
-    pub async fn obey(&self, command: Command, person: &mut Option<PersonInput>) {
+    pub async fn run_command(&self, command: Command, person: &mut Option<PersonInput>) {
         let browser = &self.session.first;
         let note =
             |deed: &str| browser.services.journal.decision("noted", &format!("the user {deed} in the live view"));

@@ -81,7 +81,7 @@ impl Setback {
     }
 
     /// For input that the page did not receive. A browser prompt drops all input, so then it had no effect.
-    pub(super) fn of_unheard_input(error: Error) -> Self {
+    pub(super) fn of_dropped_input(error: Error) -> Self {
         if error.is(codes::BROWSER_PROMPT) { Self::Rejected(error) } else { Self::Failed(error) }
     }
 }

@@ -38,23 +38,23 @@ impl Driver<'_> {
     pub(super) async fn hang(&self) -> Error {
         let at_last_moment = async {
             self.progress.last_moment(PROBE + PROBE / 4).await?;
-            self.silence().await
+            self.find_hang().await
         };
         let without_limit = async {
             loop {
                 sleep(HANG_TIMEOUT).await;
                 if self.progress.has_no_limit()
-                    && let Some(silence) = self.lasting_silence().await
+                    && let Some(hang) = self.lasting_hang().await
                 {
-                    return silence;
+                    return hang;
                 }
             }
         };
-        tokio::select! { Some(silence) = at_last_moment => silence, silence = without_limit => silence }
+        tokio::select! { Some(hang) = at_last_moment => hang, hang = without_limit => hang }
     }
 
     /// Probes the browser and the page, and reports which one hangs. The page is blamed only if the browser answers.
-    async fn silence(&self) -> Option<Error> {
+    async fn find_hang(&self) -> Option<Error> {
         let is_hung = async {
             self.other_blocker().is_none()
                 && !answers_probe(&self.last_session()).await
@@ -67,11 +67,11 @@ impl Driver<'_> {
     }
 
     /// Like `silence`, but waits out a large message in either direction, which holds up all that are behind it.
-    async fn lasting_silence(&self) -> Option<Error> {
+    async fn lasting_hang(&self) -> Option<Error> {
         let was_blocked = self.other_blocker().is_some();
-        let patience = HANG_TIMEOUT + Duration::from_secs(self.trail.lock().argument_megabytes);
+        let limit = HANG_TIMEOUT + Duration::from_secs(self.trail.lock().argument_megabytes);
         let verdict = async {
-            for pause in [Duration::ZERO, patience] {
+            for pause in [Duration::ZERO, limit] {
                 sleep(pause).await;
                 if !self.browser_answers(LONGEST_TRANSFER).await {
                     return Some(browser_silent());
@@ -86,9 +86,9 @@ impl Driver<'_> {
         self.trail.lock().document.as_ref().map_or(&self.tab.session, |document| &document.session).clone()
     }
 
-    async fn browser_answers(&self, patience: Duration) -> bool {
+    async fn browser_answers(&self, limit: Duration) -> bool {
         // The native host forwards this command, so a reply proves that the browser itself is alive.
-        timeout(patience, self.tab.browser.send(target::GetTargetsParams::default())).await.is_ok()
+        timeout(limit, self.tab.browser.send(target::GetTargetsParams::default())).await.is_ok()
     }
 
     fn hung(&self) -> Error {
@@ -120,7 +120,7 @@ impl Driver<'_> {
     }
 
     /// Blames an unreadable event, unless the page has reported a more specific obstacle.
-    fn missed_news(&self) -> Option<Error> {
+    fn missed_event(&self) -> Option<Error> {
         let method = self.tab.state.lock().health.unreadable_event.clone()?;
         let error = codes::GARBLED.error(format!("the browser's event {method} could not be read"));
         self.progress.obstacle().is_none_or(|obstacle| obstacle.is(codes::TIMEOUT)).then_some(error)
@@ -128,9 +128,9 @@ impl Driver<'_> {
 
     /// Why the request has run out of time.
     pub async fn diagnose(&self) -> Option<Error> {
-        let silence = self.silence().await;
+        let hang = self.find_hang().await;
         let blocker = || self.other_blocker().map(|blocker| self.dialog_of_relative().unwrap_or(blocker));
-        if let Some(blocker) = silence.or_else(|| self.missed_news()).or_else(blocker) {
+        if let Some(blocker) = hang.or_else(|| self.missed_event()).or_else(blocker) {
             return Some(blocker);
         }
         let obstacle = self.progress.obstacle()?;

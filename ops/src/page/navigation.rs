@@ -325,8 +325,8 @@ impl Driver<'_> {
     async fn let_document_arrive(&self) -> Delivery {
         self.progress.allow_for_transfer();
         let is_parsed = |frame: &Frame| (frame.reached >= LoadState::DomContentLoaded).then_some(());
-        let patience = PARSING_TIMEOUT.min(self.progress.time_left() / 2);
-        let parsed = timeout(patience, self.watch_frame(&self.tab.main_frame, is_parsed));
+        let limit = PARSING_TIMEOUT.min(self.progress.time_left() / 2);
+        let parsed = timeout(limit, self.watch_frame(&self.tab.main_frame, is_parsed));
         self.unless_interrupted(parsed).await.map_or(Delivery::Interrupted, |_| Delivery::Handled)
     }
 

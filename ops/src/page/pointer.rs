@@ -149,7 +149,7 @@ impl Driver<'_> {
             }
         }
         if was_unseen {
-            self.check_takes_input().await.map_err(Setback::of_unheard_input)?;
+            self.check_takes_input().await.map_err(Setback::of_dropped_input)?;
         }
         if was_unseen && is_framed && gesture != Gesture::Hover {
             let message = format!("the input was sent, but the frame of {} saw none of it", target.text);

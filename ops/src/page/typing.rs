@@ -19,7 +19,7 @@ use crate::tab::frames::Counts;
 
 const FOCUS_QUERY_TIMEOUT: Duration = Duration::from_secs(1);
 
-/// `KeysHeard` in `js/page/protocol.d.ts`.
+/// `ReceivedKeys` in `js/page/protocol.d.ts`.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct ReceivedKeys {
@@ -93,7 +93,7 @@ impl Driver<'_> {
         // When a text is typed, its first keys may have arrived.
         let is_one_press = matches!(keys, KeyboardAction::Press { .. });
         self.catch_up(delivery, before, received).await.map_err(if is_one_press {
-            Setback::of_unheard_input
+            Setback::of_dropped_input
         } else {
             Setback::Failed
         })

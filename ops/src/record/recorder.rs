@@ -19,7 +19,7 @@ use crate::error::Result;
 use crate::locator::Locator;
 use crate::policy::parse_url;
 use crate::session::config::Config;
-use crate::tab::recording::{Address, Event, News, Observation, Source, Watch};
+use crate::tab::recording::{Activity, Address, Event, Observation, Source, Watch};
 use crate::tab::settings::Setting;
 use crate::tab::{Detachment, Ending, Origin, State, Tab, TabId};
 use crate::text::quote_url;
@@ -122,22 +122,22 @@ impl Recorder {
                 has_changed = true;
             }
             // One that is still off limits is tried again, and one that has closed is no longer held.
-            let _ = self.browser.tabs.take_up_again(&self.browser, tab).await;
+            let _ = self.browser.tabs.reattach(&self.browser, tab).await;
         }
         has_changed
     }
 
     /// Says whether the steps may have changed.
-    async fn handle(&mut self, Observation { tab, news }: Observation) -> bool {
-        match news {
-            News::Report { payload, frames } => {
+    async fn handle(&mut self, Observation { tab, activity }: Observation) -> bool {
+        match activity {
+            Activity::Report { payload, frames } => {
                 self.note_first_page(&tab);
                 match json::parse(&payload) {
                     Ok(report) => self.handle_report(&tab, report, &frames).await,
                     Err(_) => self.stop_replay(&tab, "its element could not be described"),
                 }
             }
-            News::Moved { address, is_loaded, is_new_document } => {
+            Activity::Moved { address, is_loaded, is_new_document } => {
                 let action = self.watched(&tab.main_frame).navigation.moved(&tab, &address, is_new_document).await;
                 let is_popups_first = address != "about:blank" && self.note_first_page(&tab);
                 let is_allowed = is_loaded && self.browser.policy.denial_of(&address).is_none();
@@ -148,7 +148,7 @@ impl Recorder {
                     self.recording.add(Step { site: site_of(&address), ..Step::on_page(tab.id.0, action) });
                 }
             }
-            News::Other(event) => return self.handle_event(&tab, event),
+            Activity::Other(event) => return self.handle_event(&tab, event),
         }
         true
     }

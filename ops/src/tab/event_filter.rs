@@ -63,7 +63,7 @@ impl Tab {
         }
         let state = self.state.lock();
         let permits = |permission, context| self.context_permits(&state, session, context, permission);
-        let has_subscriber = match &mut event {
+        let is_permitted = match &mut event {
             Event::ConsoleCalled(call) => permits(Permission::Access, Some(call.execution_context_id)),
             Event::ExceptionThrown { exception_details, .. } => {
                 permits(Permission::Access, exception_details.execution_context_id)
@@ -83,7 +83,7 @@ impl Tab {
             }
             _ => true,
         };
-        has_subscriber.then_some(event)
+        is_permitted.then_some(event)
     }
 
     /// Seals the sites of these frames, since a person is about to type a secret there.

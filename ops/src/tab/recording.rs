@@ -55,10 +55,10 @@ pub struct Source {
 
 pub struct Observation {
     pub tab: Arc<Tab>,
-    pub news: News,
+    pub activity: Activity,
 }
 
-pub enum News {
+pub enum Activity {
     /// `frames` runs from the main frame down to the frame that sent the report.
     Report {
         payload: String,
@@ -132,8 +132,8 @@ impl Watch {
     fn handle(&self, tab: TabId, session: &CdpSession, method: &str, params: &RawValue) -> Option<()> {
         METHODS.contains(&method).then_some(())?;
         let tab = (self.find_tab)(tab)?;
-        let moved = |address, is_loaded, is_new_document| News::Moved { address, is_loaded, is_new_document };
-        let news = match json::parse(&format!("{{\"{method}\":{}}}", params.get())).ok()? {
+        let moved = |address, is_loaded, is_new_document| Activity::Moved { address, is_loaded, is_new_document };
+        let activity = match json::parse(&format!("{{\"{method}\":{}}}", params.get())).ok()? {
             Event::ContextCreated { context } if context.name == WORLD_NAME => {
                 let world = World { session: session.clone(), id: context.id, unique_id: context.unique_id };
                 let mut worlds = self.worlds.lock();
@@ -142,15 +142,15 @@ impl Watch {
                 return worlds.insert(context.aux_data.frame_id, world).map(drop);
             }
             Event::BindingCalled { name, payload, execution_context_id } if name == BINDING => {
-                News::Report { payload, frames: self.frames_around(&tab, session, execution_context_id)? }
+                Activity::Report { payload, frames: self.frames_around(&tab, session, execution_context_id)? }
             }
             Event::Navigated { frame } if frame.id == tab.main_frame => {
                 moved(frame.url + &frame.url_fragment, frame.unreachable_url.is_none(), true)
             }
             Event::MovedWithin { frame_id, url } if frame_id == tab.main_frame => moved(url, true, false),
-            event => News::Other(event),
+            event => Activity::Other(event),
         };
-        self.queue.send(Observation { tab, news }).ok()
+        self.queue.send(Observation { tab, activity }).ok()
     }
 
     fn frames_around(&self, tab: &Tab, session: &CdpSession, context: i64) -> Option<Vec<Source>> {

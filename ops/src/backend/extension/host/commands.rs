@@ -58,21 +58,21 @@ struct Named {
 
 impl Host {
     pub(super) async fn answer(self: &Arc<Self>, client: &Arc<Client>, command: Command) {
-        let wish = json::parse(&format!("{{{}:{}}}", Value::from(command.method.as_str()), command.params));
-        let result = match wish {
+        let asked = json::parse(&format!("{{{}:{}}}", Value::from(command.method.as_str()), command.params));
+        let result = match asked {
             Err(_) => Err(codes::REFUSED.error(format!("Chrome does not let an extension use {}", command.method))),
-            Ok(wish) => self.fulfil(client, wish, &command).await,
+            Ok(asked) => self.fulfil(client, asked, &command).await,
         };
         client.reply(command.id, result);
     }
 
-    async fn fulfil(self: &Arc<Self>, client: &Arc<Client>, wish: BrowserCommand, command: &Command) -> Result<Value> {
+    async fn fulfil(self: &Arc<Self>, client: &Arc<Client>, asked: BrowserCommand, command: &Command) -> Result<Value> {
         let touches_no_tab =
-            matches!(wish, BrowserCommand::Relay(Relay::Name(_) | Relay::Fence(_) | Relay::HoldPopups(_)));
+            matches!(asked, BrowserCommand::Relay(Relay::Name(_) | Relay::Fence(_) | Relay::HoldPopups(_)));
         if !touches_no_tab {
             self.state.lock().check_not_stopped()?;
         }
-        match wish {
+        match asked {
             BrowserCommand::List {} => return self.list().await,
             BrowserCommand::Open {} => return Ok(json!({ "targetId": self.open(client).await?.id })),
             BrowserCommand::Attach { target_id } => return self.attach(client, &target_id).await,

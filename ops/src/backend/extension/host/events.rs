@@ -16,7 +16,7 @@ use crate::json;
 
 /// The events with their arguments.
 #[derive(Deserialize)]
-enum News {
+enum ExtensionEvent {
     #[serde(rename = "debugger.onDetach")]
     Detached(Debuggee, String),
     #[serde(rename = "tabs.onActivated")]
@@ -57,28 +57,28 @@ impl Host {
         let host = self.clone();
         match json::parse(&format!("{{\"{event}\":{args}}}")) {
             // Cancelling the debugging bar detaches every tab.
-            Ok(News::Detached(_, reason)) if reason == "canceled_by_user" => self.stop(),
-            Ok(News::Detached(from, _)) => self.detached(from.tab_id),
-            Ok(News::Activated([tab])) => self.state.lock().note_shown(tab.tab_id),
-            Ok(News::Closed(tab, _)) => {
+            Ok(ExtensionEvent::Detached(_, reason)) if reason == "canceled_by_user" => self.stop(),
+            Ok(ExtensionEvent::Detached(from, _)) => self.detached(from.tab_id),
+            Ok(ExtensionEvent::Activated([tab])) => self.state.lock().note_shown(tab.tab_id),
+            Ok(ExtensionEvent::Closed(tab, _)) => {
                 self.closed(tab);
                 let mut state = self.state.lock();
                 state.targets.retain(|_, other| *other != tab);
                 state.blocking.forget(tab);
                 state.forget_shown(tab);
             }
-            Ok(News::Replaced(new, old)) => {
+            Ok(ExtensionEvent::Replaced(new, old)) => {
                 self.state.lock().targets.values_mut().filter(|tab| **tab == old).for_each(|tab| *tab = new);
                 self.closed(old);
             }
-            Ok(News::Opened([popup])) => self.opened(popup),
-            Ok(News::NavigationBegan([navigation])) => self.navigation_began(&navigation),
-            Ok(News::NavigationEnded([navigation])) => self.navigation_ended(&navigation),
-            Ok(News::DownloadListed([item])) => self.download_listed(&item),
-            Ok(News::DownloadChanged([change])) => drop(tokio::spawn(host.download_changed(change))),
-            Ok(News::Pressed([Press::Stop])) => self.stop(),
-            Ok(News::Pressed([Press::Resume])) => self.set_stopped(false),
-            Ok(News::Pressed([Press::Done(tab)])) => {
+            Ok(ExtensionEvent::Opened([popup])) => self.opened(popup),
+            Ok(ExtensionEvent::NavigationBegan([navigation])) => self.navigation_began(&navigation),
+            Ok(ExtensionEvent::NavigationEnded([navigation])) => self.navigation_ended(&navigation),
+            Ok(ExtensionEvent::DownloadListed([item])) => self.download_listed(&item),
+            Ok(ExtensionEvent::DownloadChanged([change])) => drop(tokio::spawn(host.download_changed(change))),
+            Ok(ExtensionEvent::Pressed([Press::Stop])) => self.stop(),
+            Ok(ExtensionEvent::Pressed([Press::Resume])) => self.set_stopped(false),
+            Ok(ExtensionEvent::Pressed([Press::Done(tab)])) => {
                 let state = self.state.lock();
                 state
                     .holds
