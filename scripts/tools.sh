@@ -63,6 +63,11 @@ need_browser() {
     say "install Chrome or Chromium, or set TABSHELL_CHROME to its executable"
 }
 
+# It only saves time, so the tests do without where it cannot be had.
+need_headless_shell() {
+  apt_install chromium-headless-shell || true
+}
+
 # A display with a window manager and its buses, and the applications that the tests drive there.
 need_desktop() {
   local packages=(xvfb openbox dbus-daemon at-spi2-core libglib2.0-bin xdotool fonts-dejavu-core)

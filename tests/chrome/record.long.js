@@ -1,4 +1,4 @@
 // Runs the recorder's tests through the extension.
 
 process.env.RECORD_BY_EXTENSION = "1";
-await import("../record/record.test.js");
+await import("../record/record.long.js");

@@ -19,11 +19,10 @@ const OUTLASTS_DOCUMENT = new RegExp(
 
 /**
  * Makes a test of each case, run as one cell of one MCP session. `startSession(workspace, args)` starts that session
- * with `args` and whatever its browser backend needs. A quick run has only `quickTopics`, those in which the
- * backend can differ most.
+ * with `args` and whatever its browser backend needs.
  */
-export async function describeOnTabshell(title, startSession, quickTopics) {
-  const topics = await selectTopics({ CASE_TOPIC: IS_LONG_RUN ? undefined : quickTopics, ...process.env });
+export async function describeOnTabshell(title, startSession) {
+  const topics = await selectTopics();
 
   describe(title, () => {
     let server, workspace, session;

@@ -5,7 +5,7 @@ import { readdir, stat } from "node:fs/promises";
 import path from "node:path";
 import { after, test } from "node:test";
 import { callPeer, openSockets, sendOnLeaving, startListener } from "../chrome/reach.js";
-import { eventually, startWithExtension, startWithPort } from "../chrome/users-browser.js";
+import { startWithExtension, startWithPort } from "../chrome/users-browser.js";
 import { attendedSession, serverFor, sessionOf, workspaceWith } from "./support.js";
 
 const local = await serverFor({ after });
@@ -106,10 +106,10 @@ for (const [backend, startBrowser] of Object.entries({
 
     session.answers.push("session");
     const inOther = (code) => session.output(`await other.playwright.evaluate(${JSON.stringify(code)})`);
-    const reach = () => inOther(`fetch("${far.origin}/approved", { mode: "no-cors" }).then(() => "sent", String)`);
-    // The extension cannot hold a request while the person decides.
-    if (backend === "by extension") await eventually(async () => /sent/.test(await reach()));
-    else await reach();
+    const reach = JSON.stringify(`fetch("${far.origin}/approved", { mode: "no-cors" }).then(() => true, () => false)`);
+    // The extension cannot hold a request while the person decides, and a question ends with its cell.
+    const isSent = `await other.playwright.evaluate(${reach})`;
+    await session.output(backend === "by extension" ? `while (!(${isSent}));` : isSent);
     await inOther(openSockets(local, far.origin));
     assert.deepEqual(far.reached.sort(), ["/approved", ...openSockets.paths]);
     assert.match(session.questions.at(-1).message, BOTH);

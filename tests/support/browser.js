@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
+import { IS_LONG_RUN } from "./long-run.js";
 
 const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "microsoft-edge"];
 const APPLICATIONS = ["Google Chrome", "Chromium"].map((name) => `/Applications/${name}.app/Contents/MacOS/${name}`);
@@ -16,9 +17,18 @@ export const BROWSER_FLAGS = [
   ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
 ];
 
-export function findBrowser() {
+function onPath(names) {
   const folders = process.env.PATH.split(path.delimiter);
-  const candidates = [...NAMES.flatMap((name) => folders.map((folder) => path.join(folder, name))), ...APPLICATIONS];
+  return names.flatMap((name) => folders.map((folder) => path.join(folder, name)));
+}
+
+/** Chromium without its windows and services, which takes half the time. A long run uses the full browser. */
+export function findHeadlessShell() {
+  return IS_LONG_RUN || process.env.TABSHELL_CHROME ? undefined : onPath(["chromium-headless-shell"]).find(existsSync);
+}
+
+export function findBrowser() {
+  const candidates = [...onPath(NAMES), ...APPLICATIONS];
   const found = process.env.TABSHELL_CHROME ?? candidates.find(existsSync);
   if (!found) throw new Error("Install Chrome or Chromium, or set TABSHELL_CHROME to its executable.");
   return found;

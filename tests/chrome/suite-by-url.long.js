@@ -7,4 +7,4 @@ async function startSession(workspace, args) {
   return workspace.mcp([...args, ...browser.args]);
 }
 
-await describeOnTabshell("by URL", startSession, "context,files");
+await describeOnTabshell("by URL", startSession);
