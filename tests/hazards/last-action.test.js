@@ -20,6 +20,8 @@ const server = await startServer({
   },
   "/poll": async (_, response) => response.end(await delay(20)),
   "/stream": async (_, response) => response.writeHead(200, { "content-type": "text/event-stream" }).write(":\n\n"),
+  "/slow": async (_, response) => response.end(await delay(3500)),
+  "/query": async (request, response) => response.end(await delay(request.url.endsWith("3") ? 2500 : 0)),
   "/never": async () => {},
 });
 after(() => server.close());
@@ -37,7 +39,7 @@ const open = (url, name = "") => `
   await tab.goto(${JSON.stringify(url)} + "#" + ${name || '""'});`;
 const click = (url, name) => `${open(url, name)} await page.click("button");`;
 
-describe("the last action", { concurrency: 2 }, () => {
+describe("the last action", { concurrency: 3 }, () => {
   test("a row is ok only once it has been saved, and unknown if the server never answers", async (t) => {
     const workspace = await createWorkspace(t);
     const never = page(`await token(); fetch("/never", { method: "POST" })`);
@@ -92,6 +94,49 @@ describe("the last action", { concurrency: 2 }, () => {
   test("a script can cut a request off on purpose", async (t) => {
     const input = `${click(page(`fetch("/never", { method: "POST" }).catch(() => {})`))} await page.evaluate("stop()")`;
     assert.deepEqual(await (await createWorkspace(t)).run([], { input }), { status: 0, stdout: "", stderr: "" });
+  });
+
+  /** Runs each case in a tab of its own, side by side. */
+  const together = (cases) => `await Promise.all([${cases.map((code) => `(async () => { ${code} })()`)}])`;
+
+  test("a save is not lost behind analytics, similar reads or a timer", async (t) => {
+    const session = await (await createWorkspace(t)).mcp();
+    const cases = Object.entries({
+      analytics: `fetch("/poll", { method: "POST" }); await fetch("/slow"); save()`,
+      queries: `for (const n of [1, 2, 3]) { await pause(100); await fetch("/query?" + n); } save()`,
+      autosave: "await pause(1500); save()",
+      items: `for (let n = 0; n < 7; n++) { await token(); await save(crypto.randomUUID()); } save()`,
+    });
+    await session.output(together(cases.map(([name, code]) => `${click(page(code), `"${name}"`)} await tab.close()`)));
+    await session.output(`${click(page("await pause(300); save()"), `"next"`)} await tab.goto("about:blank")`);
+    for (const [name] of [...cases, ["next"]]) assert.ok(saved.includes(name), name);
+  });
+
+  test("a heartbeat neither fails a script nor keeps the page from being idle", async (t) => {
+    const beating = (beat) => page("pause(100); save()", `setInterval(() => ${beat}, 500)`);
+    const post = `fetch("/poll", { method: "POST", body: crypto.randomUUID() })`;
+    const beats = [post, `navigator.sendBeacon("/poll?" + Math.random().toString(36))`];
+    const idle = `await page.waitForLoadState("networkidle", { timeout: 7000 })`;
+    const segments = page("pause(100); save()", "let n = 0; setInterval(() => fetch(`/seg${n++}.ts`), 900)");
+    const input = together([
+      ...[...beats.map(beating), segments].map((url) => click(url)),
+      `${open(page(`save(); setInterval(() => ${post}, 500)`))} ${idle}; await page.click("button"); ${idle}`,
+      `${open(beating(post))} await page.evaluate("pause(700)")`,
+    ]);
+    const { status, stderr } = await (await createWorkspace(t)).run([], { input });
+    assert.equal(status, 0, stderr);
+    assert.doesNotMatch(stderr, /still loading/);
+  });
+
+  test("a long poll gives only a notice after a write, or once the script has stopped it", async (t) => {
+    const chat = (name) => `for (;;) await fetch("/never?${name}").catch(() => pause(100))`;
+    const input = together([
+      click(page(`await save(); ${chat("sent")}`)),
+      `${click(page(chat("stopped")))} await page.evaluate("stop()")`,
+    ]);
+    const { status, stderr } = await (await createWorkspace(t)).run([], { input });
+    assert.equal(status, 0, stderr);
+    assert.match(stderr, /GET ".*never\?sent" had no answer/);
   });
 
   test("chains are followed through debouncing, loops, busy pages and frames", async (t) => {

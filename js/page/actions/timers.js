@@ -3,7 +3,7 @@
 import { countPageTimers, dueTimersRun, nextFrameOrGiveUp, pageScheduling, pauseFor } from "./clock.js";
 
 /** Actions that come closer than this are one chain. `ops/src/tab/effects.rs` has the same value. */
-const SHORT_TIMER_MS = 1100;
+const DEBOUNCE_MS = 2100;
 
 let lastActionAt = -Infinity;
 let timersBeforeChain = 0;
@@ -11,7 +11,7 @@ let timersBeforeChain = 0;
 /** Call before the page receives an action. */
 export function noteAction() {
   const now = performance.now();
-  if (now - lastActionAt > SHORT_TIMER_MS) timersBeforeChain = countPageTimers();
+  if (now - lastActionAt > DEBOUNCE_MS) timersBeforeChain = countPageTimers();
   lastActionAt = now;
 }
 

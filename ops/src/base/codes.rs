@@ -151,7 +151,8 @@ pub const GAVE_WAY: Code = Code::new(Page, "gave-way", "Try again.");
 pub const UNFINISHED: Code = Code::new(
     Page,
     "unfinished",
-    "Look at the site before you repeat it. To give it longer, wait for what shows that it is done.",
+    "Look at the site before you repeat it. To give it longer, wait for what shows that it is done. \
+     If the request is meant to stay open, call page.evaluate(\"stop()\") before you leave the page.",
 );
 pub const MISSED: Code = Code::new(Page, "missed", "Look at the page before you try again.");
 pub const BROWSER_PROMPT: Code = Code::new(Page, "browser-prompt", "Ask the user to answer it, or use a new tab.");

@@ -102,17 +102,17 @@ impl Driver<'_> {
         .await
     }
 
-    /// Only a request that is under way holds a navigation up, since scripts go from page to page all the time.
+    /// Little holds a navigation up, since scripts go from page to page all the time.
     async fn let_effects_finish(&self) {
-        if self.tab.would_lose_effects() {
+        // A navigation that the page makes meanwhile is not the script's.
+        let destination = self.tab.state.lock().destination.take();
+        if self.tab.would_lose_effects().await {
             let obstacle = format!("the page was not left, since after the last action {}", self.tab.pending_effects());
             self.progress.set_obstacle(Some(codes::TIMEOUT.error(obstacle)));
-            // A navigation that the page makes meanwhile is not the script's.
-            let destination = self.tab.state.lock().destination.take();
             self.browser.tabs.settle_before_leaving(self.browser, |tab| tab.id == self.tab.id).await;
-            self.tab.state.lock().destination = destination;
             self.progress.set_obstacle(None);
         }
+        self.tab.state.lock().destination = destination;
     }
 
     /// The click of a call that was stopped could otherwise send the tab elsewhere after this navigation has begun.

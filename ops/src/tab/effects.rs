@@ -1,7 +1,8 @@
 //! What the script's last actions have set off in a tab, and how much of that is still pending.
 //!
 //! The browser does not say what caused a request. One counts as an effect if it begins during an action, while
-//! another effect is pending, or within a short timer of either, unless it is polling.
+//! another effect is pending, or within a short timer of either. Only steps make the chain longer, so that it ends
+//! on a page that never rests: polling, repeats and incidental requests do not.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, Weak};
@@ -11,15 +12,26 @@ use tokio::time::Instant;
 
 use super::document::Document;
 use super::network::Exchange;
-use super::polling::Polling;
+use super::polling::{Polling, Recurrence};
 
 /// The longest pause between two steps of a chain: a timer of one second, and the work around it.
-/// `js/page/actions/timers.js` has the same value.
 const SHORT_TIMER: Duration = Duration::from_millis(1100);
+/// The longest pause between input and its write, as with autosave. `js/page/actions/timers.js` has the same value.
+const DEBOUNCE: Duration = Duration::from_millis(2100);
+/// How long after input its timers hold up a navigation. Most are only for show, and scripts navigate all the time.
+const TIMER_BEFORE_LEAVING: Duration = Duration::from_millis(550);
 /// A request's end is reported before the page has read its body and acted on it.
 const HANDLING_TIME: Duration = Duration::from_millis(50);
 /// How long a request is waited for when nothing suggests that the action depends on it.
 const INCIDENTAL_TIMEOUT: Duration = Duration::from_secs(3);
+/// How long after the last step incidental requests are still taken in.
+const INCIDENTAL_SPAN: Duration = Duration::from_secs(5);
+/// How long a request, or a run of steps on timers, is followed when it may as well be polling.
+const DOUBTFUL_TIMEOUT: Duration = Duration::from_secs(8);
+/// Fewer steps on timers than this are no heartbeat.
+const BEATS_OF_A_HEARTBEAT: usize = 5;
+/// However busy the page is, nothing later than this after the script's last call is attributed to the script.
+const ATTRIBUTION_TIMEOUT: Duration = Duration::from_secs(30);
 /// Pictures, fonts, styles and media lead to nothing more, and event streams and sockets never end.
 const FOLLOWED_TYPES: [&str; 5] = ["document", "fetch", "xhr", "script", "ping"];
 
@@ -50,7 +62,9 @@ struct Chain {
     /// The cause of the last action.
     cause: Cause,
     acted_at: Instant,
-    /// When a call last returned, or a request that it set off last ended.
+    /// When a call last began or returned.
+    called_at: Instant,
+    /// When a call last returned, or a step last ended.
     active_at: Instant,
     /// The documents that were acted on, by frame.
     documents: BTreeMap<String, Weak<Document>>,
@@ -59,9 +73,18 @@ struct Chain {
     /// When each pop-up was opened that has no tab of ours yet. Once it has, its own chain takes over then.
     popups: VecDeque<Instant>,
     start: Start,
-    has_input: bool,
+    /// When input was last sent.
+    input_at: Option<Instant>,
     /// Whether no write has been answered since the last input. Until then, the write may be waiting on any read.
     awaits_write: bool,
+    /// When the last write began.
+    wrote_at: Option<Instant>,
+    /// How many steps since the last input came from a timer.
+    beats: usize,
+    /// The last write that was taken for a heartbeat, though it may have been one of a list.
+    repeated_write: Option<u64>,
+    /// Whether the script's code has cancelled what the last input was waiting for, as `stop()` does.
+    is_cut_off: bool,
 }
 
 /// How much of a chain's start was seen. In a browser that others use, a pop-up runs before we have attached to it.
@@ -81,10 +104,12 @@ struct Request {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Role {
     Write,
+    /// It began before any write was answered, so a write may be waiting on it.
+    EarlyRead,
     Read,
+    Repeat,
     /// A beacon, or a request of a document that was not acted on.
     Incidental,
-    /// It never makes the chain longer.
     Poll,
 }
 
@@ -103,14 +128,19 @@ impl Chain {
         Self {
             cause,
             acted_at: Instant::now(),
+            called_at: Instant::now(),
             active_at: Instant::now(),
             documents: BTreeMap::new(),
             requests: BTreeMap::new(),
             ended_at: None,
             popups: VecDeque::new(),
             start: Start::Seen,
-            has_input: false,
+            input_at: None,
             awaits_write: false,
+            wrote_at: None,
+            beats: 0,
+            repeated_write: None,
+            is_cut_off: false,
         }
     }
 
@@ -121,7 +151,8 @@ impl Chain {
             // A body that goes on for longer is a stream.
             (_, Some(answered_at)) => Some(answered_at + SHORT_TIMER),
             (Role::Write, None) => None,
-            (Role::Read, None) if self.awaits_write => None,
+            (Role::EarlyRead, None) if self.awaits_write => None,
+            (Role::EarlyRead | Role::Repeat, None) => Some(request.began_at + DOUBTFUL_TIMEOUT),
             (Role::Read | Role::Incidental, None) => Some(request.began_at + INCIDENTAL_TIMEOUT),
         }
     }
@@ -138,18 +169,65 @@ impl Chain {
         ends.try_fold(start?, |latest, end| Some(latest.max(end?)))
     }
 
+    /// Until when a timer may lead to the next step.
+    fn timers_until(&self) -> Instant {
+        let debounced = self.input_at.filter(|_| self.awaits_write).map_or(self.active_at, |at| at + DEBOUNCE);
+        debounced.max(self.active_at + SHORT_TIMER)
+    }
+
     fn pending(&self) -> impl Iterator<Item = (&u64, &Request)> {
         self.requests.iter().filter(|(_, request)| self.expiry(request).is_none_or(|at| at > Instant::now()))
     }
 
-    fn role_of(&self, exchange: &Exchange, is_main_frame: bool) -> Role {
+    fn role_of(&self, exchange: &Exchange, is_main_frame: bool, recurrence: Recurrence) -> Role {
         let is_acted_on = exchange.frame.as_ref().is_none_or(|frame| self.documents.contains_key(frame));
         let is_page_or_form = exchange.is_navigation && (is_main_frame || !exchange.is_read());
-        match (is_page_or_form || (is_acted_on && exchange.resource_type != "ping"), exchange.is_read()) {
-            (true, true) => Role::Read,
-            (true, false) => Role::Write,
-            (false, _) => Role::Incidental,
+        let is_incidental = !is_page_or_form && (!is_acted_on || self.is_cut_off || exchange.resource_type == "ping");
+        match recurrence {
+            Recurrence::Poll => Role::Poll,
+            Recurrence::Repeat if is_incidental => Role::Poll,
+            Recurrence::Repeat => Role::Repeat,
+            Recurrence::Step if is_incidental => Role::Incidental,
+            Recurrence::Step if !exchange.is_read() => Role::Write,
+            Recurrence::Step if self.awaits_write => Role::EarlyRead,
+            Recurrence::Step => Role::Read,
         }
+    }
+
+    fn take_in(&mut self, exchange: &Exchange, mut role: Role, is_after_pause: bool) {
+        let now = Instant::now();
+        if role.is_step() && is_after_pause {
+            self.beats += 1;
+            if self.beats >= BEATS_OF_A_HEARTBEAT && !self.awaits_write && now > self.called_at + DOUBTFUL_TIMEOUT {
+                role = Role::Repeat;
+            }
+        }
+        match role {
+            Role::Write => self.wrote_at = Some(now),
+            Role::Repeat if !exchange.is_read() && self.input_at.is_some() => self.repeated_write = Some(exchange.id),
+            _ => {}
+        }
+        let is_in_time = match role {
+            Role::Write | Role::EarlyRead | Role::Read => true,
+            Role::Repeat | Role::Poll => now < self.timers_until(),
+            Role::Incidental => now < self.active_at + INCIDENTAL_SPAN,
+        };
+        if is_in_time {
+            self.requests.insert(exchange.id, Request { role, began_at: now, answered_at: None });
+        }
+    }
+}
+
+impl Role {
+    fn is_step(self) -> bool {
+        matches!(self, Self::Write | Self::EarlyRead | Self::Read)
+    }
+}
+
+impl Request {
+    /// Whether the action may depend on its answer.
+    fn is_essential(&self) -> bool {
+        self.answered_at.is_none() && matches!(self.role, Role::Write | Role::EarlyRead | Role::Repeat)
     }
 }
 
@@ -161,18 +239,25 @@ impl Effects {
 
     /// Whether what happens now may be the script's doing.
     pub fn is_active(&self) -> bool {
-        self.chain.as_ref().is_some_and(|chain| {
-            self.calls > 0
-                || Arc::strong_count(&self.waiters) > 1
-                || chain.active_at.elapsed() < SHORT_TIMER
-                || chain.busy_until().is_none_or(|end| end > Instant::now())
-        })
+        let is_recent = |chain: &Chain| self.calls > 0 || chain.called_at.elapsed() < ATTRIBUTION_TIMEOUT;
+        self.chain.as_ref().is_some_and(|chain| is_recent(chain) && self.is_under_way(chain))
+    }
+
+    fn is_under_way(&self, chain: &Chain) -> bool {
+        self.calls > 0
+            || Arc::strong_count(&self.waiters) > 1
+            || chain.active_at.elapsed() < SHORT_TIMER
+            || chain.busy_until().is_none_or(|end| end > Instant::now())
     }
 
     /// The chain, while it takes in new requests. What a page does as the script loads it is no action's effect.
     fn open_chain(&mut self) -> Option<&mut Chain> {
-        let is_active = self.is_active();
-        self.chain.as_mut().filter(|chain| is_active && chain.cause != Cause::Navigation)
+        let is_open = self.chain.as_ref().is_some_and(|chain| {
+            self.is_under_way(chain)
+                || chain.timers_until() > Instant::now()
+                || chain.ended_at.is_some_and(|at| at.elapsed() < SHORT_TIMER)
+        });
+        self.chain.as_mut().filter(|chain| is_open && chain.cause != Cause::Navigation)
     }
 
     /// Call before anything is sent to the page.
@@ -182,11 +267,12 @@ impl Effects {
         }
         let chain = self.chain.get_or_insert_with(|| Chain::new(cause));
         chain.documents.extend(documents.iter().map(|document| (document.frame.clone(), Arc::downgrade(document))));
-        (chain.cause, chain.acted_at, chain.active_at) = (cause, Instant::now(), Instant::now());
+        let now = Instant::now();
+        (chain.cause, chain.acted_at, chain.called_at, chain.active_at) = (cause, now, now, now);
         if cause == Cause::Input {
             let pending: Vec<u64> = chain.pending().map(|(id, _)| *id).collect();
             chain.requests.retain(|id, _| pending.contains(id));
-            (chain.has_input, chain.awaits_write) = (true, true);
+            (chain.input_at, chain.awaits_write, chain.beats, chain.is_cut_off) = (Some(now), true, 0, false);
         }
         self.polling.forget_effects();
         self.revision += 1;
@@ -199,7 +285,10 @@ impl Effects {
     pub fn call_ended(&mut self) {
         self.calls = self.calls.saturating_sub(1);
         if let Some(chain) = &mut self.chain {
-            chain.active_at = Instant::now();
+            (chain.called_at, chain.active_at) = (Instant::now(), Instant::now());
+            if chain.cause == Cause::Input {
+                chain.input_at = Some(Instant::now());
+            }
         }
         self.revision += 1;
     }
@@ -217,12 +306,10 @@ impl Effects {
             return;
         }
         let acted_at = self.open_chain().map(|chain| chain.acted_at);
-        let is_poll = self.polling.is_poll(exchange, acted_at);
+        let (recurrence, is_after_pause) = (self.polling.classify(exchange, acted_at), self.polling.is_after_pause());
         let Some(chain) = self.open_chain() else { return };
-        let role = if is_poll { Role::Poll } else { chain.role_of(exchange, is_main_frame) };
-        let request = Request { role, began_at: Instant::now(), answered_at: None };
-        if chain.expiry(&request).is_none_or(|at| at > Instant::now()) {
-            chain.requests.insert(exchange.id, request);
+        chain.take_in(exchange, chain.role_of(exchange, is_main_frame, recurrence), is_after_pause);
+        if chain.requests.contains_key(&exchange.id) {
             self.revision += 1;
         }
     }
@@ -242,8 +329,13 @@ impl Effects {
         self.polling.ended(id);
         let Some(chain) = &mut self.chain else { return };
         let Some(request) = chain.requests.remove(&id) else { return };
-        if request.role != Role::Poll {
+        if request.role.is_step() {
             chain.active_at = Instant::now();
+        }
+        // A long poll opens again when it is cancelled, which would leave the script no way to end the wait.
+        let is_by_code = chain.cause == Cause::Code && chain.acted_at.elapsed() < SHORT_TIMER;
+        if is_by_code && request.is_essential() && !chain.requests.values().any(Request::is_essential) {
+            (chain.is_cut_off, chain.awaits_write) = (true, false);
         }
         chain.ended_at = Some(Instant::now());
         self.revision += 1;
@@ -294,7 +386,27 @@ impl Effects {
     /// The pending exchanges that the action may depend on.
     pub(super) fn essential(&self) -> Vec<u64> {
         let Some(chain) = &self.chain else { return Vec::new() };
-        chain.pending().filter(|(_, request)| chain.expiry(request).is_none()).map(|(id, _)| *id).collect()
+        chain.pending().filter(|(_, request)| request.is_essential()).map(|(id, _)| *id).collect()
+    }
+
+    /// For when time has run out: whether the page has written what it was going to, and now only reads.
+    pub(super) fn is_only_reading(&self) -> bool {
+        self.chain.as_ref().is_some_and(|chain| {
+            let is_writing = chain.wrote_at.is_some_and(|at| at.elapsed() < INCIDENTAL_TIMEOUT)
+                || chain.pending().any(|(_, request)| request.role == Role::Write);
+            let is_reading = chain.pending().next().is_some() || chain.active_at.elapsed() < SHORT_TIMER;
+            !chain.awaits_write && !is_writing && is_reading
+        })
+    }
+
+    /// The oldest exchange that has had no answer, whether or not it is still waited for.
+    pub(super) fn unanswered(&self) -> Option<u64> {
+        let mut requests = self.chain.as_ref()?.requests.iter();
+        requests.find(|(_, request)| request.role != Role::Poll && request.answered_at.is_none()).map(|(id, _)| *id)
+    }
+
+    pub(super) fn repeated_write(&self) -> Option<u64> {
+        self.chain.as_ref()?.repeated_write
     }
 
     /// Keeps the chain open until the result is dropped. `None` if there is nothing to wait for.
@@ -307,12 +419,19 @@ impl Effects {
         self.revision
     }
 
+    /// The timers that a navigation waits for. `None` if the last input is too long ago.
+    pub(super) fn outlook_before_leaving(&self) -> Option<Outlook> {
+        let timers_until = self.chain.as_ref()?.input_at? + TIMER_BEFORE_LEAVING;
+        let outlook = Outlook { requests_until: Some(Instant::now()), timers_until, ..self.outlook()? };
+        (timers_until > Instant::now()).then_some(outlook)
+    }
+
     pub(super) fn outlook(&self) -> Option<Outlook> {
         let chain = self.chain.as_ref()?;
-        let timers_until = chain.active_at + SHORT_TIMER;
-        let handled_at = chain.ended_at.map_or(chain.acted_at, |at| (at + HANDLING_TIME).min(timers_until));
+        let timers_until = chain.timers_until();
+        let handled_at = chain.ended_at.map_or(chain.acted_at, |at| at + HANDLING_TIME);
         let requests_until = chain.busy_until().map(|end| end.max(handled_at));
-        let has_acted = chain.has_input || chain.ended_at.is_some();
+        let has_acted = chain.input_at.is_some() || chain.ended_at.is_some();
         let documents = chain.documents.values().filter(|_| has_acted).filter_map(Weak::upgrade).collect();
         Some(Outlook { revision: self.revision, requests_until, documents, timers_until })
     }

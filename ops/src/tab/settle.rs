@@ -9,21 +9,23 @@ use tokio::time::{Instant, sleep_until, timeout};
 
 use super::document::Document;
 use super::effects::Outlook;
-use super::network::Exposure;
+use super::network::{Exchange, Exposure};
 use super::{Ending, State, Tab};
 use crate::cdp::remote::Remote;
 use crate::codes;
 use crate::error::{Error, Outcome, Result};
+use crate::notice::NoticeKind;
 use crate::text::quote_url;
 
 /// The longest that pending effects can delay closing a tab.
 const SETTLE_TIMEOUT: Duration = Duration::from_secs(10);
+/// The longest that a page which does not answer can delay a navigation over its timers.
+const TIMERS_TIMEOUT: Duration = Duration::from_secs(2);
 
 impl Tab {
     /// Returns once nothing that an action set off is pending, or the page is in no state to go on with it.
     pub async fn settle(&self) {
         let Some(_open) = self.state.lock().network.effects.hold_open() else { return };
-        let is_stuck = |state: &State| state.ending.is_some() || state.health.is_crashed || state.awaits_script();
         loop {
             let Some(outlook) = self.state.lock().network.effects.outlook() else { return };
             let is_outdated = |state: &State| state.network.effects.revision() != outlook.revision;
@@ -42,21 +44,63 @@ impl Tab {
 
     /// As `settle`, for a page that is about to go. What is pending after the timeout is reported once, and given up.
     pub async fn settle_in_time(&self) -> Result<()> {
+        let open = self.state.lock().network.effects.hold_open();
         let is_in_time = timeout(SETTLE_TIMEOUT, self.settle()).await.is_ok();
         let pending = self.pending_effects();
-        // A dialog or a crash ends the wait early. A page that has closed itself was done.
-        let was_cut_short = self.abandon_effects() && !matches!(self.state.lock().ending, Some(Ending::Closed));
-        if is_in_time && !was_cut_short {
+        let is_done = {
+            let state = self.state.lock();
+            let effects = &state.network.effects;
+            // A dialog or a crash ends the wait early. A page that has closed itself was done.
+            matches!(state.ending, Some(Ending::Closed))
+                || if is_in_time {
+                    !is_stuck(&state) || effects.pending().is_empty()
+                } else {
+                    effects.is_only_reading()
+                }
+        };
+        if is_done {
+            self.tell_of_loose_ends(open.is_some(), is_in_time);
+        }
+        self.abandon_effects();
+        if is_done {
             return Ok(());
         }
         let message = format!("the last action in tab {} may not have taken effect: {pending}", self.id);
         Err(Error { outcome: Some(Outcome::Unknown), ..codes::UNFINISHED.error(message) })
     }
 
-    /// Whether leaving the page now would cut off a request, other than a navigation, that an action depends on.
-    pub fn would_lose_effects(&self) -> bool {
+    /// Gives a notice of what is given up, where that is too little to call the action's outcome unknown.
+    fn tell_of_loose_ends(&self, was_under_way: bool, is_in_time: bool) {
         let network = &self.state.lock().network;
-        network.effects.essential().into_iter().filter_map(|id| network.get(id)).any(|exchange| !exchange.is_navigation)
+        let named = |id: Option<u64>| network.get(id?).map(name_of);
+        let unanswered = named(network.effects.unanswered()).map(|name| format!("{name} had no answer"));
+        let repeated = named(network.effects.repeated_write().filter(|_| was_under_way));
+        let repeated = repeated.map(|name| format!("it kept repeating {name}"));
+        let busy = (!is_in_time).then(|| "it was still loading data".to_owned());
+        if let Some(reason) = unanswered.or(repeated).or(busy) {
+            let text = format!("The page in tab {} was left while {reason}. What was to follow is not done.", self.id);
+            self.outbox.notify(NoticeKind::Warning, &reason, text);
+        }
+    }
+
+    /// Whether leaving the page would cut off a request, other than a navigation, that an action depends on.
+    /// If input has only just set a timer, that first gets a moment to lead to one.
+    pub async fn would_lose_effects(&self) -> bool {
+        let has_essential = |state: &State, is_navigation: bool| {
+            let mut essential = state.network.effects.essential().into_iter().filter_map(|id| state.network.get(id));
+            essential.any(|exchange| exchange.is_navigation == is_navigation)
+        };
+        let outlook = self.state.lock().network.effects.outlook_before_leaving();
+        if let Some(outlook) = outlook {
+            let is_decided =
+                |state: &State| is_stuck(state) || has_essential(state, false) || has_essential(state, true);
+            tokio::select! {
+                biased;
+                () = self.state.wait_until(is_decided) => {}
+                _ = timeout(TIMERS_TIMEOUT, outlook.run_out()) => {}
+            }
+        }
+        has_essential(&self.state.lock(), false)
     }
 
     /// For when the script is told that the outcome is unknown. Says whether a request was pending.
@@ -71,14 +115,22 @@ impl Tab {
         let Some(oldest) = pending.first().and_then(|id| network.get(*id)) else {
             return "the page is still at work on it".to_owned();
         };
-        let named = match oldest.exposure {
-            Exposure::Nothing => "a request".to_owned(),
-            Exposure::Outline | Exposure::Whole => format!("{} {}", oldest.method, quote_url(&oldest.url)),
-        };
+        let named = name_of(oldest);
         match pending.len() - 1 {
             0 => format!("{named} has not finished"),
             others => format!("{named} and {others} more have not finished"),
         }
+    }
+}
+
+fn is_stuck(state: &State) -> bool {
+    state.ending.is_some() || state.health.is_crashed || state.awaits_script()
+}
+
+fn name_of(exchange: &Exchange) -> String {
+    match exchange.exposure {
+        Exposure::Nothing => "a request".to_owned(),
+        Exposure::Outline | Exposure::Whole => format!("{} {}", exchange.method, quote_url(&exchange.url)),
     }
 }
 
