@@ -30,7 +30,9 @@ impl Driver<'_> {
         self.deliver(async {
             for document in &documents {
                 let copied: Option<Vec<ClipboardEntry>> = unless_gone(document.evaluate_isolated(&finish).await)?;
-                copied.into_iter().for_each(|entries| *self.browser.clipboard.lock() = entries);
+                if let Some(entries) = copied {
+                    *self.browser.clipboard.lock() = entries;
+                }
             }
             Ok(())
         })

@@ -66,7 +66,9 @@ impl Driver<'_> {
         let document = self.document(frame).await?;
         let picked = document.resolve_in_isolated_world(node).await?;
         let locator = locate(&document, "node", picked.clone()).await;
-        picked.object_id.into_iter().for_each(|object| document.release_object(object));
+        if let Some(object) = picked.object_id {
+            document.release_object(object);
+        }
         let Some(locator) = locator? else { return Ok(None) };
         let mut owners = Vec::new();
         for (parent, owner) in self.owners(&document).await?.into_iter().rev() {

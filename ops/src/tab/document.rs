@@ -261,7 +261,9 @@ impl Document {
     pub async fn adopt(self: &Arc<Self>, backend_node: i64) -> Result<Element> {
         let object = self.resolve_in_isolated_world(backend_node).await?;
         let node = self.ask("adopt", object.clone()).await;
-        object.object_id.into_iter().for_each(|object| self.release_object(object));
+        if let Some(object) = object.object_id {
+            self.release_object(object);
+        }
         Ok(Element::new(self, node?))
     }
 

@@ -54,6 +54,8 @@ async fn run_confined(
         Error { message: format!("the skill {} failed{place}: {}", skill.name, error.message), ..error }
     });
     let mut reply = json!({ "output": ended.output, "error": error });
-    result.into_iter().for_each(|result| reply["result"] = result);
+    if let Some(result) = result {
+        reply["result"] = result;
+    }
     Ok(reply)
 }

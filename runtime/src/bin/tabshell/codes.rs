@@ -1,7 +1,7 @@
 //! Every cause of failure in a front end, with its usual hint.
 
-use tabshell::Code;
 use tabshell::Layer::{Connection, Kernel, Script};
+use tabshell::{Code, Error};
 
 pub const WRONG_CALL: Code = Code::new(Script, "wrong-call", "See `tabshell --help`.");
 pub const UNREADABLE: Code = Code::new(Script, "unreadable", "Name a readable .js, .mjs or .ts file in UTF-8.");
@@ -32,3 +32,8 @@ pub const SESSION_LOST: Code = Code::new(
     "The cell may have acted, in whole or in part. The next `tabshell eval` starts a new session.",
 );
 pub const CHECK_FAILED: Code = Code::new(Kernel, "check-failed", "This is a fault in tabshell. Please report it.");
+
+/// An error as it is shown. One that has no code of its own is from a system call that ought to have worked.
+pub fn coded(error: anyhow::Error) -> Error {
+    error.downcast().unwrap_or_else(|other| SYSTEM.error(format!("{other:#}")))
+}

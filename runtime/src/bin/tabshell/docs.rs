@@ -1,7 +1,7 @@
 //! `tabshell docs`: the API manual.
 
 use serde_json::json;
-use tabshell::{Result, manual};
+use tabshell::manual;
 
 use crate::print::{self, Format, Status};
 
@@ -14,7 +14,7 @@ pub struct DocsArguments {
     all: bool,
 }
 
-pub fn show(DocsArguments { topic, all }: DocsArguments, format: Format) -> Result<Status> {
+pub fn show(DocsArguments { topic, all }: DocsArguments, format: Format) -> anyhow::Result<Status> {
     let text = if all { manual::whole() } else { manual::page_or_guide(topic.as_deref())? };
     Ok(print::either(format, json!({ "text": text }), [text.trim_end().to_owned()]))
 }

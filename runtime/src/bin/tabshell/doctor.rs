@@ -9,8 +9,9 @@ use tabshell::{BrowserChoice, Failure, Folders, Result, Session};
 
 use crate::options::{SessionOptions, agent_cell};
 use crate::print::{self, Format, Status};
-use crate::process::{Signals, failed};
+use crate::process::Signals;
 use crate::{codes, lasting};
+use anyhow::Context;
 
 /// Each layer's name and cell. A cell that does not throw has passed, and its value says what it saw.
 const ROUND_TRIPS: [(&str, &str); 4] = [
@@ -66,7 +67,7 @@ impl Check {
     }
 }
 
-pub async fn examine(options: &SessionOptions, folders: &Folders, format: Format) -> Result<Status> {
+pub async fn examine(options: &SessionOptions, folders: &Folders, format: Format) -> anyhow::Result<Status> {
     let mut signals = Signals::listen()?;
     let mut checks = vec![Check::new("sockets", lasting::check_sockets(folders)), Check::new("trust", trust(folders))];
     let confinement = tabshell::examine_kernel().await;
@@ -141,7 +142,7 @@ fn journal(folders: &Folders) -> Result<String> {
     let folder = folders.journal();
     Folders::make_private(&folder)?;
     let written = tempfile::tempfile_in(&folder).and_then(|mut file| file.write_all(b"{}"));
-    written.map_err(failed(&format!("write in {folder:?}")))?;
+    written.with_context(|| format!("cannot write in {folder:?}")).map_err(crate::codes::coded)?;
     Ok(format!("kept in {}", folder.display()))
 }
 

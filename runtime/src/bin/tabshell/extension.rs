@@ -2,6 +2,7 @@
 
 use std::path::{self, Path, PathBuf};
 
+use anyhow::Context;
 use clap::{Args, Subcommand};
 use serde_json::json;
 use tabshell::chrome::{Installation, serve_host};
@@ -25,10 +26,10 @@ pub struct Browsers {
     user_data_dir: Vec<PathBuf>,
 }
 
-pub fn extension(command: &ExtensionCommand, folders: &Folders, format: Format) -> Result<Status> {
+pub fn extension(command: &ExtensionCommand, folders: &Folders, format: Format) -> anyhow::Result<Status> {
     let (ExtensionCommand::Install(browsers) | ExtensionCommand::Uninstall(browsers)) = command;
     let user_data = browsers.user_data_dir.iter().map(path::absolute).collect::<Result<Vec<_>, _>>();
-    let user_data = user_data.map_err(process::failed("find --user-data-dir"))?;
+    let user_data = user_data.context("cannot find --user-data-dir")?;
     let mut installation = Installation::read(&folders.state);
     let extension = installation.extension();
     let (verb, manifests, next_step) = if let ExtensionCommand::Install(_) = command {
@@ -51,9 +52,9 @@ pub fn extension(command: &ExtensionCommand, folders: &Folders, format: Format) 
 }
 
 /// `folder` is the installation's.
-pub async fn host(folder: &Path) -> Result<Status> {
+pub async fn host(folder: &Path) -> anyhow::Result<Status> {
     let installation = Installation::read(folder);
     Folders::make_private(&installation.sockets)?;
-    serve_host(installation).await.map_err(process::failed("serve the browser"))?;
+    serve_host(installation).await.context("cannot serve the browser")?;
     Ok(Status::Success)
 }

@@ -5,15 +5,16 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::PathBuf;
 use std::{env, io};
 
-use tabshell::{Folders, Result};
+use anyhow::Context;
+use tabshell::Folders;
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::fmt::format::FmtSpan;
 use tracing_subscriber::fmt::writer::BoxMakeWriter;
 use tracing_subscriber::prelude::*;
 
-use crate::{codes, process};
+use crate::codes;
 
-pub fn start(folders: &Folders, has_stderr: bool) -> Result<()> {
+pub fn start(folders: &Folders, has_stderr: bool) -> anyhow::Result<()> {
     let level = match &*env::var_os("TABSHELL_LOG").unwrap_or_default().to_string_lossy() {
         "" | "off" => return Ok(()),
         "info" => LevelFilter::INFO,
@@ -21,7 +22,7 @@ pub fn start(folders: &Folders, has_stderr: bool) -> Result<()> {
         "trace" => LevelFilter::TRACE,
         other => {
             let error = codes::WRONG_CALL.error(format!("TABSHELL_LOG is {other:?}, which is not a level"));
-            return Err(error.with_hint("Set it to info, debug, trace or off."));
+            return Err(error.with_hint("Set it to info, debug, trace or off.").into());
         }
     };
     let writer = match env::var_os("TABSHELL_LOG_FILE").filter(|file| !file.is_empty()) {
@@ -39,7 +40,7 @@ pub fn start(folders: &Folders, has_stderr: bool) -> Result<()> {
     Ok(())
 }
 
-fn open(file: PathBuf) -> Result<File> {
+fn open(file: PathBuf) -> anyhow::Result<File> {
     let opened = OpenOptions::new().create(true).append(true).mode(0o600).open(&file);
-    opened.map_err(process::failed(&format!("open the log {}", file.display())))
+    opened.with_context(|| format!("cannot open the log {}", file.display()))
 }

@@ -26,7 +26,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
-use tabshell::{Folders, Result};
+use tabshell::Folders;
 
 use self::options::SessionOptions;
 use self::print::{Format, Status};
@@ -101,11 +101,12 @@ fn main() -> ExitCode {
     let matches = help::with_examples(Arguments::command()).get_matches();
     let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let format = if arguments.json { Format::Json } else { Format::Text };
-    print::finish(dispatch(arguments, format).unwrap_or_else(|error| print::wrong_call(error, format))).into()
+    print::finish(dispatch(arguments, format).unwrap_or_else(|error| print::wrong_call(codes::coded(error), format)))
+        .into()
 }
 
 /// An error here is a wrong call or configuration. A script's failure is a status.
-fn dispatch(Arguments { command, options, .. }: Arguments, format: Format) -> Result<Status> {
+fn dispatch(Arguments { command, options, .. }: Arguments, format: Format) -> anyhow::Result<Status> {
     let folders = Folders::from_environment()?;
     log::start(&folders, !matches!(command, Some(Command::SessionServer)))?;
     match command {

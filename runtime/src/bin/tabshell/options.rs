@@ -4,13 +4,14 @@ use std::env;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use anyhow::Context;
 use clap::Args;
 use clap::builder::NonEmptyStringValueParser;
 use serde::{Deserialize, Serialize};
 use tabshell::policy::{Pattern, Permission, SiteFlag};
 use tabshell::{BrowserChoice, Cell, Folders, Result, Session, SessionBuilder};
 
-use crate::{codes, process};
+use crate::codes;
 
 const LONGEST_NAME: usize = 64;
 const AGENT_TIMEOUT: Duration = Duration::from_secs(30);
@@ -76,7 +77,7 @@ pub struct Settings {
 }
 
 impl SessionOptions {
-    pub fn settings(&self) -> Result<Settings> {
+    pub fn settings(&self) -> anyhow::Result<Settings> {
         let choose = |text: &String| {
             let refuse = |hint: &'static str| {
                 codes::WRONG_CALL.error(format!("Browser is not available: {text}")).with_hint(hint)
@@ -92,7 +93,7 @@ impl SessionOptions {
             };
             folders.iter().map(real).collect::<Result<Vec<_>>>()
         };
-        let working_folder = env::current_dir().map_err(process::failed("find the working folder"))?;
+        let working_folder = env::current_dir().context("cannot find the working folder")?;
         let chrome = env::var_os("TABSHELL_CHROME").filter(|path| !path.is_empty()).map(PathBuf::from);
         let allowed = self.allow_site.iter().map(|sites| SiteFlag::Allow(Permission::Access, sites.clone()));
         let denied = self.deny_site.iter().cloned().map(SiteFlag::Deny);

@@ -3,10 +3,11 @@
 use std::env;
 use std::io::{self, IsTerminal};
 
+use anyhow::Context;
 use clap::Subcommand;
 use serde_json::json;
+use tabshell::Folders;
 use tabshell::policy::{Approval, Explanation, Pattern, Permission, Secret, SecretStore, app_id, explain};
-use tabshell::{Folders, Result};
 
 use crate::options::{SessionOptions, parse_permission};
 use crate::print::{self, Format, Status};
@@ -67,7 +68,12 @@ pub enum SecretCommand {
     },
 }
 
-pub fn policy(command: PolicyCommand, options: &SessionOptions, folders: &Folders, format: Format) -> Result<Status> {
+pub fn policy(
+    command: PolicyCommand,
+    options: &SessionOptions,
+    folders: &Folders,
+    format: Format,
+) -> anyhow::Result<Status> {
     let PolicyCommand::Explain { url } = command;
     let (url, permissions) = explain(&options.settings()?.builder(folders), &url)?;
     let lines = permissions.iter().map(|Explanation { permission, answer, source }| {
@@ -76,7 +82,7 @@ pub fn policy(command: PolicyCommand, options: &SessionOptions, folders: &Folder
     Ok(print::either(format, json!({ "url": url, "permissions": permissions }), lines))
 }
 
-pub fn approvals(command: ApprovalsCommand, folders: &Folders, format: Format) -> Result<Status> {
+pub fn approvals(command: ApprovalsCommand, folders: &Folders, format: Format) -> anyhow::Result<Status> {
     let store = Approval::stored_in(&folders.config);
     let (verb, approvals) = match command {
         ApprovalsCommand::List => ("", store.read()?),
@@ -89,7 +95,7 @@ pub fn approvals(command: ApprovalsCommand, folders: &Folders, format: Format) -
             let revoked: Vec<_> = store.update(|approvals| approvals.extract_if(.., is_meant).collect())?;
             if let Some(named) = sites.map(String::from).or(app).filter(|_| revoked.is_empty()) {
                 let error = codes::WRONG_CALL.error(format!("no such approval is stored for {named}"));
-                return Err(error.with_hint("See `tabshell approvals list`."));
+                return Err(error.with_hint("See `tabshell approvals list`.").into());
             }
             ("Revoked ", revoked)
         }
@@ -103,7 +109,7 @@ pub fn approvals(command: ApprovalsCommand, folders: &Folders, format: Format) -
     Ok(print::either(format, json!(approvals), lines))
 }
 
-pub fn secret(command: SecretCommand, folders: &Folders, format: Format) -> Result<Status> {
+pub fn secret(command: SecretCommand, folders: &Folders, format: Format) -> anyhow::Result<Status> {
     let store = SecretStore::new(&folders.config);
     match command {
         SecretCommand::Set { name, site, app, allow_evaluate } => {
@@ -133,9 +139,9 @@ pub fn secret(command: SecretCommand, folders: &Folders, format: Format) -> Resu
 }
 
 /// Without what an editor or `echo` puts around it.
-fn read_value() -> Result<String> {
+fn read_value() -> anyhow::Result<String> {
     let text = if io::stdin().is_terminal() {
-        terminal::read_unseen("Value (not shown): ").map_err(process::failed("read the value"))?
+        terminal::read_unseen("Value (not shown): ").context("cannot read the value")?
     } else {
         process::read_input()?
     };

@@ -3,16 +3,17 @@
 use std::path::{self, PathBuf};
 use std::{env, io};
 
+use anyhow::Context;
+use tabshell::Result;
 use tabshell::input::text_file;
-use tabshell::{Error, Result};
 use tokio::signal::unix::{Signal, SignalKind, signal};
 
 use crate::codes;
 use crate::print::Status;
 
 /// Runs a front end on this one thread, since a hop between threads costs more than any of its steps.
-pub fn block_on(front_end: impl Future<Output = Result<Status>>) -> Result<Status> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(failed("start"))?;
+pub fn block_on(front_end: impl Future<Output = anyhow::Result<Status>>) -> anyhow::Result<Status> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().context("cannot start")?;
     let status = runtime.block_on(front_end);
     // A read of standard input may still be blocking one of its threads.
     runtime.shutdown_background();
@@ -23,8 +24,8 @@ pub fn block_on(front_end: impl Future<Output = Result<Status>>) -> Result<Statu
 pub struct Signals([Signal; 3]);
 
 impl Signals {
-    pub fn listen() -> Result<Self> {
-        let listen = |kind| signal(kind).map_err(failed("listen for signals"));
+    pub fn listen() -> anyhow::Result<Self> {
+        let listen = |kind| signal(kind).context("cannot listen for signals");
         Ok(Self([listen(SignalKind::interrupt())?, listen(SignalKind::terminate())?, listen(SignalKind::hangup())?]))
     }
 
@@ -40,12 +41,12 @@ impl Signals {
 }
 
 /// The path by which other programs can start tabshell.
-pub fn installed_executable() -> Result<PathBuf> {
-    env::current_exe().map_err(failed("find tabshell's executable"))
+pub fn installed_executable() -> anyhow::Result<PathBuf> {
+    env::current_exe().context("cannot find tabshell's executable")
 }
 
 /// The path by which tabshell was started. A package manager keeps that link while it replaces the file behind it.
-pub fn lasting_executable() -> Result<PathBuf> {
+pub fn lasting_executable() -> anyhow::Result<PathBuf> {
     let (executable, typed) = (installed_executable()?, PathBuf::from(env::args_os().next().unwrap_or_default()));
     let search_path = env::var_os("PATH").filter(|_| typed.iter().count() == 1).unwrap_or_default();
     let mut candidates = env::split_paths(&search_path).filter_map(|folder| path::absolute(folder.join(&typed)).ok());
@@ -57,9 +58,4 @@ pub fn lasting_executable() -> Result<PathBuf> {
 pub fn read_input() -> Result<String> {
     text_file::read_from(io::stdin(), text_file::LARGEST_SOURCE)
         .map_err(|cause| codes::UNREADABLE.error(format!("cannot read standard input: {cause}")))
-}
-
-/// For a system call that ought to have worked.
-pub fn failed(action: &str) -> impl FnOnce(io::Error) -> Error {
-    move |cause| codes::SYSTEM.error(format!("cannot {action}: {cause}"))
 }

@@ -34,7 +34,7 @@ pub fn record(
     options: SessionOptions,
     folders: &Folders,
     format: Format,
-) -> Result<Status> {
+) -> anyhow::Result<Status> {
     let folder = SkillFolder::check(&arguments.folder)?;
     let is_journal =
         |source: &str| Path::new(source).is_file() || (source.ends_with(".jsonl") && !source.contains(':'));
@@ -54,7 +54,7 @@ async fn watch(
     mut options: SessionOptions,
     folders: &Folders,
     format: Format,
-) -> Result<Status> {
+) -> anyhow::Result<Status> {
     options.headed = true;
     let mut signals = Signals::listen()?;
     let builder = options.settings()?.builder(folders);
@@ -68,7 +68,7 @@ async fn watch(
     write(&recording, folder, format)
 }
 
-fn write(recording: &Recording, folder: &SkillFolder, format: Format) -> Result<Status> {
+fn write(recording: &Recording, folder: &SkillFolder, format: Format) -> anyhow::Result<Status> {
     let written = folder.write(recording)?;
     let steps = if written.steps == 1 { "1 step".to_owned() } else { format!("{} steps", written.steps) };
     let summary = format!("Wrote {steps} to {}. To replay:", written.folder.display());

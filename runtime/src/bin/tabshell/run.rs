@@ -7,7 +7,7 @@ use clap::Args;
 use serde_json::Value;
 use tabshell::input::text_file;
 use tabshell::skill::{Inputs, Skill, entry_cell, keep_evidence, remove_old_evidence, take_result};
-use tabshell::{CancellationToken, Cell, CellResult, Folders, Output, Result, Session, SessionBuilder};
+use tabshell::{CancellationToken, Cell, CellResult, Folders, Output, Session, SessionBuilder};
 
 use crate::batch::{self, BatchOptions, Program, Rows};
 use crate::options::SessionOptions;
@@ -31,7 +31,7 @@ pub fn run(
     mut options: SessionOptions,
     folders: &Folders,
     format: Format,
-) -> Result<Status> {
+) -> anyhow::Result<Status> {
     batch::expire_results(folders);
     remove_old_evidence();
     if let Some(skill) = skills::find(&file).transpose()? {
@@ -57,7 +57,7 @@ pub fn run(
     process::block_on(script(cell, args, &options, folders, format))
 }
 
-pub fn piped_input(options: &SessionOptions, folders: &Folders, format: Format) -> Result<Status> {
+pub fn piped_input(options: &SessionOptions, folders: &Folders, format: Format) -> anyhow::Result<Status> {
     process::block_on(script(Cell::new(process::read_input()?), Vec::new(), options, folders, format))
 }
 
@@ -67,7 +67,7 @@ async fn script(
     options: &SessionOptions,
     folders: &Folders,
     format: Format,
-) -> Result<Status> {
+) -> anyhow::Result<Status> {
     cell.is_script = true;
     cell.timeout = options.timeout;
     // A script's arguments need not be named ones.
@@ -84,7 +84,7 @@ async fn run_skill(
     options: &SessionOptions,
     folders: &Folders,
     format: Format,
-) -> Result<Status> {
+) -> anyhow::Result<Status> {
     let mut cell = entry_cell(&skill.entry, skill.inputs.complete(skill.inputs.read_arguments(&args)?)?)?;
     cell.timeout = options.timeout;
     cell.globals.insert("args".into(), args.into());
@@ -116,7 +116,7 @@ async fn each_row(
     options: &SessionOptions,
     folders: &Folders,
     format: Format,
-) -> Result<Status> {
+) -> anyhow::Result<Status> {
     let program = Program { entry, skill, settings: options.settings()?, args, timeout: options.timeout };
     batch.check(options)?;
     let rows = Rows::read(&batch.each.clone().unwrap_or_default(), &program, batch)?;
@@ -133,7 +133,7 @@ async fn run_alone<T>(
     cell: Cell,
     format: Format,
     read: impl FnOnce(&mut CellResult) -> T,
-) -> Result<(CellResult, T, Option<i32>)> {
+) -> anyhow::Result<(CellResult, T, Option<i32>)> {
     let mut signals = Signals::listen()?;
     let session = builder.watchable("run").build()?;
     let (mut ended, mut signal) = attend(&session, cell, &mut signals, format, print::output).await;

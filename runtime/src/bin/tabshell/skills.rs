@@ -29,10 +29,10 @@ pub enum SkillsCommand {
     },
 }
 
-pub fn skills(command: Option<SkillsCommand>, folders: &Folders, format: Format) -> Result<Status> {
+pub fn skills(command: Option<SkillsCommand>, folders: &Folders, format: Format) -> anyhow::Result<Status> {
     match command.unwrap_or(SkillsCommand::List { dir: None }) {
         SkillsCommand::List { dir: Some(dir) } if !dir.is_dir() => {
-            Err(codes::WRONG_CALL.error(format!("{dir:?} is not a folder")))
+            Err(codes::WRONG_CALL.error(format!("{dir:?} is not a folder")).into())
         }
         SkillsCommand::List { dir } => Ok(list(&dir.map_or_else(usual_library, Library::at), format)),
         SkillsCommand::Approve { skill: path } => {

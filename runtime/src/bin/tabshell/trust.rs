@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use clap::Subcommand;
 use serde_json::json;
+use tabshell::Folders;
 use tabshell::platform::shell_word;
 use tabshell::trust::{TrustStore, TrustedClient, export_plugin, mcp_servers};
-use tabshell::{Folders, Result};
 
 use crate::print::{self, Format, Status};
 use crate::process;
@@ -36,7 +36,7 @@ pub enum PluginCommand {
     },
 }
 
-pub fn trust(command: TrustCommand, folders: &Folders, format: Format) -> Result<Status> {
+pub fn trust(command: TrustCommand, folders: &Folders, format: Format) -> anyhow::Result<Status> {
     let store = TrustStore::new(folders);
     let (verb, clients) = match command {
         TrustCommand::List => ("", [vec![TrustedClient::embedded()], store.list()?].concat()),
@@ -56,7 +56,7 @@ pub fn trust(command: TrustCommand, folders: &Folders, format: Format) -> Result
     Ok(print::either(format, json!(clients), lines))
 }
 
-pub fn plugin(PluginCommand::Export { dir }: PluginCommand, format: Format) -> Result<Status> {
+pub fn plugin(PluginCommand::Export { dir }: PluginCommand, format: Format) -> anyhow::Result<Status> {
     let executable = process::lasting_executable()?;
     let folder = export_plugin(&dir, &executable)?;
     let (trust, command) = (

@@ -6,7 +6,7 @@ use std::process::Stdio;
 use clap::Args;
 use serde_json::json;
 use tabshell::platform::{OPENER, has_display};
-use tabshell::{Folders, LiveView, Result};
+use tabshell::{Folders, LiveView};
 use tokio::process::Command;
 
 use crate::print::{self, Format, Status};
@@ -26,7 +26,7 @@ pub struct WatchArguments {
     no_open: bool,
 }
 
-pub async fn watch(arguments: WatchArguments, folders: &Folders, format: Format) -> Result<Status> {
+pub async fn watch(arguments: WatchArguments, folders: &Folders, format: Format) -> anyhow::Result<Status> {
     let mut signals = Signals::listen()?;
     let mut view = LiveView::bind(folders, arguments.port.unwrap_or_default()).await?;
     match &arguments.subject {

@@ -113,7 +113,7 @@ pub async fn run(
     builder: SessionBuilder,
     folders: &Folders,
     format: Format,
-) -> Result<Status> {
+) -> anyhow::Result<Status> {
     let jobs = usize::from(options.jobs.unwrap_or(1));
     let mut signals = Signals::listen()?;
     let (ledger, earlier) = Ledger::open(folders, program, rows, options)?;

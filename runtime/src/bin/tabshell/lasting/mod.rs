@@ -14,6 +14,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
+use anyhow::Context;
 use clap::{Args, Subcommand};
 use serde_json::json;
 pub use server::serve;
@@ -62,7 +63,12 @@ pub enum SessionsCommand {
     },
 }
 
-pub fn eval(arguments: EvalArguments, options: &SessionOptions, folders: &Folders, format: Format) -> Result<Status> {
+pub fn eval(
+    arguments: EvalArguments,
+    options: &SessionOptions,
+    folders: &Folders,
+    format: Format,
+) -> anyhow::Result<Status> {
     let settings = options.settings()?;
     let code = if arguments.code == "-" { process::read_input()? } else { arguments.code };
     let named = arguments.session.map_or_else(name_in_environment, |name| Ok(Some(name)))?;
@@ -77,13 +83,14 @@ pub fn eval(arguments: EvalArguments, options: &SessionOptions, folders: &Folder
     let launch = Launch { name, settings, idle_timeout: arguments.idle_timeout };
 
     let sockets = Sockets::open(folders)?;
-    let start = |listener| restrictions.check_not_weaker(folders).and_then(|()| start(&launch, listener));
+    let start =
+        |listener| restrictions.check_not_weaker(folders).and_then(|()| start(&launch, listener).map_err(codes::coded));
     let mut notices = Vec::new();
     for _ in 0..ATTEMPTS {
         let mut stream = BufReader::new(sockets.connect_or_start(&launch.name, start)?);
         match exchange(&mut stream, &launch.name, &request)? {
             Some(Response::Accepted) => {}
-            Some(Response::Refused(error)) => return Err(error),
+            Some(Response::Refused(error)) => return Err(error.into()),
             Some(Response::Closed(last)) => {
                 notices.extend(last);
                 continue;
@@ -95,7 +102,7 @@ pub fn eval(arguments: EvalArguments, options: &SessionOptions, folders: &Folder
         result.notices.splice(..0, notices);
         return Ok(print::result(&result, format));
     }
-    Err(codes::SESSION_UNREACHABLE.error(format!("the session {} did not start", launch.name)))
+    Err(codes::SESSION_UNREACHABLE.error(format!("the session {} did not start", launch.name)).into())
 }
 
 fn name_in_environment() -> Result<Option<String>> {
@@ -123,7 +130,7 @@ fn await_result(stream: &mut BufReader<UnixStream>) -> io::Result<CellResult> {
     }
 }
 
-pub fn sessions(command: Option<SessionsCommand>, folders: &Folders, format: Format) -> Result<Status> {
+pub fn sessions(command: Option<SessionsCommand>, folders: &Folders, format: Format) -> anyhow::Result<Status> {
     let sockets = Sockets::open(folders)?;
     let Some(SessionsCommand::Close { name, all }) = command else { return list(&sockets, format) };
     let (mut closed, mut status) = (Vec::new(), Status::Success);
@@ -135,12 +142,12 @@ pub fn sessions(command: Option<SessionsCommand>, folders: &Folders, format: For
             }
             Ok(_) if !restrictions::forget(folders, |ended| ended == name)?.is_empty() => closed.push(name),
             Ok(_) if all => {}
-            Ok(_) => return Err(codes::NO_SESSION.error(format!("no session is named {name}"))),
+            Ok(_) => return Err(codes::NO_SESSION.error(format!("no session is named {name}")).into()),
             Err(error) if all => {
                 print::aside(error);
                 status = Status::Failed;
             }
-            Err(error) => return Err(error),
+            Err(error) => return Err(error.into()),
         }
     }
     if all {
@@ -166,7 +173,7 @@ pub fn process_of(name: &str, folders: &Folders) -> Result<u32> {
     }
 }
 
-fn list(sockets: &Sockets, format: Format) -> Result<Status> {
+fn list(sockets: &Sockets, format: Format) -> anyhow::Result<Status> {
     let mut live = Vec::new();
     for name in sockets.names()? {
         let answer = ask(sockets, &name, &Request::Describe).inspect_err(|error| print::aside(error));
@@ -216,13 +223,13 @@ fn exchange(stream: &mut BufReader<UnixStream>, name: &str, request: &[u8]) -> R
 }
 
 /// The session keeps none of this process's streams, or a caller that reads them to their end would wait for it.
-fn start(launch: &Launch, listener: UnixListener) -> Result<()> {
+fn start(launch: &Launch, listener: UnixListener) -> anyhow::Result<()> {
     let mut command = Command::new(process::installed_executable()?);
     command.arg(SERVER_SUBCOMMAND).env(LAUNCH_VARIABLE, json!(launch).to_string());
     command.stdin(OwnedFd::from(listener)).stdout(Stdio::null()).stderr(Stdio::null());
     // SAFETY: `detach` makes only system calls, which are safe between fork and exec.
     unsafe { command.pre_exec(detach) };
-    command.spawn().map(drop).map_err(process::failed("start a lasting session"))
+    command.spawn().map(drop).context("cannot start a lasting session")
 }
 
 /// Frees a process from this terminal's signals, and from any pipe or lock that our caller left open.

@@ -5,12 +5,12 @@
 use std::path::PathBuf;
 use std::time::{Duration, UNIX_EPOCH};
 
+use anyhow::Context;
 use serde::{Deserialize, Serialize};
 use tabshell::{CellResult, Consent, Error, Folders, Notice, Question, Result};
 
 use super::caller::Caller;
 use crate::options::Settings;
-use crate::process;
 
 #[derive(Serialize, Deserialize)]
 pub enum Request {
@@ -80,10 +80,10 @@ pub fn policy_files(settings: &Settings, folders: &Folders) -> Result<PolicyFile
 }
 
 /// Tells one build of tabshell from another, without the cost of hashing it.
-pub fn build() -> Result<String> {
+pub fn build() -> anyhow::Result<String> {
     let file = tabshell::platform::running_executable()
         .and_then(std::fs::metadata)
-        .map_err(process::failed("examine tabshell's executable"))?;
+        .context("cannot examine tabshell's executable")?;
     let built = file.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok()).unwrap_or_default();
     Ok(format!("{}+{:x}.{:x}", env!("CARGO_PKG_VERSION"), file.len(), built.as_secs()))
 }

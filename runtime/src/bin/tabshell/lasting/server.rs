@@ -7,6 +7,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use anyhow::Context;
 use futures_util::StreamExt;
 use futures_util::future::BoxFuture;
 use tabshell::frame::{self, Frame, FrameDecoder};
@@ -26,7 +27,7 @@ use super::sockets::Sockets;
 use crate::codes;
 use crate::options::{Settings, agent_cell};
 use crate::print::Status;
-use crate::process::{self, Signals};
+use crate::process::Signals;
 
 /// A session whose socket was deleted can never be reached or closed again, so it looks now and then, and ends.
 const SOCKET_CHECK: Duration = Duration::from_secs(5);
@@ -75,11 +76,11 @@ enum End {
     Unasked,
 }
 
-pub async fn serve(folders: &Folders) -> Result<Status> {
+pub async fn serve(folders: &Folders) -> anyhow::Result<Status> {
     let launch = std::env::var(super::LAUNCH_VARIABLE).unwrap_or_default();
     let Launch { name, settings, idle_timeout } =
         serde_json::from_str(&launch).map_err(|_| codes::WRONG_CALL.error("only `tabshell eval` starts a session"))?;
-    let listener = take_listener().map_err(process::failed("listen on standard input"))?;
+    let listener = take_listener().context("cannot listen on standard input")?;
     let (sockets, mut signals) = (Sockets::open(folders)?, Signals::listen()?);
     let socket = sockets.identity(&name);
     let is_reachable = || socket.is_some() && sockets.identity(&name) == socket;

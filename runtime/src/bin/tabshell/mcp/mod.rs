@@ -9,6 +9,7 @@ mod transport;
 
 use std::time::Duration;
 
+use anyhow::Context;
 use base64::Engine;
 use futures_util::FutureExt;
 use futures_util::future::join;
@@ -27,14 +28,14 @@ use self::transport::Lines;
 use crate::codes;
 use crate::options::{SessionOptions, agent_cell};
 use crate::print::{self, Status};
-use crate::process::{self, Signals};
+use crate::process::Signals;
 
 /// How long calls may go on once input has ended, as when they were piped in. Hosts soon follow with a signal.
 const LAST_CALLS: Duration = Duration::from_secs(1);
 
-pub async fn serve(options: &SessionOptions, folders: &Folders) -> Result<Status> {
+pub async fn serve(options: &SessionOptions, folders: &Folders) -> anyhow::Result<Status> {
     let mut signals = Signals::listen()?;
-    let streams = stdio::open().map_err(process::failed("use standard input and output"))?;
+    let streams = stdio::open().context("cannot use standard input and output")?;
     let session =
         options.settings()?.builder(folders).watchable("mcp").overwrite_files(false).guard_files(true).build()?;
     let server = Server { session: session.clone(), timeout: options.timeout, rounds: Rounds::default() };
@@ -62,7 +63,7 @@ pub async fn serve(options: &SessionOptions, folders: &Folders) -> Result<Status
         served.run_until_cancelled(input_ended.cancelled().then(|()| tokio::time::sleep(LAST_CALLS))).await;
         session.close().await
     };
-    join(status, closing).await.0
+    Ok(join(status, closing).await.0?)
 }
 
 struct Server {

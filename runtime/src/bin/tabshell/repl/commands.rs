@@ -5,6 +5,7 @@ use std::fs::OpenOptions;
 use std::io::{self, Write};
 use std::path::{self, Path, PathBuf};
 
+use anyhow::Context;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::json;
@@ -14,7 +15,7 @@ use tabshell::{Cell, CellResult, EvalError, Evaluation, Result, manual};
 
 use super::{Repl, history};
 use crate::print::{self, Status};
-use crate::{codes, process, run, terminal};
+use crate::{codes, run, terminal};
 
 /// Each one's name, argument and purpose.
 const COMMANDS: [[&str; 3]; 10] = [
@@ -168,7 +169,7 @@ impl Repl {
     }
 
     async fn save(&mut self, path: &Path) -> Result<()> {
-        let working_folder = env::current_dir().map_err(process::failed("find the working folder"))?;
+        let working_folder = env::current_dir().context("cannot find the working folder").map_err(codes::coded)?;
         let is_elsewhere =
             working_folder.join(path).parent().and_then(|it| it.canonicalize().ok()).as_ref() != Some(&working_folder);
         let script = join_cells(&self.cells, is_elsewhere.then_some(&working_folder));

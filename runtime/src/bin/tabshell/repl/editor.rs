@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::sync::mpsc;
 use std::thread;
 
+use anyhow::Context as _;
 use rustyline::config::BellStyle;
 use rustyline::error::ReadlineError;
 use rustyline::history::MemHistory;
@@ -11,14 +12,14 @@ use rustyline::{
     Cmd, ColorMode, CompletionType, ConditionalEventHandler, Config, Event, EventContext, EventHandler,
     ExternalPrinter, KeyCode, KeyEvent, Modifiers, Movement, RepeatCount,
 };
-use tabshell::{Result, Session};
+use tabshell::Session;
 use tokio::sync::oneshot;
 
 use super::assistant::{Assistant, INDENT, is_unfinished};
 use super::screen::Screen;
 use super::shapes::Shapes;
 use super::{history, tokens};
-use crate::{print, process};
+use crate::print;
 
 const PROMPT: &str = "> ";
 
@@ -32,10 +33,10 @@ pub struct Editor {
 }
 
 impl Editor {
-    pub fn start(session: &Session, screen: Screen, history: Vec<String>) -> Result<Self> {
-        let failed = || process::failed("start the line editor");
+    pub fn start(session: &Session, screen: Screen, history: Vec<String>) -> anyhow::Result<Self> {
         let assistant = Assistant::new(Shapes::new(session.clone()), screen);
-        let mut editor = configure(assistant, screen).map_err(std::io::Error::other).map_err(failed())?;
+        let mut editor =
+            configure(assistant, screen).map_err(std::io::Error::other).context("cannot start the line editor")?;
         let ((prompts, asked), (asides, mut to_print)) = (mpsc::channel(), tokio::sync::mpsc::channel::<String>(1));
 
         let mut printer = editor.create_external_printer().ok();
@@ -48,12 +49,16 @@ impl Editor {
                 }
             }
         };
-        thread::Builder::new().name("printer".into()).spawn(print).map_err(failed())?;
+        thread::Builder::new().name("printer".into()).spawn(print).context("cannot start the line editor")?;
         let edit = move || {
             let edited = edit(editor, &asked, history);
             edited.unwrap_or_else(|cause| print::aside(format_args!("cannot read: {cause}")));
         };
-        thread::Builder::new().name("editor".into()).stack_size(tokens::STACK_SIZE).spawn(edit).map_err(failed())?;
+        thread::Builder::new()
+            .name("editor".into())
+            .stack_size(tokens::STACK_SIZE)
+            .spawn(edit)
+            .context("cannot start the line editor")?;
         Ok(Self { prompts, asides })
     }
 

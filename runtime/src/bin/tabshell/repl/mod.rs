@@ -18,7 +18,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use tabshell::{Cell, CellResult, Folders, Output, Result, Session};
+use tabshell::{Cell, CellResult, Folders, Output, Session};
 
 use self::editor::Editor;
 use self::history::History;
@@ -46,7 +46,7 @@ struct Repl {
     written: HashSet<PathBuf>,
 }
 
-pub async fn start(mut options: SessionOptions, folders: &Folders, format: Format) -> Result<Status> {
+pub async fn start(mut options: SessionOptions, folders: &Folders, format: Format) -> anyhow::Result<Status> {
     options.headed |= tabshell::platform::has_display();
     let signals = Signals::listen()?;
     let session = options.settings()?.builder(folders).watchable("repl").build()?;
