@@ -228,7 +228,7 @@ mod tests {
             writer.write_record(["one", "two"]).unwrap();
             rows.iter().for_each(|row| writer.write_record(row).unwrap());
             let text = String::from_utf8(writer.into_inner().unwrap()).unwrap();
-            let (found, _) = read(&text, None).unwrap_or_else(|reason| panic!("{text:?}: {reason}"));
+            let (found, _) = read(&text, None, &[]).unwrap_or_else(|reason| panic!("{text:?}: {reason}"));
             let found: Vec<_> = found.iter().map(|(_, row)| ["one", "two"].map(|name| row[name].clone())).collect();
             assert_eq!(found, rows.map(|row| row.map(Value::from)), "{text:?}");
         }
