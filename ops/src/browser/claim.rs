@@ -12,7 +12,7 @@ use super::Connection;
 use super::lease::Lease;
 use super::tabs::{Keep, Registry, Tabs, detach};
 use crate::cdp::events::TargetInfo;
-use crate::cdp::{CdpSession, Reply, inspector, runtime, target};
+use crate::cdp::{CdpSession, Reply, runtime, target};
 use crate::codes;
 use crate::error::Result;
 use crate::json;
@@ -138,8 +138,6 @@ impl Tabs {
             }
         })?;
         let tab = self.held().into_iter().find(|tab| tab.session.id() == attachment.session_id).ok_or_else(closed)?;
-        // `Inspector.enable` reports a crash from before we attached.
-        tab.session.post(inspector::EnableParams::default());
         let notify = |text: &str| browser.services.outbox.notify(NoticeKind::Browser, id, format!("Tab {id} {text}"));
         if attachment.was_discarded {
             notify("had been discarded or had crashed, so it was loaded again. What was typed there may be gone.");

@@ -13,7 +13,7 @@ use super::{Origin, State, Tab, TabId};
 use crate::backend::Capabilities;
 use crate::cdp::events::{FrameTree, TargetInfo};
 use crate::cdp::remote::Evaluation;
-use crate::cdp::{CdpSession, emulation, log, network, page, runtime};
+use crate::cdp::{CdpSession, emulation, inspector, log, network, page, runtime};
 use crate::codes;
 use crate::input::Held;
 use crate::json;
@@ -92,6 +92,8 @@ impl Tab {
         tab.popup_notice(None).into_iter().for_each(|text| tab.outbox.notify(NoticeKind::Popup, id, text));
         tab.describe();
         tab.set_up_frame_session(&session);
+        // This reports a crash from before we attached, even of a tab that we have only just opened.
+        session.post(inspector::EnableParams::default());
         if target.url.starts_with("http") && !target.is_waiting {
             tab.note_stopped_load();
         }
