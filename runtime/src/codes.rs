@@ -40,8 +40,10 @@ pub const CELL_TIMEOUT: Code = Code::new(
 );
 pub const STOPPED: Code =
     Code::new(Kernel, "stopped", "Do not run it again: ask the user what they want. Bindings and tabs are kept.");
+#[cfg(feature = "cli")]
 pub const LIVE_VIEW: Code =
     Code::new(Kernel, "live-view", "Name another port, or none. `tabshell doctor` checks the folder of the sockets.");
+#[cfg(feature = "cli")]
 pub const NOTHING_TO_WATCH: Code =
     Code::new(Script, "nothing-to-watch", "`tabshell watch` alone lists the sessions and the newest journals.");
 pub const CANCELLED: Code =
