@@ -25,6 +25,11 @@ pub fn known_names(line: &Line, inputs: Option<&Inputs>) -> usize {
     line.cells.iter().filter(is_known).count()
 }
 
+/// The input that a column stands for, as the skill spells it.
+pub fn declared_name<'a>(inputs: Option<&'a Inputs>, name: &'a str) -> &'a str {
+    inputs.and_then(|inputs| inputs.find(name)).map_or(name, |(declared, _)| declared)
+}
+
 /// `wanted` has the names that a script reads.
 pub fn check(
     titles: &[Line],
@@ -44,11 +49,9 @@ pub fn check(
         Some(_) => {}
         None => check_for_script(titles, header, rows, wanted)?,
     }
-    let meaning = |name: &String| inputs.and_then(|it| it.find(name)).map_or(name, |(declared, _)| declared).clone();
     let mut seen = HashSet::new();
-    if let Some(twice) =
-        cells.iter().filter(|name| !name.is_empty()).map(meaning).find(|name| !seen.insert(name.clone()))
-    {
+    let mut named = cells.iter().filter(|name| !name.is_empty()).map(|name| declared_name(inputs, name));
+    if let Some(twice) = named.find(|name| !seen.insert(*name)) {
         return Err(format!("line {number} names the column {twice:?} twice: rename one"));
     }
     // A file that was joined on may have its columns in another order.
@@ -105,12 +108,17 @@ fn check_for_script(titles: &[Line], header: &Line, rows: &[Line], wanted: &[&st
 }
 
 /// A first line of plain words may be a row too. It is no header if the script asks for other names and none of these.
-pub fn check_against_script(columns: &BTreeSet<&String>, code: &str, args: &[String]) -> Result<(), String> {
+pub fn check_against_script(
+    columns: &BTreeSet<&String>,
+    code: &str,
+    wanted: &[&str],
+    args: &[String],
+) -> Result<(), String> {
     if columns.iter().any(|column| code.contains(*column)) {
         return Ok(());
     }
     let columns = Vec::from_iter(columns);
-    if let Some(name) = names_read(code).into_iter().find(|name| !args.iter().any(|argument| argument.contains(name))) {
+    if let Some(name) = wanted.iter().find(|name| !args.iter().any(|argument| argument.contains(*name))) {
         return Err(format!(
             "the script reads {name:?}, and the header names only {columns:?}: add a header, or rename the column"
         ));

@@ -10,7 +10,8 @@ use tabshell::skill::Inputs;
 use tabshell::{Error, Result};
 
 use super::fingerprint::{self, Fingerprints};
-use super::{BatchOptions, Program, cells, header, objects, table};
+use super::header::{self, declared_name};
+use super::{BatchOptions, Program, cells, objects, table};
 use crate::{codes, print};
 
 const LARGEST_FILE: usize = 64 << 20;
@@ -42,7 +43,8 @@ impl Rows {
             Some(inputs) => inputs.read_arguments(&program.args)?,
             None => Inputs::default().read_arguments(&program.args).unwrap_or_default(),
         };
-        let common: Map<_, _> = common.into_iter().map(|(name, value)| (declared_name(inputs, name), value)).collect();
+        let common: Map<_, _> =
+            common.into_iter().map(|(name, value)| (declared_name(inputs, &name).to_owned(), value)).collect();
         let text = read_text(file).map_err(mistake)?;
         let (found, key) = read_values(file, &text, program, options).map_err(mistake)?;
         if let Some(inputs) = inputs {
@@ -123,17 +125,17 @@ fn read_values(
     }
     let is_json = text.trim_start().starts_with(['{', '[']) && file.extension().is_none_or(|kind| kind != "csv");
     let code = text_file::read(program.entry).unwrap_or_default();
-    let (mut found, delimiter) = if is_json {
-        (objects::read(text, inputs)?, None)
-    } else {
-        table::read(text, inputs, &header::names_read(&code))?
-    };
+    let wanted = header::names_read(&code);
+    let (mut found, delimiter) =
+        if is_json { (objects::read(text, inputs)?, None) } else { table::read(text, inputs, &wanted)? };
     if found.is_empty() {
         return Err("it holds no rows".into());
     }
     for (_, values) in &mut found {
-        *values =
-            std::mem::take(values).into_iter().map(|(name, value)| (declared_name(inputs, name), value)).collect();
+        *values = std::mem::take(values)
+            .into_iter()
+            .map(|(name, value)| (declared_name(inputs, &name).to_owned(), value))
+            .collect();
     }
     let columns = columns_of(&found);
     let key: Vec<_> = options.key.iter().map(|name| key_column(name, &columns, inputs)).collect::<Result<_, _>>()?;
@@ -144,7 +146,7 @@ fn read_values(
         return Ok((found, key));
     }
     if inputs.is_none() {
-        header::check_against_script(&columns, &code, &program.args)?;
+        header::check_against_script(&columns, &code, &wanted, &program.args)?;
     }
     cells::read(&mut found, inputs, &key, delimiter, options.decimal)?;
     Ok((found, key))
@@ -165,16 +167,12 @@ fn read_text(file: &Path) -> Result<String, String> {
     }
 }
 
-fn declared_name(inputs: Option<&Inputs>, name: String) -> String {
-    inputs.and_then(|inputs| inputs.find(&name)).map_or(name, |(declared, _)| declared.clone())
-}
-
 fn columns_of(rows: &[Values]) -> BTreeSet<&String> {
     rows.iter().flat_map(|(_, values)| values.keys()).collect()
 }
 
 fn key_column(name: &str, columns: &BTreeSet<&String>, inputs: Option<&Inputs>) -> Result<String, String> {
-    let name = declared_name(inputs, name.trim().to_owned());
+    let name = declared_name(inputs, name.trim()).to_owned();
     let found = columns.get(&name).or_else(|| columns.iter().find(|column| letters(column) == letters(&name)));
     found
         .map(|column| (*column).clone())
