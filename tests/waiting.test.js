@@ -2,10 +2,9 @@
 
 /* global expect */
 import assert from "node:assert/strict";
-import { readFile } from "node:fs/promises";
-import path from "node:path";
 import { test } from "node:test";
 import { createScene, startSession } from "./chrome/scene.js";
+import { debugLog } from "./support/log.js";
 
 const TALL = `<p style="height: 3000px">`;
 
@@ -40,32 +39,34 @@ const WAITS = {
   ],
 };
 
+const byCall = (lines) => Object.values(Object.groupBy(lines, (line) => line.split(" ")[0]));
+
+/** A wait that misses its change ends by itself, and is the last thing that holds its call up. */
+function missedChanges(logged) {
+  const lastWaits = byCall(logged.match(/id=\d+ call=.*(will try again|still blocked)/g)).map((lines) => lines.at(-1));
+  return lastWaits.filter((line) => line.endsWith("still blocked"));
+}
+
 for (const backend of ["isolated", "extension"]) {
   test(`a wait of three seconds in a background tab takes under ten commands (${backend})`, async (context) => {
     const { workspace, server, browser, openTab } = await createScene(context);
     await openTab(server.blank("users"), true);
-    const log = path.join(workspace.root, "log");
-    const env = { TABSHELL_LOG: "trace", TABSHELL_LOG_FILE: log };
-    const session = await startSession(workspace, backend === "isolated" ? [] : browser.args, { env });
+    const log = debugLog(workspace, "trace");
+    const session = await startSession(workspace, backend === "isolated" ? [] : browser.args, { env: log.env });
     const waits = Object.values(WAITS).map(([html, change, call]) => {
       return `{ page: (await open("${server.html(html)}")).playwright, change: ${JSON.stringify(change)}, call: ${call} }`;
     });
     await session.output(`const waits = [${waits}]; for (const { page } of waits) await page.locator("b").count()`);
-    const from = (await readFile(log, "utf8")).length;
-    const lags = JSON.parse(
-      await session.output(`JSON.stringify(await Promise.all(waits.map(async ({ page, change, call }) => {
-        await page.evaluate(\`void setTimeout(() => { \${change}; self.changedAt = Date.now() }, 3000)\`);
-        await call(page);
-        return Date.now() - (await page.evaluate("changedAt"));
-      })))`),
-    );
-    // A wait that misses the change ends by itself, after at least another second.
-    assert.ok(Math.max(...lags) < 900, `the calls ended ${lags} ms after their changes`);
+    await log.read();
+    await session.output(`await Promise.all(waits.map(async ({ page, change, call }) => {
+      await page.evaluate(\`void setTimeout(() => { \${change} }, 3000)\`);
+      await call(page);
+    }))`);
+    const logged = await log.read();
+    assert.deepEqual(missedChanges(logged), []);
     // A pointer action on a slow machine also starts and stops a screencast, however long or short its wait was.
-    const sent = (await readFile(log, "utf8"))
-      .slice(from)
-      .match(/id=\d+ call="(?!.*evaluate").*: sent (?!.*Screencast)/g);
-    const counts = Object.values(Object.groupBy(sent, (line) => line.split(" ")[0])).map((lines) => lines.length);
+    const sent = logged.match(/id=\d+ call="(?!.*evaluate").*: sent (?!.*Screencast)/g);
+    const counts = byCall(sent).map((lines) => lines.length);
     assert.equal(counts.length, waits.length);
     assert.ok(Math.max(...counts) < 10, `the calls sent ${counts} commands`);
   });
@@ -73,26 +74,25 @@ for (const backend of ["isolated", "extension"]) {
 
 test("a wait follows its frame, reports the latest value, and does nothing once it is over", async (context) => {
   const { workspace, server } = await createScene(context);
-  const session = await startSession(workspace, []);
+  const log = debugLog(workspace);
+  const session = await startSession(workspace, [], { env: log.env });
   const url = server.html(
     `<iframe class=on srcdoc="<p>"></iframe><iframe srcdoc="<b>second</b>"></iframe><i id=it>old</i>`,
   );
-  const [text, took, message, value] = await session.value(async (url) => {
+  const [text, message, value] = await session.value(async (url) => {
     const page = (await open(url)).playwright;
     const soon = (change) => page.evaluate(`void setTimeout(() => { ${change} }, 200)`);
     await soon("for (const frame of document.querySelectorAll('iframe')) frame.classList.toggle('on')");
-    const start = Date.now();
     const text = await page.frameLocator(".on").locator("b").textContent();
-    const took = Date.now() - start;
     await soon("it.textContent = 'new'");
     const { message } = await expect(page.locator("i"))
       .toHaveText("other", { timeout: 1000 })
       .catch((error) => error);
     await page.fill("input", "late", { timeout: 100 }).catch(() => {});
     await soon("document.body.innerHTML = '<input>'");
-    return [text, took, message, await page.inputValue("input")];
+    return [text, message, await page.inputValue("input")];
   }, url);
   assert.deepEqual([text, value], ["second", ""]);
-  assert.ok(took < 2000, `it took ${took} ms`);
+  assert.deepEqual(missedChanges(await log.read()), []);
   assert.match(message, /received "new"/);
 });

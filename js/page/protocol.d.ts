@@ -151,8 +151,8 @@ export interface Engine<Node = unknown> {
   run(call: Call): Reply | Promise<Reply>;
   /** Resolves when the page may have changed. It always resolves soon, even on a still page. */
   changed(): Promise<unknown>;
-  /** Resolves when the call is worth making again, and within a few seconds in any case. It changes nothing. */
-  wait(wait: [id: number, blocked: Blocked]): Promise<void>;
+  /** Resolves when the call is worth making again, or with `true` after a few seconds. It changes nothing. */
+  wait(wait: [id: number, blocked: Blocked]): Promise<boolean>;
   stopWaiting(id: number): void;
   /** The problem as it is now. For a locator that matches nothing, it also gives the nearest names. */
   explain(blocked: Blocked): Promise<Problem>;

@@ -5,6 +5,7 @@ import { text } from "node:stream/consumers";
 import { after, describe, test } from "node:test";
 import { setTimeout as delay } from "node:timers/promises";
 import { startWithExtension, startWithPort } from "../chrome/users-browser.js";
+import { debugLog } from "../support/log.js";
 import { startServer } from "../support/server.js";
 import { createWorkspace } from "../support/tabshell.js";
 
@@ -156,20 +157,26 @@ describe("the last action", { concurrency: 3 }, () => {
   });
 
   test("nothing is waited for when nothing is pending, nor are streams, polling and animations", async (t) => {
-    const session = await (await createWorkspace(t)).mcp();
+    const workspace = await createWorkspace(t);
+    const log = debugLog(workspace);
+    const session = await workspace.mcp([], { env: log.env });
     const poll = `fetch("/poll?" + performance.now())`;
-    for (const [name, url, most] of [
-      ["nothing", page("", "setTimeout(() => {}, 60000)"), 900],
-      ["animation", page("(function draw() { requestAnimationFrame(draw); })()"), 900],
-      ["streams", page(`new EventSource("/stream"); fetch("/stream")`), 900],
-      ["earlier long poll", page("", `fetch("/never")`), 900],
-      ["polling", page(`setInterval(() => ${poll}, 100)`), 3000],
-      ["heartbeat", page(`setInterval(() => fetch("/poll", { method: "POST", body: Date.now() }), 100)`), 3000],
+    // The time that is set aside for the page, and how many of its requests may be taken for steps of the action.
+    for (const [name, url, mostMs, mostSteps] of [
+      ["nothing", page("", "setTimeout(() => {}, 60000)"), 0, 0],
+      ["animation", page("(function draw() { requestAnimationFrame(draw); })()"), 0, 0],
+      ["streams", page(`new EventSource("/stream"); fetch("/stream")`), 50, 1],
+      ["earlier long poll", page("", `fetch("/never")`), 0, 0],
+      ["polling", page(`setInterval(() => ${poll}, 100)`), 2100, 5],
+      ["heartbeat", page(`setInterval(() => fetch("/poll", { method: "POST", body: Date.now() }), 100)`), 2100, 5],
     ]) {
-      const { text, notices } = await session.js(`${click(url)}
-        const start = Date.now(); await tab.close(); Date.now() - start`);
-      assert.ok(Number(text) < most, `${name}: ${text}`);
-      assert.equal(notices, "", name);
+      const { isError, text, notices } = await session.js(`${click(url)} await tab.close()`);
+      assert.deepEqual([isError, notices], [false, ""], `${name}: ${text}`);
+      const logged = await log.read();
+      const waits = [...logged.matchAll(/waited out .* ms=(\d+)/g)].map(([, ms]) => Number(ms));
+      const steps = logged.match(/role=(Write|EarlyRead|Read)/g) ?? [];
+      assert.ok(Math.max(0, ...waits) <= mostMs && steps.length <= mostSteps, `${name}: ${logged}`);
+      assert.equal(steps.length > 0, mostSteps > 0, name);
     }
   });
 });

@@ -20,15 +20,19 @@ let unobservedUntil = 0;
 /** @type {Set<number>} */
 export const activeWaits = new Set();
 
-/** @param {[number, Blocked]} wait */
+/**
+ * Says whether it has ended by itself, with the call still blocked.
+ * @param {[number, Blocked]} wait
+ */
 export async function waitWhileBlocked([id, blocked]) {
   const start = performance.now();
   let [pollRest, mutationRest] = [0, 0];
   let layout;
+  let isCleared;
   activeWaits.add(id);
   for (;;) {
     const hasMutated = await nextChange(pollRest, mutationRest);
-    if (!activeWaits.has(id)) return;
+    if (!activeWaits.has(id)) return false;
     const checkedAt = performance.now();
     const checking = recheck(blocked);
     // Resting for twice as long as a check takes leaves a large page most of its own time.
@@ -37,9 +41,11 @@ export async function waitWhileBlocked([id, blocked]) {
     const found = await checking;
     layout ??= found?.layout;
     const limit = found?.message === blocked.problem.message ? LONGEST_WAIT_MS : OLDEST_WORDING_MS;
-    if (!found || found.layout !== layout || checkedAt - start > (found.retryAfter ?? limit)) break;
+    isCleared = !found || found.layout !== layout;
+    if (isCleared || checkedAt - start > (found?.retryAfter ?? limit)) break;
   }
   activeWaits.delete(id);
+  return !isCleared;
 }
 
 /**

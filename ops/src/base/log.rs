@@ -1,8 +1,10 @@
-//! Requests and their retries, for the debug log.
+//! Requests, their retries and their waits, for the debug log.
 //!
 //! An error's message may quote a page or a script, and so a password. The log gives its code.
 
+use std::fmt::Debug;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
 
 use tracing::Span;
 
@@ -21,4 +23,18 @@ pub fn failure(request: &Span, error: &Error) {
 
 pub fn retry(reason: &Error) {
     tracing::debug!(target: "tabshell::retry", reason = %reason.code, "will try again");
+}
+
+/// A wait in the page has ended by itself, with its obstacle still there.
+pub fn wait_expired() {
+    tracing::debug!(target: "tabshell::retry", "still blocked");
+}
+
+pub fn effect(role: impl Debug) {
+    tracing::debug!(target: "tabshell::effects", ?role, "following a request");
+}
+
+/// Nothing has happened in the `length` that was allowed for `what`.
+pub fn waited_out(what: &str, length: Duration) {
+    tracing::debug!(target: "tabshell::effects", ms = length.as_millis(), "waited out {what}");
 }

@@ -10,11 +10,11 @@ use futures_util::future::select_all;
 use super::Driver;
 use super::engine::Problem;
 use crate::cdp::remote::Remote;
-use crate::codes;
 use crate::error::{Error, Result};
 use crate::json::Raw;
 use crate::tab::State;
 use crate::tab::document::{Document, Element, is_navigated_away};
+use crate::{codes, log};
 
 pub(super) enum Until {
     Elapsed(Duration),
@@ -86,7 +86,10 @@ impl Watch {
         let mut waiting = Waiting(&self.document, Some(NEXT.fetch_add(1, Ordering::Relaxed)));
         let cleared = wait_in(&self.document, "wait", Remote::from_value(&(waiting.1, &self.blocked))).await;
         waiting.1 = None;
-        cleared
+        if cleared? {
+            log::wait_expired();
+        }
+        Ok(())
     }
 
     /// The problem as it is now, with any advice that is too slow to work out at each attempt.
@@ -107,16 +110,17 @@ pub(super) fn document_ids(state: &State) -> Vec<u64> {
 
 /// Returns soon even on a still page.
 pub(super) async fn next_change(document: &Document) -> Result<()> {
-    wait_in(document, "changed", Remote::default()).await
+    wait_in(document, "changed", Remote::default()).await.map(drop)
 }
 
-async fn wait_in(document: &Document, method: &str, argument: Remote) -> Result<()> {
-    match document.ask::<Raw>(method, argument).await {
+/// The page's answer, or `false` if the document has gone.
+async fn wait_in(document: &Document, method: &str, argument: Remote) -> Result<bool> {
+    match document.ask(method, argument).await {
         Err(error) if is_navigated_away(&error) => {
             // The events for the next document arrive before this reply.
             let _ = document.session.round_trip().await;
-            Ok(())
+            Ok(false)
         }
-        ended => ended.map(drop),
+        ended => ended,
     }
 }

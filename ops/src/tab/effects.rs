@@ -13,6 +13,7 @@ use tokio::time::Instant;
 use super::document::Document;
 use super::network::Exchange;
 use super::polling::{Polling, Recurrence};
+use crate::log;
 
 /// The longest pause between two steps of a chain: a timer of one second, and the work around it.
 const SHORT_TIMER: Duration = Duration::from_millis(1100);
@@ -101,7 +102,7 @@ struct Request {
     answered_at: Option<Instant>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Role {
     Write,
     /// It began before any write was answered, so a write may be waiting on it.
@@ -213,6 +214,7 @@ impl Chain {
             Role::Incidental => now < self.active_at + INCIDENTAL_SPAN,
         };
         if is_in_time {
+            log::effect(role);
             self.requests.insert(exchange.id, Request { role, began_at: now, answered_at: None });
         }
     }

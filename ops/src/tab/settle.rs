@@ -12,10 +12,10 @@ use super::effects::Outlook;
 use super::network::{Exchange, Exposure};
 use super::{Ending, State, Tab};
 use crate::cdp::remote::Remote;
-use crate::codes;
 use crate::error::{Error, Outcome, Result};
 use crate::notice::NoticeKind;
 use crate::text::quote_url;
+use crate::{codes, log};
 
 /// The longest that pending effects can delay closing a tab.
 const SETTLE_TIMEOUT: Duration = Duration::from_secs(10);
@@ -134,14 +134,19 @@ fn name_of(exchange: &Exchange) -> String {
     }
 }
 
+/// Says whether there was any time left to wait.
+async fn wait_out(what: &str, end: Instant) -> bool {
+    let Some(length) = end.checked_duration_since(Instant::now()) else { return false };
+    sleep_until(end).await;
+    log::waited_out(what, length);
+    true
+}
+
 impl Outlook {
     async fn run_out(&self) {
         let Some(requests_until) = self.requests_until else { return pending().await };
-        if requests_until > Instant::now() {
-            sleep_until(requests_until).await;
-        }
-        if self.has_set_timers().await && self.timers_until > Instant::now() {
-            sleep_until(self.timers_until).await;
+        wait_out("requests", requests_until).await;
+        if self.has_set_timers().await && wait_out("timers", self.timers_until).await {
             self.has_set_timers().await;
         }
     }
