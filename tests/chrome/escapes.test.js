@@ -76,6 +76,8 @@ for (const [backend, start] of Object.entries(BACKENDS)) {
       for (const flags of [denied.origin, "*"].map((sites) => ["--deny-site", sites, ...named])) {
         const session = await startSession(workspace, [...args.slice(0, 2), ...flags]);
         const scripts = [callPeer(denied.stun), ...[denied, allowed].map(({ origin }) => openSockets(server, origin))];
+        // Chrome drops a tab's rule for WebRTC a moment before its page stops. The isolated browser needs no such rule.
+        if (backend !== "isolated") scripts.push("peer.close()");
         await session.value(tryAll, server.empty, scripts);
         await session.close();
         assert.deepEqual([denied.reached.splice(0), allowed.reached.splice(0).sort()], [unseen, openSockets.paths]);
