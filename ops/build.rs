@@ -33,6 +33,7 @@ const ENTRIES: &[&str] = &[
     "record",
     "screenshot",
     "shield",
+    "storage",
     "webmcp",
 ];
 

@@ -1,5 +1,6 @@
+import type { APIRequestContext, CDPSession, HttpCredentials, ReplayOptions, Tracing } from "./contexts.js";
 import type { Secret } from "./policy.js";
-import type { Bytes, Point, Rect, Size, Timeout } from "./tabshell.js";
+import type { Browser, Bytes, Point, Rect, Size, Timeout } from "./tabshell.js";
 import type { PageView } from "./view.js";
 
 /** A string matches any part of the text, in any case, unless `exact` is set. */
@@ -335,6 +336,8 @@ export interface Listening<Events> {
 export interface PageSettings {
   /** Puts matching requests to a handler, which must fulfill, continue, abort or fall back. The newest goes first. */
   route(url: UrlPattern, handler: (route: Route, request: Request) => unknown, options?: { times?: number }): Promise<void>;
+  /** Answers requests from a HAR, or a zip file that holds one. */
+  routeFromHAR(path: string, options?: ReplayOptions): Promise<void>;
   /** Removes a pattern's handler, or all of its handlers. */
   unroute(url: UrlPattern, handler?: Function): Promise<void>;
   /** Removes every handler. */
@@ -345,6 +348,8 @@ export interface PageSettings {
   exposeFunction(name: string, callback: Function): Promise<void>;
   /** As `exposeFunction`, with `{ page, frame, context }` before the page's arguments. */
   exposeBinding(name: string, callback: Function): Promise<void>;
+  /** Calls a server with the context's cookies. */
+  readonly request: APIRequestContext;
   /** Sends these headers with every request. */
   setExtraHTTPHeaders(headers: Record<string, string>): Promise<void>;
   /** The milliseconds for calls that name no timeout. */
@@ -417,7 +422,7 @@ export interface Page extends Finders, DocumentCalls, Listening<PageEvents>, Pag
   frames(): Frame[];
   /** A frame, by its name or address. */
   frame(selector: string | { name?: string; url?: UrlPattern }): Frame | null;
-  /** What all the session's tabs share: cookies, storage, permissions. */
+  /** What it shares with other tabs: cookies, storage, permissions. */
   context(): Context;
   /** The page that opened this pop-up. */
   opener(): Promise<Page | null>;
@@ -436,17 +441,34 @@ export interface Cookie {
   partitionKey?: string | { topLevelSite: string; hasCrossSiteAncestor: boolean };
 }
 export interface StorageState {
-  cookies: Cookie[]; origins: { origin: string; localStorage: { name: string; value: string }[] }[];
+  cookies: Cookie[]; origins: { origin: string; localStorage: { name: string; value: string }[]; indexedDB?: object[] }[];
 }
 /** Each event of the context, and what it carries. */
 export type ContextEvents = {
-  page: Page; dialog: Dialog; console: ConsoleMessage;
+  page: Page; pageload: Page; pageclose: Page; close: Context; download: Download;
+  frameattached: Frame; framenavigated: Frame; framedetached: Frame;
+  weberror: { page(): Page; error(): Error; location(): { url: string; line: number; column: number } };
+  dialog: Dialog; console: ConsoleMessage;
   request: Request; response: Response; requestfinished: Request; requestfailed: Request;
 };
 
-/** `tab.playwright.context()`: all the tabs of the session together. */
+/** `tab.playwright.context()`: tabs that share cookies, storage and settings. */
 export interface Context extends Listening<ContextEvents>, PageSettings {
-  /** The pages of the session's tabs. */
+  /** Records its traffic as a HAR. */
+  readonly tracing: Tracing;
+  /** The browser that it is in. */
+  browser(): Browser;
+  /** Saves its HARs and closes it. The session's own context only loses its tabs. */
+  close(options?: { reason?: string }): Promise<void>;
+  /** Whether it has been closed. */
+  isClosed(): boolean;
+  /** Always empty. */
+  backgroundPages(): Page[];
+  /** Speaks the DevTools protocol with a page, or a frame of another site. */
+  newCDPSession(target: Page | Frame): Promise<CDPSession>;
+  /** Replaces the answers to servers that ask for HTTP authentication. */
+  setHTTPCredentials(credentials: HttpCredentials | HttpCredentials[] | null): Promise<void>;
+  /** The pages of its tabs. */
   pages(): Page[];
   /** Opens a blank tab, and gives its page. */
   newPage(): Promise<Page>;
@@ -457,8 +479,8 @@ export interface Context extends Listening<ContextEvents>, PageSettings {
   /** Removes all cookies, or those that match. */
   clearCookies(filter?: { name?: Text; domain?: Text; path?: Text }): Promise<void>;
   /** The cookies and local storage, which hold the logins. `path` also saves them. */
-  storageState(options?: { path?: string }): Promise<StorageState>;
-  /** Replaces the cookies and local storage with a saved state, or the file of one. */
+  storageState(options?: { path?: string; indexedDB?: boolean }): Promise<StorageState>;
+  /** Replaces the cookies and storage with a saved state, or the file of one. */
   setStorageState(state: string | Partial<StorageState>): Promise<void>;
   /** Grants permissions such as "geolocation" or "notifications". */
   grantPermissions(names: string[], options?: { origin?: string }): Promise<void>;
@@ -646,8 +668,8 @@ export interface Request extends HasHeaders {
   sizes(): Promise<Record<`${"request" | "response"}${"Body" | "Headers"}Size`, number>>;
 }
 
-/** A status, headers and a body. `route.fetch()` gives one. */
-export interface FetchedResponse extends HasHeaders {
+/** A status, headers and a body. */
+export interface Answer extends HasHeaders {
   /** Its address. */
   url(): string;
   /** Such as 200. */
@@ -664,8 +686,18 @@ export interface FetchedResponse extends HasHeaders {
   body(): Promise<Bytes>;
 }
 
+/** What `page.request` and `route.fetch()` give. Its `headersArray()` needs no `await`. */
+export interface FetchedResponse extends Answer {
+  /** Where it came from, if that is known. */
+  serverAddr(): Promise<{ ipAddress: string; port: number } | null>;
+  /** Its `startTime`, and the milliseconds to `responseEnd`. Any stage that is unknown is -1. */
+  timing(): Record<string, number>;
+  /** Lets go of its body. */
+  dispose(): Promise<void>;
+}
+
 /** A response that a page got. Read its body before the page navigates away. */
-export interface Response extends FetchedResponse {
+export interface Response extends Answer {
   /** What it answers. */
   request(): Request;
   /** The frame that asked. */
@@ -691,7 +723,7 @@ export interface Route {
   /** Answers it without the server. */
   fulfill(response?: {
     status?: number; headers?: Record<string, string>; contentType?: string; body?: string | Uint8Array; json?: unknown;
-    path?: string; response?: FetchedResponse;
+    path?: string; response?: Answer;
   }): Promise<void>;
   /** Sends it on. */
   continue(changes?: RequestChanges): Promise<void>;

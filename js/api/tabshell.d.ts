@@ -1,6 +1,7 @@
 import type { Agent, BrowserCapabilities, Capabilities, Coordinates, Cua, TabCapabilities } from "./codex.js";
+import type { ContextOptions, Device } from "./contexts.js";
 import type { Expect } from "./expect.js";
-import type { NavigationOptions, Page, ScreenshotOptions } from "./playwright.js";
+import type { Context, NavigationOptions, Page, ScreenshotOptions } from "./playwright.js";
 import type { Secret } from "./policy.js";
 import type { Skills } from "./skills.js";
 import type { TabView } from "./view.js";
@@ -21,13 +22,15 @@ export interface Globals {
   cua: Cua;
   /** The cell's output and folders. */
   nodeRepl: NodeRepl;
+  /** Phones, tablets and desktop browsers by name, such as "Pixel 7", for `browser.newContext`. */
+  devices: Record<string, Device>;
   /** Assertions that retry. */
   expect: Expect;
   /** Names a value that the user stored with `tabshell secret set`: `await field.fill(secret("name"))`. */
   secret(name: string): Secret;
   /** Lists and calls skills. */
   skills: Skills;
-  /** An HTTP request from outside the browser, under the site rules and without its cookies. */
+  /** An HTTP request from outside the browser, under the site rules and without its cookies: `page.request` has them. */
   fetch: typeof fetch;
   /** The classes that go with `fetch`. */
   Headers: typeof Headers;
@@ -50,6 +53,14 @@ export interface Browser {
   readonly capabilities: Capabilities<BrowserCapabilities>;
   /** The guide; or the page on a topic, an interface or a member. */
   documentation(topic?: string): Promise<string>;
+  /** Makes a context, with cookies, storage and settings of its own. Not through the extension. */
+  newContext(options?: ContextOptions): Promise<Context>;
+  /** Opens a page in a new context, which has no logins and closes with the page. */
+  newPage(options?: ContextOptions): Promise<Page>;
+  /** The open contexts, the session's own first. */
+  contexts(): Context[];
+  /** Such as "156.0.1.2". */
+  version(): Promise<string>;
   /** Labels the session for the user. */
   nameSession(name: string): Promise<void>;
   /** Visited pages, newest first: the browser's own history in the user's Chrome, and elsewhere the session's. */

@@ -8,6 +8,7 @@ import { fetch } from "./fetch/fetch.js";
 import { FormData } from "./fetch/form-data.js";
 import { Headers } from "./fetch/headers.js";
 import { Request, Response } from "./fetch/messages.js";
+import { devices } from "./playwright/context-options.js";
 import { secret } from "./secret.js";
 import { skills } from "./skills.js";
 
@@ -22,7 +23,8 @@ async function display(value) {
 
 /** The globals that every kernel starts with. */
 export function createGlobals() {
-  return { browser, agent, cua, display, expect, secret, skills, fetch, FormData, Headers, Request, Response };
+  const fetching = { fetch, FormData, Headers, Request, Response };
+  return { browser, agent, cua, devices, display, expect, secret, skills, ...fetching };
 }
 
 /** For skills that set the runtime up themselves. @param {{ globals?: object }} [options] */

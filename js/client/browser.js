@@ -6,12 +6,14 @@ import { ignore, send, senderTo } from "./connection.js";
 import { expectString, wrongCall } from "./errors.js";
 import { readHistory } from "./history.js";
 import { Printable } from "./members.js";
-import { contextIn, pageOf } from "./playwright/registry.js";
+import { requestFor, setUp } from "./playwright/context-options.js";
+import { browsers, contextById, contextsIn, pageOf } from "./playwright/registry.js";
 import { Tab } from "./tab.js";
 
 /** @import { HistoryOptions } from "../api/tabshell.js" */
 /** @import { BrowserInfo } from "../api/codex.js" */
 /** @import { Send } from "./connection.js" */
+/** @import { Context } from "./playwright/context.js" */
 /** @import { Page } from "./playwright/page.js" */
 /** @typedef {string | number | { id: string }} TabReference */
 
@@ -122,6 +124,16 @@ class User extends PartOfBrowser {
   }
 }
 
+/** @template T @param {Context} context @param {Promise<T>} work */
+function closingOnFailure(context, work) {
+  return work.catch((error) =>
+    context
+      .close()
+      .catch(ignore)
+      .then(() => Promise.reject(error)),
+  );
+}
+
 class Browser extends PartOfBrowser {
   tabs = new Tabs(this._send);
   user = new User(this._send);
@@ -131,6 +143,30 @@ class Browser extends PartOfBrowser {
   constructor(place, id) {
     super(senderTo(place));
     this.browserId = id;
+    this._place = place;
+  }
+
+  /** @param {Record<string, any>} [options] */
+  async newContext(options) {
+    const number = await this._send("browser.newContext", await requestFor("newContext", options ?? {}));
+    const context = contextById({ browser: this._place, number });
+    await closingOnFailure(context, setUp(context, options ?? {}));
+    return context;
+  }
+
+  /** @param {Record<string, any>} [options] */
+  async newPage(options) {
+    const context = await this.newContext(options);
+    return Object.assign(await closingOnFailure(context, context.newPage()), { _ownsContext: true });
+  }
+
+  contexts() {
+    return contextsIn(this._place);
+  }
+
+  /** @returns {Promise<string>} */
+  async version() {
+    return (await this._send("browser.version", "version")).product.split("/").at(-1);
   }
 
   /** @param {HistoryOptions} [options] */
@@ -155,17 +191,16 @@ class Browser extends PartOfBrowser {
 
   /** @override @param {string} member */
   _insteadOf(member) {
-    if (["newPage", "newContext", "newTab", "goto"].includes(member)) {
+    if (["newTab", "goto"].includes(member)) {
       return "Use const tab = await browser.tabs.new(); tab.playwright is then the Playwright page.";
     }
-    if (["pages", "contexts"].includes(member)) return "Use browser.tabs.list(), and browser.tabs.get(id).";
+    if (member === "pages") return "Use browser.tabs.list(), and browser.tabs.get(id).";
     return member === "close" ? "Use browser.tabs.finalize({}). The browser ends with the session." : undefined;
   }
 }
 
 export const browser = new Browser(0, session.browserId);
-/** Those in use, by their places. */
-const browsers = [browser];
+browsers[0] = browser;
 
 class Browsers extends Printable {
   /** @returns {Promise<BrowserInfo[]>} */
@@ -188,7 +223,9 @@ class Browsers extends Printable {
     const originOf = (/** @type {string} */ address) => (URL.canParse(address) ? new URL(address).origin : "null");
     const origin = originOf(expectString("url", url));
     const showsIt = (/** @type {Page} */ page) => origin !== "null" && originOf(page.mainFrame().url()) === origin;
-    return browsers.find((other, place) => other && contextIn(place).pages().some(showsIt)) ?? browser;
+    return (
+      browsers.find((other, place) => other && contextsIn(place).some((it) => it.pages().some(showsIt))) ?? browser
+    );
   }
 }
 

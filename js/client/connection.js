@@ -19,11 +19,16 @@ export async function send(name, request, timeout, subject, attempt) {
   );
 }
 
-/** @typedef {(name: string, request: unknown) => Promise<any>} Send */
+/** @typedef {(name: string, request: unknown, timeout?: number) => Promise<any>} Send */
 
-/** For requests about a whole browser. @param {number} browser Its place among the session's. @returns {Send} */
-export function senderTo(browser) {
-  return async (name, request) => JSON.parse(await call(name, JSON.stringify({ request, call: name, browser })));
+/**
+ * For requests about a whole browser, or one of its contexts.
+ * @param {number} browser Its place among the session's.
+ * @returns {Send}
+ */
+export function senderTo(browser, context = 0) {
+  return async (name, request, timeout) =>
+    JSON.parse(await call(name, JSON.stringify({ request, call: name, timeout, browser, context })));
 }
 
 /** @param {(tab: string, topic: string, detail: any) => void} listener */

@@ -22,6 +22,16 @@ export function urlMatches(url, pattern) {
   return url === pattern || globMatches(parsedGlob(pattern), url);
 }
 
+/**
+ * Completes a relative address or glob. Anything else is given back.
+ * @template Url @param {Url} url @param {string} [base] @returns {Url}
+ */
+export function withBase(url, base) {
+  if (base === undefined || typeof url !== "string" || /^(\*|[^/?#]+:)/.test(url)) return url;
+  const [, plain = "", rest] = /^([^*{\\]*)(.*)$/s.exec(url) ?? [];
+  return /** @type {Url} */ ((URL.parse(plain, base)?.href ?? plain) + rest);
+}
+
 /** @param {string} glob */
 function parsedGlob(glob) {
   const parsed = parseGlob(normalizeGlob(glob));

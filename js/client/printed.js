@@ -22,7 +22,7 @@ export function shortened(text) {
 /** As `browser.tabs.list()` would give it now. @param {string} subject @param {Page} page */
 export function printedTab(subject, page) {
   if (page.isClosed()) return `[${subject} (closed)]`;
-  const listed = listingOf(page._browser).find(({ id }) => id === page._tab);
+  const listed = listingOf(page._context._id.browser).find(({ id }) => id === page._tab);
   if (!listed) return `[${subject}]`;
   // The browser gives a page without a title its address as one.
   const hasTitle = listed.title !== "" && ![listed.title, `${listed.title}/`].includes(withoutScheme(listed.url));

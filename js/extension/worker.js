@@ -77,7 +77,8 @@ async function start() {
   });
   isConnecting = false;
   const brands = Reflect.get(navigator, "userAgentData").brands.map((/** @type {any} */ { brand }) => brand);
-  send({ event: "hello", args: [{ profile, version: chrome.runtime.getManifest().version, brands, isStopped }] });
+  const { version } = chrome.runtime.getManifest();
+  send({ event: "hello", args: [{ profile, version, brands, userAgent: navigator.userAgent, isStopped }] });
 }
 
 for (const event of EVENTS) {

@@ -14,6 +14,9 @@ declare module "tabshell:bridge" {
    */
   export function glanceAtTabs(browser: number): string | undefined;
 
+  /** The JSON text of each device's context options, by its name. */
+  export function listDevices(): string;
+
   /** Subscribes to each event's JSON text, in order with the replies. Listeners belong to no cell. */
   export function onEvent(listener: (event: string) => void): void;
 

@@ -11,6 +11,7 @@ declare module "ext:core/ops" {
   export function op_kernel_request(label: string, request: string): Promise<string>;
   /** Blocks until it has the JSON text of the list. */
   export function op_kernel_list_tabs(browser: number): string | null;
+  export function op_kernel_devices(): string;
   export function op_kernel_on_event(listener: (event: string) => void): void;
   export function op_kernel_add_clean_up(cleanUp: () => void): number;
   export function op_kernel_remove_clean_up(id: number): void;

@@ -2,6 +2,7 @@
 
 import {
   op_kernel_add_clean_up,
+  op_kernel_devices,
   op_kernel_list_tabs,
   op_kernel_on_event,
   op_kernel_remove_clean_up,
@@ -22,6 +23,7 @@ export const bridge = {
     }
   },
   glanceAtTabs: (browser) => op_kernel_list_tabs(browser) ?? undefined,
+  listDevices: () => op_kernel_devices(),
   onEvent: (listener) => void op_kernel_on_event(listener),
   onCancel(cleanUp) {
     const id = op_kernel_add_clean_up(cleanUp);

@@ -65,14 +65,3 @@ function unlessForbidden(script) {
     port2.postMessage(null);
   });
 }
-
-export function readStorage() {
-  const items = Object.keys(localStorage).map((name) => ({ name, value: localStorage.getItem(name) }));
-  return { items, bytes: new TextEncoder().encode(JSON.stringify(items)) };
-}
-
-/** @param {{ name: string, value: string }[]} items */
-export function writeStorage(items) {
-  localStorage.clear();
-  for (const { name, value } of items) localStorage.setItem(name, value);
-}

@@ -1,11 +1,11 @@
 // The little that must run among a page's own scripts: a cell's functions, and the functions that it exposes.
 
 import { decodeValue, encodeValue, TooLarge } from "../shared/values.js";
-import { addScript, addStyle, fireEvent, readStorage, writeStorage } from "./built-ins.js";
+import { addScript, addStyle, fireEvent } from "./built-ins.js";
 
 /** @import { Token } from "../shared/values.js" */
 
-export const builtIns = { addScript, addStyle, fireEvent, readStorage, writeStorage };
+export const builtIns = { addScript, addStyle, fireEvent };
 
 /** @type {Record<string, { elements: unknown[], listener: (event: Event) => void }>} */
 const listening = {};

@@ -55,7 +55,7 @@ pub use notice::{Notice, NoticeKind};
 pub use outbox::Topic;
 pub use policy::{
     Answer, Approval, Approver, Consent, Explanation, FileCall, FileGuard, FileRules, Files, FolderLimit, Pattern,
-    Permission, PolicyConfig, Question, SiteFlag, SiteRules, SkillRights, Source, app_id,
+    Permission, PolicyConfig, Proxy, Question, SiteFlag, SiteRules, SkillRights, Source, app_id,
 };
 pub use progress::Progress;
 pub use secrets::{Secret, SecretStore};
@@ -63,6 +63,9 @@ use session::Session;
 pub use session::config::{Config, Watchable};
 pub use sockets::at_socket;
 pub use stored::StoredList;
+pub use tab::context::credentials::HttpCredentials;
+pub use tab::context::devices::devices_as_json;
+pub use tab::context::options::{ContextOptions, Geolocation, Size};
 pub use text::shell_word;
 use tokio_util::sync::CancellationToken;
 
@@ -186,6 +189,7 @@ impl Ops {
     /// Lets go of whatever only the kernel that has just ended knew of, such as routes and listeners.
     pub async fn forget_client(&self) {
         self.session.services().outbox.drop_listeners(|_| true);
+        self.session.fetches.abort_all();
         for tab in self.session.browsers().iter().flat_map(|browser| browser.tabs.held()) {
             tab.abort_paused_requests();
             for topic in [Topic::Route, Topic::FileChooser] {

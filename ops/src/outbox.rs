@@ -33,6 +33,8 @@ pub enum Topic {
     Binding,
     /// Of no tab: whether a person has paused the script or taken over.
     Held,
+    /// Of no tab.
+    ContextClosed,
 
     // These are sent only while the client listens.
     DomContentLoaded,
@@ -60,12 +62,27 @@ impl Topic {
     }
 }
 
+/// A browser's index among the session's, and a context's number there. The session starts in number 0.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize)]
+pub struct ContextId {
+    pub browser: usize,
+    pub number: usize,
+}
+
+/// Whose events a listener gets.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Audience {
+    Tab(TabId),
+    Context(ContextId),
+}
+
 pub struct Outbox {
     pub secrets: Arc<Secrets>,
     pub provenance: Provenance,
     on_event: Box<dyn Fn(String) + Send + Sync>,
-    /// How many listen to a topic, on one tab or on all.
-    listeners: Mutex<HashMap<(Option<TabId>, Topic), usize>>,
+    /// How many listen to a topic.
+    listeners: Mutex<HashMap<(Audience, Topic), usize>>,
+    contexts: Mutex<HashMap<TabId, ContextId>>,
     notices: Mutex<Notices>,
 }
 
@@ -82,6 +99,7 @@ impl Outbox {
             provenance: Provenance::default(),
             on_event: Box::new(on_event),
             listeners: Mutex::default(),
+            contexts: Mutex::default(),
             notices: Mutex::default(),
         }
     }
@@ -103,25 +121,36 @@ impl Outbox {
         }
     }
 
+    /// From now on the context's listeners hear the tab too.
+    pub fn add_tab(&self, tab: TabId, context: ContextId) {
+        self.contexts.lock().insert(tab, context);
+    }
+
+    pub fn remove_tab(&self, tab: TabId) {
+        self.contexts.lock().remove(&tab);
+        self.drop_listeners(|audience| audience == Audience::Tab(tab));
+    }
+
     pub fn has_subscriber(&self, tab: TabId, topic: Topic) -> bool {
-        let listeners = self.listeners.lock();
-        listeners.contains_key(&(Some(tab), topic)) || listeners.contains_key(&(None, topic))
+        let context = self.contexts.lock().get(&tab).copied();
+        self.listeners.lock().contains_key(&(Audience::Tab(tab), topic))
+            || context.is_some_and(|context| self.has_context_subscriber(context, topic))
     }
 
-    pub fn has_browser_subscriber(&self, topic: Topic) -> bool {
-        self.listeners.lock().contains_key(&(None, topic))
+    pub fn has_context_subscriber(&self, context: ContextId, topic: Topic) -> bool {
+        self.listeners.lock().contains_key(&(Audience::Context(context), topic))
     }
 
-    pub fn listen(&self, tab: Option<TabId>, topic: Topic, on: bool) {
+    pub fn listen(&self, audience: Audience, topic: Topic, on: bool) {
         let mut listeners = self.listeners.lock();
-        let count = listeners.remove(&(tab, topic)).unwrap_or(0).saturating_add_signed(if on { 1 } else { -1 });
+        let count = listeners.remove(&(audience, topic)).unwrap_or(0).saturating_add_signed(if on { 1 } else { -1 });
         if count > 0 {
-            listeners.insert((tab, topic), count);
+            listeners.insert((audience, topic), count);
         }
     }
 
-    pub fn drop_listeners(&self, of: impl Fn(Option<TabId>) -> bool) {
-        self.listeners.lock().retain(|(tab, _), _| !of(*tab));
+    pub fn drop_listeners(&self, of: impl Fn(Audience) -> bool) {
+        self.listeners.lock().retain(|(audience, _), _| !of(*audience));
     }
 
     /// Adds a notice, in place of any earlier one of its kind about the same subject.

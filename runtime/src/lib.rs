@@ -40,8 +40,9 @@ pub use session::{
     SessionBuilder, examine_kernel,
 };
 pub use tabshell_ops::{
-    Approver, BrowserChoice, Code, Conclusion, Consent, Error, ErrorSummary, Event, EventKind, Events, Layer, Notice,
-    NoticeKind, Outcome, Question, RETENTION, Result, Stream, chrome, manual,
+    Approver, BrowserChoice, Code, Conclusion, Consent, ContextOptions, Error, ErrorSummary, Event, EventKind, Events,
+    Geolocation, HttpCredentials, Layer, Notice, NoticeKind, Outcome, Proxy, Question, RETENTION, Result, Size, Stream,
+    chrome, manual,
 };
 pub use text::printable;
 pub use tokio_util::sync::CancellationToken;

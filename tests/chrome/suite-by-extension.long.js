@@ -7,4 +7,4 @@ async function startSession(workspace, args) {
   return workspace.mcp([...args, ...browser.args]);
 }
 
-await describeOnTabshell("through the extension", startSession);
+await describeOnTabshell("through the extension", startSession, { hasContexts: false });

@@ -47,6 +47,8 @@ async function liveMembers(address, downloadAddress) {
     Download: await caused("download", () => page.click("a")),
     Expect: implemented,
     ...{ Content: tab.content, Ax: tab.ax, NodeInput: tab.dom_cua },
+    ...{ APIRequestContext: page.request, Tracing: page.context().tracing },
+    CDPSession: await page.context().newCDPSession(page),
     Secret: secret("name"),
     Computer: cua.computer,
   });
@@ -73,7 +75,7 @@ function objectInterfacesIn(file) {
 /** `expect()` gives a proxy, whose matchers are in tables, and a `CuaApp` would need a desktop. */
 async function namesFromSource() {
   const bridge = {
-    url: "data:text/javascript,export let makeError, call, output, session = {}, onCancel, glanceAtTabs, onEvent = () => {}",
+    url: "data:text/javascript,export let makeError, call, output, session = {}, onCancel, glanceAtTabs, listDevices, onEvent = () => {}",
     shortCircuit: true,
   };
   registerHooks({ resolve: (name, context, next) => (name === "tabshell:bridge" ? bridge : next(name, context)) });
@@ -170,7 +172,7 @@ for (const [code, hint] of [
   ["page.getByRoel('button')", 'Did you mean "getByRole"?'],
   ["page.locator('a').innertext()", 'Did you mean "innerText"?'],
   ["tab.cua.doubleClick({ x: 1, y: 1 })", 'Did you mean "double_click"?'],
-  ["browser.newPage()", "Use const tab = await browser.tabs.new()"],
+  ["browser.newTab()", "Use const tab = await browser.tabs.new()"],
 ]) {
   test(`a wrong member is answered: ${code}`, async () => {
     const failure = await failureOf(session, `await ${code}`);

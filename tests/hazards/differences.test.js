@@ -90,9 +90,8 @@ test("the routes and listeners of a cell that timed out are removed", async () =
 });
 
 for (const [expression, hint] of [
-  ["page.request.get('/')", /page\.evaluate/],
   ["page.clock.install()", /addInitScript/],
-  ["page.context().tracing.start()", /screenshot/],
+  ["page.context().tracing.start()", /startHar/],
   ["page.$x('//a')", /xpath=/],
   ["page.getByRoel('link')", /getByRole/],
   ["page.locator('a').innerTxt()", /innerText/],

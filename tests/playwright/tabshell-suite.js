@@ -10,7 +10,7 @@ const RUN_CASE_URL = new URL("run-case.js", import.meta.url).href;
 const TOPICS_ABOUT_TABS = ["context", "events", "injection", "mouse", "navigation", "network", "route", "touch"];
 const OUTLASTS_DOCUMENT = new RegExp(
   [
-    /\b(context|cookie|history|open|close|_blank|on|once|collect|route|mouse|keyboard\.down|download)\b/,
+    /\b(context|cookie|request|routeFromHAR|history|open|close|_blank|on|once|collect|route|mouse|keyboard\.down|download)\b/,
     /LocatorHandler|InitScript|expose|setDefault|setViewport|setExtra|emulateMedia|goBack|waitForEvent|Storage/,
   ]
     .map(({ source }) => source)
@@ -21,8 +21,8 @@ const OUTLASTS_DOCUMENT = new RegExp(
  * Makes a test of each case, run as one cell of one MCP session. `startSession(workspace, args)` starts that session
  * with `args` and whatever its browser backend needs.
  */
-export async function describeOnTabshell(title, startSession) {
-  const topics = await selectTopics();
+export async function describeOnTabshell(title, startSession, { hasContexts = true } = {}) {
+  const topics = (await selectTopics()).filter(({ makesContexts }) => hasContexts || !makesContexts);
 
   describe(title, () => {
     let server, workspace, session;

@@ -19,6 +19,11 @@ const GUARDED = {
     clearCookies: null,
     grantPermissions: { names: ["geolocation"] },
     clearPermissions: null,
+    storageState: { withDatabases: true },
+    setStorageState: {},
+    setCredentials: [],
+    readZip: "../home/config.toml",
+    writeHar: { path: "../outside", text: "", bodies: [] },
     configure: { initScript: "1" },
     listen: { topic: "route", on: true },
     history: { from: 0, to: 1, limit: 1, queries: [] },
@@ -104,6 +109,9 @@ const HARMLESS = {
     makeFolder: null,
     host: "listSkills",
     abortFetch: "a",
+    readFetch: { id: "a", isWhole: true },
+    version: null,
+    newContext: { options: {} },
     listBrowsers: null,
     getBrowser: "isolated",
     newTab: null,
@@ -111,7 +119,7 @@ const HARMLESS = {
 };
 const LAST = {
   tab: { close: { runBeforeUnload: false }, release: null },
-  browser: { download: { id: "", action: "path" }, finalize: [], endTurn: null },
+  browser: { download: { id: "", action: "path" }, closeContext: null, finalize: [], endTurn: null },
 };
 /** tests/desktop/gates.test.js has its refusals. */
 const DESKTOP = { browser: { desktop: "listApps" } };

@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:https";
 import { after, test } from "node:test";
+import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from "node:zlib";
 import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { startServer } from "../support/server.js";
 import { createWorkspace } from "../support/tabshell.js";
@@ -160,4 +161,57 @@ test("[imports] lets a script that names another host's client run unedited", as
   assert.equal((await own.run(["run", "skill.mjs"])).stdout, "true mapped\n");
   await own.write({ [`${own.home}/config.toml`]: "[imports]\nwords = 1" });
   assert.match((await own.run(["run", "skill.mjs"])).stderr, /config.toml: in \[imports\], /);
+});
+
+/** Runs in Node and in a cell. */
+async function readEach(urls) {
+  const read = async (url) => {
+    const response = await fetch(url);
+    const { status, statusText, type, body, headers } = response;
+    const content = /form/.test(headers.get("content-type")) ? response.formData() : response.text();
+    const show = ([name, value]) => [name, value.name ?? value, value.size, value.type];
+    const shown = await content.then((it) => (typeof it === "string" ? it : [...it].map(show)));
+    return [status, statusText, type, body === null, headers.get("content-type"), shown];
+  };
+  return JSON.stringify(await Promise.all(urls.map((url) => read(url).catch((error) => error instanceof TypeError))));
+}
+
+test("compressed bodies, forms and data: URLs are read as Node reads them", async () => {
+  const encoded = (encoding, bytes) =>
+    server.reply({ base64: bytes.toString("base64"), headers: { "content-encoding": encoding } });
+  const form = new FormData();
+  form.append('a "ä"', "one\r\ntwo");
+  form.append("file", new Blob([Uint8Array.of(0, 255, 13, 10)], { type: "image/png" }), "é.png");
+  const multipart = new Response(form);
+  const text = "ä".repeat(5000);
+  const urls = [
+    ...[
+      encoded("gzip", gzipSync(text)),
+      encoded("br", brotliCompressSync(text)),
+      encoded("gzip", Buffer.from("not gzip at all")),
+    ],
+    ...[encoded("deflate", deflateSync(text)), encoded("deflate", deflateRawSync(text)), encoded("gzip", Buffer.of())],
+    ...[server.reply({ status: 204 }), server.reply({ status: 400, statusText: "Bad Token" }), server.dropped],
+    server.reply({ body: "a=1&b=%C3%A4", type: "application/x-www-form-urlencoded" }),
+    server.reply({
+      base64: Buffer.from(await multipart.bytes()).toString("base64"),
+      type: multipart.headers.get("content-type"),
+    }),
+    server.reply({ body: "--a\r\n", type: "multipart/form-data; boundary=a" }),
+    ...["data:,a%20ä#b", "data:Text/HTML;base64,w6 Q=", "data:;charset=utf-8,%zz", "data:;base64,*", "data:no-comma"],
+  ];
+  assert.deepEqual(
+    await valueOf(`return JSON.parse(await (${readEach})(${JSON.stringify(urls)}))`),
+    JSON.parse(await readEach(urls)),
+  );
+});
+
+test("a body streams as it arrives, and cancelling it ends the connection", async () => {
+  const closed = Promise.withResolvers();
+  server.routes["/events"] = (_, response) => response.on("close", closed.resolve).write("data: 1\n\n");
+  const first = await valueOf(`const reader = (await fetch("${server.url("/events")}")).body.getReader();
+    const { value } = await reader.read();
+    return await reader.cancel(), new TextDecoder().decode(value);`);
+  assert.equal(first, "data: 1\n\n");
+  await closed.promise;
 });

@@ -44,7 +44,10 @@ export function assertOnce(assertion) {
   const kind = subject?.[ASK_PAGE] ? subject[Symbol.toStringTag] : undefined;
   if (name === "toPass") return assertPasses(assertion);
   if (kind === "Locator" && name === "toHaveJSProperty") return assertProperty(assertion);
-  if (kind === "Page" && name === "toHaveURL" && isUrlTest(assertion.parameters[0])) return assertUrl(assertion);
+  if (kind === "Page" && name === "toHaveURL") {
+    if (isUrlTest(assertion.parameters[0])) return assertUrl(assertion);
+    assertion.parameters[0] = assertion.subject._own.resolve(assertion.parameters[0]);
+  }
   const questions = kind === "Locator" ? LOCATOR_QUESTIONS : kind === "Page" ? PAGE_QUESTIONS : {};
   if (Object.hasOwn(questions, name)) return askPage(assertion, questions);
   if (!Object.hasOwn(VALUE_MATCHERS, name)) throw wrongSubject(assertion, kind);

@@ -68,3 +68,35 @@ export function encodeForm(form) {
   });
   return [new Blob([...parts, `--${boundary}--\r\n`]), `multipart/form-data; boundary=${boundary}`];
 }
+
+/** @param {Uint8Array} bytes @param {string} type */
+export function decodeForm(bytes, type) {
+  const form = new FormData();
+  const [, boundary] = /^multipart\/form-data\s*;.*\bboundary="?([^";]+)/is.exec(type) ?? [];
+  if (boundary) {
+    // Each character is one byte, so a file's content is unchanged.
+    const [, ...parts] = `\r\n${Buffer.from(bytes).toString("latin1")}`.split(`\r\n--${boundary}`);
+    if (!parts.pop()?.startsWith("--")) throw new TypeError("the form's body lacks its last boundary");
+    for (const part of parts) form.append(...decodePart(part));
+  } else if (/^application\/x-www-form-urlencoded/i.test(type)) {
+    for (const [name, value] of new URLSearchParams(new TextDecoder().decode(bytes))) form.append(name, value);
+  } else {
+    throw new TypeError("the Content-Type is neither multipart/form-data nor application/x-www-form-urlencoded");
+  }
+  return form;
+}
+
+/** @param {string} part @returns {Entry} */
+function decodePart(part) {
+  const headEnd = part.indexOf("\r\n\r\n");
+  const head = Buffer.from(part.slice(0, headEnd), "latin1").toString();
+  const content = Buffer.from(part.slice(headEnd + 4), "latin1");
+  const [disposition = ""] = /^content-disposition:.*/im.exec(head) ?? [];
+  const parameters = [...disposition.matchAll(/;\s*([\w*]+)=(?:"([^"]*)"|([^;\s]*))/g)];
+  const { name, filename } = Object.fromEntries(
+    parameters.map(([, key, quoted, bare]) => [key, (quoted ?? bare)?.replace(/%(22|0D|0A)/gi, decodeURIComponent)]),
+  );
+  if (headEnd < 0 || name === undefined) throw new TypeError("a part of the form has no name");
+  const [, type = "text/plain"] = /^content-type:\s*(.*)/im.exec(head) ?? [];
+  return [name, filename === undefined ? content.toString() : new File([content], filename, { type })];
+}

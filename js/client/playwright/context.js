@@ -1,35 +1,68 @@
-// What Playwright calls a browser context: all the session's tabs in one browser.
+// A browser context: tabs that share cookies, storage and settings.
 
 import { makeError } from "tabshell:bridge";
 import { readFile, textOf, toPath } from "../bytes.js";
+import { senderTo } from "../connection.js";
 import { LISTENING, forwardListening } from "../emitter.js";
-import { expectOptions, wrongCall } from "../errors.js";
+import { wrongCall } from "../errors.js";
 import { Printable, defineMethods } from "../members.js";
+import { declareOptions } from "../options.js";
+import { withBase } from "../patterns.js";
+import { APIRequestContext } from "./api-request.js";
+import { CDPSession } from "./cdp-session.js";
+import { credentialsOf } from "./context-options.js";
+import { Tracing } from "./har/recording.js";
+import { routeFromHar } from "./har/replay.js";
 import { CONTEXT_LACKS } from "./lacking.js";
 import { SCOPED, Scope, forwardScoped } from "./scope.js";
-import { builtIn } from "./script.js";
 
-/** @import { Frame } from "./frame.js" */
 /** @import { Page } from "./page.js" */
-/** @typedef {{ origin: string, localStorage: { name: string, value: string }[] }} OriginState */
+/** @typedef {{ browser: number, number: number }} ContextId The session starts in number 0 of each browser. */
 
-const REFUSED_SITE = ["denied", "approval-needed", "declined"];
-const ASKED_FOR = ["console", "dialog", "request", "response", "requestfinished", "requestfailed"];
-const TOPICS = { page: null, ...Object.fromEntries(ASKED_FOR.map((event) => [event, event])) };
+const ALWAYS_SENT = [
+  "page",
+  "close",
+  "pageclose",
+  "frameattached",
+  "framenavigated",
+  "framedetached",
+  "backgroundpage",
+];
+const ASKED_FOR = ["console", "dialog", "download", "request", "response", "requestfinished", "requestfailed"];
+const TOPICS = {
+  ...Object.fromEntries([...ALWAYS_SENT.map((event) => [event, null]), ...ASKED_FOR.map((event) => [event, event])]),
+  ...{ pageload: "load", weberror: "pageerror" },
+};
 
 export class Context extends Printable {
   #pages;
-  #send;
-  /** Where there may be local storage. @type {Set<string>} */
-  #origins = new Set();
+  #browser;
+  /** @type {Promise<void> | undefined} */
+  #closing;
+  /** @type {string | undefined} */
+  #closeReason;
+  #isClosed = false;
+  /** The options that only the client acts on. @type {{ baseURL?: string, strictSelectors?: boolean, certified?: string[] }} */
+  _options = {};
 
-  /** @param {Map<string, Page>} pages Of all the session's browsers. @param {import("../connection.js").Send} send */
-  constructor(pages, send) {
+  /**
+   * @param {ContextId} id
+   * @param {Map<string, Page>} pages Of all the session's browsers.
+   * @param {() => unknown} browser
+   */
+  constructor(id, pages, browser) {
     super();
-    this._own = new Scope(TOPICS, send);
+    this._id = id;
+    this._send = senderTo(id.browser, id.number);
+    this._own = new Scope(TOPICS, this._send);
+    this._own.resolve = (url) => withBase(url, this._options.baseURL);
     this._events = this._own.events;
-    this.#send = send;
     this.#pages = pages;
+    this.#browser = browser;
+    /** @readonly */
+    this.request = new APIRequestContext(this);
+    /** @readonly */
+    this.tracing = new Tracing(this);
   }
 
   /** @param {string} tab */
@@ -40,36 +73,71 @@ export class Context extends Printable {
     throw makeError({ layer: "tab", code: "tab-closed", message: `Tab not found: ${tab} has been closed`, hint });
   }
 
-  /** @param {string} url */
-  _visited(url) {
-    if (url.startsWith("http")) this.#origins.add(new URL(url).origin);
+  /** The browser has let go of it. */
+  _closed() {
+    this.#isClosed = true;
+    this._events.emit("close", this);
+    const message = `the context has been closed${this.#closeReason ? `: ${this.#closeReason}` : ""}`;
+    const hint = "Make another with browser.newContext().";
+    this._events.end(makeError({ layer: "tab", code: "context-closed", message, hint }));
+  }
+
+  browser() {
+    return this.#browser();
   }
 
   pages() {
     return [...this.#pages.values()].filter((page) => page.context() === this);
   }
 
+  /** Chrome no longer has any. @returns {Page[]} */
+  backgroundPages() {
+    return [];
+  }
+
+  /** Every tab opens without taking the focus, so `background` is always met. */
   async newPage() {
-    return this._pageOf(await this.#send("context.newPage", "newTab"));
+    return this._pageOf(await this._send("context.newPage", "newTab"));
+  }
+
+  isClosed() {
+    return this.#isClosed;
+  }
+
+  /** @param {{ reason?: string }} [options] */
+  async close(options) {
+    if (this.#isClosed) return;
+    this.#closeReason = options?.reason;
+    for (const page of this.pages()) page._closeReason ??= options?.reason;
+    await (this.#closing ??= this.#close().finally(() => (this.#closing = undefined)));
+  }
+
+  async #close() {
+    try {
+      await this.tracing._saveAll();
+    } finally {
+      await this._send("context.close", "closeContext");
+    }
+  }
+
+  [Symbol.asyncDispose]() {
+    return this.close();
   }
 
   /** @param {string | string[]} [urls] @returns {Promise<Record<string, any>[]>} */
   async cookies(urls = []) {
-    return JSON.parse(textOf(await this.#send("context.cookies", { cookies: [urls].flat() })));
+    return JSON.parse(textOf(await this._send("context.cookies", { cookies: [urls].flat() })));
   }
 
   /** @param {object[]} cookies */
   async addCookies(cookies) {
-    await this.#send("context.addCookies", { addCookies: cookies });
+    await this._send("context.addCookies", { addCookies: cookies });
   }
 
   /** @param {Record<string, string | RegExp | undefined>} [filter] By name, domain and path. */
   async clearCookies(filter = {}) {
     const tests = Object.entries(filter).filter(([, wanted]) => wanted !== undefined);
-    expectOptions("clearCookies", filter, "name");
-    const [unknown] = tests.find(([key]) => !["name", "domain", "path"].includes(key)) ?? [];
-    if (unknown) throw wrongCall(`clearCookies: cannot filter by ${unknown}`, "Filter by name, domain and path.");
-    if (tests.length === 0) return void (await this.#send("context.clearCookies", "clearCookies"));
+    if (tests.length === 0) return void (await this._send("context.clearCookies", "clearCookies"));
     const matches = (/** @type {Record<string, any>} */ cookie) =>
       tests.every(([key, wanted]) =>
         wanted instanceof RegExp ? cookie[key].search(wanted) >= 0 : cookie[key] === wanted,
@@ -77,99 +145,44 @@ export class Context extends Printable {
     await this.addCookies((await this.cookies()).filter(matches).map((cookie) => ({ ...cookie, expires: 1 })));
   }
 
-  /** @param {{ path?: string }} [options] */
-  async storageState(options = {}) {
-    expectOptions("storageState", options, "path");
-    const { path } = options;
-    const cookies = await this.#send("context.storageState", { cookies: [] });
+  /** @param {{ path?: string, indexedDB?: boolean, opfs?: boolean, credentials?: boolean }} [options] */
+  async storageState({ path, indexedDB = false, opfs, credentials } = {}) {
+    if (opfs || credentials) {
+      const unsaved = opfs ? "the private file system" : "passkeys";
+      throw wrongCall(`storageState cannot save ${unsaved}`, "Start tabshell with --profile, which keeps everything.");
+    }
     // The file gets the state as it is. The script gets it with typed secrets masked.
-    const saved = {
-      cookies: JSON.parse(textOf({ base64: cookies.base64 })),
-      origins: /** @type {OriginState[]} */ ([]),
-    };
-    const state = { cookies: JSON.parse(textOf(cookies)), origins: /** @type {OriginState[]} */ ([]) };
-    await this.#inEachOrigin([...this.#origins], async (frame, origin) => {
-      const { items, bytes } = /** @type {any} */ (await frame.evaluate(builtIn("readStorage")));
-      if (items.length === 0) return;
-      state.origins.push({ origin, localStorage: items });
-      saved.origins.push({ origin, localStorage: JSON.parse(new TextDecoder().decode(bytes)) });
-    });
-    if (path)
-      await this.#send("context.storageState", {
-        writeFile: { path: toPath(path), text: JSON.stringify(saved, null, 2) },
-      });
-    return state;
+    const storageState = { withDatabases: Boolean(indexedDB), path: toPath(path) };
+    return JSON.parse(textOf(await this._send("context.storageState", { storageState })));
   }
 
-  /** @param {string | URL | { cookies?: object[], origins?: OriginState[] }} state */
+  /** @param {string | URL | object} state */
   async setStorageState(state) {
     const isFile = typeof state === "string" || state instanceof URL;
-    /** @type {{ cookies?: object[], origins?: OriginState[] }} */
     const given = isFile ? JSON.parse((await readFile("context.setStorageState", state)).text()) : state;
-    if (!given.cookies && !given.origins && Object.keys(given).length > 0) {
+    if (!given?.cookies && !given?.origins && Object.keys(given ?? [0]).length > 0) {
       throw wrongCall("setStorageState: it has neither cookies nor origins", "Pass what storageState() gave or wrote.");
     }
-    const { cookies = [], origins = [] } = given;
-    // A state that cannot be set must fail while the old logins are still there.
-    await this.addCookies(cookies);
-    await this.clearCookies();
-    await this.addCookies(cookies);
-    const items = new Map(origins.map(({ origin, localStorage }) => [origin, localStorage]));
-    await this.#inEachOrigin(
-      [...new Set([...this.#origins, ...items.keys()])],
-      (frame, origin) => frame.evaluate(builtIn("writeStorage"), items.get(origin) ?? []),
-      [...items.keys()],
-    );
-  }
-
-  /**
-   * An origin that no tab shows is visited in a tab whose requests never leave the browser.
-   * @param {string[]} origins
-   * @param {(frame: Frame, origin: string) => Promise<unknown>} work
-   * @param {string[]} [wanted] Those that the script named. Any other is passed over if the policy refuses it.
-   */
-  async #inEachOrigin(origins, work, wanted = []) {
-    /** @type {Page | undefined} */
-    let spare;
-    try {
-      const visit = async (/** @type {string} */ origin) => {
-        let frame = this.pages()
-          .map((page) => page.mainFrame())
-          .find((main) => main.url().startsWith(`${origin}/`));
-        if (!frame) {
-          if (!spare) {
-            spare = await this.newPage();
-            await spare._own.route("**", (/** @type {any} */ route) =>
-              route.fulfill({ contentType: "text/html", body: "" }),
-            );
-          }
-          frame = spare.mainFrame();
-          await frame.goto(origin);
-        }
-        await work(frame, origin);
-      };
-      for (const origin of origins) {
-        await visit(origin).catch((error) => {
-          if (!REFUSED_SITE.includes(error.code) || wanted.includes(origin)) throw error;
-        });
-      }
-    } finally {
-      await spare?.close();
-    }
+    await this._send("context.setStorageState", { setStorageState: given });
   }
 
   /** @param {string[]} names @param {{ origin?: string }} [options] */
   async grantPermissions(names, { origin } = {}) {
-    await this.#send("context.grantPermissions", { grantPermissions: { names, origin } });
+    await this._send("context.grantPermissions", { grantPermissions: { names, origin } });
   }
 
   async clearPermissions() {
-    await this.#send("context.clearPermissions", "clearPermissions");
+    await this._send("context.clearPermissions", "clearPermissions");
   }
 
   /** @param {{ latitude: number, longitude: number, accuracy?: number } | null} geolocation */
   setGeolocation(geolocation) {
     return this._own.configure("context.setGeolocation", { geolocation });
+  }
+
+  /** @param {Parameters<typeof credentialsOf>[0]} credentials */
+  async setHTTPCredentials(credentials) {
+    await this._send("context.setHTTPCredentials", { setCredentials: credentialsOf(credentials) });
   }
 
   /**
@@ -187,11 +200,38 @@ export class Context extends Printable {
     return this._own.configure("context.setOffline", { offline });
   }
 
+  /** @param {string | URL} path @param {Parameters<typeof routeFromHar>[3]} [options] */
+  routeFromHAR(path, options) {
+    return routeFromHar(this, this, path, options);
+  }
+
+  /** @param {Page | import("./frame.js").Frame} target */
+  async newCDPSession(target) {
+    const frame = "mainFrame" in Object(target) ? /** @type {Page} */ (target).mainFrame() : target;
+    if (!frame || !("_id" in frame)) throw wrongCall("newCDPSession: expected a page or a frame");
+    return CDPSession.open(frame);
+  }
+
+  /** @override */
+  toString() {
+    const count = this.pages().length;
+    const state = this.#isClosed ? "(closed)" : `with ${count} ${count === 1 ? "tab" : "tabs"}`;
+    return `[Context ${this._id.number} ${state}]`;
+  }
+
   /** @override @param {string} member */
   _insteadOf(member) {
     return CONTEXT_LACKS.get(member);
   }
 }
 
+declareOptions(Context, {
+  newPage: [0, "background"],
+  close: [0, "reason"],
+  clearCookies: [0, "name", "domain", "path"],
+  storageState: [0, "path", "indexedDB", "opfs", "credentials"],
+  grantPermissions: [1, "origin"],
+  setGeolocation: [0, "latitude", "longitude", "accuracy"],
+});
 defineMethods(Context, LISTENING, forwardListening);
 defineMethods(Context, SCOPED, forwardScoped);

@@ -167,3 +167,30 @@ export function pageError({ className, summary, stack }) {
   const [, name = summary, message = ""] = /^(.*?): (.*)$/s.exec(summary) ?? [];
   return makeErrorNamed(name, message, stack);
 }
+
+/** A page's uncaught error, as its context tells of it. */
+export class WebError extends Printable {
+  #page;
+  #error;
+
+  /** @param {Page} page @param {any} error */
+  constructor(page, error) {
+    super();
+    this.#page = page;
+    this.#error = error;
+  }
+
+  page() {
+    return this.#page;
+  }
+
+  error() {
+    return this.#error;
+  }
+
+  /** Of the stack's first call, counting from 0. */
+  location() {
+    const [, url = "", line = 1, column = 1] = /^ {4}at (?:.*\()?(\S+):(\d+):(\d+)\)?$/m.exec(this.#error.stack) ?? [];
+    return { url, line: Number(line) - 1, column: Number(column) - 1 };
+  }
+}

@@ -4,7 +4,7 @@ import { now } from "../clock.js";
 import { send, timeoutOf } from "../connection.js";
 import { expectString, wrongCall } from "../errors.js";
 import { defineMethods } from "../members.js";
-import { literal, urlMatches } from "../patterns.js";
+import { literal } from "../patterns.js";
 import { quoted, shortened } from "../printed.js";
 import { ACTIONS, act, optionsIn } from "./actions.js";
 import { Finders } from "./finders.js";
@@ -116,7 +116,7 @@ export class Frame extends Finders {
 
   /** @param {string | URL} url @param {NavigationOptions} [options] */
   async goto(url, options) {
-    const address = url instanceof URL ? url.href : expectString("url", url);
+    const address = url instanceof URL ? url.href : this._page._own.resolve(expectString("url", url));
     return this._navigate("goto", { url: { url: address, referer: options?.referer } }, options);
   }
 
@@ -145,7 +145,7 @@ export class Frame extends Finders {
 
   /** @param {UrlPattern} url @param {NavigationOptions} [options] */
   async waitForURL(url, options) {
-    if (urlMatches(this.url(), url)) await this.#waitForLoad("waitForURL", options?.waitUntil, options);
+    if (this._page._matches(this.url(), url)) await this.#waitForLoad("waitForURL", options?.waitUntil, options);
     else await this.#nextNavigation("waitForURL", { ...options, url });
   }
 
@@ -160,7 +160,7 @@ export class Frame extends Finders {
     const started = now();
     const awaited = `a navigation${url === undefined ? "" : ` to ${literal(url)}`}`;
     const predicate = (/** @type {any} */ move) =>
-      move.frame === this && (this.isDetached() || urlMatches(move.failedUrl ?? move.url, url));
+      move.frame === this && (this.isDetached() || this._page._matches(move.failedUrl ?? move.url, url));
     const move = await this._page._nextEvent(this._name(method), "_moved", { predicate, timeout, awaited });
     if (move.failedUrl) {
       const message = `the navigation to ${JSON.stringify(move.failedUrl)} failed: ${move.failure}`;

@@ -7,9 +7,7 @@ function byMember(rows) {
 
 /** @type {[string, string][]} */
 const ANYWHERE = [
-  ["request", "Fetch from within the page: page.evaluate((url) => fetch(url).then((r) => r.text()), url)."],
   ["clock", "Replace Date or the timers with addInitScript()."],
-  ["routeFromHAR", "Use route(), and route.fulfill()."],
   ["routeWebSocket", "Wrap WebSocket with addInitScript()."],
 ];
 
@@ -31,14 +29,12 @@ export const PAGE_LACKS = byMember([
   ["waitFor", "Use locator.waitFor(), or waitForTimeout()."],
   ["evaluateOnNewDocument", "Use addInitScript()."],
   ["setRequestInterception", "Use route()."],
-  ["setUserAgent", 'Use setExtraHTTPHeaders({ "user-agent": … }).'],
+  ["setUserAgent", "Use browser.newContext({ userAgent })."],
 ]);
 
 export const CONTEXT_LACKS = byMember([
   ...ANYWHERE,
-  ["close browser", "Use browser.tabs.finalize({}). The browser ends with the session."],
-  ["tracing", "Use screenshot(), and tab.dev.logs()."],
-  ["newCDPSession", 'Use await tab.capabilities.get("cdp").'],
-  ["serviceWorkers backgroundPages", "There is no counterpart."],
-  ["setHTTPCredentials", 'Use setExtraHTTPHeaders({ authorization: `Basic ${btoa("user:password")}` }).'],
+  ["serviceWorkers", "There is no counterpart."],
+  ["credentials", "Send the WebAuthn commands through newCDPSession()."],
+  ["debugger", "Pause the script in `tabshell watch`."],
 ]);

@@ -69,8 +69,8 @@ export function joinHeaders(list) {
 
 /** What requests and responses share. @abstract */
 class Message extends Printable {
-  /** @abstract @returns {Promise<HeaderList>} */
-  async headersArray() {
+  /** @abstract @returns {HeaderList | Promise<HeaderList>} */
+  headersArray() {
     return [];
   }
 
@@ -230,8 +230,8 @@ export class Request extends Message {
   }
 }
 
-/** What the browser's responses and those of `route.fetch()` share. @abstract */
-export class Answer extends Message {
+/** What the browser's responses and fetched ones share. @abstract */
+class Answer extends Message {
   /** @param {{ status: number, statusText: string }} head @param {() => string} url @param {() => Promise<Bytes>} bytes */
   constructor(head, url, bytes) {
     super();
@@ -271,6 +271,55 @@ export class Answer extends Message {
   /** @override */
   toString() {
     return `[Response ${this.status()} ${this.url()}]`;
+  }
+}
+
+/** A response whose body is at hand, from `route.fetch()` or `page.request`. */
+export class FetchedResponse extends Answer {
+  #headers;
+
+  /** @param {{ status: number, statusText: string, headers: HeaderList, body: Bytes }} response @param {string} url */
+  constructor({ headers, body, ...head }, url) {
+    super(
+      head,
+      () => url,
+      async () => body,
+    );
+    this.#headers = headers;
+  }
+
+  headers() {
+    return joinHeaders(this.#headers);
+  }
+
+  /** @override */
+  headersArray() {
+    return this.#headers;
+  }
+
+  /** @returns {Record<string, number>} */
+  timing() {
+    const stages = ["domainLookupStart", "domainLookupEnd", "connectStart", "secureConnectionStart", "connectEnd"];
+    const all = ["startTime", ...stages, "requestStart", "responseStart", "responseEnd"];
+    return Object.fromEntries(all.map((stage) => [stage, -1]));
+  }
+
+  /** @returns {Promise<{ ipAddress: string, port: number } | null>} */
+  async serverAddr() {
+    return null;
+  }
+
+  async dispose() {
+    this._bytes = async () => Promise.reject(wrongCall("Response has been disposed", "Read it before dispose()."));
+  }
+
+  [Symbol.asyncDispose]() {
+    return this.dispose();
+  }
+
+  /** @override @param {string} member */
+  _insteadOf(member) {
+    return member === "securityDetails" ? "Ask the response of page.goto()." : undefined;
   }
 }
 

@@ -9,6 +9,7 @@ import { pdf, screenshot } from "./capture.js";
 import { Finders } from "./finders.js";
 import { PAGE_METHODS, SHORTHANDS } from "./frame.js";
 import { ConsoleMessage, pageError } from "./event-objects.js";
+import { routeFromHar } from "./har/replay.js";
 import { Keyboard, Mouse, Touchscreen } from "./input.js";
 import { PAGE_LACKS } from "./lacking.js";
 import { Overlays } from "./overlays.js";
@@ -53,10 +54,12 @@ export class Page extends Finders {
   _viewport = null;
   /** Why the tab can no longer be used. @type {{ code: string } | null} */
   _ending = null;
+  /** @type {string | undefined} */
+  _closeReason;
   /** @type {Record<string, string>} */
   #media = {};
-  /** Its browser's place among the session's. */
-  _browser = 0;
+  /** Whether its context was made for it alone, and closes with it. */
+  _ownsContext = false;
   _overlays = new Overlays();
   keyboard = new Keyboard(this);
   mouse = new Mouse(this);
@@ -98,6 +101,11 @@ export class Page extends Finders {
     return this._events.next(name, event, { ...options, timeout: timeoutOf(options) ?? this._timeoutFor("action") });
   }
 
+  /** @param {string} url @param {UrlPattern | undefined} pattern */
+  _matches(url, pattern) {
+    return urlMatches(url, this._own.resolve(pattern));
+  }
+
   mainFrame() {
     return /** @type {Frame} */ (this._frames.values().next().value);
   }
@@ -111,12 +119,22 @@ export class Page extends Finders {
     const { name, url } = typeof selector === "string" ? { name: selector, url: undefined } : selector;
     if (name === undefined && url === undefined) throw wrongCall("Either name or url matcher should be specified");
     return (
-      this.frames().find((frame) => (name === undefined ? urlMatches(frame.url(), url) : frame.name() === name)) ?? null
+      this.frames().find((frame) => (name === undefined ? this._matches(frame.url(), url) : frame.name() === name)) ??
+      null
     );
   }
 
   context() {
     return this._context;
+  }
+
+  get request() {
+    return this._context.request;
+  }
+
+  /** @param {string | URL} path @param {Parameters<typeof routeFromHar>[3]} [options] */
+  routeFromHAR(path, options) {
+    return routeFromHar(this._context, this, path, options);
   }
 
   async opener() {
@@ -129,6 +147,7 @@ export class Page extends Finders {
 
   /** @param {{ runBeforeUnload?: boolean }} [options] */
   async close(options) {
+    if (this._ownsContext && !options?.runBeforeUnload) return this._context.close();
     if (this._ending?.code === "tab-closed") return;
     await this._sendToTab("page.close", { close: { runBeforeUnload: Boolean(options?.runBeforeUnload) } });
   }
@@ -171,7 +190,8 @@ export class Page extends Finders {
 
   /** @param {string} name @param {string} event @param {string | RegExp | Listener} match @param {Timeout} [options] */
   #waitForTraffic(name, event, match, options) {
-    const predicate = typeof match === "function" ? match : (/** @type {Request} */ it) => urlMatches(it.url(), match);
+    const predicate =
+      typeof match === "function" ? match : (/** @type {Request} */ it) => this._matches(it.url(), match);
     const awaited = `a ${event} ${typeof match === "function" ? "that passes the test" : `for ${literal(match)}`}`;
     return this._nextEvent(name, event, { ...options, predicate, awaited });
   }

@@ -7,14 +7,17 @@ import { makeError } from "tabshell:bridge";
 /** @param {Locator} scope @param {string} selector @param {{ strict?: boolean }} [options] */
 export function select(scope, selector, options) {
   const { _frame: frame, _target: target } = scope.locator(selector);
-  return frame._locate({ ...target, strict: Boolean(options?.strict) }, scope._kind);
+  return frame._locate(
+    { ...target, strict: Boolean(options?.strict ?? frame._page._context._options.strictSelectors) },
+    scope._kind,
+  );
 }
 
 /** @type {Record<string, (scope: Locator, selector: string, ...parameters: any[]) => Promise<unknown>>} */
 const METHODS = {
   async $(scope, selector, options) {
     const matches = select(scope, selector, options);
-    if (options?.strict && (await matches.count()) > 1) await matches.elementHandle();
+    if (matches._target.strict && (await matches.count()) > 1) await matches.elementHandle();
     return (await matches.first().elementHandles())[0] ?? null;
   },
   $$: (scope, selector) => select(scope, selector).elementHandles(),

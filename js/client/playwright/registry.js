@@ -2,31 +2,48 @@
 
 import { makeError } from "tabshell:bridge";
 import { setStopped } from "../clock.js";
-import { receive, senderTo } from "../connection.js";
+import { receive } from "../connection.js";
 import { answerBinding } from "./bindings.js";
 import { Context } from "./context.js";
 import { Frame } from "./frame.js";
 import { makeHandle } from "./handles.js";
-import { ConsoleMessage, Dialog, Download, FileChooser, pageError } from "./event-objects.js";
+import { ConsoleMessage, Dialog, Download, FileChooser, WebError, pageError } from "./event-objects.js";
 import { requestOf } from "./network.js";
 import { Page } from "./page.js";
 import { routeRequest } from "./routes.js";
 
+/** @import { ContextId } from "./context.js" */
 /** @typedef {{ id: string, parent: string | null, name: string, url: string }} FrameView */
+
+/** What a context calls these events of its pages. @type {Record<string, string>} */
+const CONTEXT_EVENTS = { close: "pageclose", load: "pageload", pageerror: "weberror" };
 
 /** @type {Map<string, Page>} */
 const pages = new Map();
-/** By their browsers' places. @type {Context[]} */
-const contexts = [];
+/** The open ones, by browser and number. @type {Map<string, Context>} */
+const contexts = new Map();
+/** The browsers in use, by their places. @type {any[]} */
+export const browsers = [];
 
-/** @param {number} browser */
-export function contextIn(browser) {
-  return (contexts[browser] ??= new Context(pages, senderTo(browser)));
+/** @param {ContextId} id */
+const keyOf = ({ browser, number }) => `${browser}/${number}`;
+
+/** @param {ContextId} id */
+export function contextById(id) {
+  const context = contexts.get(keyOf(id)) ?? new Context(id, pages, () => browsers[id.browser] ?? null);
+  contexts.set(keyOf(id), context);
+  return context;
+}
+
+/** The session's own first. @param {number} browser */
+export function contextsIn(browser) {
+  const made = [...contexts.values()].filter(({ _id: id }) => id.browser === browser && id.number > 0);
+  return [contextById({ browser, number: 0 }), ...made];
 }
 
 /** @param {string} tab */
 export function pageOf(tab) {
-  return contextIn(0)._pageOf(tab);
+  return contextById({ browser: 0, number: 0 })._pageOf(tab);
 }
 
 /** @param {Page} page @param {FrameView} view */
@@ -34,14 +51,15 @@ function placeFrame(page, view) {
   const frame = page._frames.get(view.id) ?? new Frame(page, view.id, page._frames.get(view.parent ?? "") ?? null);
   page._frames.set(view.id, frame);
   frame._view = view;
-  page.context()._visited(view.url);
   return frame;
 }
 
 /** @param {Page} page @param {string} event @param {unknown} value */
 function emitOnBoth(page, event, value) {
   page._events.emit(event, value);
-  page.context()._events.emit(event, value);
+  page
+    .context()
+    ._events.emit(CONTEXT_EVENTS[event] ?? event, event === "pageerror" ? new WebError(page, value) : value);
 }
 
 /** @type {Record<string, (page: Page, detail: any) => void>} */
@@ -53,7 +71,7 @@ const HANDLERS = {
   close(page, ending) {
     pages.delete(page._tab);
     page._ending = ending;
-    page._events.emit("close", page);
+    emitOnBoth(page, "close", page);
     page._events.end(makeError(ending));
   },
   crash(page) {
@@ -62,24 +80,24 @@ const HANDLERS = {
     page._events.emit("_failed", makeError({ ...fields, message: `the page in tab ${page._tab} has crashed` }));
   },
   interrupted: (page, cause) => page._events.emit("_failed", makeError(cause)),
-  frameattached: (page, view) => page._events.emit("frameattached", placeFrame(page, view)),
+  frameattached: (page, view) => emitOnBoth(page, "frameattached", placeFrame(page, view)),
   framenavigated(page, view) {
     const frame = placeFrame(page, view);
-    page._events.emit("framenavigated", frame);
+    emitOnBoth(page, "framenavigated", frame);
     page._events.emit("_moved", { frame, ...view });
   },
   framedetached(page, id) {
     const frame = page._frames.get(id);
     if (!page._frames.delete(id)) return;
-    page._events.emit("framedetached", frame);
+    emitOnBoth(page, "framedetached", frame);
     page._events.emit("_moved", { frame });
   },
   domcontentloaded: (page) => page._events.emit("domcontentloaded", page),
-  load: (page) => page._events.emit("load", page),
+  load: (page) => emitOnBoth(page, "load", page),
   console: (page, message) => emitOnBoth(page, "console", new ConsoleMessage(page, message)),
-  pageerror: (page, thrown) => page._events.emit("pageerror", pageError(thrown)),
+  pageerror: (page, thrown) => emitOnBoth(page, "pageerror", pageError(thrown)),
   dialog: (page, dialog) => emitOnBoth(page, "dialog", new Dialog(page, dialog)),
-  download: (page, download) => page._events.emit("download", new Download(page, download)),
+  download: (page, download) => emitOnBoth(page, "download", new Download(page, download)),
   filechooser(page, [input, isMultiple]) {
     page._events.emit("filechooser", new FileChooser(page, makeHandle(page, input), isMultiple));
   },
@@ -94,10 +112,12 @@ const HANDLERS = {
 receive((tab, topic, detail) => {
   if (topic === "held") {
     setStopped(detail);
+  } else if (topic === "contextclosed") {
+    contexts.get(keyOf(detail))?._closed();
+    contexts.delete(keyOf(detail));
   } else if (topic === "tab") {
-    const page = pages.get(tab) ?? new Page(tab, contextIn(detail.browser), pages.get(detail.opener));
+    const page = pages.get(tab) ?? new Page(tab, contextById(detail.context), pages.get(detail.opener));
     pages.set(tab, page);
-    page._browser = detail.browser;
     page._viewport = detail.viewport;
     for (const view of detail.frames) placeFrame(page, view);
   } else {

@@ -1,15 +1,16 @@
 // Puts each held request to the script's route handlers: the page's before the context's, the newest first.
 
 import { readFile, toBase64 } from "../bytes.js";
+import { ignore } from "../connection.js";
 import { wrongCall } from "../errors.js";
 import { Printable } from "../members.js";
 import { urlMatches } from "../patterns.js";
-import { Answer, joinHeaders, listHeaders, plainHeaders, requestOf } from "./network.js";
+import { FetchedResponse, joinHeaders, listHeaders, plainHeaders, requestOf } from "./network.js";
 
-/** @import { Bytes } from "../bytes.js" */
-/** @import { Changes, HeaderList, Headers, Request } from "./network.js" */
+/** @import { Changes, Headers, Request } from "./network.js" */
 /** @import { Page } from "./page.js" */
 /** @typedef {Omit<Changes, "postData"> & { postData?: unknown }} Overrides */
+/** @typedef {{ status?: number, headers?: Headers, contentType?: string, body?: unknown, json?: unknown, path?: string, response?: any }} Fulfilment */
 
 const ABORT_REASONS = [
   ...["Failed", "Aborted", "TimedOut", "AccessDenied", "NameNotResolved", "InternetDisconnected", "AddressUnreachable"],
@@ -21,12 +22,12 @@ const ABORT_REASONS = [
 export async function routeRequest(page, chain, headers) {
   const rules = [...page._own.routes, ...page._context._own.routes];
   // Another copy of the client may be the one that routes.
-  if (rules.length === 0) return;
+  if (rules.length === 0 && !page._context._options.certified) return;
   const request = /** @type {Request} */ (requestOf(page, chain));
   request._heldHeaders = headers;
   try {
     for (const rule of rules) {
-      if (rule.times <= 0 || !urlMatches(request.url(), rule.url)) continue;
+      if (rule.times <= 0 || !urlMatches(request.url(), page._own.resolve(rule.url))) continue;
       const route = new Route(request);
       if (request.method() === "OPTIONS" && request.headers()["access-control-request-method"])
         return await route._allowPreflight();
@@ -117,10 +118,23 @@ class Route extends Printable {
   async continue(overrides = {}) {
     const earlier = this.#request._changes;
     this.#request._changes = this.#changed(overrides);
+    if (this.#needsCertificate()) return this.#sendWithCertificate();
     await this.#decide("continue", { continue: this.#forTheWire(this.#request._changes) }).catch((error) => {
       this.#request._changes = earlier;
       throw error;
     });
+  }
+
+  #needsCertificate() {
+    return this.#request._page._context._options.certified?.includes(new URL(this.#request.url()).origin);
+  }
+
+  /** The browser cannot be handed a client certificate, so the context's `request` goes in its place. */
+  async #sendWithCertificate() {
+    // Without this header, it would add the cookies that the browser has withheld.
+    const options = { headers: { cookie: "", ...this.#request.headers() }, maxRedirects: 0, timeout: 0 };
+    const response = await this.#request._page.request.fetch(this.#request, options).catch(ignore);
+    await (response ? this.#fulfill({ response }, {}) : this.abort("connectionfailed"));
   }
 
   /** @param {Overrides} [overrides] */
@@ -138,8 +152,13 @@ class Route extends Printable {
     );
   }
 
-  /** @param {{ status?: number, headers?: Headers, contentType?: string, body?: unknown, json?: unknown, path?: string, response?: any }} [options] */
-  async fulfill({ status, headers, contentType, body, json, path, response } = {}) {
+  /** @param {Fulfilment} [options] */
+  async fulfill(options = {}) {
+    await this.#fulfill(options, this.#crossOrigin());
+  }
+
+  /** @param {Fulfilment} options @param {Headers} added */
+  async #fulfill({ status, headers, contentType, body, json, path, response }, added) {
     if (json !== undefined && body !== undefined) throw wrongCall("Can specify either body or json parameters");
     const file = path === undefined ? undefined : await readFile("route.fulfill", path);
     const own = json === undefined ? body : JSON.stringify(json);
@@ -153,7 +172,7 @@ class Route extends Printable {
     await this.#decide("fulfill", {
       fulfill: {
         status: status ?? response?.status() ?? 200,
-        headers: listHeaders({ ...this.#crossOrigin(), ...all }),
+        headers: listHeaders({ ...added, ...all }),
         body: { base64 },
       },
     });
@@ -175,28 +194,5 @@ class Route extends Printable {
       status: 204,
       headers: { "access-control-allow-methods": methods, "access-control-allow-headers": headers },
     });
-  }
-}
-
-class FetchedResponse extends Answer {
-  #headers;
-
-  /** @param {{ status: number, statusText: string, headers: HeaderList, body: Bytes }} response @param {string} url */
-  constructor(response, url) {
-    super(
-      response,
-      () => url,
-      async () => response.body,
-    );
-    this.#headers = response.headers;
-  }
-
-  headers() {
-    return joinHeaders(this.#headers);
-  }
-
-  /** @override */
-  async headersArray() {
-    return this.#headers;
   }
 }

@@ -35,6 +35,8 @@ export class Scope {
   constructor(topics, send, outer) {
     this.send = send;
     this.outer = outer;
+    /** Completes an address or a pattern by the context's `baseURL`. @type {<Url>(url: Url) => Url} */
+    this.resolve = (url) => outer?.resolve(url) ?? url;
     this.events = new Emitter({ ...topics, _route: "route", _failed: null }, (topic, on) => {
       if (this.#isUndoing) return;
       this.#listening = send("listen", { listen: { topic, on } }).catch((error) => error.layer === "policy" && error);

@@ -110,7 +110,7 @@ async fn attempt(
     session: &Session,
     browser: &Arc<Browser>,
     host: &Host<'_>,
-    Envelope { request, call, .. }: Envelope,
+    Envelope { request, call, context, .. }: Envelope,
     progress: &Progress,
 ) -> Result<String> {
     let Description { permission, scope, .. } = request.describe();
@@ -137,7 +137,9 @@ async fn attempt(
             (Request::Page { request, .. }, Some(driver)) => {
                 driver.supervise(Box::pin(page::answer(driver, request))).await
             }
-            (request, _) => Box::pin(request::answer(session, browser, host, request, progress)).await,
+            (request, _) => {
+                Box::pin(request::answer(session, browser, &*browser.context(context)?, host, request, progress)).await
+            }
         }
     };
     let answer = tokio::select! {

@@ -16,20 +16,24 @@ use super::page::PageRequest;
 use super::tab::TabRequest;
 use crate::browser::Browser;
 use crate::browser::clipboard::ClipboardEntry;
+use crate::browser::contexts::NewContext;
 use crate::browser::cookies::NewCookie;
 use crate::browser::downloads::DownloadAction;
 use crate::browser::history::HistoryQuery;
+use crate::browser::storage::StorageState;
 use crate::browser::tabs::Keep;
 use crate::desktop::DesktopRequest;
 use crate::error::Result;
 use crate::journal::bounded;
 use crate::journal::operation::Operation;
 use crate::json::{Bytes, write};
-use crate::outbox::Topic;
+use crate::outbox::{Audience, Topic};
 use crate::policy::Permission;
 use crate::progress::{Limit, Progress};
-use crate::session::Session;
 use crate::session::fetch::Fetch;
+use crate::session::{Session, har};
+use crate::tab::context::BrowserContext;
+use crate::tab::context::credentials::HttpCredentials;
 use crate::tab::settings::{Setting, Viewport};
 
 #[derive(Debug, Deserialize)]
@@ -49,6 +53,9 @@ pub struct Envelope {
     /// Its browser's index among the session's, unless it is about a tab.
     #[serde(default)]
     pub browser: usize,
+    /// Its context's number in that browser.
+    #[serde(default)]
+    pub context: usize,
 }
 
 #[derive(Debug, Deserialize)]
@@ -65,12 +72,21 @@ pub enum Request {
     Finalize(Vec<(String, Keep)>),
     EndTurn,
     NameSession(String),
-    /// For every tab, now and later.
+    Version,
+    NewContext(Box<NewContext>),
+    CloseContext,
+    SetCredentials(Vec<HttpCredentials>),
+    StorageState {
+        with_databases: bool,
+        path: Option<PathBuf>,
+    },
+    SetStorageState(StorageState),
+    /// For every tab of the context, now and later.
     Listen {
         topic: Topic,
         on: bool,
     },
-    /// For every tab, now and later.
+    /// For every tab of the context, now and later.
     Configure(Setting),
     Cookies(Vec<Url>),
     AddCookies(Vec<NewCookie>),
@@ -93,11 +109,23 @@ pub enum Request {
     /// A new folder in the session's temporary one.
     MakeFolder,
     Fetch(Box<Fetch>),
+    /// More of a body that was still arriving.
+    ReadFetch {
+        id: String,
+        is_whole: bool,
+    },
     AbortFetch(String),
     ReadFile(PathBuf),
     WriteFile {
         path: PathBuf,
         text: String,
+    },
+    ReadZip(PathBuf),
+    /// Into a zip file if `path` names one, and otherwise beside it.
+    WriteHar {
+        path: PathBuf,
+        text: String,
+        bodies: Vec<(String, Bytes)>,
     },
     Desktop(Box<DesktopRequest>),
     Host(HostRequest),
@@ -133,8 +161,8 @@ impl Request {
     }
 
     pub fn describe(&self) -> Description<'_> {
-        use Effect::{Action, Change, Internal};
-        use Permission::{Access, Cookies, Desktop, Downloads, Files, History, Tabs};
+        use Effect::{Action, Change, Export, Internal};
+        use Permission::{Access, Cookies, Desktop, Downloads, Evaluate, Files, History, Tabs};
         let of = |effect, needs| Description::new(Scope::Browser, Limit::NAVIGATION, Redaction::All, effect, needs);
         // A script that reads a file of the user's and writes it back must not lose what was in it.
         let of_file = |effect| of(effect, Files).scope(Scope::NoBrowser).redaction(Redaction::None);
@@ -150,6 +178,18 @@ impl Request {
             Self::NewTab => of(Change, Tabs).subject(Subject::NewTab).operation(Operation::OpenTab),
             Self::ClaimTab(_) => of(Change, Tabs).subject(Subject::NewTab).operation(Operation::ManageTabs),
             Self::Finalize(_) => of(Change, Tabs).operation(Operation::ManageTabs),
+            Self::Version => of(Internal, Tabs),
+            Self::NewContext(_) => {
+                of(Change, Tabs).operation(Operation::ManageTabs).credentials(Credentials::InHeaders)
+            }
+            Self::CloseContext => of(Change, Tabs).operation(Operation::ManageTabs),
+            Self::SetCredentials(_) => of(Internal, Evaluate).credentials(Credentials::InHeaders),
+            Self::StorageState { path, .. } => match path {
+                Some(path) => of(Export, Cookies).operation(Operation::on_file(path)),
+                None => of(Internal, Cookies),
+            }
+            .credentials(Credentials::InCookieList),
+            Self::SetStorageState(_) => of(Change, Cookies).credentials(Credentials::InHeaders),
             Self::EndTurn => of(Internal, Tabs).scope(Scope::Exempt),
             Self::Listen { topic, on: true } => of(Internal, topic_permission(*topic)),
             Self::Listen { on: false, .. } | Self::AbortFetch(_) => of(Internal, Access).scope(Scope::Handler),
@@ -170,12 +210,18 @@ impl Request {
                     if let DownloadAction::SaveAs(path) = action { Operation::on_file(path) } else { Operation::Other },
                 )
             }
-            Self::Fetch(fetch) => (of(Change, Access).scope(Scope::Handler).limit(Limit::None))
+            Self::ReadFetch { .. } => (of(Internal, Access).scope(Scope::Handler).limit(Limit::None))
+                .redaction(Redaction::BySite)
+                .credentials(Credentials::InHeaders),
+            Self::Fetch(fetch) => (of(Change, Access).scope(Scope::Handler))
+                .limit(if fetch.in_context.is_some() { Limit::NAVIGATION } else { Limit::None })
                 .redaction(Redaction::BySite)
                 .operation(Operation::Fetch { method: fetch.method.clone(), url: bounded(fetch.url.as_str()) })
                 .credentials(Credentials::InHeaders),
-            Self::MakeFolder | Self::ReadFile(_) => of_file(Internal),
-            Self::WriteFile { path, .. } => of_file(Change).operation(Operation::on_file(path)),
+            Self::MakeFolder | Self::ReadFile(_) | Self::ReadZip(_) => of_file(Internal),
+            Self::WriteFile { path, .. } | Self::WriteHar { path, .. } => {
+                of_file(Change).operation(Operation::on_file(path))
+            }
             Self::Desktop(request) => (of(if request.is_action() { Action } else { Internal }, Desktop))
                 .scope(Scope::NoBrowser)
                 .limit(request.default_limit())
@@ -192,6 +238,7 @@ impl Request {
 pub async fn answer(
     session: &Session,
     browser: &Arc<Browser>,
+    context: &BrowserContext,
     host: &Host<'_>,
     request: Request,
     progress: &Progress,
@@ -207,7 +254,7 @@ pub async fn answer(
         }
         Request::ListTabs if tabs.held().is_empty() => write(&[(); 0]),
         Request::ListTabs => write(&tabs.list_held(&browser.policy, &*browser.connection()?).await?),
-        Request::NewTab => write(&tabs.open(browser, &*browser.connect().await?).await?.describe()),
+        Request::NewTab => write(&tabs.open(browser, context).await?.describe()),
         Request::ClaimTab(id) => write(&tabs.claim(browser, &*browser.connect().await?, &id).await?.describe()),
         Request::SelectedTab => write(&tabs.selected().map(|tab| tab.describe())),
         Request::Finalize(keep) => write(&tabs.finalize(browser, &keep).await?),
@@ -216,31 +263,41 @@ pub async fn answer(
             nothing(try_join_all(session.browsers().iter().map(|browser| browser.tabs.finalize(browser, &[]))).await)
         }
         Request::NameSession(name) => write(&tabs.name_session(browser, name)?),
+        Request::Version => write(&browser.version().await?),
+        Request::NewContext(asked) => write(&browser.new_context(*asked).await?),
+        Request::CloseContext => write(&browser.close_context(context).await?),
+        Request::SetCredentials(all) => write(&browser.set_credentials(context, all).await?),
+        Request::StorageState { with_databases, path } => {
+            let text = format!("{:#}", serde_json::json!(browser.storage_state(context, with_databases).await?));
+            path.map(|path| files.write(&path, text.as_bytes())).transpose()?;
+            write(&Bytes::new(text))
+        }
+        Request::SetStorageState(state) => write(&browser.set_storage_state(context, state).await?),
         Request::Listen { topic, on } => {
-            browser.services.outbox.listen(None, topic, on);
-            let held = tabs.held();
+            browser.services.outbox.listen(Audience::Context(context.id), topic, on);
+            let held = browser.tabs_in(context);
             let following = try_join_all(held.iter().map(|tab| tab.follow_listeners(topic)));
             nothing(try_join(following, browser.prepare_for_popups()).await)
         }
         Request::Configure(setting) => {
-            let replaced = setting.clone().add_to(&mut browser.settings.lock());
-            let held = tabs.held();
+            let replaced = setting.clone().add_to(&mut context.settings.lock());
+            let held = browser.tabs_in(context);
             let configuring = try_join_all(held.iter().map(|tab| tab.configure(setting.clone())));
             let configured = try_join(configuring, browser.prepare_for_popups()).await;
             nothing(
-                configured.inspect_err(|error| setting.undo_if_refused(error, replaced, &mut browser.settings.lock())),
+                configured.inspect_err(|error| setting.undo_if_refused(error, replaced, &mut context.settings.lock())),
             )
         }
         Request::Cookies(urls) => {
             // As bytes, which redaction leaves alone, since the script may save them as a login.
-            write(&Bytes::new(write(&browser.connect().await?.cookies(browser, &urls).await?)?))
+            write(&Bytes::new(write(&browser.connect_to(context).await?.cookies(browser, &urls).await?)?))
         }
-        Request::AddCookies(cookies) => write(&browser.connect().await?.add_cookies(cookies).await?),
-        Request::ClearCookies => write(&browser.connect().await?.clear_cookies(browser).await?),
+        Request::AddCookies(cookies) => write(&browser.connect_to(context).await?.add_cookies(cookies).await?),
+        Request::ClearCookies => write(&browser.connect_to(context).await?.clear_cookies(browser).await?),
         Request::GrantPermissions { names, origin } => {
-            write(&browser.connect().await?.grant_permissions(names, origin).await?)
+            write(&browser.connect_to(context).await?.grant_permissions(names, origin).await?)
         }
-        Request::ClearPermissions => write(&browser.connect().await?.clear_permissions().await?),
+        Request::ClearPermissions => write(&browser.connect_to(context).await?.clear_permissions().await?),
         Request::Download { id, action } => write(&browser.downloads.act(browser, &id, &action).await?),
         Request::Manual(topic) => write(&crate::manual::page_or_guide(topic.as_deref())?),
         Request::ResizeTabs(viewport) => write(&browser.resize_tabs(viewport).await?),
@@ -252,13 +309,16 @@ pub async fn answer(
             let made = tempfile::Builder::new().prefix("assets-").tempdir_in(files.temporary_folder());
             write(&made.map_err(|cause| crate::codes::FILE.error(format!("cannot make a folder: {cause}")))?.keep())
         }
-        Request::Fetch(fetch) => write(&fetch.send(session, progress).await?),
+        Request::Fetch(fetch) => write(&fetch.send(session, browser, context, progress).await?),
+        Request::ReadFetch { id, is_whole } => write(&session.fetches.read(id, is_whole).await?),
         Request::AbortFetch(id) => write(&session.fetches.abort(&id)),
         Request::ReadFile(path) => {
             let mime_type = mime_guess::from_path(&path).first_or_octet_stream();
             write(&(BASE64_STANDARD.encode(files.read(&path)?), mime_type.as_ref()))
         }
         Request::WriteFile { path, text } => nothing(files.write(&path, text.as_bytes())),
+        Request::ReadZip(path) => write(&har::read_zip(files, &path)?),
+        Request::WriteHar { path, text, bodies } => write(&har::write(files, &path, &text, bodies)?),
         Request::Desktop(request) => {
             Box::pin(session.desktop.answer(&browser.policy, &browser.services, *request, progress)).await
         }

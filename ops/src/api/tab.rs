@@ -10,7 +10,7 @@ use crate::cdp::page;
 use crate::error::Result;
 use crate::journal::operation::Operation;
 use crate::json::write;
-use crate::outbox::Topic;
+use crate::outbox::{Audience, Topic};
 use crate::page::Driver;
 use crate::page::navigation::Destination;
 use crate::page::raw_cdp::{RawCommand, RawTarget};
@@ -115,7 +115,7 @@ pub async fn answer(driver: &Driver<'_>, request: TabRequest) -> Result<String> 
                 write(&tab.answer_dialog(Some(id), accept, text).await?)
             }
             TabRequest::Listen { topic, on } => {
-                browser.services.outbox.listen(Some(tab.id), topic, on);
+                browser.services.outbox.listen(Audience::Tab(tab.id), topic, on);
                 write(&tab.follow_listeners(topic).await?)
             }
             TabRequest::Logs(query) => write(&tab.state.lock().console.read(&query)),

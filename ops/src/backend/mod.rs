@@ -18,7 +18,7 @@ use self::extension::discovery::{self, Greeting};
 use self::isolated::profile::Profile;
 use crate::codes;
 use crate::error::Result;
-use crate::policy::Policy;
+use crate::policy::{Policy, Proxy};
 use crate::scratch::Scratch;
 
 /// Which browser a session drives, and how to reach it.
@@ -36,12 +36,18 @@ pub struct BackendConfig {
     pub headed: bool,
     /// The folder of a profile for the isolated browser that outlasts the session.
     pub profile: Option<PathBuf>,
+    /// The proxy of the isolated browser and of `fetch`, in place of the environment's.
+    pub proxy: Option<Proxy>,
     /// An executable that runs [`crate::sweep_tabs`] when its argument is [`crate::SWEEPER_SUBCOMMAND`].
     /// Without one, a killed session's tabs stay open in a browser reached by URL.
     pub sweeper: Option<PathBuf>,
 }
 
 impl BackendConfig {
+    pub(crate) fn proxy(&self) -> Option<Proxy> {
+        self.proxy.clone().or_else(Proxy::from_environment)
+    }
+
     pub(crate) fn capabilities(&self) -> Capabilities {
         match self.choice {
             BrowserChoice::Isolated => isolated::capabilities(self),

@@ -108,6 +108,7 @@ pub const TAB_NOT_FOUND: Code = Code::new(
     "browser.tabs.list() has this session's tabs; browser.user.claimTab() takes one from browser.user.openTabs().",
 );
 pub const TAB_CLOSED: Code = Code::new(Tab, "tab-closed", "Open another with browser.tabs.new().");
+pub const CONTEXT_CLOSED: Code = Code::new(Tab, "context-closed", "Make another with browser.newContext().");
 pub const TAB_FINALIZED: Code = Code::new(
     Tab,
     "tab-finalized",

@@ -4,8 +4,11 @@ use std::io;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use reqwest::{Client, ClientBuilder};
+use reqwest::{Client, ClientBuilder, Identity};
 use url::{Host, Url};
+
+use crate::codes;
+use crate::error::Result;
 
 /// The system's certificates take a while to load, and some machines have none, so a client that `needs_tls` for
 /// nothing trusts nobody.
@@ -15,6 +18,14 @@ pub fn client(needs_tls: bool) -> ClientBuilder {
     let _ = rustls::crypto::ring::default_provider().install_default();
     let builder = Client::builder().http1_only();
     if needs_tls { builder } else { builder.tls_certs_only([]) }
+}
+
+/// A client's certificate and its key.
+pub fn identity(pem: &str) -> Result<Identity> {
+    Identity::from_pem(pem.as_bytes()).map_err(|_| {
+        (codes::BAD_ARGUMENT.error("clientCertificates: expected a certificate and an unencrypted key, as PEM"))
+            .with_hint("`openssl pkcs12 -noenc` and `openssl pkey` convert other forms.")
+    })
 }
 
 /// The innermost cause says the most, and does not hold the address.

@@ -18,6 +18,7 @@ use crate::error::Result;
 use crate::json;
 use crate::notice::NoticeKind;
 use crate::tab::attach::TabContext;
+use crate::tab::context::BrowserContext;
 use crate::tab::document::DOCUMENT_SCRIPT;
 use crate::tab::{Detachment, Ending, Origin, Tab};
 
@@ -36,18 +37,19 @@ struct Attachment {
 }
 
 impl Tabs {
-    pub async fn open(&self, browser: &Arc<Browser>, connection: &Connection) -> Result<Arc<Tab>> {
+    pub async fn open(&self, browser: &Arc<Browser>, context: &BrowserContext) -> Result<Arc<Tab>> {
         #[derive(Deserialize)]
         #[serde(rename_all = "camelCase")]
         struct Created {
             target_id: String,
         }
+        let connection = browser.connect().await?;
         let slot = self.reserve_slot()?;
         let is_exclusive = browser.capabilities().is_exclusive;
         let background = (!is_exclusive).then_some(true);
         let create = target::CreateTargetParams {
             background,
-            browser_context_id: connection.context.clone(),
+            browser_context_id: connection.to(context).id,
             ..target::CreateTargetParams::new("about:blank")
         };
         // The tab becomes the session's even if this call is dropped meanwhile, or nothing would ever close it.
@@ -72,6 +74,7 @@ impl Tabs {
         let tab = self.registry.wait_for(arrived).await?;
         drop(slot);
         tab.ready().await?;
+        context.options.check_time_zone(&tab.session).await.inspect_err(|_| drop(tab.request_close()))?;
         self.get(&tab.id.to_string())
     }
 
@@ -233,6 +236,7 @@ impl Tabs {
             session.post(runtime::RunIfWaitingForDebuggerParams::default());
             return root.post(target::CloseTargetParams::new(target.target_id.clone()));
         }
+        let context = browser.context_of(target);
         let taken = self.registry.update(|registry| {
             if let Some(former) = &target.replaces {
                 registry.rename(former, &target.target_id);
@@ -241,10 +245,13 @@ impl Tabs {
             let asked_for = registry.origins.get(&target.target_id).copied();
             let origin = asked_for.or_else(|| registry.origin_of_unasked(target).filter(|_| auto_attaches));
             let origin = origin.filter(|_| before.as_ref().is_none_or(|tab| tab.is_detached()))?;
-            let viewport = browser.starting_viewport(origin);
             let settings = match &before {
                 Some(before) => before.state.lock().settings.clone(),
-                None => viewport.into_iter().chain(browser.settings.lock().clone()).collect(),
+                None => {
+                    let mut settings = browser.starting_settings(&context, origin);
+                    context.settings.lock().iter().for_each(|setting| drop(setting.clone().add_to(&mut settings)));
+                    settings
+                }
             };
             if let Some(Ending::Detached(Detachment::OffLimits)) = before.as_ref().and_then(|it| it.state.lock().ending)
             {
@@ -253,7 +260,7 @@ impl Tabs {
             }
             let id = registry.id_of(&target.target_id);
             registry.endings.remove(&id);
-            let tab = Tab::attach(browser.tab_context(), id, origin, root, session.clone(), target, settings);
+            let tab = Tab::attach(browser.tab_context(context), id, origin, root, session.clone(), target, settings);
             if let Some(before) = before {
                 tab.state.lock().set_up.is_announced = true;
                 // Keep the old refs, so that no ref number is reused.
@@ -287,9 +294,9 @@ impl Tabs {
 }
 
 impl Browser {
-    fn tab_context(&self) -> TabContext {
+    fn tab_context(&self, context: Arc<BrowserContext>) -> TabContext {
         TabContext {
-            browser_index: self.index,
+            context,
             capabilities: self.capabilities(),
             policy: self.policy.clone(),
             outbox: self.services.outbox.clone(),

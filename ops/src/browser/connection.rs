@@ -3,10 +3,13 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+use serde::{Deserialize, Serialize};
 use tokio::sync::{Mutex, OnceCell};
 
+use super::Browser;
 use super::requests::Interception;
 use crate::backend::Link;
+use crate::backend::extension::discovery::Greeting;
 use crate::cdp::events::TargetInfo;
 use crate::cdp::{CdpSession, browser, targets};
 use crate::error::Result;
@@ -18,9 +21,31 @@ pub struct Connection {
     /// The session's own browser context, in a browser that was lent to it.
     pub(super) context: Option<browser::BrowserContextId>,
     pub(super) clipboard_page: Arc<OnceCell<CdpSession>>,
+    version: OnceCell<Version>,
     pub(super) shows_files: AtomicBool,
     /// `None` while it is being changed.
     pub(super) interception: Mutex<Option<Interception>>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Version {
+    /// Such as `Chrome/156.0.1.2`.
+    product: String,
+    pub user_agent: String,
+}
+
+impl Browser {
+    pub async fn version(self: &Arc<Self>) -> Result<Version> {
+        let connection = self.connect().await?;
+        // An extension may not ask the browser, so it tells what it knows as it connects.
+        if let Some(Greeting { user_agent, .. }) = self.backend.host.lock().clone() {
+            let product = user_agent.split(' ').find(|part| part.contains("Chrome/")).unwrap_or_default().to_owned();
+            return Ok(Version { product, user_agent });
+        }
+        let ask = || connection.session.send(browser::GetVersionParams::default()).read();
+        connection.version.get_or_try_init(ask).await.cloned()
+    }
 }
 
 impl Connection {
@@ -30,6 +55,7 @@ impl Connection {
             link,
             context: None,
             clipboard_page: Arc::default(),
+            version: OnceCell::new(),
             shows_files: AtomicBool::new(false),
             interception: Mutex::new(Some(Interception::default())),
         }

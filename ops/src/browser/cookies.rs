@@ -1,10 +1,12 @@
 //! What the browser remembers across tabs: cookies, and the permissions given to sites.
 
+use futures_util::future::join_all;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::Browser;
-use super::Connection;
+use super::contexts::ContextSession;
+use super::set_cookie;
 use crate::cdp::{Reply, browser, keeping_empty_list, network, storage};
 use crate::codes;
 use crate::error::Result;
@@ -30,7 +32,7 @@ pub struct Cookie {
 }
 
 /// The top-level site under which a partitioned cookie is sent.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(untagged)]
 enum Partition {
     Whole(network::CookiePartitionKey),
@@ -38,7 +40,7 @@ enum Partition {
     Site(String),
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Clone, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct NewCookie {
     name: String,
@@ -79,6 +81,12 @@ impl Cookie {
             partition_key: self.partition_key.map(Into::into),
             ..network::CookieParam::new(self.name, self.value)
         }
+    }
+
+    fn is_in_partition_of(&self, url: &Url) -> bool {
+        let Some(key) = self.partition_key.clone().map(network::CookiePartitionKey::from) else { return true };
+        let site = key.top_level_site.rsplit('/').next().unwrap_or_default();
+        format!(".{}", url.host_str().unwrap_or_default()).ends_with(&format!(".{site}"))
     }
 
     fn goes_to(&self, url: &Url) -> bool {
@@ -139,7 +147,7 @@ fn take_out_refused(browser: &Browser, cookies: &mut Vec<Cookie>, fate: &str) ->
     refused > 0
 }
 
-impl Connection {
+impl ContextSession {
     /// The cookies that would go to any of `urls`, or all of them.
     pub async fn cookies(&self, browser: &Browser, urls: &[Url]) -> Result<Vec<Cookie>> {
         let mut cookies = self.whole_jar().await?;
@@ -149,6 +157,23 @@ impl Connection {
             cookies.retain(|cookie| urls.iter().any(|url| cookie.goes_to(url)));
         }
         Ok(cookies)
+    }
+
+    /// What the browser would send to `url`, the most specific first.
+    pub async fn cookie_header(&self, url: &Url, is_cross_site: bool) -> Result<String> {
+        let mut cookies = self.whole_jar().await?;
+        cookies.retain(|cookie| cookie.goes_to(url) && cookie.is_in_partition_of(url));
+        cookies.retain(|cookie| !is_cross_site || cookie.same_site == network::CookieSameSite::None);
+        cookies.sort_by_key(|cookie| std::cmp::Reverse(cookie.path.len()));
+        let pair = |Cookie { name, value, .. }| if name.is_empty() { value } else { format!("{name}={value}") };
+        Ok(cookies.into_iter().map(pair).collect::<Vec<_>>().join("; "))
+    }
+
+    /// Takes in the `Set-Cookie` headers of a response. One that the browser refuses does not cost the others.
+    pub async fn store_cookies(&self, url: &Url, headers: Vec<String>) -> Result<()> {
+        let cookies = headers.iter().filter_map(|header| set_cookie::parse(header, url));
+        let stored = join_all(cookies.map(|cookie| self.set_cookies(vec![cookie])).collect::<Vec<_>>()).await;
+        stored.into_iter().filter_map(Result::err).find(|error| !error.is(codes::REFUSED)).map_or(Ok(()), Err)
     }
 
     pub async fn add_cookies(&self, cookies: Vec<NewCookie>) -> Result<()> {
@@ -161,7 +186,7 @@ impl Connection {
         if take_out_refused(browser, &mut cookies, "kept") {
             return self.set_cookies(cookies.into_iter().map(Cookie::expired).collect()).await;
         }
-        self.session.send(storage::ClearCookiesParams { browser_context_id: self.context.clone() }).done().await
+        self.session.send(storage::ClearCookiesParams { browser_context_id: self.id.clone() }).done().await
     }
 
     async fn whole_jar(&self) -> Result<Vec<Cookie>> {
@@ -169,19 +194,19 @@ impl Connection {
         struct Jar {
             cookies: Vec<Cookie>,
         }
-        let ask = storage::GetCookiesParams { browser_context_id: self.context.clone() };
+        let ask = storage::GetCookiesParams { browser_context_id: self.id.clone() };
         Ok(self.session.send(ask).read::<Jar>().await?.cookies)
     }
 
     async fn set_cookies(&self, cookies: Vec<network::CookieParam>) -> Result<()> {
-        let set = storage::SetCookiesParams { cookies, browser_context_id: self.context.clone() };
+        let set = storage::SetCookiesParams { cookies, browser_context_id: self.id.clone() };
         self.session.send(keeping_empty_list(&set, &["cookies"])).done().await
     }
 
     pub async fn grant_permissions(&self, names: Vec<String>, origin: Option<Url>) -> Result<()> {
         let grant = |name| {
             self.session.send(browser::SetPermissionParams {
-                browser_context_id: self.context.clone(),
+                browser_context_id: self.id.clone(),
                 origin: origin.as_ref().map(|url| url.origin().ascii_serialization()),
                 ..browser::SetPermissionParams::new(
                     browser::PermissionDescriptor::new(name),
@@ -194,6 +219,6 @@ impl Connection {
     }
 
     pub async fn clear_permissions(&self) -> Result<()> {
-        self.session.send(browser::ResetPermissionsParams { browser_context_id: self.context.clone() }).done().await
+        self.session.send(browser::ResetPermissionsParams { browser_context_id: self.id.clone() }).done().await
     }
 }

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use super::Browser;
-use crate::cdp::{browser, emulation};
+use crate::cdp::emulation;
 use crate::error::Result;
 use crate::notice::NoticeKind;
 use crate::tab::Origin;
+use crate::tab::context::BrowserContext;
 use crate::tab::settings::{Setting, Viewport};
 
 impl Browser {
@@ -15,8 +16,7 @@ impl Browser {
         if let Some(has_windows) = self.capabilities().has_windows {
             return Ok(has_windows);
         }
-        let version = self.connect().await?.session.send(browser::GetVersionParams::default()).await?;
-        Ok(!version.get().contains("HeadlessChrome"))
+        Ok(!self.version().await?.user_agent.contains("HeadlessChrome"))
     }
 
     /// Visibility is fixed at launch. A mismatch is only a notice, so a skill that merely prefers one can go on.
@@ -30,19 +30,23 @@ impl Browser {
         Ok(())
     }
 
-    /// The user's own tab keeps the size of its window.
-    pub(super) fn starting_viewport(&self, origin: Origin) -> Option<Setting> {
-        (self.capabilities().is_exclusive || origin != Origin::Claimed).then_some(Setting::DEFAULT_VIEWPORT)
+    /// What the context's options make of a tab. The user's own stays as it is, with the size of its window.
+    pub(super) fn starting_settings(&self, context: &BrowserContext, origin: Origin) -> Vec<Setting> {
+        let is_ours = self.capabilities().is_exclusive || origin != Origin::Claimed;
+        if is_ours { context.options.as_settings() } else { Vec::new() }
     }
 
     /// `None` gives each tab the size that it started with.
     pub async fn resize_tabs(&self, viewport: Option<Viewport>) -> Result<()> {
         let is_other = |setting: &Setting| !matches!(setting, Setting::Viewport(_));
         let chosen = viewport.map(Setting::Viewport);
-        self.settings.lock().retain(is_other);
-        self.settings.lock().extend(chosen.clone());
+        for context in self.contexts() {
+            context.settings.lock().retain(is_other);
+            context.settings.lock().extend(chosen.clone());
+        }
         for tab in self.tabs.held() {
-            match chosen.clone().or_else(|| self.starting_viewport(tab.origin)) {
+            let starting = || self.starting_settings(&tab.context, tab.origin).into_iter().find(|it| !is_other(it));
+            match chosen.clone().or_else(starting) {
                 Some(viewport) => tab.configure(viewport).await?,
                 None => {
                     tab.state.lock().settings.retain(is_other);

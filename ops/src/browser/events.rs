@@ -6,7 +6,7 @@ use super::Browser;
 use super::foreground::Foreground;
 use super::{requests, shared_workers};
 use crate::backend::{Incoming, Link};
-use crate::cdp::{CdpSession, Event};
+use crate::cdp::{CdpSession, Event, runtime};
 use crate::notice::NoticeKind;
 use crate::tab::{Detachment, Ending};
 
@@ -34,6 +34,9 @@ impl Listener {
             // The clipboard's hidden page is no tab.
             Event::Attached { target_info, .. }
                 if target_info.r#type == "other" && browser.capabilities().auto_attaches => {}
+            Event::Attached { session_id, target_info } if browser.is_spare_page(&target_info) => {
+                self.session.child(&session_id).post(runtime::RunIfWaitingForDebuggerParams::default());
+            }
             Event::Attached { session_id, target_info } if target_info.r#type == shared_workers::KIND => {
                 browser.shared_workers.attached(&browser, &self.session, self.session.child(&session_id), &target_info);
             }

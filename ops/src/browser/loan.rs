@@ -4,13 +4,12 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde::Deserialize;
 use tokio::time::timeout;
 
 use super::Browser;
 use super::Connection;
 use super::events::Listener;
-use crate::cdp::{browser, target};
+use crate::cdp::{Reply, target};
 use crate::error::Result;
 use crate::notice::NoticeKind;
 use crate::tab::Ending;
@@ -46,14 +45,8 @@ impl Lender {
 
     /// From now on the browser's events go to `borrower`.
     pub(super) async fn lend(&self, borrower: &Arc<Browser>) -> Result<Connection> {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Created {
-            browser_context_id: browser::BrowserContextId,
-        }
         let owned = Box::pin(self.0.connect()).await?;
-        let create = target::CreateBrowserContextParams { dispose_on_detach: Some(true), ..Default::default() };
-        let Created { browser_context_id } = owned.session.send(create).read().await?;
+        let browser_context_id = owned.create_context(None).await?;
         let mut lent = Connection::new(owned.link.share());
         Listener::start(borrower, &lent.link);
         lent.context = Some(browser_context_id);
@@ -68,8 +61,10 @@ impl Connection {
     pub async fn give_back(&self, browser: &Browser) {
         if let Some(context) = self.context.clone() {
             let dispose = async {
-                let close =
-                    async { self.session.send(target::DisposeBrowserContextParams::new(context)).await.map(drop) };
+                let made = browser.forget_contexts(|_| true).into_iter().filter_map(|it| it.created_as.clone());
+                let all: Vec<_> = made.chain([context]).collect();
+                let dispose = |id| self.session.send(target::DisposeBrowserContextParams::new(id));
+                let close = async { Reply::all_done(all.into_iter().map(dispose).collect::<Vec<_>>()).await };
                 self.empty_clipboard_after(browser, close).await?;
                 self.end_interception(browser).await
             };

@@ -5,6 +5,7 @@ mod claim;
 pub mod clipboard;
 mod closed;
 mod connection;
+pub mod contexts;
 pub mod cookies;
 mod display;
 pub mod downloads;
@@ -16,7 +17,9 @@ mod lease;
 pub mod loan;
 mod reconnect;
 mod requests;
+mod set_cookie;
 mod shared_workers;
+pub mod storage;
 pub mod tabs;
 
 use std::sync::Arc;
@@ -28,19 +31,22 @@ use futures_util::future::{join, join_all, try_join, try_join_all};
 use parking_lot::Mutex;
 
 use self::clipboard::ClipboardEntry;
+use self::contexts::Contexts;
 use self::downloads::Downloads;
 use self::events::Listener;
 use self::loan::Lender;
 use self::shared_workers::SharedWorkers;
+use self::storage::StorageState;
 use self::tabs::Tabs;
 use crate::backend::extension::relay::Relay;
 use crate::backend::{Backend, Blocking, Capabilities};
 use crate::error::Result;
 use crate::notice::NoticeKind;
-use crate::outbox::Topic;
+use crate::outbox::{ContextId, Topic};
 use crate::policy::Policy;
 use crate::services::Services;
-use crate::tab::settings::Setting;
+use crate::tab::context::BrowserContext;
+use crate::tab::context::options::ContextOptions;
 use crate::tab::visits::Visits;
 
 /// How long the end of a session waits for a browser that others use to take its tabs back.
@@ -49,15 +55,16 @@ const FINALIZE_TIMEOUT: Duration = Duration::from_secs(2);
 const INTERCEPTION_TIMEOUT: Duration = Duration::from_secs(1);
 
 pub struct Browser {
-    /// Its index among the session's browsers.
-    pub index: usize,
     /// Each browser has its own, since the defaults depend on whether it holds logins.
     pub policy: Arc<Policy>,
     pub tabs: Tabs,
     pub downloads: Arc<Downloads>,
     pub visits: Arc<Visits>,
-    /// What every tab starts with.
-    pub settings: Mutex<Vec<Setting>>,
+    /// The one that the session starts in.
+    pub own_context: Arc<BrowserContext>,
+    contexts: Mutex<Contexts>,
+    /// What the host has asked that the session's own context start with.
+    pub starting_state: Option<StorageState>,
     /// Used when the browser's own clipboard may be the system's.
     pub clipboard: Mutex<Vec<ClipboardEntry>>,
     has_pointed_to_users_browser: AtomicBool,
@@ -74,14 +81,23 @@ pub struct Browser {
 
 impl Browser {
     /// Starts nothing.
-    pub fn new(backend: Backend, lender: Option<Lender>, policy: Policy, services: Services) -> Self {
+    pub fn new(
+        index: usize,
+        backend: Backend,
+        options: ContextOptions,
+        lender: Option<Lender>,
+        policy: Policy,
+        services: Services,
+    ) -> Self {
+        let proxy = backend.config.proxy().filter(|_| backend.config.capabilities().is_exclusive);
         Self {
-            index: 0,
             policy: Arc::new(policy),
             tabs: Tabs::default(),
             downloads: Arc::default(),
             visits: Arc::default(),
-            settings: Mutex::default(),
+            own_context: Arc::new(BrowserContext::new(ContextId { browser: index, number: 0 }, options, proxy)),
+            contexts: Mutex::default(),
+            starting_state: None,
             clipboard: Mutex::default(),
             has_pointed_to_users_browser: AtomicBool::new(false),
             shared_workers: SharedWorkers::default(),
@@ -96,8 +112,13 @@ impl Browser {
 
     /// Another browser of the same session's.
     pub fn beside(&self, index: usize, backend: Backend, policy: Policy) -> Self {
-        let other = Self::new(backend, None, policy, self.services.clone());
-        Self { index, tabs: self.tabs.beside(), downloads: self.downloads.clone(), ..other }
+        let other = Self::new(index, backend, ContextOptions::default(), None, policy, self.services.clone());
+        Self { tabs: self.tabs.beside(), downloads: self.downloads.clone(), ..other }
+    }
+
+    /// Among the session's browsers.
+    pub fn index(&self) -> usize {
+        self.own_context.id.browser
     }
 
     pub fn capabilities(&self) -> Capabilities {
@@ -122,6 +143,9 @@ impl Browser {
             return Ok(open);
         }
         let opened = Arc::new(self.open_connection().await?);
+        if !self.backend.lends {
+            self.prepare_own_context(&opened).await?;
+        }
         if self.connection.lock().replace(opened.clone()).is_some() {
             let text = if self.capabilities().is_exclusive {
                 "The browser had exited, so a new one was started. The old one's tabs and cookies are gone."
@@ -153,12 +177,13 @@ impl Browser {
 
     /// In a browser that others use, pop-ups wait for us only while there is something that every tab must have.
     pub fn holds_popups(&self) -> bool {
-        let has_subscriber = |topic| self.services.outbox.has_browser_subscriber(topic);
+        let has_needs = |context: &Arc<BrowserContext>| {
+            let has_subscriber = |topic| self.services.outbox.has_context_subscriber(context.id, topic);
+            context.is_needed_at_once()
+                || [Topic::Route, Topic::Dialog, Topic::NextDialog].into_iter().any(has_subscriber)
+        };
         !self.capabilities().auto_attaches
-            && (self.guards_tabs()
-                || self.policy.holds_files()
-                || self.settings.lock().iter().any(Setting::is_needed_at_once)
-                || [Topic::Route, Topic::Dialog, Topic::NextDialog].into_iter().any(has_subscriber))
+            && (self.guards_tabs() || self.policy.holds_files() || self.contexts().iter().any(has_needs))
     }
 
     /// Whether we ourselves block requests, and must therefore outlast the pages that make them.

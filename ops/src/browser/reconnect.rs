@@ -26,6 +26,10 @@ impl Browser {
         let may_return = self.may_outlast_connection();
         let ending = if may_return { Ending::Detached(Detachment::HostLost) } else { Ending::BrowserDied };
         self.tabs.end_where(ending, |tab| tab.browser.shares_connection_with(root));
+        if self.last_connection().is_some_and(|last| last.session.shares_connection_with(root)) {
+            self.tabs.end_where(Ending::Closed, |tab| tab.context.created_as.is_some());
+            self.forget_contexts(|_| true);
+        }
         if may_return && self.last_connection().is_some() {
             let browser = self.clone();
             tokio::spawn(async move { timeout(BACKGROUND_LIMIT, browser.reconnect()).await });

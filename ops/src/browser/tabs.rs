@@ -66,6 +66,8 @@ pub(super) struct Registry {
     pub held: Vec<Arc<Tab>>,
     pub marks: HashMap<TabId, Keep>,
     sweeps: HashMap<TabId, Sweep>,
+    /// The targets of pages that are open only to reach an origin's storage.
+    pub spare_pages: Vec<String>,
     pub endings: HashMap<TabId, Ending>,
     /// The error for the first page that was left with its last action unfinished, since `settle` was last called.
     unfinished: Option<Error>,
@@ -266,11 +268,23 @@ impl Tabs {
 
     /// Closes the tabs that the session opened and does not keep, and releases all the others.
     pub async fn finalize(&self, browser: &Browser, keep: &[(String, Keep)]) -> Result<()> {
+        self.finalize_where(browser, keep, |_| true).await
+    }
+
+    pub(super) async fn finalize_where(
+        &self,
+        browser: &Browser,
+        keep: &[(String, Keep)],
+        is_chosen: impl Fn(&Tab) -> bool,
+    ) -> Result<()> {
         // A mistake in the list must close nothing.
         let named = keep.iter().map(|(id, keep)| Ok((self.get(id)?.id, *keep))).collect::<Result<Vec<_>>>()?;
         let is_named = |tab: &Tab| named.iter().any(|(id, _)| *id == tab.id);
-        self.settle_before_leaving(browser, |tab| !is_named(tab) && closes(tab, &self.registry.lock().marks)).await;
-        let mut marks = std::mem::take(&mut self.registry.lock().marks);
+        self.settle_before_leaving(browser, |tab| {
+            is_chosen(tab) && !is_named(tab) && closes(tab, &self.registry.lock().marks)
+        })
+        .await;
+        let mut marks = self.registry.lock().marks.clone();
         marks.extend(named);
         let let_go = |tab: Arc<Tab>| {
             let is_kept = marks.contains_key(&tab.id);
@@ -287,7 +301,7 @@ impl Tabs {
             if closes { tab.request_close() } else { tab.browser.send(detach(&tab.session)) }
         };
         // Errors are ignored: the browser refuses only for a tab that has just closed by itself.
-        join_all(self.held().into_iter().map(let_go)).await;
+        join_all(self.held().into_iter().filter(|tab| is_chosen(tab)).map(let_go)).await;
         Ok(())
     }
 }

@@ -117,6 +117,8 @@ pub enum Event {
     SocketCreated { url: String },
     #[serde(rename = "Fetch.requestPaused")]
     RequestPaused(Box<RequestPaused>),
+    #[serde(rename = "Fetch.authRequired")]
+    AuthRequired(Box<AuthRequired>),
 }
 
 impl Event {
@@ -140,6 +142,7 @@ pub struct TargetInfo {
     pub title: String,
     pub url: String,
     pub opener_id: Option<String>,
+    pub browser_context_id: Option<super::browser::BrowserContextId>,
     pub parent_frame_id: Option<String>,
     /// Set for a page that no tab shows, such as one that is being prerendered.
     pub subtype: Option<String>,
@@ -349,6 +352,21 @@ pub struct RequestPaused {
     /// Whether we have added to its headers, which the browser must then be given.
     #[serde(skip)]
     pub has_extra_headers: bool,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct AuthRequired {
+    pub request_id: String,
+    pub request: RequestInfo,
+    pub auth_challenge: Challenger,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Challenger {
+    /// "Server" or "Proxy".
+    pub source: Option<String>,
+    pub origin: String,
 }
 
 /// Why the extension is no longer attached to a tab that is still open.

@@ -98,6 +98,9 @@ impl Credentials {
                 for (name, field) in fields {
                     match field {
                         Value::String(text) => self.learn_pair(name, text),
+                        _ if ["localStorage", "indexedDB"].contains(&name.as_str()) => {
+                            self.learn_from_script("Storage", field);
+                        }
                         _ => self.learn_named(field),
                     }
                 }

@@ -18,6 +18,7 @@ const SOURCES: &[&str] = &[
     include_str!("../../js/api/view.d.ts"),
     include_str!("../../js/api/codex.d.ts"),
     include_str!("../../js/api/playwright.d.ts"),
+    include_str!("../../js/api/contexts.d.ts"),
     include_str!("../../js/api/expect.d.ts"),
     include_str!("../../js/api/policy.d.ts"),
     include_str!("../../js/api/skills.d.ts"),

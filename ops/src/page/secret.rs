@@ -70,6 +70,12 @@ impl Driver<'_> {
         if secret.allow_evaluate {
             return Ok(());
         }
+        if self.tab.context.has_scripts_proxy {
+            let reason =
+                format!("the secret {} was not typed behind a proxy that the script chose", quote(&secret.name));
+            let hint = "The user can start tabshell with --proxy, or store the secret with --allow-evaluate.";
+            return Err(refusal(codes::SCRIPTED_PAGE, reason).with_hint(hint));
+        }
         // Code in any frame of the tab could take the focus just as the keys are sent.
         let hint = match self.browser.services.outbox.provenance.code_in(&self.tab.main_frame) {
             None => {

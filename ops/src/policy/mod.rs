@@ -355,8 +355,8 @@ impl Policy {
     }
 
     /// For a browser that we launch.
-    pub fn browser_flags(&self) -> Vec<String> {
-        if self.sites.rules.backend.takes_flags { wire::flags(&self.sites.rules) } else { Vec::new() }
+    pub fn browser_flags(&self, proxy: Option<Proxy>) -> Vec<String> {
+        if self.sites.rules.backend.takes_flags { wire::flags(&self.sites.rules, proxy) } else { Vec::new() }
     }
 
     /// The sites that pages may reach now, without anybody being asked.

@@ -124,12 +124,15 @@ impl Fence {
     }
 }
 
-pub fn flags(rules: &Rules) -> Vec<String> {
+pub fn flags(rules: &Rules, proxy: Option<Proxy>) -> Vec<String> {
     let fence = Fence::of(rules);
     if !fence.denies_sites() {
-        return vec![format!("--host-resolver-rules={}", fence.resolver_rules().join(","))];
+        let proxy = proxy.as_ref().map(Proxy::for_browser).into_iter().flat_map(|(servers, exceptions)| {
+            [format!("--proxy-server={servers}"), format!("--proxy-bypass-list={exceptions}")]
+        });
+        return proxy.chain([format!("--host-resolver-rules={}", fence.resolver_rules().join(","))]).collect();
     }
-    let (has_default_denial, proxy) = (fence.denies_by_default(), Proxy::from_environment());
+    let has_default_denial = fence.denies_by_default();
     let mut resolver: Vec<_> = proxy.iter().flat_map(Proxy::resolver_rules).collect();
     resolver.extend(fence.resolver_rules());
     let mut flags = vec!["--webrtc-ip-handling-policy=disable_non_proxied_udp".to_owned()];

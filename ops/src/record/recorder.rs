@@ -63,9 +63,9 @@ impl Recorder {
         let owner = Arc::downgrade(&browser);
         let find_tab = move |id| owner.upgrade()?.tabs.held().into_iter().find(|tab| tab.id == id);
         let watch = Arc::new(Watch::new(find_tab, sender));
-        Setting::Record(watch.clone()).add_to(&mut browser.settings.lock());
+        Setting::Record(watch.clone()).add_to(&mut browser.own_context.settings.lock());
         let opening = async {
-            let tab = browser.tabs.open(&browser, &*browser.connect().await?).await?;
+            let tab = browser.tabs.open(&browser, &browser.own_context).await?;
             tab.session.post(page::BringToFrontParams::default());
             if let Some(address) = address {
                 visit(&tab, address.as_str()).await?;

@@ -69,7 +69,7 @@ impl Session {
 
     /// The index and the id of the browser with this id, kind or family, which joins the session if it must.
     pub async fn get_browser(&self, name: &str) -> Result<(usize, String)> {
-        let answer = |browser: &Browser| (browser.index, browser.backend.config.choice.to_string());
+        let answer = |browser: &Browser| (browser.index(), browser.backend.config.choice.to_string());
         if let Some(browser) = self.browsers().iter().find(|browser| browser.backend.answers_to(name)) {
             return Ok(answer(browser));
         }

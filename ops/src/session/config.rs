@@ -8,6 +8,7 @@ use url::Url;
 use crate::backend::{Backend, BackendConfig, Blocking, Capabilities};
 use crate::browser::Browser;
 use crate::browser::loan::Lender;
+use crate::browser::storage::StorageState;
 use crate::codes;
 use crate::error::Result;
 use crate::journal::{Journal, SharedJournal};
@@ -17,12 +18,17 @@ use crate::policy::{BrowserFacts, Explanation, FileRules, Policy, PolicyConfig, 
 use crate::scratch::Scratch;
 use crate::secrets::Secrets;
 use crate::services::Services;
+use crate::tab::context::options::ContextOptions;
 
 /// The settings of one session's privileged side.
 #[derive(Debug, Clone)]
 pub struct Config {
     /// The browser to drive.
     pub backend: BackendConfig,
+    /// The options of the context that the session starts in, and the defaults of any that it makes.
+    pub context: ContextOptions,
+    /// A file of cookies and storage for the isolated browser to start with.
+    pub storage_state: Option<PathBuf>,
     /// Where each session makes its scratch folder, which holds its temporary files and its browser profile.
     pub scratch_root: PathBuf,
     /// The folder of the journals. Without one, none is kept.
@@ -80,6 +86,7 @@ impl Config {
 
     /// A session's first browser, with the services that any others will share. `on_event` is the client's.
     pub(crate) fn new_browser(&self, on_event: impl Fn(String) + Send + Sync + 'static) -> Result<Browser> {
+        self.check_isolated_options()?;
         let sites = self.site_rules()?;
         let backend = Backend::new(self.backend.clone())?;
         let secrets = Arc::new(Secrets::new(&self.policy.user_folder));
@@ -105,7 +112,25 @@ impl Config {
             secrets,
             outbox,
         };
-        Ok(Browser::new(backend, self.lender.clone(), policy, services))
+        let options = self.context.or(&ContextOptions::default())?;
+        let mut browser = Browser::new(0, backend, options, self.lender.clone(), policy, services);
+        browser.check_credentials(&browser.own_context.credentials.lock())?;
+        browser.starting_state = self.storage_state.as_deref().map(StorageState::read).transpose()?;
+        Ok(browser)
+    }
+
+    /// These would change a browser that others use, or cannot be had there.
+    fn check_isolated_options(&self) -> Result<()> {
+        let options = [
+            ("a storage state", self.storage_state.is_some()),
+            ("a proxy", self.backend.proxy.is_some()),
+            ("ignoring HTTPS errors", self.context.ignore_https_errors == Some(true)),
+        ];
+        let misplaced = options.iter().find(|(_, is_given)| *is_given && !self.backend.choice.is_isolated());
+        let Some((option, _)) = misplaced else { return Ok(()) };
+        let error =
+            codes::BAD_ARGUMENT.error(format!("{option} is for the isolated browser, not {}", self.backend.choice));
+        Err(error.with_hint("Leave out that option, or --browser."))
     }
 
     pub(super) fn site_rules_for(&self, backend: &BackendConfig) -> Result<SiteRules> {

@@ -3,6 +3,7 @@
 pub mod browsers;
 pub mod config;
 pub mod fetch;
+pub mod har;
 
 use std::sync::Arc;
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
+use super::context::BrowserContext;
 use super::document::DOCUMENT_SCRIPT;
 use super::frames::LoadState;
 use super::popups::Restart;
@@ -24,7 +25,7 @@ use crate::watched::Watched;
 
 /// What a tab needs from its browser and its session.
 pub struct TabContext {
-    pub browser_index: usize,
+    pub context: Arc<BrowserContext>,
     pub capabilities: Capabilities,
     pub policy: Arc<Policy>,
     pub outbox: Arc<Outbox>,
@@ -50,7 +51,7 @@ impl Tab {
         target: &TargetInfo,
         mut settings: Vec<Setting>,
     ) -> Arc<Self> {
-        let TabContext { browser_index, capabilities, policy, outbox, visits, is_guarded, holds_popups } = context;
+        let TabContext { context, capabilities, policy, outbox, visits, is_guarded, holds_popups } = context;
         settings.extend(policy.may_load_refused_pages().then_some(Setting::Shield));
         settings.extend(capabilities.is_headless().then_some(Setting::NoPasskeyPrompt));
         if holds_popups {
@@ -79,7 +80,7 @@ impl Tab {
             capture_turn: Default::default(),
             screencast: Default::default(),
             scripts: Default::default(),
-            browser_index,
+            context,
             visits,
             policy,
             is_guarded,
@@ -87,6 +88,7 @@ impl Tab {
             raw_events: Watched::default(),
             outbox,
         });
+        tab.outbox.add_tab(id, tab.context.id);
         tab.enter_provenance();
         // Report the pop-up now, so that the notice is there before the click that opened it returns.
         tab.popup_notice(None).into_iter().for_each(|text| tab.outbox.notify(NoticeKind::Popup, id, text));

@@ -59,6 +59,7 @@ impl Tab {
                 document.into_iter().for_each(|document| self.announce_chooser(document, backend_node_id, is_multiple));
             }
             Event::SocketCreated { url } => self.socket_created(&url),
+            Event::AuthRequired(asked) => self.challenged(session, *asked),
             Event::Drawn(picture) => self.picture_drawn(picture),
             event => self.state.update(|state| self.record(state, session, event)),
         }

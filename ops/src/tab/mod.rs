@@ -2,6 +2,7 @@
 
 pub mod attach;
 pub mod console;
+pub mod context;
 pub mod dialog;
 pub mod document;
 pub mod effects;
@@ -42,7 +43,7 @@ use crate::error::Result;
 use crate::input::Held;
 use crate::notice::NoticeKind;
 pub use crate::outbox::TabId;
-use crate::outbox::{Outbox, Topic};
+use crate::outbox::{ContextId, Outbox, Topic};
 use crate::policy::Policy;
 use crate::text::quote_url;
 use crate::watched::Watched;
@@ -72,8 +73,7 @@ pub struct Tab {
     pub capture_turn: tokio::sync::Mutex<()>,
     screencast: Watched<screencast::Screencast>,
     scripts: scripts::Scripts,
-    /// Which of the session's browsers the tab is in.
-    browser_index: usize,
+    pub context: Arc<context::BrowserContext>,
     visits: Arc<visits::Visits>,
     policy: Arc<Policy>,
     /// Whether it must refuse requests for denied sites itself.
@@ -85,7 +85,7 @@ pub struct Tab {
 
 #[derive(Serialize)]
 struct View<'a> {
-    browser: usize,
+    context: ContextId,
     opener: Option<TabId>,
     frames: Vec<frames::FrameView<'a>>,
     viewport: Option<settings::Viewport>,
@@ -108,7 +108,7 @@ impl Tab {
     pub fn describe(&self) -> TabId {
         let state = self.state.lock();
         let view = View {
-            browser: self.browser_index,
+            context: self.context.id,
             opener: self.opener(),
             frames: state.frames.views(),
             viewport: state.viewport(),
@@ -181,6 +181,6 @@ impl Tab {
             self.outbox.withdraw(kind, &self.id.to_string());
         }
         self.outbox.emit(self.id, Topic::Close, ending.error(self.id));
-        self.outbox.drop_listeners(|tab| tab == Some(self.id));
+        self.outbox.remove_tab(self.id);
     }
 }

@@ -54,6 +54,8 @@ pub struct Exchange {
     #[serde(skip)]
     pub(super) was_let_go: bool,
     #[serde(skip)]
+    pub(super) was_fulfilled: bool,
+    #[serde(skip)]
     pub(super) has_body: bool,
     #[serde(skip)]
     started: f64,
@@ -155,6 +157,12 @@ impl Network {
         self.get(*self.newest.get(request_id)?)
     }
 
+    /// Whether a route has answered the exchange, or the one that redirected to it.
+    pub(super) fn is_made_up(&self, exchange: &Exchange) -> bool {
+        exchange.was_fulfilled
+            || exchange.redirected_from.and_then(|id| self.get(id)).is_some_and(|it| it.was_fulfilled)
+    }
+
     /// An exchange, followed by those that redirected to it, as far as scripts may know of them.
     pub fn chain(&self, id: u64) -> Vec<Exchange> {
         let chain = std::iter::successors(self.get(id), |exchange| self.get(exchange.redirected_from?));
@@ -249,6 +257,7 @@ impl Network {
             exposure,
             may_be_scripts: has_code || previous.is_some_and(|previous| previous.may_be_scripts),
             was_let_go: false,
+            was_fulfilled: false,
             has_body: sent.request.has_post_data,
             started: sent.timestamp,
             was_on_wire: false,

@@ -59,6 +59,7 @@ impl Tab {
 
     fn show_origin(&self, address: &str) {
         let Some(origin) = origin_of(address) else { return };
+        self.context.note_origin(address);
         if self.has_init_script() && self.policy.check_site(Permission::Evaluate, Some(&origin)).is_ok() {
             self.add_code(Lifetime::Page);
         }

@@ -94,15 +94,16 @@ impl Tab {
             *session == self.session && paused.resource_type == "Document" && paused.frame_id == self.main_frame;
         let entries = || paused.request.headers.iter().map(|(name, value)| fetch::HeaderEntry::new(name, value));
         let headers: Option<HeaderList> = (paused.has_extra_headers && !is_response).then(|| entries().collect());
-        let exchange =
-            paused.network_id.as_ref().map(|id| (id.clone(), state.network.newest(id).map(|found| found.id)));
+        let newest = paused.network_id.as_ref().and_then(|id| state.network.newest(id));
+        // After a redirect, the request may be paused before its exchange has begun.
+        let exchange = paused.network_id.clone().map(|id| (id, newest.filter(|it| !it.was_fulfilled).map(|it| it.id)));
         let waiting = state.paused.values_mut().find(|held| held.fetch_id == paused.request_id);
         if let Some(sender) = waiting.and_then(|held| held.fetching.take()).filter(|_| is_response) {
             return drop(sender.send(paused));
         }
-        // A redirect belongs to a request that the script has already ruled on.
-        let is_routed =
-            !is_response && paused.redirected_request_id.is_none() && self.outbox.has_subscriber(self.id, Topic::Route);
+        // A server's redirect belongs to a request that the script has already ruled on.
+        let is_new = paused.redirected_request_id.is_none() || newest.is_some_and(|it| state.network.is_made_up(it));
+        let is_routed = !is_response && is_new && self.outbox.has_subscriber(self.id, Topic::Route);
         if is_routed && is_favicon(&paused.request, &paused.resource_type) {
             // As in Playwright: handlers do not see it, and so it is not sent.
             return session.post(fetch::FailRequestParams::new(paused.request_id, network::ErrorReason::Aborted));
@@ -216,12 +217,17 @@ impl Tab {
                 paused.session.send(changes.into_command(&paused, false))
             }
             RouteAction::Fetch(changes) => return self.fetch(exchange, paused, changes).await.map(Some),
-            RouteAction::Fulfill(response) => paused.session.send(fetch::FulfillRequestParams {
-                response_headers: Some(response.headers),
-                response_phrase: Some(status_text(response.status, response.status_text)),
-                body: Some(response.body.base64.into()),
-                ..fetch::FulfillRequestParams::new(id, response.status)
-            }),
+            RouteAction::Fulfill(response) => {
+                if let Some(exchange) = self.state.lock().network.get_mut(exchange) {
+                    exchange.was_fulfilled = true;
+                }
+                paused.session.send(fetch::FulfillRequestParams {
+                    response_headers: Some(response.headers),
+                    response_phrase: Some(status_text(response.status, response.status_text)),
+                    body: Some(response.body.base64.into()),
+                    ..fetch::FulfillRequestParams::new(id, response.status)
+                })
+            }
         };
         match reply.await {
             Err(error) if error.is(codes::REFUSED) && !error.message.contains("InterceptionId") => {

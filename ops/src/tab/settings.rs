@@ -7,6 +7,7 @@ use std::sync::Arc;
 use futures_util::future::{FutureExt, OptionFuture, join};
 use serde::{Deserialize, Serialize};
 
+use super::context::options::{ContextOptions, Geolocation, Size};
 use super::document::{MAIN_WORLD_HELPER, is_navigated_away};
 use super::recording::Watch;
 use super::{State, Tab};
@@ -35,6 +36,8 @@ pub enum Setting {
     #[serde(skip)]
     Shield,
     #[serde(skip)]
+    ContextOptions,
+    #[serde(skip)]
     AwaitPopups,
     /// A service worker's cache may hold what a script put there.
     #[serde(skip)]
@@ -55,17 +58,31 @@ pub struct Viewport {
     device_scale_factor: Option<f64>,
 }
 
-#[derive(Debug, Clone, Copy, Deserialize)]
-pub struct Geolocation {
-    latitude: f64,
-    longitude: f64,
-    #[serde(default)]
-    accuracy: f64,
+impl Viewport {
+    pub const DEFAULT: Self = Self { width: 1280, height: 720, device_scale_factor: None };
+
+    fn as_metrics(self, options: &ContextOptions) -> emulation::SetDeviceMetricsOverrideParams {
+        use emulation::ScreenOrientationType::{LandscapePrimary, PortraitPrimary};
+        let Self { width, height, device_scale_factor: scale } = self;
+        let (screen, is_mobile) = (options.screen.unwrap_or(Size { width, height }), options.is_mobile == Some(true));
+        let (way_up, angle) = if width > height { (LandscapePrimary, 90) } else { (PortraitPrimary, 0) };
+        let scale = scale.or(options.device_scale_factor).unwrap_or(1.0);
+        emulation::SetDeviceMetricsOverrideParams {
+            screen_width: Some(screen.width.into()),
+            screen_height: Some(screen.height.into()),
+            screen_orientation: is_mobile.then(|| emulation::ScreenOrientation::new(way_up, angle)),
+            ..emulation::SetDeviceMetricsOverrideParams::new(width, height, scale, is_mobile)
+        }
+    }
+}
+
+impl From<Size> for Viewport {
+    fn from(Size { width, height }: Size) -> Self {
+        Self { width, height, device_scale_factor: None }
+    }
 }
 
 impl Setting {
-    pub const DEFAULT_VIEWPORT: Self = Self::Viewport(Viewport { width: 1280, height: 720, device_scale_factor: None });
-
     /// Scripts accumulate. Any other setting replaces the last of its kind, which is returned.
     pub fn add_to(self, settings: &mut Vec<Self>) -> Option<Self> {
         let replaced = self.take_kind_from(settings);
@@ -99,14 +116,13 @@ impl Setting {
     fn apply(&self, tab: &Tab, session: &CdpSession) -> Option<Reply> {
         Some(match self.clone() {
             Self::Viewport(_) if *session != tab.session => return None,
-            Self::Viewport(Viewport { width, height, device_scale_factor: scale }) => {
-                session.send(emulation::SetDeviceMetricsOverrideParams {
-                    screen_width: Some(width.into()),
-                    screen_height: Some(height.into()),
-                    ..emulation::SetDeviceMetricsOverrideParams::new(width, height, scale.unwrap_or(1.0), false)
-                })
+            Self::Viewport(viewport) => session.send(viewport.as_metrics(&tab.context.options)),
+            Self::ContextOptions => {
+                tab.context.options.apply(session);
+                return None;
             }
             Self::Media { media, features } => {
+                let features = BTreeMap::from_iter(tab.context.options.media_features().into_iter().chain(features));
                 let features = features.into_iter().map(|(name, value)| emulation::MediaFeature::new(name, value));
                 session
                     .send(emulation::SetEmulatedMediaParams { media: Some(media), features: Some(features.collect()) })
@@ -197,15 +213,15 @@ impl Tab {
             drop(setting.apply(self, session));
         }
         for topic in [Topic::Route, Topic::FileChooser] {
-            let is_filtered = || self.judges_requests() || !self.policy.views().all().is_empty();
+            let is_filtered = || self.pauses_all_requests() || !self.policy.views().all().is_empty();
             if self.outbox.has_subscriber(self.id, topic) || (topic == Topic::Route && is_filtered()) {
                 drop(self.intercept(session, topic));
             }
         }
     }
 
-    fn judges_requests(&self) -> bool {
-        self.is_guarded || self.policy.holds_files()
+    fn pauses_all_requests(&self) -> bool {
+        self.is_guarded || self.policy.holds_files() || self.context.answers_challenges()
     }
 
     fn intercept(&self, session: &CdpSession, topic: Topic) -> Option<Reply> {
@@ -218,8 +234,9 @@ impl Tab {
                 // A live view may open at any time, so no flag of the browser's can keep its port from a page.
                 let on_port = |port| fetch::RequestPattern::builder().url_pattern(format!("*:{port}/*")).build();
                 let views: Vec<_> = self.policy.views().all().into_iter().map(on_port).collect();
-                Some(if is_on || self.judges_requests() {
-                    session.send(fetch::EnableParams::default())
+                Some(if is_on || self.pauses_all_requests() {
+                    let handle_auth_requests = Some(self.context.answers_challenges());
+                    session.send(fetch::EnableParams { handle_auth_requests, patterns: None })
                 } else if !views.is_empty() {
                     session.send(fetch::EnableParams { patterns: Some(views), ..Default::default() })
                 } else {

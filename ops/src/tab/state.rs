@@ -25,6 +25,8 @@ pub struct State {
     pub(super) shields: shield::Shields,
     /// By exchange.
     pub(super) paused: HashMap<u64, routes::Paused>,
+    /// The newest requests that have been given a password, each with whoever asked.
+    pub(super) challenges: VecDeque<(String, String)>,
     pub dialogs: Dialogs,
     pub input: Input,
     pub person: Person,

@@ -8,8 +8,8 @@ use std::{env, io};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tabshell_ops::{
-    Approver, BackendConfig, BrowserChoice, Config, Error, FileGuard, FileRules, FolderLimit, Pattern, Permission,
-    PolicyConfig, Result, SharedJournal, SiteFlag, SkillRights, Watchable,
+    Approver, BackendConfig, BrowserChoice, Config, ContextOptions, Error, FileGuard, FileRules, FolderLimit, Pattern,
+    Permission, PolicyConfig, Proxy, Result, SharedJournal, SiteFlag, SkillRights, Watchable,
 };
 
 use super::host::{Additions, Caller, HostError};
@@ -33,6 +33,11 @@ pub struct SessionBuilder {
     chrome: Option<PathBuf>,
     headed: bool,
     profile: Option<PathBuf>,
+    context: ContextOptions,
+    /// Those of the innermost skill's manifest.
+    pub(crate) skills_context: ContextOptions,
+    storage_state: Option<PathBuf>,
+    proxy: Option<Proxy>,
     flags: Vec<SiteFlag>,
     policies: Vec<String>,
     readable: Vec<PathBuf>,
@@ -64,6 +69,10 @@ impl SessionBuilder {
             chrome: env::var_os("TABSHELL_CHROME").filter(|path| !path.is_empty()).map(PathBuf::from),
             headed: false,
             profile: None,
+            context: ContextOptions::default(),
+            skills_context: ContextOptions::default(),
+            storage_state: None,
+            proxy: None,
             flags: Vec::new(),
             policies: Vec::new(),
             readable: Vec::new(),
@@ -114,6 +123,22 @@ impl SessionBuilder {
     /// Keeps the isolated browser's logins in a folder. Each site then needs approval.
     pub fn profile(self, folder: impl Into<PathBuf>) -> Self {
         Self { profile: Some(folder.into()), ..self }
+    }
+
+    /// The device, locale and so on of the session's tabs. They are also the defaults of `browser.newContext()`, and
+    /// come before those of a skill's manifest.
+    pub fn context(self, context: ContextOptions) -> Self {
+        Self { context, ..self }
+    }
+
+    /// Starts the isolated browser with the cookies and storage in a file that `storageState()` has written.
+    pub fn storage_state(self, file: impl Into<PathBuf>) -> Self {
+        Self { storage_state: Some(file.into()), ..self }
+    }
+
+    /// The proxy of the isolated browser and of `fetch`. The default is the environment's.
+    pub fn proxy(self, proxy: Proxy) -> Self {
+        Self { proxy: Some(proxy), ..self }
     }
 
     /// Approves the sites of a pattern such as `https://**.example.com`, as `--allow-site` does.
@@ -278,7 +303,9 @@ impl SessionBuilder {
         }
         let mut folders = self.own_folders()?;
         let Folders { config, state, sockets, scratch } = &mut folders;
-        for folder in [config, state, sockets, scratch].into_iter().chain(&mut self.profile) {
+        for folder in
+            [config, state, sockets, scratch].into_iter().chain(&mut self.profile).chain(&mut self.storage_state)
+        {
             *folder = crate::folders::absolute(folder)?;
         }
         Ok(self.folders(folders))
@@ -306,8 +333,11 @@ impl SessionBuilder {
                 chrome: own.chrome,
                 headed: own.headed,
                 profile: own.profile,
+                proxy: own.proxy,
                 sweeper: process::executable().ok().filter(|_| own.kernel == KernelHost::Process),
             },
+            context: own.context.or(&own.skills_context)?,
+            storage_state: own.storage_state,
             scratch_root: scratch,
             journal,
             shared_journal: own.shared_journal,

@@ -4,7 +4,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
-use tabshell_ops::{Pattern, Result, text_file};
+use tabshell_ops::{ContextOptions, Pattern, Result, text_file};
 
 use super::{Inputs, MANIFEST, Skill};
 use crate::codes;
@@ -31,6 +31,7 @@ struct Metadata {
     secrets: Vec<String>,
     read: Vec<PathBuf>,
     write: Vec<PathBuf>,
+    context: ContextOptions,
 }
 
 pub fn read(folder: &Path) -> Result<Skill> {
@@ -39,7 +40,8 @@ pub fn read(folder: &Path) -> Result<Skill> {
     let text = text_file::read(&file).map_err(|cause| mistake(cause.to_string()))?;
     let folder = folder.canonicalize().map_err(|cause| mistake(cause.to_string()))?;
     let FrontMatter { name, description, metadata } = parse(&text).map_err(mistake)?;
-    let Metadata { entry, inputs, sites, apps, secrets, read, write } = metadata;
+    let Metadata { entry, inputs, sites, apps, secrets, read, write, context } = metadata;
+    let context = context.or(&ContextOptions::default()).map_err(|error| mistake(error.message))?;
     let Some(entry) = entry else {
         return Err(codes::NO_ENTRY.error(format!("{}: metadata.entry names no script to run", file.display())));
     };
@@ -47,7 +49,8 @@ pub fn read(folder: &Path) -> Result<Skill> {
     let entry = real.ok_or_else(|| mistake(format!("the entry {entry:?} is not a file in the skill's folder")))?;
     let inputs = inputs.with_typed_defaults().map_err(mistake)?;
     let [read, write] = [read, write].map(|folders| folders.into_iter().map(expand_home).collect());
-    Ok(Skill { name, description: description.trim().into(), folder, entry, inputs, sites, apps, secrets, read, write })
+    let description = description.trim().into();
+    Ok(Skill { name, description, folder, entry, inputs, sites, apps, secrets, read, write, context })
 }
 
 fn parse(text: &str) -> Result<FrontMatter, String> {

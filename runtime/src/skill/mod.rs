@@ -16,7 +16,7 @@ pub use inputs::{Input, Inputs, Kind};
 pub use library::Library;
 pub use program::{entry_cell, take_result};
 use serde::Serialize;
-use tabshell_ops::{Approver, FolderLimit, Pattern, Result, SiteFlag, SkillRights};
+use tabshell_ops::{Approver, ContextOptions, FolderLimit, Pattern, Result, SiteFlag, SkillRights};
 
 use crate::SessionBuilder;
 
@@ -47,6 +47,9 @@ pub struct Skill {
     pub read: Vec<PathBuf>,
     /// The folders that it reads and writes.
     pub write: Vec<PathBuf>,
+    /// The device, locale and so on of its tabs.
+    #[serde(skip)]
+    pub context: ContextOptions,
 }
 
 impl Skill {
@@ -73,6 +76,7 @@ impl Skill {
         };
         let is_approved = approved.is_some();
         settings.approved_skill = approved.or(settings.approved_skill.take());
+        settings.skills_context = self.context.clone();
         let manifest = self.folder.join(MANIFEST);
         let (sites, apps, secrets) = (self.sites.clone(), self.apps.clone(), self.secrets.clone());
         let rights = SkillRights { manifest: manifest.clone(), sites, apps, secrets, is_approved };

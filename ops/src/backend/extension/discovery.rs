@@ -33,6 +33,8 @@ pub struct Greeting {
     pub browser_process: u32,
     pub host_version: String,
     pub extension_version: String,
+    #[serde(default)]
+    pub user_agent: String,
     /// Why the host will serve nobody.
     pub refusal: Option<Error>,
 }

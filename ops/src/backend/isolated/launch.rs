@@ -190,7 +190,7 @@ fn spawn(
         .args(if backend.config.headed { HEADED_FLAGS } else { HEADLESS_FLAGS })
         // Chromium will not start as root with its sandbox.
         .args(is_root.then_some("--no-sandbox"))
-        .args(policy.browser_flags())
+        .args(policy.browser_flags(backend.config.proxy()))
         // A page's deferred requests bypass any interception that began after it had loaded.
         .args(policy.guards_files().then_some("--disable-blink-features=FetchLaterAPI"))
         .arg(format!("--user-data-dir={}", user_data.display()))

@@ -2,6 +2,7 @@
 
 mod batch;
 mod codes;
+mod context;
 mod docs;
 mod doctor;
 mod extension;

@@ -12,6 +12,7 @@ use tabshell::policy::{Pattern, Permission, SiteFlag};
 use tabshell::{BrowserChoice, Cell, Folders, Result, Session, SessionBuilder};
 
 use crate::codes;
+use crate::context::{ContextFlags, ContextSettings};
 
 const LONGEST_NAME: usize = 64;
 const AGENT_TIMEOUT: Duration = Duration::from_secs(30);
@@ -54,6 +55,8 @@ pub struct SessionOptions {
     /// The time limit of a cell or script [default: 30 for eval and mcp, otherwise none]
     #[arg(long, global = true, value_name = "SECONDS", value_parser = parse_seconds)]
     pub timeout: Option<Duration>,
+    #[command(flatten)]
+    pub context: ContextFlags,
     /// A script's own folder, where that holds too much to be read.
     #[arg(skip)]
     pub importable: Option<PathBuf>,
@@ -74,6 +77,8 @@ pub struct Settings {
     #[serde(default)]
     pub no_journal: bool,
     pub importable: Option<PathBuf>,
+    #[serde(default)]
+    pub context: ContextSettings,
 }
 
 impl SessionOptions {
@@ -101,6 +106,7 @@ impl SessionOptions {
         Ok(Settings {
             // A bare name is left for the search path.
             chrome: chrome.map(|path| if path.iter().count() > 1 { working_folder.join(path) } else { path }),
+            context: self.context.settings(&working_folder)?,
             working_folder,
             browser: self.browser.as_ref().map(choose).transpose()?,
             headed: self.headed,
@@ -122,6 +128,7 @@ impl Settings {
             .overwrite_files(true)
             .journal(!self.no_journal)
             .timeout(None);
+        builder = self.context.apply(builder);
         let profile = self.profile.iter().map(|name| folders.state.join("profiles").join(name));
         builder = profile.fold(builder, SessionBuilder::profile);
         builder = self.chrome.iter().fold(builder, SessionBuilder::chrome);
@@ -144,6 +151,7 @@ impl Settings {
             .or_else(|| (self.no_journal && !running.no_journal).then(|| "--no-journal".to_owned()))
             .or_else(|| browser.map(|browser| format!("--browser {browser}")))
             .or_else(|| profile.map(|name| format!("--profile {name}")))
+            .or_else(|| self.context.conflict_with(&running.context))
             .or_else(|| self.site_flags.iter().find(|flag| !running.site_flags.contains(flag)).map(SiteFlag::to_string))
             .or_else(|| missing("--allow-read", &self.readable, &[&running.readable, &running.writable]))
             .or_else(|| missing("--allow-write", &self.writable, &[&running.writable]))

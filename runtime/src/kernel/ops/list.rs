@@ -2,6 +2,7 @@
 declare_ops![
     op_kernel_request,
     op_kernel_list_tabs,
+    op_kernel_devices,
     op_kernel_on_event,
     op_kernel_add_clean_up,
     op_kernel_remove_clean_up,

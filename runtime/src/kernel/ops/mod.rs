@@ -51,6 +51,12 @@ fn op_kernel_list_tabs(scope: &mut v8::PinScope, browser: u32) -> Option<String>
     String::from_utf8(state.channel.wait_for_answer().ok()?.1).ok()
 }
 
+#[op2]
+#[string]
+fn op_kernel_devices() -> String {
+    tabshell_ops::devices_as_json()
+}
+
 #[op2(nofast, reentrant)]
 fn op_kernel_on_event(scope: &mut v8::PinScope, listener: v8::Local<v8::Function>) {
     State::of(scope).listeners.borrow_mut().push(v8::Global::new(scope, listener));

@@ -82,6 +82,8 @@ struct Hello {
     profile: String,
     version: String,
     brands: Vec<String>,
+    #[serde(default)]
+    user_agent: String,
     /// Whether the user had stopped control under the previous host. An older extension omits this.
     #[serde(default)]
     is_stopped: bool,
@@ -141,6 +143,7 @@ impl From<Hello> for Greeting {
             browser_process: std::os::unix::process::parent_id(),
             host_version: VERSION.to_owned(),
             extension_version: hello.version,
+            user_agent: hello.user_agent,
             refusal: None,
         }
     }
