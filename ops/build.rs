@@ -27,6 +27,8 @@ const ENTRIES: &[&str] = &[
     "input-count",
     "main-world",
     "may-evaluate",
+    "pane",
+    "pdf-viewer",
     "pick",
     "popups",
     "proxy",

@@ -24,7 +24,7 @@ const STACK = [
   "platform text",
   "rights tree locator steps",
   "base",
-  "view manual policy",
+  "view manual policy pdf",
   "secrets provenance",
   "journal outbox",
   "services cdp",

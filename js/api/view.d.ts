@@ -41,7 +41,7 @@ export interface SnapshotOptions extends Timeout {
   budget?: number;
 }
 
-/** A part is a Locator, a selector or a ref. Without one, the whole page is read. Hidden text is left out. */
+/** A part is a Locator, a selector or a ref. Without one, the whole page is read. Hidden text is left out. A PDF is read by page. */
 export interface Content {
   /** With headings, links, lists, tables and code. */
   markdown(part?: Locator | string | ContentOptions, options?: ContentOptions): Promise<string>;
@@ -49,7 +49,7 @@ export interface Content {
   text(part?: Locator | string | ContentOptions, options?: ContentOptions): Promise<string>;
   /** With no scripts, styles or classes. */
   html(part?: Locator | string | ContentOptions, options?: ContentOptions): Promise<string>;
-  /** Saves all of it in the session's folder, as Markdown by default, and returns the file's path. */
+  /** Saves all of it in the session's folder, as Markdown by default, and returns the path. A PDF is saved as it is. */
   export(part?: Locator | string | ExportOptions, options?: ExportOptions): Promise<string>;
 }
 

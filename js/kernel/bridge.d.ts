@@ -37,5 +37,10 @@ declare module "tabshell:bridge" {
   export const session: { browserId: string };
 
   /** Writes to the running cell's output, as `nodeRepl.write` and `nodeRepl.emitImage` do. */
-  export const output: { write(value: unknown): void; emitImage(image: unknown): Promise<void> };
+  export const output: {
+    write(value: unknown): void;
+    emitImage(image: unknown): Promise<void>;
+    /** Marks a text as a look at a page, which the cell's result then does not leave out. */
+    noteLook(text: string): void;
+  };
 }

@@ -7,6 +7,7 @@ import { toData } from "./embedding.js";
 import { makeError, reviveError } from "./errors.js";
 import { getOwnPropertyDescriptor, global, keys, Promise, WeakSet } from "./intrinsics.js";
 import { runInteractively } from "./last.js";
+import { discard, takeUnprintedLook } from "./looks.js";
 import { format } from "./output.js";
 
 /** The promises that bindings held when a cell began, and which are therefore not that cell's. */
@@ -22,16 +23,33 @@ export async function runCell(body, meta, wanted) {
   /** @type {unknown} */
   let last;
   const keep = (/** @type {unknown} */ value) => void (last = value);
-  const running = () => body({ __proto__: null, bindImport, keep }, meta);
+  const running = () => body({ __proto__: null, bindImport, keep, discard }, meta);
   const valueAfter = (/** @type {unknown} */ returned) => (returned === undefined ? last : returned);
   if (wanted === "Interactive") return runInteractively(running, valueAfter);
+  if (wanted === "Shown") return runAndShow(running, valueAfter);
   const value = valueAfter(await running());
-  if (wanted === "Shown" && value !== undefined) op_kernel_write("valueIfSilent", format(value));
   if (wanted !== "Data") return;
   try {
     op_kernel_return_data(toData(value, "the cell's last value"));
   } catch (fields) {
     throw reviveError(fields);
+  }
+}
+
+/**
+ * Output takes the place of the last value, but not of a look that it has left out.
+ * @param {() => Promise<unknown>} run
+ * @param {(returned: unknown) => unknown} valueAfter
+ */
+async function runAndShow(run, valueAfter) {
+  takeUnprintedLook();
+  let value;
+  try {
+    value = valueAfter(await run());
+  } finally {
+    const look = takeUnprintedLook();
+    if (value !== undefined) op_kernel_write(look ? "value" : "valueIfSilent", format(value));
+    else if (look?.isDiscarded) op_kernel_write("value", look.text);
   }
 }
 

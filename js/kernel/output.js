@@ -4,6 +4,7 @@ import { core } from "ext:core/mod.js";
 import { op_kernel_emit_image, op_kernel_read_url, op_kernel_set_response_meta, op_kernel_write } from "ext:core/ops";
 import { makeError, reviveError } from "./errors.js";
 import { defineGlobal, freeze, isView, Map, parse, Set, stringify, TypeError, Uint8Array } from "./intrinsics.js";
+import { notePrinted } from "./looks.js";
 import { Console, inspect } from "./web.js";
 
 const { from } = Array;
@@ -16,7 +17,7 @@ const PLACEHOLDER = /%(?![cdf][\da-fA-F]%[89abAB])[sdifjoOc%]/;
 let requestMeta = "{}";
 
 const console = new Console((/** @type {string} */ text, /** @type {number} */ level) =>
-  op_kernel_write(level >= WARNING_LEVEL ? "diagnostic" : "text", text),
+  emitText(level >= WARNING_LEVEL ? "diagnostic" : "text", text),
 );
 // A logged object looks as it does when it is a cell's last value.
 for (const method of ["log", "info", "debug", "warn", "error"]) {
@@ -41,7 +42,13 @@ export function collectionAsData(item) {
 
 /** @param {unknown} value */
 export function write(value) {
-  op_kernel_write("text", format(value));
+  emitText("text", format(value));
+}
+
+/** @param {"text" | "diagnostic"} kind @param {string} text */
+function emitText(kind, text) {
+  notePrinted(text);
+  op_kernel_write(kind, text);
 }
 
 /** @param {unknown} image */

@@ -10,6 +10,7 @@ import {
 } from "ext:core/ops";
 import { makeError, reviveError } from "./errors.js";
 import { Error } from "./intrinsics.js";
+import { noteLook } from "./looks.js";
 import { emitImage, write } from "./output.js";
 
 /** @type {typeof import("tabshell:bridge")} */
@@ -31,5 +32,5 @@ export const bridge = {
   },
   makeError,
   session: { browserId: "" },
-  output: { write, emitImage },
+  output: { write, emitImage, noteLook },
 };

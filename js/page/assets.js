@@ -88,9 +88,9 @@ export function mediaOf(element) {
   return linked || (inner ? { url: inner, name: "" } : null);
 }
 
-/** Fetches a file with the page's own rights. @param {string} url @param {number} limit */
-export async function fetchFile(url, limit) {
-  const response = await fetch(url);
+/** Fetches a file with the page's own rights. @param {string} url @param {number} limit @param {RequestCache} cache */
+export async function fetchFile(url, limit, cache) {
+  const response = await fetch(url, { cache });
   if (!response.ok) throw new Error(`status ${response.status}`);
   let size = 0;
   const counter = new TransformStream({

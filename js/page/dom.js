@@ -269,9 +269,12 @@ export function escapeControls(text) {
   return text.replace(/[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu, escape);
 }
 
+/** Anything else that an `<embed>` shows, such as a PDF, gets a frame. */
+const RASTER_IMAGE = /^$|^(data:)?image\/(?!svg)|\.(png|jpe?g|gif|webp|avif)($|[?#])/i;
+
 /** Whether it shows a document of its own. @param {Element} element */
 export function holdsFrame(element) {
   if (element instanceof HTMLObjectElement) return element.contentWindow !== null;
-  if (element instanceof HTMLEmbedElement) return /html|svg/i.test(element.type || element.src);
+  if (element instanceof HTMLEmbedElement) return !RASTER_IMAGE.test(element.type || element.src);
   return ["iframe", "frame"].includes(tagOf(element));
 }

@@ -14,9 +14,13 @@ import { activeWaits, nextChange, waitWhileBlocked } from "./actions/waiting.js"
 import { focusIsSecret, secretAtFocus } from "./aria/secrets.js";
 import { Failure, tagOf, withCaches } from "./dom.js";
 import { adopt, announce, nodeById, release } from "./nodes.js";
+import { watchPermissions } from "./permissions.js";
+import { watchPrinting } from "./printing.js";
+import { watchForms } from "./refused-forms.js";
 import { explainMissing } from "./selectors/explain.js";
 import { drawLabels, elementsAt } from "./view/labels.js";
 import { noteFoundBy, staleRefIn } from "./view/refs.js";
+import { comeToRest, noteLook } from "./view/rest.js";
 import { learnOf, takeSuspects } from "./view/unseen.js";
 import { watchUse } from "./view/watch.js";
 
@@ -24,6 +28,13 @@ import { watchUse } from "./view/watch.js";
 
 /** @type {Operation["op"][]} */
 const ACTING_OPERATIONS = ["aim", "fill", "focus", "blur", "selectText", "selectStretch", "selectOption", "setFiles"];
+
+/** Call before each action, since `document.open()` takes the window's listeners away. */
+function watchBrowser() {
+  watchForms();
+  watchPrinting();
+  watchPermissions();
+}
 
 /**
  * A stale ref matches nothing, and waiting would not fix that.
@@ -47,7 +58,9 @@ function runCall({ steps, strict, operation }) {
     if (ACTING_OPERATIONS.includes(operation.op)) {
       noteChange();
       noteAction();
+      watchBrowser();
     }
+    if (operation.op === "view" || operation.op === "content") noteLook();
     if (operation.op === "aim") noteFoundBy(matches[0], steps);
     return performOperation(operation, matches, strict);
   }
@@ -120,9 +133,11 @@ const pageEngine = {
   drawLabels,
   changesDrawn,
   hasSetTimers,
+  comeToRest,
   elementsAt,
 };
 
 installGuard();
 watchUse(window);
+watchBrowser();
 Object.assign(globalThis, { engine: pageEngine });

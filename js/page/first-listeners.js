@@ -1,6 +1,8 @@
 // Listeners run in the order they were added. These are added to a new document before its own scripts can add any,
 // and keep that place for the guard, which comes with the engine.
 
+import { watchPrinting } from "./printing.js";
+
 export const PRESS_EVENTS = ["pointerdown", "mousedown", "touchstart"];
 const FOLLOWING_EVENTS = ["pointerup", "mouseup", "touchend", "click", "auxclick", "dblclick", "contextmenu"];
 
@@ -13,5 +15,6 @@ export function listenToPresses(listener) {
 }
 
 export function keepPlaceForGuard() {
+  watchPrinting();
   listenToPresses((event) => Reflect.get(globalThis, Symbol.for("guard"))?.(event));
 }

@@ -141,6 +141,16 @@ export interface Blocked extends Call { problem: Problem; owner: NodeId | null }
 /** A new attempt may fare better once `layout` differs, or after `retryAfter` milliseconds. */
 export interface LastingProblem extends Problem { layout?: string; retryAfter?: number }
 
+/** What the driver knows as a look begins. Times are in milliseconds. */
+export interface Rest {
+  sinceInput: number | null;
+  /** Since the last call, load or request that an action led to. */
+  sinceStep: number;
+  /** Whether such a request is still open. */
+  isFetching: boolean;
+  limit: number;
+}
+
 /** Below a folder, the name is a path. */
 export type OfferedFile = { name: string; size: number };
 
@@ -197,6 +207,8 @@ export interface Engine<Node = unknown> {
   changesDrawn(): Promise<void>;
   /** Whether the page has set a timer since the last actions began. It first runs what is due. */
   hasSetTimers(): Promise<boolean>;
+  /** Resolves once the page has drawn what the last action or load led to. Tells whether it has set timers. */
+  comeToRest(rest: Rest): Promise<boolean>;
   /** Describes the controls under a point, or `all` elements there; or names the frame to ask instead. */
   elementsAt(probe: Point & { all: boolean }): unknown;
 }

@@ -17,11 +17,25 @@ export function dress({ style, maskColor, stopAnimations, hideCaret }, masks) {
   if (hideCaret && document.activeElement?.matches(":read-write")) undo.push(addSheet(NO_CARET));
   if (stopAnimations) undo.push(...document.getAnimations().map(stopAnimation));
   if (masks.length > 0) undo.push(addMasks(masks, maskColor));
-  const viewport = { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight };
+  const viewport = { ...scrolledFromTopLeft(), width: innerWidth, height: innerHeight };
   const boxes = [document.documentElement, document.body].filter(Boolean);
   const width = Math.max(innerWidth, ...boxes.map((box) => box.scrollWidth));
   const height = Math.max(innerHeight, ...boxes.map((box) => box.scrollHeight));
   return { viewport, page: { x: 0, y: 0, width, height }, pixelRatio: devicePixelRatio };
+}
+
+/** A page that begins at its right or its bottom counts its scrolling from there, but a picture never does. */
+function scrolledFromTopLeft() {
+  const [root, scroller] = [document.body ?? document.documentElement, document.scrollingElement];
+  if (!root || !scroller) return { x: scrollX, y: scrollY };
+  const { direction, writingMode } = getComputedStyle(root);
+  const isHorizontal = writingMode === "horizontal-tb";
+  const beginsAtRight = isHorizontal ? direction === "rtl" : writingMode.endsWith("rl");
+  const beginsAtBottom = !isHorizontal && (direction === "rtl") !== (writingMode === "sideways-lr");
+  return {
+    x: scrollX + (beginsAtRight ? scroller.scrollWidth - scroller.clientWidth : 0),
+    y: scrollY + (beginsAtBottom ? scroller.scrollHeight - scroller.clientHeight : 0),
+  };
 }
 
 /** An adopted sheet is no change to the DOM, and no content security policy forbids it. @param {string} text */

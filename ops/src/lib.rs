@@ -19,6 +19,7 @@ mod locator;
 pub mod manual;
 mod outbox;
 mod page;
+mod pdf;
 pub mod platform;
 mod policy;
 mod provenance;
@@ -53,6 +54,7 @@ pub use journal::{
 pub use json::{explain as explain_json, explain_without_position, parse as parse_json};
 pub use notice::{Notice, NoticeKind};
 pub use outbox::Topic;
+pub use pdf::{PDF_SUBCOMMAND, serve_pdf_text};
 pub use policy::{
     Answer, Approval, Approver, Consent, Explanation, FileCall, FileGuard, FileRules, Files, FolderLimit, Pattern,
     Permission, PolicyConfig, Proxy, Question, SiteFlag, SiteRules, SkillRights, Source, app_id,
@@ -101,14 +103,28 @@ impl Ops {
         self.call_for_session("listTabs", browser).await
     }
 
+    /// For a cell that has failed: what has changed in the tab that it last used, with any alerts and invalid fields.
+    /// `None` if there is no such tab, or if its page cannot be read at once.
+    pub async fn look_after_failure(&self) -> Option<String> {
+        let tab = self.session.last_tab.lock().take()?;
+        let snapshot = serde_json::json!({ "snapshot": { "diff": true, "afterFailure": true, "budget": 4000 } });
+        let request = serde_json::json!({ "page": { "tab": tab, "request": snapshot } });
+        json::read(&self.call_own(serde_json::json!({ "request": request, "timeout": 2000 })).await.ok()?).ok()
+    }
+
     async fn call_for_session(&self, request: &str, browser: usize) -> Result<String> {
-        let request = serde_json::json!({ "request": request, "browser": browser }).to_string();
+        self.call_own(serde_json::json!({ "request": request, "browser": browser })).await
+    }
+
+    async fn call_own(&self, envelope: serde_json::Value) -> Result<String> {
+        let request = envelope.to_string();
         let no_host = |_| async { Err(codes::BAD_ARGUMENT.error("there is no host to ask")) }.boxed();
         self.call(&request, &Progress::new(self.clock(), None), &no_host).await
     }
 
     /// Names who can be asked for approvals until [`Self::end_cell`]. At any other time nobody can.
     pub fn begin_cell(&self, approver: Option<Arc<dyn Approver>>) {
+        self.session.last_tab.lock().take();
         let approver =
             if self.server.is_some() { Some(self.session.services().controls.beside(approver)) } else { approver };
         let journal = self.journal().clone();

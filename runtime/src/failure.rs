@@ -22,6 +22,9 @@ pub struct Failure {
     /// The frames that led there, innermost first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub callers: Vec<String>,
+    /// After a timeout: what has changed in the page since its last snapshot, with any alerts and invalid fields.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub page: Option<String>,
 }
 
 /// A place in a cell or a file, as its author wrote it.
@@ -41,7 +44,7 @@ pub struct Location {
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        Self { error, location: None, callers: Vec::new() }
+        Self { error, location: None, callers: Vec::new(), page: None }
     }
 }
 
@@ -63,6 +66,9 @@ impl fmt::Display for Failure {
             Some(Outcome::NotSent) => text.push_str("\noutcome: not-sent (the page received nothing)"),
             Some(Outcome::Unknown) => text.push_str("\noutcome: unknown (the page may have acted; look first)"),
             None => {}
+        }
+        if let Some(page) = &self.page {
+            write!(text, "\nthe page now:\n  {}", page.replace('\n', "\n  "))?;
         }
         write!(text, "\nhint: {hint}")?;
         formatter.write_str(&printable(&text))

@@ -14,6 +14,9 @@ import { expectOptions, wrongCall } from "../errors.js";
  * }} ScreenshotOptions
  */
 
+/** The calls that first wait for what the last action has set off, as a snapshot does. */
+const LOOKS = ["tab.screenshot", "ax.get"];
+
 const FORMATS = new Map([
   ["png", "png"],
   ["jpg", "jpeg"],
@@ -61,6 +64,7 @@ export async function screenshot(name, frame, options, usualFormat, element) {
     element,
     clip,
     path,
+    settles: LOOKS.includes(name),
     fullPage: Boolean(options.fullPage),
     inCssPixels: options.scale === "css",
     transparent: Boolean(options.omitBackground) && format !== "jpeg",

@@ -4,7 +4,7 @@ import { wrongCall } from "../errors.js";
 import { Printable } from "../members.js";
 import { literal } from "../patterns.js";
 import { Locator } from "../playwright/locator.js";
-import { budgetOf, checkOptions, locateRef } from "./snapshot.js";
+import { asLook, budgetOf, checkOptions, locateRef } from "./snapshot.js";
 
 /** @import { Timeout } from "../connection.js" */
 /** @import { Page } from "../playwright/page.js" */
@@ -42,8 +42,9 @@ export class Content extends Printable {
   async export(given, more) {
     const [part, options] = partAndOptions(given, more);
     checkOptions("tab.content.export", options, ["format", ...COMMON_OPTIONS]);
-    const { format = "markdown" } = options;
-    if (!FORMATS.includes(format)) throw wrongCall(`format: expected one of ${FORMATS.join(", ")}`);
+    const { format } = options;
+    if (format !== undefined && !FORMATS.includes(format))
+      throw wrongCall(`format: expected one of ${FORMATS.join(", ")}`);
     const { frame, reading } = this.#readingOf(part, format);
     return frame._send("tab.content.export", { exportContent: reading }, options, undefined, "navigation");
   }
@@ -56,14 +57,11 @@ export class Content extends Printable {
     if (!Number.isSafeInteger(offset) || offset < 0) throw wrongCall(`offset: expected a whole number, got ${offset}`);
     const call = [`${name}(${part === undefined ? "" : `${codeFor(part)}, `}{ offset: `, " })"];
     const { frame, reading } = this.#readingOf(part, format);
-    return frame._send(
-      name,
-      { readContent: { reading, excerpt: { offset, budget: budgetOf(budget), call } } },
-      options,
-    );
+    const excerpt = { offset, budget: budgetOf(budget), call };
+    return asLook(await frame._send(name, { readContent: { reading, excerpt } }, options));
   }
 
-  /** @param {Part | undefined} part @param {string} format */
+  /** @param {Part | undefined} part @param {string | undefined} format */
   #readingOf(part, format) {
     const page = this.#page;
     const locator =

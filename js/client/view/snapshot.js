@@ -1,5 +1,6 @@
 // `tab.snapshot()` and `tab.ref()`.
 
+import { output } from "tabshell:bridge";
 import { wrongCall } from "../errors.js";
 import { didYouMean } from "../members.js";
 import { callText, textPattern } from "../patterns.js";
@@ -33,7 +34,13 @@ export function viewRequest(options) {
 /** @param {Page} page @param {SnapshotOptions} [options] */
 export async function snapshot(page, options = {}) {
   checkOptions("tab.snapshot", options, SNAPSHOT_OPTIONS);
-  return viewOf("tab.snapshot", page, options);
+  return asLook(await viewOf("tab.snapshot", page, options));
+}
+
+/** @param {string} text */
+export function asLook(text) {
+  output.noteLook(text);
+  return text;
 }
 
 /** A mistyped option would silently give another view. @param {string} call @param {object} options @param {string[]} known */

@@ -15,6 +15,11 @@ export function noteAction() {
   lastActionAt = now;
 }
 
+/** What `countPageTimers` gave as the last actions began. */
+export function timersBeforeActions() {
+  return timersBeforeChain;
+}
+
 /** Answers once the page has run the tasks, the frame and the timers that are due. */
 export async function hasSetTimers() {
   await pauseFor(0);

@@ -49,6 +49,8 @@ async fn answer_once_approved(session: &Session, host: &Host<'_>, text: &str, pr
         let tab = envelope.request.address().map(|(tab, _)| tab);
         let browser = &tab.map_or_else(|| session.browser_at(envelope.browser), |tab| Ok(session.browser_of(tab)))?;
         let tab = tab.and_then(|tab| tab.parse().ok().map(TabId));
+        let note_tab = || tab.filter(|_| !serves_page).map(|tab| session.last_tab.lock().replace(tab));
+        note_tab();
         progress.set_limit(envelope.limit(description.limit), Duration::from_millis(envelope.spent));
         progress.set_one_attempt(envelope.once);
         progress.reset_outcome(effect == Effect::Action);
@@ -60,6 +62,9 @@ async fn answer_once_approved(session: &Session, host: &Host<'_>, text: &str, pr
             Err(error) if uses_browser => Err(browser.tell_which_broke(error).await),
             answer => answer,
         };
+        if answer.is_err() {
+            note_tab();
+        }
         if let Some(underway) = &mut underway {
             underway.end(&answer);
         }

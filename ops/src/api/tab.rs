@@ -125,7 +125,10 @@ pub async fn answer(driver: &Driver<'_>, request: TabRequest) -> Result<String> 
                 write(&driver.read_raw_events(&query, target.as_ref()).await?)
             }
             TabRequest::Exchange { id, stage } => write(&tab.exchange(id, stage).await?),
-            TabRequest::ResponseBody(id) => write(&tab.response_body(id).await?),
+            TabRequest::ResponseBody(id) => match driver.pdf_body(id).await? {
+                Some(file) => write(&file),
+                None => write(&tab.response_body(id).await?),
+            },
             TabRequest::Route { id, action } => write(&tab.route(id, action).await?),
             TabRequest::Dispose(handle) => write(&driver.dispose(&handle)),
         }

@@ -38,9 +38,10 @@ pub struct BackendConfig {
     pub profile: Option<PathBuf>,
     /// The proxy of the isolated browser and of `fetch`, in place of the environment's.
     pub proxy: Option<Proxy>,
-    /// An executable that runs [`crate::sweep_tabs`] when its argument is [`crate::SWEEPER_SUBCOMMAND`].
-    /// Without one, a killed session's tabs stay open in a browser reached by URL.
-    pub sweeper: Option<PathBuf>,
+    /// An executable that runs [`crate::sweep_tabs`] when its argument is [`crate::SWEEPER_SUBCOMMAND`], and
+    /// [`crate::serve_pdf_text`] for [`crate::PDF_SUBCOMMAND`]. Without one, a killed session's tabs stay open in a
+    /// browser reached by URL, and PDFs have no text.
+    pub helper: Option<PathBuf>,
 }
 
 impl BackendConfig {

@@ -5,6 +5,7 @@ use std::{fmt, io};
 
 use serde::{Deserialize, Serialize};
 
+use super::codes;
 use crate::rights::question::Question;
 
 pub(crate) const MAKE_ROOM: &str = "Make room on the disk, and try again.";
@@ -48,6 +49,11 @@ impl Error {
     pub(crate) fn caused_by(self, cause: &io::Error) -> Self {
         let is_full = matches!(cause.kind(), io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded);
         if is_full { self.with_hint(MAKE_ROOM) } else { self }
+    }
+
+    /// Whether its hint is only to look at the page.
+    pub fn asks_for_look(&self) -> bool {
+        [codes::TIMEOUT, codes::MISSING, codes::STALE_REF, codes::MISSED].iter().any(|code| code.hint == self.hint)
     }
 
     /// Whether this error has the given cause.

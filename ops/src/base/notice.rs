@@ -22,6 +22,8 @@ pub enum NoticeKind {
     Navigation,
     /// A dialog is open.
     Dialog,
+    /// A page called for a file chooser, the print dialog or a permission, and got no answer.
+    Prompt,
     /// A page opened a tab.
     Popup,
     /// A page started a download.
@@ -30,6 +32,10 @@ pub enum NoticeKind {
     PageError,
     /// A page's request failed.
     FailedRequest,
+    /// The browser did not send a form, since a field is invalid.
+    Form,
+    /// A page was read or pictured before it had finished loading.
+    Loading,
     /// The policy held something back.
     Policy,
     /// The browser or the kernel was started again.

@@ -96,7 +96,6 @@ impl Download {
         store_file(&source, destination, if self.attribution == Attribution::Script { move_file } else { copy_file })
     }
 
-    /// The protocol calls every failure a cancellation. Only the native host knows the browser's reason.
     fn failure(&self, incoming: &Incoming, progress: &DownloadProgress) -> Error {
         let (received, reason) = (self.received, progress.interrupt_reason.as_deref());
         let refused = |words: &str| {
@@ -110,8 +109,14 @@ impl Download {
             }
             Some("SERVER_BAD_CONTENT") => refused("the server has no such file"),
             Some("SERVER_FORBIDDEN" | "SERVER_UNAUTHORIZED") => refused("the server refused access to the file"),
+            Some("NETWORK_FAILED") if received == 0 => refused("the connection failed before any of it arrived"),
             Some("SERVER_CONTENT_LENGTH_MISMATCH" | "NETWORK_FAILED" | "NETWORK_DISCONNECTED") => {
                 codes::DOWNLOAD.error("the connection broke before the file was whole")
+            }
+            Some("SERVER_FAILED") => refused("the server gave an error status"),
+            Some("SERVER_CERT_PROBLEM") => refused("the server's certificate is not trusted"),
+            Some("SERVER_UNREACHABLE" | "NETWORK_SERVER_DOWN" | "NETWORK_TIMEOUT") => {
+                refused("the server did not answer")
             }
             Some(reason) => codes::DOWNLOAD.error(format!("the browser gave it up with {}", quote(reason))),
             None if received > 0 => codes::DOWNLOAD.error(format!(

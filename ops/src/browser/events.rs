@@ -4,11 +4,11 @@ use std::sync::{Arc, Weak};
 
 use super::Browser;
 use super::foreground::Foreground;
-use super::{requests, shared_workers};
+use super::{interruptions, requests, shared_workers};
 use crate::backend::{Incoming, Link};
 use crate::cdp::{CdpSession, Event, runtime};
 use crate::notice::NoticeKind;
-use crate::tab::{Detachment, Ending};
+use crate::tab::{Detachment, Ending, printing};
 
 pub(super) struct Listener {
     browser: Weak<Browser>,
@@ -37,6 +37,9 @@ impl Listener {
             Event::Attached { session_id, target_info } if browser.is_spare_page(&target_info) => {
                 self.session.child(&session_id).post(runtime::RunIfWaitingForDebuggerParams::default());
             }
+            // We attach to the print dialog only to cancel it.
+            Event::Attached { target_info, .. }
+                if target_info.url == printing::DIALOG_URL && !target_info.is_waiting => {}
             Event::Attached { session_id, target_info } if target_info.r#type == shared_workers::KIND => {
                 browser.shared_workers.attached(&browser, &self.session, self.session.child(&session_id), &target_info);
             }
@@ -65,6 +68,15 @@ impl Listener {
                 browser.disconnected(&self.session);
             }
             Event::DownloadBegan(began) => browser.downloads.began(&browser, &self.session, began),
+            Event::DownloadProgressed(mut progress)
+                if progress.state == "canceled" && browser.capabilities().is_exclusive =>
+            {
+                let incoming = self.incoming.clone();
+                interruptions::ask_reason(&self.session, move |reason| {
+                    progress.interrupt_reason = reason;
+                    browser.downloads.progressed(&browser, &incoming, &progress);
+                });
+            }
             Event::DownloadProgressed(progress) => browser.downloads.progressed(&browser, &self.incoming, &progress),
             Event::RequestPaused(paused) => drop(tokio::spawn(requests::judge(browser, self.session.clone(), *paused))),
             _ => {}

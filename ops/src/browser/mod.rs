@@ -13,6 +13,7 @@ mod events;
 mod foreground;
 pub mod hand_off;
 pub mod history;
+mod interruptions;
 mod lease;
 pub mod loan;
 mod reconnect;

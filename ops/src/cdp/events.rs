@@ -89,7 +89,7 @@ pub enum Event {
     #[serde(rename = "Runtime.executionContextsCleared")]
     ContextsCleared {},
     #[serde(rename = "Runtime.bindingCalled")]
-    BindingCalled { payload: String, execution_context_id: i64 },
+    BindingCalled { name: String, payload: String, execution_context_id: i64 },
     #[serde(rename = "Runtime.consoleAPICalled")]
     ConsoleCalled(ConsoleCall),
     #[serde(rename = "Runtime.exceptionThrown")]
@@ -115,6 +115,10 @@ pub enum Event {
     LoadingFailed { request_id: String, timestamp: f64, error_text: String, blocked_reason: Option<String> },
     #[serde(rename = "Network.webSocketCreated")]
     SocketCreated { url: String },
+    #[serde(rename = "Network.webSocketFrameSent")]
+    MessageSent {},
+    #[serde(rename = "Network.webSocketFrameReceived")]
+    MessageReceived {},
     #[serde(rename = "Fetch.requestPaused")]
     RequestPaused(Box<RequestPaused>),
     #[serde(rename = "Fetch.authRequired")]
@@ -213,7 +217,7 @@ pub struct DownloadProgress {
     #[serde(default)]
     pub received_bytes: f64,
     pub file_path: Option<std::path::PathBuf>,
-    /// From the native host alone.
+    /// Not in the protocol, which calls every failure a cancellation. The native host adds it.
     pub interrupt_reason: Option<String>,
 }
 
@@ -227,6 +231,7 @@ pub struct FrameInfo {
     pub url: String,
     pub url_fragment: String,
     pub unreachable_url: Option<String>,
+    pub mime_type: String,
 }
 
 #[derive(Debug, Deserialize)]

@@ -20,18 +20,18 @@ use crate::tab::document::Document;
 use crate::text::{quote, quote_url, short_name};
 
 const SCRIPT: &str = include_str!(concat!(env!("OUT_DIR"), "/assets.js"));
-const LARGEST_FILE: usize = 128 << 20;
+pub(super) const LARGEST_FILE: usize = 128 << 20;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct SavedFile {
-    path: PathBuf,
+    pub(super) path: PathBuf,
     content_type: Option<String>,
 }
 
-struct Fetched {
-    headers: Headers,
-    bytes: Vec<u8>,
+pub(super) struct Fetched {
+    pub headers: Headers,
+    pub bytes: Vec<u8>,
 }
 
 /// A piece of a file, as the protocol gives one.
@@ -84,14 +84,19 @@ impl Driver<'_> {
         self.progress.allow_for_transfer();
         self.progress.set_obstacle(Some(codes::TIMEOUT.error(format!("{} is still arriving", quote_url(address)))));
         let fetched = self.fetch(document, &url).await;
-        let Fetched { headers, bytes } = fetched.map_err(|cause| match cause.is(codes::PAGE_THREW) {
+        let fetched = fetched.map_err(|cause| match cause.is(codes::PAGE_THREW) {
             true => not_saved(&url, &quote(cause.message.trim_start_matches("Error: "))),
             false => cause,
         })?;
+        self.keep_file(&url, fetched, name, folder)
+    }
+
+    pub(super) fn keep_file(&self, url: &Url, fetched: Fetched, name: &str, folder: &Path) -> Result<SavedFile> {
+        let Fetched { headers, bytes } = fetched;
         let header =
             |wanted: &str| Some(headers.iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted))?.1.as_str());
         let content_type = header("content-type").and_then(|value| value.split(';').next()).map(str::to_owned);
-        let name = file_name(&url, header("content-disposition"), name, content_type.as_deref());
+        let name = file_name(url, header("content-disposition"), name, content_type.as_deref());
         Ok(SavedFile { path: self.browser.policy.files().write(&free_path(folder, &name), &bytes)?, content_type })
     }
 
@@ -100,7 +105,7 @@ impl Driver<'_> {
         if let Some(shown) = self.shown_copy(document, url).await {
             return Ok(shown);
         }
-        match self.fetch_as_page(document, url).await {
+        match self.fetch_as_page(document, url, "default").await {
             Err(error) if !error.message.contains("Failed to fetch") => Err(error),
             // `loadNetworkResource` follows redirects without telling us, so it is used only if no site is refused.
             Err(_) if self.browser.policy.is_open() => load(document, url).await,
@@ -124,13 +129,14 @@ impl Driver<'_> {
         Some(Fetched { headers: response.unwrap_or_default().headers, bytes: piece.into_bytes().ok()? })
     }
 
-    async fn fetch_as_page(&self, document: &Document, url: &Url) -> Result<Fetched> {
+    /// `cache` is the option of `fetch`.
+    pub(super) async fn fetch_as_page(&self, document: &Document, url: &Url, cache: &str) -> Result<Fetched> {
         #[derive(Deserialize)]
         struct Answer {
             headers: Headers,
             base64: String,
         }
-        let call = format!("{SCRIPT}.fetchFile({}, {LARGEST_FILE})", json::write(url)?);
+        let call = format!("{SCRIPT}.fetchFile({}, {LARGEST_FILE}, {cache:?})", json::write(url)?);
         let Answer { headers, base64: data } = document.evaluate_isolated(&call).await?;
         Ok(Fetched { headers, bytes: Piece { data, base64_encoded: true, eof: true }.into_bytes()? })
     }

@@ -51,6 +51,9 @@ pub struct Screenshot {
     #[serde(default)]
     moves_things: bool,
     pub path: Option<PathBuf>,
+    /// Whether it is a look, which waits for the last action's effects. Playwright's pictures do not.
+    #[serde(default)]
+    settles: bool,
 }
 
 #[derive(Deserialize)]
@@ -126,6 +129,18 @@ impl Driver<'_> {
 
     /// In base64.
     pub async fn screenshot(&self, shot: &Screenshot) -> Result<Raw> {
+        if shot.settles {
+            self.settle_or_notify().await?;
+        }
+        let stretched = if shot.full_page && shot.element.is_none() { self.stretch_to_pane().await? } else { None };
+        let picture = self.picture(shot).await;
+        if let Some(stretched) = stretched {
+            stretched.undo().await;
+        }
+        picture
+    }
+
+    async fn picture(&self, shot: &Screenshot) -> Result<Raw> {
         let mut element = self.box_to_picture(shot).await?;
         let _turn = self.tab.input_turn.lock().await;
         let document = self.document(&self.tab.main_frame).await?;
@@ -194,6 +209,8 @@ impl Driver<'_> {
     /// In base64.
     pub async fn pdf(&self, layout: &page::PrintToPdfParams, path: Option<&Path>) -> Result<Raw> {
         let session = self.document(&self.tab.main_frame).await?.session.clone();
+        self.tab.state.lock().printing.own_prints += 1;
+        scopeguard::defer!(self.tab.state.lock().printing.own_prints -= 1);
         self.keep_output(|| session.send(page::PrintToPdfParams { transfer_mode: None, ..layout.clone() }), path).await
     }
 

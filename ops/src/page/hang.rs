@@ -92,6 +92,9 @@ impl Driver<'_> {
     }
 
     fn hung(&self) -> Error {
+        if self.tab.state.lock().printing.is_by_page {
+            return self.tab.print_dialog();
+        }
         let words = "is not responding: a script of its own is still running";
         let hung = codes::TAB_HUNG.error(format!("the page in tab {} {words}", self.tab.id));
         let hint =

@@ -13,6 +13,8 @@ mod hang;
 pub mod input;
 pub mod locate;
 pub mod navigation;
+mod pane;
+mod pdf;
 mod pick;
 pub mod pointer;
 mod prompt;

@@ -18,12 +18,11 @@ use crate::json::{self, Raw};
 use crate::policy::parse_url;
 use crate::progress::Receipt;
 use crate::provenance::Lifetime;
-use crate::tab::State;
-use crate::tab::Tab;
 use crate::tab::document::DOCUMENT_SCRIPT;
 use crate::tab::effects::Cause;
 use crate::tab::frames::{Counts, Frame, LoadState};
 use crate::tab::network::{ABORTED, Exchange};
+use crate::tab::{State, Tab, load_failure};
 use crate::text::quote_url;
 
 const PARSING_TIMEOUT: Duration = Duration::from_secs(3);
@@ -364,13 +363,8 @@ impl Driver<'_> {
 
 fn navigation_failed(reason: &str, url: &str) -> Error {
     let error = codes::NAVIGATION.error(format!("{reason} at {}", quote_url(url).trim_matches('"')));
-    match reason {
-        ABORTED => error
-            .with_hint("The tab stayed: a dialog or another navigation cancelled this, or the server sent no page."),
-        "net::ERR_HTTP_RESPONSE_CODE_FAILURE" => {
-            error.with_hint("The server gave an error status. See tab.dev.network().")
-        }
-        "net::ERR_CACHE_MISS" => error.with_hint("That page answered a form. reload() would send the form again."),
-        _ => error,
+    match load_failure::hint_for(reason) {
+        Some(hint) => error.with_hint(hint),
+        None => error,
     }
 }

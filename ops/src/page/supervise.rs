@@ -23,7 +23,11 @@ impl Driver<'_> {
         self.tab.state.wait_for(is_clear).await?;
         self.check_frame_by_id(self.frame)?;
         self.tab.repeat_unanswered_lowering();
-        self.watch_over(work).await
+        tokio::select! {
+            biased;
+            result = self.watch_over(work) => result,
+            error = self.tab.stopped_for_printing() => Err(error),
+        }
     }
 
     pub(super) async fn watch_over<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {

@@ -14,6 +14,7 @@ use self::fetch::Fetches;
 use crate::browser::Browser;
 use crate::desktop::Desktop;
 use crate::error::Result;
+use crate::outbox::TabId;
 use crate::policy::Policy;
 use crate::services::Services;
 
@@ -23,6 +24,8 @@ pub struct Session {
     pub desktop: Desktop,
     /// The browser that `--browser` names.
     pub first: Arc<Browser>,
+    /// The tab that the running cell has last used, or failed in.
+    pub last_tab: Mutex<Option<TabId>>,
     /// Those that a person has let the session use as well.
     others: Mutex<Vec<Arc<Browser>>>,
 }
@@ -30,7 +33,14 @@ pub struct Session {
 impl Session {
     pub fn new(config: Config, on_event: impl Fn(String) + Send + Sync + 'static) -> Result<Self> {
         let first = Arc::new(config.new_browser(on_event)?);
-        Ok(Self { config, fetches: Fetches::default(), desktop: Desktop::default(), first, others: Mutex::default() })
+        Ok(Self {
+            config,
+            fetches: Fetches::default(),
+            desktop: Desktop::default(),
+            first,
+            last_tab: Mutex::default(),
+            others: Mutex::default(),
+        })
     }
 
     pub fn services(&self) -> &Services {

@@ -146,7 +146,7 @@ impl Tab {
     }
 
     pub(super) fn send_set_up(self: &Arc<Self>, session: &CdpSession) {
-        session.post(page::EnableParams::default());
+        session.post(page::EnableParams { enable_file_chooser_opened_event: Some(true) });
         self.read_frame_tree(session);
         session.post(page::SetLifecycleEventsEnabledParams::new(true));
         self.subscribe(session);
@@ -155,6 +155,7 @@ impl Tab {
             emulate_focus(session);
         }
         self.restore_settings(session);
+        super::reports::listen(session);
         super::document::listen_first(session);
         session.post(runtime::RunIfWaitingForDebuggerParams::default());
         if *session == self.session {

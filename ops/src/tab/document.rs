@@ -42,6 +42,9 @@ pub struct Document {
     pub owner: OnceCell<Element>,
     /// The nodes that the engine has been told listen for clicks.
     pub click_listeners: Mutex<HashSet<i64>>,
+    /// Of a document that shows a PDF, once they have been asked for.
+    pub pdf_file: OnceCell<Vec<u8>>,
+    pub pdf_text: OnceCell<crate::pdf::Text>,
     objects: Mutex<HashMap<u64, Remote>>,
     /// The ids and sizes of the objects that the page logged, oldest first; and their total size.
     logged: Mutex<(VecDeque<(u64, usize)>, usize)>,
@@ -117,6 +120,8 @@ impl Document {
             helper: OnceCell::new(),
             owner: OnceCell::new(),
             click_listeners: Mutex::default(),
+            pdf_file: OnceCell::new(),
+            pdf_text: OnceCell::new(),
             objects: Mutex::default(),
             logged: Mutex::default(),
         }
@@ -154,6 +159,11 @@ impl Document {
     /// Runs an expression of ours where the page's scripts cannot interfere, without installing the engine.
     pub async fn evaluate_isolated<T: DeserializeOwned>(&self, expression: &str) -> Result<T> {
         json::read(self.evaluate_in(&self.isolated_context().await?, expression, true).await?.json())
+    }
+
+    /// As `evaluate_isolated`, for a page of the browser's own whose objects we need.
+    pub async fn evaluate_in_page<T: DeserializeOwned>(&self, expression: &str) -> Result<T> {
+        json::read(self.evaluate_in(&self.main_context, expression, true).await?.json())
     }
 
     /// Runs an expression for its effect alone, if the isolated world is there.

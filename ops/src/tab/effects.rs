@@ -3,6 +3,10 @@
 //! The browser does not say what caused a request. One counts as an effect if it begins during an action, while
 //! another effect is pending, or within a short timer of either. Only steps make the chain longer, so that it ends
 //! on a page that never rests: polling, repeats and incidental requests do not.
+//!
+//! What a page does as it loads is a chain too. A look waits for both, and a tab that closes only for the actions'.
+
+mod look;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, Weak};
@@ -10,6 +14,7 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
+pub(super) use self::look::Prospect;
 use super::document::Document;
 use super::network::Exchange;
 use super::polling::{Polling, Recurrence};
@@ -50,12 +55,18 @@ pub enum Cause {
 pub struct Effects {
     /// `None` until the first action, and once its effects have been given up.
     chain: Option<Chain>,
+    /// It begins with each document of the main frame.
+    load: Option<Chain>,
+    has_loaded: bool,
     polling: Polling,
     /// How many of the script's calls have acted and not yet returned.
     calls: usize,
     /// Whoever waits for the chain holds a clone, since a busy page may take its next step late.
     waiters: Arc<()>,
     revision: u64,
+    /// Counts only the changes to what a look waits for, so that polling does not start its wait over.
+    look_revision: u64,
+    rested_revision: u64,
 }
 
 /// Actions in close succession, and their effects.
@@ -86,6 +97,11 @@ struct Chain {
     repeated_write: Option<u64>,
     /// Whether the script's code has cancelled what the last input was waiting for, as `stop()` does.
     is_cut_off: bool,
+    /// When the page was last given an answer that a look had waited for.
+    handled_at: Option<Instant>,
+    /// When the last input sent a message over a socket, until one comes back.
+    asked_at: Option<Instant>,
+    has_reply: bool,
 }
 
 /// How much of a chain's start was seen. In a browser that others use, a pop-up runs before we have attached to it.
@@ -100,6 +116,9 @@ struct Request {
     role: Role,
     began_at: Instant,
     answered_at: Option<Instant>,
+    /// Until when a look waits for it. `None` if a look has no interest in it.
+    look_until: Option<Instant>,
+    has_small_body: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -142,6 +161,9 @@ impl Chain {
             beats: 0,
             repeated_write: None,
             is_cut_off: false,
+            handled_at: None,
+            asked_at: None,
+            has_reply: false,
         }
     }
 
@@ -195,7 +217,7 @@ impl Chain {
         }
     }
 
-    fn take_in(&mut self, exchange: &Exchange, mut role: Role, is_after_pause: bool) {
+    fn take_in(&mut self, exchange: &Exchange, mut role: Role, is_after_pause: bool) -> Option<&Request> {
         let now = Instant::now();
         if role.is_step() && is_after_pause {
             self.beats += 1;
@@ -214,9 +236,42 @@ impl Chain {
             Role::Incidental => now < self.active_at + INCIDENTAL_SPAN,
         };
         if is_in_time {
-            log::effect(role);
-            self.requests.insert(exchange.id, Request { role, began_at: now, answered_at: None });
+            if self.cause != Cause::Navigation {
+                log::effect(role);
+            }
+            let look_until = self.look_deadline(exchange, role);
+            self.requests.insert(
+                exchange.id,
+                Request { role, began_at: now, answered_at: None, look_until, has_small_body: false },
+            );
         }
+        self.requests.get(&exchange.id)
+    }
+
+    fn note_answer(&mut self, exchange: &Exchange) -> Option<&Request> {
+        let request = self.requests.get_mut(&exchange.id)?;
+        request.answered_at = Some(Instant::now());
+        request.limit_look_at_body(exchange);
+        self.awaits_write &= request.role != Role::Write;
+        Some(request)
+    }
+
+    fn note_end(&mut self, id: u64) -> Option<Request> {
+        let request = self.requests.remove(&id)?;
+        let now = Instant::now();
+        if request.role.is_step() {
+            self.active_at = now;
+        }
+        if request.look_until.is_some() {
+            self.handled_at = Some(now);
+        }
+        // A long poll opens again when it is cancelled, which would leave the script no way to end the wait.
+        let is_by_code = self.cause == Cause::Code && self.acted_at.elapsed() < SHORT_TIMER;
+        if is_by_code && request.is_essential() && !self.requests.values().any(Request::is_essential) {
+            (self.is_cut_off, self.awaits_write) = (true, false);
+        }
+        self.ended_at = Some(now);
+        Some(request)
     }
 }
 
@@ -262,6 +317,19 @@ impl Effects {
         self.chain.as_mut().filter(|chain| is_open && chain.cause != Cause::Navigation)
     }
 
+    fn takes_in_load(&self, load: &Chain) -> bool {
+        let is_awaited = |request: &Request| request.role.is_step() && request.look_until > Some(Instant::now());
+        let is_busy =
+            !self.has_loaded || load.active_at.elapsed() < SHORT_TIMER || load.requests.values().any(is_awaited);
+        is_busy && load.acted_at.elapsed() < ATTRIBUTION_TIMEOUT
+    }
+
+    /// Notes that one of the chains has changed in this request.
+    fn revise(&mut self, look_until: Option<Instant>) {
+        self.revision += 1;
+        self.look_revision += u64::from(look_until.is_some());
+    }
+
     /// Call before anything is sent to the page.
     pub fn begin(&mut self, cause: Cause, documents: &[Arc<Document>]) {
         if cause == Cause::Navigation || self.open_chain().is_none() {
@@ -275,9 +343,11 @@ impl Effects {
             let pending: Vec<u64> = chain.pending().map(|(id, _)| *id).collect();
             chain.requests.retain(|id, _| pending.contains(id));
             (chain.input_at, chain.awaits_write, chain.beats, chain.is_cut_off) = (Some(now), true, 0, false);
+            (chain.asked_at, chain.has_reply) = (None, false);
+            self.chain.iter_mut().chain(&mut self.load).for_each(Chain::forget_overdue);
         }
         self.polling.forget_effects();
-        self.revision += 1;
+        self.revise(Some(now));
     }
 
     pub fn call_began(&mut self) {
@@ -292,7 +362,7 @@ impl Effects {
                 chain.input_at = Some(Instant::now());
             }
         }
-        self.revision += 1;
+        self.revise(Some(Instant::now()));
     }
 
     /// Says whether a request was pending.
@@ -309,38 +379,39 @@ impl Effects {
         }
         let acted_at = self.open_chain().map(|chain| chain.acted_at);
         let (recurrence, is_after_pause) = (self.polling.classify(exchange, acted_at), self.polling.is_after_pause());
-        let Some(chain) = self.open_chain() else { return };
-        chain.take_in(exchange, chain.role_of(exchange, is_main_frame, recurrence), is_after_pause);
-        if chain.requests.contains_key(&exchange.id) {
-            self.revision += 1;
+        let take_in = |chain: &mut Chain| {
+            let role = chain.role_of(exchange, is_main_frame, recurrence);
+            Some(chain.take_in(exchange, role, is_after_pause)?.look_until)
+        };
+        let is_loading = self.is_loading();
+        if let Some(look_until) = self.open_chain().and_then(take_in) {
+            self.revise(look_until);
+        }
+        if let Some(Some(_)) = self.load.as_mut().filter(|_| is_loading).and_then(take_in) {
+            self.look_revision += 1;
         }
     }
 
     pub(super) fn request_answered(&mut self, exchange: &Exchange) {
-        let Some(chain) = &mut self.chain else { return };
-        let Some(request) = chain.requests.get_mut(&exchange.id) else { return };
-        request.answered_at = Some(Instant::now());
-        chain.awaits_write &= request.role != Role::Write;
+        self.change_request(|chain| Some(chain.note_answer(exchange)?.look_until));
         if exchange.response.as_ref().is_some_and(|response| response.mime_type == "text/event-stream") {
             self.request_ended(exchange.id);
         }
-        self.revision += 1;
     }
 
     pub(super) fn request_ended(&mut self, id: u64) {
         self.polling.ended(id);
-        let Some(chain) = &mut self.chain else { return };
-        let Some(request) = chain.requests.remove(&id) else { return };
-        if request.role.is_step() {
-            chain.active_at = Instant::now();
+        self.change_request(|chain| Some(chain.note_end(id)?.look_until));
+    }
+
+    /// `change` gives the request's `look_until`, if the chain has that request.
+    fn change_request(&mut self, change: impl Fn(&mut Chain) -> Option<Option<Instant>>) {
+        if let Some(look_until) = self.chain.as_mut().and_then(&change) {
+            self.revise(look_until);
         }
-        // A long poll opens again when it is cancelled, which would leave the script no way to end the wait.
-        let is_by_code = chain.cause == Cause::Code && chain.acted_at.elapsed() < SHORT_TIMER;
-        if is_by_code && request.is_essential() && !chain.requests.values().any(Request::is_essential) {
-            (chain.is_cut_off, chain.awaits_write) = (true, false);
+        if let Some(Some(_)) = self.load.as_mut().and_then(&change) {
+            self.look_revision += 1;
         }
-        chain.ended_at = Some(Instant::now());
-        self.revision += 1;
     }
 
     pub(super) fn popup_opened(&mut self) {
@@ -376,6 +447,16 @@ impl Effects {
         }
         if is_main {
             self.polling = Polling::default();
+            let documents = [(frame.to_owned(), Weak::new())].into();
+            (self.load, self.has_loaded) = (Some(Chain { documents, ..Chain::new(Cause::Navigation) }), false);
+            self.look_revision += 1;
+        }
+    }
+
+    pub(super) fn load_ended(&mut self) {
+        if let Some(load) = self.load.as_mut().filter(|_| !self.has_loaded) {
+            (load.active_at, self.has_loaded) = (Instant::now(), true);
+            self.look_revision += 1;
         }
     }
 

@@ -69,6 +69,9 @@ impl Tab {
                 permits(Permission::Access, exception_details.execution_context_id)
             }
             Event::BrowserLogged { .. } => permits(Permission::Access, None),
+            Event::BindingCalled { name, execution_context_id, .. } if name == super::reports::BINDING => {
+                permits(Permission::Access, Some(*execution_context_id))
+            }
             Event::BindingCalled { execution_context_id, .. } => {
                 permits(Permission::Evaluate, Some(*execution_context_id))
             }

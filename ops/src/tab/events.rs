@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::document::{Document, DocumentRef};
 use super::frames::{LoadState, PendingNavigation, frame_crashed};
 use super::popups::Restart;
-use super::{State, Tab};
+use super::{State, Tab, reports};
 use crate::cdp::{CdpSession, Event};
 use crate::outbox::Topic;
 
@@ -53,6 +53,12 @@ impl Tab {
                 self.send_set_up(session);
             }
             Event::ScriptPaused { call_frames } => self.script_paused(session, &call_frames),
+            Event::BindingCalled { name, payload, .. } if name == reports::BINDING => self.page_reported(payload),
+            Event::FileChooserOpened { backend_node_id, .. }
+                if backend_node_id.is_none() || !self.outbox.has_subscriber(self.id, Topic::FileChooser) =>
+            {
+                self.tell_of_chooser(backend_node_id.is_some());
+            }
             Event::FileChooserOpened { frame_id, mode, backend_node_id: Some(backend_node_id) } => {
                 let document = self.state.lock().frames.get(&frame_id).and_then(|frame| frame.document.clone());
                 let is_multiple = mode == "selectMultiple";
@@ -119,7 +125,9 @@ impl Tab {
                 state.frames.drop_contexts(|_, context| context == gone);
             }
             Event::ContextsCleared {} => state.frames.drop_contexts(|source, _| source == session),
-            Event::BindingCalled { payload, execution_context_id } => {
+            Event::MessageSent {} => state.network.effects.message_sent(),
+            Event::MessageReceived {} => state.network.effects.message_received(),
+            Event::BindingCalled { payload, execution_context_id, .. } => {
                 if let Some(document) = state.frames.document_by_context(session, execution_context_id) {
                     self.outbox.emit(self.id, Topic::Binding, BindingCall { place: document.place(), payload });
                 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::document::{Document, WORLD_NAME};
 use super::network::Network;
-use super::{State, Tab};
+use super::{State, Tab, load_failure};
 use crate::cdp::CdpSession;
 use crate::cdp::events::{ContextInfo, FrameInfo};
 use crate::codes;
@@ -16,6 +16,7 @@ use crate::notice::NoticeKind;
 use crate::outbox::Topic;
 use crate::text::quote_url;
 
+pub const PDF_TYPE: &str = "application/pdf";
 const FRAMES_REMEMBERED: usize = 1000;
 
 /// Enough to recognise a navigation of ours behind a run of the page's own redirects.
@@ -46,6 +47,7 @@ pub struct Frame {
     pub url: String,
     /// False while the frame shows its initial empty document.
     pub has_address: bool,
+    pub is_pdf: bool,
     /// The address that could not be loaded, while the frame shows the browser's error page.
     pub failed_url: Option<String>,
     /// The site whose policy applies while the address has no site of its own, as with `about:blank`.
@@ -137,6 +139,7 @@ impl Frames {
             name: String::new(),
             url: "about:blank".to_owned(),
             has_address: false,
+            is_pdf: false,
             failed_url: None,
             creator: None,
             document: None,
@@ -208,9 +211,15 @@ impl Frame {
             self.url = info.url + &info.url_fragment;
         }
         self.name = info.name;
+        self.is_pdf = info.mime_type == PDF_TYPE;
         self.failed_url = info.unreachable_url;
         self.loaders.push_front(info.loader_id);
         self.loaders.truncate(REMEMBERED_LOADERS);
+    }
+
+    /// The browser's name for why its last load failed.
+    fn failure<'a>(&self, network: &'a Network) -> Option<&'a str> {
+        network.newest(self.loaders.front()?)?.end.as_ref()?.failure.as_deref()
     }
 
     fn view(&self) -> FrameView<'_> {
@@ -262,6 +271,10 @@ impl Tab {
         frame.show(info);
         // A page that comes back from the browser's cache loaded long ago, and will not say so again.
         frame.reached = if is_restored { LoadState::Load } else { LoadState::Commit };
+        if is_restored && id == self.main_frame {
+            state.network.effects.load_ended();
+        }
+        state.printing.is_by_page &= id != self.main_frame;
         self.focus_once_arrived(state);
         self.moved(state, &id, true);
     }
@@ -283,11 +296,17 @@ impl Tab {
         if id != self.main_frame {
             return;
         }
-        if state.destination.take().is_some_and(|destination| destination == frame.url) {
+        let destination = state.destination.take();
+        if destination.as_ref() == Some(&frame.url) {
             self.outbox.withdraw(NoticeKind::Navigation, &self.id.to_string());
         } else if state.set_up.is_announced {
             let text = match &frame.failed_url {
-                Some(url) => format!("Tab {} could not load {}.", self.id, quote_url(url)),
+                Some(url) => {
+                    // The error of the script's own navigation has the cause.
+                    let cause = frame.failure(&state.network).filter(|_| destination.is_none());
+                    let cause = cause.map(load_failure::explained).unwrap_or_default();
+                    format!("Tab {} could not load {}.{cause}", self.id, quote_url(url))
+                }
                 None => format!("Tab {} is now at {}.", self.id, quote_url(&frame.url)),
             };
             self.outbox.notify(NoticeKind::Navigation, self.id, text);
@@ -299,8 +318,7 @@ impl Tab {
 
     pub(super) fn emit_moved(&self, frame: &Frame, network: &Network, is_new_document: bool) {
         if frame.has_address {
-            let end = frame.loaders.front().and_then(|loader| network.newest(loader)?.end.as_ref());
-            let (failed_url, failure) = (frame.failed_url.as_deref(), end.and_then(|end| end.failure.as_deref()));
+            let (failed_url, failure) = (frame.failed_url.as_deref(), frame.failure(network));
             self.outbox.emit(
                 self.id,
                 Topic::FrameNavigated,
@@ -318,6 +336,9 @@ impl Tab {
         let Some(frame) = state.frames.get_mut(id) else { return };
         frame.reached = frame.reached.max(reached);
         if id == self.main_frame {
+            if reached == LoadState::Load {
+                state.network.effects.load_ended();
+            }
             self.outbox.emit_if_subscribed(self.id, topic, || ());
         }
     }

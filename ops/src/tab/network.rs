@@ -53,6 +53,9 @@ pub struct Exchange {
     /// Whether it was continued automatically when the last route was removed.
     #[serde(skip)]
     pub(super) was_let_go: bool,
+    /// The end of a shared worker's script is never reported, and nothing tells it from another worker's.
+    #[serde(skip)]
+    pub(super) is_worker_script: bool,
     #[serde(skip)]
     pub(super) was_fulfilled: bool,
     #[serde(skip)]
@@ -247,6 +250,7 @@ impl Network {
             headers: sent.request.headers,
             post_data: sent.request.post_data_entries.into_iter().map(|entry| Bytes { base64: entry.bytes }).collect(),
             is_navigation: sent.request_id == sent.loader_id && sent.r#type == "Document",
+            is_worker_script: sent.loader_id.is_empty() && sent.r#type == "Script",
             resource_type: sent.r#type.to_lowercase(),
             redirected_from: previous.map(|previous| previous.id),
             start_time: sent.wall_time * 1000.0,

@@ -184,6 +184,22 @@ impl Tab {
         applied.inspect_err(|error| setting.undo_if_refused(error, replaced, &mut self.state.lock().settings))
     }
 
+    /// Gives the page another size until `restore_viewport`, and leaves the script's setting as it is.
+    pub async fn resize_for_now(&self, width: u16, height: u16) -> Result<()> {
+        // A factor of zero is the screen's own.
+        let usual = self.state.lock().viewport().unwrap_or(Viewport { width, height, device_scale_factor: Some(0.0) });
+        let resized = Setting::Viewport(Viewport { width, height, ..usual }).apply(self, &self.session);
+        OptionFuture::from(resized).await.transpose().map(drop)
+    }
+
+    pub fn restore_viewport(&self) {
+        let viewport = self.state.lock().viewport();
+        match viewport {
+            Some(viewport) => drop(Setting::Viewport(viewport).apply(self, &self.session)),
+            None => self.session.post(emulation::ClearDeviceMetricsOverrideParams::default()),
+        }
+    }
+
     /// A worker has headers of its own. A busy one must not hold the call up.
     pub(super) fn give_headers(&self, worker: &CdpSession) {
         let headers = self.state.lock().settings.iter().find(|it| matches!(it, Setting::Headers(_))).cloned();

@@ -1,15 +1,16 @@
-//! Waits for the effects of the script's last actions.
+//! Waits for the effects of the script's last actions: before a page is left, and before it is looked at.
 
 use std::future::pending;
 use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use tokio::time::{Instant, sleep_until, timeout};
+use serde::Serialize;
+use tokio::time::{Instant, sleep_until, timeout, timeout_at};
 
 use super::document::Document;
-use super::effects::Outlook;
-use super::network::{Exchange, Exposure};
+use super::effects::{Outlook, Prospect};
+use super::network::{Exchange, Exposure, Network};
 use super::{Ending, State, Tab};
 use crate::cdp::remote::Remote;
 use crate::error::{Error, Outcome, Result};
@@ -21,6 +22,28 @@ use crate::{codes, log};
 const SETTLE_TIMEOUT: Duration = Duration::from_secs(10);
 /// The longest that a page which does not answer can delay a navigation over its timers.
 const TIMERS_TIMEOUT: Duration = Duration::from_secs(2);
+/// The longest that a look waits after an action, and while an application starts.
+const LOOK_TIMEOUT: Duration = Duration::from_secs(3);
+const FIRST_LOOK_TIMEOUT: Duration = Duration::from_secs(6);
+
+/// How a look's wait has ended.
+#[derive(Default)]
+pub struct Settled {
+    /// What is still under way, such as `POST "…" has not finished`.
+    pub pending: Option<String>,
+    /// Until when a timer that input has set may still change the page.
+    pub timers_until: Option<Instant>,
+}
+
+/// `Rest` in `js/page/protocol.d.ts`.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Rest {
+    since_input: Option<u128>,
+    since_step: u128,
+    is_fetching: bool,
+    limit: u128,
+}
 
 impl Tab {
     /// Returns once nothing that an action set off is pending, or the page is in no state to go on with it.
@@ -40,6 +63,48 @@ impl Tab {
                 }
             }
         }
+    }
+
+    /// Waits, for no longer than `limit`, until the page shows what the last action or its load has set off.
+    pub async fn settle_for_look(&self, limit: Duration) -> Settled {
+        let (start, _open) = (Instant::now(), self.state.lock().network.effects.hold_open());
+        let (mut end, mut timers_until) = (start + LOOK_TIMEOUT.min(limit), None);
+        let is_at_rest = loop {
+            if self.state.lock().network.effects.is_loading() {
+                end = start + FIRST_LOOK_TIMEOUT.min(limit);
+            }
+            let Some(prospect) = self.state.lock().network.effects.prospect() else { break true };
+            if end <= Instant::now() {
+                break false;
+            }
+            let Ok(page) = timeout_at(end, self.page_with_engine()).await else { break false };
+            let is_outdated = |state: &State| state.network.effects.look_revision() != prospect.revision;
+            tokio::select! {
+                biased;
+                () = self.state.wait_until(is_stuck) => break true,
+                () = self.state.wait_until(is_outdated) => {}
+                rested = timeout_at(end, prospect.run_out(page, end)) => {
+                    let Ok(until) = rested else { break false };
+                    timers_until = until;
+                    let mut state = self.state.lock();
+                    if !is_outdated(&state) {
+                        state.network.effects.note_at_rest();
+                        break true;
+                    }
+                }
+            }
+        };
+        let network = &self.state.lock().network;
+        let busy = || (!is_at_rest && !limit.is_zero()).then(|| "the page is busy".to_owned());
+        Settled { pending: unfinished(network, &network.effects.outstanding()).or_else(busy), timers_until }
+    }
+
+    /// The engine is installed apart from the wait, which starts over often and would install it each time.
+    async fn page_with_engine(&self) -> Arc<Document> {
+        let page = self.state.wait_for(|state| state.frames.get(&self.main_frame)?.document.clone()).await;
+        // The read that follows reports a page that has gone.
+        let _ = page.engine().await;
+        page
     }
 
     /// As `settle`, for a page that is about to go. What is pending after the timeout is reported once, and given up.
@@ -111,16 +176,16 @@ impl Tab {
     /// Says what `settle` is waiting for.
     pub fn pending_effects(&self) -> String {
         let network = &self.state.lock().network;
-        let pending = network.effects.pending();
-        let Some(oldest) = pending.first().and_then(|id| network.get(*id)) else {
-            return "the page is still at work on it".to_owned();
-        };
-        let named = name_of(oldest);
-        match pending.len() - 1 {
-            0 => format!("{named} has not finished"),
-            others => format!("{named} and {others} more have not finished"),
-        }
+        unfinished(network, &network.effects.pending()).unwrap_or_else(|| "the page is still at work on it".to_owned())
     }
+}
+
+fn unfinished(network: &Network, exchanges: &[u64]) -> Option<String> {
+    let named = name_of(network.get(*exchanges.first()?)?);
+    Some(match exchanges.len() - 1 {
+        0 => format!("{named} has not finished"),
+        others => format!("{named} and {others} more have not finished"),
+    })
 }
 
 fn is_stuck(state: &State) -> bool {
@@ -140,6 +205,24 @@ async fn wait_out(what: &str, end: Instant) -> bool {
     sleep_until(end).await;
     log::waited_out(what, length);
     true
+}
+
+impl Prospect {
+    /// Gives the time until which a timer that input has set may still change the page.
+    async fn run_out(&self, page: Arc<Document>, end: Instant) -> Option<Instant> {
+        wait_out("a look's requests", self.requests_until).await;
+        let rest = Rest {
+            since_input: self.input_at.map(|at| at.elapsed().as_millis()),
+            since_step: self.active_at.elapsed().as_millis(),
+            is_fetching: self.is_fetching,
+            limit: end.saturating_duration_since(Instant::now()).as_millis(),
+        };
+        let frames = self.documents.iter().filter(|it| it.id != page.id);
+        let ask = async |document: &Arc<Document>| document.ask("comeToRest", Remote::from_value(&rest)).await;
+        // A document that has gone has no timers.
+        let answers = join_all(frames.chain([&page]).map(ask)).await;
+        self.timers_until.filter(|_| answers.into_iter().any(|has_timers| has_timers.unwrap_or(false)))
+    }
 }
 
 impl Outlook {

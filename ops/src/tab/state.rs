@@ -28,6 +28,7 @@ pub struct State {
     /// The newest requests that have been given a password, each with whoever asked.
     pub(super) challenges: VecDeque<(String, String)>,
     pub dialogs: Dialogs,
+    pub printing: super::printing::Printing,
     pub input: Input,
     pub person: Person,
     pub health: Health,

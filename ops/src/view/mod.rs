@@ -8,6 +8,7 @@ mod diff;
 mod find;
 mod fit;
 mod line;
+mod problems;
 pub mod prose;
 mod prune;
 mod rank;
@@ -22,6 +23,7 @@ pub use cursor::{Cursor, parse_cursor, rest_from};
 use find::Pattern;
 use fit::{Budget, Page};
 use line::{Line, narrowed};
+pub use problems::problems_beyond;
 pub use refs::{Key, Refs, parse_ref};
 pub use style::Style;
 
@@ -30,6 +32,7 @@ use crate::error::Result;
 use crate::json;
 use crate::tree::Item;
 
+pub const NO_CHANGES: &str = "(no changes)";
 const DEFAULT_BUDGET: Budget = Budget { characters: 12_000, tokens: Some(3_600) };
 
 #[derive(Debug, Default, Deserialize)]
@@ -45,6 +48,8 @@ pub struct Options {
     /// In characters.
     pub budget: Option<u32>,
     pub style: Style,
+    /// It follows a failure: it waits for nothing, and leaves out no alert or invalid field.
+    pub after_failure: bool,
 }
 
 /// What to show.
@@ -104,7 +109,7 @@ pub fn render(scene: &Scene, options: &Options, refs: &mut Refs) -> Result<Strin
     if let Some(earlier) = scene.earlier {
         let earlier = lines_of(earlier);
         lines = diff::changes(if options.interactive { interactive(earlier, options.style) } else { earlier }, lines);
-        when_empty = "(no changes)";
+        when_empty = NO_CHANGES;
     }
     let mut header = if scene.header.len() <= budget.characters / 3 { scene.header.clone() } else { String::new() };
     let mut add_to_header = |line: &str| header.extend([if header.is_empty() { "" } else { "\n" }, line]);

@@ -1,5 +1,5 @@
 //! Lets any program that links this library be a kernel, so that a host needs no second executable. It can likewise be a
-//! sweeper, which closes a session's tabs if its host is killed.
+//! sweeper, which closes a session's tabs if its host is killed, or the reader of a PDF.
 //!
 //! The program is started again, as `tabshell kernel` say, and is taken over before its own code can run.
 
@@ -10,7 +10,7 @@ use std::{env, io, process};
 
 pub use tabshell_ops::PROGRAM;
 use tabshell_ops::platform::{self, startup};
-use tabshell_ops::{SWEEPER_SUBCOMMAND, sweep_tabs};
+use tabshell_ops::{PDF_SUBCOMMAND, SWEEPER_SUBCOMMAND, serve_pdf_text, sweep_tabs};
 
 use super::confinement::Confinement;
 
@@ -36,7 +36,7 @@ pub fn serve_if_asked() {
     }
 }
 
-/// The program to start as a kernel or a sweeper.
+/// The program to start in any of these roles.
 pub fn executable() -> io::Result<PathBuf> {
     if !startup::is_in_executable(std::hint::black_box(&BEFORE_MAIN)) {
         return Err(io::Error::other("tabshell is in a shared library, so it needs KernelHost::Thread"));
@@ -56,6 +56,7 @@ fn requested_role() -> Option<fn() -> io::Result<()>> {
     match argument.to_str()? {
         ARGUMENT => Some(serve_cells),
         SWEEPER_SUBCOMMAND => Some(sweep),
+        PDF_SUBCOMMAND => Some(read_pdf),
         _ => None,
     }
 }
@@ -67,4 +68,9 @@ fn serve_cells() -> io::Result<()> {
 
 fn sweep() -> io::Result<()> {
     tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(sweep_tabs())
+}
+
+fn read_pdf() -> io::Result<()> {
+    Confinement::begin().complete();
+    serve_pdf_text()
 }

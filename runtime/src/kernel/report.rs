@@ -158,7 +158,7 @@ pub fn failure<'s>(scope: &mut v8::PinScope<'s, '_>, thrown: v8::Local<'s, v8::V
         callers.drain(CALLERS_SHOWN - 1..callers.len() - 1);
     }
     callers.iter_mut().for_each(|caller| abbreviate(caller, 300));
-    Failure { error, location, callers }
+    Failure { error, location, callers, page: None }
 }
 
 pub fn prepare_stack_trace<'s>(

@@ -334,7 +334,7 @@ impl SessionBuilder {
                 headed: own.headed,
                 profile: own.profile,
                 proxy: own.proxy,
-                sweeper: process::executable().ok().filter(|_| own.kernel == KernelHost::Process),
+                helper: process::executable().ok().filter(|_| own.kernel == KernelHost::Process),
             },
             context: own.context.or(&own.skills_context)?,
             storage_state: own.storage_state,

@@ -113,7 +113,7 @@ pub enum Output {
     Text(String),
     /// From `console.warn` and `console.error`.
     Diagnostic(String),
-    /// The last value of a cell that printed nothing.
+    /// The last value of a cell that printed nothing, or whose look at a page it has not printed.
     Value(String),
     /// From `nodeRepl.emitImage`.
     Image(Image),

@@ -5,6 +5,7 @@ mod builder;
 mod cell;
 mod evaluation;
 mod examine;
+mod failed_page;
 mod host;
 mod imports;
 mod lender;

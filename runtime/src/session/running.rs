@@ -12,6 +12,7 @@ use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::CancellationToken;
 
 use super::cell::{Cell, CellResult};
+use super::failed_page::Showing;
 use super::stop::{Reason, Stop};
 use crate::failure::Failure;
 use crate::kernel::protocol::CellId;
@@ -29,8 +30,16 @@ pub struct Running {
     pub stop: Option<Stop>,
     /// Set once a script's code has ended.
     pub settling: Option<Settling>,
+    /// Set once it has failed on a page.
+    pub showing: Option<Showing>,
     pub users_stop: CancellationToken,
     pub reply: oneshot::Sender<CellResult>,
+}
+
+impl Running {
+    pub fn is_ending(&self) -> bool {
+        self.stop.is_some() || self.showing.is_some()
+    }
 }
 
 /// A script is over only once its last actions have had their effects, since its tabs close next.
@@ -56,13 +65,17 @@ impl Settling {
 pub enum Change {
     Interrupted(Reason),
     Settled(Result<()>),
+    Looked(Option<String>),
 }
 
 /// Resolves when the running cell has settled or must be stopped, or when the kernel has failed to stop it.
 pub async fn next_change(running: Option<&mut Running>, clock: &Clock) -> Change {
-    let Some(Running { cell, deadline, kill_at, stop, settling, users_stop, .. }) = running else {
+    let Some(Running { cell, deadline, kill_at, stop, settling, showing, users_stop, .. }) = running else {
         return pending().await;
     };
+    if let Some(Showing { look, .. }) = showing {
+        return Change::Looked(cell.cancellation.run_until_cancelled(look).await.flatten());
+    }
     let expiry = async {
         match (kill_at, deadline) {
             (Some(kill_at), _) => sleep_until(*kill_at).await,

@@ -7,12 +7,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::{BoxFuture, OptionFuture};
-use tabshell_ops::{Error, Journal, Notice, NoticeKind, Ops, Outcome, Result};
+use tabshell_ops::{Error, Journal, Layer, Notice, NoticeKind, Ops, Outcome, Result};
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::{Instant, timeout};
 
 use super::aliases::Aliases;
 use super::cell::{Cell, CellResult, Image, Output};
+use super::failed_page::{Showing, calls_for_look};
 use super::host::Caller;
 use super::imports::{Imports, file_url};
 use super::link::{Link, Outbox};
@@ -116,6 +117,10 @@ impl SessionTask {
                 change = next_change(self.running.as_mut(), self.ops.clock()) => match change {
                     Change::Interrupted(reason) => self.interrupt(reason).await,
                     Change::Settled(settled) => self.finish_settling(settled.err()),
+                    Change::Looked(page) => {
+                        let showing = self.running.as_mut().and_then(|running| running.showing.take());
+                        self.finish(showing.map(|showing| showing.into_failure(page)));
+                    }
                 },
                 command = commands.recv() => match command {
                     Some(Command::Close(reply)) => break Some(reply),
@@ -192,6 +197,7 @@ impl SessionTask {
             kill_at: None,
             stop: None,
             settling: None,
+            showing: None,
             users_stop,
             reply,
         });
@@ -273,18 +279,22 @@ impl SessionTask {
             FromKernel::Members(members) => drop(self.member_replies.pop_front().map(|reply| reply.send(members))),
             FromKernel::EventsDropped => self.transcript.note_dropped_events(),
             FromKernel::Examined(_) => {}
-            FromKernel::Ended { cell, failure } => match running.filter(|it| it.id == cell && it.stop.is_none()) {
+            FromKernel::Ended { cell, failure } => match running.filter(|it| it.id == cell && !it.is_ending()) {
                 Some(running) if running.cell.is_script => {
                     running.deadline = None;
                     running.settling = Some(Settling { effects: Box::pin(self.ops.settle()), failure });
                 }
-                Some(_) => self.finish(failure),
+                Some(_) => self.conclude(failure),
                 None => {}
             },
             FromKernel::Stopped { cell, activity } => {
                 if let Some(stop) = running.filter(|running| running.id == cell).and_then(|running| running.stop.take())
                 {
-                    self.finish(Some(stop.error(activity).into()));
+                    let was_on_page = stop.interrupted.obstacle.as_ref().is_some_and(|it| it.layer == Layer::Page);
+                    match Failure::from(stop.error(activity)) {
+                        failure if was_on_page && failure.error.timed_out => self.show_page(failure),
+                        failure => self.finish(Some(failure)),
+                    }
                 }
             }
         }
@@ -341,7 +351,22 @@ impl SessionTask {
 
     fn finish_settling(&mut self, error: Option<Error>) {
         let settling = self.running.as_mut().and_then(|running| running.settling.take());
-        self.finish(settling.and_then(|settling| settling.failure_with(error)));
+        self.conclude(settling.and_then(|settling| settling.failure_with(error)));
+    }
+
+    fn conclude(&mut self, failure: Option<Failure>) {
+        match failure {
+            Some(failure) if calls_for_look(&failure.error) => self.show_page(failure),
+            failure => self.finish(failure),
+        }
+    }
+
+    fn show_page(&mut self, failure: Failure) {
+        let Some(running) = &mut self.running else { return };
+        // Nobody is asked to approve this look.
+        self.ops.end_cell();
+        let ops = self.ops.clone();
+        running.showing = Some(Showing { look: Box::pin(async move { ops.look_after_failure().await }), failure });
     }
 
     fn finish(&mut self, failure: Option<Failure>) {

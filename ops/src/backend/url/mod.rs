@@ -42,7 +42,7 @@ pub async fn connect(
     let mut link = Link::over(transport, if is_local { Incoming::AmongUsers } else { Incoming::Elsewhere });
     subscribe(&link);
     // A Grid ends an abandoned browser by itself.
-    let sweeper = config.sweeper.clone().filter(|_| booking.is_none());
+    let sweeper = config.helper.clone().filter(|_| booking.is_none());
     let has_rules = policy.needs_interception() || policy.guards_files();
     link.sweeper = sweeper.and_then(|executable| Sweeper::new(executable, socket, has_rules));
     link.booking = booking;

@@ -2,6 +2,7 @@
 
 pub mod content;
 pub mod labels;
+mod look;
 mod refs;
 mod unseen;
 
@@ -43,7 +44,8 @@ impl Walk {
 }
 
 impl Driver<'_> {
-    pub async fn snapshot(&self, options: &Options) -> Result<String> {
+    /// The page as it is now. `pending` is what it is still waiting for.
+    async fn view_now(&self, options: &Options, pending: Option<&str>) -> Result<String> {
         let cursor = |from: &String| view::parse_cursor(from, &self.tab.view.lock().refs);
         let start = options.from.as_ref().map(cursor).transpose()?;
         let (target, subject) = match &options.scope {
@@ -66,10 +68,19 @@ impl Driver<'_> {
 
         let mut header =
             if options.is_overview() && !compares { self.header(&title, options.style) } else { Vec::new() };
-        header.extend((options.diff && !compares).then(|| "(no earlier snapshot to compare with)".to_owned()));
+        header.extend(match (options.diff, compares, options.after_failure) {
+            (true, false, false) => Some("(no earlier snapshot to compare with)".to_owned()),
+            (true, true, true) => Some("(since the last snapshot)".to_owned()),
+            _ => None,
+        });
+        header.extend(pending.filter(|_| options.style != Style::Dom).map(|it| format!("(still loading: {it})")));
         let Memory { refs, wordings, baselines } = &mut *self.tab.view.lock();
         let earlier = baselines.get(&is_part).filter(|_| compares).map(|baseline| baseline.tree.as_slice());
-        let text = view::render(&Scene { header: header.join("\n"), tree: &tree, earlier, start }, options, refs)?;
+        let mut text = view::render(&Scene { header: header.join("\n"), tree: &tree, earlier, start }, options, refs)?;
+        if options.after_failure {
+            let problems = view::problems_beyond(&text, &tree, refs);
+            text.extend((!problems.is_empty()).then(|| format!("\n(it also shows)\n{}", problems.join("\n"))));
+        }
         if document.frame == self.tab.main_frame && !is_part {
             wordings.learn(&tree, document.id, refs);
         }
@@ -82,7 +93,9 @@ impl Driver<'_> {
 
     fn header(&self, title: &str, style: Style) -> Vec<String> {
         let (title, url) = (quote(title), quote_url(&self.tab.url()));
+        let is_pdf = self.tab.state.lock().frames.get(self.frame).is_some_and(|frame| frame.is_pdf);
         match style {
+            Style::Snapshot if is_pdf => vec![format!("PDF {url} (tab.content.export() saves the file)")],
             Style::Snapshot => vec![format!("page {title} {url}")],
             Style::Ax | Style::App => vec![format!("Browser tab: {}, Title: {title}, URL: {url}.", self.tab.id)],
             Style::Dom => Vec::new(),
@@ -101,6 +114,10 @@ impl Driver<'_> {
             Ok(self.read_view(&Target::whole(Some(document.place())), document.id, walk, start).await?.value.tree)
         };
         async move {
+            if let Some(pdf) = self.pdf_at(target).await? {
+                let value = Walked { title: String::new(), tree: self.pdf_view(&pdf).await? };
+                return Ok(Found { document: pdf.document, value });
+            }
             self.tell_of_listeners(source).await;
             let mut found = self.read_all(target, Operation::View(walk.in_document(source, start))).await?;
             for_each_node(&mut found.value.tree, &mut |node| node.source = found.document.id);

@@ -14,9 +14,10 @@ const DEFAULT_BUDGET: usize = 20_000;
 /// Starts the one line of ours in an excerpt.
 const CUT: &str = "[Cut";
 
-#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Format {
+    #[default]
     Markdown,
     Text,
     Html,

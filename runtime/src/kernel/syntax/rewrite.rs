@@ -82,6 +82,10 @@ impl Plan {
             self.read_statement(statement)?;
             if Some(index) == last {
                 last_expressions(statement).into_iter().for_each(|it| self.keep_value(it.span()));
+            } else if let Statement::ExpressionStatement(it) = statement
+                && let Expression::AwaitExpression(awaited) = &it.expression
+            {
+                self.surround(awaited.span, &format!(" {CELL}.discard(("), "))");
             }
         }
         if !self.functions.is_empty() {

@@ -60,6 +60,8 @@ impl Ending {
             Some(_) => Fate::Failed,
         };
         let images = images.iter().filter_map(print::save).collect();
+        // The record of a batch lasts, and is no place for the contents of pages.
+        let failure = failure.map(|failure| Failure { page: None, ..failure });
         Self { status, result, error: failure, output, notices, images }
     }
 
