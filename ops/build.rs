@@ -19,6 +19,7 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 const ENTRIES: &[&str] = &[
     "assets",
     "clipboard",
+    "clock",
     "document",
     "engine",
     "fence",
@@ -34,7 +35,9 @@ const ENTRIES: &[&str] = &[
     "proxy",
     "record",
     "screenshot",
+    "selector-engine",
     "shield",
+    "socket-routes",
     "storage",
     "webmcp",
 ];

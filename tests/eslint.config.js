@@ -15,6 +15,7 @@ const cell = readonly(
   "input",
   "nodeRepl",
   "secret",
+  "selectors",
   "skills",
 );
 const environment = (files, ...sets) => ({ files, languageOptions: { globals: Object.assign({}, ...sets) } });

@@ -1,4 +1,4 @@
-import type { Locator, Page } from "./playwright.js";
+import type { Locator, Page, ScreenshotOptions } from "./playwright.js";
 
 /** Assertions. Those on a locator or page retry until they hold, for 5 s by default, and must be awaited. */
 export interface Expect extends AsymmetricMatchers {
@@ -19,7 +19,11 @@ export interface Expect extends AsymmetricMatchers {
 export type Negatable<Matchers> = Matchers & { not: Matchers };
 export type AwaitedMatchers = Negatable<ValueMatchers<Promise<void>>>;
 /** In milliseconds; 0 is no limit. */
-export interface ExpectOptions { timeout?: number; timeoutMs?: number }
+export interface ExpectOptions { timeout?: number; timeoutMs?: number; signal?: AbortSignal }
+/** `threshold` is how far a pixel's colour may be off, from 0 to 1; 0.2 by default. No pixel may differ by default. */
+export interface ExpectScreenshotOptions extends Omit<ScreenshotOptions, "path" | "type" | "quality" | "labels"> {
+  threshold?: number; maxDiffPixels?: number; maxDiffPixelRatio?: number; stylePath?: string | string[];
+}
 export interface ExpectCaseOptions extends ExpectOptions { ignoreCase?: boolean }
 export interface ExpectTextOptions extends ExpectCaseOptions { useInnerText?: boolean }
 /** `intervals` are the pauses between tries; the last repeats. */
@@ -78,9 +82,13 @@ export interface LocatorMatchers {
   toHaveAccessibleErrorMessage(message: string | RegExp, options?: ExpectCaseOptions): Promise<void>;
   /** Its ARIA snapshot holds the template's entries, in order. */
   toMatchAriaSnapshot(template: string, options?: ExpectOptions): Promise<void>;
+  /** It looks like a PNG file. A missing file is written, and the expectation fails. */
+  toHaveScreenshot(path: string, options?: ExpectScreenshotOptions): Promise<void>;
 }
 
 export interface PageMatchers {
+  /** It looks like a PNG file. A missing file is written, and the expectation fails. */
+  toHaveScreenshot(path: string, options?: ExpectScreenshotOptions): Promise<void>;
   /** The whole title. */
   toHaveTitle(title: string | RegExp, options?: ExpectOptions): Promise<void>;
   /** The whole URL. A string is no glob. */

@@ -6,8 +6,8 @@ import type { PageView } from "./view.js";
 /** A string matches any part of the text, in any case, unless `exact` is set. */
 export type Text = string | RegExp;
 export interface Exact { exact?: boolean }
-/** A glob (`*` stays within a path segment, `**` crosses them), a RegExp or a test. */
-export type UrlPattern = string | RegExp | ((url: URL) => boolean);
+/** A glob (`*` stays within a path segment, `**` crosses them), a RegExp, a `URLPattern` or a test. */
+export type UrlPattern = string | RegExp | { test(url: string): boolean } | ((url: URL) => boolean);
 export type LoadState = "commit" | "domcontentloaded" | "load" | "networkidle";
 /** `waitUntil` is "load" by default. */
 export interface NavigationOptions extends Timeout { waitUntil?: LoadState; referer?: string }
@@ -15,15 +15,19 @@ export interface NavigationOptions extends Timeout { waitUntil?: LoadState; refe
 export type PageFunction<Result> = string | ((arg: any) => Result | Promise<Result>);
 /** A page function whose first parameter is the element or object. */
 export type SubjectFunction<Result> = string | ((subject: any, arg: any) => Result | Promise<Result>);
+/** `exposeFunctions` lets the page call the functions in `arg`, which run in the cell. */
+export interface EvaluateOptions extends Timeout { exposeFunctions?: boolean }
+/** `mode: "ai"` adds refs and frames. `depth` keeps that many levels below the top. `boxes` adds each element's box. */
+export interface AriaOptions extends Timeout { mode?: "ai" | "default"; depth?: number; boxes?: boolean }
 export type ElementState = "attached" | "detached" | "visible" | "hidden";
 /** With `strict`, a selector that matches several elements is an error; without, the first is taken. */
 export interface Strict extends Timeout { strict?: boolean }
 /** `force` skips the waits for a visible, enabled, uncovered element. */
-export interface ActionOptions extends Timeout { force?: boolean }
+export interface ActionOptions extends Timeout { force?: boolean; noWaitAfter?: boolean }
 export type Modifier = "Alt" | "Control" | "ControlOrMeta" | "Meta" | "Shift";
-/** `position` is from the element's top left. `trial` does the waiting and no more. */
+/** `position` is from the element's top left. `trial` does the waiting and no more. `scroll: "none"` never scrolls. */
 export interface PointerOptions extends ActionOptions {
-  position?: Point; modifiers?: Modifier[]; steps?: number; trial?: boolean; noWaitAfter?: boolean;
+  position?: Point; modifiers?: Modifier[]; steps?: number; trial?: boolean; scroll?: "auto" | "none";
 }
 export interface Clicks { button?: "left" | "right" | "middle"; clickCount?: number; delay?: number }
 export interface DragOptions extends ActionOptions { sourcePosition?: Point; targetPosition?: Point; steps?: number }
@@ -67,12 +71,12 @@ export interface Finders {
   getByAltText(text: Text, options?: Exact): Locator;
   /** By the `title` attribute. */
   getByTitle(text: Text, options?: Exact): Locator;
-  /** By the whole of `data-testid`. */
+  /** By the whole of `data-testid`, or of the attribute that `selectors.setTestIdAttribute` names. */
   getByTestId(id: Text): Locator;
   /** By CSS, which pierces open shadow roots, or by `xpath=`, `text=` or `role=`. */
   locator(selector: string | Locator, narrowing?: Narrowing): Locator;
-  /** Goes inside an iframe, of any origin. */
-  frameLocator(selector: string): FrameLocator;
+  /** Goes inside an iframe, of any origin. Without a selector, into whichever frame the rest matches in. */
+  frameLocator(selector?: string): FrameLocator;
 }
 
 /** What can be done to one element, and read from it. An action waits up to 5 s until a person could do it. */
@@ -141,8 +145,10 @@ export interface ElementActions {
   isEditable(options?: Timeout): Promise<boolean>;
   /** Its box in the main frame's viewport, or null if it does not show. */
   boundingBox(options?: Timeout): Promise<Rect | null>;
-  /** Its role tree as YAML, without refs. */
-  ariaSnapshot(options?: Timeout): Promise<string>;
+  /** Its role tree as YAML. */
+  ariaSnapshot(options?: AriaOptions): Promise<string>;
+  /** The same tree as data. */
+  ariaSnapshotJSON(options?: AriaOptions): Promise<any[]>;
   /** A PNG of it. */
   screenshot(options?: ScreenshotOptions): Promise<Bytes>;
 }
@@ -155,6 +161,12 @@ export interface Locator extends Finders, ElementActions {
   and(other: Locator): Locator;
   /** What either matches. */
   or(other: Locator): Locator;
+  /** The matches that show. */
+  visible(): Locator;
+  /** The matches inside each match of another. */
+  within(outer: Locator): Locator;
+  /** A locator for the same element by its test id, role or text. Printed, it is code to keep. */
+  normalize(): Promise<Locator>;
   /** The first match. */
   first(): Locator;
   /** The last match. */
@@ -171,8 +183,14 @@ export interface Locator extends Finders, ElementActions {
   allTextContents(): Promise<string[]>;
   /** Waits for a state, "visible" by default. */
   waitFor(options?: ElementState | (Timeout & { state?: ElementState })): Promise<void>;
+  /** Waits until a function in the page returns something truthy for the element. */
+  waitForFunction(code: SubjectFunction<unknown>, arg?: unknown, options?: Timeout): Promise<void>;
+  /** Draws a box over each element that matches now. `style` is CSS for the boxes. */
+  highlight(options?: { style?: string | Record<string, string | number> }): Promise<Disposable>;
+  /** Takes those boxes away. */
+  hideHighlight(): Promise<void>;
   /** Runs a function in the page on the element. */
-  evaluate<Result>(code: SubjectFunction<Result>, arg?: unknown, options?: Timeout): Promise<Result>;
+  evaluate<Result>(code: SubjectFunction<Result>, arg?: unknown, options?: EvaluateOptions): Promise<Result>;
   /** Runs a function in the page on the array of all matches: the quick way to read a table. */
   evaluateAll<Result>(code: SubjectFunction<Result>, arg?: unknown, options?: Timeout): Promise<Result>;
   /** As `evaluate`, but the result stays in the page. */
@@ -255,6 +273,7 @@ export interface SelectorActions {
   boundingBox(selector: string, options?: Strict): Promise<Rect | null>;
 }
 
+export type ScriptSource = Function | string | { path?: string; content?: string };
 export interface Tag { url?: string; path?: string; content?: string; type?: string }
 
 /** What a page and each of its frames can do with their document. */
@@ -266,13 +285,13 @@ export interface DocumentCalls {
   /** Loads an address. An HTTP error status does not throw: look at the response. */
   goto(url: string | URL, options?: NavigationOptions): Promise<Response | null>;
   /** The whole HTML, which is often huge. */
-  content(): Promise<string>;
+  content(options?: { includeShadow?: boolean }): Promise<string>;
   /** Replaces the document. */
   setContent(html: string, options?: NavigationOptions): Promise<void>;
   /** Runs a function or an expression in the page, and brings back its value. */
-  evaluate<Result>(code: PageFunction<Result>, arg?: unknown, options?: Timeout): Promise<Result>;
+  evaluate<Result>(code: PageFunction<Result>, arg?: unknown, options?: EvaluateOptions): Promise<Result>;
   /** As `evaluate`, but the result stays in the page. */
-  evaluateHandle(code: PageFunction<unknown>, arg?: unknown): Promise<JSHandle>;
+  evaluateHandle(code: PageFunction<unknown>, arg?: unknown, options?: EvaluateOptions): Promise<JSHandle>;
   /** Adds a `<script>` and waits for it to load. */
   addScriptTag(tag: Tag): Promise<ElementHandle>;
   /** Adds a style sheet and waits for it to load. */
@@ -287,6 +306,8 @@ export interface DocumentCalls {
   waitForFunction(
     code: PageFunction<unknown>, arg?: unknown, options?: Timeout & { polling?: number | "raf" },
   ): Promise<JSHandle>;
+  /** The tools that the document declares. */
+  readonly webmcp: FrameTools;
   /** Sleeps. Waiting for an element or an address is quicker and surer. */
   waitForTimeout(milliseconds: number): Promise<void>;
 }
@@ -306,6 +327,8 @@ export interface Frame extends Finders, DocumentCalls, Queries, SelectorActions 
   /** Its iframe element. */
   frameElement(): Promise<ElementHandle>;
 }
+
+export type Behavior = "wait" | "ignoreErrors" | "default";
 
 /** Listening for events. Listeners outlast their cell, unless it is cancelled. */
 export interface Listening<Events> {
@@ -328,6 +351,8 @@ export interface Listening<Events> {
   removeListener: this["off"];
   /** Removes the listeners of one event, or of all. */
   removeAllListeners(event?: keyof Events): this;
+  /** The same, and waits for those that are running, or ignores their errors. */
+  removeAllListeners(event: keyof Events | undefined, options: { behavior?: Behavior }): Promise<void>;
   /** How many listeners an event has. */
   listenerCount(event: keyof Events): number;
 }
@@ -335,19 +360,23 @@ export interface Listening<Events> {
 /** Settings that a page has for itself, and the context for every page. */
 export interface PageSettings {
   /** Puts matching requests to a handler, which must fulfill, continue, abort or fall back. The newest goes first. */
-  route(url: UrlPattern, handler: (route: Route, request: Request) => unknown, options?: { times?: number }): Promise<void>;
+  route(url: UrlPattern, handler: (route: Route, request: Request) => unknown, options?: { times?: number }): Promise<Disposable>;
   /** Answers requests from a HAR, or a zip file that holds one. */
   routeFromHAR(path: string, options?: ReplayOptions): Promise<void>;
   /** Removes a pattern's handler, or all of its handlers. */
   unroute(url: UrlPattern, handler?: Function): Promise<void>;
-  /** Removes every handler. */
-  unrouteAll(): Promise<void>;
+  /** Removes every handler, those of WebSockets too. */
+  unrouteAll(options?: { behavior?: Behavior }): Promise<void>;
+  /** Puts each matching WebSocket that a page opens from now on to a handler, in place of its server. */
+  routeWebSocket(url: UrlPattern, handler: (route: WebSocketRoute) => unknown): Promise<void>;
+  /** The time and timers of all the context's pages. */
+  readonly clock: Clock;
   /** Runs a script in each new document, before the page's own. */
-  addInitScript(script: Function | string | { path?: string; content?: string }, arg?: unknown): Promise<void>;
+  addInitScript(script: ScriptSource, arg?: unknown, options?: { exposeFunctions?: boolean }): Promise<Disposable>;
   /** Lets the page call a function of the cell's, as `await window[name](...)`. */
-  exposeFunction(name: string, callback: Function): Promise<void>;
+  exposeFunction(name: string, callback: Function): Promise<Disposable>;
   /** As `exposeFunction`, with `{ page, frame, context }` before the page's arguments. */
-  exposeBinding(name: string, callback: Function): Promise<void>;
+  exposeBinding(name: string, callback: Function): Promise<Disposable>;
   /** Calls a server with the context's cookies. */
   readonly request: APIRequestContext;
   /** Sends these headers with every request. */
@@ -362,7 +391,7 @@ export interface PageSettings {
 export type PageEvents = {
   popup: Page; dialog: Dialog; download: Download; filechooser: FileChooser; console: ConsoleMessage; pageerror: Error;
   request: Request; response: Response; requestfinished: Request; requestfailed: Request;
-  domcontentloaded: Page; load: Page; close: Page; crash: Page;
+  domcontentloaded: Page; load: Page; close: Page; crash: Page; dialogclosed: Dialog; websocket: PageSocket; worker: Worker;
   frameattached: Frame; framenavigated: Frame; framedetached: Frame;
 };
 
@@ -374,6 +403,22 @@ export interface Page extends Finders, DocumentCalls, Listening<PageEvents>, Pag
   readonly mouse: Mouse;
   /** Touches, by viewport coordinates. */
   readonly touchscreen: Touchscreen;
+  /** The main frame's local storage. */
+  readonly localStorage: WebStorage;
+  /** Its session storage. */
+  readonly sessionStorage: WebStorage;
+  /** The element that has this ref in a snapshot. The same as `tab.ref()`. */
+  getByRef(ref: string): Locator;
+  /** Waits until a person clicks an element, and gives a locator for it. The page does not get the click. */
+  pickLocator(): Promise<Locator>;
+  /** Makes `pickLocator` fail now. */
+  cancelPickLocator(): Promise<void>;
+  /** Takes away every `locator.highlight()`. */
+  hideHighlight(): Promise<void>;
+  /** Its dedicated workers. */
+  workers(): Worker[];
+  /** Has the page collect its garbage. Chrome refuses this to the extension. */
+  requestGC(): Promise<void>;
   /** Loads the page again. */
   reload(options?: NavigationOptions): Promise<Response | null>;
   /** Goes one step back in history. */
@@ -394,14 +439,22 @@ export interface Page extends Finders, DocumentCalls, Listening<PageEvents>, Pag
   ): Promise<void>;
   /** Removes that overlay's handlers. */
   removeLocatorHandler(overlay: Locator): Promise<void>;
-  /** The newest console messages, without their `args`. */
-  consoleMessages(): Promise<ConsoleMessage[]>;
-  /** The newest uncaught errors. */
-  pageErrors(): Promise<Error[]>;
+  /** The newest 200 console messages, without their `args`. By default, those since the last navigation. */
+  consoleMessages(options?: { filter?: "all" | "since-navigation" }): Promise<ConsoleMessage[]>;
+  /** The same, for uncaught errors. */
+  pageErrors(options?: { filter?: "all" | "since-navigation" }): Promise<Error[]>;
+  /** Empties `consoleMessages()`. `tab.dev.logs()` keeps them. */
+  clearConsoleMessages(): Promise<void>;
+  /** Empties `pageErrors()`. */
+  clearPageErrors(): Promise<void>;
+  /** The newest 100 requests. */
+  requests(): Promise<Request[]>;
   /** The whole role tree as YAML, frames included, with no refs and no bound on its size. */
   domSnapshot(options?: Timeout): Promise<string>;
   /** The same without frames. */
-  ariaSnapshot(options?: Timeout): Promise<string>;
+  ariaSnapshot(options?: AriaOptions): Promise<string>;
+  /** That tree as data. */
+  ariaSnapshotJSON(options?: AriaOptions): Promise<any[]>;
   /** A PNG of the viewport. */
   screenshot(options?: ScreenshotOptions): Promise<Bytes>;
   /** Prints the page to a PDF. */
@@ -429,7 +482,7 @@ export interface Page extends Finders, DocumentCalls, Listening<PageEvents>, Pag
   /** Changes nothing: every tab already behaves as if it were in front. */
   bringToFront(): Promise<void>;
   /** Closes the tab. With `runBeforeUnload` the page may first ask, by a dialog. */
-  close(options?: { runBeforeUnload?: boolean }): Promise<void>;
+  close(options?: { runBeforeUnload?: boolean; reason?: string }): Promise<void>;
   /** Whether the tab is closed or released. */
   isClosed(): boolean;
 }
@@ -618,6 +671,8 @@ export interface ConsoleMessage {
   location(): { url: string; lineNumber: number; columnNumber: number };
   /** Milliseconds since 1970. */
   timestamp(): number;
+  /** The worker that logged it, if one did. */
+  worker(): Worker | null;
   /** The page that logged it. */
   page(): Page;
 }
@@ -650,6 +705,8 @@ export interface Request extends HasHeaders {
   postDataJSON(): any;
   /** Waits for its response; null if it failed. */
   response(): Promise<Response | null>;
+  /** Its response, if that has come. */
+  existingResponse(): Response | null;
   /** Why it failed, if it has. */
   failure(): { errorText: string } | null;
   /** Whether it loads a frame's document. */
@@ -710,6 +767,8 @@ export interface Response extends Answer {
   fromServiceWorker(): boolean;
   /** Where it came from. */
   serverAddr(): Promise<{ ipAddress: string; port: number } | null>;
+  /** Its certificate and TLS version, or null. Times are in seconds since 1970. */
+  securityDetails(): Promise<{ issuer: string; subjectName: string; protocol: string; validFrom: number; validTo: number } | null>;
   /** Such as "HTTP/1.1". */
   httpVersion(): Promise<string>;
 }
@@ -733,4 +792,109 @@ export interface Route {
   abort(reason?: string): Promise<void>;
   /** Gets the server's answer, to change and then `fulfill` with. */
   fetch(changes?: RequestChanges): Promise<FetchedResponse>;
+}
+
+/** What a call has set up. It also works with `await using`. */
+export interface Disposable {
+  /** Takes it back. */
+  dispose(): Promise<void>;
+}
+
+/** A date, its text, or milliseconds since 1970. */
+export type Time = Date | string | number;
+/** Milliseconds, or "ss", "mm:ss" or "hh:mm:ss". */
+export type Duration = number | string;
+
+/** `page.clock`: replaces `Date`, timers, animation frames and `performance.now()` in all the context's pages. */
+export interface Clock {
+  /** Starts the clock, at the present by default. It then runs by itself. */
+  install(options?: { time?: Time }): Promise<void>;
+  /** Jumps to a later time, and stops there. */
+  pauseAt(time: Time): Promise<void>;
+  /** Lets it run again. */
+  resume(): Promise<void>;
+  /** Moves it on, firing every timer on the way. */
+  runFor(length: Duration): Promise<void>;
+  /** Jumps ahead, firing each timer that is due once. */
+  fastForward(length: Duration): Promise<void>;
+  /** Makes the date stand still, while timers go on. */
+  setFixedTime(time: Time): Promise<void>;
+  /** Changes the date, and fires no timer. */
+  setSystemTime(time: Time): Promise<void>;
+  /** Goes back to the real time. */
+  uninstall(): Promise<void>;
+}
+
+/** Each event of a WebSocket, and what it carries. */
+export type SocketEvents = {
+  framesent: { payload: string | Bytes }; framereceived: { payload: string | Bytes }; socketerror: string; close: PageSocket;
+};
+
+/** A page's WebSocket, as the "websocket" event gives it. */
+export interface PageSocket extends Listening<SocketEvents> {
+  /** Its address. */
+  url(): string;
+  /** Whether it has closed. */
+  isClosed(): boolean;
+}
+
+/** The page's end of a routed WebSocket, or the server's. What has no handler is passed to the other end. */
+export interface WebSocketRoute {
+  /** The address that the page asked for. */
+  url(): string;
+  /** The subprotocols that it asked for. */
+  protocols(): string[];
+  /** Sends a message to this end. */
+  send(message: string | Uint8Array): void;
+  /** Takes the messages from this end. */
+  onMessage(handler: (message: string | Bytes) => unknown): void;
+  /** Takes this end's closing. */
+  onClose(handler: (code: number | undefined, reason: string | undefined) => unknown): void;
+  /** Closes this end. */
+  close(options?: { code?: number; reason?: string }): Promise<void>;
+  /** Opens the real socket, and gives the server's end. */
+  connectToServer(): WebSocketRoute;
+}
+
+/** Each event of a worker, and what it carries. */
+export type WorkerEvents = { console: ConsoleMessage; close: Worker };
+
+/** A page's dedicated worker. */
+export interface Worker extends Listening<WorkerEvents> {
+  /** Its script's address. */
+  url(): string;
+  /** Runs a function or an expression in it, and brings back its value. */
+  evaluate<Result>(code: PageFunction<Result>, arg?: unknown, options?: Timeout): Promise<Result>;
+  /** As `evaluate`, but the result stays in the worker. */
+  evaluateHandle(code: PageFunction<unknown>, arg?: unknown, options?: Timeout): Promise<JSHandle>;
+}
+
+/** `page.localStorage` or `page.sessionStorage`. It needs the `evaluate` permission. */
+export interface WebStorage {
+  /** Every item. */
+  items(): Promise<{ name: string; value: string }[]>;
+  /** One value, or null. */
+  getItem(name: string): Promise<string | null>;
+  /** Sets one. */
+  setItem(name: string, value: string): Promise<void>;
+  /** Removes one. */
+  removeItem(name: string): Promise<void>;
+  /** Removes all. */
+  clear(): Promise<void>;
+}
+
+/** `page.webmcp`: the tools that a document declares through WebMCP. */
+export interface FrameTools {
+  /** Those that there are now. */
+  tools(options?: Timeout): Promise<{ name: string; description: string; inputSchema?: unknown; annotations?: object }[]>;
+  /** Calls one, and gives its answer. */
+  callTool(name: string, input?: unknown, options?: Timeout): Promise<any>;
+}
+
+/** The `selectors` global. */
+export interface Selectors {
+  /** Names the attribute that `getByTestId` reads, or several with commas between. */
+  setTestIdAttribute(name: string): void;
+  /** Makes `name=text` a selector. The script gives `{ queryAll(root, text) }`; `contentScript` keeps it from the page's. */
+  register(name: string, script: ScriptSource, options?: { contentScript?: boolean }): Promise<void>;
 }

@@ -3,11 +3,12 @@ import type { ContextOptions, Device } from "./contexts.js";
 import type { Expect } from "./expect.js";
 import type { Context, NavigationOptions, Page, ScreenshotOptions } from "./playwright.js";
 import type { Secret } from "./policy.js";
+import type { Selectors } from "./playwright.js";
 import type { Skills } from "./skills.js";
 import type { TabView } from "./view.js";
 
-/** In milliseconds, by either name; 0 is no limit. Actions wait 5 s by default, and navigations 30 s. */
-export interface Timeout { timeout?: number; timeoutMs?: number }
+/** In milliseconds, by either name; 0 is no limit. Actions wait 5 s by default, and navigations 30 s. `signal` stops a call. */
+export interface Timeout { timeout?: number; timeoutMs?: number; signal?: AbortSignal }
 export interface Point { x: number; y: number }
 export interface Size { width: number; height: number }
 export interface Rect extends Point, Size {}
@@ -26,6 +27,8 @@ export interface Globals {
   devices: Record<string, Device>;
   /** Assertions that retry. */
   expect: Expect;
+  /** Adds to the ways of finding elements. */
+  selectors: Selectors;
   /** Names a value that the user stored with `tabshell secret set`: `await field.fill(secret("name"))`. */
   secret(name: string): Secret;
   /** Lists and calls skills. */

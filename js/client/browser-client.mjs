@@ -9,6 +9,7 @@ import { FormData } from "./fetch/form-data.js";
 import { Headers } from "./fetch/headers.js";
 import { Request, Response } from "./fetch/messages.js";
 import { devices } from "./playwright/context-options.js";
+import { selectors } from "./playwright/selectors.js";
 import { secret } from "./secret.js";
 import { skills } from "./skills.js";
 
@@ -24,7 +25,7 @@ async function display(value) {
 /** The globals that every kernel starts with. */
 export function createGlobals() {
   const fetching = { fetch, FormData, Headers, Request, Response };
-  return { browser, agent, cua, devices, display, expect, secret, skills, ...fetching };
+  return { browser, agent, cua, devices, display, expect, secret, selectors, skills, ...fetching };
 }
 
 /** For skills that set the runtime up themselves. @param {{ globals?: object }} [options] */

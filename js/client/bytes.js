@@ -10,12 +10,13 @@ export function fromBase64(base64) {
 
 /**
  * Bytes as they were. If they hold a secret that the session has typed, `redactedText` is their text without it.
- * @typedef {{ base64: string, redactedText?: string }} Bytes
+ * `text` is what they say, if they are not in UTF-8.
+ * @typedef {{ base64: string, redactedText?: string, text?: string }} Bytes
  */
 
 /** @param {Bytes} bytes */
-export function textOf({ base64, redactedText }) {
-  return redactedText ?? fromBase64(base64).toString();
+export function textOf({ base64, redactedText, text }) {
+  return text ?? redactedText ?? fromBase64(base64).toString();
 }
 
 /** @param {unknown} data Text, or bytes in any of their forms. */

@@ -1,23 +1,46 @@
 // Listeners, and waiting for events. What a cancelled cell was listening for, it no longer hears.
 
 import { onCancel } from "tabshell:bridge";
+import { onAbort } from "./abort.js";
 import { setLimit } from "./clock.js";
 import { timeoutOf } from "./connection.js";
 import { timedOut, wrongCall } from "./errors.js";
+import { BEHAVIOR, checkOptions } from "./options.js";
+import { EVENT_LACKS } from "./playwright/lacking.js";
 
 /** @import { Timeout } from "./connection.js" */
 /** @typedef {(value: any) => unknown} Listener */
-/** @typedef {{ event: string, listener: Listener, once: boolean, remove: () => void }} Subscription */
+/** @typedef {{ event: string, listener: Listener, once: boolean, remove: () => void, calls: Calls }} Subscription */
 
 const USUAL_TIMEOUT = 30_000;
 /** The longest that a timer can be set for. */
 const FOREVER = 2 ** 31 - 1;
 
+/** The calls of a listener or a handler that have not ended. */
+export class Calls {
+  /** @type {Set<Promise<unknown>>} */
+  running = new Set();
+  /** Set by a removal with `behavior: "ignoreErrors"`. */
+  ignoresErrors = false;
+
+  /** @param {() => unknown} callback */
+  async run(callback) {
+    const call = (async () => callback())();
+    this.running.add(call);
+    try {
+      await call;
+    } catch (error) {
+      if (!this.ignoresErrors) throw error;
+    } finally {
+      this.running.delete(call);
+    }
+  }
+}
+
 export class Emitter {
   /** @type {Set<Subscription>} */
   #subscriptions = new Set();
   #topics;
-  #listen;
   /** Why no event will ever come again. @type {Error | undefined} */
   #end;
 
@@ -27,30 +50,34 @@ export class Emitter {
    */
   constructor(topics, listen) {
     this.#topics = topics;
-    this.#listen = listen;
+    this.listen = listen;
   }
 
   /**
    * @param {string} event
    * @param {Listener} listener
-   * @param {{ once?: boolean, topic?: string, onRemove?: () => void }} [options]
+   * @param {{ once?: boolean, isFirst?: boolean, topic?: string, onRemove?: () => void }} [options]
    */
-  add(event, listener, { once = false, topic = this.#topics[event] ?? undefined, onRemove } = {}) {
+  add(event, listener, { once = false, isFirst = false, topic = this.#topics[event] ?? undefined, onRemove } = {}) {
     if (!Object.hasOwn(this.#topics, event)) {
       const known = Object.keys(this.#topics).filter((name) => !name.startsWith("_"));
-      throw wrongCall(`there is no "${event}" event here`, `The events are: ${known.join(", ")}.`);
+      throw wrongCall(
+        `there is no "${event}" event here`,
+        EVENT_LACKS.get(event) ?? `The events are: ${known.join(", ")}.`,
+      );
     }
     if (typeof listener !== "function") throw wrongCall(`the listener for "${event}" is not a function`);
     const remove = () => {
       if (!this.#subscriptions.delete(subscription)) return;
       withdraw();
       onRemove?.();
-      if (topic) this.#listen(topic, false);
+      if (topic) this.listen(topic, false);
     };
-    const subscription = { event, listener, remove, once };
+    const subscription = { event, listener, remove, once, calls: new Calls() };
     const withdraw = onCancel(remove);
-    this.#subscriptions.add(subscription);
-    if (topic) this.#listen(topic, true);
+    if (isFirst) this.#subscriptions = new Set([subscription, ...this.#subscriptions]);
+    else this.#subscriptions.add(subscription);
+    if (topic) this.listen(topic, true);
     return remove;
   }
 
@@ -66,7 +93,7 @@ export class Emitter {
     for (const subscription of this.of(event)) {
       if (subscription.once) subscription.remove();
       // One listener's failure is reported as a stray rejection, and the others still run.
-      void (async () => subscription.listener(value))();
+      void subscription.calls.run(() => subscription.listener(value));
     }
   }
 
@@ -100,10 +127,13 @@ export class Emitter {
     const stopWaiting = this.add(event, consider, { topic: event === "dialog" ? "nextdialog" : undefined });
     const stopWatching = this.add("_failed", reject);
     const lift = setLimit(Math.min(timeout || FOREVER, FOREVER), () => reject(tooLate));
+    let stopListening;
     try {
+      stopListening = onAbort(name, options.signal, reject);
       return await promise;
     } finally {
       lift();
+      stopListening?.();
       stopWaiting();
       stopWatching();
     }
@@ -126,12 +156,23 @@ export const LISTENING = [
 export function forwardListening(self, method, [event, listener]) {
   const events = self._events;
   if (method === "listenerCount") return events.of(event).length;
-  if (method === "removeAllListeners") events.of(event).forEach(({ remove }) => remove());
-  else if (method === "off" || method === "removeListener")
+  if (method === "removeAllListeners") return removeAll(events.of(event), listener) ?? self;
+  if (method === "off" || method === "removeListener")
     events
       .of(event)
       .findLast((it) => it.listener === listener)
       ?.remove();
-  else events.add(event, listener, { once: method === "once" });
+  else events.add(event, listener, { once: method === "once", isFirst: method === "prependListener" });
   return self;
+}
+
+/** With options, it gives a promise. @param {Subscription[]} subscriptions @param {{ behavior?: string }} [options] */
+function removeAll(subscriptions, options) {
+  checkOptions("removeAllListeners", options, [BEHAVIOR]);
+  for (const { remove, calls } of subscriptions) {
+    remove();
+    calls.ignoresErrors = options?.behavior === "ignoreErrors" || options?.behavior === "wait";
+  }
+  const running = options?.behavior === "wait" ? subscriptions.flatMap(({ calls }) => [...calls.running]) : [];
+  return options && Promise.all(running).then(() => {});
 }

@@ -4,7 +4,7 @@ import { wrongCall } from "./errors.js";
 import { globMatches, parseGlob } from "./glob.js";
 
 /** @import { TextPattern } from "../page/protocol.d.ts" */
-/** @typedef {string | RegExp | ((url: URL) => boolean)} UrlPattern */
+/** @typedef {string | RegExp | { test(url: string): boolean } | ((url: URL) => boolean)} UrlPattern */
 
 /** @param {string | RegExp} text @param {boolean} [exact] @returns {TextPattern} */
 export function textPattern(text, exact = false) {
@@ -18,7 +18,8 @@ export function urlMatches(url, pattern) {
   if (pattern === undefined || pattern === "") return true;
   if (pattern instanceof RegExp) return url.search(pattern) >= 0;
   if (typeof pattern === "function") return URL.canParse(url) && Boolean(pattern(new URL(url)));
-  if (typeof pattern !== "string") throw wrongCall("a URL pattern is a glob, a RegExp or a function");
+  if (typeof pattern === "object" && typeof pattern?.test === "function") return pattern.test(url);
+  if (typeof pattern !== "string") throw wrongCall("a URL pattern is a glob, a RegExp, a URLPattern or a function");
   return url === pattern || globMatches(parsedGlob(pattern), url);
 }
 
@@ -41,7 +42,7 @@ function parsedGlob(glob) {
 
 /** `HTTP://Example.com:80` must match the `http://example.com/` that the browser reports. @param {string} glob */
 function normalizeGlob(glob) {
-  const [, origin, rest] = /^(https?:\/\/[^/?#]*)(.*)$/is.exec(glob) ?? [];
+  const [, origin, rest] = /^((?:http|ws)s?:\/\/[^/?#]*)(.*)$/is.exec(glob) ?? [];
   if (origin === undefined) return glob;
   if (/[*{]/.test(origin)) return origin.toLowerCase() + rest;
   const path = rest.startsWith("/") ? rest : `/${rest}`;

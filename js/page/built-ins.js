@@ -1,5 +1,7 @@
 // Calls of the client's that only the page's own world can carry out.
 
+export const BUILT_INS = { addScript, addStyle, fireEvent, orderSockets, settleClock, useStorage };
+
 /** @type {[RegExp, string][]} */
 const EVENT_CLASSES = [
   [/^(?:aux|dbl)?click$|^mouse(?!wheel)|^contextmenu$/, "MouseEvent"],
@@ -15,7 +17,7 @@ const EVENT_CLASSES = [
 ];
 
 /** @param {EventTarget} target @param {{ type: string, init: Record<string, any> }} event */
-export function fireEvent(target, { type, init }) {
+function fireEvent(target, { type, init }) {
   const className =
     EVENT_CLASSES.find(([types]) => types.test(type))?.[1] ?? ("detail" in init ? "CustomEvent" : "Event");
   for (const list of className === "TouchEvent" ? ["touches", "targetTouches", "changedTouches"] : []) {
@@ -28,7 +30,7 @@ export function fireEvent(target, { type, init }) {
 }
 
 /** @param {{ url?: string, content?: string, type?: string }} script */
-export function addScript({ url, content, type }) {
+function addScript({ url, content, type }) {
   const script = document.createElement("script");
   if (type) script.type = type;
   if (url) return loaded(Object.assign(script, { src: url }), url);
@@ -37,7 +39,7 @@ export function addScript({ url, content, type }) {
 }
 
 /** @param {{ url?: string, content?: string }} style */
-export function addStyle({ url, content }) {
+function addStyle({ url, content }) {
   if (url) return loaded(Object.assign(document.createElement("link"), { rel: "stylesheet", href: url }), url);
   return loaded(Object.assign(document.createElement("style"), { textContent: content }), "the style");
 }
@@ -64,4 +66,24 @@ function unlessForbidden(script) {
     port1.onmessage = () => resolve(script);
     port2.postMessage(null);
   });
+}
+
+/** @param {unknown[]} orders */
+function orderSockets(orders) {
+  Reflect.get(globalThis, Symbol.for("tabshell.sockets")).obey(orders);
+}
+
+function settleClock() {
+  return Reflect.get(globalThis, Symbol.for("tabshell.clock"))?.settle();
+}
+
+/** @param {{ area: "localStorage" | "sessionStorage", method: string, given: string[] }} call */
+function useStorage({ area, method, given }) {
+  const storage = globalThis[area];
+  // An item may be named like a method.
+  const call = (/** @type {string} */ name, /** @type {unknown[]} */ ...parameters) =>
+    Storage.prototype[name].apply(storage, parameters);
+  if (method !== "items") return call(method, ...given);
+  const names = Array.from({ length: Reflect.get(Storage.prototype, "length", storage) }, (_, at) => call("key", at));
+  return names.map((name) => ({ name, value: call("getItem", name) }));
 }

@@ -1,13 +1,20 @@
 // Small questions and changes that need no engine.
 
+import { shadowRootsIn } from "./shadow-roots.js";
+
 export const title = () => document.title;
 export const windowSize = () => ({ width: innerWidth, height: innerHeight });
 export const hasLoaded = () => document.readyState === "complete";
 export const navigateInPlace = () => history.replaceState(history.state, "");
 
-export function content() {
+/** @param {boolean} includeShadow */
+export function content(includeShadow) {
   const doctype = document.doctype ? new XMLSerializer().serializeToString(document.doctype) : "";
-  return doctype + (document.documentElement?.outerHTML ?? "");
+  const root = document.documentElement;
+  if (!root || !includeShadow) return doctype + (root?.outerHTML ?? "");
+  const tags = /** @type {Element} */ (root.cloneNode()).outerHTML;
+  const end = tags.lastIndexOf("</");
+  return doctype + tags.slice(0, end) + root.getHTML({ shadowRoots: shadowRootsIn(document) }) + tags.slice(end);
 }
 
 /** @param {string} html */

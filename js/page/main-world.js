@@ -1,32 +1,42 @@
 // The little that must run among a page's own scripts: a cell's functions, and the functions that it exposes.
 
-import { decodeValue, encodeValue, TooLarge } from "../shared/values.js";
-import { addScript, addStyle, fireEvent } from "./built-ins.js";
+import { CALLBACKS, decodeValue, encodeValue, TooLarge } from "../shared/values.js";
+import { describeReference, senderThrough } from "./binding.js";
+import { BUILT_INS } from "./built-ins.js";
 
-/** @import { Token } from "../shared/values.js" */
-
-export const builtIns = { addScript, addStyle, fireEvent };
+export const builtIns = BUILT_INS;
 
 /** @type {Record<string, { elements: unknown[], listener: (event: Event) => void }>} */
 const listening = {};
 
-/** @param {object} value */
-function describeReference(value) {
-  if (typeof Node === "function" && value instanceof Node) {
-    return value.nodeType === 9 ? "ref: <Document>" : "ref: <Node>";
-  }
-  return /** @type {any} */ (value).window === value ? "ref: <Window>" : undefined;
+/** Taken now, since the page may replace it later. */
+const { eval: globalEval } = globalThis;
+
+/**
+ * The browser takes code that it compiles for a call for another site's, and hides its errors from everyone. So code
+ * is compiled here. The page's Content Security Policy does not apply while the browser's call lasts.
+ * @param {string} source
+ */
+export function compile(source) {
+  return globalEval(source);
 }
 
 /**
- * @param {(...parameters: any[]) => unknown} callback
+ * @param {any} value What the code came to.
+ * @param {string | null} text The code, unless it was given as a function. Text is called only if it is one function.
  * @param {boolean} wantsHandle
- * @param {IArguments} given The encoded arguments, the element or elements to put before them, and then the handles.
+ * @param {IArguments} given After one for the code: the encoded arguments, the element or elements to put before them,
+ *   and then the handles.
  * @returns {Promise<unknown>} The handle's value, the result's tokens, or the words for a limit that it is past.
  */
-export async function run(callback, wantsHandle, given) {
-  const values = decodeValue(given[0], (index) => given[index + 2]);
-  const result = await (given[1] === undefined ? callback(values[0], values[1]) : callback(given[1], values[0]));
+export async function run(value, text, wantsHandle, given) {
+  const values = decodeValue(given[1], (index) => given[index + 3], callbackNamed);
+  const isCalled = typeof value === "function" && (text === null || `${value}` === text.trim());
+  const result = await (!isCalled
+    ? value
+    : given[2] === undefined
+      ? value(values[0], values[1])
+      : value(given[2], values[0]));
   try {
     return wantsHandle ? result : encodeValue(result, describeReference);
   } catch (error) {
@@ -35,17 +45,9 @@ export async function run(callback, wantsHandle, given) {
   }
 }
 
-/**
- * Text that is a function is called. Any other is a script, whose last value counts.
- * @param {string} source
- * @returns {(...parameters: unknown[]) => unknown}
- */
-export function script(source) {
-  return (...parameters) => {
-    const text = source.trim();
-    const result = (0, eval)(/^(?:async\s+)?function\s*\*?\s*\(/.test(text) ? `(${text}\n)` : source);
-    return typeof result === "function" && `${result}` === text ? result(...parameters) : result;
-  };
+/** Stands for a function of the cell's that was passed with `exposeFunctions`. @param {string} id */
+function callbackNamed(id) {
+  return (/** @type {unknown[]} */ ...parameters) => /** @type {any} */ (globalThis)[CALLBACKS](id, ...parameters);
 }
 
 /** Starts collecting the elements that the engine fires `type` at. @param {string} type */
@@ -72,8 +74,8 @@ export function heard(type) {
  */
 export function expose(binding, name) {
   const globals = /** @type {any} */ (globalThis);
-  const send = globals[binding];
-  const { stringify } = JSON;
+  if (globals[name]?.settle) return;
+  const send = senderThrough(binding, name);
   /** @type {Record<number, ((value: unknown) => void)[]>} */
   const waiting = {};
   let lastCall = 0;
@@ -81,14 +83,12 @@ export function expose(binding, name) {
   const exposed = (...parameters) =>
     new Promise((resolve, reject) => {
       waiting[++lastCall] = [resolve, reject];
-      /** @type {Token[]} */
-      const tokens = encodeValue(parameters, describeReference);
-      // An object, since old libraries give arrays a `toJSON` that would change the text.
-      send(stringify({ __proto__: null, ...tokens, name, call: lastCall, length: tokens.length }));
+      send(parameters, lastCall);
     });
   exposed.settle = (/** @type {number} */ call, /** @type {boolean} */ failed, /** @type {unknown} */ value) => {
     waiting[call]?.[failed ? 1 : 0](value);
     delete waiting[call];
   };
-  globals[name] = exposed;
+  if (name === CALLBACKS) Reflect.defineProperty(globals, name, { value: exposed, configurable: true });
+  else globals[name] = exposed;
 }

@@ -24,7 +24,7 @@ export interface RoleFilter {
 
 /** A locator is a list of steps. The first starts from the document. */
 export type Step =
-  | { kind: "selector"; selector: string }
+  | { kind: "selector"; selector: string; engines?: string[] }
   | ({ kind: "role"; role: string } & RoleFilter)
   | { kind: "text" | "label" | "hasText" | "hasNotText"; pattern: TextPattern }
   | { kind: "attribute"; name: string; pattern: TextPattern }
@@ -36,7 +36,9 @@ export type Step =
   /** An element of a snapshot, while it stands for the same item. The client sends `ref`; the driver fills in `id`. */
   | { kind: "ref"; ref: string; id: number }
   /** The one element found so far is a frame's owner, and the steps go on in its document. */
-  | { kind: "frame" };
+  | { kind: "frame" }
+  /** Only first. The driver finds the one frame in which the rest matches, and the engine never sees it. */
+  | { kind: "anyFrame" };
 
 export type OptionChoice = { valueOrLabel?: string; value?: string; label?: string; index?: number; node?: NodeId };
 export interface FilePayload { name: string; mimeType: string; base64: string; lastModified?: number }
@@ -56,7 +58,9 @@ export type Operation =
   /** The border box in the frame's viewport, or `null` if there is none. With `reveal`, once still and scrolled to. */
   | { op: "box"; reveal?: boolean }
   /** The `Tree` of the match. */
-  | { op: "tree"; keepsColumns: boolean }
+  | ({ op: "tree" } & TreeOptions)
+  /** `null`. See `js/page/view/highlight.js`. */
+  | { op: "highlight"; key: string | null; style: string | null }
   /** `{ value: { title, tree }, hasSuspects }`: the agent's view of the match. See `Engine.takeSuspects`. */
   | ({ op: "view" } & Walk)
   /** The same, but each role is a tag, and `level` is a list's start or a cell's span. */
@@ -70,7 +74,7 @@ export type Operation =
    * scrolled to. With a `gesture`, a guard is armed until `Engine.verdict`. `attempt` counts the attempts in a row
    * that met the same problem, to vary scrolling.
    */
-  | { op: "aim"; gesture?: Gesture; enabled: boolean; force: boolean; trial: boolean; position?: Point; attempt: number }
+  | { op: "aim"; gesture?: Gesture; enabled: boolean; force: boolean; trial: boolean; noScroll: boolean; position?: Point; attempt: number }
   /**
    * `[next, isSecretField]`. `next` is `"set"` when the value is in place, and `"type"` when the old text is focused and
    * selected, for trusted input to replace.
@@ -90,6 +94,22 @@ export type Operation =
   | { op: "fileInput"; count: number; folder: boolean }
   /** `null`. */
   | { op: "setFiles"; files: FilePayload[] };
+
+export interface TreeOptions { keepsColumns: boolean; forAi: boolean; boxes: boolean }
+
+/** A clock that the script controls, as it stood at the real time `since`. All are in milliseconds. */
+export interface ClockState {
+  /** Grows with each change. */
+  revision: number;
+  since: number;
+  /** What `Date.now()`, `performance.now()` and `performance.timeOrigin` give. */
+  date: number; elapsed: number; origin: number;
+  isPaused?: boolean;
+  /** The date stands still, but timers run. */
+  isFixed?: boolean;
+  /** How timers get to `elapsed`: each at its own time, or each at most once and at the end. */
+  advance?: "run" | "jump";
+}
 
 export interface Walk {
   /**
@@ -172,7 +192,7 @@ export interface Engine<Node = unknown> {
    * Carries a point of `owner`'s frame into this viewport, once `owner` is still, in view there and not covered.
    * With a `gesture`, arms a guard that swallows whatever of it lands in this document instead.
    */
-  aimThrough(call: { owner: NodeId; point: Point; gesture?: Gesture; force: boolean; attempt: number }): Reply<Point> | Promise<Reply<Point>>;
+  aimThrough(call: { owner: NodeId; point: Point; gesture?: Gesture; force: boolean; noScroll: boolean; attempt: number }): Reply<Point> | Promise<Reply<Point>>;
   /**
    * Disarms the guard. `download`: a hit, on which the page asked for a download.
    * `swallowed`: the gesture began elsewhere and the page saw none of it.
@@ -233,6 +253,8 @@ export interface TreeNode {
   /** Of a frame's owner that names a web page. */
   loading?: "eager" | "lazy";
   children?: Tree;
+  /** What the options of `ariaSnapshot()` add. */
+  extras?: { active?: boolean; pointer?: boolean; box?: Rect };
 
   // The rest are in the agent's view alone.
   /** The same for as long as the element stands for the same item. Ids belong to one document. */

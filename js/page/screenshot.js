@@ -1,27 +1,38 @@
 // Readies a page for its picture, in the isolated world. `globalThis.undress` puts it back.
 
-/** @import { Rect } from "./protocol.d.ts" */
+import { shadowRootsIn } from "./shadow-roots.js";
 
-const NO_CARET = ":focus { caret-color: transparent !important }";
+/** @import { Rect } from "./protocol.d.ts" */
+/** @typedef {Document | ShadowRoot} Root */
+
+/** The ids, which nothing has, outrank the page's own important rules. */
+const NO_CARET = ":focus:not(#\\0#\\0#\\0), :focus :not(#\\0#\\0#\\0) { caret-color: transparent !important }";
+/** Text is invisible while its font loads, but after this long the browser shows it in another. */
+const FONT_TIMEOUT_MS = 3000;
 
 /**
  * @param {{ style: string, maskColor: string, stopAnimations: boolean, hideCaret: boolean }} dressing
  * @param {Rect[]} masks In the viewport.
  */
-export function dress({ style, maskColor, stopAnimations, hideCaret }, masks) {
+export async function dress({ style, maskColor, stopAnimations, hideCaret }, masks) {
   Reflect.get(globalThis, "undress")?.();
   /** @type {(() => void)[]} */
   const undo = [];
   Object.assign(globalThis, { undress: () => undo.splice(0).forEach((step) => step()) });
-  if (style) undo.push(addSheet(style));
-  if (hideCaret && document.activeElement?.matches(":read-write")) undo.push(addSheet(NO_CARET));
-  if (stopAnimations) undo.push(...document.getAnimations().map(stopAnimation));
+  const roots = style || stopAnimations ? [document, ...shadowRootsIn(document)] : [];
+  if (style) undo.push(...roots.map((root) => addSheet(root, style)));
+  const focused = focusedIn(document);
+  if (hideCaret && focused?.matches(":read-write"))
+    undo.push(addSheet(/** @type {Root} */ (focused.getRootNode()), NO_CARET));
+  if (stopAnimations) undo.push(...roots.map(keepStill));
   if (masks.length > 0) undo.push(addMasks(masks, maskColor));
+  await fontsInUse();
   const viewport = { ...scrolledFromTopLeft(), width: innerWidth, height: innerHeight };
   const boxes = [document.documentElement, document.body].filter(Boolean);
   const width = Math.max(innerWidth, ...boxes.map((box) => box.scrollWidth));
   const height = Math.max(innerHeight, ...boxes.map((box) => box.scrollHeight));
-  return { viewport, page: { x: 0, y: 0, width, height }, pixelRatio: devicePixelRatio };
+  const hasFramedCaret = hideCaret && Boolean(focused?.matches("iframe, frame"));
+  return { viewport, page: { x: 0, y: 0, width, height }, pixelRatio: devicePixelRatio, hasFramedCaret };
 }
 
 /** A page that begins at its right or its bottom counts its scrolling from there, but a picture never does. */
@@ -38,20 +49,50 @@ function scrolledFromTopLeft() {
   };
 }
 
-/** An adopted sheet is no change to the DOM, and no content security policy forbids it. @param {string} text */
-function addSheet(text) {
+/** @param {Root} root @returns {Element | null} */
+function focusedIn({ activeElement }) {
+  return (activeElement?.shadowRoot && focusedIn(activeElement.shadowRoot)) ?? activeElement;
+}
+
+async function fontsInUse() {
+  // Only a layout starts the loads.
+  document.documentElement?.getBoundingClientRect();
+  const loads = [...document.fonts].filter((font) => font.status === "loading").map((font) => font.loaded);
+  if (loads.length === 0) return;
+  await Promise.race([Promise.allSettled(loads), new Promise((resolve) => setTimeout(resolve, FONT_TIMEOUT_MS))]);
+}
+
+/**
+ * An adopted sheet is no change to the DOM, and no content security policy forbids it.
+ * @param {Root} root
+ * @param {string} text
+ */
+function addSheet(root, text) {
   const sheet = new CSSStyleSheet();
   sheet.replaceSync(text);
-  document.adoptedStyleSheets.push(sheet);
-  return () => void (document.adoptedStyleSheets = document.adoptedStyleSheets.filter((other) => other !== sheet));
+  root.adoptedStyleSheets.push(sheet);
+  return () => void (root.adoptedStyleSheets = root.adoptedStyleSheets.filter((other) => other !== sheet));
+}
+
+/** Stops the animations that there are, and those that they set off. @param {Root} root */
+function keepStill(root) {
+  /** @type {(() => void)[]} */
+  const undo = [];
+  const stopAll = () => undo.push(...root.getAnimations().map(stopAnimation));
+  const listening = new AbortController();
+  for (const type of ["animationstart", "transitionrun"])
+    root.addEventListener(type, stopAll, { signal: listening.signal });
+  stopAll();
+  return () => (listening.abort(), undo.forEach((step) => step()));
 }
 
 /** One that has an end goes there. An endless one is taken back to its start, and plays again later.
  * @param {Animation} animation */
 function stopAnimation(animation) {
+  if (animation.playbackRate === 0) return () => {};
   const isEndless = animation.effect?.getComputedTiming().endTime === Infinity;
   if (isEndless) animation.cancel();
-  else if (animation.playbackRate !== 0) animation.finish();
+  else animation.finish();
   return () => void (isEndless && animation.play());
 }
 

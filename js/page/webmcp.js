@@ -1,6 +1,6 @@
 // The tools that a page declares through WebMCP.
 
-/** @typedef {{ name: string, description: string, inputSchema: unknown, window: Window }} Tool */
+/** @typedef {{ name: string, description: string, inputSchema: unknown, annotations?: object, window: Window }} Tool */
 
 /**
  * Those of frames belong to sites that the policy has not been asked about.
@@ -12,7 +12,11 @@ async function ownTools() {
 }
 
 export async function listTools() {
-  return (await ownTools()).map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
+  return (await ownTools()).map(({ name, description, inputSchema, annotations }) => {
+    const hints = Object.entries(annotations ?? {}).filter(([, isSet]) => isSet === true);
+    const stated = Object.fromEntries(hints.map(([hint]) => [hint.replace(/Hint$/, ""), true]));
+    return { name, description, inputSchema, ...(hints.length > 0 && { annotations: stated }) };
+  });
 }
 
 /**

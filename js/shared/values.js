@@ -19,6 +19,12 @@ const ERROR = 11;
 const BINARY = 12;
 const MAP = 13;
 const SET = 14;
+const CALLBACK = 15;
+
+/** The exposed function through which a page calls the functions that a cell has passed to it, by their ids. */
+export const CALLBACKS = "__tabshellCall";
+/** The name under which a page tells of its routed WebSockets. */
+export const SOCKETS = "__tabshellSockets";
 
 const DEEPEST_VALUE = 2000;
 const MOST_TOKENS = 10_000_000;
@@ -41,8 +47,8 @@ const classOf = {}.toString;
 
 /**
  * @param {unknown} root
- * @param {(value: object) => number | string | undefined} standIn For what cannot be copied: the index of a handle,
- *   or text to send in its place.
+ * @param {(value: object) => number | string | { callback: string } | undefined} standIn For what cannot be copied:
+ *   the index of a handle, text to send in its place, or the id of a function that can be called back.
  * @param {number} mostCharacters
  * @returns {Token[]}
  */
@@ -87,6 +93,7 @@ export function encodeValue(root, standIn, mostCharacters = MOST_CHARACTERS) {
   function addReference(value) {
     const replacement = standIn(value);
     if (typeof replacement === "number") return putTagged(HANDLE, replacement);
+    if (typeof replacement === "object") return putTagged(CALLBACK, replacement.callback);
     if (replacement !== undefined) return put(replacement);
     if (typeof value === "function") return put(UNDEFINED);
     const tag = classOf.call(value);
@@ -128,8 +135,10 @@ export function encodeValue(root, standIn, mostCharacters = MOST_CHARACTERS) {
     const keys = plainObject.keys(value);
     // Such as a DOMRect, whose properties are all inherited.
     if (keys.length === 0 && typeof value.toJSON === "function" && value.toJSON !== /** @type {any} */ ({}).toJSON) {
-      const copy = value.toJSON();
+      const copy = jsonOf(value);
       if (typeof copy === "object" && copy !== null) return addProperties({ ...copy });
+      // Nothing can refer back to a text.
+      if (typeof copy === "string" && seen?.delete(value)) return put(copy);
     }
     putTagged(OBJECT, keys.length);
     for (let index = 0; index < keys.length; index++) {
@@ -140,6 +149,15 @@ export function encodeValue(root, standIn, mostCharacters = MOST_CHARACTERS) {
 
   add(root);
   return tokens;
+}
+
+/** @param {{ toJSON(): unknown }} object */
+function jsonOf(object) {
+  try {
+    return object.toJSON();
+  } catch {
+    return undefined;
+  }
 }
 
 /** A getter that throws costs only its own property. @param {any} object @param {string} key */
@@ -154,9 +172,10 @@ function propertyOf(object, key) {
 /**
  * @param {Token[]} tokens
  * @param {(index: number) => unknown} [handleAt]
+ * @param {(id: string) => unknown} [callbackNamed]
  * @returns {any}
  */
-export function decodeValue(tokens, handleAt) {
+export function decodeValue(tokens, handleAt, callbackNamed) {
   let position = 0;
   /** @type {unknown[]} */
   const seen = [];
@@ -190,6 +209,8 @@ export function decodeValue(tokens, handleAt) {
         return seen[next()];
       case HANDLE:
         return handleAt?.(next());
+      case CALLBACK:
+        return callbackNamed?.(next());
       case DATE:
         return new Date(read());
       case REGEXP:

@@ -31,6 +31,12 @@ pub enum Topic {
     FrameNavigated,
     FrameDetached,
     Binding,
+    /// News of a request that the client has been given.
+    Exchange,
+    Worker,
+    WorkerClosed,
+    SocketError,
+    SocketClosed,
     /// Of no tab: whether a person has paused the script or taken over.
     Held,
     /// Of no tab.
@@ -45,6 +51,7 @@ pub enum Topic {
     Dialog,
     /// The script waits for a dialog, to answer it as its next step.
     NextDialog,
+    DialogClosed,
     Download,
     FileChooser,
     Request,
@@ -52,13 +59,16 @@ pub enum Topic {
     RequestFinished,
     RequestFailed,
     Route,
+    WebSocket,
+    SocketFrame,
 }
 
 impl Topic {
     /// Whether a page can make such events at any rate, while nothing of ours depends on hearing each.
     pub fn can_flood(self) -> bool {
         use Topic::*;
-        matches!(self, Binding | Console | PageError | Request | Response | RequestFinished | RequestFailed)
+        matches!(self, Binding | Exchange | Console | PageError | Request | Response | RequestFinished | RequestFailed)
+            || matches!(self, WebSocket | SocketFrame | SocketError)
     }
 }
 

@@ -4,7 +4,7 @@ import os from "node:os";
 import path from "node:path";
 import { after, describe, test } from "node:test";
 import { setTimeout as delay } from "node:timers/promises";
-import { chromium } from "playwright-core";
+import { chromium, selectors } from "playwright-core";
 import { expect } from "playwright/test";
 import { BROWSER_FLAGS, findBrowser } from "../support/browser.js";
 import { startServer } from "../support/server.js";
@@ -54,7 +54,7 @@ function closePages(context) {
 }
 
 describe("Playwright", { concurrency: TOPICS_AT_ONCE }, () => {
-  for (const { topic, names, contextOptions } of topics) {
+  for (const { topic, names, contextOptions, spoilsContext } of topics) {
     describe(topic, { concurrency: 1 }, () => {
       let context;
       after(() => context?.close());
@@ -65,9 +65,19 @@ describe("Playwright", { concurrency: TOPICS_AT_ONCE }, () => {
           const tmpDir = path.join(scratch, `${topic}-${index}-${attempt}`);
           try {
             const page = await context.newPage();
-            await runCase({ topic, name, port: server.port, page, expect, fs, tmpDir, wrapBytes: Buffer.from });
+            await runCase({
+              topic,
+              name,
+              port: server.port,
+              page,
+              expect,
+              selectors,
+              fs,
+              tmpDir,
+              wrapBytes: Buffer.from,
+            });
           } finally {
-            if (await closePages(context)) await resetContext(context);
+            if (!spoilsContext && (await closePages(context))) await resetContext(context);
             else context = void (await context.close());
           }
         };

@@ -1,7 +1,7 @@
 import { createSite } from "../support/site.js";
 
 /**
- * Runs one case, in Node or in the kernel. A runner gives `page` (fresh, 1280x720), `expect`, `tmpDir` (the case's own
+ * Runs one case, in Node or in the kernel. A runner gives `page` (fresh, 1280x720), `expect`, `selectors`, `tmpDir` (the case's own
  * folder, made here), `fs` (`node:fs/promises`) and `wrapBytes`, which turns a Uint8Array into what its API takes.
  */
 export async function runCase({ topic, name, port, wrapBytes, ...fixtures }) {
@@ -21,5 +21,6 @@ export async function resetContext(context) {
     context.unrouteAll({ behavior: "ignoreErrors" }),
     context.setExtraHTTPHeaders({}),
     context.setOffline(false),
+    context.clock.uninstall?.(),
   ]);
 }

@@ -7,11 +7,23 @@ import { selectTopics } from "./selection.js";
 
 const TESTS_FOLDER = path.dirname(import.meta.dirname);
 const RUN_CASE_URL = new URL("run-case.js", import.meta.url).href;
-const TOPICS_ABOUT_TABS = ["context", "events", "injection", "mouse", "navigation", "network", "route", "touch"];
+const TOPICS_ABOUT_TABS = [
+  "bodies",
+  "clock",
+  "context",
+  "events",
+  "injection",
+  "mouse",
+  "navigation",
+  "network",
+  "route",
+  "sockets",
+  "touch",
+];
 const OUTLASTS_DOCUMENT = new RegExp(
   [
     /\b(context|cookie|request|routeFromHAR|history|open|close|_blank|on|once|collect|route|mouse|keyboard\.down|download)\b/,
-    /LocatorHandler|InitScript|expose|setDefault|setViewport|setExtra|emulateMedia|goBack|waitForEvent|Storage/,
+    /LocatorHandler|InitScript|expose|setDefault|setViewport|setExtra|emulateMedia|goBack|waitForEvent|Storage|hold:/,
   ]
     .map(({ source }) => source)
     .join("|"),
@@ -70,6 +82,7 @@ function caseCell(identity, index, isShared) {
       ...${JSON.stringify(identity)},
       page: tab.playwright,
       expect,
+      selectors,
       fs: await import("node:fs/promises"),
       tmpDir: nodeRepl.tmpDir + "/${identity.topic}-${index}",
       wrapBytes: (bytes) => bytes,

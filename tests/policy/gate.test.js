@@ -24,17 +24,20 @@ const GUARDED = {
     setCredentials: [],
     readZip: "../home/config.toml",
     writeHar: { path: "../outside", text: "", bodies: [] },
-    configure: { initScript: "1" },
+    configure: { script: { init: "1" } },
     listen: { topic: "route", on: true },
     history: { from: 0, to: 1, limit: 1, queries: [] },
     fetch: { id: "a", url: server.cross.origin, method: "GET", headers: [], redirect: "follow" },
     readFile: "../home/config.toml",
+    writePicture: { path: "../outside.png", base64: "" },
     writeFile: { path: "../outside", text: "" },
   },
   tab: {
     navigate: { to: "reload", until: "load" },
     listen: { topic: "route", on: true },
     logs: {},
+    recall: {},
+    requests: null,
     networkLog: {},
     sendRaw: { method: "DOM.getDocument", params: {} },
     readRawEvents: { query: {} },
@@ -45,7 +48,7 @@ const GUARDED = {
   },
   page: {
     title: null,
-    content: null,
+    content: { includeShadow: true },
     setContent: { html: "", until: "load" },
     waitForLoad: "load",
     windowSize: null,
@@ -73,7 +76,9 @@ const GUARDED = {
     keyboard: { insertText: "a" },
     mouse: { tap: point },
     gesture: { keys: [], actions: [{ tap: point }] },
-    pick: { page: "page" },
+    pick: { page: "page", testId: "id" },
+    normalize: { target, testId: "id" },
+    collectGarbage: null,
     listAssets: null,
     saveAsset: { url: server.origin, folder: "." },
     downloadMedia: target,
@@ -107,11 +112,13 @@ const HARMLESS = {
     readClipboard: null,
     writeClipboard: [],
     makeFolder: null,
+    comparePictures: { expected: "", actual: "", threshold: 0 },
     host: "listSkills",
     abortFetch: "a",
     readFetch: { id: "a", isWhole: true },
     version: null,
     newContext: { options: {} },
+    abort: "a",
     listBrowsers: null,
     getBrowser: "isolated",
     newTab: null,
@@ -124,7 +131,7 @@ const LAST = {
 /** tests/desktop/gates.test.js has its refusals. */
 const DESKTOP = { browser: { desktop: "listApps" } };
 /** These touch no browser, or only let go of one. */
-const WITHOUT_BROWSER = ["endTurn", "makeFolder", "host"];
+const WITHOUT_BROWSER = ["abort", "comparePictures", "endTurn", "makeFolder", "host"];
 
 const wrap = (level, request) => (level === "browser" ? request : { [level]: { tab: "1", request } });
 const requestsOf = (...tables) =>

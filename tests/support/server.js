@@ -4,6 +4,7 @@ import { createServer } from "node:http";
 import path from "node:path";
 import { buffer } from "node:stream/consumers";
 import { createSite } from "./site.js";
+import { serveSocket } from "./web-socket.js";
 
 const HTML = "text/html; charset=utf-8";
 const TYPES = {
@@ -65,15 +66,24 @@ export async function startServer(routes = {}) {
     }
   }
 
-  const server = createServer({ maxHeaderSize: MAX_HEADER_BYTES }, (request, response) => {
-    const { method, url, headers } = request;
+  function note({ method, url, headers }) {
     const pathname = url.split("?")[0];
     requests.push({ method, url, host: headers.host, path: pathname, headers });
     arrivals(pathname).resolve();
-    respond(request, response, pathname).catch((error) => {
+    return pathname;
+  }
+
+  const server = createServer({ maxHeaderSize: MAX_HEADER_BYTES }, (request, response) => {
+    respond(request, response, note(request)).catch((error) => {
       if (!response.headersSent) response.writeHead(500, { "content-type": TYPES[".txt"] });
       response.end(String(error));
     });
+  });
+  const upgraded = [];
+  server.on("upgrade", (request, socket) => {
+    note(request);
+    upgraded.push(socket);
+    serveSocket(request, socket);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
 
@@ -87,6 +97,7 @@ export async function startServer(routes = {}) {
     async close() {
       const closed = once(server.close(), "close");
       server.closeAllConnections();
+      for (const socket of upgraded) socket.destroy();
       await closed;
     },
   };

@@ -38,6 +38,8 @@ export function createSite(port, host = "127.0.0.1") {
     blank: (name) => `${origin}/empty/${name}`,
     /** Answers with the request as JSON: `{ method, url, headers, body, base64 }`. So does any path below it. */
     echo: `${origin}/echo`,
+    /** A WebSocket, as web-socket.js answers it. */
+    socket: `ws://${host}:${port}/socket`,
     /** Closes the connection without an answer. */
     dropped: reply({ drop: "head", name: "dropped" }),
     reply,

@@ -52,15 +52,8 @@ class PageTools extends Printable {
   }
 
   /** @param {string} name @param {unknown} [input] @param {Timeout} [options] */
-  async call(name, input, options) {
-    const callPageTool = { place: this.#place, name: expectString("name", name), input: input ?? {} };
-    const answer = await this.#page.mainFrame()._send("tools.call", { callPageTool }, options, name, "none");
-    try {
-      return JSON.parse(answer);
-    } catch {
-      // The browser passes a string on as it is, and anything else as JSON.
-      return answer;
-    }
+  call(name, input, options) {
+    return this.#page.webmcp._call("tools.call", this.#place, name, input, options);
   }
 
   /** @override */

@@ -7,7 +7,8 @@ import { expectString, wrongCall } from "../errors.js";
 import { Printable } from "../members.js";
 import { Secret } from "../secret.js";
 import { AX_BUTTONS, actionName, choose, chordNamed, plainText } from "../view/ax.js";
-import { checkOptions, viewRequest } from "../view/snapshot.js";
+import { checkOptions } from "../options.js";
+import { viewRequest } from "../view/snapshot.js";
 
 /** @import { AppScreenshotOptions, AppStateOptions, AppTarget } from "../../api/desktop.js" */
 /** @import { Timeout } from "../connection.js" */

@@ -74,6 +74,7 @@ function addEntries(parent, lines, depth) {
  * @param {number} depth
  */
 function addEntry(parent, text, nested, depth) {
+  if (/^-\s+[|>][+-]?$/.test(text)) return void parent.children.push(parseHeader(scalarOf("|", nested)));
   const [, rawKey, rest = ""] = ENTRY.exec(text) ?? [];
   if (!rawKey) throw new SyntaxError('expected "- role"');
   const key = unquoted(rawKey.trimEnd());
@@ -115,15 +116,18 @@ function scalarOf(inline, continuation) {
 function unquoted(text) {
   if (text.startsWith("'")) return text.slice(1, -1).replaceAll("''", "'");
   if (!text.startsWith('"')) return text;
-  return JSON.parse(text.replace(/\\(.)/g, (escape, letter) => (letter === "x" ? "\\u00" : escape)));
+  const forJson = (/** @type {string} */ escape, /** @type {string} */ letter) =>
+    letter === "x" ? "\\u00" : `"\\/bfnrtu`.includes(letter) ? escape : letter;
+  return JSON.parse(text.replace(/\\(.)/g, forJson).replaceAll("\t", "\\t"));
 }
 
 /**
+ * A snapshot writes a text that stands between slashes as it is, so a pattern also matches its own spelling.
  * @param {string} text
  * @returns {ExpectedText}
  */
 function patternOf(text) {
-  return /^\/.+\/$/.test(text) ? { regex: new RegExp(text.slice(1, -1)).source, flags: "" } : { text };
+  return /^\/.+\/$/.test(text) ? { regex: new RegExp(text.slice(1, -1)).source, flags: "", orText: text } : { text };
 }
 
 /**

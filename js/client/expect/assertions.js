@@ -1,9 +1,11 @@
 // Runs one matcher on one subject.
 
+import { WAITING, checkOptions } from "../options.js";
 import { urlMatches } from "../patterns.js";
-import { demand, misusedExpect, unmetExpectation } from "./errors.js";
-import { LOCATOR_QUESTIONS, PAGE_QUESTIONS } from "./page-matchers.js";
+import { demand, misusedExpect, unmetExpectation, withMatcherResult } from "./errors.js";
+import { LOCATOR_QUESTIONS, MATCHER_OPTIONS, PAGE_QUESTIONS } from "./page-matchers.js";
 import { DEFAULT_TIMEOUT_MS, pollUntilMet, timeoutIn } from "./polling.js";
+import { assertScreenshot } from "./screenshots.js";
 import { show } from "./show.js";
 import { VALUE_MATCHERS } from "./value-matchers.js";
 
@@ -22,8 +24,7 @@ const ASK_PAGE = Symbol.for("tabshell.expect");
 
 /** What to use in place of matchers that other libraries have. */
 const SUBSTITUTES = new Map([
-  ["toHaveScreenshot", "toMatchAriaSnapshot, or compare the bytes of screenshot()"],
-  ["toMatchSnapshot", "toEqual, or toMatchAriaSnapshot"],
+  ["toMatchSnapshot", "toEqual, toHaveScreenshot or toMatchAriaSnapshot"],
   ["toBeInTheDocument", "toBeAttached"],
   ["toExist", "toBeAttached"],
   ["toBeDisplayed", "toBeVisible"],
@@ -43,6 +44,8 @@ export function assertOnce(assertion) {
   const { subject, name } = assertion;
   const kind = subject?.[ASK_PAGE] ? subject[Symbol.toStringTag] : undefined;
   if (name === "toPass") return assertPasses(assertion);
+  if (kind && name === "toHaveScreenshot")
+    return assertScreenshot(assertion, callOf(kind === "Page" ? "page" : String(subject), assertion));
   if (kind === "Locator" && name === "toHaveJSProperty") return assertProperty(assertion);
   if (kind === "Page" && name === "toHaveURL") {
     if (isUrlTest(assertion.parameters[0])) return assertUrl(assertion);
@@ -52,7 +55,9 @@ export function assertOnce(assertion) {
   if (Object.hasOwn(questions, name)) return askPage(assertion, questions);
   if (!Object.hasOwn(VALUE_MATCHERS, name)) throw wrongSubject(assertion, kind);
   const complaint = complaintOf(assertion);
-  if (complaint) throw unmetExpectation(`${callOf("received", assertion)}: ${complaint}`);
+  if (!complaint) return;
+  const error = unmetExpectation(`${callOf("received", assertion)}: ${complaint}`);
+  throw withMatcherResult(error, { actual: subject, expected: assertion.parameters[0] });
 }
 
 /**
@@ -99,7 +104,7 @@ export async function assertPolled(assertion, options) {
     }
   };
   const timeout = timeoutIn(options) ?? assertion.timeout ?? DEFAULT_TIMEOUT_MS;
-  await pollUntilMet(attempt, { call: callOf("received", assertion), timeout, intervals: options.intervals });
+  await pollUntilMet(attempt, { ...options, call: callOf("received", assertion), timeout });
 }
 
 /** @param {string} name */
@@ -107,6 +112,7 @@ export function requireKnownMatcher(name) {
   const known = [
     ...Object.keys({ ...VALUE_MATCHERS, ...LOCATOR_QUESTIONS, ...PAGE_QUESTIONS }),
     "toHaveJSProperty",
+    "toHaveScreenshot",
     "toPass",
   ];
   if (known.includes(name)) return;
@@ -132,10 +138,20 @@ function complaintOf({ subject, name, parameters, negated }) {
  * @param {Assertion} assertion
  * @param {typeof LOCATOR_QUESTIONS} questions
  */
-async function askPage({ subject, name, parameters, negated, timeout }, questions) {
+async function askPage({ subject, name, parameters, negated, timeout: usual }, questions) {
   const { options, ...question } = questions[name]?.(...parameters) ?? {};
   demand(options === undefined || typeof options === "object", `${name} takes an object of options`, options);
-  await subject[ASK_PAGE]({ name, negated, ...question }, { timeout: timeoutIn(options) ?? timeout });
+  checkOptions(name, options, [...(MATCHER_OPTIONS[name] ?? []), ...WAITING]);
+  const [matcher, timeout] = [{ name, negated, ...question }, timeoutIn(options) ?? usual];
+  try {
+    await subject[ASK_PAGE](matcher, { timeout, signal: options?.signal });
+  } catch (/** @type {any} */ error) {
+    if (error.code !== "expectation" && error.code !== "missing") throw error;
+    // The page may have moved on, and the failure stands without this.
+    const found = await subject[ASK_PAGE]({ ...matcher, onlyReports: true }).catch(() => ({}));
+    const expected = parameters[question.property && parameters[1] !== options ? 1 : 0];
+    throw withMatcherResult(error, { ...(expected !== options && { expected }), ...found, timeout });
+  }
 }
 
 /** @param {Assertion} assertion */
@@ -151,7 +167,9 @@ async function assertPasses(assertion) {
     }
   };
   const [options] = parameters;
+  checkOptions("toPass", options, ["intervals", ...WAITING]);
   await pollUntilMet(attempt, {
+    signal: options?.signal,
     call: callOf("function", assertion),
     timeout: timeoutIn(options) ?? 0,
     intervals: options?.intervals,
@@ -166,15 +184,18 @@ async function assertProperty(assertion) {
   const { subject: locator, negated } = assertion;
   const [path, expected, options] = assertion.parameters;
   demand(typeof path === "string", "toHaveJSProperty takes the property's name first", path);
-  const timeout = timeoutIn(options) ?? assertion.timeout ?? DEFAULT_TIMEOUT_MS;
+  checkOptions("toHaveJSProperty", options, WAITING);
+  const [timeout, signal] = [timeoutIn(options) ?? assertion.timeout ?? DEFAULT_TIMEOUT_MS, options?.signal];
   /** @type {(element: any, keys: string[]) => unknown} */
   const read = (element, keys) => keys.reduce((value, key) => value?.[key], element);
   const attempt = async () => {
     if ((await locator.count()) === 0) return "the locator matches no element";
-    const subject = await locator.evaluate(read, path.split("."), { timeout });
+    const subject = await locator.evaluate(read, path.split("."), { signal });
     return complaintOf({ subject, name: "toEqual", parameters: [expected], negated });
   };
-  await pollUntilMet(attempt, { call: callOf(String(locator), assertion), timeout });
+  // However short the timeout, it looks once.
+  if (signal?.aborted || (await attempt()))
+    await pollUntilMet(attempt, { call: callOf(String(locator), assertion), timeout, signal });
 }
 
 /** @param {any} expected */
@@ -185,6 +206,7 @@ function isUrlTest(expected) {
 /** @param {Assertion} assertion */
 async function assertUrl(assertion) {
   const [test, options] = assertion.parameters;
+  checkOptions("toHaveURL", options, ["ignoreCase", ...WAITING]);
   const attempt = async () => {
     const url = assertion.subject.url();
     const compared = options?.ignoreCase ? url.toLowerCase() : url;
@@ -193,7 +215,7 @@ async function assertUrl(assertion) {
     return `expected a URL that ${assertion.negated ? "fails" : "passes"} the test, received ${show(url)}`;
   };
   const timeout = timeoutIn(options) ?? assertion.timeout ?? DEFAULT_TIMEOUT_MS;
-  await pollUntilMet(attempt, { call: callOf("page", assertion), timeout });
+  await pollUntilMet(attempt, { call: callOf("page", assertion), timeout, signal: options?.signal });
 }
 
 /**

@@ -29,3 +29,13 @@ export function misusedExpect(message, hint = "`tabshell docs expect` lists the 
 export function demand(condition, requirement, value) {
   if (!condition) throw misusedExpect(`expect: ${requirement}, but got ${show(value)}`);
 }
+
+/**
+ * Adds to what a program can read of a failed expectation. It is not printed with the error.
+ * @param {Error & { matcherResult?: object }} error
+ * @param {object} facts
+ */
+export function withMatcherResult(error, facts) {
+  const value = { ...error.matcherResult, ...facts };
+  return Object.defineProperty(error, "matcherResult", { value, configurable: true, writable: true });
+}

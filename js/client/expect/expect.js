@@ -1,8 +1,9 @@
 // The `expect` function: its modifiers, and the chain of properties that ends in a matcher.
 
+import { WAITING, checkOptions } from "../options.js";
 import { assertOnce, assertPolled, assertSettled, requireKnownMatcher } from "./assertions.js";
 import { asymmetricMatchers } from "./asymmetric.js";
-import { demand, misusedExpect } from "./errors.js";
+import { demand, misusedExpect, withMatcherResult } from "./errors.js";
 import { timeoutIn } from "./polling.js";
 
 /** @import { Expect } from "../../api/expect.js" */
@@ -35,6 +36,7 @@ function makeExpect(settings) {
     /** @type {(subject: unknown, options?: PollOptions) => unknown} */
     poll(subject, options = {}) {
       demand(typeof subject === "function", "poll() takes a function", subject);
+      if (typeof options !== "string") checkOptions("expect.poll", options, ["message", "intervals", ...WAITING]);
       return matchersOf({
         ...withMessage(options),
         subject,
@@ -43,6 +45,7 @@ function makeExpect(settings) {
       });
     },
     configure(/** @type {PollOptions & { soft?: boolean }} */ options) {
+      checkOptions("expect.configure", options, ["message", "soft", "timeout", "timeoutMs"]);
       if (options?.soft) refuseSoft();
       return makeExpect({ ...withMessage(options), timeout: timeoutIn(options) ?? settings.timeout });
     },
@@ -90,9 +93,10 @@ function matchersOf(chain) {
  * @param {unknown[]} parameters
  */
 function runMatcher({ subject, negated, timeout, message, run }, name, parameters) {
-  const rethrow = (/** @type {unknown} */ error) => {
+  const rethrow = (/** @type {any} */ error) => {
     if (message && error instanceof Error) error.message = `${message}\n${error.message}`;
-    throw error;
+    const isUnmet = error?.matcherResult || error?.code === "expectation";
+    throw isUnmet ? withMatcherResult(error, { name, pass: negated, message: error.message }) : error;
   };
   try {
     return run({ subject, name, parameters, negated, timeout })?.catch(rethrow);

@@ -75,6 +75,21 @@ export const PAGE_QUESTIONS = {
   toMatchAriaSnapshot,
 };
 
+const READING_TEXT = ["ignoreCase", "useInnerText"];
+
+/** What each takes besides a timeout and a signal. @type {Record<string, string[]>} */
+export const MATCHER_OPTIONS = {
+  ...{ toBeAttached: ["attached"], toBeVisible: ["visible"], toBeEnabled: ["enabled"], toBeEditable: ["editable"] },
+  ...{ toBeChecked: ["checked", "indeterminate"], toBeInViewport: ["ratio"], toHaveCSS: ["pseudo", "ignoreCase"] },
+  ...{ toHaveText: READING_TEXT, toContainText: READING_TEXT },
+  ...Object.fromEntries(
+    [
+      ...["toHaveAccessibleName", "toHaveAccessibleDescription", "toHaveAccessibleErrorMessage", "toHaveAttribute"],
+      ...["toHaveClass", "toContainClass", "toHaveId", "toHaveValue", "toHaveValues", "toHaveTitle", "toHaveURL"],
+    ].map((name) => [name, ["ignoreCase"]]),
+  ),
+};
+
 /**
  * @param {string} option The option that, when false, asks for the opposite.
  * @returns {Question}

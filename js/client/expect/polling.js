@@ -1,9 +1,10 @@
 // Tries something in the kernel until it stops throwing.
 
+import { onAbort } from "../abort.js";
 import { setLimit } from "../clock.js";
 import { demand, unmetExpectation } from "./errors.js";
 
-/** @typedef {{ timeout?: number, timeoutMs?: number, intervals?: number[] }} PollOptions */
+/** @typedef {{ timeout?: number, timeoutMs?: number, intervals?: number[], signal?: AbortSignal }} PollOptions */
 
 export const DEFAULT_TIMEOUT_MS = 5000;
 const DEFAULT_INTERVALS_MS = [20, 50, 100, 250, 500];
@@ -21,19 +22,20 @@ export function timeoutIn(options) {
 
 /**
  * @param {() => Promise<string | undefined>} attempt Gives what is still wrong, if anything. A throw ends the polling.
- * @param {{ call: string, timeout: number, intervals?: number[] }} options A `timeout` of 0 is none.
+ * @param {{ call: string, timeout: number, intervals?: number[], signal?: AbortSignal }} options A `timeout` of 0 is none.
  */
-export async function pollUntilMet(attempt, { call, timeout, intervals = DEFAULT_INTERVALS_MS }) {
+export async function pollUntilMet(attempt, { call, timeout, intervals = DEFAULT_INTERVALS_MS, signal }) {
   let complaint = "the function never returned";
   let expired = false;
   let lift = () => {};
   let pause;
-  const expiry = new Promise((_, reject) => {
-    if (timeout === 0 || timeout === Infinity) return;
+  const { promise: expiry, reject } = Promise.withResolvers();
+  const stopListening = onAbort(call, signal, reject);
+  if (timeout !== 0 && timeout !== Infinity) {
     lift = setLimit(timeout, () => {
       reject(unmetExpectation(`${call}: ${complaint} (Timeout ${timeout}ms exceeded)`, { timedOut: true }));
     });
-  });
+  }
   const keepTrying = async () => {
     for (let round = 0; ; round++) {
       const latest = await attempt();
@@ -47,6 +49,7 @@ export async function pollUntilMet(attempt, { call, timeout, intervals = DEFAULT
   } finally {
     expired = true;
     lift();
+    stopListening();
     clearTimeout(pause);
   }
 }

@@ -2,17 +2,20 @@
 // shorthands all come here.
 
 import { toBase64, toPath } from "../bytes.js";
+import { waitingIn } from "../connection.js";
 import { expectString, wrongCall } from "../errors.js";
+import { WAITING, checkOptions } from "../options.js";
 import { Secret } from "../secret.js";
-import { screenshot } from "./capture.js";
+import { ARIA_OPTIONS, ariaSnapshot } from "./aria-snapshot.js";
+import { ELEMENT_SCREENSHOT_OPTIONS, screenshot } from "./capture.js";
 import { builtIn } from "./script.js";
 
 /** @import { Locator } from "./locator.js" */
 /** @typedef {Record<string, any>} Options */
 
 /** @param {Options} options */
-function pointerOptions({ position, modifiers, steps, force, trial, noWaitAfter }) {
-  return { position, modifiers, steps, force, trial, noWaitAfter };
+function pointerOptions({ position, modifiers, steps, force, trial, scroll }) {
+  return { position, modifiers, steps, force, trial, noScroll: scroll === "none" };
 }
 
 /** @param {Locator} locator @param {string} method @param {unknown} action @param {Options} options */
@@ -95,7 +98,8 @@ function reader(what) {
  * @type {Record<string, (locator: Locator, ...parameters: any[]) => Promise<unknown>>} */
 const METHODS = {
   click: (locator, options) => point(locator, "click", { click: clicks(options) }, options),
-  dblclick: (locator, options) => point(locator, "dblclick", { click: { ...clicks(options), clickCount: 2 } }, options),
+  dblclick: (locator, options) =>
+    point(locator, "dblclick", { click: { ...clicks(options), clickCount: 2 } }, { noWaitAfter: true, ...options }),
   hover: (locator, options) => point(locator, "hover", "hover", options),
   tap: (locator, options) => point(locator, "tap", "tap", options),
   check: (locator, options) => check(locator, "check", true, options),
@@ -131,7 +135,7 @@ const METHODS = {
     );
   },
   dispatchEvent: (locator, type, init, options) =>
-    locator.evaluate(builtIn("fireEvent"), { type, init: init ?? {} }, options),
+    locator.evaluate(builtIn("fireEvent"), { type, init: init ?? {} }, waitingIn(options)),
   async scrollIntoViewIfNeeded(locator, options) {
     await locator._send("scrollIntoViewIfNeeded", { boundingBox: { target: locator._target, reveal: true } }, options);
   },
@@ -144,15 +148,33 @@ const METHODS = {
   isDisabled: reader("isDisabled"),
   isEnabled: reader("isEnabled"),
   isEditable: reader("isEditable"),
-  isVisible: (locator, _options) => locator._read("isVisible"),
-  isHidden: async (locator, _options) => !(await locator._read("isVisible")),
+  isVisible: (locator, options) => locator._read("isVisible", options),
+  isHidden: async (locator, options) => !(await locator._read("isVisible", options)),
   getAttribute: (locator, name, options) => locator._read("attribute", options, expectString("name", name)),
   boundingBox: (locator, options) =>
     locator._send("boundingBox", { boundingBox: { target: locator._target, reveal: false } }, options),
-  ariaSnapshot: (locator, options) =>
-    locator._send("ariaSnapshot", { ariaSnapshot: { target: locator._target, withFrames: false } }, options),
+  ariaSnapshot: (locator, options) => ariaSnapshot("ariaSnapshot", locator, options),
+  ariaSnapshotJSON: (locator, options) => ariaSnapshot("ariaSnapshotJSON", locator, options),
   screenshot: (locator, options) =>
     screenshot(`${locator._kind}.screenshot`, locator._frame, options, "png", locator._target),
+};
+
+const ACTING = ["force", "noWaitAfter"];
+const AIMING = [...ACTING, "trial", "steps", "scroll=auto|none"];
+const POINTING = [...AIMING, "position", "modifiers"];
+const TYPING = ["delay", "noWaitAfter"];
+
+/** What each takes besides a timeout and a signal. @type {Record<string, string[]>} */
+const OPTIONS = {
+  click: [...POINTING, "button", "delay", "clickCount"],
+  dblclick: [...POINTING, "button", "delay"],
+  ...{ hover: POINTING, tap: POINTING, check: POINTING, uncheck: POINTING, setChecked: POINTING },
+  dragTo: [...AIMING, "sourcePosition", "targetPosition", "modifiers"],
+  ...{ fill: ACTING, clear: ACTING, selectText: ACTING, selectOption: ACTING },
+  ...{ type: TYPING, pressSequentially: TYPING, press: TYPING },
+  setInputFiles: ["noWaitAfter"],
+  ...{ ariaSnapshot: ARIA_OPTIONS, ariaSnapshotJSON: ARIA_OPTIONS },
+  screenshot: ELEMENT_SCREENSHOT_OPTIONS,
 };
 
 export const ACTIONS = Object.keys(METHODS);
@@ -169,6 +191,8 @@ export function optionsIn(method, parameters) {
 
 /** @param {Locator} locator @param {string} method @param {any[]} parameters */
 export async function act(locator, method, parameters) {
+  const strict = locator._kind === "page" || locator._kind === "frame" ? ["strict"] : [];
+  checkOptions(method, optionsIn(method, parameters), [...(OPTIONS[method] ?? []), ...strict, ...WAITING]);
   const own = Array.from({ length: METHODS[method].length - 2 }, (_, index) => parameters[index]);
   return METHODS[method](locator, ...own, optionsIn(method, parameters));
 }

@@ -1,8 +1,9 @@
 // Answers a page's calls to exposed functions.
 
-import { decodeValue } from "../../shared/values.js";
+import { SOCKETS, decodeValue } from "../../shared/values.js";
 import { ignore } from "../connection.js";
 import { evaluate } from "./handles.js";
+import { hearSocket } from "./socket-routes.js";
 
 /** @import { Place } from "./handles.js" */
 /** @import { Page } from "./page.js" */
@@ -25,8 +26,9 @@ function readCall(payload) {
 /** @param {Page} page @param {{ place: Place, payload: string }} message */
 export async function answerBinding(page, { place, payload }) {
   const { name, call, parameters = [] } = readCall(payload) ?? {};
-  const callback = page._own.bindings.get(name) ?? page._context._own.bindings.get(name);
+  const callback = page._own.answerFor(name, parameters) ?? page._context._own.answerFor(name, parameters);
   const frame = page._frames.get(place.frame);
+  if (frame && name === SOCKETS) return hearSocket(frame, place, parameters[0]);
   if (!callback || !frame) return;
   const answer = (/** @type {boolean} */ failed, /** @type {unknown} */ value) =>
     evaluate("exposeFunction", frame, settle, [[name, call, failed, value]], { place });

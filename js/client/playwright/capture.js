@@ -1,7 +1,8 @@
 // Screenshots and PDFs.
 
 import { fromBase64, toPath } from "../bytes.js";
-import { expectOptions, wrongCall } from "../errors.js";
+import { wrongCall } from "../errors.js";
+import { WAITING, checkOptions } from "../options.js";
 
 /** @import { Rect } from "../../page/protocol.d.ts" */
 /** @import { Frame } from "./frame.js" */
@@ -16,6 +17,16 @@ import { expectOptions, wrongCall } from "../errors.js";
 
 /** The calls that first wait for what the last action has set off, as a snapshot does. */
 const LOOKS = ["tab.screenshot", "ax.get"];
+
+export const ELEMENT_SCREENSHOT_OPTIONS = [
+  ...["path", "type", "quality", "scale=css|device", "omitBackground", "mask", "maskColor", "style", "labels"],
+  ...["animations=allow|disabled", "caret=hide|initial"],
+];
+const SCREENSHOT_OPTIONS = [...ELEMENT_SCREENSHOT_OPTIONS, "fullPage", "clip", ...WAITING];
+const PDF_OPTIONS = [
+  ...["path", "format", "width", "height", "margin", "landscape", "scale", "pageRanges", "preferCSSPageSize"],
+  ...["displayHeaderFooter", "headerTemplate", "footerTemplate", "printBackground", "tagged", "outline", ...WAITING],
+];
 
 const FORMATS = new Map([
   ["png", "png"],
@@ -48,7 +59,7 @@ const PER_INCH = new Map([
  * @param {Target} [element]
  */
 export async function screenshot(name, frame, options, usualFormat, element) {
-  expectOptions(name, options, "path");
+  checkOptions(name, options, SCREENSHOT_OPTIONS);
   const { quality, clip, style = "", maskColor = "#FF00FF" } = options;
   const path = toPath(options.path);
   const asked = options.type ?? (path === undefined ? usualFormat : String(path).split(".").at(-1));
@@ -92,7 +103,7 @@ function inches(length) {
 
 /** @param {Frame} frame @param {Record<string, any>} options */
 export async function pdf(frame, options) {
-  expectOptions("page.pdf", options, "path");
+  checkOptions("page.pdf", options, PDF_OPTIONS);
   const { format, width, height, margin = {}, path, tagged, outline } = options;
   const paper = format === undefined ? [inches(width), inches(height)] : PAPERS.get(String(format).toLowerCase());
   if (!paper) throw wrongCall(`Unknown paper format: ${format}`, `Use one of ${[...PAPERS.keys()].join(", ")}.`);

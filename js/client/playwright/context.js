@@ -13,6 +13,7 @@ import { CDPSession } from "./cdp-session.js";
 import { credentialsOf } from "./context-options.js";
 import { Tracing } from "./har/recording.js";
 import { routeFromHar } from "./har/replay.js";
+import { Clock } from "./clock.js";
 import { CONTEXT_LACKS } from "./lacking.js";
 import { SCOPED, Scope, forwardScoped } from "./scope.js";
 
@@ -28,13 +29,23 @@ const ALWAYS_SENT = [
   "framedetached",
   "backgroundpage",
 ];
-const ASKED_FOR = ["console", "dialog", "download", "request", "response", "requestfinished", "requestfailed"];
+const ASKED_FOR = [
+  "console",
+  "dialog",
+  "dialogclosed",
+  "download",
+  "request",
+  "response",
+  "requestfinished",
+  "requestfailed",
+];
 const TOPICS = {
   ...Object.fromEntries([...ALWAYS_SENT.map((event) => [event, null]), ...ASKED_FOR.map((event) => [event, event])]),
   ...{ pageload: "load", weberror: "pageerror" },
 };
 
 export class Context extends Printable {
+  clock = new Clock(this);
   #pages;
   #browser;
   /** @type {Promise<void> | undefined} */

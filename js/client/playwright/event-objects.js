@@ -4,13 +4,14 @@ import { makeErrorNamed } from "../../shared/values.js";
 import { toPath } from "../bytes.js";
 import { send, timeoutOf } from "../connection.js";
 import { Printable } from "../members.js";
+import { WAITING, checkOptions } from "../options.js";
 import { quoted, shortened } from "../printed.js";
 import { makeHandle } from "./handles.js";
 
 /** @import { Timeout } from "../connection.js" */
 /** @import { Page } from "./page.js" */
 /** @typedef {{ id: number, type: string, message: string, defaultValue: string }} DialogDetail */
-/** @typedef {{ type: string, text: string, location: Record<string, unknown>, timestamp: number, args: any[] }} MessageDetail */
+/** @typedef {{ type: string, text: string, location: Record<string, unknown>, timestamp: number, args: any[], worker: string | null }} MessageDetail */
 /** @typedef {{ id: string, url: string, suggestedFilename: string }} DownloadDetail */
 
 /** @template Detail */
@@ -75,6 +76,10 @@ export class ConsoleMessage extends EventObject {
     return this._detail.timestamp;
   }
 
+  worker() {
+    return this._page._workers.get(this._detail.worker ?? "") ?? null;
+  }
+
   args() {
     return this._detail.args.map((handle) => makeHandle(this._page, handle));
   }
@@ -89,7 +94,9 @@ export class ConsoleMessage extends EventObject {
 export class Download extends EventObject {
   /** @param {string} method @param {unknown} action @param {Timeout} [options] */
   #send(method, action, options) {
-    return send(`download.${method}`, { download: { id: this._detail.id, action } }, timeoutOf(options));
+    return send(`download.${method}`, { download: { id: this._detail.id, action } }, timeoutOf(options), undefined, {
+      signal: options?.signal,
+    });
   }
 
   url() {
@@ -101,7 +108,8 @@ export class Download extends EventObject {
   }
 
   /** @param {Timeout} [options] @returns {Promise<string>} */
-  path(options) {
+  async path(options) {
+    checkOptions("download.path", options, WAITING);
     return this.#send("path", "path", options);
   }
 
@@ -133,7 +141,7 @@ export class Download extends EventObject {
 
   /** @override @param {string} member */
   _insteadOf(member) {
-    return member === "createReadStream" ? "Use path(), or saveAs()." : undefined;
+    return member === "createReadStream" ? "Cells have no Node streams. Use path(), or saveAs()." : undefined;
   }
 }
 
@@ -161,10 +169,8 @@ export class FileChooser extends EventObject {
   }
 }
 
-/** @param {{ className: string | null, summary: string, stack: string }} thrown */
-export function pageError({ className, summary, stack }) {
-  if (className === null) return makeErrorNamed("", summary, "");
-  const [, name = summary, message = ""] = /^(.*?): (.*)$/s.exec(summary) ?? [];
+/** @param {{ name: string, message: string, stack: string }} thrown */
+export function pageError({ name, message, stack }) {
   return makeErrorNamed(name, message, stack);
 }
 

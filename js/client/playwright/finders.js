@@ -1,11 +1,19 @@
 import { expectString } from "../errors.js";
 import { Printable } from "../members.js";
+import { checkOptions } from "../options.js";
 import { callText, textPattern } from "../patterns.js";
+import { refStep } from "../view/snapshot.js";
+import { selectorStep, testIdStep } from "./selectors.js";
 
 /** @import { Step } from "../../page/protocol.d.ts" */
 /** @import { Locator, Narrowing } from "./locator.js" */
 /** @typedef {string | RegExp} Text */
 /** @typedef {{ exact?: boolean }} Exact */
+
+const ROLE_OPTIONS = [
+  ...["name", "description", "exact", "includeHidden", "level"],
+  ...["checked", "disabled", "expanded", "pressed", "selected"],
+];
 
 /** The locator builders that pages, frames and locators share. @abstract */
 export class Finders extends Printable {
@@ -17,21 +25,22 @@ export class Finders extends Printable {
   /** @param {string | Locator} selector @param {Narrowing} [narrowing] */
   locator(selector, narrowing) {
     const scope = this._scope();
-    /** @type {Step} */
-    const step =
+    /** @type {Step[]} */
+    const steps =
       typeof selector === "object" && selector !== null
-        ? { kind: "within", steps: scope._stepsOf(selector) }
-        : { kind: "selector", selector: expectString("selector", selector) };
-    return scope._then(callText("locator", selector), step).filter(narrowing);
+        ? [{ kind: "within", steps: scope._stepsOf(selector) }]
+        : stepsOfSelector(expectString("selector", selector));
+    return scope._then(callText("locator", selector), ...steps).filter(narrowing);
   }
 
-  /** @param {string} selector */
+  /** @param {string} [selector] @returns {ReturnType<Locator["contentFrame"]>} */
   frameLocator(selector) {
-    return this.locator(selector).contentFrame();
+    return selector === undefined ? this._scope()._inAnyFrame() : this.locator(selector).contentFrame();
   }
 
   /** @param {string} role @param {Exact & { name?: Text, description?: Text }} [options] */
   getByRole(role, options) {
+    checkOptions("getByRole", options, ROLE_OPTIONS);
     const { name, description, exact, ...states } = options ?? {};
     return this._scope()._then(callText("getByRole", role, options), {
       ...states,
@@ -44,38 +53,49 @@ export class Finders extends Printable {
 
   /** @param {Text} text @param {Exact} [options] */
   getByText(text, options) {
-    const pattern = textPattern(text, options?.exact);
-    return this._scope()._then(callText("getByText", text, options), { kind: "text", pattern });
+    return this.#byText("getByText", text, options, { kind: "text" });
   }
 
   /** @param {Text} text @param {Exact} [options] */
   getByLabel(text, options) {
-    const pattern = textPattern(text, options?.exact);
-    return this._scope()._then(callText("getByLabel", text, options), { kind: "label", pattern });
+    return this.#byText("getByLabel", text, options, { kind: "label" });
   }
 
   /** @param {Text} text @param {Exact} [options] */
   getByPlaceholder(text, options) {
-    return this.#byAttribute(callText("getByPlaceholder", text, options), "placeholder", text, options?.exact);
+    return this.#byText("getByPlaceholder", text, options, { kind: "attribute", name: "placeholder" });
   }
 
   /** @param {Text} text @param {Exact} [options] */
   getByAltText(text, options) {
-    return this.#byAttribute(callText("getByAltText", text, options), "alt", text, options?.exact);
+    return this.#byText("getByAltText", text, options, { kind: "attribute", name: "alt" });
   }
 
   /** @param {Text} text @param {Exact} [options] */
   getByTitle(text, options) {
-    return this.#byAttribute(callText("getByTitle", text, options), "title", text, options?.exact);
+    return this.#byText("getByTitle", text, options, { kind: "attribute", name: "title" });
   }
 
   /** @param {Text} id */
   getByTestId(id) {
-    return this.#byAttribute(callText("getByTestId", id), "data-testid", id, true);
+    return this._scope()._then(callText("getByTestId", id), testIdStep(textPattern(id, true)));
   }
 
-  /** @param {string} call @param {string} name @param {Text} text @param {boolean} [exact] */
-  #byAttribute(call, name, text, exact) {
-    return this._scope()._then(call, { kind: "attribute", name, pattern: textPattern(text, exact) });
+  /**
+   * @param {string} method
+   * @param {Text} text
+   * @param {Exact | undefined} options
+   * @param {{ kind: "text" | "label" } | { kind: "attribute", name: string }} step
+   */
+  #byText(method, text, options, step) {
+    checkOptions(method, options, ["exact"]);
+    const pattern = textPattern(text, options?.exact);
+    return this._scope()._then(callText(method, text, options), { ...step, pattern });
   }
+}
+
+/** The driver must see a ref, to tell which frame it is in. @param {string} selector */
+function stepsOfSelector(selector) {
+  const [, ref, rest] = /^\s*aria-ref=(\w+)\s*(?:>>(.+))?$/s.exec(selector) ?? [];
+  return ref ? [refStep(ref), ...(rest ? [selectorStep(rest)] : [])] : [selectorStep(selector)];
 }

@@ -1,9 +1,10 @@
 import { makeError } from "tabshell:bridge";
 import { readFile } from "../bytes.js";
 import { now } from "../clock.js";
-import { send, timeoutOf } from "../connection.js";
+import { timeoutOf } from "../connection.js";
 import { expectString, wrongCall } from "../errors.js";
 import { defineMethods } from "../members.js";
+import { WAITING, checkOptions, declareOptions } from "../options.js";
 import { literal } from "../patterns.js";
 import { quoted, shortened } from "../printed.js";
 import { ACTIONS, act, optionsIn } from "./actions.js";
@@ -12,7 +13,9 @@ import { evaluate, makeHandle } from "./handles.js";
 import { Locator } from "./locator.js";
 import { requestOf } from "./network.js";
 import { QUERIES, query, select } from "./queries.js";
-import { builtIn, scriptOf } from "./script.js";
+import { EVALUATING, builtIn, scriptOf } from "./script.js";
+import { giveEngines } from "./selectors.js";
+import { WebMCP } from "./web-mcp.js";
 
 /** @import { Timeout } from "../connection.js" */
 /** @import { UrlPattern } from "../patterns.js" */
@@ -21,7 +24,10 @@ import { builtIn, scriptOf } from "./script.js";
 /** @typedef {Timeout & { waitUntil?: string, referer?: string }} NavigationOptions */
 /** @typedef {{ url?: string, path?: string, content?: string, type?: string }} Tag */
 
-export const SHORTHANDS = ACTIONS.filter((name) => !["screenshot", "ariaSnapshot", "dragTo"].includes(name));
+export const NAVIGATING = ["waitUntil=load|domcontentloaded|networkidle|commit", ...WAITING];
+export const SHORTHANDS = ACTIONS.filter(
+  (name) => !["screenshot", "ariaSnapshot", "ariaSnapshotJSON", "dragTo"].includes(name),
+);
 
 /** A page has these too, and passes them to its main frame. */
 export const PAGE_METHODS = [
@@ -31,6 +37,7 @@ export const PAGE_METHODS = [
 
 export class Frame extends Finders {
   _view = { name: "", url: "about:blank" };
+  webmcp = new WebMCP(this);
 
   /** @param {Page} page @param {string} id @param {Frame | null} parent */
   constructor(page, id, parent) {
@@ -58,16 +65,25 @@ export class Frame extends Finders {
   /**
    * @param {string} name
    * @param {unknown} request
-   * @param {Timeout} [options]
+   * @param {Timeout & { noWaitAfter?: boolean }} [options]
    * @param {string} [subject]
    * @param {"action" | "navigation" | "none"} [defaultTimeout]
    */
   _send(name, request, options, subject, defaultTimeout = "action") {
     const timeout = timeoutOf(options) ?? this._page._timeoutFor(defaultTimeout);
+    const send = () => this.#sendNow(name, request, { ...options, timeout }, subject);
+    return giveEngines(this._page._own, request)?.then(send) ?? send();
+  }
+
+  /** @param {string} name @param {unknown} request @param {Timeout & { noWaitAfter?: boolean }} options @param {string} [subject] */
+  #sendNow(name, request, { timeout, signal, noWaitAfter }, subject) {
     const addressed = { page: { tab: this._page._tab, frame: this._id, request } };
     const { _overlays: overlays } = this._page;
-    if (!overlays.concerns(request)) return send(name, addressed, timeout, subject);
-    return overlays.around(name, timeout, (whole, attempt) => send(name, addressed, whole, subject, attempt));
+    const manner = { signal, noWaitAfter };
+    if (!overlays.concerns(request)) return this._page._send(name, addressed, timeout, subject, manner);
+    return overlays.around(name, request, { timeout, signal }, (whole, attempt) =>
+      this._page._send(name, addressed, whole, subject, { ...manner, ...attempt }),
+    );
   }
 
   page() {
@@ -103,9 +119,9 @@ export class Frame extends Finders {
     return this._send(this._name("title"), "title");
   }
 
-  /** @returns {Promise<string>} */
-  content() {
-    return this._send(this._name("content"), "content");
+  /** @param {{ includeShadow?: boolean }} [options] @returns {Promise<string>} */
+  content(options) {
+    return this._send(this._name("content"), { content: { includeShadow: Boolean(options?.includeShadow) } });
   }
 
   /** @param {string} html @param {NavigationOptions} [options] */
@@ -124,17 +140,16 @@ export class Frame extends Finders {
   async _navigate(method, to, options) {
     const request = { navigate: { to, until: options?.waitUntil ?? "load" } };
     const timeout = timeoutOf(options) ?? this._page._timeoutFor("navigation");
-    const exchanges = await send(
-      this._name(method),
-      { tab: { tab: this._page._tab, frame: this._id, request } },
-      timeout,
-    );
+    const addressed = { tab: { tab: this._page._tab, frame: this._id, request } };
+    const manner = { signal: options?.signal };
+    const exchanges = await this._page._send(this._name(method), addressed, timeout, undefined, manner);
     return requestOf(this._page, exchanges)?._response() ?? null;
   }
 
   /** @param {string | (Timeout & { state?: string })} [state] @param {Timeout} [options] */
   async waitForLoadState(state, options) {
     const given = typeof state === "object" && state !== null ? state : { ...options, state };
+    checkOptions("waitForLoadState", given, ["state", ...WAITING]);
     await this.#waitForLoad("waitForLoadState", given.state, given);
   }
 
@@ -161,7 +176,7 @@ export class Frame extends Finders {
     const awaited = `a navigation${url === undefined ? "" : ` to ${literal(url)}`}`;
     const predicate = (/** @type {any} */ move) =>
       move.frame === this && (this.isDetached() || this._page._matches(move.failedUrl ?? move.url, url));
-    const move = await this._page._nextEvent(this._name(method), "_moved", { predicate, timeout, awaited });
+    const move = await this._page._nextEvent(this._name(method), "_moved", { ...options, predicate, timeout, awaited });
     if (move.failedUrl) {
       const message = `the navigation to ${JSON.stringify(move.failedUrl)} failed: ${move.failure}`;
       throw makeError({
@@ -172,7 +187,7 @@ export class Frame extends Finders {
       });
     }
     const left = timeout && Math.max(1, Math.round(timeout - (now() - started)));
-    const exchanges = await this.#waitForLoad(method, waitUntil, { timeout: left });
+    const exchanges = await this.#waitForLoad(method, waitUntil, { timeout: left, signal: options.signal });
     return (move.isNewDocument && requestOf(this._page, exchanges)?._response()) || null;
   }
 
@@ -192,16 +207,24 @@ export class Frame extends Finders {
     return makeHandle(this._page, await this._send(this._name("waitForFunction"), { waitForFunction }, options));
   }
 
-  /** @param {unknown} code @param {unknown} [argument] @param {Timeout} [options] */
-  async evaluate(code, argument, options) {
-    if (arguments.length > 3 || (options !== undefined && typeof options !== "object")) throw tooManyArguments();
-    return evaluate(this._name("evaluate"), this, code, [argument], { timeout: timeoutOf(options) });
+  /** @param {unknown[]} parameters */
+  evaluate(...parameters) {
+    return this.#evaluate("evaluate", parameters);
   }
 
-  /** @param {unknown} code @param {unknown} [argument] */
-  async evaluateHandle(code, argument) {
-    if (arguments.length > 2) throw tooManyArguments();
-    return evaluate(this._name("evaluateHandle"), this, code, [argument], { wantsHandle: true });
+  /** @param {unknown[]} parameters */
+  evaluateHandle(...parameters) {
+    return this.#evaluate("evaluateHandle", parameters);
+  }
+
+  /** @param {string} method @param {any[]} parameters */
+  async #evaluate(method, [code, argument, options, ...rest]) {
+    if (rest.length > 0 || (options !== undefined && typeof options !== "object")) {
+      throw wrongCall("Too many arguments: the function takes one", "Put them in an array or an object.");
+    }
+    checkOptions(method, options, EVALUATING);
+    const how = { ...options, wantsHandle: method === "evaluateHandle" };
+    return evaluate(this._name(method), this, code, [argument], how);
   }
 
   /** @param {Tag} tag */
@@ -237,10 +260,16 @@ export class Frame extends Finders {
   }
 }
 
-function tooManyArguments() {
-  return wrongCall("Too many arguments: the function takes one", "Put them in an array or an object.");
-}
-
+declareOptions(Frame, {
+  content: [0, "includeShadow"],
+  goto: [1, "referer", ...NAVIGATING],
+  setContent: [1, ...NAVIGATING],
+  waitForURL: [1, ...NAVIGATING],
+  waitForNavigation: [0, "url", ...NAVIGATING],
+  waitForFunction: [2, "polling", ...WAITING],
+  addScriptTag: [0, "url", "path", "content", "type"],
+  addStyleTag: [0, "url", "path", "content"],
+});
 defineMethods(Frame, QUERIES, (frame, method, parameters) => query(frame._scope(), method, parameters));
 defineMethods(Frame, SHORTHANDS, async (frame, method, [selector, ...parameters]) =>
   act(select(frame._scope(), selector, optionsIn(method, parameters)), method, parameters),

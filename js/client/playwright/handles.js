@@ -4,9 +4,10 @@ import { decodeValue } from "../../shared/values.js";
 import { ignore } from "../connection.js";
 import { tooLarge } from "../errors.js";
 import { Printable, defineMethods } from "../members.js";
+import { WAITING, declareOptions } from "../options.js";
 import { ACTIONS, act } from "./actions.js";
 import { QUERIES, query } from "./queries.js";
-import { scriptOf } from "./script.js";
+import { EVALUATING, scriptOf } from "./script.js";
 
 /** @import { Timeout } from "../connection.js" */
 /** @import { Frame } from "./frame.js" */
@@ -24,10 +25,11 @@ import { scriptOf } from "./script.js";
  * @returns {Promise<any>}
  */
 export async function evaluate(name, frame, code, parameters, how = {}) {
+  const idOf = how.exposeFunctions ? await frame.page()._own.exposeCallbacks() : undefined;
   // A page's default timeout is for finding elements, and does not bind a function that takes its time.
   const result = await frame._send(
     name,
-    { evaluate: scriptOf(code, parameters, how) },
+    { evaluate: scriptOf(code, parameters, how, idOf) },
     how,
     undefined,
     how.subject ? "action" : "none",
@@ -50,14 +52,14 @@ export class JSHandle extends Printable {
     this._handle = handle;
   }
 
-  /** @param {unknown} code @param {unknown} [argument] */
-  evaluate(code, argument) {
-    return evaluate("handle.evaluate", this._frame, code, [this, argument], { place: this._handle.place });
+  /** @param {unknown} code @param {unknown} [argument] @param {How} [options] */
+  evaluate(code, argument, options) {
+    return evaluate("handle.evaluate", this._frame, code, [this, argument], { ...options, place: this._handle.place });
   }
 
-  /** @param {unknown} code @param {unknown} [argument] @returns {Promise<JSHandle>} */
-  evaluateHandle(code, argument) {
-    const how = { place: this._handle.place, wantsHandle: true };
+  /** @param {unknown} code @param {unknown} [argument] @param {How} [options] @returns {Promise<JSHandle>} */
+  evaluateHandle(code, argument, options) {
+    const how = { ...options, place: this._handle.place, wantsHandle: true };
     return evaluate("handle.evaluateHandle", this._frame, code, [this, argument], how);
   }
 
@@ -87,6 +89,10 @@ export class JSHandle extends Printable {
 
   async dispose() {
     await this._frame.page()._sendToTab("handle.dispose", { dispose: this._handle }).catch(ignore);
+  }
+
+  [Symbol.asyncDispose]() {
+    return this.dispose();
   }
 
   /** @override */
@@ -124,5 +130,7 @@ export class ElementHandle extends JSHandle {
   }
 }
 
+declareOptions(JSHandle, { evaluate: [2, ...EVALUATING], evaluateHandle: [2, ...EVALUATING] });
+declareOptions(ElementHandle, { waitForElementState: [1, ...WAITING] });
 defineMethods(ElementHandle, ACTIONS, (handle, method, parameters) => act(handle._scope(), method, parameters));
 defineMethods(ElementHandle, QUERIES, (handle, method, parameters) => query(handle._scope(), method, parameters));

@@ -1,5 +1,6 @@
 import { expectString } from "../errors.js";
 import { Printable } from "../members.js";
+import { declareOptions } from "../options.js";
 import { Secret } from "../secret.js";
 import { clicks } from "./actions.js";
 
@@ -90,3 +91,12 @@ export class Touchscreen extends Device {
     return this._send("touchscreen.tap", { mouse: { tap: { x, y } } });
   }
 }
+
+declareOptions(Keyboard, { press: [1, "delay"], type: [1, "delay"] });
+declareOptions(Mouse, {
+  move: [2, "steps"],
+  down: [0, "button", "clickCount"],
+  up: [0, "button", "clickCount"],
+  click: [2, "button", "clickCount", "delay"],
+  dblclick: [2, "button", "delay"],
+});

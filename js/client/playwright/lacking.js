@@ -5,22 +5,11 @@ function byMember(rows) {
   return new Map(rows.flatMap(([members, instead]) => members.split(" ").map((member) => [member, instead])));
 }
 
-/** @type {[string, string][]} */
-const ANYWHERE = [
-  ["clock", "Replace Date or the timers with addInitScript()."],
-  ["routeWebSocket", "Wrap WebSocket with addInitScript()."],
-];
-
 export const PAGE_LACKS = byMember([
-  ...ANYWHERE,
   ["accessibility", "Use domSnapshot(), or locator.ariaSnapshot()."],
-
-  ["clearConsoleMessages clearPageErrors", 'Use tab.dev.logs(), or on("console").'],
-  ["requests", 'Use tab.dev.network(), or on("request").'],
-  ["workers", "A worker's logs and requests are reported as its page's. It cannot be scripted."],
-  ["video screencast", "Use screenshot()."],
-  ["pause pickLocator", "End the cell: the tab and the bindings stay for the next one."],
-  ["coverage requestGC", "There is no counterpart."],
+  ["video screencast", "There is no video encoder. Use screenshot(), or `tabshell watch` to see the tab live."],
+  ["pause", "There is no inspector. End the cell, which keeps the tab, or use tab.requestManualHandoff()."],
+  ["coverage", 'It belongs to a test runner. Use the Profiler and CSS domains of await tab.capabilities.get("cdp").'],
   ["$x", 'Use locator("xpath=…").'],
   ["setViewport", "Use setViewportSize()."],
   ["select", "Use selectOption()."],
@@ -32,9 +21,13 @@ export const PAGE_LACKS = byMember([
   ["setUserAgent", "Use browser.newContext({ userAgent })."],
 ]);
 
+const NO_SERVICE_WORKERS =
+  "Code in a service worker would outlive the session's tabs. Use route(), which sees its requests.";
+
+export const EVENT_LACKS = byMember([["serviceworker", NO_SERVICE_WORKERS]]);
+
 export const CONTEXT_LACKS = byMember([
-  ...ANYWHERE,
-  ["serviceWorkers", "There is no counterpart."],
-  ["credentials", "Send the WebAuthn commands through newCDPSession()."],
-  ["debugger", "Pause the script in `tabshell watch`."],
+  ["serviceWorkers", NO_SERVICE_WORKERS],
+  ["credentials", "There is no virtual authenticator. Use the WebAuthn commands of newCDPSession()."],
+  ["debugger", "There is no inspector. Use `tabshell watch`, which can pause the script."],
 ]);

@@ -1,11 +1,15 @@
 // A locator is data: a list of steps. Finding, waiting and retrying all happen on the other side.
 
-import { expectOptions, wrongCall } from "../errors.js";
+import { wrongCall } from "../errors.js";
 import { defineMethods } from "../members.js";
+import { WAITING, checkOptions, declareOptions } from "../options.js";
 import { callText, textPattern } from "../patterns.js";
 import { ACTIONS, act } from "./actions.js";
+import { Disposable } from "./disposable.js";
 import { Finders } from "./finders.js";
 import { evaluate, makeHandle } from "./handles.js";
+import { normalize } from "./pick.js";
+import { EVALUATING, scriptOf } from "./script.js";
 
 /** @import { Step } from "../../page/protocol.d.ts" */
 /** @import { Timeout } from "../connection.js" */
@@ -44,7 +48,7 @@ export class Locator extends Finders {
   _stepsOf(inner) {
     if (!Array.isArray(inner?._target?.steps)) throw wrongCall("expected a locator");
     const framePart = (/** @type {Step[]} */ steps) =>
-      steps.slice(0, steps.findLastIndex(({ kind }) => kind === "frame") + 1);
+      steps.slice(0, steps.findLastIndex(({ kind }) => kind === "frame" || kind === "anyFrame") + 1);
     const [ours, theirs] = [framePart(this._target.steps), framePart(inner._target.steps)];
     if (inner._frame !== this._frame || (theirs.length > 0 && JSON.stringify(ours) !== JSON.stringify(theirs))) {
       throw wrongCall(`Locators must belong to the same frame: ${inner} is in another`);
@@ -59,7 +63,7 @@ export class Locator extends Finders {
 
   /** @param {Narrowing} [narrowing] @returns {Locator} */
   filter(narrowing) {
-    expectOptions("filter", narrowing, "hasText");
+    checkOptions("filter", narrowing, ["hasText", "hasNotText", "has", "hasNot", "visible"]);
     const { hasText, hasNotText, has, hasNot, visible } = narrowing ?? {};
     /** @type {Step[]} */
     const steps = [];
@@ -79,6 +83,20 @@ export class Locator extends Finders {
   /** @param {Locator} other */
   or(other) {
     return this._then(callText("or", other), { kind: "or", steps: this._stepsOf(other) });
+  }
+
+  visible() {
+    return this._then("visible()", { kind: "visible", visible: true });
+  }
+
+  /** @param {Locator} outer */
+  within(outer) {
+    if (!(outer instanceof Locator)) throw wrongCall("within: expected a locator");
+    return outer.locator(this);
+  }
+
+  normalize() {
+    return normalize(this);
   }
 
   first() {
@@ -108,6 +126,11 @@ export class Locator extends Finders {
 
   contentFrame() {
     return new FrameLocator(this);
+  }
+
+  _inAnyFrame() {
+    if (this._target.steps.length > 0) throw wrongCall("only a page or a frame has frameLocator() without a selector");
+    return new AnyFrameLocator(this);
   }
 
   page() {
@@ -141,7 +164,35 @@ export class Locator extends Finders {
   /** @param {string | (Timeout & { state?: string })} [options] */
   async waitFor(options) {
     const { state = "visible", ...limit } = typeof options === "string" ? { state: options } : (options ?? {});
+    checkOptions("waitFor", limit, ["state", ...WAITING]);
     await this._waitFor("waitFor", state, false, limit);
+  }
+
+  /** @param {unknown} code @param {unknown} [argument] @param {Timeout} [options] */
+  async waitForFunction(code, argument, options) {
+    const script = scriptOf(code, [argument], { subject: { one: this._target }, wantsHandle: true });
+    await makeHandle(
+      this.page(),
+      await this._send("waitForFunction", { waitForFunction: { script } }, options),
+    ).dispose();
+  }
+
+  /** @param {{ style?: string | Record<string, string | number> }} [options] */
+  async highlight(options) {
+    const { style = "" } = options ?? {};
+    const declare = (/** @type {[string, unknown]} */ [name, value]) =>
+      `${name.startsWith("--") ? name : name.replace(/[A-Z]/g, "-$&").toLowerCase()}: ${value}`;
+    await this._highlight(typeof style === "string" ? style : Object.entries(style).map(declare).join("; "));
+    return new Disposable(() => this.hideHighlight());
+  }
+
+  async hideHighlight() {
+    await this._highlight(null);
+  }
+
+  /** @param {string | null} style @param {string | null} [key] See js/page/view/highlight.js. */
+  _highlight(style, key = JSON.stringify(this._target.steps)) {
+    return this._send("highlight", { query: { target: this._target, query: { op: "highlight", key, style } } });
   }
 
   /** @param {string} method @param {string} state @param {boolean} wantsHandle @param {Timeout} [options] */
@@ -189,10 +240,10 @@ export class Locator extends Finders {
   }
 
   /** @param {{ name: string, negated: boolean }} matcher @param {Timeout} [options] */
-  async [Symbol.for("tabshell.expect")](matcher, options) {
+  [Symbol.for("tabshell.expect")](matcher, options) {
     const text = `expect(${this._target.text || "page"}).${matcher.negated ? "not." : ""}${matcher.name}`;
     const query = { target: { ...this._target, text }, query: { op: "expect", matcher } };
-    await this._frame._send("expect", { query }, options, text);
+    return this._frame._send("expect", { query }, options, text);
   }
 
   get [Symbol.toStringTag]() {
@@ -206,12 +257,20 @@ export class Locator extends Finders {
 
   /** @override @param {string} member */
   _insteadOf(member) {
-    if (member === "highlight") return "Use locator.screenshot() to see the element.";
     return member === "$" || member === "$$" ? "Use locator.locator(selector)." : undefined;
   }
 }
 
 defineMethods(Locator, ACTIONS, act);
+declareOptions(Locator, {
+  evaluate: [2, ...EVALUATING],
+  evaluateHandle: [2, ...EVALUATING],
+  evaluateAll: [2, ...EVALUATING],
+  waitForFunction: [2, ...WAITING],
+  highlight: [0, "style"],
+  elementHandle: [0, ...WAITING],
+  downloadMedia: [0, ...WAITING],
+});
 
 class FrameLocator extends Finders {
   #owner;
@@ -232,20 +291,33 @@ class FrameLocator extends Finders {
   }
 
   first() {
-    return this.#owner.first().contentFrame();
+    return this.owner().first().contentFrame();
   }
 
   last() {
-    return this.#owner.last().contentFrame();
+    return this.owner().last().contentFrame();
   }
 
   /** @param {number} index */
   nth(index) {
-    return this.#owner.nth(index).contentFrame();
+    return this.owner().nth(index).contentFrame();
   }
 
   /** @override */
   toString() {
     return this._scope().toString();
+  }
+}
+
+/** `frameLocator()` without a selector. It stands for no one frame, and so has no owner. */
+class AnyFrameLocator extends FrameLocator {
+  /** @override */
+  _scope() {
+    return super.owner()._then("frameLocator()", { kind: "anyFrame" });
+  }
+
+  /** @override @returns {Locator} */
+  owner() {
+    throw wrongCall("frameLocator() without a selector stands for no one frame", "Pass the iframe's selector.");
   }
 }

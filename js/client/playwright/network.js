@@ -1,4 +1,5 @@
 import { fromBase64, textOf } from "../bytes.js";
+import { ignore } from "../connection.js";
 import { wrongCall } from "../errors.js";
 import { Printable } from "../members.js";
 
@@ -30,6 +31,9 @@ export function requestOf(page, chain) {
     page._requests.set(exchange.id, request);
     // A reply can be older than the last event.
     const { response, end } = request._exchange;
+    if (exchange.lacksPostData && request._exchange.lacksPostData === false) {
+      Object.assign(exchange, { lacksPostData: false, postData: request._exchange.postData });
+    }
     page._requestsSize += sizeOf(exchange) - sizeOf(request._exchange);
     request._exchange = { ...exchange, response: exchange.response ?? response, end: exchange.end ?? end };
     if (previous) previous._next = request;
@@ -95,6 +99,8 @@ export class Request extends Message {
   _next = null;
   /** @type {Response | undefined} */
   #response;
+  /** @type {Promise<unknown> | undefined} */
+  #completing;
 
   /** @param {Page} page @param {Request | null} previous */
   constructor(page, previous) {
@@ -107,7 +113,17 @@ export class Request extends Message {
     return this._exchange.response ? (this.#response ??= new Response(this)) : null;
   }
 
-  /** @param {"response" | "headers" | "end"} stage @returns {Promise<[sent: Headers, received: Headers] | null>} */
+  /**
+   * Calls back, in order, once `postData()` has the whole body, which is at once unless it holds a blob.
+   * @param {() => void} callback
+   */
+  _whenWhole(callback) {
+    if (this._exchange.lacksPostData) this.#completing ??= this._reach("postData").catch(ignore);
+    if (this.#completing) this.#completing = this.#completing.then(callback);
+    else callback();
+  }
+
+  /** @param {"postData" | "response" | "headers" | "end"} stage @returns {Promise<[sent: Headers, received: Headers] | null>} */
   async _reach(stage) {
     const { chain, headers } = await this._page._sendToTab(`request.${stage}`, {
       exchange: { id: this._exchange.id, stage },
@@ -189,6 +205,10 @@ export class Request extends Message {
   failure() {
     const errorText = this._exchange.end?.failure;
     return typeof errorText === "string" ? { errorText } : null;
+  }
+
+  existingResponse() {
+    return this._response();
   }
 
   async response() {
@@ -369,6 +389,10 @@ class Response extends Answer {
 
   fromServiceWorker() {
     return this.#request._exchange.response.fromServiceWorker;
+  }
+
+  async securityDetails() {
+    return this.#request._exchange.response.securityDetails;
   }
 
   async serverAddr() {

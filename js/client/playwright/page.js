@@ -2,20 +2,25 @@ import { send, timeoutOf } from "../connection.js";
 import { LISTENING, forwardListening } from "../emitter.js";
 import { wrongCall } from "../errors.js";
 import { defineMethods } from "../members.js";
+import { WAITING, checkOptions, declareOptions } from "../options.js";
 import { literal, urlMatches } from "../patterns.js";
 import { printedTab } from "../printed.js";
 import { elementInfo, elementScreenshot } from "../view/probe.js";
+import { locateRef } from "../view/snapshot.js";
+import { ariaSnapshot } from "./aria-snapshot.js";
 import { pdf, screenshot } from "./capture.js";
 import { Finders } from "./finders.js";
-import { PAGE_METHODS, SHORTHANDS } from "./frame.js";
+import { NAVIGATING, PAGE_METHODS, SHORTHANDS } from "./frame.js";
 import { ConsoleMessage, pageError } from "./event-objects.js";
 import { routeFromHar } from "./har/replay.js";
 import { Keyboard, Mouse, Touchscreen } from "./input.js";
 import { PAGE_LACKS } from "./lacking.js";
+import { requestOf } from "./network.js";
 import { Overlays } from "./overlays.js";
-import { pick } from "./pick.js";
+import { pick, pickLocator } from "./pick.js";
 import { QUERIES } from "./queries.js";
 import { SCOPED, Scope, forwardScoped } from "./scope.js";
+import { WebStorage } from "./web-storage.js";
 
 /** @import { Timeout } from "../connection.js" */
 /** @import { Listener } from "../emitter.js" */
@@ -25,10 +30,10 @@ import { SCOPED, Scope, forwardScoped } from "./scope.js";
 /** @import { Locator } from "./locator.js" */
 /** @import { Request } from "./network.js" */
 
-const ALWAYS_SENT = ["close", "crash", "popup", "frameattached", "framenavigated", "framedetached", "_moved"];
+const ALWAYS_SENT = ["close", "crash", "popup", "frameattached", "framenavigated", "framedetached", "worker", "_moved"];
 const ASKED_FOR = [
-  ...["domcontentloaded", "load", "console", "pageerror", "dialog", "download", "filechooser"],
-  ...["request", "response", "requestfinished", "requestfailed"],
+  ...["domcontentloaded", "load", "console", "pageerror", "dialog", "dialogclosed", "download", "filechooser"],
+  ...["request", "response", "requestfinished", "requestfailed", "websocket"],
 ];
 const TOPICS = Object.fromEntries([
   ...ALWAYS_SENT.map((event) => [event, null]),
@@ -50,10 +55,18 @@ export class Page extends Finders {
   /** @type {Map<number, Request>} */
   _requests = new Map();
   _requestsSize = 0;
+  /** @type {Map<string, import("./worker.js").Worker>} */
+  _workers = new Map();
+  /** @type {Map<string, import("./web-socket.js").WebSocket>} */
+  _sockets = new Map();
+  /** @type {AbortController | undefined} */
+  #picking;
   /** @type {{ width: number, height: number } | null} */
   _viewport = null;
   /** Why the tab can no longer be used. @type {{ code: string } | null} */
   _ending = null;
+  /** The newest, which its closing is told with. @type {import("./event-objects.js").Dialog | undefined} */
+  _dialog;
   /** @type {string | undefined} */
   _closeReason;
   /** @type {Record<string, string>} */
@@ -64,6 +77,8 @@ export class Page extends Finders {
   keyboard = new Keyboard(this);
   mouse = new Mouse(this);
   touchscreen = new Touchscreen(this);
+  localStorage = new WebStorage(this, "localStorage");
+  sessionStorage = new WebStorage(this, "sessionStorage");
 
   /** @param {string} tab @param {Context} context @param {Page} [opener] */
   constructor(tab, context, opener) {
@@ -86,9 +101,21 @@ export class Page extends Finders {
     return this.mainFrame()._scope();
   }
 
-  /** @param {string} name @param {unknown} request */
-  _sendToTab(name, request) {
-    return send(name, { tab: { tab: this._tab, request } });
+  /** @param {string} name @param {unknown} request @param {Timeout} [options] */
+  _sendToTab(name, request, options) {
+    const manner = { signal: options?.signal };
+    return this._send(name, { tab: { tab: this._tab, request } }, timeoutOf(options), undefined, manner);
+  }
+
+  /** @param {Parameters<typeof send>} parameters */
+  _send(...parameters) {
+    return send(...parameters).catch((error) => Promise.reject(this._withCloseReason(error)));
+  }
+
+  /** @param {Error & { code?: string }} error */
+  _withCloseReason(error) {
+    if (this._closeReason && error.code === "tab-closed") error.message += `: ${this._closeReason}`;
+    return error;
   }
 
   /** @param {"action" | "navigation" | "none"} kind */
@@ -137,6 +164,23 @@ export class Page extends Finders {
     return routeFromHar(this._context, this, path, options);
   }
 
+  get clock() {
+    return this._context.clock;
+  }
+
+  get webmcp() {
+    return this.mainFrame().webmcp;
+  }
+
+  workers() {
+    return [...this._workers.values()];
+  }
+
+  /** @param {string} ref */
+  getByRef(ref) {
+    return locateRef(this, ref);
+  }
+
   async opener() {
     return this._opener?._ending ? null : this._opener;
   }
@@ -145,11 +189,16 @@ export class Page extends Finders {
     return this._ending !== null;
   }
 
-  /** @param {{ runBeforeUnload?: boolean }} [options] */
+  /** @param {{ runBeforeUnload?: boolean, reason?: string }} [options] */
   async close(options) {
     if (this._ownsContext && !options?.runBeforeUnload) return this._context.close();
     if (this._ending?.code === "tab-closed") return;
+    this._closeReason = options?.reason;
     await this._sendToTab("page.close", { close: { runBeforeUnload: Boolean(options?.runBeforeUnload) } });
+  }
+
+  [Symbol.asyncDispose]() {
+    return this.close();
   }
 
   /** Every tab already behaves as if it were in front, and the user's own view is never changed. */
@@ -206,27 +255,38 @@ export class Page extends Finders {
     this._overlays.remove(locator);
   }
 
-  async consoleMessages() {
-    return (await this.#logged())
-      .filter(({ type }) => type !== "uncaught")
-      .map(({ type, message, url = "", timestamp }) => {
-        return new ConsoleMessage(this, { type, text: message, location: { url }, timestamp, args: [] });
-      });
+  /** @param {{ filter?: string }} [options] */
+  async consoleMessages(options) {
+    return (await this.#recall("consoleMessages", false, options)).map((message) => new ConsoleMessage(this, message));
   }
 
-  async pageErrors() {
-    return (await this.#logged())
-      .filter(({ type }) => type === "uncaught")
-      .map(({ message }) => {
-        const stack = message.replace("Uncaught ", "");
-        const [summary, ...calls] = stack.split("\n    at ");
-        return pageError({ className: calls.length > 0 ? "Error" : null, summary, stack });
-      });
+  /** @param {{ filter?: string }} [options] */
+  async pageErrors(options) {
+    return (await this.#recall("pageErrors", true, options)).map(pageError);
   }
 
-  /** @returns {Promise<{ type: string, message: string, url?: string, timestamp: number }[]>} */
-  #logged() {
-    return this._sendToTab("page.consoleMessages", { logs: { limit: 200 } });
+  /** @param {string} method @param {boolean} errors @param {{ filter?: string }} [options] @returns {Promise<any[]>} */
+  #recall(method, errors, options) {
+    checkOptions(method, options, ["filter=all|since-navigation"]);
+    return this._sendToTab(`page.${method}`, {
+      recall: { errors, sinceNavigation: options?.filter !== "all" },
+    });
+  }
+
+  async clearConsoleMessages() {
+    await this._sendToTab("page.clearConsoleMessages", { recall: { clear: true } });
+  }
+
+  async clearPageErrors() {
+    await this._sendToTab("page.clearPageErrors", { recall: { clear: true, errors: true } });
+  }
+
+  async requests() {
+    /** @type {any[][]} */
+    const chains = await this._sendToTab("page.requests", "requests");
+    const requests = chains.map((chain) => /** @type {Request} */ (requestOf(this, chain)));
+    await Promise.all(requests.map((request) => new Promise((resolve) => request._whenWhole(() => resolve(null)))));
+    return requests;
   }
 
   viewportSize() {
@@ -271,23 +331,43 @@ export class Page extends Finders {
     return elementScreenshot(this, probe);
   }
 
+  pickLocator() {
+    this.#picking?.abort(new Error("another pick began"));
+    this.#picking = new AbortController();
+    return pickLocator(this, this.#picking.signal);
+  }
+
+  async cancelPickLocator() {
+    this.#picking?.abort(new Error("Locator picking was cancelled"));
+  }
+
+  async hideHighlight() {
+    // A frame that is refused or has gone shows none.
+    const [main] = await Promise.allSettled(this.frames().map((frame) => frame._scope()._highlight(null, null)));
+    if (main.status === "rejected") throw main.reason;
+  }
+
+  async requestGC() {
+    await this.mainFrame()._send("page.requestGC", "collectGarbage");
+  }
+
   _pick() {
     return pick(this);
   }
 
   /** @param {Timeout} [options] @returns {Promise<string>} */
   domSnapshot(options) {
-    return this.#wholeTree("domSnapshot", true, options);
+    return this.mainFrame()._send("page.domSnapshot", { ariaSnapshot: { withFrames: true } }, options);
   }
 
-  /** @param {Timeout} [options] @returns {Promise<string>} */
+  /** @param {import("./aria-snapshot.js").AriaOptions} [options] */
   ariaSnapshot(options) {
-    return this.#wholeTree("ariaSnapshot", false, options);
+    return ariaSnapshot("ariaSnapshot", this._scope(), options);
   }
 
-  /** @param {string} method @param {boolean} withFrames @param {Timeout} [options] */
-  #wholeTree(method, withFrames, options) {
-    return this.mainFrame()._send(`page.${method}`, { ariaSnapshot: { withFrames } }, options);
+  /** @param {import("./aria-snapshot.js").AriaOptions} [options] */
+  ariaSnapshotJSON(options) {
+    return ariaSnapshot("ariaSnapshotJSON", this._scope(), options);
   }
 
   /** @param {unknown} matcher @param {Timeout} [options] */
@@ -315,6 +395,19 @@ export class Page extends Finders {
   }
 }
 
+declareOptions(Page, {
+  reload: [0, ...NAVIGATING],
+  goBack: [0, ...NAVIGATING],
+  goForward: [0, ...NAVIGATING],
+  expectNavigation: [1, "url", ...NAVIGATING],
+  waitForRequest: [1, ...WAITING],
+  waitForResponse: [1, ...WAITING],
+  close: [0, "runBeforeUnload", "reason"],
+  addLocatorHandler: [2, "times", "noWaitAfter"],
+  emulateMedia: [0, ...Object.keys(MEDIA_OPTIONS)],
+  setViewportSize: [0, "width", "height", "deviceScaleFactor"],
+  domSnapshot: [0, ...WAITING],
+});
 defineMethods(Page, [...PAGE_METHODS, ...SHORTHANDS, ...QUERIES], (page, method, parameters) =>
   Reflect.get(page.mainFrame(), method).apply(page.mainFrame(), parameters),
 );

@@ -1,6 +1,7 @@
 // The calls that take a selector where newer ones take a locator. They go by the first match unless `strict` is set.
 
 import { makeError } from "tabshell:bridge";
+import { WAITING, checkOptions } from "../options.js";
 
 /** @import { Locator } from "./locator.js" */
 
@@ -16,20 +17,24 @@ export function select(scope, selector, options) {
 /** @type {Record<string, (scope: Locator, selector: string, ...parameters: any[]) => Promise<unknown>>} */
 const METHODS = {
   async $(scope, selector, options) {
+    checkOptions("$", options, ["strict"]);
     const matches = select(scope, selector, options);
     if (matches._target.strict && (await matches.count()) > 1) await matches.elementHandle();
     return (await matches.first().elementHandles())[0] ?? null;
   },
   $$: (scope, selector) => select(scope, selector).elementHandles(),
   async $eval(scope, selector, code, argument, options) {
+    checkOptions("$eval", options, ["strict"]);
     const matches = select(scope, selector, options);
     if ((await matches.count()) > 0) return matches.evaluate(code, argument);
     const message = `Failed to find element matching selector ${JSON.stringify(selector)}`;
     throw makeError({ layer: "page", code: "missing", message, hint: "$eval does not wait; locator.evaluate() does." });
   },
   $$eval: (scope, selector, code, argument) => select(scope, selector).evaluateAll(code, argument),
-  waitForSelector: (scope, selector, options) =>
-    select(scope, selector, options)._waitFor("waitForSelector", options?.state ?? "visible", true, options),
+  waitForSelector(scope, selector, options) {
+    checkOptions("waitForSelector", options, ["state=attached|detached|visible|hidden", "strict", ...WAITING]);
+    return select(scope, selector, options)._waitFor("waitForSelector", options?.state ?? "visible", true, options);
+  },
 };
 
 export const QUERIES = Object.keys(METHODS);

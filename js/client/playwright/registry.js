@@ -11,6 +11,9 @@ import { ConsoleMessage, Dialog, Download, FileChooser, WebError, pageError } fr
 import { requestOf } from "./network.js";
 import { Page } from "./page.js";
 import { routeRequest } from "./routes.js";
+import { endSockets } from "./socket-routes.js";
+import { WebSocket } from "./web-socket.js";
+import { Worker } from "./worker.js";
 
 /** @import { ContextId } from "./context.js" */
 /** @typedef {{ id: string, parent: string | null, name: string, url: string }} FrameView */
@@ -54,12 +57,34 @@ function placeFrame(page, view) {
   return frame;
 }
 
+/** @param {Page} page @param {ConstructorParameters<typeof Worker>[1]} view */
+function placeWorker(page, view) {
+  const worker = page._workers.get(view.place.frame) ?? new Worker(page, view);
+  page._workers.set(view.place.frame, worker);
+  return worker;
+}
+
+/** @param {Map<string, Worker | WebSocket>} parts @param {string} id @param {Error} [reason] */
+function closePart(parts, id, reason) {
+  const part = parts.get(id);
+  parts.delete(id);
+  part?._close(reason);
+}
+
 /** @param {Page} page @param {string} event @param {unknown} value */
 function emitOnBoth(page, event, value) {
   page._events.emit(event, value);
   page
     .context()
     ._events.emit(CONTEXT_EVENTS[event] ?? event, event === "pageerror" ? new WebError(page, value) : value);
+}
+
+/** @param {string} event @returns {(page: Page, chain: any[]) => void} */
+function traffic(event) {
+  return (page, chain) => {
+    const request = requestOf(page, chain);
+    request?._whenWhole(() => emitOnBoth(page, event, event === "response" ? request._response() : request));
+  };
 }
 
 /** @type {Record<string, (page: Page, detail: any) => void>} */
@@ -71,8 +96,11 @@ const HANDLERS = {
   close(page, ending) {
     pages.delete(page._tab);
     page._ending = ending;
+    page.frames().forEach(endSockets);
+    for (const parts of [page._workers, page._sockets])
+      for (const id of parts.keys()) closePart(parts, id, makeError(ending));
     emitOnBoth(page, "close", page);
-    page._events.end(makeError(ending));
+    page._events.end(page._withCloseReason(makeError(ending)));
   },
   crash(page) {
     page._events.emit("crash", page);
@@ -83,28 +111,48 @@ const HANDLERS = {
   frameattached: (page, view) => emitOnBoth(page, "frameattached", placeFrame(page, view)),
   framenavigated(page, view) {
     const frame = placeFrame(page, view);
+    if (view.isNewDocument) endSockets(frame);
     emitOnBoth(page, "framenavigated", frame);
     page._events.emit("_moved", { frame, ...view });
   },
   framedetached(page, id) {
     const frame = page._frames.get(id);
-    if (!page._frames.delete(id)) return;
+    if (!frame) return;
+    page._frames.delete(id);
+    endSockets(frame);
     emitOnBoth(page, "framedetached", frame);
     page._events.emit("_moved", { frame });
   },
   domcontentloaded: (page) => page._events.emit("domcontentloaded", page),
   load: (page) => emitOnBoth(page, "load", page),
-  console: (page, message) => emitOnBoth(page, "console", new ConsoleMessage(page, message)),
+  console(page, detail) {
+    const message = new ConsoleMessage(page, detail);
+    message.worker()?._events.emit("console", message);
+    emitOnBoth(page, "console", message);
+  },
+  worker: (page, view) => page._events.emit("worker", placeWorker(page, view)),
+  workerclosed: (page, id) => closePart(page._workers, id),
+  websocket(page, [id, url]) {
+    page._sockets.set(id, new WebSocket(page, url));
+    page._events.emit("websocket", page._sockets.get(id));
+  },
+  socketframe: (page, [id, isSent, content]) => page._sockets.get(id)?._frame(isSent, content),
+  socketerror: (page, [id, message]) => page._sockets.get(id)?._fail(message),
+  socketclosed: (page, id) => closePart(page._sockets, id),
   pageerror: (page, thrown) => emitOnBoth(page, "pageerror", pageError(thrown)),
-  dialog: (page, dialog) => emitOnBoth(page, "dialog", new Dialog(page, dialog)),
+  dialog: (page, dialog) => emitOnBoth(page, "dialog", (page._dialog = new Dialog(page, dialog))),
+  dialogclosed(page, dialog) {
+    emitOnBoth(page, "dialogclosed", page._dialog?._detail.id === dialog.id ? page._dialog : new Dialog(page, dialog));
+  },
   download: (page, download) => emitOnBoth(page, "download", new Download(page, download)),
   filechooser(page, [input, isMultiple]) {
     page._events.emit("filechooser", new FileChooser(page, makeHandle(page, input), isMultiple));
   },
-  request: (page, chain) => emitOnBoth(page, "request", requestOf(page, chain)),
-  response: (page, chain) => emitOnBoth(page, "response", requestOf(page, chain)?._response()),
-  requestfinished: (page, chain) => emitOnBoth(page, "requestfinished", requestOf(page, chain)),
-  requestfailed: (page, chain) => emitOnBoth(page, "requestfailed", requestOf(page, chain)),
+  request: traffic("request"),
+  response: traffic("response"),
+  requestfinished: traffic("requestfinished"),
+  requestfailed: traffic("requestfailed"),
+  exchange: requestOf,
   route: (page, [chain, headers]) => void routeRequest(page, chain, headers),
   binding: (page, call) => void answerBinding(page, call),
 };
@@ -120,6 +168,7 @@ receive((tab, topic, detail) => {
     pages.set(tab, page);
     page._viewport = detail.viewport;
     for (const view of detail.frames) placeFrame(page, view);
+    for (const view of detail.workers) placeWorker(page, view);
   } else {
     const page = pages.get(tab);
     if (page) HANDLERS[topic]?.(page, detail);

@@ -4,9 +4,11 @@ import { readFile, toBase64 } from "../bytes.js";
 import { ignore } from "../connection.js";
 import { wrongCall } from "../errors.js";
 import { Printable } from "../members.js";
+import { WAITING, declareOptions } from "../options.js";
 import { urlMatches } from "../patterns.js";
 import { FetchedResponse, joinHeaders, listHeaders, plainHeaders, requestOf } from "./network.js";
 
+/** @import { Timeout } from "../connection.js" */
 /** @import { Changes, Headers, Request } from "./network.js" */
 /** @import { Page } from "./page.js" */
 /** @typedef {Omit<Changes, "postData"> & { postData?: unknown }} Overrides */
@@ -25,24 +27,27 @@ export async function routeRequest(page, chain, headers) {
   if (rules.length === 0 && !page._context._options.certified) return;
   const request = /** @type {Request} */ (requestOf(page, chain));
   request._heldHeaders = headers;
+  /** @type {(typeof rules)[number] | undefined} */
+  let rule;
   try {
-    for (const rule of rules) {
+    for (rule of rules) {
       if (rule.times <= 0 || !urlMatches(request.url(), page._own.resolve(rule.url))) continue;
       const route = new Route(request);
       if (request.method() === "OPTIONS" && request.headers()["access-control-request-method"])
         return await route._allowPreflight();
       rule.times--;
-      const call = Promise.resolve().then(() => rule.handler(route, request));
+      const { handler, running } = rule;
+      const call = Promise.resolve().then(() => handler(route, request));
       const handling = Promise.all([route._decision.promise, call]);
-      rule.running.set(handling, call);
-      const [wasAnswered] = await handling.finally(() => rule.running.delete(handling));
+      running.set(handling, call);
+      const [wasAnswered] = await handling.finally(() => running.delete(handling));
       if (wasAnswered) return;
     }
     await new Route(request).continue();
   } catch (error) {
     // The handler may have meant to stop the request, so a handler that fails does not let it through.
     await new Route(request).abort().catch(() => {});
-    if (!page.isClosed()) throw error;
+    if (!page.isClosed() && !rule?.ignoresErrors) throw error;
   } finally {
     for (const rule of rules) if (rule.times === 0 && rule.running.size === 0) rule.remove();
   }
@@ -69,9 +74,10 @@ class Route extends Printable {
     return `[Route of ${this.#request}]`;
   }
 
-  /** @param {string} method @param {unknown} action */
-  #send(method, action) {
-    return this.#request._page._sendToTab(`route.${method}`, { route: { id: this.#request._exchange.id, action } });
+  /** @param {string} method @param {unknown} action @param {Timeout} [options] */
+  #send(method, action, options) {
+    const { _page: page, _exchange: exchange } = this.#request;
+    return page._sendToTab(`route.${method}`, { route: { id: exchange.id, action } }, options);
   }
 
   /** @param {string} [method] @param {unknown} [action] */
@@ -143,11 +149,15 @@ class Route extends Printable {
     await this.#decide();
   }
 
-  /** @param {Overrides} [overrides] */
+  /** @param {Overrides & Timeout & { maxRedirects?: number, maxRetries?: number }} [overrides] */
   async fetch(overrides = {}) {
+    if (overrides.maxRedirects || overrides.maxRetries) {
+      const message = "route.fetch sends the page's own request once, so maxRedirects and maxRetries can only be 0";
+      throw wrongCall(message, "Use page.request.fetch(route.request(), options).");
+    }
     const changes = this.#changed(overrides);
     return new FetchedResponse(
-      await this.#send("fetch", { fetch: this.#forTheWire(changes) }),
+      await this.#send("fetch", { fetch: this.#forTheWire(changes) }, overrides),
       changes.url ?? this.#request.url(),
     );
   }
@@ -196,3 +206,12 @@ class Route extends Printable {
     });
   }
 }
+
+const OVERRIDES = ["url", "method", "headers", "postData"];
+
+declareOptions(Route, {
+  continue: [0, ...OVERRIDES],
+  fallback: [0, ...OVERRIDES],
+  fetch: [0, ...OVERRIDES, "maxRedirects", "maxRetries", ...WAITING],
+  fulfill: [0, "status", "headers", "contentType", "body", "json", "path", "response"],
+});

@@ -1,27 +1,37 @@
 // What a page has for itself and the context has for all pages: listeners, routes, scripts and timeouts.
 
-import { readFile } from "../bytes.js";
+import { onCancel } from "tabshell:bridge";
+import { CALLBACKS } from "../../shared/values.js";
 import { timeoutOf } from "../connection.js";
 import { Emitter } from "../emitter.js";
 import { expectString, wrongCall } from "../errors.js";
+import { BEHAVIOR, WAITING, checkOptions, declareOptions } from "../options.js";
 import { urlMatches } from "../patterns.js";
+import { Disposable } from "./disposable.js";
 import { plainHeaders } from "./network.js";
-import { sourceOf } from "./script.js";
+import { textOfScript } from "./script.js";
 
 /** @import { Timeout } from "../connection.js" */
 /** @import { Listener } from "../emitter.js" */
 /** @import { UrlPattern } from "../patterns.js" */
-/** @typedef {{ url: UrlPattern, handler: Function, times: number, running: Map<Promise<unknown>, Promise<unknown>>, remove: () => void }} RouteRule */
+/** @import { ScriptSource } from "./script.js" */
+/** @typedef {{ url: UrlPattern, handler: Function, times: number, ignoresErrors?: boolean, running: Map<Promise<unknown>, Promise<unknown>>, remove: () => void }} RouteRule */
 
 export class Scope {
   /** Newest first. @type {RouteRule[]} */
   routes = [];
+  /** Newest first. @type {{ url: UrlPattern, handler: Function }[]} */
+  socketRoutes = [];
   /** @type {Map<string, Function>} */
   bindings = new Map();
   /** @type {{ action?: number, navigation?: number }} */
   timeouts = {};
   /** @type {Record<string, string>} */
   headers = {};
+  /** The functions that were passed with `exposeFunctions`, by their ids. @type {Map<string, Function>} */
+  #callbacks = new Map();
+  /** @type {Promise<unknown> | undefined} */
+  #exposingCallbacks;
   /** The last request to start or stop listening, with the policy's refusal if it met one. @type {Promise<unknown>} */
   #listening = Promise.resolve();
   /** While a listener that was refused is removed, of which there is nothing to tell. */
@@ -64,8 +74,9 @@ export class Scope {
   }
 
   /** @param {string} event @param {Listener | (Timeout & { predicate?: Listener })} [options] */
-  waitForEvent(event, options = {}) {
+  async waitForEvent(event, options = {}) {
     const given = typeof options === "function" ? { predicate: options } : options;
+    checkOptions("waitForEvent", given, ["predicate", ...WAITING]);
     return this.events.next("waitForEvent", event, {
       ...given,
       timeout: timeoutOf(given) ?? this.timeoutFor("action"),
@@ -84,7 +95,7 @@ export class Scope {
     });
     this.routes = [rule, ...this.routes];
     const refusal = await this.#listening;
-    if (!refusal) return;
+    if (!refusal) return new Disposable(() => this.#removeRoutes([rule]));
     this.#isUndoing = true;
     rule.remove();
     this.#isUndoing = false;
@@ -100,6 +111,8 @@ export class Scope {
 
   /** @param {{ behavior?: string }} [options] */
   async unrouteAll(options) {
+    this.socketRoutes = [];
+    for (const rule of this.routes) rule.ignoresErrors = options?.behavior === "ignoreErrors";
     if (options?.behavior === "wait") {
       for (const rule of this.routes) rule.times = 0;
       await Promise.allSettled(this.routes.flatMap((rule) => [...rule.running.keys()]));
@@ -118,16 +131,53 @@ export class Scope {
     if (rules.length > 0) await this.#listening;
   }
 
-  /** @param {Function | string | { path?: string, content?: string }} script @param {unknown} [argument] */
-  async addInitScript(script, argument) {
-    if (typeof script !== "function" && argument !== undefined)
+  /** @param {UrlPattern} url @param {Function} handler */
+  async routeWebSocket(url, handler) {
+    if (typeof handler !== "function") throw wrongCall("routeWebSocket: the handler is not a function");
+    urlMatches("", url);
+    const rule = { url, handler };
+    const remove = () => (this.socketRoutes = this.socketRoutes.filter((it) => it !== rule));
+    this.socketRoutes = [rule, ...this.socketRoutes];
+    onCancel(remove);
+    await this.addScript("routeWebSocket", "socketRoutes").catch((error) => {
+      remove();
+      throw error;
+    });
+  }
+
+  /** Until it is disposed of, each new document runs it. @param {string} name @param {unknown} script */
+  async addScript(name, script) {
+    await this.configure(name, { script });
+    return new Disposable(() => this.configure(name, { withoutScript: script }));
+  }
+
+  /** @param {ScriptSource} script @param {unknown} [argument] @param {{ exposeFunctions?: boolean }} [options] */
+  async addInitScript(script, argument, options) {
+    if (typeof script !== "function" && (argument !== undefined || options?.exposeFunctions))
       throw wrongCall("Cannot evaluate a string with arguments");
-    let source = typeof script === "object" ? script?.content : script;
-    if (typeof script === "object" && script?.path) source = (await readFile("addInitScript", script.path)).text();
-    if (source === undefined) throw wrongCall("Either path or content property must be present");
-    const initScript =
-      typeof source === "function" ? `(${sourceOf(source)})(${JSON.stringify(argument) ?? ""})` : source;
-    await this.configure("addInitScript", { initScript });
+    const idOf = options?.exposeFunctions ? await this.exposeCallbacks() : undefined;
+    return this.addScript("addInitScript", { init: await textOfScript("addInitScript", script, argument, idOf) });
+  }
+
+  /** Gives a function that makes a callback callable from the pages, and gives its id. */
+  async exposeCallbacks() {
+    this.#exposingCallbacks ??= this.addScript("exposeFunctions", { exposedFunction: CALLBACKS });
+    await this.#exposingCallbacks.catch((error) => {
+      this.#exposingCallbacks = undefined;
+      throw error;
+    });
+    return (/** @type {Function} */ callback) => {
+      // A page must not be able to guess the id of a function that another was given.
+      const id = `${Math.random()}${Math.random()}`;
+      this.#callbacks.set(id, callback);
+      return id;
+    };
+  }
+
+  /** What answers a page's call of an exposed function. @param {string} name @param {any[]} parameters */
+  answerFor(name, parameters) {
+    const callback = name === CALLBACKS ? this.#callbacks.get(parameters[0]) : undefined;
+    return callback ? () => callback(...parameters.slice(1)) : this.bindings.get(name);
   }
 
   /** @param {string} name @param {Function} callback */
@@ -142,9 +192,13 @@ export class Scope {
     if (this.bindings.has(name) || this.outer?.bindings.has(name))
       throw wrongCall(`Function "${name}" has been already registered`);
     this.bindings.set(expectString("name", name), callback);
-    await this.configure("exposeFunction", { exposedFunction: name }).catch((error) => {
+    const script = await this.addScript("exposeFunction", { exposedFunction: name }).catch((error) => {
       this.bindings.delete(name);
       throw error;
+    });
+    return new Disposable(async () => {
+      this.bindings.delete(name);
+      await script.dispose();
     });
   }
 
@@ -167,10 +221,17 @@ export class Scope {
   }
 }
 
+declareOptions(Scope, {
+  route: [2, "times"],
+  unrouteAll: [0, BEHAVIOR],
+  addInitScript: [2, "exposeFunctions"],
+  exposeBinding: [2],
+});
+
 /** The methods of an object that has a `Scope`, for `defineMethods`. */
 export const SCOPED = [
   ...["setDefaultTimeout", "setDefaultNavigationTimeout", "waitForEvent", "route", "unroute", "unrouteAll"],
-  ...["addInitScript", "exposeFunction", "exposeBinding"],
+  ...["routeWebSocket", "addInitScript", "exposeFunction", "exposeBinding"],
 ];
 
 /** @param {{ _own: Scope }} self @param {string} method @param {unknown[]} parameters */

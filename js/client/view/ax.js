@@ -7,7 +7,8 @@ import { expectString, wrongCall } from "../errors.js";
 import { Printable } from "../members.js";
 import { act } from "../playwright/actions.js";
 import { screenshot } from "../playwright/capture.js";
-import { checkOptions, locateRef, viewOf } from "./snapshot.js";
+import { checkOptions } from "../options.js";
+import { locateRef, viewOf } from "./snapshot.js";
 
 /** @import { AxTarget } from "../../api/view.js" */
 /** @import { Point, Rect } from "../../page/protocol.d.ts" */

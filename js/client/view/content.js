@@ -4,7 +4,8 @@ import { wrongCall } from "../errors.js";
 import { Printable } from "../members.js";
 import { literal } from "../patterns.js";
 import { Locator } from "../playwright/locator.js";
-import { asLook, budgetOf, checkOptions, locateRef } from "./snapshot.js";
+import { checkOptions } from "../options.js";
+import { asLook, budgetOf, locateRef } from "./snapshot.js";
 
 /** @import { Timeout } from "../connection.js" */
 /** @import { Page } from "../playwright/page.js" */

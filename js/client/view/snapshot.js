@@ -2,13 +2,13 @@
 
 import { output } from "tabshell:bridge";
 import { wrongCall } from "../errors.js";
-import { didYouMean } from "../members.js";
+import { WAITING, checkOptions } from "../options.js";
 import { callText, textPattern } from "../patterns.js";
 
 /** @import { SnapshotOptions } from "../../api/view.js" */
 /** @import { Page } from "../playwright/page.js" */
 
-const SNAPSHOT_OPTIONS = ["find", "ref", "from", "interactive", "diff", "urls", "budget", "timeout", "timeoutMs"];
+const SNAPSHOT_OPTIONS = ["find", "ref", "from", "interactive", "diff", "urls", "budget", ...WAITING];
 /** What stands for `Infinity`, which JSON lacks. */
 const NO_BUDGET = 2 ** 32 - 1;
 
@@ -43,14 +43,6 @@ export function asLook(text) {
   return text;
 }
 
-/** A mistyped option would silently give another view. @param {string} call @param {object} options @param {string[]} known */
-export function checkOptions(call, options, known) {
-  const listed = `Its options are ${known.filter((name) => name !== "timeoutMs").join(", ")}.`;
-  if (typeof options !== "object" || options === null) throw wrongCall(`${call} takes an object of options`, listed);
-  const stray = Object.keys(options).find((name) => !known.includes(name));
-  if (stray) throw wrongCall(`${call} has no option "${stray}"`, didYouMean(stray, known) ?? listed);
-}
-
 /** @param {number | undefined} budget */
 export function budgetOf(budget) {
   if (budget === undefined) return undefined;
@@ -65,8 +57,13 @@ function refName(id) {
   throw wrongCall(`${JSON.stringify(String(id))} is not a ref`, 'Pass one from tab.snapshot(), such as "e12".');
 }
 
+/** @param {unknown} id */
+export function refStep(id) {
+  return /** @type {const} */ ({ kind: "ref", ref: refName(id), id: 0 });
+}
+
 /** @param {Page} page @param {unknown} id */
 export function locateRef(page, id) {
-  const ref = refName(id);
-  return page.mainFrame()._locate({ steps: [{ kind: "ref", ref, id: 0 }], text: callText("ref", ref), strict: true });
+  const step = refStep(id);
+  return page.mainFrame()._locate({ steps: [step], text: callText("ref", step.ref), strict: true });
 }

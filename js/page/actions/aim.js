@@ -108,7 +108,8 @@ export function obstacleInSight(node, { position, attempt }) {
  * @param {AimOperation} operation
  * @returns {Sighting}
  */
-function scrollUntilSighted(node, { position, force, attempt }) {
+function scrollUntilSighted(node, { position, force, noScroll, attempt }) {
+  if (noScroll) return sight(node, position, force);
   const locate = () =>
     position ? pointAtPosition(node, position) : centerOf(fragmentsOf(node).find(isTargetSized) ?? borderBoxOf(node));
   const showPoint = (/** @type {number | undefined} */ fraction = undefined) =>

@@ -50,7 +50,7 @@ export function matrixOfFrame(owner) {
  * @param {Parameters<Engine["aimThrough"]>[0]} call
  * @returns {Promise<Reply<Point>>}
  */
-export async function aimThroughFrame({ owner: id, point, gesture, force, attempt }) {
+export async function aimThroughFrame({ owner: id, point, gesture, force, noScroll, attempt }) {
   const owner = frameOwnerById(id);
   const locate = () => {
     const { x, y } = matrixOfFrame(owner).transformPoint(point);
@@ -58,8 +58,8 @@ export async function aimThroughFrame({ owner: id, point, gesture, force, attemp
   };
   const cover = () =>
     holdsPoint(viewportRect(), locate()) ? coverInPath(owner, pathAtPoint(locate(), owner)) : OUTSIDE_VIEWPORT;
-  if (cover()) revealPoint(owner, locate);
-  for (const { fraction } of force ? [] : placementsFor(attempt)) {
+  if (!noScroll && cover()) revealPoint(owner, locate);
+  for (const { fraction } of force || noScroll ? [] : placementsFor(attempt)) {
     if (cover()) revealPoint(owner, locate, fraction);
   }
 

@@ -1,10 +1,11 @@
 // Does an operation on whatever a locator matched.
 
-import { treeOf } from "../aria/tree.js";
+import { snapshotOf } from "../aria/snapshot.js";
 import { Failure, unclobbered, withCaches } from "../dom.js";
 import { checkExpectation } from "../expect/check.js";
 import { adopt } from "../nodes.js";
 import { contentOf } from "../view/content.js";
+import { highlight } from "../view/highlight.js";
 import { selectStretch } from "../view/selection.js";
 import { viewOf } from "../view/view.js";
 import { aimAt } from "./aim.js";
@@ -31,6 +32,7 @@ export function performOperation(operation, matches, strict) {
   if (operation.op === "count") return { done: matches.length };
   if (operation.op === "nodes") return { done: matches.map((match) => adopt(match)) };
   if (operation.op === "expect") return checkExpectation(operation.matcher, matches, strict);
+  if (operation.op === "highlight") return { done: highlight(matches.map(elementFor), operation) ?? null };
   if (operation.op === "read") return readMatches(operation, matches, strict);
 
   const node = singleMatch(matches, strict);
@@ -88,7 +90,7 @@ function performOnNode(operation, node) {
     case "box":
       return measureBox(node, operation);
     case "tree":
-      return { done: withCaches(() => treeOf(elementFor(node), { keepsColumns: operation.keepsColumns })) };
+      return { done: withCaches(() => snapshotOf(elementFor(node), operation)) };
     case "view":
       return { done: viewOf(elementFor(node), operation) };
     case "content":

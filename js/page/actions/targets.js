@@ -1,7 +1,6 @@
 // Which element an action on a node is really about, and whether that element is ready for it.
 
 import { checkedOf, isDisabled, isReadonly } from "../aria/states.js";
-import { roleOf } from "../aria/roles.js";
 import { Failure, isElementNode, isVisible, isVisibleText, parentOrHost, preview, unclobbered } from "../dom.js";
 import { staleRefTo } from "../view/refs.js";
 
@@ -127,7 +126,7 @@ export function checkStateOf(node) {
   }
   const state = checkedOf(control);
   if (state === undefined) throw wrongElement(control, "Not a checkbox or radio button");
-  return { control, checked: state === true, mixed: state === "mixed", radio: /radio$/.test(roleOf(control) ?? "") };
+  return { control, checked: state === true, mixed: state === "mixed", radio: false };
 }
 
 /** @param {Node} node */

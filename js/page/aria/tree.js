@@ -44,6 +44,7 @@ import { TextRun } from "./text-run.js";
  *
  * @typedef {object} Lens Another way to see the same elements.
  * @property {(element: Element) => TreeNode | null} nodeFor
+ * @property {boolean} [isLiteral] Whether text is read as it is without a lens.
  * @property {(cell: Element) => Partial<TreeNode>} placeOf All that is told of a hidden cell.
  * @property {(element: Element, previous: TreeNode | undefined) => TreeNode | undefined} standInFor
  *   A node to put in place of an element that is not to be walked. It may be the previous one, grown.
@@ -126,9 +127,10 @@ function startVisit(element, exposure, parent, lens) {
   }
   // A field draws no pseudo-elements, and their text would pass for part of its value.
   const { before, after } = value ? { before: value, after: "" } : generatedTextOf(element);
-  parent.text.add(lens && wouldJoinNumber(element) ? `^${before}` : before);
+  const isForReading = lens !== undefined && !lens.isLiteral;
+  parent.text.add(isForReading && wouldJoinNumber(element) ? `^${before}` : before);
   visit.closingText = after;
-  visit.withText = (lens !== undefined || visit.branch.node.role !== "textbox") && showsOwnText(element);
+  visit.withText = (isForReading || visit.branch.node.role !== "textbox") && showsOwnText(element);
   return visit;
 }
 

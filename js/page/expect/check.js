@@ -20,6 +20,7 @@ import { COMPARISONS, describeExpected, describeList, meetsInOrder, meetsText } 
  * @property {boolean | undefined} holds Unset when there is no element to ask, which satisfies neither way round.
  * @property {string} expected
  * @property {string} received
+ * @property {{ actual?: unknown, expected?: string }} [report] For programs. It never holds a secret field's value.
  */
 
 /**
@@ -30,7 +31,8 @@ import { COMPARISONS, describeExpected, describeList, meetsInOrder, meetsText } 
  */
 export function checkExpectation(matcher, matches, strict) {
   /** @type {(finding: Finding) => Reply} */
-  const replyTo = ({ holds, expected, received }) => {
+  const replyTo = ({ holds, expected, received, report }) => {
+    if (matcher.onlyReports) return { done: report ?? {} };
     if (holds === !matcher.negated) return { done: null };
     const wish = `expected ${matcher.negated ? "not " : ""}${expected}`;
     if (matches.length > 0 || matcher.count !== undefined) {
@@ -50,13 +52,16 @@ export function checkExpectation(matcher, matches, strict) {
  */
 function findingOf(matcher, elements, strict) {
   const { name, count, texts, template } = matcher;
+  const actual = elements.length;
   if (count !== undefined)
-    return { holds: elements.length === count, expected: `${count}`, received: `${elements.length}` };
+    return { holds: actual === count, expected: `${count}`, received: `${actual}`, report: { actual } };
   const observation = TEXT_OBSERVATIONS[name];
   if (observation && texts) {
     const found = elements.map((element) => observation.read(element, matcher) ?? "");
     const finding = findingOfList(found, texts, observation.compare, name === "toContainText");
-    return elements.some(isSecretField) ? { ...finding, received: "texts that are kept secret" } : finding;
+    return elements.some(isSecretField)
+      ? { ...finding, report: undefined, received: "texts that are kept secret" }
+      : finding;
   }
 
   const element = /** @type {Element | undefined} */ (singleMatch(elements, strict));
@@ -81,6 +86,7 @@ async function findingOfState(element, { holds, words, whenMissing }, matcher) {
     holds: found === undefined ? undefined : found === wanted,
     expected: words[wanted ? 0 : 1],
     received: words[found ? 0 : 1],
+    report: { expected: words[wanted ? 0 : 1], actual: element && words[found ? 0 : 1] },
   };
 }
 
@@ -103,7 +109,7 @@ function findingOfText(element, { read, compare }, matcher) {
     return { holds, expected: "the given value", received: found ? "a value that is kept secret" : '""' };
   }
   const asCompared = compare === COMPARISONS.verbatim || (text && "regex" in text) ? found : normalizeSpace(found);
-  return { holds, expected, received: quote(asCompared, 200) };
+  return { holds, expected, received: quote(asCompared, 200), report: { actual: found } };
 }
 
 /**
@@ -118,6 +124,7 @@ function findingOfList(found, texts, compare, extrasAllowed) {
     holds: meetsInOrder(found, texts, (text, expected) => meetsText(text, expected, compare), extrasAllowed),
     expected: describeList(texts.map(describeExpected)),
     received: describeList(found.map((text) => quote(normalizeSpace(text)))),
+    report: { actual: found },
   };
 }
 

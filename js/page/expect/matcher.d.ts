@@ -1,10 +1,12 @@
 // What the client's `expect` asks of the page engine, in the `matcher` of an `expect` operation.
 
-export type ExpectedText = { text: string; ignoreCase?: boolean } | { regex: string; flags: string };
+export type ExpectedText = { text: string; ignoreCase?: boolean } | { regex: string; flags: string; orText?: string };
 
 export type Matcher = {
   name: string;
   negated: boolean;
+  /** Whether to answer at once with what is there, for the `matcherResult` of a failure. */
+  onlyReports?: boolean;
   /** False when an option asks for the opposite state, as in `toBeVisible({ visible: false })`. */
   state?: boolean;
   /** Of the one match. */

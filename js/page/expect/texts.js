@@ -22,7 +22,7 @@ export const COMPARISONS = {
  * @param {Comparison} compare For a string. A regular expression sees the text as it is.
  */
 export function meetsText(found, expected, compare) {
-  if ("regex" in expected) return new RegExp(expected.regex, expected.flags).test(found);
+  if ("regex" in expected) return found === expected.orText || new RegExp(expected.regex, expected.flags).test(found);
   return expected.ignoreCase
     ? compare(found.toLowerCase(), expected.text.toLowerCase())
     : compare(found, expected.text);

@@ -22,8 +22,12 @@ import { holdsSecret } from "../aria/private.js";
 /**
  * @typedef {object} Purpose
  * @property {boolean} [prefersScope] For a control whose namesakes are merely hidden for now.
+ * @property {boolean} [prefersTestId]
  * @property {boolean} [isHint] It need not last, but must come quickly and run as it stands, with no inner locator.
  */
+
+/** Set by a caller whose script has chosen another. */
+export const testIds = { attribute: "data-testid" };
 
 const LONGEST_WORDING = 80;
 const MOST_SCOPES = 20;
@@ -72,10 +76,11 @@ export function labelOf(element) {
  * @param {Purpose} purpose
  * @returns {Generator<Way>}
  */
-function* waysTo(element, { prefersScope, isHint }) {
+function* waysTo(element, { prefersScope, prefersTestId, isHint }) {
   const [named, plain] = [namedWays(element), plainWays(element)];
   const rowWays = isHint ? byWholeText : captionedWays;
   const scopes = (/** @type {Element} */ ancestor) => scopesFor(ancestor, rowWays(ancestor, element));
+  if (prefersTestId) yield* byTestId(element);
   if (!prefersScope) yield* named;
   yield* rowWays(element);
   yield* scopedWays(element, named, scopes);
@@ -260,9 +265,9 @@ const byRoleAndName = (role, text) =>
 
 /** @type {(element: Element) => Way[]} */
 const byTestId = (element) =>
-  wordingsOf(attributeOf(element, "data-testid")).map(({ text }) => ({
+  wordingsOf(attributeOf(element, testIds.attribute)).map(({ text }) => ({
     code: `getByTestId(${JSON.stringify(text)})`,
-    steps: [{ kind: "attribute", name: "data-testid", pattern: { text, exact: true } }],
+    steps: [{ kind: "attribute", name: testIds.attribute, pattern: { text, exact: true } }],
   }));
 
 /** @type {(role: string) => Way} */

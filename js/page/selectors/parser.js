@@ -13,6 +13,7 @@ import { QUOTED_STRING, Scanner, unquote } from "./scanner.js";
  * @typedef {Step
  *   | { kind: "css", list: Complex[], pierce: boolean }
  *   | { kind: "xpath", path: string }
+ *   | { kind: "registered", name: string, text: string }
  *   | { kind: "ownText", text: string }
  *   | { kind: "light" | "capture", steps: ParsedStep[] }} ParsedStep
  */
@@ -26,9 +27,10 @@ const SELECTOR_ENGINES = ["css", "xpath", "text", "role", "nth", "visible", ...A
 
 /**
  * @param {string} selector
+ * @param {string[]} [engines] Those that the script has registered.
  * @returns {ParsedStep[]}
  */
-export function parseSelector(selector) {
+export function parseSelector(selector, engines = []) {
   const steps = [];
   let captured = 0;
   for (const scanner of splitChain(selector)) {
@@ -36,7 +38,7 @@ export function parseSelector(selector) {
       if (captured) scanner.fail("only one part can be captured with *");
       captured = steps.length + 1;
     }
-    steps.push(parseChainPart(scanner));
+    steps.push(parseChainPart(scanner, engines));
   }
   if (!captured || captured === steps.length) return steps;
   return [...steps.slice(0, captured), { kind: "capture", steps: steps.slice(captured) }];
@@ -65,11 +67,13 @@ function splitChain(selector) {
 
 /**
  * @param {Scanner} scanner
+ * @param {string[]} engines
  * @returns {ParsedStep}
  */
-function parseChainPart(scanner) {
+function parseChainPart(scanner, engines) {
   const start = scanner.position;
   const named = scanner.take(/[\w:-]+\s*=\s*/y).replace(/\s*=\s*/, "");
+  if (engines.includes(named)) return { kind: "registered", name: named, text: scanner.peek(/[^]*/y) };
   const engine = named.replace(/:light$/, "") || impliedEngine(scanner);
   if (!SELECTOR_ENGINES.includes(engine)) {
     const known = SELECTOR_ENGINES.map((name) => `${name}=`).join(" ");

@@ -16,6 +16,7 @@ import { nodeById } from "../nodes.js";
 import { elementWithId } from "../view/refs.js";
 import { selectByCss } from "./css.js";
 import { parseSelector } from "./parser.js";
+import { selectByEngine } from "./registered.js";
 import { roleSearch } from "./role.js";
 import { inDocumentOrder, selectDeep, withAncestors } from "./shadow.js";
 import { bearsText, hasOwnText, selectByLabel, selectByText, textCandidates, textOf } from "./text.js";
@@ -65,7 +66,7 @@ function canHoldElements(node) {
  * @param {ParsedStep[]} steps
  */
 export function expandSelectors(steps) {
-  return steps.flatMap((step) => (step.kind === "selector" ? parseSelector(step.selector) : [step]));
+  return steps.flatMap((step) => (step.kind === "selector" ? parseSelector(step.selector, step.engines) : [step]));
 }
 
 /**
@@ -78,6 +79,8 @@ function compileStep(step) {
       return searchStage((scope) => selectByCss(scope, step.list, step.pierce));
     case "xpath":
       return searchStage((scope) => selectByXPath(scope, step.path));
+    case "registered":
+      return searchStage((scope) => selectByEngine(scope, step.name, step.text));
     case "role":
       return searchStage(roleSearch(step));
     case "text":
@@ -134,6 +137,7 @@ function compileStep(step) {
       });
     case "selector":
     case "frame":
+    case "anyFrame":
       throw new Failure("bad-selector", "enters a frame inside has, hasNot, and, or or locator(), where it cannot");
   }
 }

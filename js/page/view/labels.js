@@ -42,13 +42,17 @@ export function drawLabels(labels) {
     tag.textContent = text;
     labelLayer.appendChild(outline).append(tag);
   }
-  // As a popover it lies above even a modal dialog.
-  Object.assign(labelLayer, { popover: "manual", ariaHidden: "true" });
-  document.documentElement.appendChild(labelLayer).showPopover();
+  showLayer(labelLayer);
+}
+
+/** As a popover it lies above even a modal dialog. @param {HTMLElement} layer */
+export function showLayer(layer) {
+  Object.assign(layer, { popover: "manual", ariaHidden: "true" });
+  document.documentElement.appendChild(layer).showPopover();
 }
 
 /** @param {string} style */
-function styledBox(style) {
+export function styledBox(style) {
   const box = /** @type {HTMLElement} */ (document.createElementNS("http://www.w3.org/1999/xhtml", "div"));
   box.style.cssText = `all: initial; position: absolute; pointer-events: none; ${style}`;
   return box;

@@ -18,6 +18,7 @@ use crate::policy::{Pass, Pattern, Permission};
 use crate::progress::Progress;
 use crate::secrets::Source;
 use crate::session::Session;
+use crate::session::signals::Signal;
 use crate::{codes, json, log};
 
 /// A page can make the browser detach us again and again.
@@ -25,7 +26,13 @@ const MOST_INTERRUPTIONS: u8 = 3;
 
 pub async fn answer(session: &Session, host: &Host<'_>, text: &str, progress: &Progress) -> Result<String> {
     let services = session.services();
-    answer_once_approved(session, host, text, progress).await.map_err(|error| {
+    let signal = session.signals.open();
+    let answer = tokio::select! {
+        biased;
+        () = signal.aborted() => Err(codes::ABORTED.error("the call was aborted")),
+        answer = answer_once_approved(session, host, text, progress, &signal) => answer,
+    };
+    answer.map_err(|error| {
         services.journal.refusal(&error);
         services.secrets.redact_error(Error { outcome: progress.outcome().or(error.outcome), question: None, ..error })
     })
@@ -34,12 +41,21 @@ pub async fn answer(session: &Session, host: &Host<'_>, text: &str, progress: &P
 /// A request that meets something which a person may approve starts over once they have, since the page will have
 /// moved on meanwhile. So does one during which the browser detached us for a moment.
 /// One that has already acted is never repeated.
-async fn answer_once_approved(session: &Session, host: &Host<'_>, text: &str, progress: &Progress) -> Result<String> {
+async fn answer_once_approved(
+    session: &Session,
+    host: &Host<'_>,
+    text: &str,
+    progress: &Progress,
+    signal: &Signal<'_>,
+) -> Result<String> {
     let services = session.services();
     let mut passes = Vec::new();
     let mut interruptions = 0;
     loop {
         let envelope: Envelope = json::parse(text).map_err(wrong_call)?;
+        if let Some(id) = &envelope.signal {
+            signal.set_id(id);
+        }
         let description = envelope.request.describe();
         let Description { effect, redaction, serves_page, .. } = description;
         let uses_browser = !matches!(description.scope, Scope::NoBrowser);
@@ -53,6 +69,7 @@ async fn answer_once_approved(session: &Session, host: &Host<'_>, text: &str, pr
         note_tab();
         progress.set_limit(envelope.limit(description.limit), Duration::from_millis(envelope.spent));
         progress.set_one_attempt(envelope.once);
+        progress.set_no_wait_after(envelope.no_wait_after);
         progress.reset_outcome(effect == Effect::Action);
         // The tab may navigate between a read and its reply.
         let shown_before = origins_of(browser, tab);

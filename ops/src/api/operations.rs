@@ -6,7 +6,7 @@ use serde_json::Value;
 use crate::journal::operation::{Click, Operation, Position, Text};
 use crate::journal::{TEXT_LIMIT, bounded};
 use crate::json::{self, Raw};
-use crate::page::evaluate::{Code, Script};
+use crate::page::evaluate::Script;
 use crate::page::forms::{FormAction, Upload};
 use crate::page::input::{KeyboardAction, MouseAction};
 use crate::page::navigation::Destination;
@@ -86,11 +86,11 @@ pub fn upload(upload: &Upload) -> Operation {
     }
 }
 
-pub fn script(Script { code: Code::Function(code) | Code::Text(code), arguments, .. }: &Script) -> Operation {
+pub fn script(Script { code, arguments, .. }: &Script) -> Operation {
     // Bytes travel as objects, and may be a file's.
     let without_bytes =
         |tokens: Vec<Value>| tokens.into_iter().filter(|it| !it.is_object() && !it.is_array()).collect();
-    Operation::Evaluate { code: bounded(code), arguments: read(arguments).map(without_bytes) }
+    Operation::Evaluate { code: bounded(code.text()), arguments: read(arguments).map(without_bytes) }
 }
 
 /// `None` for a long value, which is not worth parsing.

@@ -6,6 +6,7 @@ use serde::Deserialize;
 
 use super::description::{Credentials, Description, Effect, Redaction, Scope, Subject};
 use super::{nothing, operations};
+use crate::cdp::heap_profiler::CollectGarbageParams;
 use crate::cdp::page::PrintToPdfParams;
 use crate::error::Result;
 use crate::journal::bounded;
@@ -18,6 +19,7 @@ use crate::page::input::{KeyboardAction, MouseAction};
 use crate::page::locate::Target;
 use crate::page::pointer::{PointerAction, PointerOptions};
 use crate::page::secret::Typing;
+use crate::page::snapshot::Format;
 use crate::page::view::content::Reading;
 use crate::page::view::labels::Probe;
 use crate::page::{Driver, ElementState, Query};
@@ -32,41 +34,110 @@ use crate::view::{self, prose::Excerpt};
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum PageRequest {
     Title,
-    Content,
+    Content {
+        include_shadow: bool,
+    },
     WindowSize,
-    SetContent { html: Raw, until: LoadState },
+    SetContent {
+        html: Raw,
+        until: LoadState,
+    },
     WaitForLoad(LoadState),
     Configure(Setting),
     Evaluate(Box<Script>),
-    WaitForFunction { script: Box<Script>, interval: Option<u32> },
-    Query { target: Target, query: Query },
-    WaitForElement { target: Target, state: ElementState, wants_handle: bool },
+    WaitForFunction {
+        script: Box<Script>,
+        interval: Option<u32>,
+    },
+    Query {
+        target: Target,
+        query: Query,
+    },
+    WaitForElement {
+        target: Target,
+        state: ElementState,
+        wants_handle: bool,
+    },
     Elements(Target),
     ContentFrame(Target),
     FrameElement,
-    BoundingBox { target: Target, reveal: bool },
-    AriaSnapshot { target: Option<Target>, with_frames: bool },
+    BoundingBox {
+        target: Target,
+        reveal: bool,
+    },
+    AriaSnapshot {
+        target: Option<Target>,
+        with_frames: bool,
+        #[serde(default)]
+        format: Format,
+    },
     Snapshot(view::Options),
-    ReadContent { reading: Reading, excerpt: Excerpt },
+    ReadContent {
+        reading: Reading,
+        excerpt: Excerpt,
+    },
     ExportContent(Reading),
     ElementsAt(Probe),
-    Pick { page: String },
+    Pick {
+        page: String,
+        test_id: String,
+    },
+    Normalize {
+        target: Target,
+        test_id: String,
+    },
+    CollectGarbage,
     Screenshot(Box<Screenshot>),
-    Pdf { layout: Box<PrintToPdfParams>, path: Option<PathBuf> },
-    Point { target: Target, action: PointerAction, options: PointerOptions },
-    Check { target: Target, checked: bool, options: PointerOptions },
-    Drag { from: Box<(Target, PointerOptions)>, to: Box<(Target, PointerOptions)>, to_frame: String },
-    Control { target: Target, action: FormAction },
-    Upload { target: Target, upload: Upload },
+    Pdf {
+        layout: Box<PrintToPdfParams>,
+        path: Option<PathBuf>,
+    },
+    Point {
+        target: Target,
+        action: PointerAction,
+        options: PointerOptions,
+    },
+    Check {
+        target: Target,
+        checked: bool,
+        options: PointerOptions,
+    },
+    Drag {
+        from: Box<(Target, PointerOptions)>,
+        to: Box<(Target, PointerOptions)>,
+        to_frame: String,
+    },
+    Control {
+        target: Target,
+        action: FormAction,
+    },
+    Upload {
+        target: Target,
+        upload: Upload,
+    },
     Keyboard(KeyboardAction),
     Mouse(MouseAction),
-    TypeSecret { name: String, how: Typing, target: Option<Target> },
-    Gesture { keys: Vec<String>, actions: Vec<MouseAction> },
+    TypeSecret {
+        name: String,
+        how: Typing,
+        target: Option<Target>,
+    },
+    Gesture {
+        keys: Vec<String>,
+        actions: Vec<MouseAction>,
+    },
     ListAssets,
-    SaveAsset { url: String, folder: PathBuf },
+    SaveAsset {
+        url: String,
+        folder: PathBuf,
+    },
     DownloadMedia(Target),
     ListPageTools,
-    CallPageTool { place: DocumentRef, name: String, input: Raw },
+    CallPageTool {
+        place: DocumentRef,
+        name: String,
+        input: Raw,
+    },
 }
 
 impl PageRequest {
@@ -82,7 +153,12 @@ impl PageRequest {
             None => of(Look, Access),
         };
         match self {
-            Self::Title | Self::Content | Self::Query { .. } | Self::WaitForElement { .. } => of(Look, Access),
+            // A style can make the page load an address.
+            Self::Query { query: Query::Highlight { style: Some(style), .. }, .. } if !style.is_empty() => {
+                of(Look, Evaluate)
+            }
+            Self::Normalize { .. } | Self::CollectGarbage => of(Look, Access),
+            Self::Title | Self::Content { .. } | Self::Query { .. } | Self::WaitForElement { .. } => of(Look, Access),
             Self::Elements(_) | Self::ElementsAt(_) | Self::BoundingBox { .. } | Self::AriaSnapshot { .. } => {
                 of(Look, Access)
             }
@@ -137,7 +213,9 @@ pub async fn answer(driver: &Driver<'_>, request: PageRequest) -> Result<String>
     match request {
         PageRequest::Title => write(&driver.read_document(DOCUMENT_SCRIPT, "title()").await?),
         PageRequest::WindowSize => write(&driver.read_document(DOCUMENT_SCRIPT, "windowSize()").await?),
-        PageRequest::Content => write(&driver.read_document(DOCUMENT_SCRIPT, "content()").await?),
+        PageRequest::Content { include_shadow } => {
+            write(&driver.read_document(DOCUMENT_SCRIPT, &format!("content({include_shadow})")).await?)
+        }
         PageRequest::SetContent { html, until } => write(&driver.set_content(&html, until).await?),
         PageRequest::WaitForLoad(until) => write(&driver.wait_for_load(until).await?),
         PageRequest::Configure(setting) => write(&driver.tab.configure(setting).await?),
@@ -151,15 +229,17 @@ pub async fn answer(driver: &Driver<'_>, request: PageRequest) -> Result<String>
         PageRequest::ContentFrame(target) => write(&driver.content_frame(&target).await?),
         PageRequest::FrameElement => write(&driver.frame_element().await?),
         PageRequest::BoundingBox { target, reveal } => write(&driver.bounding_box(&target, reveal).await?),
-        PageRequest::AriaSnapshot { target, with_frames } => {
-            write(&driver.aria_snapshot(target.as_ref(), with_frames).await?)
+        PageRequest::AriaSnapshot { target, with_frames, format } => {
+            write(&driver.aria_snapshot(target.as_ref(), with_frames, format).await?)
         }
         PageRequest::Snapshot(options) => write(&driver.snapshot(&options).await?),
         PageRequest::ReadContent { reading, excerpt } => write(&driver.read_content(&reading, &excerpt).await?),
         PageRequest::ExportContent(reading) => write(&driver.export_content(&reading).await?),
         PageRequest::ElementsAt(probe) => write(&driver.elements_at(probe).await?),
-        PageRequest::Pick { page } => write(&driver.pick(&page).await?),
-        PageRequest::Screenshot(shot) => write(&driver.between_documents(|| driver.screenshot(&shot)).await?),
+        PageRequest::Pick { page, test_id } => write(&driver.pick(&page, &test_id).await?),
+        PageRequest::Normalize { target, test_id } => write(&driver.normalize(&target, &test_id).await?),
+        PageRequest::CollectGarbage => nothing(driver.tab.session.send(CollectGarbageParams::default()).await),
+        PageRequest::Screenshot(shot) => write(&driver.screenshot(&shot).await?),
         PageRequest::Pdf { layout, path } => write(&driver.pdf(&layout, path.as_deref()).await?),
         PageRequest::Point { target, action, options } => nothing(driver.point_at(&target, action, &options).await),
         PageRequest::Check { target, checked, options } => {

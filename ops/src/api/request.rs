@@ -14,6 +14,7 @@ use super::host::{Host, HostRequest};
 use super::nothing;
 use super::page::PageRequest;
 use super::tab::TabRequest;
+use crate::base::pictures::Pair;
 use crate::browser::Browser;
 use crate::browser::clipboard::ClipboardEntry;
 use crate::browser::contexts::NewContext;
@@ -37,6 +38,7 @@ use crate::tab::context::credentials::HttpCredentials;
 use crate::tab::settings::{Setting, Viewport};
 
 #[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Envelope {
     pub request: Request,
     /// The call as the script knows it, such as `locator.click`.
@@ -44,6 +46,11 @@ pub struct Envelope {
     pub call: String,
     /// In milliseconds. Zero is no limit.
     timeout: Option<f64>,
+    /// The id by which [`Request::Abort`] stops it.
+    pub signal: Option<String>,
+    /// Whether an action returns without waiting for a navigation that it starts.
+    #[serde(default)]
+    pub no_wait_after: bool,
     /// Set while the client has locator handlers to run between attempts.
     #[serde(default)]
     pub once: bool,
@@ -71,6 +78,7 @@ pub enum Request {
     SelectedTab,
     Finalize(Vec<(String, Keep)>),
     EndTurn,
+    Abort(String),
     NameSession(String),
     Version,
     NewContext(Box<NewContext>),
@@ -127,6 +135,11 @@ pub enum Request {
         text: String,
         bodies: Vec<(String, Bytes)>,
     },
+    WritePicture {
+        path: PathBuf,
+        base64: String,
+    },
+    ComparePictures(Pair),
     Desktop(Box<DesktopRequest>),
     Host(HostRequest),
     Tab {
@@ -191,6 +204,7 @@ impl Request {
             .credentials(Credentials::InCookieList),
             Self::SetStorageState(_) => of(Change, Cookies).credentials(Credentials::InHeaders),
             Self::EndTurn => of(Internal, Tabs).scope(Scope::Exempt),
+            Self::Abort(_) => of(Internal, Tabs).scope(Scope::NoBrowser).serves_page(),
             Self::Listen { topic, on: true } => of(Internal, topic_permission(*topic)),
             Self::Listen { on: false, .. } | Self::AbortFetch(_) => of(Internal, Access).scope(Scope::Handler),
             Self::Configure(setting) => of(Internal, Access).of_setting(setting),
@@ -218,8 +232,8 @@ impl Request {
                 .redaction(Redaction::BySite)
                 .operation(Operation::Fetch { method: fetch.method.clone(), url: bounded(fetch.url.as_str()) })
                 .credentials(Credentials::InHeaders),
-            Self::MakeFolder | Self::ReadFile(_) | Self::ReadZip(_) => of_file(Internal),
-            Self::WriteFile { path, .. } | Self::WriteHar { path, .. } => {
+            Self::MakeFolder | Self::ReadFile(_) | Self::ReadZip(_) | Self::ComparePictures(_) => of_file(Internal),
+            Self::WriteFile { path, .. } | Self::WriteHar { path, .. } | Self::WritePicture { path, .. } => {
                 of_file(Change).operation(Operation::on_file(path))
             }
             Self::Desktop(request) => (of(if request.is_action() { Action } else { Internal }, Desktop))
@@ -262,6 +276,7 @@ pub async fn answer(
             browser.policy.end_turn();
             nothing(try_join_all(session.browsers().iter().map(|browser| browser.tabs.finalize(browser, &[]))).await)
         }
+        Request::Abort(id) => write(&session.signals.abort(&id)),
         Request::NameSession(name) => write(&tabs.name_session(browser, name)?),
         Request::Version => write(&browser.version().await?),
         Request::NewContext(asked) => write(&browser.new_context(*asked).await?),
@@ -319,6 +334,15 @@ pub async fn answer(
         Request::WriteFile { path, text } => nothing(files.write(&path, text.as_bytes())),
         Request::ReadZip(path) => write(&har::read_zip(files, &path)?),
         Request::WriteHar { path, text, bodies } => write(&har::write(files, &path, &text, bodies)?),
+        Request::WritePicture { path, base64 } => {
+            let bytes =
+                BASE64_STANDARD.decode(base64).map_err(|cause| crate::codes::BAD_ARGUMENT.error(cause.to_string()));
+            write(&files.write(&path, &bytes?)?)
+        }
+        Request::ComparePictures(pair) => {
+            let comparing = tokio::task::spawn_blocking(move || pair.compare());
+            write(&comparing.await.map_err(|cause| crate::codes::BAD_ARGUMENT.error(cause.to_string()))??)
+        }
         Request::Desktop(request) => {
             Box::pin(session.desktop.answer(&browser.policy, &browser.services, *request, progress)).await
         }

@@ -17,7 +17,7 @@ use crate::page::raw_cdp::{RawCommand, RawTarget};
 use crate::policy::Permission;
 use crate::progress::Limit;
 use crate::tab::Ending;
-use crate::tab::console::LogQuery;
+use crate::tab::console::{LogQuery, Recall};
 use crate::tab::document::Handle;
 use crate::tab::effects::Cause;
 use crate::tab::frames::LoadState;
@@ -40,6 +40,8 @@ pub enum TabRequest {
     AnswerDialog { id: u64, accept: bool, text: Option<String> },
     Listen { topic: Topic, on: bool },
     Logs(LogQuery),
+    Recall(Recall),
+    Requests,
     NetworkLog(NetworkQuery),
     SendRaw(RawCommand),
     ReadRawEvents { query: EventQuery, target: Option<RawTarget> },
@@ -71,7 +73,9 @@ impl TabRequest {
             Self::Listen { topic: Topic::Route, on: true } => of(Internal, Evaluate),
             // Each event is filtered as it comes.
             Self::Listen { topic, .. } => of(Internal, topic_permission(*topic)).scope(Scope::Handler),
-            Self::Logs(_) | Self::NetworkLog(_) => of(Internal, Access).redaction(Redaction::All),
+            Self::Logs(_) | Self::Recall(_) | Self::NetworkLog(_) | Self::Requests => {
+                of(Internal, Access).redaction(Redaction::All)
+            }
             Self::SendRaw(_) => of(Change, Cdp).credentials(Credentials::InHeaders),
             Self::ReadRawEvents { .. } => of(Internal, Cdp).redaction(Redaction::All),
             Self::Exchange { id, stage } => {
@@ -119,6 +123,8 @@ pub async fn answer(driver: &Driver<'_>, request: TabRequest) -> Result<String> 
                 write(&tab.follow_listeners(topic).await?)
             }
             TabRequest::Logs(query) => write(&tab.state.lock().console.read(&query)),
+            TabRequest::Recall(recall) => write(&tab.state.lock().console.recall(&recall)),
+            TabRequest::Requests => write(&tab.state.lock().network.latest()),
             TabRequest::NetworkLog(query) => write(&tab.state.lock().network.log(&query)),
             TabRequest::SendRaw(command) => write(&driver.send_raw(command).await?),
             TabRequest::ReadRawEvents { query, target } => {

@@ -7,6 +7,7 @@ pub const BAD_ARGUMENT: Code =
     Code::new(Script, "bad-argument", "See browser.documentation() for the call's arguments.");
 /// Something is past a limit on its size.
 pub const TOO_LARGE: Code = Code::new(Script, "too-large", "Send it in smaller parts.");
+pub const ABORTED: Code = Code::new(Script, "aborted", "The call's { signal } stopped it.");
 pub const BAD_SELECTOR: Code =
     Code::new(Script, "bad-selector", "Fix the selector, or use getByRole, getByText or getByLabel.");
 pub const BAD_HANDLE: Code =

@@ -8,6 +8,7 @@ pub mod http;
 pub mod json;
 pub mod log;
 pub mod notice;
+pub mod pictures;
 pub mod progress;
 pub mod scratch;
 pub mod sockets;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
+use tokio::sync::Notify;
 
 use crate::clock::Clock;
 use crate::error::{Error, Outcome};
@@ -18,6 +19,7 @@ pub struct Progress {
     clock: Arc<Clock>,
     cell_deadline: Option<Duration>,
     state: Mutex<State>,
+    shortened: Notify,
 }
 
 #[derive(Debug, Default)]
@@ -25,6 +27,9 @@ struct State {
     limit: Limit,
     counting_from: Duration,
     is_one_attempt: bool,
+    no_wait_after: bool,
+    /// The limit does not pass before this much time has.
+    least_time: Duration,
     has_arrived: bool,
     obstacle: Option<Error>,
     outcome: Option<Outcome>,
@@ -67,7 +72,7 @@ impl Limit {
 impl Progress {
     /// For a request made by a cell that must end when `clock` reads `cell_deadline`.
     pub fn new(clock: &Arc<Clock>, cell_deadline: Option<Duration>) -> Self {
-        Self { clock: clock.clone(), cell_deadline, state: Mutex::default() }
+        Self { clock: clock.clone(), cell_deadline, ..Self::default() }
     }
 
     /// What the request was last seen waiting for.
@@ -111,9 +116,9 @@ impl Progress {
 
     /// When the limit passes, and its length.
     fn end(&self) -> Option<(Duration, Duration)> {
-        let State { limit, counting_from, .. } = *self.state.lock();
+        let State { limit, counting_from, least_time, .. } = *self.state.lock();
         let (Limit::Chosen(length) | Limit::Default(length)) = limit else { return None };
-        Some((counting_from.checked_add(length)?, length))
+        Some((counting_from.checked_add(length.max(least_time))?, length))
     }
 
     pub(crate) fn has_no_limit(&self) -> bool {
@@ -122,6 +127,23 @@ impl Progress {
 
     pub(crate) fn set_one_attempt(&self, is_one_attempt: bool) {
         self.state.lock().is_one_attempt = is_one_attempt;
+    }
+
+    pub(crate) fn set_no_wait_after(&self, no_wait_after: bool) {
+        self.state.lock().no_wait_after = no_wait_after;
+    }
+
+    pub(crate) fn no_wait_after(&self) -> bool {
+        self.state.lock().no_wait_after
+    }
+
+    /// Gives `work` at least `least_time`, however short the limit is.
+    pub(crate) async fn with_least_time<T>(&self, least_time: Duration, work: impl Future<Output = T>) -> T {
+        self.state.lock().least_time = least_time;
+        let done = work.await;
+        self.state.lock().least_time = Duration::ZERO;
+        self.shortened.notify_one();
+        done
     }
 
     /// Whether to go back to the client rather than try again. Never once something has been sent.
@@ -178,7 +200,10 @@ impl Progress {
         loop {
             match self.end() {
                 Some((end, length)) if end <= self.clock.now() => return length,
-                Some((end, _)) => self.clock.reach(end).await,
+                Some((end, _)) => tokio::select! {
+                    _ = self.clock.reach(end) => {}
+                    () = self.shortened.notified() => {}
+                },
                 None => return pending().await,
             }
         }

@@ -27,7 +27,7 @@ impl SharedWorkers {
         session.listen(move |event| match event {
             // The worker waits for the debugger each time it starts.
             Event::Revived {} => start(&policy, &source),
-            Event::SocketCreated { url } => drop(Url::parse(&url).map(|site| policy.open_socket(&site))),
+            Event::SocketCreated { url, .. } => drop(Url::parse(&url).map(|site| policy.open_socket(&site))),
             _ => {}
         });
         self.0.lock().push((session.clone(), worker.target_id.clone()));

@@ -52,7 +52,7 @@ pub enum Event {
     #[serde(rename = "Page.frameRequestedNavigation")]
     NavigationRequested { frame_id: String, disposition: String },
     #[serde(rename = "Page.frameStartedNavigating")]
-    NavigationStarted { frame_id: String, url: String, loader_id: String },
+    NavigationStarted { frame_id: String, url: String, loader_id: String, navigation_type: Option<String> },
     #[serde(rename = "Page.frameNavigated")]
     Navigated { frame: FrameInfo, r#type: Option<String> },
     #[serde(rename = "Page.navigatedWithinDocument")]
@@ -109,16 +109,24 @@ pub enum Event {
     ResponseHeadersReceived { request_id: String, headers: Headers },
     #[serde(rename = "Network.requestServedFromCache")]
     ServedFromCache { request_id: String },
+    #[serde(rename = "Network.dataReceived")]
+    DataReceived { request_id: String, data_length: usize },
     #[serde(rename = "Network.loadingFinished")]
     LoadingFinished { request_id: String, timestamp: f64, encoded_data_length: f64 },
     #[serde(rename = "Network.loadingFailed")]
     LoadingFailed { request_id: String, timestamp: f64, error_text: String, blocked_reason: Option<String> },
     #[serde(rename = "Network.webSocketCreated")]
-    SocketCreated { url: String },
+    SocketCreated { request_id: String, url: String },
     #[serde(rename = "Network.webSocketFrameSent")]
-    MessageSent {},
+    SocketSent { request_id: String, response: SocketFrame },
     #[serde(rename = "Network.webSocketFrameReceived")]
-    MessageReceived {},
+    SocketReceived { request_id: String, response: SocketFrame },
+    #[serde(rename = "Network.webSocketFrameError")]
+    SocketFailed { request_id: String, error_message: String },
+    #[serde(rename = "Network.webSocketClosed")]
+    SocketClosed { request_id: String },
+    #[serde(rename = "Inspector.workerScriptLoaded")]
+    WorkerLoaded {},
     #[serde(rename = "Fetch.requestPaused")]
     RequestPaused(Box<RequestPaused>),
     #[serde(rename = "Fetch.authRequired")]
@@ -318,10 +326,29 @@ pub struct RequestInfo {
     pub post_data_entries: Vec<PostDataEntry>,
 }
 
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SocketFrame {
+    pub opcode: u8,
+    /// In base64, unless the frame is text.
+    pub payload_data: String,
+}
+
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default)]
 pub struct PostDataEntry {
+    /// Empty for a blob or a file, except in a request that is paused.
     pub bytes: String,
+}
+
+#[derive(Debug, Clone, Default, Deserialize, serde::Serialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct SecurityDetails {
+    issuer: String,
+    protocol: String,
+    subject_name: String,
+    valid_from: f64,
+    valid_to: f64,
 }
 
 #[derive(Debug, Clone, Default, Deserialize, serde::Serialize)]
@@ -332,6 +359,9 @@ pub struct ResponseInfo {
     pub headers: Headers,
     #[serde(skip_serializing)]
     pub mime_type: String,
+    #[serde(skip_serializing)]
+    pub charset: String,
+    pub security_details: Option<SecurityDetails>,
     pub protocol: String,
     #[serde(rename(deserialize = "remoteIPAddress"))]
     pub remote_address: Option<String>,

@@ -17,7 +17,7 @@ pub use chromiumoxide::cdp::browser_protocol::{
     browser, dom, emulation, fetch, input, inspector, io, log, network, overlay, page, security, storage, target,
     web_authn,
 };
-pub use chromiumoxide::cdp::js_protocol::{debugger, runtime};
+pub use chromiumoxide::cdp::js_protocol::{debugger, heap_profiler, runtime};
 pub use connection::{CdpSession, Reply};
 pub use empty_list::keeping_empty_list;
 pub use errors::{browser_died, browser_silent, document_gone};

@@ -64,6 +64,11 @@ impl Remote {
         }
     }
 
+    /// One of the few properties that its preview has.
+    pub fn property(&self, name: &str) -> Option<&str> {
+        Some(&self.preview.as_ref()?.properties.iter().find(|property| property.name == name)?.value)
+    }
+
     /// As a console would show it on one line.
     pub fn text(&self) -> String {
         let properties = self.preview.iter().flat_map(|preview| &preview.properties);

@@ -68,11 +68,6 @@ impl Driver<'_> {
         self.follow(cause);
         self.progress.send(sending, receipt).await
     }
-
-    /// Retries `work` whenever the browser rejects it without running it, as happens between two documents.
-    pub async fn between_documents<T, F: Future<Output = Result<T>>>(&self, work: impl Fn() -> F) -> Result<T> {
-        self.retry(|_| async { work().await.map_err(Setback::unless_unrun) }).await
-    }
 }
 
 impl Setback {

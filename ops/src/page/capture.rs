@@ -8,17 +8,20 @@ use futures_util::future::join_all;
 use serde::{Deserialize, Serialize};
 use tokio::time::timeout;
 
-use super::Driver;
-use super::engine::Operation;
+use super::action::Setback;
+use super::engine::{ElementState, Operation};
 use super::hang::PROBE;
 use super::locate::{Found, Target};
 use super::view::labels::Labels;
+use super::wait::Until;
+use super::{Driver, is_navigated_away};
 use crate::cdp::remote::Remote;
-use crate::cdp::{CdpSession, Reply, dom, emulation, page};
+use crate::cdp::{CdpSession, Reply, document_gone, dom, emulation, page};
 use crate::codes;
 use crate::error::Result;
 use crate::json::{self, Raw};
 use crate::tab::document::{Document, Element, NodeId};
+use crate::tab::frames::Frame;
 use crate::tab::screencast::Drawing;
 
 const PREPARE: &str = include_str!(concat!(env!("OUT_DIR"), "/screenshot.js"));
@@ -63,19 +66,24 @@ struct Measures {
     viewport: Rect,
     page: Rect,
     pixel_ratio: f64,
+    /// Whether a caret that is to be hidden may be in a frame.
+    has_framed_caret: bool,
 }
 
 /// Undoes what was done to the page for its picture.
-struct PreparedPage<'a> {
-    document: &'a Document,
+struct PreparedPage {
+    /// The main one first.
+    documents: Vec<Arc<Document>>,
     transparent: bool,
 }
 
-impl Drop for PreparedPage<'_> {
+impl Drop for PreparedPage {
     fn drop(&mut self) {
-        self.document.post_isolated("globalThis.undress?.()");
-        if self.transparent {
-            self.document.session.post(emulation::SetDefaultBackgroundColorOverrideParams::default());
+        for document in &self.documents {
+            document.post_isolated("globalThis.undress?.()");
+        }
+        if let Some(main) = self.documents.first().filter(|_| self.transparent) {
+            main.session.post(emulation::SetDefaultBackgroundColorOverrideParams::default());
         }
     }
 }
@@ -141,26 +149,52 @@ impl Driver<'_> {
     }
 
     async fn picture(&self, shot: &Screenshot) -> Result<Raw> {
-        let mut element = self.box_to_picture(shot).await?;
+        self.retry(|_| async {
+            let document = self.document(&self.tab.main_frame).await?;
+            let is_replaced =
+                |frame: &Frame| frame.document.as_ref().is_none_or(|it| it.id != document.id).then_some(());
+            // The browser never answers a capture whose page it has replaced meanwhile.
+            let taken = tokio::select! {
+                biased;
+                taken = self.picture_of(&document, shot) => taken,
+                _ = self.watch_frame(&self.tab.main_frame, is_replaced) => Err(document_gone()),
+            };
+            taken.map_err(|error| match is_navigated_away(&error) {
+                true => Setback::Blocked(error, Until::TabAnswers),
+                false => error.into(),
+            })
+        })
+        .await
+    }
+
+    async fn picture_of(&self, document: &Arc<Document>, shot: &Screenshot) -> Result<Raw> {
+        if let Some(target) = &shot.element {
+            self.wait_for_element(target, ElementState::Visible).await?;
+        }
+        // An animation that is yet to be stopped would never let the element stand still.
+        let mut element = if shot.moves_things { None } else { self.box_to_picture(shot).await? };
         let _turn = self.tab.input_turn.lock().await;
-        let document = self.document(&self.tab.main_frame).await?;
         let _labels = match &shot.labels {
             Some(labels) => Some(self.draw_labels(labels, shot.full_page).await?),
             None => None,
         };
-        let _dressed = PreparedPage { document: &document, transparent: shot.transparent };
+        let mut prepared = PreparedPage { documents: vec![document.clone()], transparent: shot.transparent };
         if shot.transparent {
             let color = Some(dom::Rgba { a: Some(0.0), ..dom::Rgba::new(0, 0, 0) });
             document.session.post(emulation::SetDefaultBackgroundColorOverrideParams { color });
         }
-        let dress = async |masks: &[Rect]| -> Result<Measures> {
-            document.evaluate_isolated(&format!("{PREPARE}.dress({}, {})", shot.dressing, json::write(&masks)?)).await
-        };
-        if shot.moves_things && (element.is_some() || !shot.mask.is_empty()) {
-            dress(&[]).await?;
-            element = self.box_to_picture(shot).await?;
+        if shot.moves_things {
+            self.dress_frames(shot, &mut prepared).await;
+            if shot.element.is_some() || !shot.mask.is_empty() {
+                dress(document, shot, &[]).await?;
+                element = self.box_to_picture(shot).await?;
+            }
         }
-        let Measures { viewport, page, pixel_ratio } = dress(&self.boxes_of(&shot.mask).await?).await?;
+        let Measures { viewport, page, pixel_ratio, has_framed_caret } =
+            dress(document, shot, &self.boxes_of(&shot.mask).await?).await?;
+        if has_framed_caret && !shot.moves_things {
+            self.dress_frames(shot, &mut prepared).await;
+        }
         let frame = if shot.full_page { page } else { viewport };
         let area = match (element, shot.clip) {
             (Some(element), _) => element.moved_by(viewport).on_whole_pixels(),
@@ -171,7 +205,7 @@ impl Driver<'_> {
             return Err(codes::BAD_ARGUMENT.error("Clipped area is either empty or outside the resulting image"));
         }
         let scale = if shot.in_css_pixels { 1.0 / pixel_ratio } else { 1.0 };
-        let clip = if area == viewport && scale == 1.0 { None } else { Some(clip_of(&document, area, scale).await?) };
+        let clip = if area == viewport && scale == 1.0 { None } else { Some(clip_of(document, area, scale).await?) };
         let capture = page::CaptureScreenshotParams {
             format: Some(shot.format.clone()),
             quality: shot.quality.map(Into::into),
@@ -183,6 +217,16 @@ impl Driver<'_> {
         let _drawing = self.keep_drawing();
         self.let_other_processes_draw(&document.session).await;
         self.keep_output(|| document.session.send(capture.clone()), shot.path.as_deref()).await
+    }
+
+    async fn dress_frames(&self, shot: &Screenshot, prepared: &mut PreparedPage) {
+        let framed: Vec<_> = (self.tab.state.lock().frames.iter())
+            .filter(|frame| frame.parent.is_some())
+            .filter_map(|frame| self.permitted_document(frame)?.ok())
+            .collect();
+        prepared.documents.extend(framed.iter().cloned());
+        // A frame that hangs or has gone is shown as the browser has it.
+        let _ = timeout(PROBE, join_all(framed.iter().map(|document| dress(document, shot, &[])))).await;
     }
 
     async fn box_to_picture(&self, shot: &Screenshot) -> Result<Option<Rect>> {
@@ -245,6 +289,10 @@ impl Driver<'_> {
         }
         Ok(data)
     }
+}
+
+async fn dress(document: &Document, shot: &Screenshot, masks: &[Rect]) -> Result<Measures> {
+    document.evaluate_isolated(&format!("{PREPARE}.dress({}, {})", shot.dressing, json::write(&masks)?)).await
 }
 
 pub async fn zoom_of(session: &CdpSession) -> Result<f64> {

@@ -31,6 +31,7 @@ pub enum Query {
     Count,
     Read { what: String, name: Option<String> },
     Expect { matcher: Value },
+    Highlight { key: Option<String>, style: Option<String> },
 }
 
 #[derive(Debug, Clone, Copy, Serialize)]
@@ -45,6 +46,8 @@ pub enum Operation<'a> {
     },
     Tree {
         keeps_columns: bool,
+        for_ai: bool,
+        boxes: bool,
     },
     View(Walk),
     Content,
@@ -54,6 +57,7 @@ pub enum Operation<'a> {
         aim: Aim,
         enabled: bool,
         trial: bool,
+        no_scroll: bool,
         #[serde(skip_serializing_if = "Option::is_none")]
         position: Option<Point>,
     },
@@ -121,7 +125,9 @@ pub struct Aim {
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct AimThrough {
+    pub no_scroll: bool,
     pub owner: NodeId,
     pub point: Point,
     #[serde(flatten)]

@@ -38,10 +38,12 @@ pub struct Script {
 }
 
 #[derive(Debug, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "camelCase")]
 pub enum Code {
     Function(String),
     Text(String),
+    /// The name of one of the helper's own functions.
+    BuiltIn(String),
 }
 
 /// What the function gets before its arguments.
@@ -87,7 +89,7 @@ impl Driver<'_> {
             _ => Receipt::Answered,
         };
         let attempt = |_| async {
-            match self.run_script(script, receipt).await {
+            match self.run_script(script, receipt, true).await {
                 // It never ran, so it can be retried in the new document.
                 Err(error) if error.is(codes::DOCUMENT_GONE) && script.is_movable() => {
                     Err(Setback::Blocked(error, Until::FrameChanges))
@@ -102,7 +104,7 @@ impl Driver<'_> {
     /// Runs the function whenever the page may have changed, or every `interval` milliseconds, until it is truthy.
     pub async fn wait_for_function(&self, script: &Script, interval: Option<u32>) -> Result<Evaluated> {
         let attempt = |_| async {
-            match self.run_script(script, |_| Receipt::Answered).await {
+            match self.run_script(script, |_| Receipt::Answered, false).await {
                 Ok((document, result)) if result.is_truthy() => Ok((document, result)),
                 Err(error) if !is_navigated_away(&error) => Err(error.into()),
                 _ => Err(Setback::Blocked(
@@ -142,10 +144,12 @@ impl Driver<'_> {
         &self,
         script: &Script,
         receipt: fn(&Result<Remote>) -> Receipt,
+        may_take_its_time: bool,
     ) -> Result<(Arc<Document>, Remote)> {
         let (mut borrowed, subject) = match (&script.subject, &script.place) {
             (Some(subject), _) => self.carry_subject(subject).await?,
             (None, Some(place)) => {
+                self.tab.let_worker_load(&place.frame).await;
                 (Borrowed { document: self.document_at(place)?, objects: Vec::new() }, Remote::default())
             }
             (None, None) => {
@@ -154,33 +158,43 @@ impl Driver<'_> {
         };
         let document = borrowed.document.clone();
         self.admit_code(&document)?;
-        let mut arguments = vec![Remote::from_json(script.arguments.clone()), subject];
+        let mut arguments = vec![Remote::default(), Remote::from_json(script.arguments.clone()), subject];
         for handle in &script.handles {
             arguments.push(self.carry_handle(handle, &mut borrowed).await?);
         }
-        // The function's text is part of the command, so a CSP that forbids `eval` does not block it.
-        let function = match &script.code {
-            Code::Function(source) => format!("({source}\n)"),
-            Code::Text(source) => format!("this.script({})", json::write(source)?),
+        let helper = document.helper().await?;
+        let running = async {
+            let value;
+            (value, arguments[0]) = match &script.code {
+                Code::BuiltIn(name) => ("this.builtIns[code]", Remote::from_value(name)),
+                code if helper.can_compile => ("this.compile(code)", Remote::from_value(&code.source())),
+                // In a block its declarations stay its own, as they do under `eval`.
+                code => ("code", borrowed.add(document.main_world_value(&format!("{{{}\n}}", code.source())).await?)),
+            };
+            let text = match &script.code {
+                Code::Text(text) => json::write(text)?,
+                _ => "null".to_owned(),
+            };
+            let call = CallFunction {
+                function_declaration: &format!(
+                    "function (code) {{ return this.run({value}, {text}, {}, arguments); }}",
+                    script.wants_handle
+                ),
+                object_id: &helper.object,
+                arguments: &arguments,
+                return_by_value: !script.wants_handle,
+                await_promise: true,
+                user_gesture: true,
+            };
+            document.call(call).await
         };
-        let call = CallFunction {
-            function_declaration: &format!(
-                "function () {{ return this.run({function}, {}, arguments); }}",
-                script.wants_handle
-            ),
-            object_id: document.helper().await?,
-            arguments: &arguments,
-            return_by_value: !script.wants_handle,
-            await_promise: true,
-            user_gesture: true,
-        };
-        if script.subject.is_some() {
+        if script.subject.is_some() && may_take_its_time {
             // The limit was for finding the element.
             self.progress.set_limit(Limit::None, Duration::ZERO);
         }
         self.progress.set_obstacle(Some(codes::TIMEOUT.error("the function is still running in the page")));
         self.trail.lock().argument_megabytes = script.arguments.get().len() as u64 >> 20;
-        let result = self.send(Cause::Code, document.call(call), receipt).await;
+        let result = self.send(Cause::Code, running, receipt).await;
         Ok((document, result?))
     }
 
@@ -217,6 +231,18 @@ impl Driver<'_> {
     }
 }
 
+impl Code {
+    pub fn text(&self) -> &str {
+        let (Self::Function(text) | Self::Text(text) | Self::BuiltIn(text)) = self;
+        text
+    }
+
+    /// A script whose value is the function, or whatever the text comes to.
+    fn source(&self) -> String {
+        if let Self::Function(function) = self { format!("({function}\n)") } else { self.text().to_owned() }
+    }
+}
+
 impl Script {
     pub fn target(&self) -> Option<&Target> {
         self.subject.as_ref().map(|(Subject::One(target) | Subject::All(target))| target)
@@ -234,7 +260,7 @@ async fn carry(home: &Document, node: NodeId, destination: &Document) -> Result<
 
 /// An array of the nodes, in the page's own world.
 async fn carry_all(document: &Arc<Document>, nodes: &[NodeId]) -> Result<Remote> {
-    let (helper, engine) = (document.helper().await?, document.engine().await?);
+    let (helper, engine) = (&document.helper().await?.object, document.engine().await?);
     if nodes.len() > FEW {
         let kind = Remote::from_value(&format!("tabshell-{}-{}", document.id, nodes[0]));
         let (listening, announcing) = ([kind.clone()], [Remote::from_value(&nodes), kind]);

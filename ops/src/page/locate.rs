@@ -1,6 +1,7 @@
 //! Follows a locator through frames to its element, and tries again until the element is ready.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -16,6 +17,10 @@ use crate::json::{self, Raw};
 use crate::progress::Receipt;
 use crate::tab::document::{Document, DocumentRef, Element, Handle, NodeId};
 use crate::tab::effects::Cause;
+
+/// An expectation looks once, however short its timeout, unless the page takes this long to answer.
+const FIRST_LOOK_TIMEOUT: Duration = Duration::from_secs(3);
+const ANY_FRAME_INTERVAL: Duration = Duration::from_millis(50);
 
 /// A locator, or an element handle.
 #[derive(Debug, Clone, Deserialize)]
@@ -44,7 +49,12 @@ impl Target {
 
 impl Driver<'_> {
     pub async fn query(&self, target: &Target, query: &Query) -> Result<Raw> {
-        Ok(self.find(target, Operation::Query(query)).await?.value)
+        let attempt = |repeats| async move {
+            let is_first_look = repeats == 0 && matches!(query, Query::Expect { .. });
+            let least_time = if is_first_look { FIRST_LOOK_TIMEOUT } else { Duration::ZERO };
+            self.progress.with_least_time(least_time, self.attempt(target, Operation::Query(query))).await
+        };
+        Ok(self.retry(attempt).await?.value)
     }
 
     pub async fn wait_for_element(&self, target: &Target, state: ElementState) -> Result<Option<Element>> {
@@ -84,6 +94,20 @@ impl Driver<'_> {
     }
 
     pub(super) async fn attempt<T: DeserializeOwned>(
+        &self,
+        target: &Target,
+        operation: Operation<'_>,
+    ) -> Attempt<Found<T>> {
+        let Some(target) = target.after_any_frame() else { return self.attempt_in_place(target, operation).await };
+        let place = self.place_matching(&target).await?;
+        match self.attempt_in_place(&Target { place, ..target }, operation).await {
+            // No one document can tell when another frame comes to match.
+            Err(Setback::Blocked(reason, _)) => Err(Setback::Blocked(reason, Until::Elapsed(ANY_FRAME_INTERVAL))),
+            attempt => attempt,
+        }
+    }
+
+    pub(super) async fn attempt_in_place<T: DeserializeOwned>(
         &self,
         target: &Target,
         operation: Operation<'_>,

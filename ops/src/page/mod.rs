@@ -1,6 +1,7 @@
 //! The page driver: what scripts do to the documents of a tab.
 
 mod action;
+mod any_frame;
 mod assets;
 pub mod capture;
 mod clipboard;
@@ -21,7 +22,7 @@ mod prompt;
 pub mod raw_cdp;
 mod refused;
 pub mod secret;
-mod snapshot;
+pub mod snapshot;
 mod supervise;
 mod typing;
 mod upload;
@@ -136,8 +137,11 @@ impl<'a> Driver<'a> {
         frame.site().ok().flatten().filter(|_| is_used).map_or(Ok(()), |site| self.browser.policy.use_site(&site))
     }
 
-    /// The document that a handle came from, if it is still shown.
+    /// The document or the worker that a handle came from, if it is still there.
     fn document_at(&self, place: &DocumentRef) -> Result<Arc<Document>> {
+        if let Some(worker) = self.tab.permitted_worker(&place.frame, self.permission) {
+            return worker;
+        }
         let state = self.tab.state.lock();
         let document =
             self.permitted_document(state.frames.get(&place.frame).ok_or_else(frame_detached)?).transpose()?;

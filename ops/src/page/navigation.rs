@@ -179,8 +179,16 @@ impl Driver<'_> {
             _ => {}
         }
         let settled = |frame: &Frame| {
-            let has_moved =
-                begun.loader_id.as_ref().map_or(frame.counts.moved > before.moved, |it| frame.loaders.contains(it));
+            // Until its next document comes, the page may go on changing its own address.
+            let keeps_document = !matches!(destination, Destination::Reload)
+                && !frame.pending.as_ref().is_some_and(|pending| pending.replaces_document);
+            let has_moved = match &begun.loader_id {
+                Some(loader) => frame.loaders.contains(loader),
+                None => {
+                    frame.counts.moved > before.moved
+                        && (keeps_document || frame.loaders.front() != old_loader.as_ref())
+                }
+            };
             let is_abandoned = match begun.loader_id {
                 Some(_) => begun.error_text.is_none() && frame.abandoned_loader == begun.loader_id,
                 None => frame.counts.abandoned > before.abandoned && frame.pending.is_none(),
@@ -234,6 +242,13 @@ impl Driver<'_> {
         let look =
             |frame: &Frame| (frame.reached >= until.min(LoadState::Load)).then(|| frame.loaders.front().cloned());
         let loader = self.watch_frame(self.frame, look).await?;
+        // The load of a frame that is being removed is stopped first.
+        let stopped =
+            |frame: &Frame| Some((frame.was_stopped && frame.parent.is_some()).then(|| frame.session.clone()));
+        if let Some(session) = self.watch_frame(self.frame, stopped).await? {
+            let _ = timeout(PROBE, session.round_trip()).await;
+            self.watch_frame(self.frame, |_| Some(())).await?;
+        }
         if until == LoadState::NetworkIdle {
             loop {
                 match self.tab.state.wait_for(|state| state.network.idle_from()).await {
@@ -307,6 +322,9 @@ impl Driver<'_> {
 
     /// Waits for what an action has set off, so that its reply can tell of it and the next call meets the new page.
     pub(super) async fn follow_effects(&self, before: Counts) -> Result<Delivery> {
+        if self.progress.no_wait_after() {
+            return Ok(Delivery::Handled);
+        }
         let mut delivery = self.follow_navigation(before).await?;
         if delivery == Delivery::Handled && self.navigation_counts().moved > before.moved {
             delivery = self.let_document_arrive().await;

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use super::Driver;
+use super::locate::Target;
 use crate::cdp::remote::{CallFunction, Remote};
 use crate::cdp::{CdpSession, dom, overlay};
 use crate::error::Result;
 use crate::locator::Locator;
 use crate::tab::State;
-use crate::tab::document::Document;
+use crate::tab::document::{Document, Element};
 use crate::{codes, json};
 
 const SCRIPT: &str = include_str!(concat!(env!("OUT_DIR"), "/pick.js"));
@@ -19,7 +20,7 @@ struct Inspecting(Vec<CdpSession>);
 
 impl Driver<'_> {
     /// The code of a locator for the element that is clicked next. `page` is the code that it starts from.
-    pub async fn pick(&self, page: &str) -> Result<String> {
+    pub async fn pick(&self, page: &str, test_id: &str) -> Result<String> {
         self.progress.set_obstacle(Some(
             codes::TIMEOUT.error("nothing has been clicked").with_hint("Click in the current tab's window."),
         ));
@@ -31,13 +32,22 @@ impl Driver<'_> {
         // The browser does not say which of a process's documents holds the node.
         let mut refusal = codes::MISSING.error("the element has gone, or no locator finds it").with_hint("Pick again.");
         for frame in frames {
-            match self.locate_in(&frame, node).await {
+            match self.locate_in(&frame, node, test_id).await {
                 Ok(Some(locator)) => return Ok(locator.plain_code(page)),
                 Err(error) if !error.is(codes::REFUSED) => refusal = error,
                 _ => {}
             }
         }
         Err(refusal)
+    }
+
+    /// The code of a locator that finds the target's element as a person would, from `page`.
+    pub async fn normalize(&self, target: &Target, test_id: &str) -> Result<String> {
+        let Element { document, node, .. } = &self.element(target).await?;
+        let locator = locate(document, "locateExactly", Remote::from_value(node), test_id).await?;
+        let locator = self.through_frames(document, locator, test_id).await?;
+        let lost = || codes::MISSING.error(format!("no other locator finds {}", target.text));
+        Ok(locator.ok_or_else(lost)?.plain_code("page"))
     }
 
     async fn next_picked(&self) -> Result<(CdpSession, i64)> {
@@ -62,28 +72,39 @@ impl Driver<'_> {
         }
     }
 
-    async fn locate_in(&self, frame: &str, node: i64) -> Result<Option<Locator>> {
+    async fn locate_in(&self, frame: &str, node: i64, test_id: &str) -> Result<Option<Locator>> {
         let document = self.document(frame).await?;
         let picked = document.resolve_in_isolated_world(node).await?;
-        let locator = locate(&document, "node", picked.clone()).await;
+        let locator = locate(&document, "locatePicked", picked.clone(), test_id).await;
         if let Some(object) = picked.object_id {
             document.release_object(object);
         }
-        let Some(locator) = locator? else { return Ok(None) };
+        self.through_frames(&document, locator?, test_id).await
+    }
+
+    async fn through_frames(
+        &self,
+        document: &Arc<Document>,
+        locator: Option<Locator>,
+        test_id: &str,
+    ) -> Result<Option<Locator>> {
+        let Some(locator) = locator else { return Ok(None) };
         let mut owners = Vec::new();
-        for (parent, owner) in self.owners(&document).await?.into_iter().rev() {
-            owners.push(locate(&parent, "this.element(node)", Remote::from_value(&owner)).await?);
+        for (parent, owner) in self.owners(document).await?.into_iter().rev() {
+            owners.push(locate(&parent, "locatePicked", Remote::from_value(&owner), test_id).await?);
         }
         Ok(owners.into_iter().collect::<Option<Vec<_>>>().map(|owners| locator.within(&owners)))
     }
 }
 
-/// `element` is an expression in `node`, and in the engine as `this`.
-async fn locate(document: &Arc<Document>, element: &str, node: Remote) -> Result<Option<Locator>> {
+/// `function` is one of `js/page/pick.js`. `node` is a node, or the engine's id for one.
+async fn locate(document: &Arc<Document>, function: &str, node: Remote, test_id: &str) -> Result<Option<Locator>> {
     let call = CallFunction {
-        function_declaration: &format!("function (node) {{ return {SCRIPT}.locatePicked({element}); }}"),
+        function_declaration: &format!(
+            "function (node, id) {{ return {SCRIPT}.{function}(this.element(node) ?? node, id); }}"
+        ),
         object_id: document.engine().await?,
-        arguments: &[node],
+        arguments: &[node, Remote::from_value(&test_id)],
         return_by_value: true,
         ..CallFunction::default()
     };

@@ -41,7 +41,7 @@ pub struct PointerOptions {
     pub(super) steps: Option<u16>,
     pub(super) force: bool,
     pub trial: bool,
-    no_wait_after: bool,
+    no_scroll: bool,
 }
 
 /// The documents that are watching where a gesture lands, the element's own first.
@@ -73,7 +73,7 @@ impl Driver<'_> {
         let before = self.navigation_counts();
         let attempt = |attempt| self.with_frames(self.try_pointing(target, action, options, &modifiers, attempt));
         match self.retry(attempt).await? {
-            Delivery::Handled if !options.no_wait_after => self.follow_effects(before).await,
+            Delivery::Handled => self.follow_effects(before).await,
             delivery => Ok(delivery),
         }
     }
@@ -166,12 +166,13 @@ impl Driver<'_> {
         enabled: bool,
         options: &PointerOptions,
     ) -> Attempt<(Point, Guards)> {
-        let operation = Operation::Aim { aim, enabled, trial: options.trial, position: options.position };
+        let no_scroll = options.no_scroll;
+        let operation = Operation::Aim { aim, enabled, trial: options.trial, position: options.position, no_scroll };
         let Found { document, value: mut point } = self.attempt(target, operation).await?;
         let mut guards = Guards::default();
         guards.0.extend(aim.gesture.map(|_| document.clone()));
         for (parent, owner) in self.owners(&document).await? {
-            match parent.ask("aimThrough", Remote::from_value(&AimThrough { owner, point, aim })).await {
+            match parent.ask("aimThrough", Remote::from_value(&AimThrough { owner, point, aim, no_scroll })).await {
                 Ok(Reply::Done(outer)) => point = outer,
                 Ok(Reply::NotReady(problem)) => {
                     return Err(Setback::Blocked(problem.to_error(&target.text), Until::Changes(parent)));

@@ -94,7 +94,8 @@ impl Driver<'_> {
     /// Notes that the script's code is about to run in `document`, unless a secret has been typed there meanwhile.
     pub(super) fn admit_code(&self, document: &Document) -> Result<()> {
         self.tab.add_code(Lifetime::Page);
-        self.check_frame_by_id(&document.frame)
+        let worker = self.tab.permitted_worker(&document.frame, self.permission);
+        worker.map_or_else(|| self.check_frame_by_id(&document.frame), |worker| worker.map(drop))
     }
 
     /// Stops what would put the script's code into the tab's next page too, so that a reload gives a clean page.

@@ -3,6 +3,8 @@
 use std::sync::Arc;
 
 use futures_util::future::{BoxFuture, FutureExt, try_join_all};
+use serde::Deserialize;
+use serde_json::Value;
 
 use super::Driver;
 use super::engine::Operation;
@@ -12,22 +14,53 @@ use crate::codes;
 use crate::error::{Layer, Result};
 use crate::json;
 use crate::tab::document::{Document, DocumentRef, Element};
-use crate::tree::{Item, Loading, Node, render_yaml};
+use crate::tree::{Item, Loading, Node, aria, for_each_node, render_yaml};
+
+#[derive(Debug, Clone, Copy, Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Format {
+    /// With refs, and with the boxes that have no role.
+    for_ai: bool,
+    boxes: bool,
+    /// Zero is no limit.
+    depth: usize,
+    as_json: bool,
+}
 
 impl Driver<'_> {
     /// Of an element, or of the whole document. Without frames it is Playwright's, which leaves hidden cells out.
-    pub async fn aria_snapshot(&self, target: Option<&Target>, with_frames: bool) -> Result<String> {
-        let operation = Operation::Tree { keeps_columns: with_frames };
+    pub async fn aria_snapshot(&self, target: Option<&Target>, with_frames: bool, format: Format) -> Result<Value> {
+        let Format { for_ai, boxes, depth, as_json } = format;
+        let operation = Operation::Tree { keeps_columns: with_frames, for_ai, boxes };
         let Found { document, value: mut tree } = match target {
             Some(target) => self.find(target, operation).await?,
             None => self.document_tree(None, operation).await?,
         };
         if with_frames {
-            self.join_frames(&document, &mut tree, |inner| self.framed_tree(inner)).await?;
+            self.complete_tree(&document, &mut tree, operation).await?;
         } else {
             drop(take_owners(&document, &mut tree));
         }
-        Ok(render_yaml(&tree))
+        if for_ai {
+            self.add_refs(&mut tree);
+            aria::lift_bases(&mut tree);
+            aria::unwrap_boxes(&mut tree);
+        }
+        if depth > 0 {
+            aria::limit_depth(&mut tree, depth, depth);
+        }
+        if for_ai {
+            aria::drop_repeated_names(&mut tree);
+        }
+        Ok(if as_json { aria::render_json(&tree) } else { render_yaml(&tree).into() })
+    }
+
+    fn add_refs(&self, tree: &mut [Item]) {
+        let refs = &mut self.tab.view.lock().refs;
+        for_each_node(tree, &mut |node| {
+            let number = (node.id != 0).then(|| refs.number(node.key()));
+            node.extras.get_or_insert_default().ref_number = number;
+        });
     }
 
     async fn document_tree(&self, place: Option<DocumentRef>, operation: Operation<'_>) -> Result<Found<Vec<Item>>> {
@@ -42,12 +75,24 @@ impl Driver<'_> {
         Ok(found)
     }
 
-    fn framed_tree(&self, document: Arc<Document>) -> BoxFuture<'_, Result<Vec<Item>>> {
-        async move {
-            let mut tree =
-                self.document_tree(Some(document.place()), Operation::Tree { keeps_columns: true }).await?.value;
-            self.join_frames(&document, &mut tree, |inner| self.framed_tree(inner)).await?;
+    /// Joins the trees of a document's frames to its own.
+    fn complete_tree<'a>(
+        &'a self,
+        document: &'a Arc<Document>,
+        tree: &'a mut [Item],
+        operation: Operation<'a>,
+    ) -> BoxFuture<'a, Result<()>> {
+        let read_frame = move |inner: Arc<Document>| async move {
+            let mut tree = self.document_tree(Some(inner.place()), operation).await?.value;
+            self.complete_tree(&inner, &mut tree, operation).await?;
+            if let Operation::Tree { for_ai: true, .. } = operation {
+                tree.insert(0, aria::base_of(inner.evaluate_isolated("document.baseURI").await?));
+            }
             Ok(tree)
+        };
+        async move {
+            for_each_node(tree, &mut |node| node.source = document.id);
+            self.join_frames(document, tree, read_frame).await
         }
         .boxed()
     }

@@ -4,6 +4,7 @@ pub mod browsers;
 pub mod config;
 pub mod fetch;
 pub mod har;
+pub mod signals;
 
 use std::sync::Arc;
 
@@ -11,6 +12,7 @@ use parking_lot::Mutex;
 
 use self::config::Config;
 use self::fetch::Fetches;
+use self::signals::Signals;
 use crate::browser::Browser;
 use crate::desktop::Desktop;
 use crate::error::Result;
@@ -21,6 +23,7 @@ use crate::services::Services;
 pub struct Session {
     pub config: Config,
     pub fetches: Fetches,
+    pub signals: Signals,
     pub desktop: Desktop,
     /// The browser that `--browser` names.
     pub first: Arc<Browser>,
@@ -36,6 +39,7 @@ impl Session {
         Ok(Self {
             config,
             fetches: Fetches::default(),
+            signals: Signals::default(),
             desktop: Desktop::default(),
             first,
             last_tab: Mutex::default(),

@@ -10,6 +10,7 @@ use super::frames::LoadState;
 use super::popups::Restart;
 use super::settings::Setting;
 use super::visits::Visits;
+use super::workers::Worker;
 use super::{Origin, State, Tab, TabId};
 use crate::backend::Capabilities;
 use crate::cdp::events::{FrameTree, TargetInfo};
@@ -114,7 +115,10 @@ impl Tab {
             self.state.lock().workers.push(session.clone());
             match target.r#type.as_str() {
                 "service_worker" => self.service_worker_attached(session),
-                _ => self.subscribe(session),
+                _ => {
+                    self.state.lock().dedicated_workers.push(Worker::new(session, &target.url));
+                    self.subscribe(session);
+                }
             }
             self.give_headers(session);
             session.post(runtime::RunIfWaitingForDebuggerParams::default());
@@ -126,6 +130,8 @@ impl Tab {
             state.sessions.retain(|other| *other != session);
             state.workers.retain(|other| *other != session);
             state.users_workers.retain(|other| *other != session);
+            self.worker_ended(state, &session);
+            self.sockets_closed(state, |_, owner| *owner == session);
             state.network.service_workers.retain(|other| *other != session);
             state.frames.drop_contexts(|source, _| *source == session);
             state.network.abandon(|exchange| exchange.session == session && !exchange.is_navigation);

@@ -124,6 +124,7 @@ impl Tab {
     pub(super) fn dialog_closed(&self, state: &mut State, was_accepted: bool) {
         self.outbox.withdraw(NoticeKind::Dialog, &self.id.to_string());
         let Some(dialog) = state.dialogs.open.take() else { return };
+        self.outbox.emit_if_subscribed(self.id, Topic::DialogClosed, || &dialog);
         state.dialogs.may_ask_again = dialog.r#type != "beforeunload";
         if dialog.r#type == "beforeunload" && !was_accepted {
             state.frames.navigation_abandoned(|_| true);

@@ -6,6 +6,7 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use futures_util::future::join;
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -25,6 +26,9 @@ const FIRST_LISTENERS: &str =
 pub const MAIN_WORLD_HELPER: &str = include_str!(concat!(env!("OUT_DIR"), "/main-world.js"));
 pub const DOCUMENT_SCRIPT: &str = include_str!(concat!(env!("OUT_DIR"), "/document.js"));
 
+/// A bound function or a proxy has no name in this text.
+const HAS_EVAL: &str = "(() => {}).toString.call(eval) === 'function eval() { [native code] }'";
+
 const LOGGED_VALUES_KEPT: usize = 10_000;
 const LOGGED_BYTES_KEPT: usize = 16 << 20;
 
@@ -37,7 +41,7 @@ pub struct Document {
     pub main_context: Context,
     isolated_context: Mutex<Option<Context>>,
     engine: OnceCell<String>,
-    helper: OnceCell<String>,
+    helper: OnceCell<Helper>,
     /// The element that holds this document's frame, in the parent's document.
     pub owner: OnceCell<Element>,
     /// The nodes that the engine has been told listen for clicks.
@@ -48,6 +52,13 @@ pub struct Document {
     objects: Mutex<HashMap<u64, Remote>>,
     /// The ids and sizes of the objects that the page logged, oldest first; and their total size.
     logged: Mutex<(VecDeque<(u64, usize)>, usize)>,
+}
+
+/// The object that runs scripts' functions in the page's own world.
+pub struct Helper {
+    pub object: String,
+    /// False if the page had replaced `eval` before the helper could take it.
+    pub can_compile: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -175,6 +186,12 @@ impl Document {
         }
     }
 
+    /// Runs a script in the page's own world for its effect alone.
+    pub(super) fn post_to_main_world(&self, script: &str) {
+        let unique_context_id = Some(self.main_context.unique_id.clone());
+        self.session.post(runtime::EvaluateParams { unique_context_id, ..runtime::EvaluateParams::new(script) });
+    }
+
     /// Makes an object in the isolated world, and returns its id.
     async fn install_isolated(&self, script: &str) -> Result<String> {
         self.evaluate_in(&self.isolated_context().await?, script, false).await?.object_id.ok_or_else(document_gone)
@@ -188,14 +205,23 @@ impl Document {
         self.engine.get().map(String::as_str)
     }
 
-    /// The object that runs scripts' functions in the page's own world.
-    pub async fn helper(&self) -> Result<&str> {
-        self.helper.get_or_try_init(|| self.main_world_object(MAIN_WORLD_HELPER)).await.map(String::as_str)
+    pub async fn helper(&self) -> Result<&Helper> {
+        let install = || async {
+            let (object, has_eval) =
+                join(self.main_world_object(MAIN_WORLD_HELPER), self.main_world_value(HAS_EVAL)).await;
+            Ok(Helper { object: object?, can_compile: has_eval.is_ok_and(|answer| answer.is_truthy()) })
+        };
+        self.helper.get_or_try_init(install).await
+    }
+
+    /// What a script gives in the page's own world. The caller releases it.
+    pub async fn main_world_value(&self, script: &str) -> Result<Remote> {
+        self.evaluate_in(&self.main_context, script, false).await
     }
 
     /// The id of the object that an expression gives in the page's own world.
     pub async fn main_world_object(&self, expression: &str) -> Result<String> {
-        self.evaluate_in(&self.main_context, expression, false).await?.object_id.ok_or_else(document_gone)
+        self.main_world_value(expression).await?.object_id.ok_or_else(document_gone)
     }
 
     pub async fn call(&self, call: CallFunction<'_>) -> Result<Remote> {

@@ -124,7 +124,7 @@ impl Tab {
     }
 
     /// If the context is unknown, every frame of the session must permit it.
-    fn context_permits(
+    pub(super) fn context_permits(
         &self,
         state: &State,
         session: &CdpSession,

@@ -38,6 +38,9 @@ impl Tab {
                     self.read_frame_tree(session);
                 }
             }
+            Event::ContextCreated { context } if context.aux_data.frame_id.is_empty() => {
+                self.state.update(|state| self.worker_started(state, session, context));
+            }
             Event::ContextCreated { .. } if self.has_no_address() => {
                 self.state.update(|state| self.record(state, session, event));
                 // A pop-up that commits just as we attach to it may never send `frameNavigated`.
@@ -64,7 +67,10 @@ impl Tab {
                 let is_multiple = mode == "selectMultiple";
                 document.into_iter().for_each(|document| self.announce_chooser(document, backend_node_id, is_multiple));
             }
-            Event::SocketCreated { url } => self.socket_created(&url),
+            Event::SocketCreated { request_id, url } => {
+                self.socket_created(&url);
+                self.socket_opened(&mut self.state.lock(), session, request_id, &url);
+            }
             Event::AuthRequired(asked) => self.challenged(session, *asked),
             Event::Drawn(picture) => self.picture_drawn(picture),
             event => self.state.update(|state| self.record(state, session, event)),
@@ -96,10 +102,12 @@ impl Tab {
             Event::NavigationRequested { frame_id, disposition } if disposition == "currentTab" => {
                 state.count(&frame_id, |counts| counts.requested += 1);
             }
-            Event::NavigationStarted { frame_id, url, loader_id } => {
+            Event::NavigationStarted { frame_id, url, loader_id, navigation_type } => {
                 state.health.unreadable_event.take_if(|_| frame_id == self.main_frame);
                 if let Some(frame) = state.frames.get_mut(&frame_id) {
-                    frame.pending = Some(PendingNavigation { loader: loader_id, url });
+                    let replaces_document =
+                        navigation_type.is_some_and(|kind| !kind.to_lowercase().ends_with("samedocument"));
+                    frame.pending = Some(PendingNavigation { loader: loader_id, url, replaces_document });
                 }
             }
             Event::NavigatedWithinDocument { frame_id, url } => self.moved_within_document(state, &frame_id, url),
@@ -107,6 +115,7 @@ impl Tab {
             Event::DocumentOpened { frame } => {
                 if let Some(frame) = state.frames.get_mut(&frame.id).filter(|frame| frame.expects_rewrite) {
                     (frame.expects_rewrite, frame.reached) = (false, LoadState::Commit);
+                    state.network.abandon(|exchange| exchange.frame.as_ref() == Some(&frame.id));
                     state.network.start_over();
                 }
             }
@@ -114,7 +123,7 @@ impl Tab {
             // A page that calls `window.stop()` never fires its load event.
             Event::StoppedLoading { frame_id } => {
                 if let Some(frame) = state.frames.get_mut(&frame_id).filter(|frame| frame.session == *session) {
-                    frame.reached = LoadState::Load;
+                    frame.was_stopped = std::mem::replace(&mut frame.reached, LoadState::Load) < LoadState::Load;
                 }
             }
             Event::ContextCreated { context } => {
@@ -125,8 +134,14 @@ impl Tab {
                 state.frames.drop_contexts(|_, context| context == gone);
             }
             Event::ContextsCleared {} => state.frames.drop_contexts(|source, _| source == session),
-            Event::MessageSent {} => state.network.effects.message_sent(),
-            Event::MessageReceived {} => state.network.effects.message_received(),
+            Event::SocketSent { request_id, response } => {
+                state.network.effects.message_sent();
+                self.socket_carried(state, &request_id, response, true);
+            }
+            Event::SocketReceived { request_id, response } => {
+                state.network.effects.message_received();
+                self.socket_carried(state, &request_id, response, false);
+            }
             Event::BindingCalled { payload, execution_context_id, .. } => {
                 if let Some(document) = state.frames.document_by_context(session, execution_context_id) {
                     self.outbox.emit(self.id, Topic::Binding, BindingCall { place: document.place(), payload });
@@ -136,6 +151,9 @@ impl Tab {
                 self.dialog_opened(state, frame_id, r#type, message, default_prompt.unwrap_or_default());
             }
             Event::DialogClosed { result } => self.dialog_closed(state, result),
+            Event::SocketFailed { request_id, error_message } => self.socket_failed(state, &request_id, &error_message),
+            Event::SocketClosed { request_id } => self.sockets_closed(state, |id, _| id == request_id),
+            Event::WorkerLoaded {} => state.worker_loaded(session.id()),
             Event::DragBegan { data } => state.input.drag = Some(data),
             Event::ConsoleCalled(call) => self.console_called(state, session, call),
             Event::ExceptionThrown { timestamp, exception_details } => {

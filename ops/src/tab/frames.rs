@@ -57,6 +57,8 @@ pub struct Frame {
     /// Whether this out-of-process frame's renderer has crashed since the frame last had a document.
     pub has_crashed: bool,
     pub reached: LoadState,
+    /// Whether its last load ended without a load event.
+    pub was_stopped: bool,
     /// The navigations that last gave it a document, the newest first.
     pub loaders: VecDeque<String>,
     /// The last navigation that ended without committing a document.
@@ -70,6 +72,7 @@ pub struct Frame {
 pub struct PendingNavigation {
     pub loader: String,
     pub url: String,
+    pub replaces_document: bool,
 }
 
 /// How often each thing has happened to a frame, so that a waiter can tell what has happened since it began.
@@ -145,6 +148,7 @@ impl Frames {
             document: None,
             has_crashed: false,
             reached: LoadState::Commit,
+            was_stopped: false,
             loaders: VecDeque::new(),
             abandoned_loader: None,
             pending: None,
@@ -266,6 +270,10 @@ impl Tab {
         });
         self.frame_attached(state, &id, info.parent_id.as_deref(), session);
         state.network.document_replaced(&id, &info.loader_id, id == self.main_frame);
+        if id == self.main_frame {
+            state.console.navigated();
+            self.sockets_closed(state, |_, _| true);
+        }
         let Some(frame) = state.frames.get_mut(&id) else { return };
         frame.pending.take_if(|pending| is_restored || pending.loader == info.loader_id);
         frame.show(info);
@@ -281,7 +289,7 @@ impl Tab {
 
     pub(super) fn moved_within_document(&self, state: &mut State, id: &str, url: String) {
         let Some(frame) = state.frames.get_mut(id) else { return };
-        frame.pending.take_if(|pending| pending.url == url);
+        frame.pending.take_if(|pending| pending.url == url && !pending.replaces_document);
         frame.url = url;
         self.moved(state, id, false);
     }

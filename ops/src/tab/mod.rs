@@ -1,6 +1,7 @@
 //! One attached tab, and what its events have told us about it.
 
 pub mod attach;
+mod bodies;
 pub mod console;
 pub mod context;
 pub mod dialog;
@@ -29,9 +30,11 @@ mod service_workers;
 pub mod settings;
 pub mod settle;
 pub mod shield;
+mod socket_events;
 mod sockets;
 mod state;
 pub mod visits;
+mod workers;
 
 use std::sync::Arc;
 
@@ -92,6 +95,7 @@ struct View<'a> {
     opener: Option<TabId>,
     frames: Vec<frames::FrameView<'a>>,
     viewport: Option<settings::Viewport>,
+    workers: Vec<workers::WorkerView>,
 }
 
 impl Tab {
@@ -115,6 +119,7 @@ impl Tab {
             opener: self.opener(),
             frames: state.frames.views(),
             viewport: state.viewport(),
+            workers: self.worker_views(&state),
         };
         self.outbox.emit(self.id, Topic::Tab, view);
         self.id
@@ -164,7 +169,14 @@ impl Tab {
 
     pub fn end(&self, ending: Ending) {
         self.abort_paused_requests();
+        if !ending.is_gone() && !ending.is_interruption() {
+            self.undo_scripts();
+        }
         let sessions = self.state.update(|state| {
+            // A pop-up may close before it has shown a page.
+            if ending.is_gone() && self.opener().is_some() {
+                self.announce(state);
+            }
             state.ending = Some(ending);
             [&mut state.sessions, &mut state.workers, &mut state.users_workers].map(std::mem::take).concat()
         });

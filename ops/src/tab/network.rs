@@ -1,6 +1,8 @@
 //! The requests that a tab has made, and their responses.
 
+use std::cell::Cell;
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::Serialize;
@@ -18,6 +20,7 @@ use crate::outbox::Topic;
 use crate::text::quote_url;
 
 const EXCHANGES_KEPT: usize = 2000;
+const EXCHANGES_LISTED: usize = 100;
 /// Counts the URLs and request bodies of the exchanges.
 const BYTES_KEPT: usize = 32 << 20;
 /// How long the network must be quiet to count as idle.
@@ -34,6 +37,8 @@ pub struct Exchange {
     pub method: String,
     pub headers: Headers,
     pub post_data: Vec<Bytes>,
+    /// The browser gives a blob's bytes only when it is asked for them.
+    pub lacks_post_data: bool,
     pub resource_type: String,
     pub is_navigation: bool,
     pub redirected_from: Option<u64>,
@@ -60,6 +65,15 @@ pub struct Exchange {
     pub(super) was_fulfilled: bool,
     #[serde(skip)]
     pub(super) has_body: bool,
+    /// How many bytes of the response's body have come, once decompressed.
+    #[serde(skip)]
+    pub(super) received: usize,
+    /// The body that a route answered with, which the browser does not always keep.
+    #[serde(skip)]
+    pub(super) supplied_body: Option<Arc<Bytes>>,
+    /// Whether the client has an object for it, which must be kept up to date.
+    #[serde(skip)]
+    is_known: Cell<bool>,
     #[serde(skip)]
     started: f64,
     #[serde(skip)]
@@ -119,7 +133,14 @@ impl Exchange {
     }
 
     fn size(&self) -> usize {
-        self.url.len() + self.post_data.iter().map(|piece| piece.base64.len()).sum::<usize>()
+        let bodies = self.post_data.iter().chain(self.supplied_body.as_deref());
+        self.url.len() + bodies.map(|body| body.base64.len()).sum::<usize>()
+    }
+
+    /// Whether it is the browser's own question to a server, ahead of a request from another origin.
+    fn is_preflight(&self) -> bool {
+        self.method == "OPTIONS"
+            && self.headers.keys().any(|it| it.eq_ignore_ascii_case("access-control-request-method"))
     }
 
     /// A pop-up's first request may have no start on the browser's clock.
@@ -169,7 +190,22 @@ impl Network {
     /// An exchange, followed by those that redirected to it, as far as scripts may know of them.
     pub fn chain(&self, id: u64) -> Vec<Exchange> {
         let chain = std::iter::successors(self.get(id), |exchange| self.get(exchange.redirected_from?));
-        chain.take_while(|exchange| exchange.exposure != Exposure::Nothing).cloned().collect()
+        let chain = chain.take_while(|exchange| exchange.exposure != Exposure::Nothing);
+        chain.inspect(|exchange| exchange.is_known.set(true)).cloned().collect()
+    }
+
+    /// The chains of the page's newest requests, oldest first.
+    pub fn latest(&self) -> Vec<Vec<Exchange>> {
+        let latest = self.all().rev().filter(|it| self.is_reported(it) && !it.is_preflight()).take(EXCHANGES_LISTED);
+        latest.collect::<Vec<_>>().into_iter().rev().map(|exchange| self.chain(exchange.id)).collect()
+    }
+
+    /// Changes the bodies that are kept with an exchange.
+    pub(super) fn keep_with(&mut self, id: u64, change: impl FnOnce(&mut Exchange)) {
+        if let Some(exchange) = self.exchanges.get_mut(&id) {
+            change(exchange);
+            self.added.1 += exchange.size();
+        }
     }
 
     /// The request's and the response's whole headers, once they are known.
@@ -242,13 +278,16 @@ impl Network {
         has_code: bool,
     ) -> u64 {
         let previous = self.newest(&sent.request_id).filter(|_| sent.redirect_response.is_some());
+        let entries = sent.request.post_data_entries;
+        let has_gaps = entries.is_empty() || entries.iter().any(|entry| entry.bytes.is_empty());
         let exchange = Exchange {
             id: self.exchanges.last_key_value().map_or(1, |(id, _)| id + 1),
             frame: sent.frame_id,
             url: sent.request.url,
             method: sent.request.method,
             headers: sent.request.headers,
-            post_data: sent.request.post_data_entries.into_iter().map(|entry| Bytes { base64: entry.bytes }).collect(),
+            post_data: entries.into_iter().map(|entry| Bytes { base64: entry.bytes }).collect(),
+            lacks_post_data: sent.request.has_post_data && has_gaps && exposure == Exposure::Whole,
             is_navigation: sent.request_id == sent.loader_id && sent.r#type == "Document",
             is_worker_script: sent.loader_id.is_empty() && sent.r#type == "Script",
             resource_type: sent.r#type.to_lowercase(),
@@ -263,6 +302,9 @@ impl Network {
             was_let_go: false,
             was_fulfilled: false,
             has_body: sent.request.has_post_data,
+            received: 0,
+            supplied_body: None,
+            is_known: previous.map(|previous| previous.is_known.clone()).unwrap_or_default(),
             started: sent.timestamp,
             was_on_wire: false,
             wire_index: previous.map_or(0, |previous| previous.wire_index + usize::from(previous.was_on_wire)),
@@ -343,6 +385,11 @@ impl Tab {
                 state.input.may_be_prompting |= [401, 407].contains(&response.status);
                 self.responded(network, &request_id, *response, has_extra_info.unwrap_or(false));
             }
+            Event::DataReceived { request_id, data_length } => {
+                if let Some(exchange) = network.newest_mut(&request_id) {
+                    exchange.received += data_length;
+                }
+            }
             Event::LoadingFinished { request_id, timestamp, encoded_data_length: bytes } => {
                 self.ended(network, session, &request_id, timestamp, End { bytes, ..End::default() });
             }
@@ -390,8 +437,11 @@ impl Tab {
     }
 
     fn report(&self, network: &Network, topic: Topic, id: u64) {
-        if network.get(id).is_some_and(|exchange| network.is_reported(exchange)) {
-            self.outbox.emit_if_subscribed(self.id, topic, || network.chain(id));
+        let Some(exchange) = network.get(id).filter(|it| network.is_reported(it) && !it.is_preflight()) else { return };
+        if self.outbox.has_subscriber(self.id, topic) {
+            self.outbox.emit(self.id, topic, network.chain(id));
+        } else if exchange.is_known.get() {
+            self.outbox.emit(self.id, Topic::Exchange, network.chain(id));
         }
     }
 

@@ -67,7 +67,7 @@ impl Tab {
     }
 
     pub fn has_init_script(&self) -> bool {
-        self.state.lock().settings.iter().any(|setting| matches!(setting, Setting::InitScript(_)))
+        self.state.lock().settings.iter().any(|setting| matches!(setting, Setting::Script(script) if script.is_code()))
     }
 
     /// Notes that a script's code is about to run in the tab.

@@ -1,20 +1,22 @@
-//! Requests that wait for the script to say what becomes of them, and the reading of bodies.
+//! Requests that wait for the script to say what becomes of them.
 
 use serde::{Deserialize, Serialize};
 use tokio::sync::oneshot;
 use url::Url;
 
+use super::bodies::read_body;
 use super::network::{Exchange, Exposure, is_favicon};
 use super::{State, Tab};
 use crate::backend::extension::relay::Relay;
 use crate::cdp::events::{Headers, RequestPaused};
-use crate::cdp::{CdpSession, Reply, fetch, network};
+use crate::cdp::{CdpSession, fetch, network};
 use crate::codes;
 use crate::error::Result;
 use crate::json::Bytes;
 use crate::notice::NoticeKind;
 use crate::outbox::{Outbox, Topic};
 use crate::policy::{Permission, Policy, parse_url, refusal};
+use crate::text::quote;
 
 type HeaderList = Vec<fetch::HeaderEntry>;
 
@@ -24,6 +26,8 @@ pub struct Paused {
     fetch_id: String,
     /// Headers to send unless the script overrides them. Set when the browser would not add them itself.
     headers: Option<HeaderList>,
+    /// As the page's request has them, with the cookies that it would be sent with now.
+    own_headers: Headers,
     /// Its URL, if sending it counts as the script's use of that site.
     used_site: Option<Url>,
     /// Receives the real response, for `RouteAction::Fetch`.
@@ -64,21 +68,22 @@ pub struct Fulfilment {
 #[derive(Debug, Clone, Copy, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Stage {
+    PostData,
     Response,
     Headers,
     End,
 }
 
 impl Stage {
-    /// The whole headers hold cookies.
+    /// The whole headers hold cookies, and a body may hold a password.
     pub fn permission(self) -> Permission {
-        if matches!(self, Self::Headers) { Permission::Evaluate } else { Permission::Access }
+        if matches!(self, Self::Headers | Self::PostData) { Permission::Evaluate } else { Permission::Access }
     }
 }
 
 #[derive(Serialize)]
 pub struct ExchangeDetail {
-    chain: Vec<Exchange>,
+    pub(super) chain: Vec<Exchange>,
     headers: Option<(Headers, Headers)>,
 }
 
@@ -115,6 +120,12 @@ impl Tab {
                 self.go_on(self.as_paused(session, &paused, headers));
             }
             Some((_, Some(id))) => {
+                state.network.keep_with(id, |exchange| {
+                    if std::mem::take(&mut exchange.lacks_post_data) {
+                        let entries = paused.request.post_data_entries.iter();
+                        exchange.post_data = entries.map(|entry| Bytes { base64: entry.bytes.clone() }).collect();
+                    }
+                });
                 state.paused.insert(id, self.as_paused(session, &paused, headers));
                 self.outbox.emit(self.id, Topic::Route, (state.network.chain(id), paused.request.headers));
             }
@@ -130,7 +141,14 @@ impl Tab {
     fn as_paused(&self, session: &CdpSession, paused: &RequestPaused, headers: Option<HeaderList>) -> Paused {
         let is_load = paused.resource_type == "Document" && paused.frame_id == self.main_frame;
         let used_site = self.site_used_by(&paused.request.url, is_load);
-        Paused { session: session.clone(), fetch_id: paused.request_id.clone(), headers, used_site, fetching: None }
+        Paused {
+            session: session.clone(),
+            fetch_id: paused.request_id.clone(),
+            headers,
+            own_headers: paused.request.headers.clone(),
+            used_site,
+            fetching: None,
+        }
     }
 
     /// Sends a request on as it is. One that could carry the user's files away waits for a person's approval.
@@ -210,21 +228,29 @@ impl Tab {
         let id = paused.fetch_id.clone();
         let reply = match action {
             RouteAction::Abort(reason) => paused.session.send(fetch::FailRequestParams::new(id, reason)),
-            RouteAction::Continue(changes) => {
+            RouteAction::Continue(mut changes) => {
+                changes.headers = changes.headers.map(|headers| self.with_browsers_headers(headers, &paused));
                 if let Some(headers) = changes.headers.clone() {
                     self.state.lock().network.override_headers(exchange, headers);
                 }
                 paused.session.send(changes.into_command(&paused, false))
             }
-            RouteAction::Fetch(changes) => return self.fetch(exchange, paused, changes).await.map(Some),
-            RouteAction::Fulfill(response) => {
-                if let Some(exchange) = self.state.lock().network.get_mut(exchange) {
-                    exchange.was_fulfilled = true;
+            RouteAction::Fetch(mut changes) => {
+                // The cookies that the request was shown with may be stale by now.
+                if let Some(headers) = &mut changes.headers {
+                    headers.retain(|header| !(is_cookie(&header.name) && paused.has(header)));
                 }
+                return self.fetch(exchange, paused, changes).await.map(Some);
+            }
+            RouteAction::Fulfill(response) => {
+                let body = Some(response.body.base64.clone().into());
+                self.state.lock().network.keep_with(exchange, |it| {
+                    (it.was_fulfilled, it.supplied_body) = (true, Some(response.body.into()))
+                });
                 paused.session.send(fetch::FulfillRequestParams {
                     response_headers: Some(response.headers),
                     response_phrase: Some(status_text(response.status, response.status_text)),
-                    body: Some(response.body.base64.into()),
+                    body,
                     ..fetch::FulfillRequestParams::new(id, response.status)
                 })
             }
@@ -236,6 +262,19 @@ impl Tab {
             }
             _ => Ok(None),
         }
+    }
+
+    /// Puts the browser's own values in place of those that no page could set. It adds the cookies as it sends.
+    fn with_browsers_headers(&self, given: HeaderList, paused: &Paused) -> HeaderList {
+        let (forbidden, mut headers): (HeaderList, _) = given.into_iter().partition(|it| is_forbidden(&it.name));
+        for header in forbidden.iter().filter(|header| !paused.has(header)) {
+            let instead = if is_cookie(&header.name) { " Use context.addCookies()." } else { "" };
+            let text = format!("Tab {}: a route cannot set the header {}.{instead}", self.id, quote(&header.name));
+            self.outbox.notify(NoticeKind::Warning, &header.name, text);
+        }
+        let own = paused.own_headers.iter().filter(|(name, _)| is_forbidden(name) && !is_cookie(name));
+        headers.extend(own.map(|(name, value)| fetch::HeaderEntry::new(name, value)));
+        headers
     }
 
     async fn fetch(&self, exchange: u64, paused: Paused, changes: Changes) -> Result<Fulfilment> {
@@ -275,6 +314,9 @@ impl Tab {
     }
 
     pub async fn exchange(&self, id: u64, stage: Stage) -> Result<ExchangeDetail> {
+        if let Stage::PostData = stage {
+            self.complete_post_data(id).await;
+        }
         let reached = |state: &State| {
             let Some(exchange) = state.network.get(id) else {
                 return Some(Err(codes::NOT_KEPT.error("the request is too old to be remembered")));
@@ -283,6 +325,7 @@ impl Tab {
                 // A request that waits for the script has no more headers until it goes on.
                 Stage::Headers if state.paused.contains_key(&id) => None,
                 Stage::Headers => Some(state.network.whole_headers(exchange)?),
+                Stage::PostData => None,
                 _ if exchange.end.is_some() => None,
                 Stage::Response => exchange.response.as_ref().map(|_| None)?,
                 Stage::End => return None,
@@ -291,16 +334,11 @@ impl Tab {
         };
         self.state.wait_for(reached).await
     }
+}
 
-    pub async fn response_body(&self, id: u64) -> Result<Bytes> {
-        let chain = self.exchange(id, Stage::End).await?.chain;
-        let unavailable = |reason: &str| codes::NOT_KEPT.error(format!("Response body is unavailable {reason}"));
-        let exchange = chain.first().ok_or_else(|| unavailable("now"))?;
-        if self.state.lock().network.newest(&exchange.request_id).is_some_and(|newest| newest.id != id) {
-            return Err(unavailable("for redirect responses"));
-        }
-        let reply = exchange.session.send(network::GetResponseBodyParams::new(exchange.request_id.clone()));
-        read_body(reply).await.map_err(|cause| unavailable(&format!("({})", cause.message)))
+impl Paused {
+    fn has(&self, header: &fetch::HeaderEntry) -> bool {
+        self.own_headers.iter().any(|(name, value)| name.eq_ignore_ascii_case(&header.name) && *value == header.value)
     }
 }
 
@@ -332,19 +370,21 @@ pub async fn approve_use(policy: &Policy, outbox: &Outbox, site: &Url, what: &st
     false
 }
 
+fn is_cookie(name: &str) -> bool {
+    name.eq_ignore_ascii_case("cookie")
+}
+
+/// The Fetch standard's forbidden request headers.
+fn is_forbidden(name: &str) -> bool {
+    const NAMES: &str = "accept-charset accept-encoding access-control-request-headers access-control-request-method \
+        connection content-length cookie cookie2 date dnt expect host keep-alive origin referer set-cookie te trailer \
+        transfer-encoding upgrade via";
+    let name = name.to_ascii_lowercase();
+    NAMES.split(' ').any(|other| other == name) || name.starts_with("proxy-") || name.starts_with("sec-")
+}
+
 /// The browser refuses a status for which it knows no reason phrase.
 fn status_text(status: u16, given: String) -> String {
     let usual = http::StatusCode::from_u16(status).ok().and_then(|status| status.canonical_reason());
     if given.is_empty() { usual.unwrap_or("Unknown").to_owned() } else { given }
-}
-
-async fn read_body(reply: Reply) -> Result<Bytes> {
-    #[derive(Deserialize)]
-    #[serde(rename_all = "camelCase")]
-    struct Body {
-        body: String,
-        base64_encoded: bool,
-    }
-    let Body { body, base64_encoded } = reply.read().await?;
-    Ok(if base64_encoded { Bytes { base64: body } } else { Bytes::new(body) })
 }

@@ -76,7 +76,7 @@ impl Tab {
         let (tab, source) = (self.clone(), worker.clone());
         worker.listen(move |event| match event {
             Event::Revived {} => source.post(runtime::RunIfWaitingForDebuggerParams::default()),
-            Event::SocketCreated { url } => tab.socket_created(&url),
+            Event::SocketCreated { url, .. } => tab.socket_created(&url),
             _ => {}
         });
         worker.post(network::EnableParams::default());

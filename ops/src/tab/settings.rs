@@ -8,16 +8,15 @@ use futures_util::future::{FutureExt, OptionFuture, join};
 use serde::{Deserialize, Serialize};
 
 use super::context::options::{ContextOptions, Geolocation, Size};
-use super::document::{MAIN_WORLD_HELPER, is_navigated_away};
+use super::document::is_navigated_away;
 use super::recording::Watch;
+use super::scripts::Script;
 use super::{State, Tab};
-use crate::cdp::{CdpSession, Reply, emulation, fetch, network, page, runtime, web_authn};
+use crate::cdp::{CdpSession, Reply, emulation, fetch, network, page, web_authn};
 use crate::codes;
 use crate::error::{Error, Result};
 use crate::outbox::Topic;
-
-/// The function through which a page's calls to exposed functions reach us.
-const BINDING: &str = "__tabshellBinding";
+use crate::provenance::Lifetime;
 
 #[derive(Debug, Clone, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -30,8 +29,9 @@ pub enum Setting {
     Headers(BTreeMap<String, String>),
     Offline(bool),
     Geolocation(Option<Geolocation>),
-    InitScript(String),
-    ExposedFunction(String),
+    Script(Script),
+    /// Takes back one script that equals this. It is not kept itself.
+    WithoutScript(Script),
     /// Internal, like the variants below: no script can ask for it.
     #[serde(skip)]
     Shield,
@@ -85,6 +85,11 @@ impl From<Size> for Viewport {
 impl Setting {
     /// Scripts accumulate. Any other setting replaces the last of its kind, which is returned.
     pub fn add_to(self, settings: &mut Vec<Self>) -> Option<Self> {
+        if let Self::WithoutScript(script) = &self {
+            let index =
+                settings.iter().rposition(|it| matches!(it, Self::Script(other) if script.stands_for(other)))?;
+            return Some(settings.remove(index));
+        }
         let replaced = self.take_kind_from(settings);
         settings.push(self);
         replaced
@@ -99,11 +104,15 @@ impl Setting {
     }
 
     fn take_kind_from(&self, settings: &mut Vec<Self>) -> Option<Self> {
-        settings.extract_if(.., |other| !self.is_script() && discriminant(other) == discriminant(self)).next()
+        let is_replaced = |other: &mut Self| match (self, &*other) {
+            (Self::Script(script), Self::Script(other)) => script.replaces(other),
+            (_, other) => discriminant(other) == discriminant(self),
+        };
+        settings.extract_if(.., is_replaced).next()
     }
 
     pub fn is_script(&self) -> bool {
-        matches!(self, Self::InitScript(_) | Self::ExposedFunction(_))
+        matches!(self, Self::Script(_))
     }
 
     /// Whether a new tab must have it before its first request or script.
@@ -137,18 +146,13 @@ impl Setting {
                 accuracy: position.map(|position| position.accuracy),
                 ..Default::default()
             }),
-            Self::InitScript(source) => tab.add_script(session, source, None),
+            Self::Script(script) => tab.add_script(session, script),
+            Self::WithoutScript(script) => tab.remove_script(session, &script)?,
             Self::NoPasskeyPrompt => session.send(web_authn::EnableParams { enable_ui: Some(false) }),
             Self::BypassServiceWorkers => session.send(network::SetBypassServiceWorkerParams::new(true)),
             Self::Shield => super::shield::install(session),
             Self::AwaitPopups => super::popups::install(session),
             Self::Record(watch) => watch.install(tab.id, session),
-            Self::ExposedFunction(name) => {
-                session.post(runtime::AddBindingParams::new(BINDING));
-                let name = serde_json::Value::from(name);
-                let source = format!("({MAIN_WORLD_HELPER}).expose({BINDING:?}, {name})");
-                tab.add_script(session, source, Some(format!("globalThis[{name}]?.settle")))
-            }
         })
     }
 }
@@ -165,6 +169,9 @@ impl State {
 impl Tab {
     pub async fn configure(&self, setting: Setting) -> Result<()> {
         let replaced = setting.clone().add_to(&mut self.state.lock().settings);
+        if matches!(&setting, Setting::Script(script) if script.is_code() && script.runs_at_once()) {
+            self.add_code(Lifetime::Page);
+        }
         if let Setting::Headers(_) = setting {
             let workers = self.state.lock().workers.clone();
             workers.iter().for_each(|worker| self.give_headers(worker));

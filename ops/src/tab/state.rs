@@ -2,7 +2,9 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use super::{Ending, console, dialog, event_filter, frames, network, popups, routes, settings, shield};
+use super::{
+    Ending, console, dialog, event_filter, frames, network, popups, routes, settings, shield, socket_events, workers,
+};
 use crate::cdp::{CdpSession, input};
 
 #[derive(Default)]
@@ -13,6 +15,8 @@ pub struct State {
     /// The tab's own, and one for each frame in another process.
     pub sessions: Vec<CdpSession>,
     pub workers: Vec<CdpSession>,
+    pub(super) dedicated_workers: Vec<workers::Worker>,
+    pub(super) sockets: Vec<socket_events::Socket>,
     /// Service workers that may also serve the user's tabs. Only the socket rules (`sockets.rs`) apply to them.
     pub(super) users_workers: Vec<CdpSession>,
     pub network: network::Network,

@@ -1,5 +1,6 @@
 //! A page's accessibility tree, as the page engine sends it, and its renderings.
 
+pub mod aria;
 mod yaml;
 
 use std::fmt;
@@ -38,6 +39,8 @@ pub struct Node {
     /// Why a frame's content is missing.
     #[serde(skip)]
     pub note: Option<&'static str>,
+    /// What the options of `ariaSnapshot()` add.
+    pub extras: Option<Box<aria::Extras>>,
 
     // The rest are in the agent's view alone. `js/page/protocol.d.ts` describes them.
     pub id: u32,

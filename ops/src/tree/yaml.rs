@@ -43,7 +43,8 @@ fn push_node<'a>(yaml: &mut String, depth: usize, node: &'a Node) -> &'a [Item] 
         push_entry(yaml, depth, &key, &format!("({note})"));
         return &[];
     }
-    let properties = [("/url", &node.url), ("/placeholder", &node.placeholder)];
+    let base_uri = node.extras.as_ref().and_then(|extras| extras.base_uri.clone());
+    let properties = [("/url", &node.url), ("/placeholder", &node.placeholder), ("/baseURI", &base_uri)];
     let has_properties = properties.iter().any(|(_, value)| value.is_some());
     if let ([Item::Text(text)], false) = (node.children.as_slice(), has_properties) {
         push_entry(yaml, depth, &key, text);
@@ -85,6 +86,7 @@ fn key_of(node: &Node) -> String {
     push_state(&mut key, "checked", node.checked);
     push_state(&mut key, "disabled", node.disabled);
     push_state(&mut key, "expanded", node.expanded);
+    push_state(&mut key, "active", State::Flag(node.extras.as_ref().is_some_and(|extras| extras.active)));
     push_state(&mut key, "invalid", node.invalid);
     if let Some(level) = node.level {
         key.push_str(&format!(" [level={level}]"));
@@ -92,6 +94,11 @@ fn key_of(node: &Node) -> String {
     push_state(&mut key, "pressed", node.pressed);
     push_state(&mut key, "required", node.required);
     push_state(&mut key, "selected", node.selected);
+    if let Some(extras) = &node.extras {
+        key.extend(extras.ref_number.map(|number| format!(" [ref=e{number}]")));
+        key.extend(extras.pointer.then_some(" [cursor=pointer]"));
+        key.extend(extras.r#box.map(|it| format!(" [box={},{},{},{}]", it.x, it.y, it.width, it.height)));
+    }
     if !NOT_A_PLAIN_STRING.is_match(&key) {
         return key;
     }

@@ -1,4 +1,4 @@
-import { createTopic, shadow } from "../helpers.js";
+import { createTopic, isRefused, shadow } from "../helpers.js";
 
 const { cases, test } = createTopic();
 export { cases };
@@ -51,4 +51,57 @@ for (const [html, ...lines] of [
 test("a snapshot includes its root", async ({ page, expect }) => {
   await page.setContent("<nav><button>In</button></nav><button>Out</button>");
   expect(await page.locator("nav").ariaSnapshot()).toBe(`- navigation:\n  - button "In"`);
+});
+
+const withoutNumbers = (snapshot) => snapshot.replace(/ref=\w+/g, "ref");
+
+for (const [html, ...lines] of [
+  ["<div><div><button>A</button></div></div>", `- button "A" [ref]`],
+  [
+    `<h1><a href="/top?a#b">Top</a></h1><div>one <b>two</b><div>three</div></div>`,
+    ...["- generic [active] [ref]:", "  - heading [level=1] [ref]:", `    - link "Top" [ref] [cursor=pointer]:`],
+    ...["      - /url: /top?a#b", "  - generic [ref]:", "    - text: one two", "    - generic [ref]: three"],
+  ],
+  [
+    `<nav aria-label="N"><button style="pointer-events: none">N</button></nav><p style="cursor: pointer">Card</p>`,
+    ...["- generic [active] [ref]:", `  - navigation "N" [ref]:`, `    - button "N"`],
+    "  - paragraph [ref] [cursor=pointer]: Card",
+  ],
+]) {
+  test(`for an AI: ${html}`, async ({ page, site, expect }) => {
+    await page.goto(site.html(html));
+    expect(withoutNumbers(await page.ariaSnapshot({ mode: "ai" }))).toBe(lines.join("\n"));
+  });
+}
+
+test("refs lead to their elements, in frames too", async ({ page, site, expect }) => {
+  const inner = site.cross.html("<button>Inner</button>");
+  await page.goto(site.html(`<button>Outer</button><iframe src="${inner}"></iframe>`));
+  const snapshot = await page.ariaSnapshot({ mode: "ai" });
+  const [outer, framed] = [...snapshot.matchAll(/button "\w+" \[ref=(\w+)/g)].map(([, ref]) => ref);
+  expect(snapshot).toContain(`- /baseURI: ${inner}`);
+  expect([await page.locator(`aria-ref=${outer}`).innerText(), await page.getByRef(framed).innerText()]).toEqual([
+    "Outer",
+    "Inner",
+  ]);
+  await isRefused(page.locator("table").ariaSnapshot({ mode: "ai" }));
+});
+
+test("depth, boxes and JSON", async ({ page, expect }) => {
+  const place = "position: fixed; margin: 0; left: 5px; top: 6px; width: 70px; height: 8px";
+  await page.setContent(`Hi<ul><li>A<li><a href="/b">B</a></ul><h2 style="${place}">T</h2>`);
+  expect(await page.locator("ul").ariaSnapshot({ depth: 1 })).toBe("- list:\n  - listitem: A\n  - listitem");
+  expect(await page.locator("h2").ariaSnapshot({ boxes: true })).toBe(`- heading "T" [level=2] [box=5,6,70,8]`);
+  const link = { role: "link", name: "B", url: "/b" };
+  expect(await page.ariaSnapshotJSON()).toEqual([
+    { role: "text", text: "Hi" },
+    {
+      role: "list",
+      children: [
+        { role: "listitem", text: "A" },
+        { role: "listitem", children: [link] },
+      ],
+    },
+    { role: "heading", name: "T", level: 2 },
+  ]);
 });

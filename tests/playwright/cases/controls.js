@@ -131,3 +131,9 @@ test("selectOption with force reaches a hidden select", async ({ page, expect })
   await page.setContent(select("hidden"));
   expect(await page.selectOption("select", "g", { force: true })).toEqual(["g"]);
 });
+
+test("an ARIA radio button can be unchecked", async ({ page, expect }) => {
+  await page.setContent(`<p role=radio aria-checked=true onclick="ariaChecked = false">Yes</p>`);
+  await page.uncheck("p");
+  expect(await page.isChecked("p")).toBe(false);
+});

@@ -222,3 +222,13 @@ test("$eval takes the first match, and fails at once on none", async ({ page, ex
   expect(await page.$eval("p", (element, suffix) => element.id + suffix, "!")).toBe("a!");
   await isRefused(page.$eval("b", (element) => element.id));
 });
+
+test("a toJSON that gives text is used, and one that throws is not", async ({ page, expect }) => {
+  const values = await page.evaluate(() => {
+    const withJson = (toJSON) => Object.create({ toJSON });
+    const shared = {};
+    return [withJson(() => "text"), withJson(() => null.size), shared, shared];
+  });
+  expect(values).toEqual(["text", {}, {}, {}]);
+  expect(values[2] === values[3]).toBe(true);
+});

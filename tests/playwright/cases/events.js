@@ -175,3 +175,49 @@ test("past messages and errors can be listed", async ({ page, site, expect }) =>
   expect((await page.consoleMessages()).map((message) => message.text())).toEqual(["said"]);
   expect((await page.pageErrors()).map((error) => error.message)).toEqual(["thrown"]);
 });
+
+test("a pop-up that closes at once is announced", async ({ page, site, expect }) => {
+  await page.goto(site.empty);
+  const popup = await during(page.waitForEvent("popup"), () => page.evaluate(() => open(location.href).close()));
+  await expect.poll(() => popup.isClosed()).toBe(true);
+});
+
+test("errors that evaluated code throws later keep their name and message", async ({ page, site, expect }) => {
+  await page.goto(site.empty);
+  const throwers = [
+    () => void setTimeout(() => null.size),
+    () => void Promise.reject(Object.assign(new Error("full: 2 of 2"), { name: "QuotaError" })),
+    () => void setTimeout(() => eval("throw 'text'")),
+    () => void setTimeout(() => eval("throw {}")),
+  ];
+  const errors = [];
+  for (const thrower of throwers)
+    errors.push(await during(page.waitForEvent("pageerror"), () => page.evaluate(thrower)));
+  const expected = [
+    ["TypeError", expect.stringMatching(/^Cannot read/)],
+    ["QuotaError", "full: 2 of 2"],
+    ["", "text"],
+    ["", "Object"],
+  ];
+  for (const all of [errors, await page.pageErrors()]) expect(all.map((it) => [it.name, it.message])).toEqual(expected);
+  await page.clearPageErrors();
+  expect(await page.pageErrors()).toEqual([]);
+});
+
+test("console messages can be filtered by navigation, and cleared", async ({ page, site, expect }) => {
+  const texts = async (options) => (await page.consoleMessages(options)).map((message) => message.text());
+  await page.evaluate(() => console.log("before"));
+  await page.goto(site.html("<script>console.log('after')</script>"));
+  expect(await texts({ filter: "all" })).toEqual(["before", "after"]);
+  expect(await texts({ filter: "since-navigation" })).toEqual(["after"]);
+  expect(await texts()).toEqual(["after"]);
+  await page.clearConsoleMessages();
+  expect(await texts({ filter: "all" })).toEqual([]);
+});
+
+test("dialogclosed tells of the same dialog", async ({ page, expect }) => {
+  let opened;
+  page.once("dialog", (dialog) => (opened = dialog).accept());
+  const closed = await during(page.waitForEvent("dialogclosed"), () => page.evaluate(() => confirm("Sure?")));
+  expect(closed === opened).toBe(true);
+});

@@ -118,3 +118,37 @@ test("addScriptTag loads a module", async ({ page, site, expect }) => {
   await page.addScriptTag({ url, type: "module" });
   expect(await result(page)).toBe(3);
 });
+
+test("an init script, an exposed function and a route can be disposed of", async ({ page, site, expect }) => {
+  const all = [
+    await page.addInitScript(() => (window.first = 1)),
+    await page.exposeFunction("double", (number) => 2 * number),
+    await page.route("**/echo", (route) => route.fulfill({ body: "routed" })),
+  ];
+  await page.addInitScript(() => (window.second = 2));
+  await page.goto(site.empty);
+  const look = async (url) => [window.first, window.second, typeof window.double, (await (await fetch(url)).text())[0]];
+  expect(await page.evaluate(look, site.echo)).toEqual([1, 2, "function", "r"]);
+  for (const each of all) await each.dispose();
+  expect(await page.evaluate(() => typeof window.double)).toBe("undefined");
+  await page.reload();
+  expect(await page.evaluate(look, site.echo)).toEqual([undefined, 2, "undefined", "{"]);
+});
+
+test("exposeFunctions lets the page call the functions in an argument", async ({ page, site, expect }) => {
+  const exposing = { exposeFunctions: true };
+  const loaded = Promise.withResolvers();
+  await page.addInitScript(({ tell }) => void tell(location.pathname), { tell: loaded.resolve }, exposing);
+  await page.goto(site.blank("a"));
+  expect(await loaded.promise).toBe("/empty/a");
+  const calls = { add: async (a, b) => a + b, fail: () => Promise.reject(new Error("no")) };
+  const use = async ({ add, fail }) => [await add(1, 2), await fail().catch((error) => error.message)];
+  expect(await page.evaluate(use, calls, exposing)).toEqual([3, "no"]);
+  expect(
+    await page.locator("body").evaluate(
+      (body, name) => name(body.tagName),
+      (tag) => `<${tag}>`,
+      exposing,
+    ),
+  ).toBe("<BODY>");
+});

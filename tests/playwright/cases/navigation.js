@@ -1,13 +1,16 @@
 import {
+  SHORT,
+  attachFrame,
   createTopic,
   during,
   failsWith,
+  failure,
   fetchJson,
   fetchText,
   iframe,
   isRefused,
+  remove,
   result,
-  SHORT,
   timesOut,
   waitsFor,
 } from "../helpers.js";
@@ -264,4 +267,40 @@ test("setContent waits for the load unless told otherwise", async ({ page, site,
   await page.setContent(heldImage(site, site.unique()), { waitUntil: "domcontentloaded" });
   expect(await page.locator("img").count()).toBe(1);
   await timesOut(page.setContent(heldImage(site, site.unique()), SHORT));
+});
+
+test("reload waits for the new document while the page rewrites its address", async ({ page, site, expect }) => {
+  await page.goto(site.empty);
+  const key = site.unique();
+  await page.evaluate(
+    (url) => {
+      window.isOld = true;
+      history.replaceState({}, "", url);
+      // The last of these lets the server answer.
+      let left = 5;
+      onbeforeunload = () =>
+        void setInterval(() => (left-- ? history.replaceState({}, "") : fetch(window.release)), 10);
+    },
+    site.html("<p>New", { hold: key }),
+  );
+  await page.evaluate((url) => (window.release = url), site.release(key));
+  expect((await page.reload()).status()).toBe(200);
+  expect(await page.evaluate(() => window.isOld)).toBeUndefined();
+});
+
+test("goto fails in a frame that is removed while it loads", async ({ page, site }) => {
+  await page.goto(site.empty);
+  const frame = await attachFrame(page, site.empty);
+  const sheet = site.style("", { hold: site.unique() });
+  const going = failure(frame.goto(site.html(`<link rel=stylesheet href="${sheet}">`)));
+  await page.waitForRequest(sheet);
+  await remove(page, "iframe");
+  await going;
+});
+
+test("networkidle after setContent does not wait for the last content's requests", async ({ page, site }) => {
+  await page.goto(site.empty);
+  const never = site.text("", { hold: site.unique() });
+  await during(page.waitForRequest(never), () => page.setContent(`<script>fetch("${never}")</script>`));
+  await page.setContent("<p>Quiet", { waitUntil: "networkidle" });
 });

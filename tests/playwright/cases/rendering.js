@@ -1,4 +1,14 @@
-import { createTopic, decodeImage, iframe, isRefused, SHORT, timesOut } from "../helpers.js";
+import {
+  SHORT,
+  createTopic,
+  decodeImage,
+  fetchText,
+  iframe,
+  isRefused,
+  shadow,
+  timesOut,
+  waitsFor,
+} from "../helpers.js";
 
 const { cases, test } = createTopic();
 export { cases };
@@ -160,3 +170,36 @@ for (const [options, sizes] of [
     expect((await fs.readFile(`${tmpDir}/out.pdf`)).length).toBe(bytes.length);
   });
 }
+
+test("the screenshot of an element waits until it is visible", async ({ page }) => {
+  await page.setContent(`<p style="visibility: hidden">Chart</p>`);
+  await timesOut(page.locator("p").screenshot(SHORT));
+});
+
+test("a screenshot's style and stopped animations reach shadow roots and frames", async ({ page, site, expect }) => {
+  const spinner = `<style>@keyframes spin { to { rotate: 360deg; background: blue } } body { margin: 0 }
+    p { margin: 0; width: 80px; height: 40px; background: red; animation: spin 1s -.5s infinite linear }</style><p></p>`;
+  const framed = iframe(site.cross.html(spinner), `style="border: 0"`);
+  await page.goto(site.html(`<body style="margin: 0">${shadow(spinner)}${framed}`));
+  const colorsOf = async (options) =>
+    (
+      await decodeImage(page, await page.screenshot(options), [
+        [2, 2],
+        [2, 42],
+      ])
+    ).colors;
+  expect(await colorsOf({ animations: "disabled" })).toEqual(["255,0,0,255", "255,0,0,255"]);
+  expect(await colorsOf({ style: "p { animation: none !important; background: lime !important }" })).toEqual([
+    "0,255,0,255",
+    "0,255,0,255",
+  ]);
+  expect((await decodeImage(page, await page.locator("p").screenshot({ animations: "disabled" }))).size).toBe("80x40");
+});
+
+test("a screenshot waits for a font that is loading", async ({ page, site }) => {
+  const key = site.unique();
+  await page.goto(site.empty);
+  const font = `<style>@font-face { font-family: late; src: url(${site.text("", { hold: key })}) }</style>`;
+  await page.setContent(`${font}<p style="font-family: late">Text`, { waitUntil: "domcontentloaded" });
+  await waitsFor(page, page.screenshot(), () => fetchText(page, site.release(key)));
+});
