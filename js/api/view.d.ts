@@ -49,6 +49,8 @@ export interface Content {
   text(part?: Locator | string | ContentOptions, options?: ContentOptions): Promise<string>;
   /** With no scripts, styles or classes. */
   html(part?: Locator | string | ContentOptions, options?: ContentOptions): Promise<string>;
+  /** Every row of a table, grid or list, by its column headers. A virtual one is scrolled to its end and back. */
+  table(part?: Locator | string | Timeout, options?: Timeout): Promise<Record<string, string>[]>;
   /** Saves all of it in the session's folder, as Markdown by default, and returns the path. A PDF is saved as it is. */
   export(part?: Locator | string | ExportOptions, options?: ExportOptions): Promise<string>;
 }

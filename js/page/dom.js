@@ -178,10 +178,17 @@ export function isVisible(element) {
 
 /** @param {Node} node */
 export function isVisibleText(node) {
-  if (node.nodeType !== Node.TEXT_NODE) return false;
-  const range = new Range();
-  range.selectNode(node);
-  return hasArea(range.getBoundingClientRect());
+  return node.nodeType === Node.TEXT_NODE && hasArea(contentBoxOf(node));
+}
+
+/** The document keeps every range up to date until it is collected, so one serves a whole piece of work. */
+const sharedRange = memoized(() => new Range());
+
+/** The box around what an element holds, or around a text. @param {Node} node */
+export function contentBoxOf(node) {
+  const range = sharedRange(null);
+  range.selectNodeContents(node);
+  return range.getBoundingClientRect();
 }
 
 /** @param {DOMRect} box */

@@ -20,8 +20,9 @@ import { watchForms } from "./refused-forms.js";
 import { explainMissing } from "./selectors/explain.js";
 import { drawLabels, elementsAt } from "./view/labels.js";
 import { noteFoundBy, staleRefIn } from "./view/refs.js";
+import { learnInternals } from "./view/internals.js";
 import { comeToRest, noteLook } from "./view/rest.js";
-import { learnOf, takeSuspects } from "./view/unseen.js";
+import { learnListeners, learnRoots, takeSuspects } from "./view/unseen.js";
 import { watchUse } from "./view/watch.js";
 
 /** @import { Call, Engine, Operation, Reply } from "./protocol.d.ts" */
@@ -129,7 +130,11 @@ const pageEngine = {
   releaseAll: (nodes) => nodes.forEach(release),
   announce,
   takeSuspects,
-  learnOf,
+  learnRoots,
+  learnClickListeners: (nodes) => learnListeners(nodes, "click"),
+  learnPressListeners: (nodes) => learnListeners(nodes, "press"),
+  learnDragListeners: (nodes) => learnListeners(nodes, "drag"),
+  learnInternals,
   drawLabels,
   changesDrawn,
   hasSetTimers,

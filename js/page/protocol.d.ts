@@ -61,10 +61,12 @@ export type Operation =
   | ({ op: "tree" } & TreeOptions)
   /** `null`. See `js/page/view/highlight.js`. */
   | { op: "highlight"; key: string | null; style: string | null }
-  /** `{ value: { title, tree }, hasSuspects }`: the agent's view of the match. See `Engine.takeSuspects`. */
+  /** `{ value: { title, tree }, hasSuspects, customElements }`: the agent's view of the match. See `Engine`. */
   | ({ op: "view" } & Walk)
   /** The same, but each role is a tag, and `level` is a list's start or a cell's span. */
   | { op: "content" }
+  /** The `Table` that the match is or holds. Scrolling through it stops once `held` is released. */
+  | { op: "table"; held: NodeId }
   /** `null`. */
   | ({ op: "selectStretch" } & Stretch)
   /** `null` once the matcher agrees. Until then the obstacle says what was found. */
@@ -219,8 +221,13 @@ export interface Engine<Node = unknown> {
   announce(nodes: NodeId[], type: string): boolean;
   /** The elements met since the last call that may have closed shadow roots. */
   takeSuspects(): Node[];
-  /** Takes closed roots, and nodes that listen for clicks. Tells whether a root was new. */
-  learnOf(nodes: Node[]): boolean;
+  /** Takes closed roots. Tells whether one was new. */
+  learnRoots(roots: Node[]): boolean;
+  learnClickListeners(nodes: Node[]): void;
+  learnPressListeners(nodes: Node[]): void;
+  learnDragListeners(nodes: Node[]): void;
+  /** Takes the browser's accessibility nodes for a view's `customElements`. Tells whether any has changed. */
+  learnInternals(found: [NodeId, BrowserNode][]): boolean;
   /** Draws a text on each element, by its `TreeNode.id`, in place of the last ones. */
   drawLabels(labels: [id: number, text: string][]): void;
   /** Resolves once labels and the effects of actions have been drawn. */
@@ -272,6 +279,28 @@ export interface TreeNode {
   /** What the page's code calls a control that has no name. */
   hint?: string;
   tag?: string;
+  /** Texts that tell more, such as a field's `error` or a swatch's `color`. */
+  details?: Record<string, string>;
+  barrier?: Barrier;
+  partial?: Partly;
+}
+
+/** What keeps a person, or a locator by role, from an element and the text in it. */
+export type Barrier =
+  | "aria-hidden" | "behind-modal" | "clipped" | "covered" | "facing-away" | "inert" | "on-hover" | "transparent";
+
+/** How much of an element's content is drawn, such as "19 of 2000 rows", and what gives the rest. */
+export interface Partly { amount: string; reader?: "table" | "text" | "screenshot" }
+
+/** `shortfall` is an amount, if the page says that there are more rows. */
+export interface Table { columns: string[]; rows: string[][]; shortfall?: string }
+
+/** Of the protocol's `Accessibility.AXNode`. */
+export interface BrowserNode {
+  role?: { value?: string };
+  name?: { value?: string };
+  value?: { value?: unknown };
+  properties?: { name: string; value: { value?: unknown } }[];
 }
 
 export interface ReceivedKeys {

@@ -64,6 +64,7 @@ const GUARDED = {
     ariaSnapshot: { withFrames: true },
     snapshot: {},
     readContent: { reading, excerpt: { offset: 0, call: ["", ""] } },
+    readTable: { part: target },
     exportContent: reading,
     elementsAt: { ...point, all: true },
     screenshot: { format: "png", fullPage: false, inCssPixels: true, transparent: false, mask: [], dressing: {} },

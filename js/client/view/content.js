@@ -39,6 +39,22 @@ export class Content extends Printable {
     return this.#read("html", ...partAndOptions(part, options));
   }
 
+  /** @param {Part | Options} [given] @param {Options} [more] */
+  async table(given, more) {
+    const [part, options] = partAndOptions(given, more);
+    checkOptions("tab.content.table", options, COMMON_OPTIONS);
+    const { frame, reading } = this.#readingOf(part, "text");
+    /** @type {{ columns: string[], rows: string[][] }} */
+    const { columns, rows } = await frame._send(
+      "tab.content.table",
+      { readTable: { part: reading.part } },
+      options,
+      undefined,
+      "navigation",
+    );
+    return rows.map((row) => Object.fromEntries(columns.map((column, index) => [column, row[index]])));
+  }
+
   /** @param {Part | Options} [given] @param {Options} [more] @returns {Promise<string>} */
   async export(given, more) {
     const [part, options] = partAndOptions(given, more);

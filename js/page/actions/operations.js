@@ -7,6 +7,7 @@ import { adopt } from "../nodes.js";
 import { contentOf } from "../view/content.js";
 import { highlight } from "../view/highlight.js";
 import { selectStretch } from "../view/selection.js";
+import { readTable } from "../view/table.js";
 import { viewOf } from "../view/view.js";
 import { aimAt } from "./aim.js";
 import { fileInputTaking, giveFiles } from "./file-input.js";
@@ -95,6 +96,8 @@ function performOnNode(operation, node) {
       return { done: viewOf(elementFor(node), operation) };
     case "content":
       return { done: contentOf(elementFor(node)) };
+    case "table":
+      return readTable(elementFor(node), operation.held).then((done) => ({ done }));
     case "selectStretch":
       return { done: selectStretch(elementFor(node), operation) };
     case "aim":

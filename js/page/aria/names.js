@@ -13,6 +13,7 @@ import { UNSPOKEN_TAGS, displayOf, exposureOf, isHiddenFromAria, selectedOf } fr
  * @property {Set<Element>} visited
  * @property {{ depth: number }} nesting
  * @property {boolean} includeHidden
+ * @property {typeof exposureOf} exposureOf
  * @property {boolean} inLabel Inside any element that serves as a label, all content counts.
  * @property {boolean} inReference Inside `aria-labelledby` or `aria-describedby`, which are not followed twice.
  */
@@ -45,6 +46,15 @@ export const nameOf = memoized((/** @type {Element} */ element) => computeName(e
  */
 export function nameIncludingHidden(element) {
   return computeName(element, true);
+}
+
+/**
+ * The name that the element would have if this were what is exposed.
+ * @param {Element} element
+ * @param {typeof exposureOf} exposure
+ */
+export function nameExposing(element, exposure) {
+  return flatString(textAlternative(element, { ...startNameWalk(element, false), exposureOf: exposure }));
 }
 
 /** @param {Element} element */
@@ -88,7 +98,8 @@ function computeName(element, includeHidden) {
  * @returns {NameWalk}
  */
 function startNameWalk(target, includeHidden) {
-  return { target, visited: new Set(), nesting: { depth: 0 }, includeHidden, inLabel: false, inReference: false };
+  const nesting = { depth: 0 };
+  return { target, visited: new Set(), nesting, includeHidden, exposureOf, inLabel: false, inReference: false };
 }
 
 /** @param {string} text */
@@ -108,7 +119,7 @@ function unlessBlank(text) {
  */
 function textAlternative(element, walk) {
   if (walk.visited.has(element) || walk.nesting.depth > MAX_NAME_DEPTH) return "";
-  const exposure = walk.includeHidden && !UNSPOKEN_TAGS.has(tagOf(element)) ? "exposed" : exposureOf(element);
+  const exposure = walk.includeHidden && !UNSPOKEN_TAGS.has(tagOf(element)) ? "exposed" : walk.exposureOf(element);
   if (exposure === "absent") return "";
   walk.nesting.depth++;
   const text = exposure === "exposed" ? exposedText(element, walk) : childrenText(element, walk, false);

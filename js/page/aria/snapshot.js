@@ -1,7 +1,7 @@
 // The tree of `ariaSnapshot()`, with what its options add.
 
 import { attributeOf, isVisible, parentOrHost, styleOf, unclobbered } from "../dom.js";
-import { isControl } from "../view/nodes.js";
+import { isControl } from "../view/controls.js";
 import { idFor } from "../view/refs.js";
 import { nameOf } from "./names.js";
 import { displayOf } from "./states.js";
@@ -17,7 +17,7 @@ export function snapshotOf(root, { keepsColumns, forAi, boxes }) {
     if (node && boxes) node.extras = { ...node.extras, box: roundedBoxOf(element) };
     return node;
   };
-  return treeOf(root, { lens: { nodeFor, standInFor: () => undefined, placeOf: () => ({}), isLiteral: true } });
+  return treeOf(root, { lens: { nodeFor, standInFor: () => undefined, placeOf: () => ({}) } });
 }
 
 /** @param {Element} element @returns {TreeNode | null} */

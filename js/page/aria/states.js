@@ -15,6 +15,8 @@ import {
 import { inheritedFlag, renderedChildren } from "./relations.js";
 import { roleOf, wordSet } from "./roles.js";
 
+/** @typedef {"exposed" | "invisible" | "absent"} Exposure */
+
 /** The roles that support each state. */
 export const ROLES_WITH_STATE = {
   checked: wordSet("checkbox menuitemcheckbox menuitemradio option radio switch treeitem"),
@@ -128,22 +130,29 @@ export function isHiddenFromAria(element) {
   return exposureOf(element) !== "exposed";
 }
 
-const isAriaHidden = inheritedFlag((element) => ariaTokenOf(element, "aria-hidden") === "true" || undefined);
+export const isAriaHidden = inheritedFlag((element) => ariaTokenOf(element, "aria-hidden") === "true" || undefined);
 
 /**
  * What assistive technology meets of an element. An `invisible` one may have descendants that are visible again.
- * @type {(element: Element) => "exposed" | "invisible" | "absent"}
+ * @type {(element: Element) => Exposure}
  */
-export const exposureOf = memoized((element) => {
-  if (UNSPOKEN_TAGS.has(tagOf(element)) || isAriaHidden(element)) return "absent";
+export const exposureOf = memoized((element) => (isAriaHidden(element) ? "absent" : drawnExposureOf(element)));
+
+/**
+ * The same, by style alone.
+ * @param {Element} element
+ * @returns {Exposure}
+ */
+export function drawnExposureOf(element) {
+  if (UNSPOKEN_TAGS.has(tagOf(element))) return "absent";
   if (isDrawnVisibly(element)) return "exposed";
   if (checkVisibilityOf(element)) return "invisible";
   if (displayOf(element) !== "contents") return isInListOfChoices(element) ? "exposed" : "absent";
   if (!hasDrawnContent(element)) return "absent";
   return styleOf(element).visibility === "visible" ? "exposed" : "invisible";
-});
+}
 
-export const displayOf = memoized((/** @type {Element} */ element) => getComputedStyle(element).display);
+export const displayOf = memoized((/** @type {Element} */ element) => styleOf(element).display);
 
 /**
  * The options of a closed `<select>` have no boxes, yet they are on offer.
@@ -153,7 +162,7 @@ export const displayOf = memoized((/** @type {Element} */ element) => getCompute
 function isInListOfChoices(element) {
   if (!unclobbered(element).matches("select option, select optgroup") || displayOf(element) === "none") return false;
   const list = parentOrHost(element)?.closest("optgroup, select");
-  return Boolean(list && !isHiddenFromAria(list));
+  return Boolean(list && drawnExposureOf(list) === "exposed");
 }
 
 /** @param {Element} boxless */

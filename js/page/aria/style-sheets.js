@@ -48,20 +48,38 @@ function mayHaveShadowStyles(element) {
 
 /** The selectors worth trying for a tag and for a `class` attribute; or `null` if a sheet is closed to scripts. */
 const contentRules = memoized(() => {
-  /** @type {Map<string, string[]>} */
-  const index = new Map();
+  /** @type {Map<string, string[]>[]} */
+  let indexes;
   try {
-    for (const sheet of [...document.styleSheets, ...document.adoptedStyleSheets])
-      indexContentRules(sheet, false, index);
+    indexes = [...document.styleSheets, ...document.adoptedStyleSheets].map(contentIndexOf);
   } catch {
     return null;
   }
-  const under = (/** @type {string[]} */ keys) => keys.flatMap((key) => index.get(key.toLowerCase()) ?? []).join();
+  const under = (/** @type {string[]} */ keys) =>
+    keys.flatMap((key) => indexes.flatMap((index) => index.get(key.toLowerCase()) ?? [])).join();
   return {
     tag: memoized((/** @type {string} */ tag) => under([tag, "*"])),
     classes: memoized((/** @type {string} */ names) => under(names.split(/[ \t\n\f\r]+/).map((name) => `.${name}`))),
   };
 });
+
+/** @type {WeakMap<CSSStyleSheet, { ends: CSSRule[], length: number, index: Map<string, string[]> }>} */
+const linkedIndexes = new WeakMap();
+
+/**
+ * A linked sheet is the large one, and scripts leave it alone. It is read again only if it has gained or lost a rule.
+ * @param {CSSStyleSheet} sheet
+ */
+function contentIndexOf(sheet) {
+  const [rules, known] = [sheet.cssRules, linkedIndexes.get(sheet)];
+  const ends = [rules[0], rules[rules.length - 1]];
+  if (known?.length === rules.length && known.ends.every((rule, end) => rule === ends[end])) return known.index;
+  /** @type {Map<string, string[]>} */
+  const index = new Map();
+  indexContentRules(sheet, false, index);
+  if (sheet.href && document.readyState === "complete") linkedIndexes.set(sheet, { ends, length: rules.length, index });
+  return index;
+}
 
 /**
  * Files each rule that gives content under the tag or `.class` that its element must have, or else under `*`.

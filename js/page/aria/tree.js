@@ -29,6 +29,7 @@ import { TextRun } from "./text-run.js";
  * @property {TreeNode} node
  * @property {Tree} children
  * @property {TextRun} text What has been met since the last child.
+ * @property {(run: string) => string} textOfRun
  * @property {number} depth
  * @property {Branch | undefined} parent
  *
@@ -37,14 +38,17 @@ import { TextRun } from "./text-run.js";
  * @property {number} next
  * @property {Branch} branch Where its content goes.
  * @property {boolean} ownsBranch
- * @property {boolean} withText
  * @property {string} closingText
+ * @property {Element | undefined} holder The element, if its own text shows.
  * @property {Element | undefined} edge The element, if it shows and has no node of its own.
  * @property {TreeNode | undefined} standIn For the elements that have just been passed over, and the text between them.
  *
  * @typedef {object} Lens Another way to see the same elements.
+ * @property {typeof exposureOf} [exposureOf]
  * @property {(element: Element) => TreeNode | null} nodeFor
- * @property {boolean} [isLiteral] Whether text is read as it is without a lens.
+ * @property {(element: Element) => { before: string, after: string }} [textAround] What goes around its children.
+ * @property {(text: string, holder: Element) => string} [textIn] What a text adds to the run that it is in.
+ * @property {(run: string) => string} [textOfRun]
  * @property {(cell: Element) => Partial<TreeNode>} placeOf All that is told of a hidden cell.
  * @property {(element: Element, previous: TreeNode | undefined) => TreeNode | undefined} standInFor
  *   A node to put in place of an element that is not to be walked. It may be the previous one, grown.
@@ -79,8 +83,9 @@ const treeStatesOf = memoized((/** @type {string} */ role) => {
  */
 export function treeOf(element, { lens, keepsColumns = false } = {}) {
   return withCaches(() => {
+    const [exposureIn, textOfRun] = [lens?.exposureOf ?? exposureOf, lens?.textOfRun ?? treeText];
     /** @type {Branch} */
-    const top = { node: { role: "" }, children: [], text: new TextRun(), depth: 0, parent: undefined };
+    const top = { node: { role: "" }, children: [], text: new TextRun(), textOfRun, depth: 0, parent: undefined };
     const visits = [{ ...bareVisit([element], top), ownsBranch: true }];
     // Only an element with an id can be reached twice, the second time through `aria-owns`.
     const reached = new Set();
@@ -90,9 +95,9 @@ export function treeOf(element, { lens, keepsColumns = false } = {}) {
         finishVisit(visit);
         visits.pop();
       } else if (typeof node === "string") {
-        if (visit.withText && !visit.standIn) visit.branch.text.add(node);
+        if (visit.holder && !visit.standIn) visit.branch.text.add(lens?.textIn?.(node, visit.holder) ?? node);
       } else {
-        const exposure = exposureOf(node);
+        const exposure = exposureIn(node);
         const hasId = Boolean(attributeOf(node, "id"));
         const isBlank = keepsColumns && exposure !== "exposed" && keepsColumn(node);
         if ((exposure === "absent" && !isBlank) || (hasId && reached.has(node))) continue;
@@ -118,20 +123,27 @@ function startVisit(element, exposure, parent, lens) {
   const visit = bareVisit(accessibleChildren(element), parent);
   if (exposure === "invisible") return visit;
   const node = lens ? lens.nodeFor(element) : treeNodeFor(element);
-  const value = node ? fieldValue(element) : "";
   if (node) {
     branchOff(visit, node);
   } else {
     visit.edge = element;
     parent.text.addEdge(element);
   }
-  // A field draws no pseudo-elements, and their text would pass for part of its value.
-  const { before, after } = value ? { before: value, after: "" } : generatedTextOf(element);
-  const isForReading = lens !== undefined && !lens.isLiteral;
-  parent.text.add(isForReading && wouldJoinNumber(element) ? `^${before}` : before);
+  const { before, after } = lens?.textAround?.(element) ?? textAround(element, node);
+  parent.text.add(before);
   visit.closingText = after;
-  visit.withText = (isForReading || visit.branch.node.role !== "textbox") && showsOwnText(element);
+  if ((lens?.textIn || visit.branch.node.role !== "textbox") && showsOwnText(element)) visit.holder = element;
   return visit;
+}
+
+/**
+ * A field draws no pseudo-elements, and their text would pass for part of its value.
+ * @param {Element} element
+ * @param {TreeNode | null} node
+ */
+function textAround(element, node) {
+  const value = node ? fieldValue(element) : "";
+  return value ? { before: value, after: "" } : generatedTextOf(element);
 }
 
 /** What is visible again inside it stays in its column. @type {typeof startVisit} */
@@ -149,17 +161,9 @@ function branchOff(visit, node) {
   const parent = visit.branch;
   addNode(parent, node);
   // The parent's text has just been taken, so one run serves the whole walk.
-  visit.branch = { node, children: [], text: parent.text, depth: parent.depth + 1, parent };
+  const { text, textOfRun, depth } = parent;
+  visit.branch = { node, children: [], text, textOfRun, depth: depth + 1, parent };
   visit.ownsBranch = true;
-}
-
-/** As the cents of a price would, or an exponent. @param {Element} element */
-function wouldJoinNumber(element) {
-  return (
-    tagOf(element) === "sup" &&
-    /^\d/.test(element.textContent) &&
-    /\d/.test(element.previousSibling?.textContent?.at(-1) ?? "")
-  );
 }
 
 /**
@@ -173,7 +177,7 @@ function bareVisit(nodes, branch) {
     next: 0,
     branch,
     ownsBranch: false,
-    withText: false,
+    holder: undefined,
     closingText: "",
     edge: undefined,
     standIn: undefined,
@@ -206,7 +210,7 @@ function addNode(branch, node) {
 /** @param {Branch} branch */
 function flushText(branch) {
   const run = branch.text.take();
-  const text = run && treeText(run);
+  const text = run && branch.textOfRun(run);
   if (text) branch.children.push(text);
 }
 

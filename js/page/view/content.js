@@ -5,9 +5,22 @@ import { renderedChildren, throughClosedRoots } from "../aria/relations.js";
 import { roleOf, wordSet } from "../aria/roles.js";
 import { UNSPOKEN_TAGS, displayOf, levelOf } from "../aria/states.js";
 import { fieldValue, frameNodeFor } from "../aria/tree.js";
-import { attributeOf, holdsFrame, styleOf, tagOf, unclobbered, withCaches } from "../dom.js";
-import { chosenTextOf, isBlock, isWrapper } from "./nodes.js";
+import {
+  attributeOf,
+  firstElementOf,
+  holdsFrame,
+  isDrawnVisibly,
+  styleOf,
+  tagOf,
+  unclobbered,
+  withCaches,
+} from "../dom.js";
+import { editorOf, isPartOfEditor } from "./editors.js";
+import { chosenTextOf } from "./fields.js";
+import { isBlock, isWrapper } from "./layout.js";
+import { partialOf } from "./lists.js";
 import { gapBefore, ownNumberOf } from "./numbering.js";
+import { viewText } from "./text.js";
 import { hasSuspects, suspectOfClosedRoot } from "./unseen.js";
 
 /** @import { Tree, TreeNode } from "../protocol.d.ts" */
@@ -28,18 +41,37 @@ const MAX_CONTENT_DEPTH = 50;
 
 /** @param {Element} root */
 export function contentOf(root) {
+  const tree = withCaches(() => throughClosedRoots(() => contentTreeOf(root)));
+  return { value: { tree }, hasSuspects: hasSuspects() };
+}
+
+/** What an element says, on one line. @param {Element} element */
+export function shownTextOf(element) {
+  const isPlain = !firstElementOf(element) && !tagOf(element).includes("-") && shownValueOf(element) === undefined;
+  if (isPlain && !signOf(element)) return isDrawnVisibly(element) ? viewText(element.textContent) : "";
+  /** @type {(item: Tree[number]) => string} */
+  const textOf = (item) => {
+    if (typeof item === "string") return item;
+    const inner = item.name ?? item.children?.map(textOf).join("") ?? "";
+    return TAGS_WITHIN_LINES.has(item.role) || item.role === "sub" ? inner : ` ${inner} `;
+  };
+  return viewText(contentTreeOf(element).map(textOf).join(""));
+}
+
+/** @param {Element} root */
+function contentTreeOf(root) {
   /** @type {Tree} */
   const tree = [];
   /** @type {Unread[]} */
   const pending = [{ node: root, parent: root, into: tree, depth: 0 }];
-  const readAll = () => {
-    for (let next; (next = pending.pop());) {
-      if (next.node instanceof Text) readText(next.node.data, next);
-      else if (next.node instanceof Element && isDrawn(next.node)) readElement(next.node, next, pending);
+  for (let next; (next = pending.pop());) {
+    const { node } = next;
+    if (node instanceof Text) readText(node.data, next);
+    else if (node instanceof Element && isDrawn(node) && (node === root || !isPartOfEditor(node))) {
+      readElement(node, next, pending);
     }
-  };
-  withCaches(() => throughClosedRoots(readAll));
-  return { value: { tree }, hasSuspects: hasSuspects() };
+  }
+  return tree;
 }
 
 /**
@@ -68,12 +100,16 @@ function addText(text, into) {
  */
 function readElement(element, { into, depth }, pending) {
   if (holdsFrame(element)) return void into.push(frameNodeFor(element));
+  const editor = editorOf(element);
+  if (editor) return void into.push({ role: "pre", children: [editor.value], partial: editor.partial });
   const value = shownValueOf(element);
   if (value !== undefined) return addText(` ${value} `, into);
   suspectOfClosedRoot(element);
-  const node = depth < MAX_CONTENT_DEPTH ? contentNodeFor(element) : null;
+  let node = depth < MAX_CONTENT_DEPTH ? contentNodeFor(element) : null;
+  const partial = depth < MAX_CONTENT_DEPTH && isBlock(element) ? partialOf(element) : undefined;
+  if (partial) node = { role: "div", ...node, partial };
   const standsApart = node && TAGS_WITHIN_LINES.has(node.role) && isBlock(element) && !element.closest("pre");
-  if (standsApart) into.push(" ", node, " ");
+  if (node && standsApart) into.push(" ", node, " ");
   else if (node) into.push(node);
   else if (displayOf(element) !== "inline") addText(" ", into);
   const inner = { parent: element, into: node ? (node.children = []) : into, depth: depth + Number(node !== null) };

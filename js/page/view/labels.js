@@ -11,7 +11,7 @@ import { attributeOf, normalizeSpace, parentOrHost, preview, tagOf, unclobbered,
 import { adopt } from "../nodes.js";
 import { query } from "../selectors/query.js";
 import { publicTextOf } from "../selectors/text.js";
-import { isControl } from "./nodes.js";
+import { isControl } from "./controls.js";
 import { elementWithId, idFor } from "./refs.js";
 
 /** @import { Point } from "../protocol.d.ts" */

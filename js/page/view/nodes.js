@@ -1,67 +1,28 @@
 // An element as a node of the agent's view: less than assistive technology meets, and also more.
 
-import { nameOf } from "../aria/names.js";
-import { labelsOf } from "../aria/relations.js";
-import { isPresentational, roleOf, wordSet } from "../aria/roles.js";
-import { displayOf, expandedOf, exposureOf } from "../aria/states.js";
-import { SECRET_MASK, frameNodeFor, treeNodeFor, treeText } from "../aria/tree.js";
-import { attributeOf, holdsFrame, memoized, parentOrHost, styleOf, tagOf, unclobbered } from "../dom.js";
+import { roleOf, wordSet } from "../aria/roles.js";
+import { expandedOf } from "../aria/states.js";
+import { frameNodeFor, treeNodeFor } from "../aria/tree.js";
+import { attributeOf, firstElementOf, holdsFrame, tagOf, unclobbered } from "../dom.js";
+import { CONTROL_ROLES, isControl, isDraggable, viewRoleOf } from "./controls.js";
+import { editorOf } from "./editors.js";
+import { drawnChoiceOf, errorOf, isCardChoice, isRefused, placeholderOfEditable, valueOf } from "./fields.js";
+import { internalsOf } from "./internals.js";
 import { looksLikeItem } from "./items.js";
+import { isBlock, isWrapper } from "./layout.js";
+import { partialOf, scrolls } from "./lists.js";
+import { hintOf, looksOf, placeOnTrack } from "./looks.js";
 import { gapBefore } from "./numbering.js";
-import { listensForClicks } from "./unseen.js";
+import { seenNameOf } from "./sight.js";
+import { isLigature, viewText } from "./text.js";
 
 /** @import { TreeNode } from "../protocol.d.ts" */
 
-const CONTROL_ROLES = wordSet(`button checkbox combobox link listbox menuitem menuitemcheckbox menuitemradio option
-  radio searchbox slider spinbutton switch tab textbox treeitem`);
-/** Roles that only say how text looks, or that hold what is better said by their content. */
-const MUTE_ROLES = wordSet(`blockquote caption code definition document emphasis generic insertion mark
-  paragraph rowgroup strong subscript superscript term time`);
 /** Their names would only repeat their content, at a price. */
-const CELL_ROLES = wordSet("cell columnheader gridcell row rowheader");
+export const CELL_ROLES = wordSet("cell columnheader gridcell row rowheader");
 const NOTABLE_INPUT_TYPES = wordSet("color date datetime-local file month password time week");
-const CONTROL_SELECTOR = "a[href], button, input, select, textarea, summary, [role], [onclick], [tabindex]";
 const MODAL = ":modal, [aria-modal=true]";
-const MAX_CLICKABLE_TEXT = 200;
 const MAX_CARD_TEXT = 1000;
-
-/** @param {Element} element */
-function viewRoleOf(element) {
-  const role = roleOf(element);
-  if (role && !isPresentational(role) && !MUTE_ROLES.has(role)) return role;
-  if (tagOf(element) === "summary") return "button";
-  return attributeOf(element, "contenteditable") !== null && unclobbered(element).matches(":read-write")
-    ? "textbox"
-    : null;
-}
-
-/**
- * Whether there is something to do with the element itself.
- * @type {(element: Element) => boolean}
- */
-export const isControl = memoized((element) => CONTROL_ROLES.has(viewRoleOf(element) ?? "") || isClickable(element));
-
-const hasPointerCursor = memoized((/** @type {Element} */ element) => styleOf(element).cursor === "pointer");
-
-/** @param {Element} element */
-function isClickable(element) {
-  const view = unclobbered(element);
-  if (element === document.body || element === document.documentElement) return false;
-  if (element instanceof HTMLLabelElement && element.control) return exposureOf(element.control) !== "exposed";
-  if (attributeOf(element, "draggable") === "true") return true;
-  const parent = parentOrHost(element);
-  if (hasPointerCursor(element)) return !parent || !hasPointerCursor(parent);
-  if (view.hasAttribute("onclick")) return true;
-  const mayAct = listensForClicks(element) || (attributeOf(element, "tabindex") === "0" && !viewRoleOf(element));
-  // A container listens on behalf of what it holds.
-  return mayAct && !view.querySelector(`${CONTROL_SELECTOR}, li, tr`) && view.textContent.length < MAX_CLICKABLE_TEXT;
-}
-
-/** @param {Element} element */
-export function isBlock(element) {
-  const display = displayOf(element);
-  return display !== "contents" && !display.startsWith("inline");
-}
 
 /**
  * @param {Element} element
@@ -69,22 +30,53 @@ export function isBlock(element) {
  */
 export function viewNodeFor(element) {
   if (holdsFrame(element)) {
-    const name = treeText(attributeOf(element, "title") ?? attributeOf(element, "aria-label") ?? "");
+    const name = viewText(attributeOf(element, "title") ?? attributeOf(element, "aria-label") ?? "");
     return { ...frameNodeFor(element), name };
   }
-  const [role, tag] = [viewRoleOf(element), tagOf(element)];
-  if (!role) return rolelessNodeFor(element);
-  const isNamed = !CELL_ROLES.has(role) || attributeOf(element, "aria-label") !== null;
-  const node = { ...(role === roleOf(element) ? treeNodeFor(element, isNamed) : nodeByName(element, role)), role };
+  const role = viewRoleOf(element);
+  const node = role ? nodeWithRole(element, role) : rolelessNodeFor(element);
+  if (node?.isControl) describeControl(element, node);
+  if (!firstElementOf(element) || node?.partial || (!node && !isBlock(element))) return node;
+  const partial = partialOf(element);
+  if (partial) return { role: "generic", ...node, partial };
+  return scrolls(element) ? { role: "generic", ...node, traits: [...(node?.traits ?? []), "scrolls"] } : node;
+}
+
+/**
+ * @param {Element} element
+ * @param {string} role
+ * @returns {TreeNode}
+ */
+function nodeWithRole(element, role) {
+  const tag = tagOf(element);
+  if (role === "group" && tag === "details") return { role: "generic" };
+  const isOwnRole = role === roleOf(element);
+  const node = (isOwnRole && treeNodeFor(element, false)) || { ...nodeByName(element, role), ...internalsOf(element) };
+  if (isOwnRole && (!CELL_ROLES.has(role) || attributeOf(element, "aria-label") !== null))
+    node.name = shownNameOf(element);
+  if (node.placeholder === node.name) node.placeholder = undefined;
   if (element instanceof HTMLAnchorElement && node.url && !node.url.startsWith("data:")) node.url = element.href;
   const select = tag === "option" ? element.closest("select") : null;
   if (select && isCardChoice(select)) node.selected = false;
-  if (role === "progressbar" || role === "meter") node.value = valueOf(element);
+  if (role === "math")
+    node.value = viewText(attributeOf(element, "alttext") ?? element.querySelector("annotation")?.textContent ?? "");
+  if (role === "progressbar" || role === "meter") node.value ??= valueOf(element);
   if (CELL_ROLES.has(role)) node.gap = gapBefore(element);
-  if (role === "group" && tag === "details") return { role: "generic" };
-  if (!isControl(element)) return unclobbered(element).matches(MODAL) ? { ...node, traits: ["modal"] } : node;
-  const traits = traitsOf(element, role);
-  return { ...node, tag, isControl: true, traits: traits.length > 0 ? traits : undefined, value: valueOf(element) };
+  if (isControl(element)) node.isControl = true;
+  else if (role === "columnheader") node.traits = sortingOf(element);
+  else if (role.endsWith("dialog") && unclobbered(element).matches(MODAL)) node.traits = ["modal"];
+  return node;
+}
+
+/** @param {Element} element */
+function shownNameOf(element) {
+  // The elements in an option of a closed select have no boxes.
+  if (element instanceof HTMLOptionElement) return viewText(seenNameOf(element) || element.label);
+  const name = viewText(seenNameOf(element));
+  const icon = name && firstElementOf(element) && unclobbered(element).querySelector("i, span");
+  if (!icon || attributeOf(element, "aria-label") !== null || !isLigature(icon.textContent, icon)) return name;
+  const word = icon.textContent.trim();
+  return name.startsWith(word) || name.endsWith(word) ? viewText(name.replace(word, "")) : name;
 }
 
 /**
@@ -94,7 +86,7 @@ export function viewNodeFor(element) {
  */
 function nodeByName(element, role) {
   const label = attributeOf(element, "aria-label") ?? attributeOf(element, "title") ?? attributeOf(element, "alt");
-  return { role, name: treeText(nameOf(element) || (label ?? "")) };
+  return { role, name: shownNameOf(element) || viewText(label ?? "") };
 }
 
 /**
@@ -104,14 +96,11 @@ function nodeByName(element, role) {
 function rolelessNodeFor(element) {
   const tag = tagOf(element);
   if (isControl(element)) {
-    const node = { ...nodeByName(element, "clickable"), tag, isControl: true };
-    const traits = traitsOf(element, "clickable");
     const control = element instanceof HTMLLabelElement ? element.control : null;
     const checked = control instanceof HTMLInputElement && control.checked;
-    return { ...node, checked, traits };
+    return { ...nodeByName(element, "clickable"), isControl: true, checked };
   }
-  if (tag === "canvas" || tag === "video" || tag === "audio")
-    return { ...nodeByName(element, tag), isControl: true, tag };
+  if (tag === "canvas" || tag === "video" || tag === "audio") return { ...nodeByName(element, tag), isControl: true };
   if (!isBlock(element)) return null;
   const isCard = looksLikeItem(element) && !roleOf(element) && !["section", "dl"].includes(tag);
   if (isCard && unclobbered(element).textContent.length < MAX_CARD_TEXT) return { role: "item" };
@@ -119,22 +108,42 @@ function rolelessNodeFor(element) {
 }
 
 /**
- * Whether the element holds one block and nothing else.
  * @param {Element} element
+ * @param {TreeNode} node
  */
-export function isWrapper(element) {
-  const { firstElementChild: block, childElementCount, firstChild, lastChild } = unclobbered(element);
-  const isText = (/** @type {Node | null} */ edge) => edge instanceof Text && edge.data.trim() !== "";
-  return childElementCount === 1 && block !== null && isBlock(block) && !isText(firstChild) && !isText(lastChild);
+function describeControl(element, node) {
+  node.tag = tagOf(element);
+  const traits = traitsOf(element, node.role);
+  if (traits.length > 0) node.traits = traits;
+  if (node.role !== "link") describeField(element, node);
+  if (node.name) return;
+  const at = node.value === undefined && node.role !== "link" ? placeOnTrack(element) : undefined;
+  const looks = at ? { at } : node.role === "slider" ? undefined : looksOf(element);
+  if (looks) node.details = { ...node.details, ...looks };
+  else node.hint = hintOf(element);
 }
 
 /**
- * What the page's code calls a control, for one that has no name.
  * @param {Element} element
+ * @param {TreeNode} node
  */
-export function hintOf(element) {
-  const given = ["data-testid", "name", "id", "class"].map((name) => attributeOf(element, name)).find(Boolean);
-  return treeText((given ?? "").slice(0, 40)) || undefined;
+function describeField(element, node) {
+  const editor = editorOf(element);
+  node.value ??= valueOf(element);
+  if (editor) node.partial = editor.partial;
+  if (node.role === "combobox") Object.assign(node, drawnChoiceOf(element)?.shown);
+  if (node.role === "textbox" && attributeOf(element, "contenteditable") !== null) {
+    node.placeholder ??= placeholderOfEditable(element);
+  }
+  if (isRefused(element)) node.invalid = true;
+  const error = node.invalid && errorOf(element);
+  if (error) node.details = { error };
+}
+
+/** @param {Element} header */
+function sortingOf(header) {
+  const order = attributeOf(header, "aria-sort");
+  return order === "ascending" || order === "descending" ? [`sorted-${order}`] : [];
 }
 
 /**
@@ -145,40 +154,16 @@ function traitsOf(element, role) {
   const view = unclobbered(element);
   const details = view.localName === "summary" ? view.parentElement : null;
   const isOpen = expandedOf(details ?? element);
+  const isMedium = role === view.localName && ["canvas", "video", "audio"].includes(role);
+  const isPlain = !CONTROL_ROLES.has(role) && role !== "clickable" && !isMedium;
   return [
     element instanceof HTMLInputElement && NOTABLE_INPUT_TYPES.has(element.type) && element.type,
-    attributeOf(element, "draggable") === "true" && "draggable",
-    !CONTROL_ROLES.has(role) && role !== "clickable" && "clickable",
+    isDraggable(element) ? "draggable" : isPlain && "clickable",
     isOpen === false && "collapsed",
     details && isOpen && "expanded",
     view.hasAttribute("readonly") && "readonly",
     (attributeOf(element, "aria-current") ?? "false") !== "false" && "current",
     element === document.activeElement && "focused",
+    role === "columnheader" && sortingOf(element)[0],
   ].filter((trait) => typeof trait === "string");
 }
-
-/**
- * The value of a control that does not hold it as text.
- * @param {Element} element
- */
-function valueOf(element) {
-  if (element instanceof HTMLSelectElement) return chosenTextOf(element);
-  if (element instanceof HTMLInputElement) {
-    return element.files ? treeText(Array.from(element.files, (file) => file.name).join(", ")) : undefined;
-  }
-  const stated = attributeOf(element, "aria-valuetext") ?? attributeOf(element, "aria-valuenow");
-  if (stated !== null) return treeText(stated);
-  const isGauge = element instanceof HTMLProgressElement || element instanceof HTMLMeterElement;
-  return isGauge && element.hasAttribute("value") ? `${element.value} of ${element.max}` : undefined;
-}
-
-/** @param {HTMLSelectElement} select */
-export function chosenTextOf(select) {
-  if (isCardChoice(select)) return SECRET_MASK;
-  return treeText(Array.from(select.selectedOptions, (option) => option.label).join(", "));
-}
-
-const isCardChoice = memoized((/** @type {HTMLSelectElement} */ select) => {
-  const words = [select.autocomplete, select.name, ...labelsOf(select).map((label) => label.textContent)].join();
-  return /cc-exp|card.?exp/i.test(words);
-});

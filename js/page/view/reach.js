@@ -2,9 +2,10 @@
 
 import { inheritedFlag } from "../aria/relations.js";
 import { viewportRect } from "../actions/geometry.js";
-import { memoized, unclobbered } from "../dom.js";
+import { unclobbered } from "../dom.js";
 import { withAncestors } from "../selectors/shadow.js";
-import { isControl } from "./nodes.js";
+import { isControl } from "./controls.js";
+import { isOnScreen } from "./layout.js";
 import { takeChanges, watchChanges, watchUse } from "./watch.js";
 
 /** @import { Walk } from "../protocol.d.ts" */
@@ -23,15 +24,6 @@ const PROBES_ACROSS = 4;
 
 /** @type {{ read: WeakSet<Element>, passed: WeakSet<Element> }} By the last overview. */
 let lastOverview = { read: new WeakSet(), passed: new WeakSet() };
-
-const viewportOnce = memoized(viewportRect);
-
-/** @type {(element: Element) => boolean} */
-export const isOnScreen = memoized((element) => {
-  const { left, top, right, bottom, width, height } = unclobbered(element).getBoundingClientRect();
-  const viewport = viewportOnce(null);
-  return width + height > 0 && right > 0 && bottom > 0 && left < viewport.width && top < viewport.height;
-});
 
 /** A fixed element may be on screen while its ancestors are not. */
 function elementsAcrossScreen() {

@@ -1,4 +1,4 @@
-// What no script can see, and the driver therefore tells: closed shadow roots, and who listens for clicks.
+// What no script can see, and the driver therefore tells: closed shadow roots, and who listens for what.
 
 import { closedRoots } from "../aria/relations.js";
 import { wordSet } from "../aria/roles.js";
@@ -8,8 +8,8 @@ import { watchUse } from "./watch.js";
 const BLOCK_HOSTS = wordSet("article aside blockquote body div footer header main nav section");
 const TEXT_HOSTS = wordSet("h1 h2 h3 h4 h5 h6 p span");
 
-/** @type {WeakSet<Node>} */
-const clickListeners = new WeakSet();
+/** @type {Record<"click" | "press" | "drag", WeakSet<Node>>} */
+const listeners = { click: new WeakSet(), press: new WeakSet(), drag: new WeakSet() };
 /** @type {WeakSet<Element>} */
 const askedAbout = new WeakSet();
 /** @type {Element[]} */
@@ -17,7 +17,25 @@ let suspects = [];
 
 /** @param {Element} element */
 export function listensForClicks(element) {
-  return clickListeners.has(element);
+  return listeners.click.has(element) || (listeners.press.has(element) && !listeners.drag.has(element));
+}
+
+/** As a framework's root does. @param {Element} element */
+export function listensForEverything(element) {
+  return Object.values(listeners).every((nodes) => nodes.has(element));
+}
+
+/** @param {Element} element */
+export function listensOnlyForPresses(element) {
+  return listeners.press.has(element) && !listeners.click.has(element);
+}
+
+/**
+ * Whether it takes a press and then a drag, as a sortable list does.
+ * @param {Element} element
+ */
+export function sortsChildren(element) {
+  return listeners.drag.has(element) && listensOnlyForPresses(element);
 }
 
 /**
@@ -57,12 +75,19 @@ export function takeSuspects() {
 }
 
 /**
- * @param {Node[]} nodes Closed roots, or nodes that listen for clicks.
+ * @param {Node[]} nodes
+ * @param {keyof typeof listeners} kind
+ */
+export function learnListeners(nodes, kind) {
+  for (const node of nodes) listeners[kind].add(node);
+}
+
+/**
+ * @param {Node[]} nodes
  * @returns {boolean} Whether a root among them is new.
  */
-export function learnOf(nodes) {
+export function learnRoots(nodes) {
   const roots = nodes.filter((node) => node instanceof ShadowRoot).filter((root) => !closedRoots.has(root.host));
-  for (const node of nodes) clickListeners.add(node);
   for (const root of roots) {
     closedRoots.set(root.host, root);
     watchUse(root);

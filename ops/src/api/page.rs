@@ -76,6 +76,9 @@ pub enum PageRequest {
         reading: Reading,
         excerpt: Excerpt,
     },
+    ReadTable {
+        part: Option<Target>,
+    },
     ExportContent(Reading),
     ElementsAt(Probe),
     Pick {
@@ -164,7 +167,7 @@ impl PageRequest {
             }
             Self::WaitForLoad(_) | Self::Snapshot(_) => of(Look, Access).limit(SLOW),
             Self::ReadContent { reading, .. } if reading.part.is_some() => of(Look, Access),
-            Self::ReadContent { .. } => of(Look, Access).limit(SLOW),
+            Self::ReadContent { .. } | Self::ReadTable { .. } => of(Look, Access).limit(SLOW),
             Self::WaitForFunction { .. } => of(Look, Evaluate).limit(SLOW),
             Self::WindowSize | Self::ContentFrame(_) | Self::FrameElement | Self::Pick { .. } => of(Internal, Access),
             Self::ListAssets | Self::ListPageTools => of(Internal, Access),
@@ -234,6 +237,7 @@ pub async fn answer(driver: &Driver<'_>, request: PageRequest) -> Result<String>
         }
         PageRequest::Snapshot(options) => write(&driver.snapshot(&options).await?),
         PageRequest::ReadContent { reading, excerpt } => write(&driver.read_content(&reading, &excerpt).await?),
+        PageRequest::ReadTable { part } => write(&driver.read_table(part.as_ref()).await?),
         PageRequest::ExportContent(reading) => write(&driver.export_content(&reading).await?),
         PageRequest::ElementsAt(probe) => write(&driver.elements_at(probe).await?),
         PageRequest::Pick { page, test_id } => write(&driver.pick(&page, &test_id).await?),

@@ -15,7 +15,7 @@ use crate::error::Result;
 use crate::json::Bytes;
 use crate::notice::NoticeKind;
 use crate::text::quote;
-use crate::view::{self, Options, Scene};
+use crate::view::{self, Earlier, Options, Scene};
 
 /// Toolkits paint a frame after the event that calls for it, and nothing tells another program when they have.
 const FRAME: Duration = Duration::from_millis(40);
@@ -34,12 +34,11 @@ impl AppDriver<'_> {
             let gone = || codes::STALE_INDEX.error("the element to go on from no longer shows");
             tree = view::rest_from(tree, start).ok_or_else(gone)?;
         }
-        let earlier = memory.baselines.get(&self.window).filter(|_| options.diff && options.is_overview());
-        let changes = if earlier.is_some() { " Changes since the last state:" } else { "" };
         let (app, title) = (quote(&self.process.id), quote(&front.title));
-        let header = format!("App: {app}, Window: {}, Title: {title}.{changes}", front.id);
-        let text =
-            view::render(&Scene { header, tree: &tree, earlier: earlier.map(Vec::as_slice), start }, options, refs)?;
+        let header = format!("App: {app}, Window: {}, Title: {title}.", front.id);
+        let earlier = memory.baselines.get(&self.window).filter(|_| options.diff && options.is_overview());
+        let earlier = earlier.map(|tree| Earlier { tree, header: format!("{header} Changes since the last state:") });
+        let text = view::render(&Scene { header, tree: &tree, earlier, start }, options, refs)?;
         if options.is_overview() {
             memory.baselines.insert(self.window, tree);
         }

@@ -51,6 +51,9 @@ pub enum Operation<'a> {
     },
     View(Walk),
     Content,
+    Table {
+        held: NodeId,
+    },
     SelectStretch(&'a Stretch),
     Aim {
         #[serde(flatten)]

@@ -44,8 +44,8 @@ pub struct Document {
     helper: OnceCell<Helper>,
     /// The element that holds this document's frame, in the parent's document.
     pub owner: OnceCell<Element>,
-    /// The nodes that the engine has been told listen for clicks.
-    pub click_listeners: Mutex<HashSet<i64>>,
+    /// The nodes that the engine has been told listen, each with the method that told it.
+    pub listeners: Mutex<HashSet<(i64, &'static str)>>,
     /// Of a document that shows a PDF, once they have been asked for.
     pub pdf_file: OnceCell<Vec<u8>>,
     pub pdf_text: OnceCell<crate::pdf::Text>,
@@ -130,7 +130,7 @@ impl Document {
             engine: OnceCell::new(),
             helper: OnceCell::new(),
             owner: OnceCell::new(),
-            click_listeners: Mutex::default(),
+            listeners: Mutex::default(),
             pdf_file: OnceCell::new(),
             pdf_text: OnceCell::new(),
             objects: Mutex::default(),

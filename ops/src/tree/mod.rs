@@ -3,6 +3,7 @@
 pub mod aria;
 mod yaml;
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::Deserialize;
@@ -56,6 +57,73 @@ pub struct Node {
     pub value: Option<Box<str>>,
     pub hint: Option<Box<str>>,
     pub tag: String,
+    pub details: BTreeMap<String, String>,
+    pub barrier: Option<Barrier>,
+    pub partial: Option<Box<Partial>>,
+}
+
+/// What keeps a person, or a locator by role, from an element and the text in it.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[serde(rename_all = "kebab-case")]
+pub enum Barrier {
+    AriaHidden,
+    BehindModal,
+    Clipped,
+    Covered,
+    FacingAway,
+    Inert,
+    OnHover,
+    Transparent,
+}
+
+impl Barrier {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::AriaHidden => "aria-hidden",
+            Self::BehindModal => "behind-modal",
+            Self::Clipped => "clipped",
+            Self::Covered => "covered",
+            Self::FacingAway => "facing-away",
+            Self::Inert => "inert",
+            Self::OnHover => "on-hover",
+            Self::Transparent => "transparent",
+        }
+    }
+
+    /// Whether it is the element's own state. The others come and go with a pop-up or the pointer.
+    pub fn is_own(self) -> bool {
+        matches!(self, Self::Clipped | Self::FacingAway | Self::Inert | Self::Transparent)
+    }
+}
+
+/// Of an element whose content is not all in the page, such as a virtual list.
+#[derive(Clone, Debug, Deserialize, PartialEq)]
+pub struct Partial {
+    /// Such as "19 of 2000 rows".
+    pub amount: String,
+    pub reader: Option<Reader>,
+}
+
+impl Partial {
+    /// What is missing, and the call that gives it. `target` is code for the element.
+    pub fn note(&self, target: &str) -> String {
+        let amount = &self.amount;
+        match self.reader {
+            None => format!("only {amount} drawn"),
+            Some(Reader::Table) => format!("only {amount} drawn. For all: tab.content.table({target})"),
+            Some(Reader::Text) => format!("only {amount} drawn. For all: tab.content.text({target})"),
+            Some(Reader::Screenshot) => format!("{amount} drawn on a canvas. To see it: tab.screenshot()"),
+        }
+    }
+}
+
+/// What gives the rest.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
+#[serde(rename_all = "lowercase")]
+pub enum Reader {
+    Table,
+    Text,
+    Screenshot,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq)]

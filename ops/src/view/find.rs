@@ -12,6 +12,7 @@ use crate::tree::Item;
 
 /// A row, or what a match holds, is shown with it up to this many lines.
 const CONTEXT_LINES: usize = 12;
+const MAX_HEADER_LINES: usize = 30;
 const MAX_LABEL_BYTES: usize = 80;
 
 #[derive(Debug, Deserialize)]
@@ -56,7 +57,8 @@ fn pattern_of_phrase(phrase: &str) -> String {
     words.join(r"\s+").trim_start_matches(BREAK).trim_end_matches(BREAK).to_owned()
 }
 
-pub fn matches<'a>(mut lines: Vec<Line<'a>>, pattern: &Pattern) -> Result<Vec<Line<'a>>> {
+/// The lines to show, and whether any of them matches.
+pub fn matches<'a>(mut lines: Vec<Line<'a>>, pattern: &Pattern) -> Result<(Vec<Line<'a>>, bool)> {
     let regex = pattern.compile()?;
     let mut found = matching_words(&lines, &regex);
     if found.is_empty() {
@@ -64,23 +66,29 @@ pub fn matches<'a>(mut lines: Vec<Line<'a>>, pattern: &Pattern) -> Result<Vec<Li
         let is_match = |index: &usize| regex.is_match(&snapshot_line(&lines[*index], true, usize::MAX, None));
         found = (0..lines.len()).filter(is_match).collect();
     }
-    let mut wanted = vec![false; lines.len()];
+    // What is sought may be in the part that is not drawn.
+    let mut wanted: Vec<bool> = lines.iter().map(Line::is_partial).collect();
     let mut searched_to = 0;
     for &index in &found {
         wanted[context_of(&lines, index)].fill(true);
         // The heading of its section, and the first row of its table, which names the columns.
         let heading = (searched_to..index).rev().find(|&earlier| lines[earlier].role() == "heading");
         let table = ancestors(&lines, index).find(|&above| lines[above].has_role(&["grid", "table", "treegrid"]));
-        let header = table.map(|table| table + 1).filter(|&row| is_header_row(&lines[row]));
+        let header = table.map(|table| table + 1).filter(|&row| lines.get(row).is_some_and(is_header_row));
+        let header = header.into_iter().flat_map(|row| row..end_of(&lines, row, row + MAX_HEADER_LINES));
         heading.into_iter().chain(header).for_each(|context| wanted[context] = true);
         searched_to = index;
     }
-    for index in found {
+    for &index in &found {
         if lines[index].mark == Mark::None {
             lines[index].mark = Mark::Found;
         }
     }
-    Ok(narrowed(lines, wanted))
+    // A part that is shown only for its note needs no text.
+    for line in lines.iter_mut().filter(|line| line.is_partial() && line.mark == Mark::None) {
+        line.texts.clear();
+    }
+    Ok((narrowed(lines, wanted), !found.is_empty()))
 }
 
 /// What is sought may be in a frame that could not be read.
@@ -96,7 +104,9 @@ fn matching_words(lines: &[Line], regex: &Regex) -> Vec<usize> {
     let mut ends = Vec::with_capacity(lines.len());
     for line in lines {
         let placeholder = line.node.and_then(|node| node.placeholder.as_deref());
-        for words in [line.name].iter().chain(&line.texts).chain(&placeholder).filter(|words| !words.is_empty()) {
+        let details = line.node.into_iter().flat_map(|node| node.details.values()).map(String::as_str);
+        let all = [line.name].into_iter().chain(line.texts.iter().copied()).chain(placeholder).chain(details);
+        for words in all.filter(|words| !words.is_empty()) {
             text.extend([words, "\n"]);
         }
         ends.push(text.len());
@@ -122,6 +132,10 @@ fn context_of(lines: &[Line], index: usize) -> std::ops::Range<usize> {
 }
 
 fn is_header_row(line: &Line) -> bool {
-    let is_header = |item: &Item| matches!(item, Item::Node(cell) if cell.role == "columnheader");
-    line.node.is_some_and(|row| row.children.iter().any(is_header))
+    fn holds_header(item: &Item) -> bool {
+        let Item::Node(node) = item else { return false };
+        node.role == "columnheader"
+            || (matches!(&*node.role, "generic" | "item") && node.children.iter().any(holds_header))
+    }
+    line.node.is_some_and(|row| row.children.iter().any(holds_header))
 }

@@ -60,8 +60,8 @@ fn estimate_tokens(text: &str) -> usize {
 }
 
 impl Page<'_> {
-    /// `None` if not even the first line fits.
-    pub fn fit(&self, order: &Order, budget: Budget, refs: &mut Refs) -> Option<String> {
+    /// The text, and the refs that it is the first to show. `None` if not even the first line fits.
+    pub fn fit(&self, order: &Order, budget: Budget, refs: &Refs) -> Option<(String, Refs)> {
         // No line is shorter than this, which spares printing a huge page to learn that it is too long.
         let most = budget.characters / 3;
         let attempt = |count: usize, budget: Budget| {
@@ -78,9 +78,7 @@ impl Page<'_> {
                 None => untried.end = count,
             }
         }
-        let (text, fresh) = best?;
-        refs.confirm(fresh);
-        Some(text)
+        best
     }
 
     fn print(&self, chosen: &[usize], budget: Budget, refs: &mut Draft) -> String {
@@ -118,7 +116,9 @@ impl Page<'_> {
             return None;
         };
         // In an outline each heading is followed by a gap, and its own ref is the place to go on from.
-        let heading = before.filter(|line| line.role() == "heading" && !line.on_screen).and_then(Line::shown_key);
+        let heading = before
+            .filter(|line| line.role() == "heading" && !line.on_screen && !first.is_behind_modal())
+            .and_then(Line::shown_key);
         if let (Some(key), Some(last), true) = (heading, printed.last_mut(), self.options.is_overview()) {
             last.push_str(" …");
             return Some(format!("e{}", refs.number(key)));
@@ -127,7 +127,8 @@ impl Page<'_> {
             (number, 0) => format!("e{number}"),
             (number, offset) => format!("e{number}+{offset}"),
         };
-        printed.push(format!("{indent}… {} from {from}", amount_of(hidden)));
+        let place = if first.is_behind_modal() { " behind the modal" } else { "" };
+        printed.push(format!("{indent}… {}{place} from {from}", amount_of(hidden)));
         Some(from)
     }
 

@@ -2,7 +2,7 @@
 
 use super::cursor::Cursor;
 use super::refs::Key;
-use crate::tree::Node;
+use crate::tree::{Barrier, Node};
 
 #[derive(Debug, Clone, Default)]
 pub struct Line<'a> {
@@ -22,6 +22,11 @@ pub struct Line<'a> {
     /// The line stands in for this many elements that were not read, and is never printed.
     pub unread: u32,
     pub mark: Mark,
+    /// How many lines below it were removed with it, and are not printed.
+    pub removed_below: usize,
+    pub barrier: Option<Barrier>,
+    /// Whether the line above it has the same barrier, and says so for both.
+    pub inherits_barrier: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -56,6 +61,19 @@ impl<'a> Line<'a> {
         self.has_role(&["alert", "alertdialog", "dialog", "status"])
     }
 
+    pub fn is_partial(&self) -> bool {
+        self.node.is_some_and(|node| node.partial.is_some())
+    }
+
+    pub fn is_behind_modal(&self) -> bool {
+        self.barrier == Some(Barrier::BehindModal)
+    }
+
+    /// The words that it is known by, if it has any.
+    pub fn label(&self) -> Option<&'a str> {
+        [self.name].iter().chain(&self.texts).copied().find(|text| !text.is_empty())
+    }
+
     /// An option of a drop-down list, which is chosen by its label and cannot be clicked.
     pub fn is_native_option(&self) -> bool {
         self.node.is_some_and(|node| node.tag == "option")
@@ -68,7 +86,7 @@ impl<'a> Line<'a> {
     }
 
     pub fn without_parent(self) -> Self {
-        Self { parent: None, depth: 0, ..self }
+        Self { parent: None, depth: 0, inherits_barrier: false, ..self }
     }
 }
 
@@ -85,11 +103,12 @@ pub fn end_of(lines: &[Line], index: usize, limit: usize) -> usize {
 
 /// Sets each line's parent from the depths.
 pub fn link(lines: &mut [Line]) {
-    let mut open: Vec<(usize, usize)> = Vec::new();
+    let mut open: Vec<(usize, usize, Option<Barrier>)> = Vec::new();
     for (index, line) in lines.iter_mut().enumerate() {
-        open.truncate(open.partition_point(|&(_, depth)| depth < line.depth));
-        line.parent = open.last().map(|&(parent, _)| parent);
-        open.push((index, line.depth));
+        open.truncate(open.partition_point(|&(_, depth, _)| depth < line.depth));
+        line.parent = open.last().map(|&(parent, ..)| parent);
+        line.inherits_barrier = open.last().is_some_and(|&(.., barrier)| barrier == line.barrier);
+        open.push((index, line.depth, line.barrier));
     }
 }
 

@@ -57,10 +57,16 @@ pub struct Scene<'a> {
     /// Lines of ours that come first, if there is room.
     pub header: String,
     pub tree: &'a [Item],
-    /// The same thing as it was last shown, to show only the difference.
-    pub earlier: Option<&'a [Item]>,
+    pub earlier: Option<Earlier<'a>>,
     /// Where `tree` begins, if it is the rest of another.
     pub start: Option<Cursor>,
+}
+
+/// The same thing as it was last shown, to show only the difference.
+pub struct Earlier<'a> {
+    pub tree: &'a [Item],
+    /// What a difference has in place of the scene's header.
+    pub header: String,
 }
 
 impl Options {
@@ -97,38 +103,54 @@ impl Options {
     }
 }
 
+/// A diff is never longer than the whole, which is shown in its place.
 pub fn render(scene: &Scene, options: &Options, refs: &mut Refs) -> Result<String> {
+    let lines_of = |tree| {
+        let lines = prune::lines_of(tree, scene.start, options.limit().line_width());
+        if options.interactive || options.style == Style::Dom { interactive(lines, options.style) } else { lines }
+    };
+    let lines = lines_of(scene.tree);
+    let earlier = scene.earlier.as_ref().map(|earlier| (lines_of(earlier.tree), &earlier.header));
+    let (text, fresh) = match earlier.filter(|(earlier, _)| !diff::uncovers_unseen(earlier, &lines, refs)) {
+        None => draft(lines, &scene.header, false, options, refs)?,
+        Some((earlier, header)) => {
+            let changes = diff::changes(earlier, lines.clone());
+            let has_changes = !changes.is_empty();
+            let diff = draft(changes, header, true, options, refs)?;
+            let whole = has_changes.then(|| draft(lines, &scene.header, false, options, refs)).transpose()?;
+            whole.filter(|whole| whole.0.len() < diff.0.len()).unwrap_or(diff)
+        }
+    };
+    refs.confirm(fresh);
+    Ok(text)
+}
+
+/// The lines as text, and the refs that this would be the first to show.
+fn draft(mut lines: Vec<Line>, header: &str, is_diff: bool, options: &Options, refs: &Refs) -> Result<(String, Refs)> {
     let budget = options.limit();
-    let lines_of = |tree| prune::lines_of(tree, scene.start, budget.line_width());
-    let mut lines = lines_of(scene.tree);
-    let mut when_empty = "(nothing to show)";
-    if options.interactive || options.style == Style::Dom {
-        lines = interactive(lines, options.style);
-        when_empty = "(no controls)";
-    }
-    if let Some(earlier) = scene.earlier {
-        let earlier = lines_of(earlier);
-        lines = diff::changes(if options.interactive { interactive(earlier, options.style) } else { earlier }, lines);
-        when_empty = NO_CHANGES;
-    }
-    let mut header = if scene.header.len() <= budget.characters / 3 { scene.header.clone() } else { String::new() };
+    let mut header = if header.len() <= budget.characters / 3 { header.to_owned() } else { String::new() };
     let mut add_to_header = |line: &str| header.extend([if header.is_empty() { "" } else { "\n" }, line]);
     if let Some(pattern) = &options.find {
         if let Some(warning) = find::unsearched_frames(&lines) {
             add_to_header(&warning);
         }
-        lines = find::matches(lines, pattern)?;
-        when_empty = "(no matches)";
+        let has_matches;
+        (lines, has_matches) = find::matches(lines, pattern)?;
+        if !has_matches {
+            add_to_header(if lines.is_empty() { "(no matches)" } else { "(not found in what is drawn)" });
+        }
+    } else if lines.is_empty() && options.style != Style::Dom {
+        add_to_header(match (is_diff, options.interactive) {
+            (true, _) => NO_CHANGES,
+            (false, true) => "(no controls)",
+            (false, false) => "(nothing to show)",
+        });
     }
-    if lines.is_empty() && options.style != Style::Dom {
-        add_to_header(when_empty);
-    }
-    let is_whole = options.budget == Some(Options::NO_BUDGET);
-    let order = match scene.earlier {
-        _ if is_whole => rank::in_reading_order(&lines),
-        Some(_) => rank::of_changes(&lines),
-        None if options.is_overview() => rank::for_overview(&lines),
-        None => rank::in_reading_order(&lines),
+    let order = match is_diff {
+        _ if options.budget == Some(Options::NO_BUDGET) => rank::in_reading_order(&lines),
+        true => rank::of_changes(&lines),
+        false if options.is_overview() => rank::for_overview(&lines),
+        false => rank::in_reading_order(&lines),
     };
     let page = Page { lines: &lines, header: &header, options, repeated: &options.repeated()? };
     page.fit(&order, budget, refs).ok_or_else(|| {
@@ -152,6 +174,7 @@ fn interactive(lines: Vec<Line>, style: Style) -> Vec<Line> {
     if style == Style::Dom {
         return lines.into_iter().filter(|line| line.is_control && line.on_screen).map(Line::without_parent).collect();
     }
-    let wanted = lines.iter().map(|line| line.is_control || line.unread > 0 || line.is_news()).collect();
+    let is_wanted = |line: &Line| line.is_control || line.unread > 0 || line.is_news() || line.is_partial();
+    let wanted = lines.iter().map(is_wanted).collect();
     narrowed(lines, wanted)
 }

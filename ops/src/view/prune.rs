@@ -2,7 +2,7 @@
 
 use super::cursor::Cursor;
 use super::line::{Line, link};
-use crate::tree::{Item, Node, State};
+use crate::tree::{Barrier, Item, Node, State};
 
 const CELL_ROLES: [&str; 4] = ["cell", "columnheader", "gridcell", "rowheader"];
 const FIELD_ROLES: [&str; 5] = ["combobox", "searchbox", "slider", "spinbutton", "textbox"];
@@ -10,6 +10,8 @@ const FIELD_ROLES: [&str; 5] = ["combobox", "searchbox", "slider", "spinbutton",
 const MAX_NAME_BYTES: usize = 160;
 /// Of empty cells that keep the next in its column. A wider span only lays the page out.
 const WIDEST_GAP: u16 = 20;
+/// So many lines behind one barrier get a line above them, which names it once.
+const FEWEST_GROUPED: usize = 4;
 
 struct Part<'a> {
     line: Line<'a>,
@@ -25,7 +27,8 @@ struct Pruner {
 }
 
 pub fn lines_of(tree: &[Item], start: Option<Cursor>, width: usize) -> Vec<Line<'_>> {
-    let parts = Pruner { width, cursor: start.unwrap_or_default() }.parts_of(tree, true);
+    let parts = Pruner { width, cursor: start.unwrap_or_default() }
+        .parts_of(tree, &Line { on_screen: true, ..Line::default() });
     let mut pending: Vec<(Part, usize)> = parts.into_iter().rev().map(|part| (part, 0)).collect();
     let mut lines = Vec::new();
     while let Some((part, depth)) = pending.pop() {
@@ -37,24 +40,25 @@ pub fn lines_of(tree: &[Item], start: Option<Cursor>, width: usize) -> Vec<Line<
 }
 
 impl Pruner {
-    fn parts_of<'a>(&mut self, items: &'a [Item], on_screen: bool) -> Vec<Part<'a>> {
+    fn parts_of<'a>(&mut self, items: &'a [Item], holder: &Line) -> Vec<Part<'a>> {
         let mut parts = Vec::new();
         for item in items {
             match item {
-                Item::Text(text) => self.add_text(text, on_screen, &mut parts),
+                Item::Text(text) => self.add_text(text, holder, &mut parts),
                 Item::Node(node) => self.add_node(node, &mut parts),
             }
         }
         parts
     }
 
-    fn add_text<'a>(&mut self, text: &'a str, on_screen: bool, parts: &mut Vec<Part<'a>>) {
+    fn add_text<'a>(&mut self, text: &'a str, holder: &Line, parts: &mut Vec<Part<'a>>) {
         let mut rest = text;
         while !rest.is_empty() {
             let (piece, after) = rest.split_at(break_in(rest, self.width));
             // Of a long text on screen, most is not.
-            let on_screen = on_screen && text.len() - rest.len() < 3 * self.width;
-            let line = Line { texts: vec![piece.trim()], start: self.cursor, on_screen, ..Line::default() };
+            let on_screen = holder.on_screen && text.len() - rest.len() < 3 * self.width;
+            let texts = vec![piece.trim_end()];
+            let line = Line { texts, start: self.cursor, on_screen, barrier: holder.barrier, ..Line::default() };
             parts.push(Part::new(line));
             self.cursor.offset += piece.len();
             rest = after;
@@ -72,15 +76,17 @@ impl Pruner {
             is_control: node.is_control,
             on_screen: node.on_screen,
             unread: node.unread,
+            barrier: node.barrier,
             ..Line::default()
         };
         if node.unread > 0 {
             return parts.push(Part::new(line));
         }
         for _ in 0..node.gap.min(WIDEST_GAP) {
-            self.add_cell(Line { start: line.start, on_screen: line.on_screen, ..Line::default() }, Vec::new(), parts);
+            let blank = Line { start: line.start, on_screen: line.on_screen, barrier: line.barrier, ..Line::default() };
+            self.add_cell(blank, Vec::new(), parts);
         }
-        let mut children = self.parts_of(&node.children, node.on_screen);
+        let mut children = self.parts_of(&node.children, &line);
         if line.has_role(&CELL_ROLES) && is_plain(&line) {
             return self.add_cell(line, children, parts);
         }
@@ -98,7 +104,7 @@ impl Pruner {
         let is_known_by_text =
             line.is_control || line.is_item() || line.is_news() || line.has_role(&["heading", "tooltip"]);
         let leads = |first: &Part| first.is_text() && (is_known_by_text || first.line.key.is_none());
-        if line.texts.is_empty() && children.first().is_some_and(leads) {
+        if line.texts.is_empty() && children.first().is_some_and(|first| leads(first) && shares_barrier(&line, first)) {
             line.texts = children.remove(0).line.texts;
         }
         if line.is_control && line.name.is_empty() && line.texts.len() == 1 && !line.has_role(&FIELD_ROLES) {
@@ -108,7 +114,8 @@ impl Pruner {
     }
 
     fn add_cell<'a>(&self, cell: Line<'a>, mut children: Vec<Part<'a>>, parts: &mut Vec<Part<'a>>) {
-        if children.len() > 1 || children.first().is_some_and(|child| !child.is_text()) {
+        if children.len() > 1 || children.first().is_some_and(|child| !child.is_text() || !shares_barrier(&cell, child))
+        {
             drop_noise(&mut children);
             return dissolve(&cell, children, parts);
         }
@@ -135,25 +142,40 @@ impl<'a> Part<'a> {
     }
 }
 
-/// Where the first line of a text ends: after a word if it can.
+/// Where the first line of a text ends: at a line break or after a word, if it can.
 fn break_in(text: &str, width: usize) -> usize {
     if text.len() <= width {
         return text.len();
     }
     let limit = text.floor_char_boundary(width);
-    text[..limit].rfind(' ').filter(|&space| space > limit / 2).map_or(limit, |space| space + 1)
+    let last = |space: char| text[..limit].rfind(space).filter(|&at| at > limit / 2);
+    last('\n').or_else(|| last(' ')).map_or(limit, |at| at + 1)
+}
+
+/// Text can share a line with what holds it, unless something hides the text alone.
+fn shares_barrier(line: &Line, text: &Part) -> bool {
+    let [outer, inner] = [line, &text.line].map(|line| line.barrier.filter(|it| it.is_own()));
+    outer == inner
 }
 
 fn is_plain(line: &Line) -> bool {
-    let has_state = |node: &Node| node.note.is_some() || [node.selected, node.expanded] != [State::default(); 2];
+    let has_state = |node: &Node| {
+        let has_remark = node.note.is_some() || node.partial.is_some() || node.hint.is_some();
+        let has_trait = !node.traits.is_empty() || !node.details.is_empty();
+        has_remark || has_trait || [node.selected, node.expanded] != [State::default(); 2]
+    };
     !line.is_control && line.name.is_empty() && line.texts.is_empty() && !line.node.is_some_and(has_state)
 }
 
 fn is_worth_a_line(line: &Line, children: &[Part]) -> bool {
     match line.role() {
+        "clickable" if line.name.is_empty() && matches!(children, [only] if only.line.role() == "slider") => false,
         // One that only wraps controls adds no way to act.
-        "clickable" if line.name.is_empty() => children.is_empty() || children.iter().any(|it| !it.line.is_control),
+        "clickable" if line.name.is_empty() && !line.has_trait("draggable") && !line.is_partial() => {
+            children.is_empty() || children.iter().any(|it| !it.line.is_control)
+        }
         _ if !is_plain(line) => true,
+        "generic" if line.barrier.is_some_and(Barrier::is_own) => children.len() >= FEWEST_GROUPED,
         "generic" | "separator" | "figure" => false,
         "item" => children.len() > 1 && children.iter().any(Part::holds_control) && children[0].children.is_empty(),
         "list" | "group" => children.len() > 1 && children.iter().any(|child| !child.is_text()),
@@ -182,20 +204,28 @@ fn dissolve<'a>(line: &Line<'a>, mut children: Vec<Part<'a>>, parts: &mut Vec<Pa
     parts.append(&mut children);
 }
 
-/// Punctuation between links, and the text of a label beside the control that it names.
+/// Punctuation between links, and a label or an error beside the control whose line has it.
 fn drop_noise(parts: &mut Vec<Part>) {
     let is_noise = |index: usize| {
         let (true, [text]) = (parts[index].is_text(), parts[index].line.texts.as_slice()) else { return false };
         let is_tick = parts[index].is_cell && text.contains('•');
         let keeps_column = parts[index].is_cell && text.is_empty() && index + 1 < parts.len();
-        let is_punctuation =
-            !is_tick && !keeps_column && parts.len() > 1 && text.chars().all(|it| " |,.;:()[]»«›·•/".contains(it));
+        let nearby = || parts[index.saturating_sub(1)..].iter().take(3);
+        let is_code = text.contains(['(', ')', '[', ']', ';']) && nearby().all(Part::is_text);
+        let is_punctuation = !is_tick
+            && !keeps_column
+            && !is_code
+            && parts.len() > 1
+            && text.chars().all(|it| " |,.;:()[]»«›·•/".contains(it));
         let names = |other: Option<&Part>| {
-            other.is_some_and(|other| other.line.is_control && other.line.role() != "link" && other.line.name == *text)
+            let Some(field) = other.map(|other| &other.line).filter(|it| it.is_control && it.role() != "link") else {
+                return false;
+            };
+            field.name == *text || field.node.is_some_and(|node| node.details.values().any(|it| it == text))
         };
         let is_label = names(parts.get(index + 1)) || names(index.checked_sub(1).and_then(|before| parts.get(before)));
         let is_number = |part: &Part| part.is_text() && part.line.texts.concat().contains(char::is_numeric);
-        let is_of_number = || "(.,/:)".contains(text) && parts[index.saturating_sub(1)..].iter().take(3).any(is_number);
+        let is_of_number = || "(.,/:)".contains(text) && nearby().any(is_number);
         (is_punctuation && !is_of_number()) || (is_label && !parts[index].is_cell)
     };
     let mut noise = (0..parts.len()).map(is_noise).collect::<Vec<_>>().into_iter();
@@ -207,11 +237,12 @@ fn drop_echoes_of_name(line: &mut Line, children: &mut Vec<Part>) {
     if name.is_empty() {
         return;
     }
-    let is_made_of_content = line.is_control || line.role() == "heading";
+    let is_made_of_content = line.is_control || line.has_role(&["columnheader", "heading"]);
     let is_echo = |text: &str| text == name || (is_made_of_content && name.contains(text));
     let echoes = |part: &Part| {
         let Line { name, texts, .. } = &part.line;
         !part.holds_control()
+            && part.line.node.is_none_or(|node| node.details.is_empty() && node.partial.is_none())
             && part.children.is_empty()
             && (name.is_empty() || is_echo(name))
             && texts.iter().all(|text| is_echo(text))

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use super::line::{Line, Mark};
 use super::refs::Draft;
 use crate::text::{is_unprintable, quote_url};
-use crate::tree::{Qualifier, State};
+use crate::tree::{Barrier, Qualifier, State};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -40,17 +40,25 @@ impl Style {
             Self::Ax | Self::App => ax_line(line, width, refs.number(line.key.unwrap_or(line.start.key))),
             Self::Dom => dom_line(line, width, refs.number(line.start.key)),
         };
-        format!("{}{mark}{body}", self.indent(line.depth))
+        let removed = match line.removed_below {
+            0 => String::new(),
+            count => format!(" (and {count} in it)"),
+        };
+        format!("{}{mark}{body}{removed}", self.indent(line.depth))
     }
 }
 
 pub fn snapshot_line(line: &Line, with_urls: bool, width: usize, number: Option<usize>) -> String {
     let texts = line.texts.iter().map(|text| quoted(text, width)).collect::<Vec<_>>().join(" | ");
     let reference = number.map(|number| format!(" e{number}")).unwrap_or_default();
-    let Some(node) = line.node else { return texts + &reference };
-    let mut words = vec![node.role.clone()];
+    let Some(node) = line.node else {
+        return texts + &barrier_of(line).map(|word| format!(" {word}")).unwrap_or_default() + &reference;
+    };
+    let mut words = vec![printed_role(line).to_owned()];
     words.extend((!line.name.is_empty()).then(|| quoted(line.name, width)));
     words.extend(states_of(line));
+    words.extend(barrier_of(line).map(str::to_owned));
+    words.extend(details_of(line, width));
     let is_bare = line.name.is_empty() && line.texts.is_empty();
     let placeholder = node.placeholder.as_deref().filter(|it| !it.is_empty() && line.texts.is_empty());
     words.extend(placeholder.map(|it| format!("placeholder={}", quoted(it, width))));
@@ -58,16 +66,19 @@ pub fn snapshot_line(line: &Line, with_urls: bool, width: usize, number: Option<
     let hint = node.hint.as_deref().filter(|_| line.name.is_empty() && url.is_none() && placeholder.is_none());
     words.extend(hint.map(|it| format!("hint={}", quoted(it, width))));
     words.extend(url.map(|it| format!("url={}", quote_url(it))));
-    let note = node.note.map(|note| format!(" ({note})")).unwrap_or_default();
+    let note = note_on(line, number).map(|note| format!(" ({note})")).unwrap_or_default();
     format!("{}{reference}{note}{}{texts}", words.join(" "), if texts.is_empty() { "" } else { ": " })
 }
 
 fn ax_line(line: &Line, width: usize, index: usize) -> String {
     let texts = escaped(&line.texts.join(" | "), 2 * width, &[]);
-    let Some(node) = line.node else { return format!("{index} text {texts}") };
-    let mut text = format!("{index} {} {}", node.role, escaped(line.name, width, &[])).trim_end().to_owned();
+    if line.node.is_none() {
+        return format!("{index} text {texts}{}", barrier_of(line).map(|word| format!(", {word}")).unwrap_or_default());
+    }
+    let mut text = format!("{index} {} {}", printed_role(line), escaped(line.name, width, &[])).trim_end().to_owned();
     text.extend((!texts.is_empty()).then(|| format!(", Value: {texts}")));
-    text.extend(states_of(line).into_iter().chain(node.note.map(str::to_owned)).map(|state| format!(", {state}")));
+    let states = states_of(line).into_iter().chain(barrier_of(line).map(str::to_owned));
+    text.extend(states.chain(details_of(line, width)).chain(note_on(line, Some(index))).map(|it| format!(", {it}")));
     text
 }
 
@@ -82,7 +93,33 @@ fn dom_line(line: &Line, width: usize, id: usize) -> String {
         attributes += &format!(" value=\"{}\"", markup(&line.texts.join(" ")).replace('"', "&quot;"));
     }
     attributes.extend(states_of(line).into_iter().map(|state| format!(" {state}")));
+    attributes.extend(barrier_of(line).map(|word| format!(" {word}")));
     format!("<{tag} node_id={id}{attributes}>{}</{tag}>", markup(line.name))
+}
+
+fn printed_role<'a>(line: &Line<'a>) -> &'a str {
+    if line.role() == "generic" { "group" } else { line.role() }
+}
+
+/// `aria-hidden` matters only to a locator for a control.
+fn barrier_of(line: &Line) -> Option<&'static str> {
+    let is_said = |barrier: &Barrier| match barrier {
+        Barrier::AriaHidden => line.is_control,
+        _ => !line.inherits_barrier,
+    };
+    line.barrier.filter(is_said).map(Barrier::word)
+}
+
+fn details_of<'a>(line: &Line<'a>, width: usize) -> impl Iterator<Item = String> + 'a {
+    let details = line.node.into_iter().flat_map(|node| &node.details);
+    details.map(move |(name, text)| format!("{name}={}", quoted(text, width)))
+}
+
+/// What is missing from the element, and how to get it.
+fn note_on(line: &Line, number: Option<usize>) -> Option<String> {
+    let node = line.node?;
+    let partial = node.partial.as_ref().zip(number).map(|(partial, number)| partial.note(&format!("\"e{number}\"")));
+    partial.or(node.note.map(str::to_owned))
 }
 
 pub fn states_of(line: &Line) -> Vec<String> {
@@ -116,6 +153,8 @@ fn escaped(text: &str, width: usize, special: &[char]) -> String {
     for character in kept.chars() {
         if special.contains(&character) {
             escaped.extend(['\\', character]);
+        } else if matches!(character, '\n' | '\t') {
+            escaped.extend(character.escape_default());
         } else if is_unprintable(character) {
             // Writing to a string cannot fail.
             let _ = write!(escaped, "{}", character.escape_unicode());

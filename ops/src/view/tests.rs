@@ -151,9 +151,17 @@ fn a_diff_holds_every_change_and_nothing_else() {
 
         let (options, refs) = (with_budget(Options::NO_BUDGET), &mut Refs::default());
         let [old, new] = [&before, &after].map(|tree| captures(&word, &shown(tree, &options, refs)));
-        let scene = Scene { header: String::new(), tree: &after, earlier: Some(&before), start: None };
+        let scene = Scene {
+            header: String::new(),
+            tree: &after,
+            earlier: Some(Earlier { tree: &before, header: String::new() }),
+            start: None,
+        };
         let text = render(&scene, &options, refs).unwrap();
+        let whole = render(&Scene { earlier: None, ..scene }, &options, refs).unwrap();
+        assert!(text == "(no changes)" || text.len() <= whole.len(), "seed {seed}: {text}");
         let marked = text.lines().filter(|line| line.trim_start().starts_with(['+', '~'])).collect::<String>();
-        assert!(new.difference(&old).all(|word| marked.contains(word)), "seed {seed}: {text}");
+        let is_whole = captures(&word, &text) == new;
+        assert!(is_whole || new.difference(&old).all(|word| marked.contains(word)), "seed {seed}: {text}");
     }
 }

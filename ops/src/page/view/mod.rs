@@ -20,7 +20,7 @@ use crate::tab::document::Document;
 use crate::tab::memory::{Baseline, Memory};
 use crate::text::{quote, quote_url};
 use crate::tree::{Item, for_each_node};
-use crate::view::{self, Cursor, Key, Options, Scene, Style};
+use crate::view::{self, Cursor, Earlier, Key, Options, Scene, Style};
 
 #[derive(Deserialize)]
 struct Walked {
@@ -66,16 +66,16 @@ impl Driver<'_> {
             })?;
         }
 
-        let mut header =
-            if options.is_overview() && !compares { self.header(&title, options.style) } else { Vec::new() };
-        header.extend(match (options.diff, compares, options.after_failure) {
-            (true, false, false) => Some("(no earlier snapshot to compare with)".to_owned()),
-            (true, true, true) => Some("(since the last snapshot)".to_owned()),
-            _ => None,
-        });
-        header.extend(pending.filter(|_| options.style != Style::Dom).map(|it| format!("(still loading: {it})")));
+        let loading = pending.filter(|_| options.style != Style::Dom).map(|it| format!("(still loading: {it})"));
+        let mut header = if options.is_overview() { self.header(&title, options.style) } else { Vec::new() };
+        let has_no_baseline = options.diff && !compares && !options.after_failure;
+        header.extend(has_no_baseline.then(|| "(no earlier snapshot to compare with)".to_owned()));
+        header.extend(loading.clone());
+        let since = options.after_failure.then(|| "(since the last snapshot)".to_owned());
+        let diff_header = since.into_iter().chain(loading).collect::<Vec<_>>().join("\n");
         let Memory { refs, wordings, baselines } = &mut *self.tab.view.lock();
-        let earlier = baselines.get(&is_part).filter(|_| compares).map(|baseline| baseline.tree.as_slice());
+        let earlier = baselines.get(&is_part).filter(|_| compares);
+        let earlier = earlier.map(|baseline| Earlier { tree: &baseline.tree, header: diff_header });
         let mut text = view::render(&Scene { header: header.join("\n"), tree: &tree, earlier, start }, options, refs)?;
         if options.after_failure {
             let problems = view::problems_beyond(&text, &tree, refs);

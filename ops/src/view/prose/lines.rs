@@ -138,7 +138,7 @@ impl Writer {
 
     fn list(&self, list: &Node) -> String {
         let mut entries = Vec::new();
-        parts_called("li", &list.children, &mut entries);
+        parts_called(&["li"], &list.children, &mut entries);
         let mut items: Vec<(u64, String)> = Vec::new();
         for entry in entries {
             let text = self.nested(std::slice::from_ref(entry));
@@ -168,7 +168,7 @@ impl Writer {
 
     fn table(&self, table: &Node) -> String {
         let mut parts = Vec::new();
-        parts_called("tr", &table.children, &mut parts);
+        parts_called(&["tr"], &table.children, &mut parts);
         let (mut caption, mut rows) = (Vec::new(), Vec::new());
         for part in parts {
             match part {
@@ -198,13 +198,11 @@ impl Writer {
     }
 }
 
-/// The items, with each block that is only a group of `tag`s replaced by them.
-fn parts_called<'a>(tag: &str, items: &'a [Item], parts: &mut Vec<&'a Item>) {
+/// The items, with each block that is only a group of such tags replaced by them.
+fn parts_called<'a>(tags: &[&str], items: &'a [Item], parts: &mut Vec<&'a Item>) {
     for item in items {
         match item {
-            Item::Node(group) if group.role == "div" && holds(item, &[tag]) => {
-                parts_called(tag, &group.children, parts)
-            }
+            Item::Node(group) if group.role == "div" && holds(item, tags) => parts_called(tags, &group.children, parts),
             _ => parts.push(item),
         }
     }
@@ -212,7 +210,7 @@ fn parts_called<'a>(tag: &str, items: &'a [Item], parts: &mut Vec<&'a Item>) {
 
 fn cells_of(row: &Node) -> Vec<&Node> {
     let mut parts = Vec::new();
-    parts_called("td", &row.children, &mut parts);
+    parts_called(&["td", "th"], &row.children, &mut parts);
     parts.into_iter().filter_map(|part| if let Item::Node(cell) = part { Some(&**cell) } else { None }).collect()
 }
 

@@ -1,0 +1,119 @@
+// Which elements there is something to do with, whether or not they have a role.
+
+import { isPresentational, roleOf, wordSet } from "../aria/roles.js";
+import { drawnExposureOf } from "../aria/states.js";
+import { attributeOf, memoized, parentOrHost, styleOf, tagOf, textContentOf, unclobbered } from "../dom.js";
+import { internalsOf } from "./internals.js";
+import { boxOf, fillsScreen, isPageRoot, nearAncestorsOf, positionOf } from "./layout.js";
+import { listensForClicks, listensForEverything, listensOnlyForPresses, sortsChildren } from "./unseen.js";
+
+export const CONTROL_ROLES = wordSet(`button checkbox combobox link listbox menuitem menuitemcheckbox menuitemradio
+  option radio searchbox slider spinbutton switch tab textbox treeitem`);
+export const CONTROL_SELECTOR = "a[href], button, input, select, textarea, summary, [role], [onclick], [tabindex]";
+export const SHAPE_SELECTOR = "circle, ellipse, path, polygon, rect";
+/** Roles that only say how text looks, or that hold what is better said by their content. */
+const MUTE_ROLES = wordSet(`blockquote caption code definition document emphasis generic insertion mark
+  paragraph rowgroup strong subscript superscript term time`);
+const DRAG_CURSORS = wordSet("grab -webkit-grab move");
+const MAX_CLICKABLE_TEXT = 200;
+/** A smaller drawing is an icon, and one with more shapes is a picture. */
+const LEAST_DRAWING_SIZE = 64;
+const MOST_SHAPES = 30;
+const WIDEST_EDGE = 6;
+
+const cursorOf = memoized((/** @type {Element} */ element) => styleOf(element).cursor);
+
+/** @param {Element} element */
+export function viewRoleOf(element) {
+  const role = roleOf(element) ?? internalsOf(element)?.role;
+  if (role && !isPresentational(role) && !MUTE_ROLES.has(role)) return role;
+  if (tagOf(element) === "summary") return "button";
+  return attributeOf(element, "contenteditable") !== null && unclobbered(element).matches(":read-write")
+    ? "textbox"
+    : null;
+}
+
+/**
+ * Whether there is something to do with the element itself.
+ * @type {(element: Element) => boolean}
+ */
+export const isControl = memoized((element) => {
+  const role = viewRoleOf(element);
+  if (CONTROL_ROLES.has(role ?? "") || (role === "columnheader" && holdsClickableTitle(element))) return true;
+  return isClickable(element) && (role !== null || !repeatsControl(element));
+});
+
+/** @param {Element} element */
+export function isDraggable(element) {
+  if (attributeOf(element, "draggable") === "true") return true;
+  if (roleOf(element) && /^(?:sortable|draggable)/i.test(attributeOf(element, "aria-roledescription") ?? ""))
+    return true;
+  const parent = parentOrHost(element);
+  if (!parent) return false;
+  return (
+    (sortsChildren(parent) && boxOf(element).height <= boxOf(parent).height) ||
+    (DRAG_CURSORS.has(cursorOf(element)) && cursorOf(parent) !== cursorOf(element))
+  );
+}
+
+/** @param {Element} element */
+function isClickable(element) {
+  if (isPageRoot(element)) return false;
+  if (element instanceof HTMLLabelElement && element.control) return drawnExposureOf(element.control) !== "exposed";
+  if (isDraggable(element)) return true;
+  const [view, parent, cursor] = [unclobbered(element), parentOrHost(element), cursorOf(element)];
+  if (element instanceof SVGGeometryElement && isShapeToPick(element)) return true;
+  if (cursor === "pointer") return !parent || cursorOf(parent) !== "pointer";
+  if (cursor.endsWith("-resize") && !view.textContent.trim()) return false;
+  if (view.hasAttribute("onclick")) return true;
+  if (listensOnlyForPresses(element) && takesPressesForItems(element)) return false;
+  if (parent && listensOnlyForPresses(parent) && takesPressesForItems(parent))
+    return !view.querySelector(CONTROL_SELECTOR);
+  // Each cell of a data grid listens, if only to take the focus.
+  if (roleOf(element) === "gridcell" && element.closest("[aria-rowindex]")) return false;
+  const mayAct = listensForClicks(element) || (attributeOf(element, "tabindex") === "0" && !viewRoleOf(element));
+  if (!mayAct || isFixture(element)) return false;
+  // A container listens on behalf of what it holds.
+  return !view.querySelector(`${CONTROL_SELECTOR}, li, tr`) && view.textContent.length < MAX_CLICKABLE_TEXT;
+}
+
+/** A backdrop, the handle of a column's edge, or a framework's root. @param {Element} listener */
+function isFixture(listener) {
+  if (textContentOf(listener)?.trim()) return listensForEverything(listener);
+  const { width, height } = boxOf(listener);
+  return (width <= WIDEST_EDGE && height > 2 * width) || (fillsScreen(listener) && positionOf(listener) === "fixed");
+}
+
+/** As a sortable list does that makes its own drags. */
+const takesPressesForItems = memoized((/** @type {Element} */ list) => {
+  if (CONTROL_ROLES.has(viewRoleOf(list) ?? "")) return false;
+  const items = [...unclobbered(list).children];
+  const isAlike = (/** @type {Element} */ item) =>
+    tagOf(item) === tagOf(items[0]) && item.classList[0] === items[0].classList[0];
+  return items.length > 1 && items.every((item) => isAlike(item) && textContentOf(item)?.trim());
+});
+
+/** A drawing may listen on behalf of its shapes. @param {SVGGeometryElement} shape */
+function isShapeToPick(shape) {
+  const drawing = shape.ownerSVGElement;
+  if (!drawing || !(listensForClicks(drawing) || drawing.hasAttribute("onclick"))) return false;
+  return boxOf(drawing).width >= LEAST_DRAWING_SIZE && drawing.querySelectorAll(SHAPE_SELECTOR).length <= MOST_SHAPES;
+}
+
+/** @param {Element} header */
+function holdsClickableTitle(header) {
+  const title = textContentOf(header)?.trim();
+  const isTitle = (/** @type {Element} */ part) => !viewRoleOf(part) && textContentOf(part)?.trim() === title;
+  return Boolean(title) && [...header.querySelectorAll("div, span")].some((it) => isTitle(it) && isClickable(it));
+}
+
+/** Whether it is all the text of a control around it, which one line serves for. @param {Element} element */
+function repeatsControl(element) {
+  const text = textContentOf(element)?.trim();
+  if (!text || isDraggable(element) || element instanceof HTMLLabelElement) return false;
+  for (const above of nearAncestorsOf(element, 5)) {
+    if (textContentOf(above)?.trim() !== text) break;
+    if (viewRoleOf(above) && isControl(above)) return true;
+  }
+  return false;
+}
