@@ -23,6 +23,7 @@ const ENTRIES: &[&str] = &[
     "document",
     "engine",
     "fence",
+    "file-pickers",
     "first-listeners",
     "frame-owner",
     "input-count",

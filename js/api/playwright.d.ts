@@ -89,9 +89,11 @@ export interface ElementActions {
   hover(options?: PointerOptions): Promise<void>;
   /** Touches it. */
   tap(options?: PointerOptions): Promise<void>;
-  /** Drags it with the mouse onto another element. */
+  /** Drops files, or text by its MIME type, on a drop zone. Fails if the page does not accept them. */
+  drop(payload: { files?: Upload | Upload[]; data?: Record<string, string> }, options?: Timeout & { position?: Point }): Promise<void>;
+  /** Drags it with the mouse onto another element. A notice says if nothing changed. */
   dragTo(destination: Locator, options?: DragOptions): Promise<void>;
-  /** Replaces the text of a field or an editable element, all at once. */
+  /** Replaces the text of a field, of a code or rich text editor, or of a row of code boxes; or sets a slider. */
   fill(value: string | Secret, options?: ActionOptions): Promise<void>;
   /** Empties a field. */
   clear(options?: ActionOptions): Promise<void>;
@@ -107,7 +109,7 @@ export interface ElementActions {
   uncheck(options?: PointerOptions): Promise<void>;
   /** `check` or `uncheck`. */
   setChecked(checked: boolean, options?: PointerOptions): Promise<void>;
-  /** Chooses in a `<select>`, and gives the values now chosen. */
+  /** Chooses in a `<select>`, a combobox or a listbox, and gives the values now chosen. */
   selectOption(choice: OptionChoice | OptionChoice[] | null, options?: ActionOptions): Promise<string[]>;
   /** Gives files to an `<input type=file>`, even a hidden one. `[]` clears it. */
   setInputFiles(files: Upload | Upload[], options?: Timeout): Promise<void>;

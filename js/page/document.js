@@ -28,11 +28,6 @@ export function blurUnlessFocused() {
   if (!document.hasFocus()) /** @type {HTMLElement | null} */ (document.activeElement)?.blur();
 }
 
-export function holdsDraggable() {
-  const pressed = document.querySelectorAll(":is([draggable], a, img):active");
-  return [...pressed].some((element) => Reflect.get(element, "draggable"));
-}
-
 /** The root element of a node's document, unless that is this document. @param {Node} node */
 export function foreignRootOf(node) {
   const home = node.ownerDocument ?? /** @type {Document} */ (node);

@@ -7,10 +7,16 @@ export class Failure extends Error {
   /**
    * @param {ProblemCode} code
    * @param {string} message
+   * @param {string} [hint]
    */
-  constructor(code, message) {
+  constructor(code, message, hint) {
     super(message);
     this.code = code;
+    this.hint = hint;
+  }
+
+  toProblem() {
+    return { code: this.code, message: this.message, hint: this.hint };
   }
 }
 

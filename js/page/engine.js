@@ -1,5 +1,6 @@
 // The page engine's face to the driver. It lives in an isolated world of each frame.
 
+import { endDrag, hasDestinationLeft, holdPress, restDrag } from "./actions/drag.js";
 import { changesDrawn, noteChange } from "./actions/drawing.js";
 import { expectFiles, stopExpectingFiles } from "./actions/file-input.js";
 import { aimThroughFrame, frameOwnerById, matrixOfFrame, wakeLazyFrame } from "./actions/frames.js";
@@ -8,8 +9,9 @@ import { MISSING_PROBLEM, matchesOf, singleMatch, stepsBeforeFrame } from "./act
 import { performOperation } from "./actions/operations.js";
 import { recheck } from "./actions/recheck.js";
 import { elementFor, wrongElement } from "./actions/targets.js";
-import { hasSetTimers, noteAction } from "./actions/timers.js";
-import { fillWasRefused, receivedKeys } from "./actions/received-keys.js";
+import { hasSetTimers, noteAction, typingSettled, listenForTyping } from "./actions/timers.js";
+import { receivedKeys } from "./actions/received-keys.js";
+import { nextStep } from "./actions/routine.js";
 import { activeWaits, nextChange, waitWhileBlocked } from "./actions/waiting.js";
 import { focusIsSecret, secretAtFocus } from "./aria/secrets.js";
 import { Failure, tagOf, withCaches } from "./dom.js";
@@ -28,7 +30,18 @@ import { watchUse } from "./view/watch.js";
 /** @import { Call, Engine, Operation, Reply } from "./protocol.d.ts" */
 
 /** @type {Operation["op"][]} */
-const ACTING_OPERATIONS = ["aim", "fill", "focus", "blur", "selectText", "selectStretch", "selectOption", "setFiles"];
+const ACTING_OPERATIONS = [
+  "aim",
+  "fill",
+  "focus",
+  "blur",
+  "selectText",
+  "selectStretch",
+  "selectOption",
+  "setFiles",
+  "activate",
+  "drop",
+];
 
 /** Call before each action, since `document.open()` takes the window's listeners away. */
 function watchBrowser() {
@@ -92,7 +105,7 @@ function replyOf(work) {
 
 /** @param {unknown} error */
 function failedReply(error) {
-  if (error instanceof Failure) return { failed: { code: error.code, message: error.message } };
+  if (error instanceof Failure) return { failed: error.toProblem() };
   throw error;
 }
 
@@ -108,9 +121,9 @@ const pageEngine = {
   wait: waitWhileBlocked,
   stopWaiting: (id) => activeWaits.delete(id),
   async explain(blocked) {
-    const { code, message } = (blocked.problem.code !== "moving" && (await recheck(blocked))) || blocked.problem;
+    const { code, message, hint } = (blocked.problem.code !== "moving" && (await recheck(blocked))) || blocked.problem;
     const more = code === "missing" && withCaches(() => explainMissing(stepsBeforeFrame(blocked.steps)));
-    return { code, message: more ? `${message}. ${more}` : message };
+    return { code, message: more ? `${message}. ${more}` : message, hint };
   },
   frameMatrix(owner) {
     const { a, b, c, d, e, f } = matrixOfFrame(frameOwnerById(owner));
@@ -121,7 +134,12 @@ const pageEngine = {
   expectFiles,
   stopExpectingFiles,
   receivedKeys,
-  fillWasRefused,
+  nextStep,
+  holdPress,
+  restDrag,
+  hasDestinationLeft,
+  endDrag,
+  typingSettled,
   focusIsSecret,
   secretAtFocus,
   element: nodeById,
@@ -143,6 +161,7 @@ const pageEngine = {
 };
 
 installGuard();
+listenForTyping();
 watchUse(window);
 watchBrowser();
 Object.assign(globalThis, { engine: pageEngine });

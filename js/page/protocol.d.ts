@@ -77,10 +77,7 @@ export type Operation =
    * that met the same problem, to vary scrolling.
    */
   | { op: "aim"; gesture?: Gesture; enabled: boolean; force: boolean; trial: boolean; noScroll: boolean; position?: Point; attempt: number }
-  /**
-   * `[next, isSecretField]`. `next` is `"set"` when the value is in place, and `"type"` when the old text is focused and
-   * selected, for trusted input to replace.
-   */
+  /** A `RoutineStart`. */
   | { op: "fill"; value: string; force: boolean }
   /** `null`. With `forTyping`, whether the field is secret; the caret of a newly focused input goes to its start. */
   | { op: "focus"; forTyping: boolean }
@@ -88,9 +85,15 @@ export type Operation =
   | { op: "blur" }
   /** `null`. */
   | { op: "selectText"; force: boolean }
-  /** `{ node, checked, radio }` of the checkbox or radio button that the match stands for. */
-  | { op: "checkState" }
-  /** The values now selected. */
+  /** `{ node, checked, radio }` of the checkbox or radio button that the match stands for, once it is as `awaited`. */
+  | { op: "checkState"; awaited?: { checked: boolean; milliseconds: number } }
+  /** A `RoutineStart`, for a control that is `unreachable`. */
+  | { op: "activate" }
+  /** `null`. The match is one end of a drag. */
+  | { op: "watchDrag"; isSource: boolean; position?: Point }
+  /** `null`. `data` is text by its type. */
+  | { op: "drop"; files: FilePayload[]; data: Record<string, string>; position?: Point }
+  /** A `RoutineStart`. The routine's result is the values now selected. */
   | { op: "selectOption"; choices: OptionChoice[]; force: boolean }
   /** The `NodeId` of the file input that the match stands for, once it is known to take this many files, or a folder. */
   | { op: "fileInput"; count: number; folder: boolean }
@@ -112,6 +115,21 @@ export interface ClockState {
   /** How timers get to `elapsed`: each at its own time, or each at most once and at the end. */
   advance?: "run" | "jump";
 }
+/** `isSecret` says whether what is typed must stay out of the journal. `Engine.nextStep` gives the other steps. */
+export interface RoutineStart { step: RoutineStep; isSecret?: boolean }
+export type RoutineStep =
+  /** With `mayBeLast`, the work is done if the page answers the input by leaving, or with a dialog. */
+  | { send: { input: RoutineInput; mayBeLast: boolean } }
+  /** It has got further without input, and so gets the usual time again. */
+  | { advanced: null }
+  | { waiting: Problem }
+  | { done: unknown }
+  | { failed: Problem };
+/** `insertValue` inserts the value of the fill. */
+export type RoutineInput =
+  | { click: NodeId }
+  | { keys: { press: { chord: string } } | { type: { text: string } } | { insertText: string } }
+  | "insertValue";
 
 export interface Walk {
   /**
@@ -137,10 +155,10 @@ export type Readable =
 export type ProblemCode =
   | "missing" | "ambiguous" | "hidden" | "disabled" | "readonly" | "moving" | "covered" | "outside-viewport"
   | "detached" | "no-such-option" | "wrong-element" | "wrong-state" | "bad-selector" | "bad-value" | "expectation"
-  | "stale-ref";
+  | "stale-ref" | "unreachable";
 
 /** `message` goes on from the locator's text, as in "is covered by <div#banner>". Page text in it is quoted. */
-export interface Problem { code: ProblemCode; message: string }
+export interface Problem { code: ProblemCode; message: string; hint?: string }
 
 export type Reply<T = unknown> =
   | { done: T }
@@ -207,8 +225,18 @@ export interface Engine<Node = unknown> {
   stopExpectingFiles(node: NodeId): void;
   /** Since an element was last focused for typing. */
   receivedKeys(): ReceivedKeys;
-  /** Whether the plain field that was last made ready for a fill is still exactly as it was. */
-  fillWasRefused(): Promise<boolean>;
+  /** Goes on with the routine that was last started. `timeLeft` is the call's, in milliseconds. */
+  nextStep(report: { wasSent: boolean; timeLeft: number }): Promise<RoutineStep>;
+  /** Resolves once the short timers that the last typing has started have run. */
+  typingSettled(): Promise<void>;
+  /** Resolves once the page is ready for a drag to begin, with the first moves, as offsets from the press. */
+  holdPress(): Promise<Point[]>;
+  /** Resolves once the page has caught up with the drag, and says whether a script of its own is following it. */
+  restDrag(): Promise<boolean>;
+  /** Whether the pointer must go after the destination again. */
+  hasDestinationLeft(): Promise<boolean>;
+  /** Whether the drag has left its ends in this document as they were. */
+  endDrag(): Promise<boolean>;
   /** Whether text typed now must stay out of the journal. */
   focusIsSecret(): boolean;
   /** What to redact if a person types now. `null` where the focus is elsewhere, or on an ordinary field. */

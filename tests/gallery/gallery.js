@@ -12,6 +12,8 @@ const FILES = new Map(readdirSync(path.join(HERE, "pages")).map((file) => [path.
 const SHARED_SOURCES = ["package-lock.json", ...readdirSync(path.join(HERE, "kit")).map((file) => `kit/${file}`)];
 
 export const LIBRARIES = [...FILES.keys()];
+/** These are among the other tests' packages, so they need none of the gallery's own, which take a gigabyte. */
+export const SMALL_LIBRARIES = ["codemirror5", "quill", "sortable", "tom-select"];
 
 /** Gives the folder below `BUNDLES` that has `page.js` and `page.css`. */
 async function bundle(library) {
@@ -39,7 +41,9 @@ async function bundle(library) {
 
 /** A server as `startServer` gives it, with `pageOf(library)` for each page's address. */
 export async function startGallery(libraries = LIBRARIES) {
-  execFileSync("bash", ["-ec", ". scripts/tools.sh; need_packages tests/gallery"], { cwd: path.join(HERE, "../..") });
+  if (libraries.some((library) => !SMALL_LIBRARIES.includes(library))) {
+    execFileSync("bash", ["-ec", ". scripts/tools.sh; need_packages tests/gallery"], { cwd: path.join(HERE, "../..") });
+  }
   const routes = { "/bundles/": { folder: BUNDLES } };
   for (const library of libraries) {
     const files = `/bundles/${await bundle(library)}/page`;

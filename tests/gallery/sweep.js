@@ -1,6 +1,8 @@
 // Does each field's task by ref, and compares the page's own state with what was asked for.
 // `node tests/gallery/sweep.js [--playwright] [LIBRARY[:FIELD]…]` prints the figures.
 
+import assert from "node:assert/strict";
+import { after, before, test } from "node:test";
 import { isDeepStrictEqual, parseArgs } from "node:util";
 import { BROWSER_FLAGS, findBrowser } from "../support/browser.js";
 import { createWorkspace } from "../support/tabshell.js";
@@ -26,7 +28,7 @@ async function perform({ page, snapshot, byRef }, { field, value, timeout }, act
   const start = all.findIndex((line) => line.includes(`group "${field} field"`));
   const end = all.findIndex((line, index) => index > start && line.search(/\S/) <= all[start]?.search(/\S/));
   const lines = all.slice(start + 1, end === -1 ? undefined : end).map((line) => line.replace(/^[\s-]*'?/, ""));
-  const refOf = (line) => /\[(?:ref=)?((?:f\d+)?e\d+)\]/.exec(line)?.[1];
+  const refOf = (line) => /(?: |\[ref=)((?:f\d+)?e\d+)\b/.exec(line)?.[1];
   const find = (...patterns) => {
     for (const [pattern, index = 0] of patterns.map((each) => [each].flat())) {
       const line = lines.filter((line) => refOf(line) && new RegExp(pattern).test(line))[index];
@@ -56,11 +58,11 @@ function stateOf({ page }, { field, wanted, timeout }) {
 }
 
 /** A contender has `call(step, argument, act)`, for the steps above, and `close()`. */
-export async function startTabshell() {
+async function startTabshell() {
   const workspace = await createWorkspace();
   const session = await workspace.mcp();
   const setUp = `const tab = await browser.tabs.new();
-    const tools = { page: tab.playwright, byRef: (ref) => tab.ref(ref), snapshot: () => tab.snapshot({ maxChars: 1e6 }) };`;
+    const tools = { page: tab.playwright, byRef: (ref) => tab.ref(ref), snapshot: () => tab.snapshot({ budget: Infinity }) };`;
   await session.output(setUp, { timeout_ms: 120_000 });
   return {
     async call(step, argument, act) {
@@ -84,7 +86,7 @@ async function startPlaywright() {
 }
 
 /** Gives `{ field, outcome, detail }` for each field. An outcome is `done`, `failed`, `unlisted` or `false success`. */
-export async function sweep(contender, url, only) {
+async function sweep(contender, url, only) {
   const results = [];
   for (const field of await contender.call(load, url)) {
     if (only && !only.includes(field)) continue;
@@ -99,6 +101,23 @@ export async function sweep(contender, url, only) {
     else results.push({ field, outcome: "false success", detail: `the state is ${JSON.stringify(state)}` });
   }
   return results;
+}
+
+/** Declares a test for each library. `only` has the fields to try, for those that are not swept whole. */
+export function testLibraries(libraries, only = {}) {
+  let gallery, contender;
+  before(async () => ([gallery, contender] = await Promise.all([startGallery(libraries), startTabshell()])));
+  after(() => Promise.all([contender?.close(), gallery?.close()]));
+  for (const library of libraries) {
+    test(`each control of ${library} takes its action by ref`, async () => {
+      const results = await sweep(contender, gallery.pageOf(library), only[library]);
+      assert.ok(results.length > 0);
+      assert.deepEqual(
+        results.filter(({ outcome }) => outcome !== "done"),
+        [],
+      );
+    });
+  }
 }
 
 if (process.argv[1] === import.meta.filename) {

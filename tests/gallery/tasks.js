@@ -12,7 +12,9 @@ const click = (wanted, name) => task(wanted, (find, name) => find(`^\\w+ "${name
 const fill = (text) => task(text, (find, text) => find("^textbox").fill(text));
 const toggle = (checked) => task(checked, (find, checked) => find("^(checkbox|switch)").setChecked(checked));
 const choose = (choice) =>
-  task(choice, (find, choice) => find("^combobox", "^listbox", "^(button|textbox)", "clickable").selectOption(choice));
+  task(choice, (find, choice) =>
+    find("^combobox", "^listbox", "^textbox", "^clickable", "^button").selectOption(choice),
+  );
 const pick = (name) =>
   task(name, (find, name) => {
     const control = find(`^radio "${name}"`, `^\\w+ "${name}"`, name);

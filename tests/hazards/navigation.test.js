@@ -150,7 +150,7 @@ test("a link for another application leaves the tab taking input, however it is 
 test("a file picker that has no input element spoils no later error", async () => {
   await it.open(`<button onclick="showOpenFilePicker().catch(() => (document.title = 'Closed'))">Pick</button>`);
   await it.output(
-    `page.on("filechooser", () => {}); await page.click("button"); await expect(page).toHaveTitle("Closed")`,
+    `page.on("filechooser", (it) => it.setFiles([])); await page.click("button"); await expect(page).toHaveTitle("Closed")`,
   );
   assert.equal((await it.failure("page.waitForFunction(() => false, null, { timeout: 200 })")).layer, "page");
 });

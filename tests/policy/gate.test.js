@@ -74,6 +74,7 @@ const GUARDED = {
     drag: { from: [target, options], to: [target, options], toFrame: "" },
     control: { target, action: "focus" },
     upload: { target, upload: { payloads: [] } },
+    drop: { target, upload: { payloads: [] }, data: {}, options },
     keyboard: { insertText: "a" },
     mouse: { tap: point },
     gesture: { keys: [], actions: [{ tap: point }] },

@@ -134,6 +134,13 @@ const METHODS = {
       options,
     );
   },
+  async drop(locator, payload, options) {
+    const [files, data] = [[payload?.files ?? []].flat(), payload?.data ?? {}];
+    if (files.length + Object.keys(data).length === 0) throw wrongCall("drop: expected { files } or { data }");
+    for (const [type, text] of Object.entries(data)) expectString(`data[${JSON.stringify(type)}]`, text);
+    const drop = { target: locator._target, upload: upload(files), data, options: { position: options.position } };
+    await locator._send("drop", { drop }, options);
+  },
   dispatchEvent: (locator, type, init, options) =>
     locator.evaluate(builtIn("fireEvent"), { type, init: init ?? {} }, waitingIn(options)),
   async scrollIntoViewIfNeeded(locator, options) {
@@ -173,6 +180,7 @@ const OPTIONS = {
   ...{ fill: ACTING, clear: ACTING, selectText: ACTING, selectOption: ACTING },
   ...{ type: TYPING, pressSequentially: TYPING, press: TYPING },
   setInputFiles: ["noWaitAfter"],
+  drop: ["position"],
   ...{ ariaSnapshot: ARIA_OPTIONS, ariaSnapshotJSON: ARIA_OPTIONS },
   screenshot: ELEMENT_SCREENSHOT_OPTIONS,
 };

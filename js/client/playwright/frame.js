@@ -26,7 +26,7 @@ import { WebMCP } from "./web-mcp.js";
 
 export const NAVIGATING = ["waitUntil=load|domcontentloaded|networkidle|commit", ...WAITING];
 export const SHORTHANDS = ACTIONS.filter(
-  (name) => !["screenshot", "ariaSnapshot", "ariaSnapshotJSON", "dragTo"].includes(name),
+  (name) => !["screenshot", "ariaSnapshot", "ariaSnapshotJSON", "dragTo", "drop"].includes(name),
 );
 
 /** A page has these too, and passes them to its main frame. */

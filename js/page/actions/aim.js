@@ -1,7 +1,7 @@
 // Finds the point at which a pointer reaches an element, and guards the gesture that follows.
 
 import { focusedElement } from "../aria/secrets.js";
-import { isElementNode, styleOf } from "../dom.js";
+import { styleOf, unclobbered } from "../dom.js";
 import { nextFrameOrGiveUp } from "./clock.js";
 import {
   borderBoxOf,
@@ -11,22 +11,38 @@ import {
   isSameRect,
   layoutChainOf,
   overlapOf,
+  pointAtPosition,
   shadowRootsAround,
   viewportRect,
 } from "./geometry.js";
+import { isCoveredByDrag, noteDragAim } from "./drag.js";
 import { armGuard } from "./guard.js";
-import { coverInPath, pathAtPoint } from "./hit-test.js";
+import { OUTSIDE_VIEWPORT, coverInPath, pathAtPoint } from "./hit-test.js";
+import { routineClickOn } from "./routine.js";
 import { alignInView, placementsFor, revealIfNeeded, revealPoint, scrollRangesAround } from "./scrolling.js";
 import { STILL_MOVING, standsStill } from "./stillness.js";
 import { isActive } from "./activity.js";
-import { HIDDEN_PROBLEM, elementFor, needsOf, obstacleTo, receiverFor } from "./targets.js";
+import { hasNoSurface, surfacesOf } from "./surface.js";
+import { controlFor, elementFor, hiddenProblemOf, needsOf, obstacleTo, receiverFor } from "./targets.js";
+import { isInert } from "./text-entry.js";
+import { typingSettled } from "./timers.js";
 
 /** @import { LastingProblem, Operation, Point, Problem, Reply } from "../protocol.d.ts" */
 /** @typedef {Extract<Operation, { op: "aim" }>} AimOperation */
 /** @typedef {{ point: Point } | { problem: Problem }} Sighting */
 
 /** @type {Problem} */
-export const OUTSIDE_VIEWPORT = { code: "outside-viewport", message: "is outside of the viewport" };
+const UNREACHABLE_PROBLEM = {
+  code: "unreachable",
+  message: "is only for keyboards and screen readers: no pointer can reach it",
+};
+/** @type {Problem} */
+const REUSED_PROBLEM = { code: "detached", message: "now stands for another item" };
+/** A click on anything else may send off what was typed. */
+const NEVER_SUBMITTING = `select, textarea, input:not([type=submit], [type=button], [type=image]), :read-write,
+  [role=checkbox], [role=radio], [role=switch], [role=combobox], [role=option]`;
+/** How far in from its ends a label is tried, when a link or a button lies in its middle. */
+const EDGE_INSET = 8;
 
 /** How long a sticky bar gets to hide after a scroll, before the next placement is tried. */
 const PLACEMENT_REST_MS = 300;
@@ -39,19 +55,57 @@ const COVERED_RETRY_MS = 2000;
  */
 export async function aimAt(node, operation) {
   const { force, gesture, trial } = operation;
-  if (force && fragmentsOf(node).length === 0) return { failed: HIDDEN_PROBLEM };
+  if (force && fragmentsOf(node).length === 0) return { failed: hiddenProblemOf(node) };
+  if (gesture && gesture !== "hover" && !trial && maySubmit(node)) await typingSettled();
   const obstacle = force ? undefined : await obstacleOnceStill(node, needsOf(operation, node));
   if (obstacle) return { notReady: obstacle };
 
   const boxBefore = borderBoxOf(node);
-  const sighting = scrollUntilSighted(node, operation);
+  const sighting = firstSighting(node, operation, (surface) => scrollUntilSighted(node, surface, operation));
   const box = borderBoxOf(node);
   // The frames around this one scroll along, each in its own process and time.
   if (window !== window.top && !isSameRect(boxBefore, box)) await nextFrameOrGiveUp();
-  if ("problem" in sighting) return force ? { failed: sighting.problem } : { notReady: sighting.problem };
+  if ("problem" in sighting) {
+    if (gesture && isOnlyForKeys(node)) return { failed: UNREACHABLE_PROBLEM };
+    return force ? { failed: sighting.problem } : { notReady: sighting.problem };
+  }
   const judge = force ? () => undefined : judgeOfArrival(node, box, operation);
   if (gesture) armGuard({ gesture, trial, judge, hasSlipped: judgeOfRelease(node, sighting.point) });
+  else noteDragAim(sighting.point);
   return { done: sighting.point };
+}
+
+/** @param {Node} node */
+function maySubmit(node) {
+  return !routineClickOn(node) && !unclobbered(controlFor(node)).matches(NEVER_SUBMITTING);
+}
+
+/** A dialog or an overlay stops a keyboard's user too. @param {Node} node */
+function isOnlyForKeys(node) {
+  if (!hasNoSurface(node)) return false;
+  const element = elementFor(node);
+  const chain = layoutChainOf(element);
+  const others = pathAtPoint(centerOf(borderBoxOf(node)), element).filter((it) => !chain.includes(it));
+  const modals = [...unclobbered(document).querySelectorAll("[aria-modal=true]")].filter((it) => it.checkVisibility());
+  const isOutsideModal = modals.length > 0 && !modals.some((modal) => chain.includes(modal));
+  return !isInert(element) && !isOutsideModal && !others.some((it) => styleOf(it).position === "fixed");
+}
+
+/**
+ * The point on the first surface that has one, or else the first surface's problem.
+ * @param {Node} node
+ * @param {{ position?: Point }} operation A position counts from the node itself.
+ * @param {(surface: Node) => Sighting} look
+ */
+function firstSighting(node, { position }, look) {
+  /** @type {Sighting | undefined} */
+  let first;
+  for (const surface of position ? [node] : surfacesOf(node)) {
+    const sighting = look(surface);
+    if ("point" in sighting) return sighting;
+    first ??= sighting;
+  }
+  return /** @type {Sighting} */ (first);
 }
 
 /**
@@ -85,11 +139,11 @@ export async function obstacleOnceStill(node, needs, options) {
 /**
  * What keeps the pointer from a node where it is now. Scrolling may get round that once the layout differs.
  * @param {Node} node
- * @param {AimOperation} operation
+ * @param {{ position?: Point, attempt: number }} operation
  * @returns {LastingProblem | undefined}
  */
 export function obstacleInSight(node, { position, attempt }) {
-  const sighting = sight(node, position, false);
+  const sighting = firstSighting(node, { position }, (surface) => sight(node, surface, position, false));
   if ("point" in sighting) return undefined;
   const [box, viewport, element] = [borderBoxOf(node), viewportRect(), elementFor(node)];
   const chain = layoutChainOf(element);
@@ -105,70 +159,68 @@ export function obstacleInSight(node, { position, attempt }) {
 /**
  * Scrolls no more than it must.
  * @param {Node} node
+ * @param {Node} surface
  * @param {AimOperation} operation
  * @returns {Sighting}
  */
-function scrollUntilSighted(node, { position, force, noScroll, attempt }) {
-  if (noScroll) return sight(node, position, force);
+function scrollUntilSighted(node, surface, { position, force, noScroll, attempt }) {
+  if (noScroll) return sight(node, surface, position, force);
   const locate = () =>
-    position ? pointAtPosition(node, position) : centerOf(fragmentsOf(node).find(isTargetSized) ?? borderBoxOf(node));
+    position
+      ? pointAtPosition(surface, position)
+      : centerOf(fragmentsOf(surface).find(isTargetSized) ?? borderBoxOf(surface));
   const showPoint = (/** @type {number | undefined} */ fraction = undefined) =>
-    revealPoint(elementFor(node), locate, fraction);
+    revealPoint(elementFor(surface), locate, fraction);
   const dodges = (force ? [] : placementsFor(attempt)).map(({ alignment, fraction }) =>
-    position ? () => showPoint(fraction) : () => alignInView(node, alignment),
+    position ? () => showPoint(fraction) : () => alignInView(surface, alignment),
   );
 
-  const box = borderBoxOf(node);
-  let sighting = sight(node, position, false);
+  const box = borderBoxOf(surface);
+  let sighting = sight(node, surface, position, false);
   if ("point" in sighting && (position || isSameRect(overlapOf(box, viewportRect()), box))) return sighting;
-  for (const scroll of [() => revealIfNeeded(node), showPoint, ...dodges]) {
+  for (const scroll of [() => revealIfNeeded(surface), showPoint, ...dodges]) {
     scroll();
-    sighting = sight(node, position, false);
+    sighting = sight(node, surface, position, false);
     if ("point" in sighting) return sighting;
   }
-  return force ? sight(node, position, true) : sighting;
+  return force ? sight(node, surface, position, true) : sighting;
 }
 
 /**
  * @param {Node} node
+ * @param {Node} surface
  * @param {Point | undefined} position
  * @param {boolean} evenIfCovered
  * @returns {Sighting}
  */
-function sight(node, position, evenIfCovered) {
+function sight(node, surface, position, evenIfCovered) {
   const viewport = viewportRect();
   const candidates = position
-    ? [pointAtPosition(node, position)].filter((point) => holdsPoint(viewport, point))
-    : fragmentsOf(node)
+    ? [pointAtPosition(surface, position)].filter((point) => holdsPoint(viewport, point))
+    : fragmentsOf(surface)
         .map((fragment) => overlapOf(fragment, viewport))
         .filter(isTargetSized)
-        .map(centerOf);
+        .flatMap((rect) => (surface === node ? centerOf(rect) : pointsAlong(rect)));
   const receiver = receiverFor(node);
   let firstCover;
   for (const point of candidates) {
-    const cover = evenIfCovered ? undefined : coverInPath(receiver, pathAtPoint(point, receiver));
-    if (!cover) return { point };
+    const path = pathAtPoint(point, receiver);
+    const cover = evenIfCovered ? undefined : coverInPath(receiver, path);
+    if (!cover || isCoveredByDrag(receiver, path)) return { point };
     firstCover ??= cover;
   }
   return { problem: firstCover ?? OUTSIDE_VIEWPORT };
 }
 
 /** @param {DOMRect} rect */
-function isTargetSized({ width, height }) {
-  return width * height > 0.99;
+function pointsAlong(rect) {
+  const [{ x, y }, inset] = [centerOf(rect), Math.min(EDGE_INSET, rect.width / 2)];
+  return [x, rect.left + inset, rect.right - inset].map((x) => ({ x, y }));
 }
 
-/**
- * @param {Node} node
- * @param {Point} position From the corner of the padding box.
- */
-function pointAtPosition(node, position) {
-  const box = borderBoxOf(node);
-  const style = isElementNode(node) ? styleOf(node) : undefined;
-  return {
-    x: box.x + parseFloat(style?.borderLeftWidth ?? "0") + position.x,
-    y: box.y + parseFloat(style?.borderTopWidth ?? "0") + position.y,
-  };
+/** @param {DOMRect} rect */
+function isTargetSized({ width, height }) {
+  return width * height > 0.99;
 }
 
 /**
@@ -186,6 +238,7 @@ function judgeOfArrival(node, aimedBox, { enabled, gesture }) {
     if (gesture === "hover") return cover;
     // On a calm page, a box that differs is only the element's hover style.
     const moving = !isSameRect(aimedBox, borderBoxOf(node)) && isActive();
+    if (routineClickOn(node)?.isRight() === false) return REUSED_PROBLEM;
     return obstacleTo(node, { enabled }) ?? cover ?? (moving ? STILL_MOVING : undefined);
   };
 }

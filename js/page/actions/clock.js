@@ -91,3 +91,12 @@ function queueOwnTimer(callback) {
   // With no delay at all, it would go ahead of the timers that have one.
   return noteOwnRequest(timers, setTimeout(callback, 1));
 }
+
+/** Resolves once the page has run the tasks, the frame and the timers that it has asked for by now. */
+export async function tasksRun() {
+  const framesBefore = frames.timesSeen;
+  await pauseFor(0);
+  pageScheduling();
+  if (frames.timesSeen !== framesBefore) await nextFrameOrGiveUp();
+  await dueTimersRun();
+}

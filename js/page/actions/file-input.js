@@ -33,16 +33,22 @@ export function fileInputTaking(node, { count, folder }) {
  */
 export function giveFiles(node, files) {
   const input = fileInputFor(node);
-  const transfer = new DataTransfer();
-  for (const { name, mimeType, base64, lastModified } of files) {
-    transfer.items.add(new File([Uint8Array.fromBase64(base64)], name, { type: mimeType, lastModified }));
-  }
+  const transfer = transferOf(files);
   const offer = [...transfer.files].map(({ name, size }) => ({ name, size }));
   input.files = transfer.files;
   if (offer.length !== files.length || !holds(input, offer)) {
     throw new Failure("bad-value", `took ${input.files?.length} of the ${files.length} files`);
   }
   announceNewValue(input);
+}
+
+/** @param {FilePayload[]} files */
+export function transferOf(files) {
+  const transfer = new DataTransfer();
+  for (const { name, mimeType, base64, lastModified } of files) {
+    transfer.items.add(new File([Uint8Array.fromBase64(base64)], name, { type: mimeType, lastModified }));
+  }
+  return transfer;
 }
 
 /**

@@ -2,11 +2,11 @@
 
 import { Failure, styleOf, unclobbered } from "../dom.js";
 import { nodeById } from "../nodes.js";
-import { OUTSIDE_VIEWPORT, obstacleOnceStill } from "./aim.js";
+import { obstacleOnceStill } from "./aim.js";
 import { nextFrameOrGiveUp } from "./clock.js";
 import { borderBoxOf, centerOf, holdsPoint, isSameRect, layoutChainOf, viewportRect } from "./geometry.js";
 import { armGuard } from "./guard.js";
-import { coverInPath, pathAtPoint } from "./hit-test.js";
+import { OUTSIDE_VIEWPORT, coverInPath, pathAtPoint } from "./hit-test.js";
 import { placementsFor, revealPoint } from "./scrolling.js";
 import { STILL_MOVING } from "./stillness.js";
 

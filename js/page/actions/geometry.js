@@ -88,3 +88,16 @@ export function centerOf({ x, y, width, height }) {
 export function holdsPoint(rect, { x, y }) {
   return x >= rect.left && x < rect.right && y >= rect.top && y < rect.bottom;
 }
+
+/**
+ * @param {Node} node
+ * @param {Point} position From the corner of the padding box.
+ */
+export function pointAtPosition(node, position) {
+  const box = borderBoxOf(node);
+  const style = isElementNode(node) ? styleOf(node) : undefined;
+  return {
+    x: box.x + parseFloat(style?.borderLeftWidth ?? "0") + position.x,
+    y: box.y + parseFloat(style?.borderTopWidth ?? "0") + position.y,
+  };
+}

@@ -2,8 +2,16 @@
 
 import { preview, styleOf, unclobbered } from "../dom.js";
 import { layoutChainOf, shadowRootsAround } from "./geometry.js";
+import { isOnSurfaceOf } from "./surface.js";
 
 /** @import { Point, Problem } from "../protocol.d.ts" */
+
+/** @type {Problem} */
+export const OUTSIDE_VIEWPORT = {
+  code: "outside-viewport",
+  message: "is outside of the viewport",
+  hint: "No scrolling reaches it. Open the drawer or slide that holds it, or use press() or dispatchEvent().",
+};
 
 /**
  * The elements that an event at the point would pass through, innermost first.
@@ -32,28 +40,21 @@ export function pathAtPoint({ x, y }, receiver) {
  * @returns {Problem | undefined} What takes the pointer instead of the receiver.
  */
 export function coverInPath(receiver, path) {
-  if (path.includes(receiver) || isThroughOwnLabel(receiver, path)) return undefined;
+  if (path.includes(receiver) || isOnSurfaceOf(receiver, path)) return undefined;
   const [hit] = path;
-  if (!hit) return { code: "outside-viewport", message: "is outside of the viewport" };
+  if (!hit) return OUTSIDE_VIEWPORT;
   const chain = layoutChainOf(receiver);
-  const covered = (/** @type {string} */ reason) => /** @type {Problem} */ ({ code: "covered", message: reason });
+  /** @type {(message: string, hint?: string) => Problem} */
+  const covered = (message, hint) => ({ code: "covered", message, hint });
   if (styleOf(receiver).pointerEvents === "none") {
-    return covered(`has pointer-events: none, so ${preview(hit)} intercepts pointer events`);
+    const hint = "The page has turned the pointer off for it. Close any open list or dialog, or do what enables it.";
+    return covered(`has pointer-events: none, so ${preview(hit)} intercepts pointer events`, hint);
   }
-  if (chain.includes(hit))
-    return covered(`is clipped, inert or under its own ancestor: ${preview(hit)} intercepts pointer events`);
+  if (chain.includes(hit)) {
+    const hint = "Nothing lies over it. Expand what holds it, close any dialog, or act on what is drawn in its place.";
+    return covered(`is clipped, inert or under its own ancestor: ${preview(hit)} intercepts pointer events`, hint);
+  }
   const outermost = path.findLast((element) => !chain.includes(element)) ?? hit;
   const within = outermost === hit ? "" : ` in ${preview(outermost)}`;
   return covered(`is covered by ${preview(hit)}${within}, which intercepts pointer events`);
-}
-
-/**
- * A styled checkbox lies under its label, which passes a click on, unless a link or control in it takes the click.
- * @param {Element} receiver
- * @param {Element[]} path
- */
-function isThroughOwnLabel(receiver, path) {
-  if (!(receiver instanceof HTMLInputElement) || !["checkbox", "radio"].includes(receiver.type)) return false;
-  const taker = path.find((element) => unclobbered(element).matches("label, a[href], button, input, select, textarea"));
-  return taker instanceof HTMLLabelElement && taker.control === receiver;
 }

@@ -9,14 +9,19 @@ import { highlight } from "../view/highlight.js";
 import { selectStretch } from "../view/selection.js";
 import { readTable } from "../view/table.js";
 import { viewOf } from "../view/view.js";
+import { activate } from "./activation.js";
 import { aimAt } from "./aim.js";
+import { watchDrag } from "./drag.js";
+import { dropOn } from "./drop.js";
 import { fileInputTaking, giveFiles } from "./file-input.js";
+import { startFill } from "./fill.js";
 import { MISSING_PROBLEM, singleMatch } from "./matches.js";
-import { NODE_READERS, adoptOnceIn, measureBox, renderedTextOf } from "./read.js";
+import { NODE_READERS, adoptOnceIn, measureBox, readCheckState, renderedTextOf } from "./read.js";
+import { startRoutine } from "./routine.js";
 import { selectOptions } from "./select-option.js";
 import { watchActivity } from "./activity.js";
-import { DETACHED_PROBLEM, checkStateOf, elementFor, isShown, needsOf, obstacleTo } from "./targets.js";
-import { blurNode, focusNode, prepareFill, selectTextOf } from "./text-entry.js";
+import { DETACHED_PROBLEM, elementFor, isShown, needsOf, obstacleTo } from "./targets.js";
+import { blurNode, focusNode, selectTextOf } from "./text-entry.js";
 
 /** @import { Operation, Reply } from "../protocol.d.ts" */
 
@@ -103,17 +108,22 @@ function performOnNode(operation, node) {
     case "aim":
       return aimAt(node, operation);
     case "fill":
-      return prepareFill(node, operation);
+      return startFill(node, operation);
     case "focus":
       return focusNode(node, operation);
     case "blur":
       return blurNode(node);
     case "selectText":
       return selectTextOf(node);
-    case "checkState": {
-      const { control, checked, radio } = checkStateOf(node);
-      return { done: { node: adopt(control), checked, radio } };
-    }
+    case "checkState":
+      return readCheckState(node, operation);
+    case "activate":
+      return startRoutine(activate(elementFor(node)));
+    case "watchDrag":
+      watchDrag(elementFor(node), operation);
+      return { done: null };
+    case "drop":
+      return dropOn(elementFor(node), operation);
     case "selectOption":
       return selectOptions(node, operation);
     case "fileInput":

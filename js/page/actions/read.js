@@ -7,6 +7,7 @@ import { obstacleOnceStill } from "./aim.js";
 import { borderBoxOf, fragmentsOf } from "./geometry.js";
 import { revealIfNeeded } from "./scrolling.js";
 import {
+  DETACHED_PROBLEM,
   checkStateOf,
   controlFor,
   elementFor,
@@ -16,6 +17,7 @@ import {
   obstacleTo,
   wrongElement,
 } from "./targets.js";
+import { pollUntil } from "./waiting.js";
 
 /** @import { Operation, Readable, Reply } from "../protocol.d.ts" */
 
@@ -70,4 +72,18 @@ export async function measureBox(node, operation) {
   if (fragmentsOf(node).length === 0) return { done: null };
   const { x, y, width, height } = borderBoxOf(node);
   return { done: { x, y, width, height } };
+}
+
+/**
+ * @param {Node} node
+ * @param {Extract<Operation, { op: "checkState" }>} operation
+ * @returns {Promise<Reply>}
+ */
+export async function readCheckState(node, { awaited }) {
+  const isAttached = () => unclobbered(node).isConnected;
+  if (awaited)
+    await pollUntil(() => !isAttached() || checkStateOf(node).checked === awaited.checked, awaited.milliseconds);
+  if (!isAttached()) return { failed: DETACHED_PROBLEM };
+  const { control, checked, radio } = checkStateOf(node);
+  return { done: { node: adopt(control), checked, radio } };
 }

@@ -7,7 +7,7 @@ import { staleRefIn } from "../view/refs.js";
 import { obstacleInSight } from "./aim.js";
 import { MISSING_PROBLEM, matchesOf, singleMatch, stepsBeforeFrame } from "./matches.js";
 import { awaitsAbsence, performOperation } from "./operations.js";
-import { optionsToSelect } from "./select-option.js";
+import { listControlFor, optionsToSelect } from "./select-option.js";
 import { standsStill } from "./stillness.js";
 import { elementFor, needsOf, obstacleTo } from "./targets.js";
 import { refusesFocus } from "./text-entry.js";
@@ -54,7 +54,9 @@ async function problemOf({ steps, strict, operation, problem, owner }) {
     case "aim":
       return obstacleInSight(node, operation);
     case "selectOption": {
-      const options = optionsToSelect(node, operation);
+      const control = listControlFor(node);
+      if (!(control instanceof HTMLSelectElement)) return obstacleInSight(control, { attempt: 0 });
+      const options = optionsToSelect(control, operation);
       return Array.isArray(options) ? undefined : options;
     }
     case "fill":

@@ -1,15 +1,25 @@
 // Which element an action on a node is really about, and whether that element is ready for it.
 
+import { labelsOf } from "../aria/relations.js";
 import { checkedOf, isDisabled, isReadonly } from "../aria/states.js";
-import { Failure, isElementNode, isVisible, isVisibleText, parentOrHost, preview, unclobbered } from "../dom.js";
+import {
+  Failure,
+  checkVisibilityOf,
+  isDrawnVisibly,
+  isElementNode,
+  isVisible,
+  isVisibleText,
+  parentOrHost,
+  preview,
+  unclobbered,
+} from "../dom.js";
 import { staleRefTo } from "../view/refs.js";
+import { CHOOSERS, LIST_OPENERS, isEditorInput, standInsFor } from "./surface.js";
 
 /** @import { Operation, Problem } from "../protocol.d.ts" */
 
 /** @type {Problem} */
 export const DETACHED_PROBLEM = { code: "detached", message: "is not attached to the DOM" };
-/** @type {Problem} */
-export const HIDDEN_PROBLEM = { code: "hidden", message: "is not visible" };
 
 const FIELD_SELECTOR = "input, textarea, select";
 const PRESSABLE_SELECTOR = "button, [role=button], [role=checkbox], [role=radio]";
@@ -60,7 +70,26 @@ export function isShown(node) {
   return isElementNode(node) ? isVisible(node) : isVisibleText(node);
 }
 
-/** @typedef {{ visible?: boolean, enabled?: boolean, disabled?: boolean, editable?: boolean }} Needs */
+/** @param {Node} node @returns {Problem} */
+export function hiddenProblemOf(node) {
+  const element = elementFor(node);
+  const problem = (/** @type {string} */ hint) =>
+    /** @type {Problem} */ ({ code: "hidden", message: "is not visible", hint });
+  if (labelsOf(element).some(isVisible))
+    return problem("Only its label is drawn. Click that, or the widget beside it.");
+  if (isDrawnVisibly(element))
+    return problem("It has no size. Act on what is drawn in its place, or use dispatchEvent().");
+  if (checkVisibilityOf(element))
+    return problem("It has its place, but is not shown. Hover over what holds it, or open that.");
+  const isReplaced = unclobbered(element).matches(FIELD_SELECTOR) && isVisible(parentOrHost(element) ?? element);
+  if (isReplaced) return problem("If a widget is drawn in its place, act on that. Otherwise do what reveals it first.");
+  return { code: "hidden", message: "is not visible" };
+}
+
+/**
+ * `seen` is met by a control that is visible, and by one that a label or a widget stands for.
+ * @typedef {{ seen?: boolean, visible?: boolean, enabled?: boolean, disabled?: boolean, editable?: boolean }} Needs
+ */
 
 /**
  * The states that an operation waits for.
@@ -77,11 +106,11 @@ export function needsOf(operation, node) {
       // An element of no size can still be scrolled to.
       return { visible: operation.reveal && !(isElementNode(node) && unclobbered(node).checkVisibility()) };
     case "aim":
-      return { visible: true, enabled: operation.enabled };
+      return { seen: true, enabled: operation.enabled };
     case "fill":
-      return { visible: true, editable: true };
+      return { seen: true, editable: true };
     case "selectOption":
-      return { visible: true, enabled: true };
+      return { seen: true, enabled: true };
     default:
       return { visible: operation.op === "selectText" };
   }
@@ -92,25 +121,27 @@ export function needsOf(operation, node) {
  * @param {Needs} needs
  * @returns {Problem | undefined}
  */
-export function obstacleTo(node, { visible, enabled, disabled, editable }) {
+export function obstacleTo(node, { seen, visible, enabled, disabled, editable }) {
   if (!unclobbered(node).isConnected) return DETACHED_PROBLEM;
   const stale = staleRefTo(node);
   if (stale) return stale;
-  if (visible && !isShown(node)) return HIDDEN_PROBLEM;
+  if ((visible || seen) && !isShown(node) && (visible || standInsFor(node).length === 0)) return hiddenProblemOf(node);
   if (disabled && !isDisabled(controlFor(node)))
     return { code: "wrong-state", message: "is not disabled: it is enabled" };
   if (editable) requireEditableKind(controlFor(node));
   if ((enabled || editable) && isDisabled(controlFor(node))) {
     return { code: "disabled", message: "is not enabled: it is disabled" };
   }
-  if (editable && isReadonly(controlFor(node)))
-    return { code: "readonly", message: "is not editable: it is read-only" };
+  if (editable && isReadonly(controlFor(node))) {
+    const hint = unclobbered(controlFor(node)).matches(LIST_OPENERS) ? "Use selectOption(), or click it." : undefined;
+    return { code: "readonly", message: "is not editable: it is read-only", hint };
+  }
   return undefined;
 }
 
 /** @param {Element} control */
 function requireEditableKind(control) {
-  if (isReadonly(control) !== undefined) return;
+  if (isReadonly(control) !== undefined || isEditorInput(control)) return;
   throw wrongElement(
     control,
     "Element is not an <input>, <textarea>, <select> or [contenteditable] " +
@@ -142,7 +173,16 @@ export function fieldFor(node) {
  * @param {string} reason
  */
 export function wrongElement(element, reason) {
-  return new Failure("wrong-element", `is ${preview(element)}. ${reason}`);
+  return new Failure("wrong-element", `is ${preview(element)}. ${reason}`, hintForKindOf(element));
+}
+
+/** @param {Element} element */
+function hintForKindOf(element) {
+  const view = unclobbered(element);
+  if (view.matches(CHOOSERS)) return "Use selectOption(), or click it.";
+  if (view.matches("[aria-pressed], [aria-selected], button, [role=button]")) return "Use click().";
+  const holdsEditor = [...view.querySelectorAll("textarea, [role=textbox]")].some(isEditorInput);
+  return holdsEditor ? 'This is the frame of an editor. Use getByRole("textbox") within it.' : undefined;
 }
 
 /**

@@ -1,10 +1,21 @@
 // Whether the page has answered our actions by setting a timer. Its length cannot be known from this world.
 
-import { countPageTimers, dueTimersRun, nextFrameOrGiveUp, pageScheduling, pauseFor } from "./clock.js";
+import { focusedElement } from "../aria/secrets.js";
+import { unclobbered } from "../dom.js";
+import { countPageTimers, dueTimersRun, nextFrameOrGiveUp, pageScheduling, pauseFor, tasksRun } from "./clock.js";
+import { isEditorInput } from "./surface.js";
+
+/** @import { Engine } from "../protocol.d.ts" */
 
 /** Actions that come closer than this are one chain. `ops/src/tab/effects.rs` has the same value. */
 const DEBOUNCE_MS = 2100;
 
+/** How long a timer is given that may hold back what was typed. It is `TIMER_BEFORE_LEAVING` in that file. */
+export const SHORT_TIMER_MS = 550;
+const KEYS_THAT_END_TYPING = ["Enter", "Escape", "Tab"];
+
+/** @type {{ at: number, timersBefore: number } | undefined} */
+let lastTyping;
 let lastActionAt = -Infinity;
 let timersBeforeChain = 0;
 
@@ -13,6 +24,43 @@ export function noteAction() {
   const now = performance.now();
   if (now - lastActionAt > DEBOUNCE_MS) timersBeforeChain = countPageTimers();
   lastActionAt = now;
+  // `document.open()` removes listeners.
+  listenForTyping();
+}
+
+export function listenForTyping() {
+  for (const type of ["keydown", "beforeinput"]) addEventListener(type, noteEditingEvent, true);
+}
+
+/** @param {Event} event */
+function noteEditingEvent(event) {
+  const [target] = event.composedPath();
+  const isEditable = target instanceof Element && (unclobbered(target).matches(":read-write") || isEditorInput(target));
+  if (event.isTrusted && isEditable && !KEYS_THAT_END_TYPING.includes(Reflect.get(event, "key"))) noteTyping();
+}
+
+/** Call before the page's handlers run. */
+export function noteTyping() {
+  const at = performance.now();
+  const goesOn = lastTyping && at - lastTyping.at < SHORT_TIMER_MS;
+  lastTyping = { at, timersBefore: goesOn && lastTyping ? lastTyping.timersBefore : countPageTimers() };
+}
+
+/**
+ * Editors and forms often copy what was typed only after a pause, and no person submits sooner than that.
+ * @type {Engine["typingSettled"]}
+ */
+export async function typingSettled() {
+  const typed = lastTyping;
+  if (!typed) return;
+  const left = () => typed.at + SHORT_TIMER_MS - performance.now();
+  // An editor may set its timer only once it has drawn the text.
+  if (left() > 0 && !(focusedElement() instanceof HTMLInputElement)) await tasksRun();
+  if (countPageTimers() !== typed.timersBefore && left() > -SHORT_TIMER_MS) {
+    await pauseFor(left());
+    await tasksRun();
+  }
+  if (lastTyping === typed) lastTyping = undefined;
 }
 
 /** What `countPageTimers` gave as the last actions began. */

@@ -49,6 +49,19 @@ export async function waitWhileBlocked([id, blocked]) {
 }
 
 /**
+ * Gives the first truthy answer, or the last one when the time is up.
+ * @template T
+ * @param {() => T} look
+ * @param {number} milliseconds
+ */
+export async function pollUntil(look, milliseconds) {
+  const end = performance.now() + milliseconds;
+  let found;
+  while (!(found = look()) && performance.now() < end) await nextChange();
+  return found;
+}
+
+/**
  * Resolves when the page may have changed, and says whether it was seen to.
  * @param {number} pollRest The least time to wait if nothing is seen.
  * @param {number} mutationRest The least time to wait if something is.

@@ -1,5 +1,6 @@
 //! Requests that need a page that answers, with the description and the handler of each.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::Deserialize;
@@ -118,6 +119,12 @@ pub enum PageRequest {
         target: Target,
         upload: Upload,
     },
+    Drop {
+        target: Target,
+        upload: Upload,
+        data: BTreeMap<String, String>,
+        options: PointerOptions,
+    },
     Keyboard(KeyboardAction),
     Mouse(MouseAction),
     TypeSecret {
@@ -204,6 +211,9 @@ impl PageRequest {
             Self::Upload { target, upload } => {
                 of(Action, Uploads).subject(Subject::Element(target)).operation(operations::upload(upload))
             }
+            Self::Drop { target, .. } => {
+                of(Action, Uploads).subject(Subject::Element(target)).operation(Operation::Input { text: None })
+            }
             Self::Keyboard(keys) => action(operations::keys(keys)).typed(keys.text()),
             Self::Drag { from, to, .. } => action_on(&from.0, Operation::input(&to.0.text)),
             Self::Mouse(mouse) => action(operations::mouse(std::slice::from_ref(mouse))),
@@ -254,6 +264,9 @@ pub async fn answer(driver: &Driver<'_>, request: PageRequest) -> Result<String>
         }
         PageRequest::Control { target, action } => write(&driver.use_control(&target, &action).await?),
         PageRequest::Upload { target, upload } => write(&driver.upload(&target, &upload).await?),
+        PageRequest::Drop { target, upload, data, options } => {
+            write(&driver.drop_on(&target, &upload, &data, &options).await?)
+        }
         PageRequest::Keyboard(action) => nothing(driver.send_keys_to_focus(&action).await),
         PageRequest::TypeSecret { name, how, target } => write(&driver.type_secret(&name, how, target.as_ref()).await?),
         PageRequest::Mouse(action) => nothing(driver.use_bare_mouse(action).await),

@@ -141,6 +141,8 @@ pub const READONLY: Code = Code::new(Page, "readonly", "Use the control that the
 pub const MOVING: Code = Code::new(Page, "moving", "Wait for the animation to end, or pass { force: true }.");
 pub const COVERED: Code = Code::new(Page, "covered", "Close or dismiss what covers it first.");
 pub const OUTSIDE_VIEWPORT: Code = Code::new(Page, "outside-viewport", "Do what brings it on screen first.");
+pub const UNREACHABLE: Code =
+    Code::new(Page, "unreachable", "Use click() with no options, press() or dispatchEvent().");
 pub const DETACHED: Code = Code::new(Page, "detached", "Find it again; a locator does so by itself.");
 pub const STALE_REF: Code = Code::new(Page, "stale-ref", "Take a new snapshot, and use a ref from that.");
 pub const NO_SUCH_OPTION: Code = Code::new(Page, "no-such-option", "Choose one of the options that exist.");

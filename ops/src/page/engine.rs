@@ -1,5 +1,7 @@
 //! What we say to the page engine, and what it answers. `js/page/protocol.d.ts` describes each operation.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -75,7 +77,22 @@ pub enum Operation<'a> {
     SelectText {
         force: bool,
     },
-    CheckState,
+    CheckState {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        awaited: Option<AwaitedState>,
+    },
+    Activate,
+    WatchDrag {
+        is_source: bool,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        position: Option<Point>,
+    },
+    Drop {
+        files: &'a [Raw],
+        data: &'a BTreeMap<String, String>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        position: Option<Point>,
+    },
     SelectOption {
         choices: &'a Raw,
         force: bool,
@@ -89,6 +106,12 @@ pub enum Operation<'a> {
     },
     #[serde(untagged)]
     Query(&'a Query),
+}
+
+#[derive(Debug, Clone, Copy, Serialize)]
+pub struct AwaitedState {
+    pub checked: bool,
+    pub milliseconds: u128,
 }
 
 /// `Walk` in `js/page/protocol.d.ts`.
@@ -181,6 +204,9 @@ pub enum Verdict {
 pub struct Problem {
     code: String,
     message: String,
+    /// In place of the code's usual one.
+    #[serde(skip_serializing)]
+    hint: Option<String>,
 }
 
 impl Operation<'_> {
@@ -198,13 +224,16 @@ impl Operation<'_> {
 
     /// Whether the engine itself changes the page for it, in a way that must not be repeated.
     pub fn changes_page(&self) -> bool {
-        matches!(self, Self::Fill { .. } | Self::SelectOption { .. } | Self::SetFiles { .. })
+        matches!(
+            self,
+            Self::Fill { .. } | Self::SelectOption { .. } | Self::SetFiles { .. } | Self::Drop { .. } | Self::Activate
+        )
     }
 }
 
 impl Problem {
     pub fn frame_not_loaded() -> Self {
-        Self { code: "missing".into(), message: "is in a frame that has not loaded".into() }
+        Self { code: "missing".into(), message: "is in a frame that has not loaded".into(), hint: None }
     }
 
     pub fn to_error(&self, subject: &str) -> Error {
@@ -218,6 +247,7 @@ impl Problem {
             "moving" => codes::MOVING,
             "covered" => codes::COVERED,
             "outside-viewport" => codes::OUTSIDE_VIEWPORT,
+            "unreachable" => codes::UNREACHABLE,
             "detached" => codes::DETACHED,
             "stale-ref" => codes::STALE_REF,
             "no-such-option" => codes::NO_SUCH_OPTION,
@@ -226,6 +256,10 @@ impl Problem {
             "bad-value" => codes::BAD_VALUE,
             _ => codes::WRONG_STATE,
         };
-        code.error(format!("{subject} {}", self.message))
+        let error = code.error(format!("{subject} {}", self.message));
+        match &self.hint {
+            Some(hint) => error.with_hint(hint.clone()),
+            None => error,
+        }
     }
 }

@@ -37,13 +37,17 @@ impl Driver<'_> {
     /// Gives the values that are now selected, for `SelectOption`.
     pub async fn use_control(&self, target: &Target, action: &FormAction) -> Result<Option<Raw>> {
         let operation = match action {
-            FormAction::Fill { value, force } => return self.fill(target, value, *force).await.map(|()| None),
+            FormAction::Fill { value, force } => {
+                return self.perform(target, Operation::Fill { value, force: *force }).await.map(|_| None);
+            }
             FormAction::Keys(keys) => return self.send_keys(target, keys).await.map(|_| None),
             FormAction::Focus => Operation::Focus { for_typing: false },
             FormAction::Blur => Operation::Blur,
             FormAction::SelectText { force } => Operation::SelectText { force: *force },
             FormAction::SelectStretch(stretch) => Operation::SelectStretch(stretch),
-            FormAction::SelectOption { choices, force } => Operation::SelectOption { choices, force: *force },
+            FormAction::SelectOption { choices, force } => {
+                return self.perform(target, Operation::SelectOption { choices, force: *force }).await;
+            }
         };
         Ok(self.take_turn(target, operation).await?.map(|(found, _)| found.value))
     }

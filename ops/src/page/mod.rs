@@ -21,6 +21,7 @@ pub mod pointer;
 mod prompt;
 pub mod raw_cdp;
 mod refused;
+mod routine;
 pub mod secret;
 pub mod snapshot;
 mod supervise;

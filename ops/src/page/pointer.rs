@@ -9,7 +9,7 @@ use serde::Deserialize;
 use tokio::time::timeout;
 
 use super::action::{Attempt, Setback};
-use super::engine::{Aim, AimThrough, Gesture, Operation, Reply, Verdict};
+use super::engine::{Aim, AimThrough, AwaitedState, Gesture, Operation, Reply, Verdict};
 use super::locate::{Found, Target};
 use super::wait::Until;
 use super::{Delivery, Driver, is_navigated_away};
@@ -24,6 +24,8 @@ use crate::page::input::MouseAction;
 use crate::tab::document::{Document, Element, NodeId};
 
 const FRAME_OVERDUE: Duration = Duration::from_millis(60);
+/// How long a box gets to show its new state, which may have to come from a server.
+const LATE_STATE: Duration = Duration::from_secs(2);
 
 #[derive(Debug, Clone, Copy, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -71,15 +73,30 @@ impl Driver<'_> {
     pub async fn point_at(&self, target: &Target, action: PointerAction, options: &PointerOptions) -> Result<Delivery> {
         let modifiers = options.modifiers.iter().flatten().map(|name| Key::named(name)).collect::<Result<Vec<_>>>()?;
         let before = self.navigation_counts();
-        let attempt = |attempt| self.with_frames(self.try_pointing(target, action, options, &modifiers, attempt));
-        match self.retry(attempt).await? {
+        let attempt = |attempt| {
+            let modifiers = &modifiers;
+            self.with_frames(async move {
+                let _turn = self.tab.input_turn.lock().await;
+                self.try_pointing(target, action, options, modifiers, attempt).await
+            })
+        };
+        let is_plain_click =
+            matches!(action, PointerAction::Click(clicks) if clicks.is_plain()) && modifiers.is_empty();
+        let delivery = match self.retry(attempt).await {
+            Err(error) if error.is(codes::UNREACHABLE) && is_plain_click && options.trial => Delivery::Handled,
+            Err(error) if error.is(codes::UNREACHABLE) && is_plain_click => {
+                self.perform(target, Operation::Activate).await.map(|_| Delivery::Handled)?
+            }
+            delivery => delivery?,
+        };
+        match delivery {
             Delivery::Handled => self.follow_effects(before).await,
             delivery => Ok(delivery),
         }
     }
 
     /// A background tab that keeps changing gets about one frame a second, and both stillness and input wait for frames.
-    async fn with_frames<T>(&self, work: impl Future<Output = T>) -> T {
+    pub(super) async fn with_frames<T>(&self, work: impl Future<Output = T>) -> T {
         let mut work = pin!(work);
         if let Ok(done) = timeout(FRAME_OVERDUE, &mut work).await {
             return done;
@@ -88,7 +105,8 @@ impl Driver<'_> {
         work.await
     }
 
-    async fn try_pointing(
+    /// The caller holds the tab's `input_turn`.
+    pub(super) async fn try_pointing(
         &self,
         target: &Target,
         action: PointerAction,
@@ -96,7 +114,6 @@ impl Driver<'_> {
         modifiers: &[Key],
         attempt: u32,
     ) -> Attempt<Delivery> {
-        let _turn = self.tab.input_turn.lock().await;
         let gesture = match action {
             PointerAction::Click(_) => Gesture::Mouse,
             PointerAction::Hover => Gesture::Hover,
@@ -104,6 +121,9 @@ impl Driver<'_> {
         };
         let aim = Aim { gesture: (!options.force).then_some(gesture), force: options.force, attempt };
         let (at, guards) = self.aim(target, aim, gesture != Gesture::Hover, options).await?;
+        if let Some(document) = guards.0.first().filter(|_| gesture != Gesture::Hover && !options.trial) {
+            self.let_typing_settle(Some(document)).await;
+        }
         let before = self.navigation_counts();
         let held = options.modifiers.is_some().then(|| self.tab.hold(modifiers));
         let travel = MouseAction::Move { to: at, steps: options.steps };
@@ -195,7 +215,7 @@ impl Driver<'_> {
             checked: serde_json::Value,
             radio: bool,
         }
-        let before: Found<Box> = self.find(target, Operation::CheckState).await?;
+        let before: Found<Box> = self.find(target, Operation::CheckState { awaited: None }).await?;
         let element = Element::new(&before.document, before.value.node);
         if before.value.checked == wanted {
             return Ok(());
@@ -212,11 +232,17 @@ impl Driver<'_> {
             // The answer to a dialog may undo the click. A script that waits for the dialog knows that.
             return self.tab.state.lock().unexpected_dialog().map_or(Ok(()), Err);
         }
-        match self.find::<Box>(&target.pinned_to(&element)?, Operation::CheckState).await {
+        let milliseconds = LATE_STATE.min(self.progress.time_left() / 2).as_millis();
+        let look_again = Operation::CheckState { awaited: Some(AwaitedState { checked: wanted, milliseconds }) };
+        match self.find::<Box>(&target.pinned_to(&element)?, look_again).await {
             Ok(after) => {
                 drop(Element::new(&after.document, after.value.node));
-                let message = || format!("Clicking the checkbox did not change its state: {}", target.text);
-                if after.value.checked == wanted { Ok(()) } else { Err(codes::WRONG_STATE.error(message())) }
+                if after.value.checked == wanted {
+                    return Ok(());
+                }
+                let message = format!("Clicking the checkbox did not change its state: {}", target.text);
+                let hint = "It got the click. Look for the page's reason, and read its state before you click again.";
+                Err(codes::WRONG_STATE.error(message).with_hint(hint))
             }
             // The page answered the click by replacing the box, or itself.
             Err(error)

@@ -28,6 +28,9 @@ impl Driver<'_> {
             MouseAction::Up(_) => &["pointerup", "drop", "dragend"],
             MouseAction::Wheel(_) => &["wheel"],
         };
+        if types == ["pointerdown"] {
+            self.let_typing_settle(None).await;
+        }
         self.expect_events(types, 1, self.use_mouse(action)).await
     }
 

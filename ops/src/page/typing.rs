@@ -11,7 +11,6 @@ use super::{Delivery, Driver};
 use crate::cdp::remote::Remote;
 use crate::codes;
 use crate::error::Result;
-use crate::input::keys::Key;
 use crate::input::keys::keystrokes;
 use crate::page::input::KeyboardAction;
 use crate::tab::document::Document;
@@ -30,42 +29,6 @@ struct ReceivedKeys {
 }
 
 impl Driver<'_> {
-    pub(super) async fn fill(&self, target: &Target, value: &str, force: bool) -> Result<()> {
-        #[derive(Deserialize, PartialEq)]
-        #[serde(rename_all = "lowercase")]
-        enum Next {
-            Set,
-            Type,
-        }
-        let before = self.navigation_counts();
-        let prepared = self.take_turn::<(Next, bool)>(target, Operation::Fill { value, force }).await?;
-        let (Found { value: (next, is_secret), document }, _turn) = prepared.ok_or_else(|| self.interruption())?;
-        self.progress.set_field_is_secret(Some(is_secret));
-        if next == Next::Set {
-            return Ok(());
-        }
-        // A field that filters keys may accept only one of Delete and Backspace.
-        let clearing_keys: &[_] = if value.is_empty() { &[Some("Delete"), Some("Backspace")] } else { &[None] };
-        for key in clearing_keys {
-            let delivery = match key {
-                Some(name) => self.press(vec![Key::named(name)?], 0.0).await?,
-                None => self.insert_text(value).await?,
-            };
-            if force || delivery == Delivery::Interrupted {
-                return Ok(());
-            }
-            let was_refused = self.unless_page_moves_on(before, document.ask("fillWasRefused", Remote::default()));
-            if !matches!(was_refused.await, Some(Ok(true))) {
-                return Ok(());
-            }
-        }
-        self.check_keys_arrive(target, true).await?;
-        let hint = "Check that the field takes such text, or type it key by key with pressSequentially().";
-        Err(codes::WRONG_STATE
-            .error(format!("{} kept its text: the page refused the change", target.text))
-            .with_hint(hint))
-    }
-
     /// Sends keys to wherever the focus is. The journal hides their text unless the field is known not to be secret.
     pub async fn send_keys_to_focus(&self, keys: &KeyboardAction) -> Result<Delivery> {
         if keys.text().is_some() {
@@ -99,6 +62,23 @@ impl Driver<'_> {
         })
     }
 
+    /// Call before input that may submit what was typed. A click's own document sees to this as the click is aimed.
+    pub(super) async fn let_typing_settle(&self, aimed_in: Option<&Document>) {
+        let typed_in = self.tab.state.lock().network.effects.just_typed_in();
+        if let Some(document) = typed_in.filter(|document| aimed_in.is_none_or(|other| other.id != document.id)) {
+            // A document that has gone has no timers.
+            self.unless_interrupted(document.ask::<()>("typingSettled", Remote::default())).await;
+        }
+    }
+
+    pub(super) fn note_typing(&self) {
+        let document = self.trail.lock().document.clone();
+        let state = &mut *self.tab.state.lock();
+        if let Some(document) = document.or_else(|| state.frames.get(self.frame)?.document.clone()) {
+            state.network.effects.note_typing(&document);
+        }
+    }
+
     async fn check_received(&self, document: &Document, target: &Target, keys: &KeyboardAction) -> Result<()> {
         let Ok(received) = document.ask::<ReceivedKeys>("receivedKeys", Remote::default()).await else { return Ok(()) };
         match keys {
@@ -120,7 +100,7 @@ impl Driver<'_> {
     }
 
     /// Explains keys that the page did not receive. Outside a text field they may rightly have gone to a picker.
-    async fn check_keys_arrive(&self, target: &Target, is_text_field: bool) -> Result<()> {
+    pub(super) async fn check_keys_arrive(&self, target: &Target, is_text_field: bool) -> Result<()> {
         self.check_takes_input().await?;
         if is_text_field && self.misses_keys().await {
             let message = format!("{} got no keys: the open picker of another field takes them", target.text);

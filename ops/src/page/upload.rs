@@ -1,5 +1,6 @@
 //! Gives files to a page, and checks that it got them.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
@@ -10,6 +11,7 @@ use serde_json::json;
 use super::engine::Operation;
 use super::forms::Upload;
 use super::locate::Target;
+use super::pointer::{PointerAction, PointerOptions};
 use super::{Delivery, Driver};
 use crate::cdp::dom;
 use crate::cdp::remote::Remote;
@@ -32,18 +34,12 @@ struct Offered {
 
 impl Driver<'_> {
     pub async fn upload(&self, target: &Target, upload: &Upload) -> Result<()> {
-        let (paths, payloads) = match upload {
-            Upload::Paths(paths) => (paths.as_slice(), &[][..]),
-            Upload::Payloads(payloads) => (&[][..], payloads.as_slice()),
-        };
-        let files = self.browser.policy.files();
-        let paths = paths.iter().map(|path| files.readable_throughout(path)).collect::<Result<Vec<_>>>()?;
+        let (paths, payloads) = self.readable(upload)?;
         let folder = paths.iter().any(|path| path.is_dir());
         if folder && paths.len() > 1 {
             return Err(codes::BAD_ARGUMENT.error("File paths must be all files or a single directory"));
         }
-        let mut offer = Vec::new();
-        paths.iter().try_for_each(|path| list_into(&mut offer, path, path.parent().unwrap_or(path)))?;
+        let offer = list(&paths)?;
         let found = self.find(target, Operation::FileInput { count: paths.len() + payloads.len(), folder }).await?;
         let input = Element::new(&found.document, found.value);
         // Another browser may be on another machine, or keep extensions from files.
@@ -53,13 +49,47 @@ impl Driver<'_> {
         {
             return Ok(());
         }
-        self.progress.allow_for_transfer();
-        let read = offer.iter().map(|file| file.read(files));
-        let payloads = payloads.iter().cloned().map(Ok).chain(read).collect::<Result<Vec<_>>>()?;
+        let payloads = self.contents(payloads, &offer)?;
         if folder {
             expect_folder(&input).await?;
         }
         self.take_turn::<Raw>(&target.pinned_to(&input)?, Operation::SetFiles { files: &payloads }).await.map(drop)
+    }
+
+    /// The events are made in the page. The browser's own would open a file that the page does not take.
+    pub async fn drop_on(
+        &self,
+        target: &Target,
+        upload: &Upload,
+        data: &BTreeMap<String, String>,
+        options: &PointerOptions,
+    ) -> Result<()> {
+        let (paths, payloads) = self.readable(upload)?;
+        if let Some(folder) = paths.iter().find(|path| path.is_dir()) {
+            return Err(codes::BAD_ARGUMENT.error(format!("{folder:?} is a folder, and only files can be dropped")));
+        }
+        let offer = list(&paths)?;
+        self.point_at(target, PointerAction::Hover, options).await?;
+        let files = self.contents(payloads, &offer)?;
+        self.take_turn::<Raw>(target, Operation::Drop { files: &files, data, position: options.position })
+            .await
+            .map(drop)
+    }
+
+    fn readable<'a>(&self, upload: &'a Upload) -> Result<(Vec<PathBuf>, &'a [Raw])> {
+        let files = self.browser.policy.files();
+        Ok(match upload {
+            Upload::Paths(paths) => {
+                (paths.iter().map(|path| files.readable_throughout(path)).collect::<Result<_>>()?, &[])
+            }
+            Upload::Payloads(payloads) => (Vec::new(), payloads),
+        })
+    }
+
+    fn contents(&self, payloads: &[Raw], offer: &[Offered]) -> Result<Vec<Raw>> {
+        self.progress.allow_for_transfer();
+        let read = offer.iter().map(|file| file.read(self.browser.policy.files()));
+        payloads.iter().cloned().map(Ok).chain(read).collect()
     }
 
     /// Has the browser read the files by itself, which has no limit on their size. It reports success even for one that
@@ -91,6 +121,12 @@ impl Driver<'_> {
         self.send(Cause::Input, give, |given| if *given == Ok(false) { Receipt::Nothing } else { Receipt::Possible })
             .await
     }
+}
+
+fn list(paths: &[PathBuf]) -> Result<Vec<Offered>> {
+    let mut offer = Vec::new();
+    paths.iter().try_for_each(|path| list_into(&mut offer, path, path.parent().unwrap_or(path)))?;
+    Ok(offer)
 }
 
 /// Adds a file, or each file below a folder.

@@ -67,6 +67,8 @@ pub struct Effects {
     /// Counts only the changes to what a look waits for, so that polling does not start its wait over.
     look_revision: u64,
     rested_revision: u64,
+    /// When and where the script last typed.
+    typing: Option<(Instant, Weak<Document>)>,
 }
 
 /// Actions in close succession, and their effects.
@@ -348,6 +350,15 @@ impl Effects {
         }
         self.polling.forget_effects();
         self.revise(Some(now));
+    }
+
+    pub fn note_typing(&mut self, document: &Arc<Document>) {
+        self.typing = Some((Instant::now(), Arc::downgrade(document)));
+    }
+
+    /// The document in which timers that typing has started may still be running.
+    pub fn just_typed_in(&self) -> Option<Arc<Document>> {
+        self.typing.as_ref().filter(|(at, _)| at.elapsed() < SHORT_TIMER)?.1.upgrade()
     }
 
     pub fn call_began(&mut self) {

@@ -58,7 +58,7 @@ impl Tab {
             Event::ScriptPaused { call_frames } => self.script_paused(session, &call_frames),
             Event::BindingCalled { name, payload, .. } if name == reports::BINDING => self.page_reported(payload),
             Event::FileChooserOpened { backend_node_id, .. }
-                if backend_node_id.is_none() || !self.outbox.has_subscriber(self.id, Topic::FileChooser) =>
+                if !self.outbox.has_subscriber(self.id, Topic::FileChooser) =>
             {
                 self.tell_of_chooser(backend_node_id.is_some());
             }

@@ -10,6 +10,7 @@ pub mod effects;
 mod ending;
 pub mod event_filter;
 mod events;
+mod file_pickers;
 pub mod frames;
 mod history;
 pub mod load_failure;

@@ -60,16 +60,11 @@ impl Tab {
     /// For a chooser that no script waits for. One without an `<input>` is of the File System Access API.
     pub(super) fn tell_of_chooser(&self, has_input: bool) {
         let fate = if self.capabilities.is_headless() { "was cancelled" } else { "nobody has answered" };
-        let text = if has_input {
-            format!(
-                "the page opened a file chooser, which {fate}. To choose: const choosing = \
-                 page.waitForEvent(\"filechooser\"); repeat the action; await (await choosing).setFiles(path)"
-            )
-        } else {
-            format!(
-                "the page opened a File System Access picker, which {fate}. Look for an upload or a download instead."
-            )
-        };
+        let what = if has_input { "file chooser" } else { "File System Access picker" };
+        let text = format!(
+            "the page opened a {what}, which {fate}. To choose: const choosing = \
+             page.waitForEvent(\"filechooser\"); repeat the action; await (await choosing).setFiles(path)"
+        );
         self.tell_of_effect(NoticeKind::Prompt, "chooser", &text);
     }
 

@@ -46,6 +46,8 @@ pub enum Setting {
     #[serde(skip)]
     NoPasskeyPrompt,
     #[serde(skip)]
+    FilePickers,
+    #[serde(skip)]
     Record(Arc<Watch>),
 }
 
@@ -150,6 +152,7 @@ impl Setting {
             Self::WithoutScript(script) => tab.remove_script(session, &script)?,
             Self::NoPasskeyPrompt => session.send(web_authn::EnableParams { enable_ui: Some(false) }),
             Self::BypassServiceWorkers => session.send(network::SetBypassServiceWorkerParams::new(true)),
+            Self::FilePickers => super::file_pickers::install(session),
             Self::Shield => super::shield::install(session),
             Self::AwaitPopups => super::popups::install(session),
             Self::Record(watch) => watch.install(tab.id, session),
@@ -249,6 +252,9 @@ impl Tab {
 
     fn intercept(&self, session: &CdpSession, topic: Topic) -> Option<Reply> {
         let is_on = self.outbox.has_subscriber(self.id, topic);
+        if is_on && topic == Topic::FileChooser {
+            self.convert_file_pickers();
+        }
         match topic {
             Topic::FileChooser => Some(session.send(page::SetInterceptFileChooserDialogParams::new(is_on))),
             Topic::Route => {
@@ -270,7 +276,10 @@ impl Tab {
         }
     }
 
-    fn on_each_session(&self, send: &dyn Fn(&CdpSession) -> Option<Reply>) -> impl Future<Output = Result<()>> + use<> {
+    pub(super) fn on_each_session(
+        &self,
+        send: &dyn Fn(&CdpSession) -> Option<Reply>,
+    ) -> impl Future<Output = Result<()>> + use<> {
         let sessions = self.state.lock().sessions.clone();
         let replies: Vec<_> = sessions.iter().filter_map(send).collect();
         async {

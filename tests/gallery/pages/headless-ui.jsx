@@ -33,10 +33,14 @@ const search = (find, initial) =>
   function Search({ name, value, set }) {
     const [options, setOptions] = useState(initial);
     return (
-      <Ui.Combobox value={value} onChange={set} virtual={{ options }}>
+      <Ui.Combobox value={value} onChange={set}>
         <Ui.ComboboxInput aria-label={name} onChange={async (event) => setOptions(await find(event.target.value))} />
         <Ui.ComboboxOptions anchor="bottom" className="popup">
-          {({ option }) => <Ui.ComboboxOption value={option}>{option}</Ui.ComboboxOption>}
+          {options.map((option) => (
+            <Ui.ComboboxOption key={option} value={option}>
+              {option}
+            </Ui.ComboboxOption>
+          ))}
         </Ui.ComboboxOptions>
       </Ui.Combobox>
     );

@@ -33,6 +33,14 @@ impl KeyboardAction {
             }
         }
     }
+
+    /// Whether it is Enter, or the usual chord for saving.
+    fn may_submit(&self) -> bool {
+        let (Self::Down(chord) | Self::Press { chord, .. }) = self else { return false };
+        let Ok(keys) = Key::chord(chord) else { return false };
+        let is_command = keys.iter().any(|key| key.modifier_bit() & !SHIFT != 0);
+        keys.iter().any(|key| key.definition.key == "Enter" || (is_command && key.definition.code == "KeyS"))
+    }
 }
 
 /// Keys that are down for one action. They come up even if the action is cancelled.
@@ -58,6 +66,14 @@ impl Drop for Pressed<'_> {
 
 impl Driver<'_> {
     pub async fn use_keyboard(&self, action: &KeyboardAction) -> Result<Delivery> {
+        if action.may_submit() {
+            self.let_typing_settle(None).await;
+            return self.send_key_events(action).await;
+        }
+        self.send_with_clipboard(action).await.inspect(|_| self.note_typing())
+    }
+
+    async fn send_with_clipboard(&self, action: &KeyboardAction) -> Result<Delivery> {
         let keys = match action {
             KeyboardAction::Down(name) if self.browser.capabilities().shares_system_clipboard() => {
                 vec![Key::named(name)?]
@@ -91,12 +107,12 @@ impl Driver<'_> {
         }
     }
 
-    pub async fn insert_text(&self, text: &str) -> Result<Delivery> {
+    async fn insert_text(&self, text: &str) -> Result<Delivery> {
         let _landing = self.check_landing(None).await?;
         self.deliver(self.tab.session.send(input::InsertTextParams::new(text)).done()).await
     }
 
-    pub async fn press(&self, keys: Vec<Key>, delay: f64) -> Result<Delivery> {
+    async fn press(&self, keys: Vec<Key>, delay: f64) -> Result<Delivery> {
         if keys.iter().any(|key| key.definition.key == "Escape") && self.tab.cancel_drag() {
             return Ok(Delivery::Handled);
         }

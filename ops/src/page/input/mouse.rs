@@ -20,6 +20,13 @@ pub struct Clicks {
     delay: f64,
 }
 
+impl Clicks {
+    /// Whether it is one click of the left button.
+    pub fn is_plain(&self) -> bool {
+        self.button == Button::Left && self.click_count.unwrap_or(1) == 1
+    }
+}
+
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum MouseAction {
