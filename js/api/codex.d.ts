@@ -166,12 +166,12 @@ export interface Cua {
   listBrowsers(options?: Emit): Promise<BrowserInfo[]>;
   /** Every tab of a browser. */
   listTabs(options?: Emit & { browser?: string }): Promise<(TabInfo & { browserId: string })[]>;
-  /** A browser by its id or type, or the session's own. */
-  getBrowser(options?: { id?: string; url?: string; extensionInstanceId?: string }): Promise<Browser>;
-  /** Opens a tab, and loads the address. */
-  createBrowserTab(browserId: string, url?: string, options?: { visible?: boolean; sessionName?: string }): Promise<CuaTab>;
-  /** Claims a tab by its id, its whole address, or a `mention` of its id, title or address. */
-  getTab(tab: string | { url: string } | { mention: string }, options?: { browser?: string }): Promise<CuaTab>;
+  /** A browser by its id or type, or the session's own. Prints this page of the manual. */
+  getBrowser(options?: Emit & { id?: string; url?: string; extensionInstanceId?: string }): Promise<Browser>;
+  /** Opens a tab, loads the address, and prints its state. */
+  createBrowserTab(browserId: string, url?: string, options?: Emit & { visible?: boolean; sessionName?: string }): Promise<CuaTab>;
+  /** Claims a tab by its id, its whole address, or a `mention` of its id, title or address, and prints its state. */
+  getTab(tab: string | { url: string } | { mention: string }, options?: Emit & { browser?: string }): Promise<CuaTab>;
   /** Prints this page of the manual. */
   rewriteDocumentation(): Promise<void>;
   /** The desktop's applications: those with a window, the front one first, and then those that can be started. */

@@ -63,7 +63,7 @@ pub use progress::Progress;
 pub use secrets::{Secret, SecretStore};
 use session::Session;
 pub use session::config::{Config, Watchable};
-pub use sockets::at_socket;
+pub use sockets::{at_socket, check_sandbox};
 pub use stored::StoredList;
 pub use tab::context::credentials::HttpCredentials;
 pub use tab::context::devices::devices_as_json;

@@ -37,7 +37,7 @@ impl Folders {
         Ok(Self {
             config: usual.config_dir().to_owned(),
             state: usual.state_dir().unwrap_or(usual.data_local_dir()).to_owned(),
-            sockets: usual.runtime_dir().map_or_else(|| temporary("sockets"), Path::to_owned),
+            sockets: platform::runtime_folder().map_or_else(|| temporary("sockets"), |all| all.join("tabshell")),
             scratch: temporary("scratch"),
         })
     }

@@ -57,7 +57,7 @@ pub mod input {
 /// What a front end needs that differs between operating systems.
 pub mod platform {
     pub use tabshell_ops::platform::{OPENER, close_files_at_exec, has_display, running_executable, user};
-    pub use tabshell_ops::{at_socket, shell_word};
+    pub use tabshell_ops::{at_socket, check_sandbox, shell_word};
 }
 
 #[cfg(doctest)]

@@ -23,7 +23,7 @@ async function attended(workspace, args, answers) {
   session.asked = [];
   session.client.setRequestHandler(ElicitRequestSchema, ({ params }) => {
     session.asked.push(params.message);
-    return { action: answers.shift(), content: {} };
+    return { action: answers.shift(), content: { scope: "once", step: "done" } };
   });
   return session;
 }

@@ -42,6 +42,19 @@ test("the host is registered with each browser found, and only tabshell's own fi
   assert.deepEqual([...manifests, extension, other].filter(existsSync), [other]);
 });
 
+test("Beta, snap and flatpak profiles are found too", { skip: process.platform !== "linux" }, async (context) => {
+  const workspace = await createWorkspace(context);
+  const folders = [
+    "config/google-chrome-beta",
+    "snap/chromium/common/chromium",
+    ".var/app/com.google.Chrome/config/google-chrome",
+  ].map((folder) => path.join(workspace.root, folder));
+  await Promise.all(folders.map((folder) => mkdir(folder, { recursive: true })));
+  const { stdout } = await workspace.run(["extension", "install"], { env: { HOME: workspace.root } });
+  assert.ok(folders.every((folder) => existsSync(path.join(folder, MANIFEST))));
+  assert.deepEqual(stdout.match(/(?<=a snap or a flatpak.*--browser ).*/g), folders.slice(1));
+});
+
 test("doctor names each broken layer in turn", async (context) => {
   const workspace = await createWorkspace(context);
   assert.equal(await diagnose(workspace), "no-browser");

@@ -32,7 +32,13 @@ async function liveMembers(address, downloadAddress) {
   Object.assign(live, {
     ...{ Globals: { ...client.createGlobals(), nodeRepl }, BrowserClient: { ...client }, NodeRepl: nodeRepl },
     ...{ Agent: agent, Browsers: agent.browsers, Documentation: agent.documentation, Cua: cua, Skills: skills },
-    ...{ Browser: browser, Tabs: browser.tabs, User: browser.user, Tab: tab, CuaTab: await cua.getTab(tab.id) },
+    ...{
+      Browser: browser,
+      Tabs: browser.tabs,
+      User: browser.user,
+      Tab: tab,
+      CuaTab: await cua.getTab(tab.id, { emit: false }),
+    },
     ...{ DevTools: tab.dev, Clipboard: tab.clipboard, Coordinates: tab.cua, Capabilities: tab.capabilities },
     ...{ Page: page, Frame: page.mainFrame(), Context: page.context(), Request: live.Response.request() },
     ...{ Keyboard: page.keyboard, Mouse: page.mouse, Touchscreen: page.touchscreen },

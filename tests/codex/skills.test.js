@@ -78,13 +78,13 @@ test("turn_ended closes the tabs that are not marked, and a mark lasts one turn"
     for (const [title, tab] of Object.entries({ plain, result, unfinished })) await tab.goto("data:text/html,<title>" + title + "</title>");
     await result.markDeliverable();
     await unfinished.markHandoff();`);
-  const { notices } = await session.call("turn_ended", { hook_event_name: "Stop", session_id: "s", turn_id: "1" });
-  assert.equal(notices.match(/is kept/g).length, 2);
+  const { text } = await session.call("turn_ended", { hook_event_name: "Stop", session_id: "s", turn_id: "1" });
+  assert.equal(JSON.parse(text).systemMessage.match(/is kept/g).length, 2);
   assert.deepEqual(await titles("browser.tabs.list()"), []);
   assert.deepEqual(await titles("browser.user.openTabs()"), ["result", "unfinished"]);
   assert.match(await failureOf(session, "await unfinished.title()"), /Tab not found: /);
   assert.equal(await session.output("await (await browser.user.claimTab(unfinished.id)).title()"), "unfinished");
-  assert.equal((await session.call("turn_ended")).notices, "");
+  assert.equal((await session.call("turn_ended")).text, "{}");
 });
 
 test("getTabContext reads a tab and leaves it as it was held", async () => {
@@ -115,13 +115,20 @@ test("tabs.content reads pages in order, and leaves no tab behind", async () => 
 });
 
 test("the cua global opens, lists and finds tabs, and prints what it reads", async () => {
-  await session.output(`const made = await cua.createBrowserTab("iab", "${ORDER}", { sessionName: "Order" })`);
+  const making = `const made = await cua.createBrowserTab("iab", "${ORDER}", { sessionName: "Order" })`;
+  for (const code of [making, "await cua.getTab(made.id)"]) {
+    assert.match(await session.output(code), /^Browser tab: \d+, Title: "Order"/);
+  }
+  assert.match(await session.output("await cua.getBrowser({ id: 'iab' })"), /createBrowserTab/);
   const [listed] = JSON.parse(await session.output("await cua.listTabs(); 'printed'"));
   assert.deepEqual([listed.url, listed.browserId], [ORDER, "isolated"]);
   assert.equal(await session.output("await cua.getState({ emit: false }); 'silent'"), "silent");
   assert.deepEqual((await value("await cua.getState({ emit: false })")).browsers[0].tabs[0].id, listed.id);
   for (const reference of [listed.id, { url: ORDER }, { mention: "Order" }]) {
-    assert.equal(await session.output(`(await cua.getTab(${JSON.stringify(reference)})).id`), listed.id);
+    assert.equal(
+      await session.output(`(await cua.getTab(${JSON.stringify(reference)}, { emit: false })).id`),
+      listed.id,
+    );
   }
   assert.match(await failureOf(session, "await cua.getTab({ url: 'http://localhost/absent' })"), /Tab not found/);
   assert.equal((await session.js("await made.getScreenshot()")).images.length, 1);

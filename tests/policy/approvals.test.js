@@ -37,7 +37,10 @@ test("once lasts for the cell, and the session for every cell", async () => {
 
 test("a no sends nothing, and is not asked for again in the same cell", async () => {
   const { site, read } = freshSite();
-  assert.match(await session.refusal(`await tab.goto("${site.empty}").catch(() => {}); ${read}`), /the user declined/);
+  assert.match(
+    await session.refusal(`await tab.goto("${site.empty}").catch(() => {}); ${read}`),
+    /the user.* declined/,
+  );
   assert.equal(session.questions.length, 1);
   assert.ok(!server.requests.some(({ host }) => site.origin.endsWith(host)));
 });

@@ -118,6 +118,16 @@ test("completion reads live objects, and the declarations past a call", async ()
   assert.equal(await repl.entryAfter(`r${RIGHT}`), "shop.stock.apricots");
 });
 
+test("Tab's choices take the place of the hint, and are wiped like one", async () => {
+  await repl.run("const fruit = { pea: 1, plum: 2, pineapple: 3 }");
+  await repl.type("fruit.p", /> fruit\.p\n {2}pea {2}pineapple {2}plum/);
+  for (const press of [1, 2]) {
+    const drawn = await repl.type("\t", /plum/);
+    assert.equal(plain(drawn).trim(), "> fruit.p\n  pea        pineapple  plum", `press ${press}`);
+  }
+  assert.equal(await repl.entryAfter(""), "fruit.p");
+});
+
 test("completion runs no getter, trap or call, and offers only identifiers", async () => {
   await repl.run(".reset");
   await repl.run(String.raw`const ran = [], note = (what) => () => (ran.push(what), { inner: 1 });

@@ -105,7 +105,9 @@ test("doctor passes, and names the layer that does not", async (t) => {
   const healthy = await workspace.run(["doctor"]);
   assert.equal(healthy.status, 0, healthy.stdout);
   assert.ok(healthy.stdout.includes(`${workspace.home}/sockets`));
-  assert.match(healthy.stdout, /^ok +page /m);
+  assert.match(healthy.stdout, /^ok +page .*\nok +files /m);
+  assert.doesNotMatch(healthy.stdout, /Browser Use/);
+  assert.equal(/^note sandbox +as root/m.test(healthy.stdout), process.getuid() === 0);
 
   const broken = await workspace.run(["doctor", "--json"], { env: { TABSHELL_CHROME: `${workspace.root}/absent` } });
   const { name, error } = JSON.parse(broken.stdout).checks.find(({ ok }) => !ok);

@@ -89,7 +89,10 @@ test("the site rules hold at every redirect, and an approval sends nothing twice
   assert.match(await failureOf(`await fetch("${toFile}")`), /not an http: or https: URL/);
 
   let questions = 0;
-  session.client.setRequestHandler(ElicitRequestSchema, () => (questions++, { action: "accept", content: {} }));
+  session.client.setRequestHandler(
+    ElicitRequestSchema,
+    () => (questions++, { action: "accept", content: { scope: "once" } }),
+  );
   const first = server.redirect(asked.echo);
   assert.equal((await echoOf(first, "{}")).headers.host, `asked.localhost:${server.port}`);
   assert.deepEqual([questions, server.hitCount(first)], [1, 1]);

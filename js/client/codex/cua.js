@@ -41,6 +41,12 @@ const OF_AX = [
 ];
 defineMethods(CuaTab, OF_AX, (tab, method, parameters) => Reflect.get(tab.ax, method).apply(tab.ax, parameters));
 
+/** Prints a tab's state, or what hides it: the script needs the tab to deal with that. @param {CuaTab} tab @param {Emit} [options] */
+async function shown(tab, options) {
+  if (options?.emit !== false) await tab.getAXState().catch((error) => emitted(`Tab ${tab.id}: ${error.message}`));
+  return tab;
+}
+
 /** @param {TabInfo[]} tabs @param {{ url?: string, mention?: string }} wanted */
 function findTab(tabs, { url, mention }) {
   if ((url ?? mention) === undefined) throw wrongCall("getTab takes a tab's id, { url } or { mention }");
@@ -88,27 +94,30 @@ class Cua extends Printable {
     );
   }
 
-  /** @param {{ id?: string, extensionInstanceId?: string }} [options] */
-  getBrowser(options) {
-    return browserOf(options?.id ?? options?.extensionInstanceId);
+  /** @param {Emit & { id?: string, url?: string, extensionInstanceId?: string }} [options] */
+  async getBrowser(options) {
+    const id = options?.id ?? options?.extensionInstanceId;
+    const browser = await (id === undefined && options?.url ? agent.browsers.getForUrl(options.url) : browserOf(id));
+    if (options?.emit !== false) emitted(await readManual("cua"));
+    return browser;
   }
 
-  /** @param {string} browserId @param {string} [url] @param {{ visible?: boolean, sessionName?: string }} [options] */
-  async createBrowserTab(browserId, url, { visible, sessionName } = {}) {
+  /** @param {string} browserId @param {string} [url] @param {Emit & { visible?: boolean, sessionName?: string }} [options] */
+  async createBrowserTab(browserId, url, { visible, sessionName, emit } = {}) {
     const browser = await browserOf(browserId);
     if (sessionName !== undefined) await browser.nameSession(sessionName);
     if (visible !== undefined) await /** @type {any} */ (await browser.capabilities.get("visibility")).set(visible);
     const tab = new CuaTab((await browser.tabs.new()).playwright);
     if (url !== undefined) await tab.goto(url);
-    return tab;
+    return shown(tab, { emit });
   }
 
-  /** @param {string | { id?: string, url?: string, mention?: string }} reference @param {{ browser?: string }} [options] */
+  /** @param {string | { id?: string, url?: string, mention?: string }} reference @param {Emit & { browser?: string }} [options] */
   async getTab(reference, options) {
     const { user } = await browserOf(options?.browser);
     const id =
       typeof reference === "object" ? (reference?.id ?? findTab(await user.openTabs(), reference ?? {})) : reference;
-    return new CuaTab((await user.claimTab(id)).playwright);
+    return shown(new CuaTab((await user.claimTab(id)).playwright), options);
   }
 
   async rewriteDocumentation() {

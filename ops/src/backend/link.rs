@@ -18,6 +18,8 @@ pub struct Link {
     /// The browser's own session, as opposed to a tab's.
     pub session: CdpSession,
     pub incoming: Incoming,
+    /// Whether a new connection would have a provider or a Grid start another browser.
+    pub is_on_demand: bool,
     pub booking: Option<Booking>,
     pub sweeper: Option<Sweeper>,
     pub(super) process: Mutex<Option<Process>>,
@@ -40,7 +42,7 @@ impl Link {
     }
 
     fn on(session: CdpSession, incoming: Incoming) -> Self {
-        Self { session, incoming, booking: None, sweeper: None, process: Mutex::default() }
+        Self { session, incoming, is_on_demand: false, booking: None, sweeper: None, process: Mutex::default() }
     }
 
     /// The same connection, for a borrower, who does not own the browser's process.

@@ -32,6 +32,10 @@ pub struct BackendConfig {
     pub state: PathBuf,
     /// The browser's executable. It is detected when absent.
     pub chrome: Option<PathBuf>,
+    /// More flags for the isolated browser.
+    pub arguments: Vec<String>,
+    /// Names and values that go with each request to a browser's URL.
+    pub headers: Vec<(String, String)>,
     /// Whether the isolated browser shows a window.
     pub headed: bool,
     /// The folder of a profile for the isolated browser that outlasts the session.
@@ -69,21 +73,42 @@ pub struct Backend {
 
 impl Backend {
     pub fn new(config: BackendConfig) -> Result<Self> {
-        if config.profile.is_some() && !config.choice.is_isolated() {
-            let error =
-                codes::BAD_ARGUMENT.error(format!("a profile is for the isolated browser, not {}", config.choice));
-            return Err(error.with_hint("Leave out --profile or --browser."));
+        let is_url = matches!(config.choice, BrowserChoice::Url(_));
+        for (is_misplaced, option, owner) in [
+            (
+                config.profile.is_some() && !config.choice.is_isolated(),
+                "--profile",
+                "a profile is for the isolated browser",
+            ),
+            (
+                !config.arguments.is_empty() && !config.choice.is_isolated(),
+                "--browser-arg",
+                "an argument is for the isolated browser",
+            ),
+            (!config.headers.is_empty() && !is_url, "--browser-header", "a header is for a browser at a URL"),
+        ] {
+            if is_misplaced {
+                let error = codes::BAD_ARGUMENT.error(format!("{owner}, not {}", config.choice));
+                return Err(error.with_hint(format!("Leave out {option}, or change --browser.")));
+            }
         }
         let profile = config.profile.as_deref().map(Profile::claim).transpose()?;
         Ok(Self { config, lends: false, host: Mutex::default(), profile })
     }
 
     /// Launches the browser or connects to it. `subscribe` is called before the first command, so it misses no event.
-    pub async fn connect(&self, policy: &Policy, scratch: &Scratch, subscribe: impl FnOnce(&Link)) -> Result<Link> {
+    /// `notify` is told when the connection waits for a person.
+    pub async fn connect(
+        &self,
+        policy: &Policy,
+        scratch: &Scratch,
+        subscribe: impl FnOnce(&Link),
+        notify: impl FnOnce(&str),
+    ) -> Result<Link> {
         match &self.config.choice {
             BrowserChoice::Isolated => isolated::connect(self, policy, scratch, subscribe).await,
             BrowserChoice::Chrome(profile) => extension::connect(self, profile.as_deref(), policy, subscribe).await,
-            BrowserChoice::Url(address) => url::connect(&self.config, address, policy, subscribe).await,
+            BrowserChoice::Url(address) => url::connect(&self.config, address, policy, subscribe, notify).await,
         }
     }
 
@@ -93,12 +118,12 @@ impl Backend {
         discovery::connect(&self.config.state, profile.as_deref(), None).await.map(drop)
     }
 
-    /// Whether a new connection may find the tabs of a broken one. It does not find a Grid's session.
+    /// Whether a new connection may find the tabs of a broken one.
     pub fn may_outlast(&self, link: Option<&Link>) -> bool {
         match self.config.choice {
             BrowserChoice::Isolated => false,
             BrowserChoice::Chrome(_) => self.host.lock().as_ref().is_some_and(Greeting::is_browser_alive),
-            BrowserChoice::Url(_) => link.is_some_and(|link| link.booking.is_none()),
+            BrowserChoice::Url(_) => link.is_some_and(|link| !link.is_on_demand),
         }
     }
 

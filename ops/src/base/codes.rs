@@ -34,7 +34,7 @@ pub const DENIED: Code = Code::new(Policy, "denied", "`tabshell policy explain U
 pub const APPROVAL_NEEDED: Code = Code::new(
     Policy,
     "approval-needed",
-    "Nobody could be asked. Tell the user what is needed: they can pass the flag, or agree at a terminal.",
+    "Nobody could be asked, or nobody answered. Tell the user: they can pass the flag, or agree in `tabshell watch`.",
 );
 pub const DECLINED: Code = Code::new(Policy, "declined", "Do the task without it, and do not look for a way round.");
 pub const SEALED: Code = Code::new(
@@ -74,6 +74,11 @@ pub const SOCKET_UNREACHABLE: Code = Code::new(
     Connection,
     "socket-unreachable",
     "In a sandbox, allow the folder of the sockets, which `tabshell doctor` names. Otherwise restart the browser.",
+);
+pub const SANDBOXED: Code = Code::new(
+    Connection,
+    "sandboxed",
+    "No browser can run here. Run tabshell outside the sandbox, as an MCP server is, or allow the sandbox the network.",
 );
 pub const NOT_RUNNING: Code =
     Code::new(Connection, "not-running", "Start it. tabshell never starts the user's own browser.");

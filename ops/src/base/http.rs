@@ -4,11 +4,12 @@ use std::io;
 use std::sync::LazyLock;
 
 use regex::Regex;
-use reqwest::{Client, ClientBuilder, Identity};
+use reqwest::{Client, ClientBuilder, Identity, Response, StatusCode};
 use url::{Host, Url};
 
 use crate::codes;
 use crate::error::Result;
+use crate::text::quote;
 
 /// The system's certificates take a while to load, and some machines have none, so a client that `needs_tls` for
 /// nothing trusts nobody.
@@ -33,6 +34,22 @@ pub fn failure(error: reqwest::Error) -> io::Error {
     let error = error.without_url();
     let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |cause| cause.source());
     io::Error::other(causes.last().map(ToString::to_string).unwrap_or_default())
+}
+
+/// An unwanted status, with the start of what the server says of it. `redact` takes our keys out of that.
+pub async fn refusal(mut response: Response, redact: impl Fn(&str) -> String) -> io::Error {
+    const LONGEST_BODY: usize = 16 << 10;
+    let (status, mut body) = (response.status(), Vec::new());
+    while body.len() < LONGEST_BODY
+        && let Ok(Some(chunk)) = response.chunk().await
+    {
+        body.extend(chunk);
+    }
+    let words = redact(String::from_utf8_lossy(&body).trim());
+    let words = if words.is_empty() { words } else { format!(": {}", quote(&words)) };
+    let advice = "; it wants the right name and password, as in http://NAME:PASSWORD@HOST, or a --browser-header";
+    let advice = if status == StatusCode::UNAUTHORIZED { advice } else { "" };
+    io::Error::other(format!("it answered {status}{words}{advice}"))
 }
 
 /// The name that a `Content-Disposition` header gives a file, still percent-encoded.

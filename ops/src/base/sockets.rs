@@ -1,6 +1,5 @@
 //! Local sockets, which only their owner's processes may use.
 
-use std::fs::File;
 use std::io;
 use std::os::unix::net::SocketAddr;
 use std::path::{Path, PathBuf};
@@ -40,13 +39,21 @@ pub(crate) async fn accept_own(listener: &UnixListener) -> UnixStream {
     }
 }
 
-/// An address holds about a hundred bytes, so a longer path is reached through its folder's descriptor.
-fn address_of(file: &Path) -> io::Result<(PathBuf, Option<File>)> {
-    match file.parent().zip(file.file_name()).filter(|_| SocketAddr::from_pathname(file).is_err()) {
-        Some((folder, name)) => {
-            let folder = File::open(folder)?;
-            Ok((platform::path_of(&folder).map_or_else(|| file.to_owned(), |short| short.join(name)), Some(folder)))
+/// Fails in a sandbox that lets a process make local sockets but not send on them, as Codex's does on Linux.
+pub fn check_sandbox() -> crate::error::Result<()> {
+    let sent = std::os::unix::net::UnixStream::pair().and_then(|(mut one, _other)| io::Write::write(&mut one, b"?"));
+    match sent {
+        Err(cause) if cause.kind() == io::ErrorKind::PermissionDenied => {
+            Err(crate::codes::SANDBOXED.error(format!("a sandbox forbids this process to use local sockets: {cause}")))
         }
+        _ => Ok(()),
+    }
+}
+
+/// An address holds about a hundred bytes, so a longer path is reached by a short one to its folder.
+fn address_of(file: &Path) -> io::Result<(PathBuf, Option<impl Send + use<>>)> {
+    match file.parent().zip(file.file_name()).filter(|_| SocketAddr::from_pathname(file).is_err()) {
+        Some((folder, name)) => platform::short_path(folder).map(|(short, held)| (short.join(name), Some(held))),
         None => Ok((file.to_owned(), None)),
     }
 }

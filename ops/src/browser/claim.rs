@@ -43,7 +43,7 @@ impl Tabs {
         struct Created {
             target_id: String,
         }
-        let connection = browser.connect().await?;
+        let connection = browser.start().await?;
         let slot = self.reserve_slot()?;
         let is_exclusive = browser.capabilities().is_exclusive;
         let background = (!is_exclusive).then_some(true);

@@ -117,7 +117,7 @@ impl Browser {
             let error = codes::TOO_MANY_TABS.error(format!("the session holds the limit of {MOST_CONTEXTS} contexts"));
             return Err(error.with_hint("Close each context when you are done with it."));
         }
-        let connection = self.connect().await?;
+        let connection = self.start().await?;
         let created_as = connection.create_context(proxy.as_ref()).await?;
         let mut downloads = connection.link.download_behavior(Some(created_as.clone()));
         if asked.accept_downloads == Some(false) {

@@ -67,7 +67,9 @@ impl HandOff {
         };
         match answer {
             Ok(Some(true)) => Ok(()),
-            Ok(Some(false)) => Err(codes::DECLINED.error(format!("the user declined the step {step}"))),
+            Ok(Some(false)) => {
+                Err(codes::DECLINED.error(format!("the user, or their host for them, declined the step {step}")))
+            }
             Ok(None) => Err(codes::NOBODY_TO_ASK.error(format!("there is nobody to ask for the step {step}"))),
             Err(_) => {
                 let message = format!("Timeout {}ms exceeded: nobody has done the step {step}", wait.as_millis());

@@ -32,7 +32,7 @@ impl Lender {
     /// lack its logins, so each session connects to it by itself.
     pub async fn start(&self) -> Result<()> {
         if self.0.capabilities().has_contexts {
-            self.0.connect().await.map(drop)
+            self.0.start().await.map(drop)
         } else {
             self.0.backend.check_running().await
         }
@@ -45,7 +45,7 @@ impl Lender {
 
     /// From now on the browser's events go to `borrower`.
     pub(super) async fn lend(&self, borrower: &Arc<Browser>) -> Result<Connection> {
-        let owned = Box::pin(self.0.connect()).await?;
+        let owned = Box::pin(self.0.start()).await?;
         let browser_context_id = owned.create_context(None).await?;
         let mut lent = Connection::new(owned.link.share());
         Listener::start(borrower, &lent.link);

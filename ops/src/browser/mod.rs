@@ -137,8 +137,16 @@ impl Browser {
         open.ok_or_else(crate::cdp::browser_died)
     }
 
-    /// The open connection, or else a new one, for which the browser is launched if need be.
+    /// As [`Self::start`], but a hosted browser that has ended is not replaced, since each one may be billed.
     pub async fn connect(self: &Arc<Self>) -> Result<Arc<Connection>> {
+        if self.last_connection().is_some_and(|last| last.link.is_on_demand) {
+            return self.connection();
+        }
+        self.start().await
+    }
+
+    /// The open connection, or else a new one, for which the browser is launched if need be.
+    pub async fn start(self: &Arc<Self>) -> Result<Arc<Connection>> {
         let _connecting = self.connecting.lock().await;
         if let Ok(open) = self.connection() {
             return Ok(open);
@@ -148,7 +156,7 @@ impl Browser {
             self.prepare_own_context(&opened).await?;
         }
         if self.connection.lock().replace(opened.clone()).is_some() {
-            let text = if self.capabilities().is_exclusive {
+            let text = if self.capabilities().is_exclusive || opened.link.is_on_demand {
                 "The browser had exited, so a new one was started. The old one's tabs and cookies are gone."
             } else {
                 "The connection to the browser had broken, and was made again."
@@ -166,9 +174,9 @@ impl Browser {
         if let Some(lender) = self.lender.as_ref().filter(|_| self.capabilities().has_contexts) {
             return lender.lend(self).await;
         }
-        let link =
-            self.backend.connect(&self.policy, &self.services.scratch, |link| Listener::start(self, link)).await?;
-        Ok(Connection::new(link))
+        let subscribe = |link: &_| Listener::start(self, link);
+        let notify = |text: &str| self.services.outbox.notify(NoticeKind::Browser, "consent", text.to_owned());
+        Ok(Connection::new(self.backend.connect(&self.policy, &self.services.scratch, subscribe, notify).await?))
     }
 
     /// Whether tabs must refuse requests for denied sites themselves, with neither flags nor an extension to do it.

@@ -6,7 +6,7 @@ use std::time::Duration;
 use tokio::time::timeout;
 
 use super::Browser;
-use crate::cdp::CdpSession;
+use crate::cdp::{CdpSession, Closure};
 use crate::codes;
 use crate::error::Error;
 use crate::notice::NoticeKind;
@@ -19,9 +19,17 @@ const BACKGROUND_LIMIT: Duration = Duration::from_secs(20);
 
 impl Browser {
     pub(super) fn disconnected(self: &Arc<Self>, root: &CdpSession) {
-        if root.was_garbled() {
-            let text = "The browser sent a message that is not CDP, so the connection to it was closed.";
-            self.services.outbox.notify(NoticeKind::Browser, "garbled", text.to_owned());
+        let text = match root.closure() {
+            Some(Closure::Garbled) => {
+                Some("The browser sent a message that is not CDP, so the connection to it was closed.".to_owned())
+            }
+            Some(closure @ Closure::Explained(_)) => {
+                Some(format!("The browser was lost, since {}.", closure.error().message))
+            }
+            Some(Closure::Unexplained) | None => None,
+        };
+        if let Some(text) = text {
+            self.services.outbox.notify(NoticeKind::Browser, "closure", text);
         }
         let may_return = self.may_outlast_connection();
         let ending = if may_return { Ending::Detached(Detachment::HostLost) } else { Ending::BrowserDied };

@@ -15,10 +15,11 @@ use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 
 use super::errors::{Refusal, browser_died, document_lost, refused};
-use super::{Event, Transport, trace};
+use super::{CLOSED_WITH_REASON, Event, Transport, trace};
 use crate::codes;
 use crate::error::{Error, Result};
 use crate::json::{self, Raw};
+use crate::text::quote;
 
 /// Chromium closes the connection on a message of 100 MiB.
 const MESSAGE_LIMIT: usize = 96 << 20;
@@ -49,8 +50,24 @@ struct Routes {
     pending: HashMap<u64, (Arc<str>, OnReply)>,
     listeners: HashMap<Arc<str>, Listener>,
     taps: HashMap<Arc<str>, Tap>,
-    closed: bool,
-    was_garbled: bool,
+    closure: Option<Closure>,
+}
+
+/// Why a connection has closed.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Closure {
+    Unexplained,
+    /// A message was not CDP.
+    Garbled,
+    /// The browser's server gave this reason.
+    Explained(String),
+}
+
+impl Closure {
+    pub fn error(&self) -> Error {
+        let Self::Explained(reason) = self else { return browser_died() };
+        codes::BROWSER_DIED.error(format!("the browser's server closed the connection: {}", quote(reason)))
+    }
 }
 
 #[derive(Serialize)]
@@ -89,13 +106,18 @@ impl CdpSession {
         tokio::spawn(hang_up.run_until_cancelled_owned(writing));
         let root = Self { connection: connection.clone(), id: "".into() };
         tokio::spawn(async move {
-            while let Some(Some(Ok(text))) = connection.hang_up.run_until_cancelled(incoming.next()).await {
+            let closure = loop {
+                let text = match connection.hang_up.run_until_cancelled(incoming.next()).await.flatten() {
+                    Some(Ok(text)) => text,
+                    Some(Err(last)) if last.kind() == CLOSED_WITH_REASON => break Closure::Explained(last.to_string()),
+                    _ => break Closure::Unexplained,
+                };
                 trace::message("received", &text);
                 // Close rather than skip: after a missed navigation, the policy would check the wrong page.
-                let Ok(message) = serde_json::from_str(&text) else { return connection.close(true) };
+                let Ok(message) = serde_json::from_str(&text) else { break Closure::Garbled };
                 connection.receive(message);
-            }
-            connection.close(false);
+            };
+            connection.close(closure);
         });
         root
     }
@@ -118,12 +140,11 @@ impl CdpSession {
     }
 
     pub fn is_closed(&self) -> bool {
-        self.connection.routes.lock().closed
+        self.connection.routes.lock().closure.is_some()
     }
 
-    /// Whether it was closed because of a message that is not CDP.
-    pub fn was_garbled(&self) -> bool {
-        self.connection.routes.lock().was_garbled
+    pub fn closure(&self) -> Option<Closure> {
+        self.connection.routes.lock().closure.clone()
     }
 
     /// The listener runs on the reading task, so an event's effects are in place before any later reply is seen.
@@ -155,7 +176,7 @@ impl CdpSession {
         let id = routes.last_id;
         let method = command.identifier();
         let refusal = match json::write(&Outgoing { id, method: &method, params: command, session_id: &self.id }) {
-            _ if routes.closed => browser_died(),
+            _ if let Some(closure) = &routes.closure => closure.error(),
             Err(error) => error,
             Ok(text) if text.len() > MESSAGE_LIMIT => codes::TOO_LARGE.error(format!(
                 "the call needs {} MiB, and the limit is {} MiB",
@@ -222,15 +243,15 @@ impl Multiplexer {
         }
     }
 
-    fn close(&self, was_garbled: bool) {
+    fn close(&self, closure: Closure) {
         self.hang_up.cancel();
-        let closed = Routes { closed: true, was_garbled, ..Routes::default() };
+        let closed = Routes { closure: Some(closure.clone()), ..Routes::default() };
         let routes = std::mem::replace(&mut *self.routes.lock(), closed);
         if let Some(listener) = routes.listeners.get("") {
             listener(Event::Disconnected);
         }
         for (_, on_reply) in routes.pending.into_values() {
-            on_reply(Err(browser_died()));
+            on_reply(Err(closure.error()));
         }
     }
 }
@@ -296,7 +317,7 @@ mod tests {
             let pending = session.send(page::EnableParams::default());
             browser.send(message.to_owned()).await.unwrap();
             assert!(pending.await.unwrap_err().is(code), "{message}");
-            assert_eq!((session.is_closed(), session.was_garbled()), (closes, closes));
+            assert_eq!(session.closure(), closes.then_some(Closure::Garbled));
         }
     }
 

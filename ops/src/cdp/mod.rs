@@ -18,11 +18,14 @@ pub use chromiumoxide::cdp::browser_protocol::{
     web_authn,
 };
 pub use chromiumoxide::cdp::js_protocol::{debugger, heap_profiler, runtime};
-pub use connection::{CdpSession, Reply};
+pub use connection::{CdpSession, Closure, Reply};
 pub use empty_list::keeping_empty_list;
 pub use errors::{browser_died, browser_silent, document_gone};
 pub use events::Event;
 use futures_util::{Sink, Stream};
+
+/// The kind of a transport's last error when its text is the peer's own reason for closing.
+const CLOSED_WITH_REASON: std::io::ErrorKind = std::io::ErrorKind::ConnectionAborted;
 
 /// Carries whole protocol messages to a browser and back. Its stream ends when the browser has gone.
 pub trait Transport:

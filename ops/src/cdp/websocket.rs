@@ -12,11 +12,15 @@ use futures_util::{SinkExt, TryStreamExt};
 use reqwest::{Client, StatusCode};
 use url::Url;
 
-use super::Transport;
 use super::oversized::LARGEST_INCOMING;
-use crate::http::failure;
+use super::{CLOSED_WITH_REASON, Transport};
+use crate::http::{failure, refusal};
 
-pub async fn connect(client: &Client, mut url: Url) -> io::Result<impl Transport + use<>> {
+/// `redact` takes our keys out of the server's reason for refusing or closing the connection.
+pub async fn connect<Redact>(client: &Client, mut url: Url, redact: Redact) -> io::Result<impl Transport + use<Redact>>
+where
+    Redact: Fn(&str) -> String + Send + Sync + 'static,
+{
     let scheme = url.scheme().replace("ws", "http");
     url.set_scheme(&scheme).map_err(|()| io::Error::other("it is not a WebSocket's address"))?;
     let request = (client.get(url).header("connection", "Upgrade").header("upgrade", "websocket"))
@@ -24,7 +28,7 @@ pub async fn connect(client: &Client, mut url: Url) -> io::Result<impl Transport
         .header("sec-websocket-key", generate_key());
     let response = request.send().await.map_err(failure)?;
     if response.status() != StatusCode::SWITCHING_PROTOCOLS {
-        return Err(io::Error::other(format!("it answered {}", response.status())));
+        return Err(refusal(response, &redact).await);
     }
     let stream = TokioAdapter::new(response.upgrade().await.map_err(failure)?);
     // A screenshot or a PDF comes as one frame.
@@ -33,7 +37,13 @@ pub async fn connect(client: &Client, mut url: Url) -> io::Result<impl Transport
     let socket = WebSocketStream::from_raw_socket(stream, Role::Client, Some(sizes)).await;
     Ok((socket.sink_map_err(io::Error::other).map_err(io::Error::other))
         .with(|text: String| ready(Ok(Message::text(text))))
-        .try_filter_map(|message| {
-            ready(Ok(if let Message::Text(text) = message { Some(text.to_string()) } else { None }))
+        .try_filter_map(move |message| {
+            ready(match message {
+                Message::Text(text) => Ok(Some(text.to_string())),
+                Message::Close(Some(frame)) if !frame.reason.is_empty() => {
+                    Err(io::Error::new(CLOSED_WITH_REASON, redact(&frame.reason)))
+                }
+                _ => Ok(None),
+            })
         }))
 }

@@ -2,13 +2,17 @@
 
 use chromiumoxide::keys::{KeyDefinition, USKEYBOARD_LAYOUT};
 
+use super::keysyms;
 use crate::codes;
 use crate::error::Result;
 use crate::text::quote;
 
+pub const ALT: i64 = 1;
+pub const CONTROL: i64 = 2;
+pub const META: i64 = 4;
 pub const SHIFT: i64 = 8;
 const LONGEST_CHORD: usize = 32;
-const MODIFIERS: [(&str, i64); 4] = [("Alt", 1), ("Control", 2), ("Meta", 4), ("Shift", SHIFT)];
+const MODIFIERS: [(&str, i64); 4] = [("Alt", ALT), ("Control", CONTROL), ("Meta", META), ("Shift", SHIFT)];
 const CONTROL_OR_META: &str = if crate::platform::HAS_COMMAND_KEY { "Meta" } else { "Control" };
 
 /// Keys that the table leaves out.
@@ -18,8 +22,8 @@ static MORE_KEYS: [KeyDefinition; 3] = [
     KeyDefinition { key: "Enter", key_code: 13, code: "NumpadEnter", text: Some("\r") },
 ];
 
-/// Other names that people and models use, in lower case. The second group is xdotool's.
-const ALIASES: [(&str, &str); 27] = [
+/// Other names that people and models use, in lower case.
+const ALIASES: [(&str, &str); 11] = [
     ("\n", "Enter"),
     ("\r", "Enter"),
     ("\t", "Tab"),
@@ -31,22 +35,6 @@ const ALIASES: [(&str, &str); 27] = [
     ("esc", "Escape"),
     ("del", "Delete"),
     ("win", "Meta"),
-    ("return", "Enter"),
-    ("super", "Meta"),
-    ("up", "ArrowUp"),
-    ("down", "ArrowDown"),
-    ("left", "ArrowLeft"),
-    ("right", "ArrowRight"),
-    ("page_up", "PageUp"),
-    ("page_down", "PageDown"),
-    ("prior", "PageUp"),
-    ("next", "PageDown"),
-    ("kp_enter", "NumpadEnter"),
-    ("control_l", "Control"),
-    ("shift_l", "Shift"),
-    ("alt_l", "Alt"),
-    ("super_l", "Meta"),
-    ("plus", "+"),
 ];
 
 #[derive(Debug, Clone, Copy)]
@@ -70,7 +58,10 @@ impl Key {
     }
 
     pub fn find(name: &str) -> Option<Self> {
-        let alias = ALIASES.iter().find(|(alias, _)| alias.eq_ignore_ascii_case(name));
+        if let Some(definition) = keysyms::on_keypad(name) {
+            return Some(Self { definition, is_named_by_place: false });
+        }
+        let alias = ALIASES.iter().chain(keysyms::NAMES).find(|(alias, _)| alias.eq_ignore_ascii_case(name));
         let name = alias.map_or(name, |(_, name)| name);
         let is_same = |other: &str| other == name || (name.len() > 1 && other.eq_ignore_ascii_case(name));
         let by_place = all_keys().find(|key| is_same(key.code) && key.code != "undefined");
@@ -147,6 +138,16 @@ mod tests {
         assert_eq!(codes_of("+"), ["Equal"]);
         assert_eq!(codes_of("PageUp"), ["PageUp"]);
         assert_eq!(codes_of("ENTER"), ["Enter"]);
+    }
+
+    #[test]
+    fn every_name_of_xdotool_is_a_key() {
+        for (name, meant) in keysyms::NAMES {
+            let key = Key::named(name).unwrap().definition;
+            assert!([key.key, key.code].contains(meant), "{name}");
+        }
+        assert_eq!(codes_of("Control_R+KP_0+kp_add"), ["ControlRight", "Numpad0", "NumpadAdd"]);
+        assert_eq!(Key::named("KP_7").unwrap().under(SHIFT).key, "7");
     }
 
     #[test]

@@ -1,6 +1,8 @@
 //! Keys, buttons and points: the words in which pages and desktop applications are given input.
 
 pub mod keys;
+mod keysyms;
+pub mod mac_editing;
 
 use serde::{Deserialize, Serialize};
 

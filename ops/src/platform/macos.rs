@@ -1,8 +1,9 @@
 //! macOS.
 
 use std::ffi::OsString;
-use std::fs::File;
+use std::fs::Permissions;
 use std::io;
+use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
 /// Whether shortcuts are held with Command, and not Control.
@@ -30,37 +31,48 @@ pub fn running_executable() -> io::Result<PathBuf> {
     std::env::current_exe()
 }
 
-/// An open folder has no short path here.
-pub fn path_of(_folder: &File) -> Option<PathBuf> {
+/// A short path to a folder, which holds until the second value is dropped.
+pub fn short_path(folder: &Path) -> io::Result<(PathBuf, impl Send + use<>)> {
+    // The user's own temporary folder alone takes half of a socket's address.
+    let private = tempfile::Builder::new().permissions(Permissions::from_mode(0o700)).tempdir_in("/tmp")?;
+    let link = private.path().join("to");
+    symlink(folder, &link)?;
+    Ok((link, private))
+}
+
+/// There is no such folder here.
+pub fn runtime_folder() -> Option<PathBuf> {
+    None
+}
+
+/// No package hides the temporary folder from its program here.
+pub fn package_folder(_executable: &Path) -> Option<PathBuf> {
     None
 }
 
 /// There is no one call for it here.
 pub fn close_files_at_exec() {}
 
-/// The commands of the system's `security` tool.
+/// The user's keychain.
+#[cfg(target_os = "macos")]
 pub mod keyring {
-    use std::process::Command;
+    use security_framework::passwords::{
+        PasswordOptions, delete_generic_password, generic_password, set_generic_password,
+    };
 
-    /// The command that keeps a value, and its standard input.
-    pub fn store(service: &str, name: &str, value: &str) -> (Command, String) {
-        (security(&["-i"]), format!("add-generic-password -U -s {service} -a {name} -w {value}\n"))
+    /// Whether it took the value.
+    pub fn store(service: &str, name: &str, value: &[u8]) -> bool {
+        set_generic_password(service, name, value).is_ok()
     }
 
-    /// The command that prints a value.
-    pub fn read(service: &str, name: &str) -> Command {
-        security(&["find-generic-password", "-w", "-s", service, "-a", name])
+    /// `None` also when it is locked.
+    pub fn read(service: &str, name: &str) -> Option<Vec<u8>> {
+        generic_password(PasswordOptions::new_generic_password(service, name)).ok()
     }
 
-    /// The command that forgets a value.
-    pub fn remove(service: &str, name: &str) -> Command {
-        security(&["delete-generic-password", "-s", service, "-a", name])
-    }
-
-    fn security(arguments: &[&str]) -> Command {
-        let mut command = Command::new("/usr/bin/security");
-        command.args(arguments);
-        command
+    /// Whether it forgot the value.
+    pub fn remove(service: &str, name: &str) -> bool {
+        delete_generic_password(service, name).is_ok()
     }
 }
 
@@ -102,5 +114,21 @@ pub mod confinement {
     /// It is not tried.
     pub fn may_trace(_process: libc::pid_t) -> Option<bool> {
         None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::os::unix::net::{UnixListener, UnixStream};
+
+    #[test]
+    fn a_socket_of_the_longest_name_is_reached_in_a_deep_folder() {
+        let folder = tempfile::Builder::new().prefix(&"deep".repeat(40)).tempdir().unwrap();
+        let name = format!("{}.sock", "n".repeat(64));
+        let address = || super::short_path(folder.path()).map(|(short, link)| (short.join(&name), link)).unwrap();
+        let _listener = UnixListener::bind(&address().0).unwrap();
+        assert!(address().0.as_os_str().len() < 104);
+        UnixStream::connect(&address().0).unwrap();
+        assert!(folder.path().join(&name).exists());
     }
 }

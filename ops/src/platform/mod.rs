@@ -4,7 +4,7 @@
 
 #[cfg(target_os = "linux")]
 mod linux;
-// It calls nothing that Linux lacks, so tests compile it everywhere.
+// Apart from the keychain it calls nothing that Linux lacks, so tests compile it everywhere.
 #[cfg(any(target_os = "macos", test))]
 #[cfg_attr(not(target_os = "macos"), expect(dead_code))]
 mod macos;

@@ -254,10 +254,7 @@ impl Policy {
         let answer = self.sites.approvals.ask(question).await?;
         self.revise();
         match answer {
-            Some((Consent::No, _)) => {
-                let reason = format_args!("the user declined to let the script {}", question.approval);
-                Err(refusal(codes::DECLINED, reason))
-            }
+            Some((Consent::No, _)) => Err(refusals::declined(question, &refused)),
             Some((_, pass)) => {
                 if let Some(guard) = &self.files.guard {
                     guard.approve(&question.approval);

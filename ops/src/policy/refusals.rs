@@ -27,3 +27,13 @@ pub fn unapproved(question: Question, source: &Source, flag: &str, is_binding: b
     let error = refusal(codes::APPROVAL_NEEDED, reason);
     Error { question: Some(Box::new(question)), ..error }
 }
+
+/// For what was [`unapproved`], once the answer is no. Some MCP hosts give that answer themselves, in the same form.
+pub fn declined(question: &Question, unapproved: &Error) -> Error {
+    let wanted = &question.approval;
+    let error =
+        refusal(codes::DECLINED, format_args!("the user, or their host for them, declined to let the script {wanted}"));
+    let Some((_, remedy)) = unapproved.message.rsplit_once("; ") else { return error };
+    let hint = format!("{} If the user was shown no question, tell them that {remedy}.", error.hint);
+    error.with_hint(hint)
+}

@@ -67,6 +67,15 @@ impl PolicyConfig {
         }
     }
 
+    /// Adds the files of another folder, and of each folder above it.
+    pub fn add_project(&mut self, folder: &Path) {
+        for file in folder.ancestors().map(|folder| folder.join(PROJECT_FILE)) {
+            if !self.project_files.contains(&file) {
+                self.project_files.push(file);
+            }
+        }
+    }
+
     /// The user's own file.
     pub fn user_file(&self) -> PathBuf {
         self.user_folder.join("config.toml")

@@ -97,7 +97,13 @@ impl Session {
     }
 
     fn config_for(&self, choice: BrowserChoice) -> BackendConfig {
-        BackendConfig { choice, profile: None, ..self.config.backend.clone() }
+        BackendConfig {
+            choice,
+            profile: None,
+            arguments: Vec::new(),
+            headers: Vec::new(),
+            ..self.config.backend.clone()
+        }
     }
 
     async fn find_profile(&self, name: &str) -> Result<Greeting> {

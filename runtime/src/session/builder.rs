@@ -31,6 +31,8 @@ pub struct SessionBuilder {
     working_folder: Option<PathBuf>,
     browser: BrowserChoice,
     chrome: Option<PathBuf>,
+    browser_args: Vec<String>,
+    browser_headers: Vec<(String, String)>,
     headed: bool,
     profile: Option<PathBuf>,
     context: ContextOptions,
@@ -40,6 +42,7 @@ pub struct SessionBuilder {
     proxy: Option<Proxy>,
     flags: Vec<SiteFlag>,
     policies: Vec<String>,
+    projects: Vec<PathBuf>,
     readable: Vec<PathBuf>,
     writable: Vec<PathBuf>,
     pub(super) importable: Vec<PathBuf>,
@@ -67,6 +70,8 @@ impl SessionBuilder {
             working_folder: None,
             browser: BrowserChoice::default(),
             chrome: env::var_os("TABSHELL_CHROME").filter(|path| !path.is_empty()).map(PathBuf::from),
+            browser_args: Vec::new(),
+            browser_headers: Vec::new(),
             headed: false,
             profile: None,
             context: ContextOptions::default(),
@@ -75,6 +80,7 @@ impl SessionBuilder {
             proxy: None,
             flags: Vec::new(),
             policies: Vec::new(),
+            projects: Vec::new(),
             readable: Vec::new(),
             writable: Vec::new(),
             importable: Vec::new(),
@@ -113,6 +119,18 @@ impl SessionBuilder {
     /// The isolated browser's executable. The default is `TABSHELL_CHROME`, or else the one that is installed.
     pub fn chrome(self, executable: impl Into<PathBuf>) -> Self {
         Self { chrome: Some(executable.into()), ..self }
+    }
+
+    /// Gives the isolated browser one more flag, such as `--lang=de`. One that would undo the rules fails its launch.
+    pub fn browser_arg(mut self, flag: impl Into<String>) -> Self {
+        self.browser_args.push(flag.into());
+        self
+    }
+
+    /// Sends a header, such as a provider's key, to the host of a browser at a URL. No page gets it.
+    pub fn browser_header(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.browser_headers.push((name.into(), value.into()));
+        self
     }
 
     /// Whether the isolated browser shows a window. By default it does not.
@@ -166,6 +184,12 @@ impl SessionBuilder {
     /// and its `ask` goes to the approver.
     pub fn policy(mut self, toml: impl Into<String>) -> Self {
         self.policies.push(toml.into());
+        self
+    }
+
+    /// Has the `tabshell.toml` files in and above a folder bind the session, as those of its working folder do.
+    pub fn project_rules(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.projects.push(folder.into());
         self
     }
 
@@ -295,8 +319,12 @@ impl SessionBuilder {
     pub(crate) fn settled(mut self) -> Result<Self> {
         self.first_error.take().map_or(Ok(()), Err)?;
         let working_folder = self.working_folder.get_or_insert_with(|| ".".into());
-        for folder in
-            [working_folder].into_iter().chain(&mut self.readable).chain(&mut self.writable).chain(&mut self.importable)
+        for folder in [working_folder]
+            .into_iter()
+            .chain(&mut self.readable)
+            .chain(&mut self.writable)
+            .chain(&mut self.importable)
+            .chain(&mut self.projects)
         {
             let real = folder.canonicalize().and_then(|real| real.join(".").metadata().map(|_| real));
             *folder = real.map_err(|cause| unusable(folder, &cause))?;
@@ -320,7 +348,8 @@ impl SessionBuilder {
         let own = self.clone().settled()?;
         let (folders, working_folder) = (own.own_folders()?, own.working_folder.unwrap_or_default());
         let (skills, limits) = own.skills.into_iter().unzip();
-        let defaults = PolicyConfig::new(&folders.config, &working_folder);
+        let mut defaults = PolicyConfig::new(&folders.config, &working_folder);
+        own.projects.iter().for_each(|folder| defaults.add_project(folder));
         let journal = own.keeps_journal.then(|| folders.journal());
         let Folders { config, state, sockets, scratch } = folders;
         let private = [&config, &state, &sockets, &scratch].into_iter().chain(&own.profile).cloned().collect();
@@ -331,6 +360,8 @@ impl SessionBuilder {
                 sockets,
                 state,
                 chrome: own.chrome,
+                arguments: own.browser_args,
+                headers: own.browser_headers,
                 headed: own.headed,
                 profile: own.profile,
                 proxy: own.proxy,

@@ -78,7 +78,7 @@ impl Outbox {
 pub struct Link {
     inbox: FramedRead<OwnedReadHalf, FrameDecoder<FromKernel>>,
     child: Option<Child>,
-    _writer: AbortOnDropHandle<()>,
+    writer: AbortOnDropHandle<()>,
 }
 
 impl Link {
@@ -118,13 +118,17 @@ impl Link {
         Ok(Self {
             inbox: FramedRead::with_capacity(reader, FrameDecoder::default(), 64 << 10),
             child,
-            _writer: AbortOnDropHandle::new(writer),
+            writer: AbortOnDropHandle::new(writer),
         })
     }
 
-    /// `None` once the kernel has gone or has sent an invalid frame.
+    /// `None` once the kernel has gone, cannot be written to, or has sent an invalid frame.
     pub async fn receive(&mut self) -> Option<Frame<FromKernel>> {
-        self.inbox.next().await?.ok()
+        tokio::select! {
+            biased;
+            frame = self.inbox.next() => frame?.ok(),
+            _ = &mut self.writer => None,
+        }
     }
 
     /// Ends the kernel, and returns its process's exit status.

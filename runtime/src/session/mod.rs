@@ -60,6 +60,7 @@ impl Session {
     fn start(settings: SessionBuilder) -> Result<Self> {
         let runtime =
             Handle::try_current().map_err(|_| codes::BAD_SETTING.error("a session is built within a Tokio runtime"))?;
+        tabshell_ops::check_sandbox()?;
         let (task, (commands, inbox)) = (SessionTask::new(settings)?, mpsc::unbounded_channel());
         let (journal, journal_file) = (Arc::downgrade(task.journal()), task.journal().file().map(Arc::from));
         runtime.spawn(task.run(inbox));

@@ -12,6 +12,22 @@ use crate::codes;
 /// Each file's path below `js/`, its text, and the hash that it had at build time.
 static FILES: &[(&str, &str, &str)] = include!(concat!(env!("OUT_DIR"), "/client.rs"));
 
+/// The variables that tabshell and its browser read, and that Codex gives a server only when asked.
+const PASSED_ON: [&str; 10] = [
+    "DISPLAY",
+    "XAUTHORITY",
+    "WAYLAND_DISPLAY",
+    "XDG_RUNTIME_DIR",
+    "DBUS_SESSION_BUS_ADDRESS",
+    "XDG_CONFIG_HOME",
+    "XDG_STATE_HOME",
+    "TABSHELL_HOME",
+    "TABSHELL_CHROME",
+    "TABSHELL_REQUIREMENTS",
+];
+/// A cell has a limit of its own, and may also wait for a person.
+const LONGEST_CALL_SECONDS: u32 = 3600;
+
 impl TrustedClient {
     /// The client that every kernel starts with.
     pub fn embedded() -> Self {
@@ -60,9 +76,17 @@ pub fn export_plugin(folder: &Path, executable: &Path) -> Result<PathBuf> {
         "hooks": "./hooks/hooks.json",
         "mcpServers": "./.mcp.json",
     });
-    let servers = mcp_servers(executable);
+    // Codex installs only from a marketplace, so the folder is one too.
+    let marketplace = json!({
+        "name": "tabshell",
+        "plugins": [{ "name": "tabshell", "source": { "source": "local", "path": "./" } }],
+    });
+    let mut servers = mcp_servers(executable);
+    servers["mcpServers"]["tabshell"]["env_vars"] = json!(PASSED_ON);
+    servers["mcpServers"]["tabshell"]["tool_timeout_sec"] = LONGEST_CALL_SECONDS.into();
     let mut files =
         vec![(manifest_path.to_owned(), format!("{manifest:#}\n")), (".mcp.json".into(), format!("{servers:#}\n"))];
+    files.push((".agents/plugins/marketplace.json".into(), format!("{marketplace:#}\n")));
     files.push(("hooks/hooks.json".into(), format!("{:#}\n", turn_hooks())));
     files.push(("skills/tabshell/SKILL.md".into(), include_str!("plugin-skill.md").into()));
     files.extend(FILES.iter().map(|(path, text, _)| {

@@ -16,8 +16,9 @@ pub fn explain_absence(installation: &Installation) -> Error {
             format!("{} is running on {:?}, but the extension has not connected", place.name, place.user_data);
         return codes::NO_EXTENSION.error(message).with_hint(format!(
             "At chrome://extensions, turn on Developer mode, and load {:?} with \"Load unpacked\". \
-             If it is there already, turn it on and read its popup.",
-            installation.extension()
+             If it is there already, turn it on and read its popup.{}",
+            installation.extension(),
+            place.caveat().map(|caveat| format!(" {caveat}")).unwrap_or_default()
         ));
     }
     let suspects = if running.is_empty() { places.iter().collect() } else { running };

@@ -3,27 +3,34 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-struct Family {
-    name: &'static str,
-    /// Its user data folder, below the system's folder for such things.
-    linux: &'static str,
-    macos: &'static str,
-    windows: &'static str,
-    /// Below `HKCU\Software`.
-    registry: &'static str,
-}
-
-const fn family(name: &'static str, [linux, macos, windows]: [&'static str; 3], registry: &'static str) -> Family {
-    Family { name, linux, macos, windows, registry }
-}
-
 const BRAVE: &str = "BraveSoftware/Brave-Browser";
-const FAMILIES: [Family; 5] = [
-    family("Chrome", ["google-chrome", "Google/Chrome", "Google/Chrome/User Data"], r"Google\Chrome"),
-    family("Chromium", ["chromium", "Chromium", "Chromium/User Data"], "Chromium"),
-    family("Edge", ["microsoft-edge", "Microsoft Edge", "Microsoft/Edge/User Data"], r"Microsoft\Edge"),
-    family("Brave", [BRAVE, BRAVE, "BraveSoftware/Brave-Browser/User Data"], r"Google\Chrome"),
-    family("Helium", ["net.imput.helium", "net.imput.helium", "imput/Helium/User Data"], "Chromium"),
+const CHROME_ON_MACOS: &str = "Google/Chrome";
+/// Each browser's user data folder on Linux and on macOS, below the system's folder for such things.
+const FAMILIES: [(&str, &str, &str); 13] = [
+    ("Chrome", "google-chrome", CHROME_ON_MACOS),
+    ("Chrome Beta", "google-chrome-beta", "Google/Chrome Beta"),
+    ("Chrome Dev", "google-chrome-unstable", "Google/Chrome Dev"),
+    ("Chrome Canary", "google-chrome-canary", "Google/Chrome Canary"),
+    ("Chromium", "chromium", "Chromium"),
+    ("Edge", "microsoft-edge", "Microsoft Edge"),
+    ("Edge Beta", "microsoft-edge-beta", "Microsoft Edge Beta"),
+    ("Edge Dev", "microsoft-edge-dev", "Microsoft Edge Dev"),
+    ("Edge Canary", "microsoft-edge-canary", "Microsoft Edge Canary"),
+    ("Brave", BRAVE, BRAVE),
+    ("Brave Beta", "BraveSoftware/Brave-Browser-Beta", "BraveSoftware/Brave-Browser-Beta"),
+    ("Brave Nightly", "BraveSoftware/Brave-Browser-Nightly", "BraveSoftware/Brave-Browser-Nightly"),
+    ("Helium", "net.imput.helium", "net.imput.helium"),
+];
+/// What snaps and flatpaks have in place of that folder, below the home folder.
+const PACKAGES: [&str; 8] = [
+    "snap/chromium/common",
+    "snap/brave/current/.config",
+    ".var/app/com.google.Chrome/config",
+    ".var/app/com.google.ChromeDev/config",
+    ".var/app/org.chromium.Chromium/config",
+    ".var/app/io.github.ungoogled_software.ungoogled_chromium/config",
+    ".var/app/com.microsoft.Edge/config",
+    ".var/app/com.brave.Browser/config",
 ];
 
 /// One browser's user data folder, which may hold several profiles.
@@ -33,13 +40,24 @@ pub struct UserDataFolder {
     pub user_data: PathBuf,
     /// Where its native hosts' manifests lie.
     pub hosts: PathBuf,
-    /// On Windows, the key below which a manifest must also be named.
-    pub registry_key: Option<String>,
 }
 
 impl UserDataFolder {
     pub fn at(user_data: PathBuf) -> Self {
-        Self { name: "the browser", hosts: user_data.join("NativeMessagingHosts"), user_data, registry_key: None }
+        Self { name: "the browser", hosts: user_data.join("NativeMessagingHosts"), user_data }
+    }
+
+    /// What to tell the user of a snap or a flatpak.
+    pub fn caveat(&self) -> Option<String> {
+        let below_home = self.user_data.strip_prefix(env::home_dir()?).ok()?;
+        PACKAGES.iter().any(|package| below_home.starts_with(package)).then(|| {
+            format!(
+                "This {} is a snap or a flatpak, whose sandbox may keep it from starting tabshell. If so, turn on \
+                 chrome://inspect/#remote-debugging and pass --browser {}",
+                self.name,
+                crate::text::shell_word(&self.user_data.to_string_lossy())
+            )
+        })
     }
 }
 
@@ -47,28 +65,25 @@ impl UserDataFolder {
 pub fn standard() -> Vec<UserDataFolder> {
     let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
     let below_home = |folder| Some(env::home_dir()?.join(folder));
-    let base = match env::consts::OS {
+    let usual = match env::consts::OS {
         "macos" => below_home("Library/Application Support"),
-        "windows" => variable("LOCALAPPDATA"),
         _ => variable("CHROME_CONFIG_HOME").or_else(|| variable("XDG_CONFIG_HOME")).or_else(|| below_home(".config")),
     };
-    let places = base.map(|base| on_system(env::consts::OS, &base)).unwrap_or_default();
-    places.into_iter().filter(|place| place.user_data.is_dir()).collect()
+    let bases = usual.into_iter().chain(PACKAGES.into_iter().filter_map(below_home)).filter(|base| base.is_dir());
+    bases.flat_map(|base| on_system(env::consts::OS, &base)).filter(|place| place.user_data.is_dir()).collect()
 }
 
 fn on_system(system: &str, base: &Path) -> Vec<UserDataFolder> {
-    let place = |family: &Family| {
-        let at = |folder| UserDataFolder { name: family.name, ..UserDataFolder::at(base.join(folder)) };
-        let key = format!(r"HKCU\Software\{}\NativeMessagingHosts", family.registry);
+    let place = |(name, linux, macos): (&'static str, &str, &str)| {
+        let at = |folder| UserDataFolder { name, ..UserDataFolder::at(base.join(folder)) };
         match system {
             // On macOS, Brave reads Chrome's manifests and not its own.
-            "macos" if family.macos == BRAVE => UserDataFolder { hosts: at(FAMILIES[0].macos).hosts, ..at(BRAVE) },
-            "macos" => at(family.macos),
-            "windows" => UserDataFolder { registry_key: Some(key), ..at(family.windows) },
-            _ => at(family.linux),
+            "macos" if macos.starts_with(BRAVE) => UserDataFolder { hosts: at(CHROME_ON_MACOS).hosts, ..at(macos) },
+            "macos" => at(macos),
+            _ => at(linux),
         }
     };
-    FAMILIES.iter().map(place).collect()
+    FAMILIES.into_iter().map(place).collect()
 }
 
 #[cfg(test)]
@@ -79,8 +94,6 @@ mod tests {
     fn each_system_has_its_own_places() {
         let find = |system, name| on_system(system, "/base".as_ref()).into_iter().find(|it| it.name == name).unwrap();
         assert_eq!(find("linux", "Edge").hosts, Path::new("/base/microsoft-edge/NativeMessagingHosts"));
-        assert_eq!(find("macos", "Brave").hosts, find("macos", "Chrome").hosts);
-        assert_eq!(find("macos", "Helium").registry_key, None);
-        assert_eq!(find("windows", "Edge").registry_key.unwrap(), r"HKCU\Software\Microsoft\Edge\NativeMessagingHosts");
+        assert_eq!(find("macos", "Brave Beta").hosts, find("macos", "Chrome").hosts);
     }
 }

@@ -4,7 +4,6 @@ use std::fs::{self, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -87,10 +86,14 @@ impl Installation {
         });
         let register = |place: &UserDataFolder| {
             let file = manifest_in(place);
-            write(&file, &format!("{manifest:#}\n"), 0o644)?;
-            edit_registry(place, "add", &["/ve", "/d", &file.to_string_lossy()]).map(|()| file)
+            write(&file, &format!("{manifest:#}\n"), 0o644).map(|()| file)
         };
         places.iter().map(register).collect()
+    }
+
+    /// What the user should know of the browsers that `install` chooses for these folders.
+    pub fn caveats(&self, user_data: &[PathBuf]) -> Vec<String> {
+        self.chosen_places(user_data).iter().filter_map(UserDataFolder::caveat).collect()
     }
 
     /// Undoes `install`, and gives the manifests that it removed. tabshell's own files go with the last of them.
@@ -100,7 +103,6 @@ impl Installation {
             let file = manifest_in(&place);
             if self.is_named_by(&file) {
                 fs::remove_file(&file).map_err(failed("remove", &file))?;
-                edit_registry(&place, "delete", &[])?;
                 removed.push(file);
             }
             self.user_data.retain(|known| *known != place.user_data);
@@ -178,14 +180,6 @@ pub(super) fn no_browser() -> Error {
 
 fn manifest_in(place: &UserDataFolder) -> PathBuf {
     place.hosts.join(format!("{HOST_NAME}.json"))
-}
-
-fn edit_registry(place: &UserDataFolder, verb: &str, arguments: &[&str]) -> Result<()> {
-    let Some(key) = place.registry_key.as_ref().map(|key| format!(r"{key}\{HOST_NAME}")) else { return Ok(()) };
-    let run = Command::new("reg").args([verb, &key, "/f"]).args(arguments).output().and_then(|output| {
-        output.status.success().then_some(()).ok_or_else(|| io::Error::other(String::from_utf8_lossy(&output.stderr)))
-    });
-    run.map_err(failed(verb, key.as_ref()))
 }
 
 /// Writes atomically, so that a running browser never reads half a file.

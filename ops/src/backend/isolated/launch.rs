@@ -1,92 +1,47 @@
 //! Starts an isolated Chromium on a throwaway profile, and ends it.
 
 use std::fs::{self, File};
-use std::io;
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::{env, io};
 
 use chromiumoxide::detection::{DetectionOptions, default_executable};
 use command_fds::{CommandFdExt, FdMapping};
 use serde_json::{Map, Value};
 use tempfile::TempDir;
 
-use crate::backend::Backend;
-use crate::backend::BackendConfig;
+use super::{failure, flags};
+use crate::backend::{Backend, BackendConfig};
 use crate::cdp::{Transport, pipe};
-use crate::codes;
 use crate::error::{Error, Result};
 use crate::policy::Policy;
 use crate::scratch::Scratch;
-use crate::text::quote;
+use crate::{codes, platform};
 
 const LOG: &str = "stderr.log";
 
-const FLAGS: &[&str] = &[
-    "--remote-debugging-pipe",
-    "--no-startup-window",
-    // Nothing but the script's own pages may use the network, the keyring or the person's attention.
-    "--no-first-run",
-    "--no-default-browser-check",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-component-extensions-with-background-pages",
-    "--disable-default-apps",
-    "--disable-extensions",
-    "--disable-field-trial-config",
-    "--disable-search-engine-choice-screen",
-    "--disable-sync",
-    "--disable-breakpad",
-    "--disable-quic",
-    "--metrics-recording-only",
-    "--password-store=basic",
-    "--use-mock-keychain",
-    // Every tab behaves as if it were in front, and does what its page asks at once.
-    "--disable-background-timer-throttling",
-    "--disable-backgrounding-occluded-windows",
-    "--disable-renderer-backgrounding",
-    "--disable-back-forward-cache",
-    "--disable-hang-monitor",
-    "--disable-ipc-flooding-protection",
-    "--disable-popup-blocking",
-    "--disable-prompt-on-repost",
-    "--allow-pre-commit-input",
-    "--force-color-profile=srgb",
-    "--enable-features=WebMCP,CDPScreenshotNewSurface",
-];
-/// The last three are pages for the address bar, which would cost more processor time than all the rest of a start.
-const DISABLED_FEATURES: &str = "--disable-features=Translate,MediaRouter,OptimizationHints,HttpsUpgrades,PaintHolding,\
-    AutofillServerCommunication,WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup";
-/// A spare renderer belongs to one context, so a browser that keeps making new ones would only start and discard it.
-const NO_SPARE_RENDERER: &str = ",SpareRendererForSitePerProcess";
 /// A throwaway profile has nothing to fill in or to save for later, yet would examine every field that is typed in.
 const THROWAWAY_PREFERENCES: &str = r#"{
     "autofill": { "profile_enabled": false, "credit_card_enabled": false },
     "credentials_enable_service": false,
     "browser": { "enable_spellchecking": false }
 }"#;
-const HEADLESS_FLAGS: &[&str] = &[
-    "--headless",
-    "--disable-gpu",
-    "--hide-scrollbars",
-    "--mute-audio",
-    // Without a mouse of its own, the browser would tell pages that nothing can hover.
-    "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
-];
-const HEADED_FLAGS: &[&str] = &["--window-size=1280,860"];
 
 /// A running browser. Dropping it ends the browser and removes its profile. If this process is killed instead, the
 /// browser sees its pipe close and exits by itself.
 pub struct Process {
     child: Child,
     profile: TempDir,
+    /// Holds the profile of a browser that cannot see the session's own scratch folder.
+    _in_package: Option<Scratch>,
 }
 
 impl Process {
     pub fn launch(backend: &Backend, policy: &Policy, scratch: &Scratch) -> Result<(Self, impl Transport + use<>)> {
         let executable = executable(&backend.config)?;
-        spawn(&executable, backend, policy, scratch).map_err(|cause| {
+        spawn(&executable, &flags::for_launch(backend, policy)?, backend, policy, scratch).map_err(|cause| {
             let code = if cause.kind() == io::ErrorKind::NotFound { codes::NO_BROWSER } else { codes::LAUNCH_FAILED };
             code.error(format!("cannot start the browser {executable:?}: {cause}"))
         })
@@ -105,13 +60,12 @@ impl Process {
         })
     }
 
-    /// For a browser that exited before it answered. Quotes the end of its stderr.
-    pub fn launch_failure(&self) -> Error {
-        let log = fs::read(self.profile().join(LOG)).unwrap_or_default();
-        let log = String::from_utf8_lossy(&log);
-        let last_lines: Vec<_> = log.lines().filter(|line| !line.trim().is_empty()).rev().take(2).map(quote).collect();
-        let words: String = last_lines.iter().rev().map(|line| format!("\n  {line}")).collect();
-        codes::LAUNCH_FAILED.error(format!("the browser exited as it started{words}"))
+    /// For a browser that exited before it answered.
+    pub fn launch_failure(&self, config: &BackendConfig) -> Error {
+        if config.headed && !platform::has_display() {
+            return failure::no_display();
+        }
+        failure::explain(&String::from_utf8_lossy(&fs::read(self.profile().join(LOG)).unwrap_or_default()))
     }
 }
 
@@ -159,12 +113,16 @@ fn set_preloading(user_data: &Path, is_on: bool) -> io::Result<()> {
 
 fn spawn(
     executable: &Path,
+    flags: &[String],
     backend: &Backend,
     policy: &Policy,
     scratch: &Scratch,
 ) -> io::Result<(Process, impl Transport + use<>)> {
     use std::os::unix::process::CommandExt;
 
+    let package_folder = platform::package_folder(executable);
+    let in_package = package_folder.map(|folder| Scratch::create(&folder.join("tabshell-scratch"))).transpose()?;
+    let scratch = in_package.as_ref().unwrap_or(scratch);
     let profile = tempfile::Builder::new().prefix("profile-").tempdir_in(scratch.restored()?)?;
     let user_data = match &backend.profile {
         Some(lasting) => lasting.user_data(),
@@ -182,21 +140,14 @@ fn spawn(
     let pipes =
         vec![FdMapping { parent_fd: theirs.try_clone()?, child_fd: 3 }, FdMapping { parent_fd: theirs, child_fd: 4 }];
     let search_path =
-        (!backend.config.headed).then(|| crate::platform::path_without_applications(&profile.path().join("bin")));
-    let is_root = crate::platform::user() == 0;
+        (!backend.config.headed).then(|| platform::path_without_applications(&profile.path().join("bin")));
+    let temporary_folder = if in_package.is_some() { Ok("/tmp".into()) } else { env::temp_dir().canonicalize() };
     let child = Command::new(executable)
-        .args(FLAGS)
-        .arg([DISABLED_FEATURES, if backend.lends { NO_SPARE_RENDERER } else { "" }].concat())
-        .args(if backend.config.headed { HEADED_FLAGS } else { HEADLESS_FLAGS })
-        // Chromium will not start as root with its sandbox.
-        .args(is_root.then_some("--no-sandbox"))
-        .args(policy.browser_flags(backend.config.proxy()))
-        // A page's deferred requests bypass any interception that began after it had loaded.
-        .args(policy.guards_files().then_some("--disable-blink-features=FetchLaterAPI"))
+        .args(flags)
         .arg(format!("--user-data-dir={}", user_data.display()))
         .envs(search_path.transpose()?.flatten().map(|path| ("PATH", path)))
-        .envs(crate::platform::utf8_locale())
-        .env("TMPDIR", std::env::temp_dir().canonicalize().unwrap_or_else(|_| profile.path().to_owned()))
+        .envs(platform::utf8_locale())
+        .env("TMPDIR", temporary_folder.unwrap_or_else(|_| profile.path().to_owned()))
         .stdin(Stdio::null())
         .stdout(Stdio::null())
         .stderr(File::create(profile.path().join(LOG))?)
@@ -205,5 +156,5 @@ fn spawn(
         .fd_mappings(pipes)
         .map_err(io::Error::other)?
         .spawn()?;
-    Ok((Process { child, profile }, transport))
+    Ok((Process { child, profile, _in_package: in_package }, transport))
 }

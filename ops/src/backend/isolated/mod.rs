@@ -1,5 +1,7 @@
 //! A Chromium that the session starts and ends.
 
+mod failure;
+mod flags;
 pub mod launch;
 pub mod profile;
 
@@ -44,7 +46,7 @@ pub async fn connect(
     let kinds: &[_] = if policy.guards_files() { &["page", "shared_worker"] } else { &["page"] };
     let set_up = [link.session.send(auto_attach(kinds)), link.session.send(link.download_behavior(None))];
     match link.set_up(set_up).await {
-        Err(error) if error.is(codes::BROWSER_DIED) => return Err(process.launch_failure()),
+        Err(error) if error.is(codes::BROWSER_DIED) => return Err(process.launch_failure(&backend.config)),
         ready => ready?,
     }
     *link.process.lock() = Some(process);

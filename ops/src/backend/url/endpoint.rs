@@ -3,10 +3,11 @@
 use std::path::Path;
 use std::{fs, io};
 
-use reqwest::{Client, StatusCode};
+use reqwest::StatusCode;
 use serde::Deserialize;
 use url::Url;
 
+use super::access::Access;
 use super::grid::{Booking, Grid};
 use crate::backend::BackendConfig;
 use crate::backend::extension::families;
@@ -15,24 +16,18 @@ use crate::http::{self, is_local};
 
 const PORT_FILE: &str = "DevToolsActivePort";
 
-/// Also gives the WebSocket's address and, on a Selenium Grid, the session that was booked.
-pub async fn connect(url: &Url, config: &BackendConfig) -> io::Result<(impl Transport + use<>, Url, Option<Booking>)> {
-    let client = client(url)?;
-    let (socket, booking) = match (url.scheme(), url.to_file_path()) {
-        ("file", Ok(path)) => (read_port_file(&path)?, None),
-        ("http" | "https", _) => discover(&client, url, config).await?,
-        _ => (url.clone(), None),
-    };
-    let transport = websocket::connect(&client, socket.clone()).await;
-    if let Some(unused) = booking.as_ref().filter(|_| transport.is_err()) {
-        unused.release().await?;
+/// Finds the browser's WebSocket and, on a Selenium Grid, books a session for it.
+pub async fn find(given: &Access, config: &BackendConfig) -> io::Result<(Access, Option<Booking>)> {
+    match (given.address.scheme(), given.address.to_file_path()) {
+        ("file", Ok(path)) => Ok((Access { address: read_port_file(&path)?, ..given.clone() }, None)),
+        ("http" | "https", _) => discover(given, config).await.map(|(socket, booking)| (given.to(socket), booking)),
+        _ => Ok((given.clone(), None)),
     }
-    Ok((transport?, socket, booking))
 }
 
-pub(super) fn client(url: &Url) -> io::Result<Client> {
-    let builder = http::client(!is_local(url) || matches!(url.scheme(), "https" | "wss"));
-    if is_local(url) { builder.no_proxy() } else { builder }.build().map_err(http::failure)
+pub async fn dial(socket: &Access) -> io::Result<impl Transport + use<>> {
+    let own = socket.clone();
+    websocket::connect(&socket.client()?, socket.address.clone(), move |words| own.redact(words)).await
 }
 
 /// Where the browser takes commands, as far as that is known without asking it.
@@ -40,20 +35,19 @@ pub fn address_of(url: &Url) -> Option<Url> {
     if url.scheme() == "file" { read_port_file(&url.to_file_path().ok()?).ok() } else { Some(url.clone()) }
 }
 
-async fn discover(client: &Client, url: &Url, config: &BackendConfig) -> io::Result<(Url, Option<Booking>)> {
+async fn discover(given: &Access, config: &BackendConfig) -> io::Result<(Url, Option<Booking>)> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
     struct Version {
         web_socket_debugger_url: Url,
     }
+    let (client, url) = (&given.client()?, &given.address);
     let mut version = url.clone();
     version.set_path(&format!("{}/json/version", url.path().trim_end_matches("/json/version").trim_end_matches('/')));
     let response = client.get(version).send().await.map_err(http::failure)?;
     let status = response.status();
-    if status == StatusCode::UNAUTHORIZED {
-        return Err(io::Error::other("it wants the right name and password, as in http://NAME:PASSWORD@HOST"));
-    }
     if !status.is_success()
+        && status != StatusCode::UNAUTHORIZED
         && let Some(grid) = Grid::at(client, url).await
     {
         return grid.book(config).await.map(|(socket, booking)| (socket, Some(booking)));
@@ -64,6 +58,9 @@ async fn discover(client: &Client, url: &Url, config: &BackendConfig) -> io::Res
         let mut plain = url.clone();
         plain.set_path("/devtools/browser");
         return Ok((known.find(|socket| socket.port() == url.port()).unwrap_or(plain), None));
+    }
+    if !status.is_success() {
+        return Err(http::refusal(response, |words| given.redact(words)).await);
     }
     let found = serde_json::from_slice::<Version>(&response.bytes().await.map_err(http::failure)?);
     let found = found.map_err(|_| io::Error::other(format!("its /json/version names no WebSocket ({status})")))?;

@@ -14,22 +14,20 @@ use futures_util::future::join_all;
 use serde::Deserialize;
 use tokio::process::Command;
 use tokio::time::timeout;
-use url::Url;
 
-use super::endpoint;
-use crate::cdp::{CdpSession, emulation, target, websocket};
+use super::access::Access;
+use super::{consent, endpoint};
+use crate::cdp::{CdpSession, emulation, target};
 use crate::error::Result;
 
 /// The argument with which [`crate::BackendConfig::sweeper`] is run.
 pub const SWEEPER_SUBCOMMAND: &str = "sweep-tabs";
-/// Chrome's own remote-debugging mode asks the user about each connection.
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(60);
 /// How long to wait for scripts to be disabled. A hung page is closed anyway.
 const STOP_SCRIPTS_TIMEOUT: Duration = Duration::from_secs(1);
 
 pub struct Sweeper {
     executable: PathBuf,
-    socket: Url,
+    socket: Access,
     /// Whether to disable scripts before closing, since the session's blocking rules end with it.
     stops_scripts: bool,
     input: OnceLock<Option<Arc<PipeWriter>>>,
@@ -42,14 +40,8 @@ pub struct Sweep {
 }
 
 impl Sweeper {
-    /// `None` unless the address names one running browser. A provider's may start another for each connection.
-    pub fn new(executable: PathBuf, socket: Url, stops_scripts: bool) -> Option<Self> {
-        socket.path().starts_with("/devtools/browser").then(|| Self {
-            executable,
-            socket,
-            stops_scripts,
-            input: OnceLock::new(),
-        })
+    pub(super) fn new(executable: PathBuf, socket: Access, stops_scripts: bool) -> Self {
+        Self { executable, socket, stops_scripts, input: OnceLock::new() }
     }
 
     pub fn cover(&self, target: &str) -> Option<Sweep> {
@@ -67,7 +59,7 @@ impl Sweeper {
         command.arg(SWEEPER_SUBCOMMAND).stdin(theirs).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0);
         command.spawn()?;
         // The address often holds a token, so it goes by pipe: other users can read a process's arguments.
-        tell(&ours, format!("{}\n{}", self.socket, self.stops_scripts)).map(|()| Arc::new(ours))
+        tell(&ours, serde_json::to_string(&(&self.socket, self.stops_scripts))?).map(|()| Arc::new(ours))
     }
 }
 
@@ -86,8 +78,7 @@ fn tell(mut input: &PipeWriter, line: String) -> io::Result<()> {
 /// The sweeper process's main function. It blocks until standard input ends.
 pub async fn sweep_tabs() -> io::Result<()> {
     let mut lines = io::BufReader::new(io::stdin()).lines();
-    let socket: Url = lines.next().transpose()?.unwrap_or_default().parse().map_err(io::Error::other)?;
-    let stops_scripts = lines.next().transpose()?.is_some_and(|line| line == "true");
+    let (socket, stops_scripts): (Access, bool) = serde_json::from_str(&lines.next().transpose()?.unwrap_or_default())?;
     let mut tabs = HashSet::new();
     for line in lines {
         match line?.split_at_checked(1) {
@@ -99,14 +90,14 @@ pub async fn sweep_tabs() -> io::Result<()> {
         return Ok(());
     }
     let close = async {
-        let browser = CdpSession::connect(websocket::connect(&endpoint::client(&socket)?, socket).await?);
+        let browser = CdpSession::connect(endpoint::dial(&socket).await?);
         if stops_scripts {
             let _ = timeout(STOP_SCRIPTS_TIMEOUT, join_all(tabs.iter().map(|tab| stop_scripts(&browser, tab)))).await;
         }
         join_all(tabs.into_iter().map(|tab| browser.send(target::CloseTargetParams::new(tab)))).await;
         Ok(())
     };
-    timeout(CONNECT_TIMEOUT, close).await?
+    timeout(consent::ANSWER_LIMIT, close).await?
 }
 
 async fn stop_scripts(browser: &CdpSession, tab: &str) -> Result<()> {

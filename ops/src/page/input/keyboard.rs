@@ -5,7 +5,8 @@ use serde::Deserialize;
 use super::pause;
 use crate::cdp::{Reply, input};
 use crate::error::Result;
-use crate::input::keys::{Key, SHIFT, keystrokes};
+use crate::input::keys::{CONTROL, Key, META, SHIFT, keystrokes};
+use crate::input::mac_editing;
 use crate::page::{Delivery, Driver};
 use crate::platform::HAS_COMMAND_KEY;
 use crate::tab::Tab;
@@ -203,7 +204,7 @@ fn key_event(kind: input::DispatchKeyEventType, key: Key, modifiers: i64) -> inp
 }
 
 fn clipboard_command(code: &str, modifiers: i64) -> Option<&'static str> {
-    const PRIMARY: i64 = if HAS_COMMAND_KEY { 4 } else { 2 };
+    const PRIMARY: i64 = if HAS_COMMAND_KEY { META } else { CONTROL };
     match (code, modifiers) {
         ("KeyC" | "Insert", PRIMARY) => Some("copy"),
         ("KeyX", PRIMARY) | ("Delete", SHIFT) => Some("cut"),
@@ -213,10 +214,6 @@ fn clipboard_command(code: &str, modifiers: i64) -> Option<&'static str> {
     }
 }
 
-/// On macOS these chords belong to the menu bar, which injected keys never reach.
 pub(super) fn editing_command(code: &str, modifiers: i64) -> Option<&'static str> {
-    const META: i64 = 4;
-    let commands = [("KeyA", "selectAll"), ("KeyC", "copy"), ("KeyV", "paste"), ("KeyX", "cut"), ("KeyZ", "undo")];
-    let applies = HAS_COMMAND_KEY && modifiers == META;
-    commands.into_iter().find(|(key, _)| applies && *key == code).map(|(_, command)| command)
+    mac_editing::command(code, modifiers).filter(|_| HAS_COMMAND_KEY)
 }

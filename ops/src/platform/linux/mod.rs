@@ -1,11 +1,12 @@
 //! Linux.
 
 pub mod confinement;
+pub mod keyring;
 pub mod startup;
 
 use std::ffi::{CStr, OsString};
 use std::fs::File;
-use std::io::Write;
+use std::io::{Read, Write};
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
@@ -63,39 +64,36 @@ pub fn running_executable() -> io::Result<PathBuf> {
     if link.is_symlink() { Ok(link) } else { env::current_exe() }
 }
 
-/// A short path to an open folder, where the system has one.
-pub fn path_of(folder: &File) -> Option<PathBuf> {
-    Some(format!("/proc/self/fd/{}", folder.as_raw_fd()).into())
+/// A short path to a folder, which holds until the second value is dropped.
+pub fn short_path(folder: &Path) -> io::Result<(PathBuf, impl Send + use<>)> {
+    let open = File::open(folder)?;
+    Ok((format!("/proc/self/fd/{}", open.as_raw_fd()).into(), open))
+}
+
+/// The folder that the user's login has for sockets. `XDG_RUNTIME_DIR` is not asked, since MCP hosts do not pass it on,
+/// and all of a user's processes must agree.
+pub fn runtime_folder() -> Option<PathBuf> {
+    Some(PathBuf::from(format!("/run/user/{}", super::user()))).filter(|folder| folder.is_dir())
+}
+
+/// For a snap or a flatpak, which has a temporary folder of its own: a folder that both it and we can write.
+pub fn package_folder(executable: &Path) -> Option<PathBuf> {
+    const LONGEST_SCRIPT: u64 = 8 << 10;
+    let search_path = env::var_os("PATH").filter(|_| executable.iter().count() == 1).unwrap_or_default();
+    let executable = env::split_paths(&search_path).map(|folder| folder.join(executable)).find(|it| it.is_file())?;
+    let mut start = Vec::new();
+    // Ubuntu's chromium-browser is a script that starts the snap.
+    let _ = File::open(&executable).and_then(|file| file.take(LONGEST_SCRIPT).read_to_end(&mut start));
+    let script = str::from_utf8(&start).ok().filter(|text| text.starts_with("#!")).unwrap_or_default();
+    let text = format!("{} {script}", executable.display());
+    let name_after = |folder| text.split_once(folder)?.1.split([' ', '\n', '"', '\'', ';']).next();
+    let snap = name_after("/snap/bin/").map(|name| format!("snap/{name}/common"));
+    let flatpak = || name_after("/flatpak/exports/bin/").map(|id| format!(".var/app/{id}/cache"));
+    Some(env::home_dir()?.join(snap.or_else(flatpak)?))
 }
 
 /// Keeps all but the standard streams from the program that this process becomes. Safe between fork and exec.
 pub fn close_files_at_exec() {
     // SAFETY: The call takes no pointers, and closes nothing before the exec. An old kernel merely refuses it.
     unsafe { libc::syscall(libc::SYS_close_range, 3, u32::MAX, libc::CLOSE_RANGE_CLOEXEC) };
-}
-
-/// The commands of libsecret's tool.
-pub mod keyring {
-    use std::process::Command;
-
-    /// The command that keeps a value, and its standard input.
-    pub fn store(service: &str, name: &str, value: &str) -> (Command, String) {
-        (about(&["store", &format!("--label={service}: {name}")], service, name), value.into())
-    }
-
-    /// The command that prints a value.
-    pub fn read(service: &str, name: &str) -> Command {
-        about(&["lookup"], service, name)
-    }
-
-    /// The command that forgets a value.
-    pub fn remove(service: &str, name: &str) -> Command {
-        about(&["clear"], service, name)
-    }
-
-    fn about(action: &[&str], service: &str, name: &str) -> Command {
-        let mut command = Command::new("secret-tool");
-        command.args(action).args(["service", service, "account", name]);
-        command
-    }
 }

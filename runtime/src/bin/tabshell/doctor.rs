@@ -7,7 +7,7 @@ use serde_json::json;
 use tabshell::trust::{TrustStore, TrustedClient};
 use tabshell::{BrowserChoice, Failure, Folders, Result, Session};
 
-use crate::options::{SessionOptions, agent_cell};
+use crate::options::{SessionOptions, Settings, agent_cell};
 use crate::print::{self, Format, Status};
 use crate::process::Signals;
 use crate::{codes, lasting};
@@ -27,6 +27,7 @@ const ROUND_TRIPS: [(&str, &str); 4] = [
         "browser",
         r"const tab = await browser.tabs.new();
           const product = await tab.playwright.evaluate(() => /Chrome\/\d+/.exec(navigator.userAgent)?.[0]);
+          if (product?.slice('Chrome/'.length) < 141) throw new Error(`${product} is too old: tabshell needs 141`);
           `opened a tab in ${product ?? 'a browser'}`",
     ),
     (
@@ -42,6 +43,25 @@ const ROUND_TRIPS: [(&str, &str); 4] = [
     ),
 ];
 
+/// A browser in a sandbox of its own may see other folders than we do. It is not tried among the user's own downloads.
+const FILES_TRIP: &str =
+    "const fs = await import('node:fs'), page = tab.playwright, sent = `${nodeRepl.tmpDir}/sent.txt`;
+    fs.writeFileSync(sent, 'whole');
+    await page.setContent('<input type=file> <a download=back.txt>Get</a>');
+    await page.setInputFiles('input', sent);
+    const uploaded = await page.$eval('input', async ({ files: [file] }) => {
+      const text = await file.text().catch(() => '');
+      document.querySelector('a').href = URL.createObjectURL(new Blob([text]));
+      return text;
+    });
+    if (uploaded !== 'whole') throw new Error('an uploaded file did not reach the page');
+    const [download] = await Promise.all([page.waitForEvent('download'), page.click('a')]);
+    if (fs.readFileSync(await download.path(), 'utf8') !== 'whole') throw new Error('a download did not arrive whole');
+    'uploaded a file and downloaded it again'";
+const FILES_HINT: &str =
+    "The browser may have a temporary folder of its own. Set TABSHELL_HOME to a folder that both it and you can write.";
+const NO_SANDBOX: &str = "Chromium runs without its sandbox, so a page that breaks out of it has your rights";
+
 const DESKTOP_TRIP: &str = "const windows = await cua.listWindows({ emit: false });
     `reached the display and the accessibility bus; the screen is unlocked; windows: ${windows.length}`";
 /// A session that has no use for the desktop is sound without it.
@@ -55,11 +75,23 @@ struct Check {
     error: Option<Failure>,
 }
 
+/// What is worth knowing, and fails nothing.
+#[derive(Default)]
+struct Notes {
+    sandbox: Option<String>,
+    desktop: Option<Check>,
+    chrome: Option<Check>,
+}
+
 impl Check {
     fn new(name: &'static str, outcome: Result<String, impl Into<Failure>>) -> Self {
         match outcome.map_err(Into::into) {
             Ok(detail) => Self { name, ok: true, detail, error: None },
-            Err(Failure { error, .. }) => {
+            Err(Failure { mut error, .. }) => {
+                // What comes before the reason is for scripts to match on.
+                if let Some((_, reason)) = error.message.split_once(" Reason: ") {
+                    error.message = reason.to_owned();
+                }
                 let failure = Failure::from(error);
                 Self { name, ok: false, detail: failure.to_string(), error: Some(failure) }
             }
@@ -68,6 +100,9 @@ impl Check {
 }
 
 pub async fn examine(options: &SessionOptions, folders: &Folders, format: Format) -> anyhow::Result<Status> {
+    if let Err(error) = tabshell::platform::check_sandbox() {
+        return Ok(report(&[Check::new("sockets", Err(error))], Notes::default(), folders, format));
+    }
     let mut signals = Signals::listen()?;
     let mut checks = vec![Check::new("sockets", lasting::check_sockets(folders)), Check::new("trust", trust(folders))];
     let confinement = tabshell::examine_kernel().await;
@@ -75,6 +110,7 @@ pub async fn examine(options: &SessionOptions, folders: &Folders, format: Format
     checks.push(Check::new("journal", journal(folders)));
     let settings = options.settings()?;
     let is_relayed = settings.browser.as_ref().is_some_and(BrowserChoice::is_relayed);
+    let is_isolated = settings.browser.as_ref().is_none_or(BrowserChoice::is_isolated);
     let chrome = Check::new("chrome", tabshell::chrome::examine(&folders.state).await);
     // A session that does not use the user's Chrome is sound without it.
     let (mut aside, is_broken) = (None, is_relayed && !chrome.ok);
@@ -89,7 +125,7 @@ pub async fn examine(options: &SessionOptions, folders: &Folders, format: Format
         Ok(session) => {
             let signal = tokio::select! {
                 () = async {
-                    round_trips(&session, options, &mut checks).await;
+                    round_trips(&session, options, is_isolated, &mut checks).await;
                     desktop = Some(round_trip(&session, options, "desktop", DESKTOP_TRIP).await);
                 } => None,
                 signal = signals.next() => Some(signal),
@@ -103,24 +139,37 @@ pub async fn examine(options: &SessionOptions, folders: &Folders, format: Format
     }
     let is_unused = |failure: &Failure| DESKTOP_UNUSED.contains(&&*failure.error.code);
     checks.extend(desktop.take_if(|check| !check.error.as_ref().is_some_and(is_unused)));
+    let sandbox = missing_sandbox(&settings).filter(|_| is_isolated);
+    Ok(report(&checks, Notes { sandbox, desktop, chrome: aside }, folders, format))
+}
+
+fn missing_sandbox(settings: &Settings) -> Option<String> {
+    let is_asked_for = settings.browser_args.iter().any(|flag| flag == "--no-sandbox");
+    let as_root =
+        (tabshell::platform::user() == 0).then(|| format!("as root, {NO_SANDBOX}. Run tabshell as another user"));
+    as_root.or_else(|| is_asked_for.then(|| format!("with --no-sandbox, {NO_SANDBOX}")))
+}
+
+fn report(checks: &[Check], Notes { sandbox, desktop, chrome }: Notes, folders: &Folders, format: Format) -> Status {
     let ok = checks.iter().all(|check| check.ok);
     let line = |failure: &str, Check { name, ok, detail, .. }: &Check| {
         format!("{:<4} {name:<8} {}", if *ok { "ok" } else { failure }, detail.replace('\n', "\n              "))
     };
-    let notes = desktop.iter().chain(&aside).map(|check| line("note", check));
+    let notes = desktop.iter().chain(&chrome).map(|check| line("note", check));
+    let notes = sandbox.iter().map(|words| format!("note sandbox  {words}")).chain(notes);
     let lines = checks.iter().map(|check| line("FAIL", check)).chain(notes);
     let sockets = folders.sockets.to_string_lossy();
     print::either(
         format,
-        json!({ "ok": ok, "sockets": sockets, "checks": checks, "chrome": aside, "desktop": desktop }),
+        json!({ "ok": ok, "sockets": sockets, "checks": checks, "chrome": chrome, "desktop": desktop, "sandbox": sandbox }),
         lines,
     );
-    Ok(if ok { Status::Success } else { Status::Failed })
+    if ok { Status::Success } else { Status::Failed }
 }
 
 /// Stops at the first failure, since each layer stands on the one before.
-async fn round_trips(session: &Session, options: &SessionOptions, checks: &mut Vec<Check>) {
-    for (name, code) in ROUND_TRIPS {
+async fn round_trips(session: &Session, options: &SessionOptions, is_isolated: bool, checks: &mut Vec<Check>) {
+    for (name, code) in ROUND_TRIPS.into_iter().chain(is_isolated.then_some(("files", FILES_TRIP))) {
         checks.push(round_trip(session, options, name, code).await);
         if checks.last().is_some_and(|check| !check.ok) {
             break;
@@ -131,6 +180,10 @@ async fn round_trips(session: &Session, options: &SessionOptions, checks: &mut V
 async fn round_trip(session: &Session, options: &SessionOptions, name: &'static str, code: &str) -> Check {
     let result = session.run(agent_cell(code.into(), options.timeout)).await;
     let outcome = match result.failure {
+        Some(Failure { error, .. }) if name == "files" => Err(error.with_hint(FILES_HINT)),
+        Some(Failure { error, .. }) if name == "browser" && error.code == "thrown" => {
+            Err(codes::CHECK_FAILED.error(error.message).with_hint("Update the browser."))
+        }
         Some(Failure { error, .. }) if error.code == "thrown" => Err(codes::CHECK_FAILED.error(error.message)),
         Some(Failure { error, .. }) => Err(error),
         None => Ok(result.output),

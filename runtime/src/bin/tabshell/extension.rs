@@ -41,7 +41,11 @@ pub fn extension(command: &ExtensionCommand, folders: &Folders, format: Format) 
              If it is loaded already, press its reload button. Then run: tabshell doctor --browser chrome",
             extension.display()
         );
-        ("Wrote", installation.install(&user_data)?, next_step)
+        (
+            "Wrote",
+            installation.install(&user_data)?,
+            [installation.caveats(&user_data), vec![next_step]].concat().join("\n"),
+        )
     } else {
         ("Removed", installation.uninstall(&user_data)?, "Remove the extension itself at chrome://extensions.".into())
     };

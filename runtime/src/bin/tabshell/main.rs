@@ -59,7 +59,7 @@ enum Command {
     /// Write a skill from what you do in a browser, or from a session's journal
     Record(record::RecordArguments),
     /// Serve MCP on standard input and output
-    Mcp,
+    Mcp(mcp::McpArguments),
     /// List or close lasting sessions
     Sessions {
         #[command(subcommand)]
@@ -117,7 +117,7 @@ fn dispatch(Arguments { command, options, .. }: Arguments, format: Format) -> an
         Some(Command::Run(arguments)) => run::run(arguments, options, &folders, format),
         Some(Command::Skills { command }) => skills::skills(command, &folders, format),
         Some(Command::Record(arguments)) => record::record(arguments, options, &folders, format),
-        Some(Command::Mcp) => process::block_on(mcp::serve(&options, &folders)),
+        Some(Command::Mcp(arguments)) => process::block_on(mcp::serve(arguments, &options, &folders)),
         Some(Command::Sessions { command }) => lasting::sessions(command, &folders, format),
         Some(Command::Watch(arguments)) => process::block_on(watch::watch(arguments, &folders, format)),
         Some(Command::Docs(arguments)) => docs::show(arguments, format),

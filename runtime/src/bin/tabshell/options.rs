@@ -24,6 +24,12 @@ pub struct SessionOptions {
     /// The browser to drive: `isolated` (the default), your own `chrome`, or a CDP endpoint's URL
     #[arg(long, global = true, value_name = "KIND")]
     pub browser: Option<String>,
+    /// One more flag for the isolated browser, such as --browser-arg=--lang=de
+    #[arg(long, global = true, value_name = "FLAG", allow_hyphen_values = true)]
+    pub browser_arg: Vec<String>,
+    /// A header for the browser's URL, such as 'Authorization: Bearer KEY'
+    #[arg(long, global = true, value_name = "HEADER")]
+    pub browser_header: Vec<String>,
     /// Show the browser's window
     #[arg(long, global = true)]
     pub headed: bool,
@@ -69,6 +75,10 @@ pub struct Settings {
     pub working_folder: PathBuf,
     pub browser: Option<BrowserChoice>,
     pub chrome: Option<PathBuf>,
+    #[serde(default)]
+    pub browser_args: Vec<String>,
+    #[serde(default)]
+    pub browser_headers: Vec<(String, String)>,
     pub headed: bool,
     pub profile: Option<String>,
     pub site_flags: Vec<SiteFlag>,
@@ -109,6 +119,8 @@ impl SessionOptions {
             context: self.context.settings(&working_folder)?,
             working_folder,
             browser: self.browser.as_ref().map(choose).transpose()?,
+            browser_args: self.browser_arg.clone(),
+            browser_headers: self.browser_header.iter().map(|text| parse_header(text)).collect::<Result<_>>()?,
             headed: self.headed,
             profile: self.profile.clone(),
             site_flags: allowed.chain(denied).chain(self.allow.iter().cloned()).chain(apps).collect(),
@@ -132,6 +144,8 @@ impl Settings {
         let profile = self.profile.iter().map(|name| folders.state.join("profiles").join(name));
         builder = profile.fold(builder, SessionBuilder::profile);
         builder = self.chrome.iter().fold(builder, SessionBuilder::chrome);
+        builder = self.browser_args.iter().fold(builder, SessionBuilder::browser_arg);
+        builder = self.browser_headers.iter().fold(builder, |it, (name, value)| it.browser_header(name, value));
         builder = self.readable.iter().fold(builder, SessionBuilder::allow_read);
         builder = self.importable.iter().fold(builder, SessionBuilder::allow_import);
         builder = self.writable.iter().fold(builder, SessionBuilder::allow_write);
@@ -147,9 +161,13 @@ impl Settings {
         let profile = self.profile.as_ref().filter(|_| self.profile != running.profile);
         let chrome = self.chrome.as_ref().filter(|_| self.chrome != running.chrome);
         let browser = self.browser.as_ref().filter(|asked| **asked != running.browser.clone().unwrap_or_default());
+        let argument = self.browser_args.iter().find(|flag| !running.browser_args.contains(flag));
+        let header = self.browser_headers.iter().find(|header| !running.browser_headers.contains(header));
         ((self.headed && !running.headed).then(|| "--headed".to_owned()))
             .or_else(|| (self.no_journal && !running.no_journal).then(|| "--no-journal".to_owned()))
             .or_else(|| browser.map(|browser| format!("--browser {browser}")))
+            .or_else(|| argument.map(|flag| format!("--browser-arg={flag}")))
+            .or_else(|| header.map(|(name, _)| format!("--browser-header {name}")))
             .or_else(|| profile.map(|name| format!("--profile {name}")))
             .or_else(|| self.context.conflict_with(&running.context))
             .or_else(|| self.site_flags.iter().find(|flag| !running.site_flags.contains(flag)).map(SiteFlag::to_string))
@@ -185,6 +203,12 @@ pub fn parse_name(name: &str) -> Result<String, String> {
 pub fn parse_permission(name: &str) -> Result<Permission, String> {
     let permission = serde_json::from_value(name.into()).ok().filter(|it| Permission::RULED.contains(it));
     permission.ok_or_else(|| format!("expected one of {}", Permission::RULED.map(|it| it.to_string()).join(", ")))
+}
+
+/// Clap's own error would repeat the value, which is usually a key.
+fn parse_header(text: &str) -> Result<(String, String)> {
+    let header = text.split_once(':').map(|(name, value)| (name.trim().to_owned(), value.trim().to_owned()));
+    header.ok_or_else(|| codes::WRONG_CALL.error("--browser-header takes 'NAME: VALUE'"))
 }
 
 fn parse_allowance(text: &str) -> Result<SiteFlag, String> {

@@ -25,6 +25,8 @@ pub struct Signals([Signal; 3]);
 
 impl Signals {
     pub fn listen() -> anyhow::Result<Self> {
+        // Tokio hears of a signal through a socket, and without one we could only be killed.
+        tabshell::platform::check_sandbox()?;
         let listen = |kind| signal(kind).context("cannot listen for signals");
         Ok(Self([listen(SignalKind::interrupt())?, listen(SignalKind::terminate())?, listen(SignalKind::hangup())?]))
     }

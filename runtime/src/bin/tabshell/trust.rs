@@ -59,17 +59,19 @@ pub fn trust(command: TrustCommand, folders: &Folders, format: Format) -> anyhow
 pub fn plugin(PluginCommand::Export { dir }: PluginCommand, format: Format) -> anyhow::Result<Status> {
     let executable = process::lasting_executable()?;
     let folder = export_plugin(&dir, &executable)?;
-    let (trust, command) = (
-        format!("tabshell trust add {}", shell_word(&folder.to_string_lossy())),
-        shell_word(&executable.to_string_lossy()),
-    );
-    let servers = mcp_servers(&executable);
+    let named = shell_word(&folder.to_string_lossy());
+    let (trust, servers) = (format!("tabshell trust add {named}"), mcp_servers(&executable));
     let lines = [
-        format!("Wrote the plugin to {}. Its client is refused until you trust it:", folder.display()),
+        format!(
+            "Wrote the plugin to {}. To install it in Codex, and trust the copy that Codex runs:",
+            folder.display()
+        ),
+        format!("  codex plugin marketplace add {named}"),
+        "  codex plugin add tabshell@tabshell".into(),
+        "  tabshell trust add \"${CODEX_HOME:-$HOME/.codex}\"/plugins/cache/tabshell/tabshell/*".into(),
+        "For a skill that imports the client from this folder:".into(),
         format!("  {trust}"),
         "To use tabshell from an MCP host without the plugin:".into(),
-        format!("  codex mcp add tabshell -- {command} mcp"),
-        format!("  claude mcp add tabshell -- {command} mcp"),
         format!("  {servers}"),
     ];
     Ok(print::either(format, json!({ "folder": folder.to_string_lossy(), "trust": trust, "hosts": servers }), lines))

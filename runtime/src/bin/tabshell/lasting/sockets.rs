@@ -6,7 +6,7 @@ use std::os::unix::fs::MetadataExt;
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::PathBuf;
 
-use tabshell::platform::at_socket;
+use tabshell::platform::{at_socket, check_sandbox};
 use tabshell::{Error, Folders, Result};
 
 use crate::codes;
@@ -19,6 +19,7 @@ pub struct Sockets {
 
 impl Sockets {
     pub fn open(folders: &Folders) -> Result<Self> {
+        check_sandbox()?;
         Folders::make_private(&folders.sockets)?;
         Ok(Self { path: folders.sockets.clone() })
     }

@@ -4,16 +4,20 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use futures_util::future::BoxFuture;
-use rmcp::model::{
-    ClientResult, ElicitRequest, ElicitResult, ElicitationAction, ProtocolVersion, RequestId, ServerRequest,
-};
+use rmcp::model::{ClientResult, ElicitRequest, ElicitResult, ElicitationAction, RequestId, ServerRequest};
 use rmcp::service::{PeerRequestOptions, RequestContext};
 use rmcp::{Peer, RoleServer};
+use serde::Deserialize;
 use serde_json::json;
 use tabshell::{Approver, Consent, Question};
 use tokio::sync::{mpsc, oneshot};
 
-use super::rounds::Asking;
+use super::rounds::{Asking, takes_requests};
+
+const SCOPE: &str = "scope";
+const STEP: &str = "step";
+const DONE: &str = "done";
+const NOT_DONE: &str = "not done";
 
 /// How a form reaches the host.
 #[derive(Debug)]
@@ -29,8 +33,7 @@ struct OpenForm(Peer<RoleServer>, Option<RequestId>);
 pub fn approver(call: &RequestContext<RoleServer>, forms: mpsc::UnboundedSender<Asking>) -> Option<Arc<dyn Approver>> {
     // A host that names no mode has forms.
     call.client_capabilities()?.elicitation.filter(|modes| modes.form.is_some() || modes.url.is_none())?;
-    let takes_requests = call.protocol_version()? < ProtocolVersion::V_2026_07_28;
-    Some(Arc::new(if takes_requests { Host::ByRequest(call.peer.clone()) } else { Host::ByReply(forms) }))
+    Some(Arc::new(if takes_requests(call) { Host::ByRequest(call.peer.clone()) } else { Host::ByReply(forms) }))
 }
 
 impl Approver for Host {
@@ -44,22 +47,35 @@ impl Approver for Host {
                     answer.await.ok()?
                 }
             };
-            if answer.action != ElicitationAction::Accept {
-                return Some(Consent::No);
-            }
-            let scope = answer.content.and_then(|mut content| content.get_mut("scope").map(serde_json::Value::take));
-            Some(scope.map_or(Consent::Once, |scope| serde_json::from_value(scope).unwrap_or(Consent::No)))
+            consent_in(answer, question)
         })
     }
 }
 
+/// A form always has a field that must be filled in, since a host may accept an empty one with nobody there.
 fn form_for(question: &Question) -> Option<ElicitRequest> {
     let lasting: Vec<_> = question.choices().iter().filter(|choice| **choice != Consent::No).collect();
-    let scope = json!({ "type": "string", "title": "For how long", "enum": lasting, "default": lasting.first() });
-    let fields = if question.step.is_some() { json!({}) } else { json!({ "scope": scope }) };
-    let schema = json!({ "type": "object", "properties": fields });
+    let (name, field) = match question.step {
+        Some(_) => (STEP, json!({ "type": "string", "title": "The step is", "enum": [DONE, NOT_DONE] })),
+        None => {
+            (SCOPE, json!({ "type": "string", "title": "For how long", "enum": lasting, "default": lasting.first() }))
+        }
+    };
+    let schema = json!({ "type": "object", "properties": { name: field }, "required": [name] });
     let form = json!({ "mode": "form", "message": format!("tabshell: {question}"), "requestedSchema": schema });
     serde_json::from_value(form).ok().map(ElicitRequest::new)
+}
+
+/// `None` unless somebody has made a choice. A host that has nobody to show a form to cancels it.
+fn consent_in(answer: ElicitResult, question: &Question) -> Option<Consent> {
+    match answer.action {
+        ElicitationAction::Accept if question.step.is_some() => {
+            Some(if answer.content?.get(STEP)? == DONE { Consent::Once } else { Consent::No })
+        }
+        ElicitationAction::Accept => Some(Consent::deserialize(answer.content?.get(SCOPE)?).unwrap_or(Consent::No)),
+        ElicitationAction::Decline => Some(Consent::No),
+        _ => None,
+    }
 }
 
 async fn request(peer: &Peer<RoleServer>, form: ElicitRequest) -> Option<ElicitResult> {

@@ -4,7 +4,11 @@ use std::collections::BTreeMap;
 
 use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
-use rmcp::model::{CallToolRequestParams, ElicitRequest, ElicitResult, InputRequest, InputRequiredResult};
+use rmcp::RoleServer;
+use rmcp::model::{
+    CallToolRequestParams, ElicitRequest, ElicitResult, InputRequest, InputRequiredResult, ProtocolVersion,
+};
+use rmcp::service::RequestContext;
 use tabshell::{CellResult, Result};
 use tokio::sync::{mpsc, oneshot};
 
@@ -33,6 +37,10 @@ pub struct Rounds(Mutex<Waiting>);
 struct Waiting {
     forms_shown: u64,
     cell: Option<(RunningCell, oneshot::Sender<ElicitResult>)>,
+}
+
+pub fn takes_requests(call: &RequestContext<RoleServer>) -> bool {
+    call.protocol_version().is_none_or(|version| version < ProtocolVersion::V_2026_07_28)
 }
 
 impl Rounds {

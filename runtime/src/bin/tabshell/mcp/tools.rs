@@ -3,9 +3,9 @@
 use std::num::NonZeroU64;
 use std::path::PathBuf;
 
-use rmcp::model::{JsonObject, Tool, ToolAnnotations};
+use rmcp::model::{JsonObject, MetaObject, Tool, ToolAnnotations};
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value, json};
 use tabshell::Result;
 
@@ -23,6 +23,9 @@ pub struct JsArguments {
     pub timeout_ms: Option<NonZeroU64>,
     /// Hosts show it to people.
     pub title: Option<String>,
+    /// Gemini CLI adds it to every tool's schema. Calls run in order anyway.
+    #[serde(rename = "wait_for_previous")]
+    _wait_for_previous: Option<IgnoredAny>,
 }
 
 #[derive(Deserialize)]
@@ -50,6 +53,8 @@ pub fn list() -> Vec<Tool> {
             }),
             &["code"],
         )
+        // Claude Code would otherwise hide the tool until the model searches for it.
+        .with_meta(MetaObject(JsonObject::from_iter([("anthropic/alwaysLoad".into(), true.into())])))
         .annotate(ToolAnnotations::new().read_only(false).destructive(true).open_world(true)),
         tool(RESET, "Drops all bindings. Tabs stay open. No error or timeout calls for it.", json!({}), &[])
             .annotate(local().destructive(true)),

@@ -31,6 +31,8 @@ pub struct Assistant {
     pub closing: Arc<Mutex<Option<char>>>,
     screen: Screen,
     is_editing: Cell<bool>,
+    /// What Tab could not choose between, for the next hint to show.
+    choices: Cell<Vec<String>>,
 }
 
 /// Shown after the entry.
@@ -42,7 +44,19 @@ pub struct Suggestion {
 
 impl Assistant {
     pub fn new(shapes: Shapes, screen: Screen) -> Self {
-        Self { shapes, closing: Arc::default(), screen, is_editing: Cell::new(true) }
+        Self { shapes, closing: Arc::default(), screen, is_editing: Cell::new(true), choices: Cell::default() }
+    }
+
+    /// Gives the editor only the common start of several candidates. It would print their list over the hint.
+    fn narrow(&self, before: &str, start: usize, candidates: Vec<Pair>) -> (usize, Vec<Pair>) {
+        if candidates.len() < 2 {
+            return (start, candidates);
+        }
+        let typed = &before[start..];
+        let common = longest_common_prefix(&candidates).filter(|common| common.len() > typed.len()).unwrap_or(typed);
+        let only = Pair { display: common.to_owned(), replacement: common.to_owned() };
+        self.choices.set(candidates.into_iter().map(|candidate| candidate.display).collect());
+        (start, vec![only])
     }
 
     /// The whole words that the one before the cursor may become, and the lines that explain the place.
@@ -80,6 +94,16 @@ fn candidates(Cursor { word, owner, locals, .. }: &Cursor, inquiry: Inquiry) -> 
     names
 }
 
+/// As many as fit below the entry, in rows, and then how many are left.
+fn in_columns(words: &[String], screen: Screen) -> Vec<String> {
+    let widest = words.iter().map(|word| word.chars().count()).max().unwrap_or_default() + INDENT.len();
+    let columns = (screen.width().saturating_sub(INDENT.len() + 1) / widest).max(1);
+    let (shown, left) = words.split_at(words.len().min(columns * (screen.height() / 2)));
+    let row = |words: &[String]| words.iter().map(|word| format!("{word:widest$}")).collect::<String>();
+    let more = (!left.is_empty()).then(|| format!("and {} more", left.len()));
+    shown.chunks(columns).map(|words| row(words).trim_end().to_owned()).chain(more).collect()
+}
+
 fn explanation(member: &Member) -> Vec<String> {
     vec![member.signature.clone(), member.comment.clone()]
 }
@@ -110,7 +134,7 @@ impl Completer for Assistant {
             let (start, mut files) = FilenameCompleter::new().complete_path(entry, position)?;
             // A download's name is a page's choice.
             files.retain(|file| !file.replacement.contains(char::is_control));
-            return Ok((start, files));
+            return Ok(self.narrow(before, start, files));
         } else if commands::is_being_typed(before) {
             (before.len(), commands::completions(before))
         } else {
@@ -118,7 +142,7 @@ impl Completer for Assistant {
             (cursor.word.len(), candidates(&cursor, self.shapes.within(FOR_COMPLETION)))
         };
         let pairs = words.into_iter().map(|word| Pair { display: word.clone(), replacement: word });
-        Ok((position - replaced, pairs.collect()))
+        Ok(self.narrow(before, position - replaced, pairs.collect()))
     }
 }
 
@@ -127,6 +151,8 @@ impl Hinter for Assistant {
 
     fn hint(&self, entry: &str, position: usize, _: &Context) -> Option<Suggestion> {
         let (typed, words, lines) = self.screen.is_capable.then(|| self.suggest(&entry[..position]))?;
+        let choices = self.choices.take();
+        let lines = if choices.is_empty() { lines } else { in_columns(&choices, self.screen) };
         // Without colour, the rest of a word could not be told from what was typed.
         let rest = longest_common_prefix(&words).filter(|_| self.screen.has_colour && position == entry.len());
         let mut text = rest.and_then(|word| word.get(typed..)).unwrap_or_default().to_owned();

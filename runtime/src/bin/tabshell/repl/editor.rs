@@ -105,8 +105,6 @@ fn edit(mut editor: LineEditor, asked: &mpsc::Receiver<Prompt>, history: Vec<Str
 fn configure(assistant: Assistant, screen: Screen) -> rustyline::Result<LineEditor> {
     let config = (Config::builder().max_history_size(history::SIZE)?)
         .completion_type(CompletionType::List)
-        .completion_show_all_if_ambiguous(true)
-        .completion_prompt_limit(200)
         .bell_style(BellStyle::None)
         // The answer to this question would be mixed with what is being typed.
         .check_cursor_position(false)

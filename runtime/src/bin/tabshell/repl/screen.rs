@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal, Write};
 
 use anstyle::{AnsiColor, Style};
 use tabshell::{CellResult, Image, Output, printable};
-use terminal_size::{Width, terminal_size};
+use terminal_size::{Height, Width, terminal_size};
 
 use super::highlight;
 use super::pictures::{Protocol, variable};
@@ -15,6 +15,7 @@ pub const FAINT: Style = AnsiColor::BrightBlack.on_default();
 const ERROR: Style = AnsiColor::Red.on_default();
 const NOTICE: Style = AnsiColor::Yellow.on_default();
 const DEFAULT_WIDTH: u16 = 80;
+const DEFAULT_HEIGHT: u16 = 24;
 const BRACKETED_PASTE_OFF: &str = "\x1b[?2004l";
 
 #[derive(Clone, Copy)]
@@ -38,6 +39,10 @@ impl Screen {
 
     pub fn width(self) -> usize {
         terminal_size().map_or(DEFAULT_WIDTH, |(Width(columns), _)| columns).into()
+    }
+
+    pub fn height(self) -> usize {
+        terminal_size().map_or(DEFAULT_HEIGHT, |(_, Height(rows))| rows).into()
     }
 
     pub fn paint(self, style: Style, text: impl fmt::Display) -> String {
