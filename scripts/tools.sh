@@ -21,13 +21,13 @@ apt_install() {
   { "${apt[@]}" update && "${apt[@]}" install -y --no-install-recommends "${missing[@]}"; } >&2
 }
 
-# conda_install PROGRAM SPEC: puts conda-forge's PROGRAM first on the PATH, from a folder of its own under .cache/.
+# conda_install PROGRAM SPECS: puts conda-forge's PROGRAM first on the PATH, from a folder of its own under .cache/.
 conda_install() {
   local prefix=$PWD/.cache/$1
   if [ ! -x "$prefix/bin/$1" ]; then
     has micromamba || return 1
-    say "installing $2 from conda-forge"
-    micromamba create -q -y -p "$prefix" -c conda-forge "$2" >&2 || return 1
+    say "installing ${*:2} from conda-forge"
+    micromamba create -q -y -p "$prefix" -c conda-forge "${@:2}" >&2 || return 1
   fi
   PATH=$prefix/bin:$PATH
 }
@@ -89,6 +89,14 @@ need_packages() {
   cmp -s "$1/package-lock.json" "$stamp" && return
   npm ci --prefix "$1" --ignore-scripts --no-audit --no-fund --no-update-notifier >&2
   cp "$1/package-lock.json" "$stamp"
+}
+
+# Real MCP hosts, for tests only, and the tools that keep them off the network.
+need_hosts() {
+  [ "$(uname)" = Linux ] || return 0
+  has ip || apt_install iproute2 || fail "install iproute2"
+  has bwrap || apt_install bubblewrap || fail "install bubblewrap"
+  need_packages tests/hosts
 }
 
 need_python_docs() {
