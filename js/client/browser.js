@@ -7,6 +7,7 @@ import { expectString, wrongCall } from "./errors.js";
 import { readHistory } from "./history.js";
 import { Printable } from "./members.js";
 import { requestFor, setUp } from "./playwright/context-options.js";
+import { BROWSER_LACKS } from "./playwright/lacking.js";
 import { browsers, contextById, contextsIn, pageOf } from "./playwright/registry.js";
 import { Tab } from "./tab.js";
 
@@ -191,11 +192,7 @@ class Browser extends PartOfBrowser {
 
   /** @override @param {string} member */
   _insteadOf(member) {
-    if (["newTab", "goto"].includes(member)) {
-      return "Use const tab = await browser.tabs.new(); tab.playwright is then the Playwright page.";
-    }
-    if (member === "pages") return "Use browser.tabs.list(), and browser.tabs.get(id).";
-    return member === "close" ? "Use browser.tabs.finalize({}). The browser ends with the session." : undefined;
+    return BROWSER_LACKS.get(member);
   }
 }
 

@@ -5,7 +5,7 @@ import { onAbort } from "./abort.js";
 import { setLimit } from "./clock.js";
 import { timeoutOf } from "./connection.js";
 import { timedOut, wrongCall } from "./errors.js";
-import { BEHAVIOR, checkOptions } from "./options.js";
+import { BEHAVIOR, WAITING, checkOptions } from "./options.js";
 import { EVENT_LACKS } from "./playwright/lacking.js";
 
 /** @import { Timeout } from "./connection.js" */
@@ -101,6 +101,13 @@ export class Emitter {
   end(reason) {
     this.#end = reason;
     this.emit("_failed", reason);
+  }
+
+  /** @param {string} event @param {Listener | (Timeout & { predicate?: Listener }) | undefined} options @param {number} [usual] */
+  async waitForEvent(event, options, usual) {
+    const given = typeof options === "function" ? { predicate: options } : options;
+    checkOptions("waitForEvent", given, ["predicate", ...WAITING]);
+    return this.next("waitForEvent", event, { ...given, timeout: timeoutOf(given) ?? usual });
   }
 
   /**

@@ -72,7 +72,10 @@ export function didYouMean(wanted, names) {
   const plain = (/** @type {string} */ name) => name.toLowerCase().replaceAll("_", "");
   const allowed = wanted.length < 6 ? 1 : 2;
   const ranked = names.map((name) => ({ name, edits: editDistance(plain(wanted), plain(name)) }));
-  const nearest = ranked.filter(({ edits }) => edits <= allowed).sort((one, other) => one.edits - other.edits)[0];
+  // Swapped letters are likelier than any other two slips.
+  const gap = (/** @type {{ name: string }} */ { name }) => Math.abs(name.length - wanted.length);
+  const near = ranked.filter(({ edits }) => edits <= allowed);
+  const [nearest] = near.sort((one, other) => one.edits - other.edits || gap(one) - gap(other));
   return nearest && `Did you mean "${nearest.name}"?`;
 }
 

@@ -169,6 +169,8 @@ test("webmcp calls a page's tools, until the page goes", async () => {
     inputSchema: { type: "object" },
   });
   assert.deepEqual(await value("await tools.call('add', { a: 1, b: 2 })"), { sum: 3 });
+  const byPage = "[(await page.webmcp.tools())[0].name, await page.webmcp.callTool('add', { a: 2, b: 2 })]";
+  assert.deepEqual(await value(byPage), ["add", { sum: 4 }]);
   assert.match(await failureOf(session, "await tools.call('add', {})"), /^\[page\]/);
   assert.match(await failureOf(session, "await tools.call('subtract', {})"), /does not offer a tool "subtract"/);
   await show("");

@@ -55,6 +55,13 @@ async function liveMembers(address, downloadAddress) {
     ...{ Content: tab.content, Ax: tab.ax, NodeInput: tab.dom_cua },
     ...{ APIRequestContext: page.request, Tracing: page.context().tracing },
     CDPSession: await page.context().newCDPSession(page),
+    ...{ Clock: page.clock, WebStorage: page.localStorage, FrameTools: page.webmcp, Selectors: selectors },
+    Disposable: await page.addInitScript(""),
+    Worker: await caused("worker", () => page.evaluate("void new Worker('data:text/javascript,')")),
+    PageSocket: await caused("websocket", () => page.evaluate("void new WebSocket('/socket')")),
+    WebSocketRoute: await new Promise((resolve) =>
+      page.routeWebSocket("**", resolve).then(() => page.evaluate("void new WebSocket('/socket')")),
+    ),
     Secret: secret("name"),
     Computer: cua.computer,
   });
@@ -92,8 +99,8 @@ async function namesFromSource() {
   const { CuaApp } = await import("../../js/client/desktop/app.js");
   return [
     ["CuaApp", Object.getOwnPropertyNames(CuaApp.prototype).filter((name) => !/^(constructor|toString)$/.test(name))],
-    ["LocatorMatchers", [...Object.keys(LOCATOR_QUESTIONS), "toHaveJSProperty"]],
-    ["PageMatchers", Object.keys(PAGE_QUESTIONS)],
+    ["LocatorMatchers", [...Object.keys(LOCATOR_QUESTIONS), "toHaveJSProperty", "toHaveScreenshot"]],
+    ["PageMatchers", [...Object.keys(PAGE_QUESTIONS), "toHaveScreenshot"]],
     ["ValueMatchers", [...Object.keys(VALUE_MATCHERS), "toPass"]],
   ];
 }

@@ -90,7 +90,7 @@ test("the routes and listeners of a cell that timed out are removed", async () =
 });
 
 for (const [expression, hint] of [
-  ["page.clock.install()", /addInitScript/],
+  ["page.video()", /screenshot/],
   ["page.context().tracing.start()", /startHar/],
   ["page.$x('//a')", /xpath=/],
   ["page.getByRoel('link')", /getByRole/],

@@ -67,7 +67,9 @@ test("a blob's bytes are in a request that no route has held", async () => {
 
 test("screenshots go on through reloads", async () => {
   await it.open("<p>Text");
-  await it.output(`for (let round = 0; round < 4; round++) await Promise.all([page.reload(), page.screenshot()])`);
+  await it.output(
+    `for (let round = 0; round < 4; round++) await Promise.all([page.reload(), page.screenshot({ fullPage: round % 2 })])`,
+  );
   assert.ok((await it.value("(await page.screenshot()).length")) > 0);
 });
 
@@ -115,4 +117,20 @@ test("requestGC collects, and a pick can be cancelled", async () => {
   await it.open("<script>window.weak = new WeakRef({})</script>");
   assert.equal(await it.value("page.requestGC().then(() => page.evaluate(() => !weak.deref()))"), true);
   assert.match((await it.failure("Promise.all([page.pickLocator(), page.cancelPickLocator()])")).message, /cancelled/);
+});
+
+test("a tab that is let go of gets its time and its server back", async () => {
+  await it.open(`<script>
+    function connect() {
+      const socket = new WebSocket("/socket");
+      socket.onclose = connect;
+      socket.onmessage = () => setTimeout(() => fetch("/empty/freed-" + (Date.now() > 1e12)), 10);
+    }
+  </script>`);
+  await it.output(`await page.clock.install({ time: 0 });
+    await page.clock.pauseAt(86_400_000);
+    await new Promise((routed) => page.routeWebSocket("**", routed).then(() => page.evaluate("connect()")));
+    await browser.tabs.finalize({ keep: [{ tab, status: "deliverable" }] });
+    await page.clock.uninstall()`);
+  await it.server.whenRequested("/empty/freed-true");
 });

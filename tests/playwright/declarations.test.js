@@ -9,12 +9,16 @@ import { declarationOf } from "./declarations.js";
 const REFUSED = {
   Page: "pause video coverage screencast",
   BrowserContext: 'serviceWorkers credentials debugger "serviceworker"',
-  Tracing: "group groupEnd start startChunk stop stopChunk",
+  Tracing: "group groupEnd start startChunk stop stopChunk startHar.resourcesDir",
+  APIResponse: "securityDetails",
+  Browser: `removeAllListeners on once addListener removeListener off prependListener bind browserType close
+    isConnected newBrowserCDPSession startTracing stopTracing unbind`,
   Download: "createReadStream",
 };
 
 /** Code for an object of each class. */
 const OBJECTS = {
+  Browser: "browser",
   BrowserContext: "page.context()",
   Tracing: "page.context().tracing",
   APIRequestContext: "page.request",
@@ -53,20 +57,22 @@ async function gapsIn(object, { members, events, options }) {
       (error) => error,
     );
   const gaps = { refused: [], missing: [] };
-  const note = (name, error) => gaps[/\buse\b/i.test(error?.hint) ? "refused" : "missing"].push(name);
+  const isExplained = (error) => error?.layer === "script" && !/^(Did you mean|The events are)/.test(error.hint);
+  const note = (name, error) => gaps[isExplained(error) ? "refused" : "missing"].push(name);
   for (const member of members.filter((name) => !(name in object))) {
     const error = await failureOf(() => object[member]());
     note(member, error);
   }
   const listener = () => {};
-  for (const event of events) {
+  for (const event of "on" in object ? events : []) {
     const error = await failureOf(() => object.on(event, listener).off(event, listener));
     if (error) note(`"${event}"`, error);
   }
   for (const { method, position, names } of options.filter(({ method }) => method in object)) {
     const error = await failureOf(() => object[method](...Array(position).fill("a"), { unheardOf: true }));
-    const known = /^Its options are (.*)\.$/.exec(error?.hint)?.[1].split(", ") ?? [];
-    gaps.missing.push(...names.filter((name) => !known.includes(name)).map((name) => `${method}({ ${name} })`));
+    const known = /^Its options are (.*)\.$/.exec(error?.hint)?.[1].split(", ");
+    const others = names.filter((name) => !known?.includes(name)).map((name) => `${method}.${name}`);
+    gaps[known ? "refused" : "missing"].push(...others);
   }
   return gaps;
 }
@@ -93,7 +99,8 @@ describe("the members of", () => {
       const declared = declarationOf(name);
       assert.ok(declared.members.length > 0);
       const gaps = await it.value(`(${gapsIn})(${code}, ${JSON.stringify(declared)})`);
-      assert.deepEqual({ ...gaps, refused: gaps.refused.join(" ") }, { refused: REFUSED[name] ?? "", missing: [] });
+      const refused = REFUSED[name]?.split(/\s+/).sort() ?? [];
+      assert.deepEqual({ ...gaps, refused: gaps.refused.sort() }, { refused, missing: [] });
     });
   }
 });

@@ -1,5 +1,6 @@
 // `tab.cua`: Codex's calls by viewport coordinates, as the mouse and the keyboard carry them out.
 
+import { waitingIn } from "../connection.js";
 import { wrongCall } from "../errors.js";
 import { Printable } from "../members.js";
 import { screenshot } from "../playwright/capture.js";
@@ -131,7 +132,7 @@ export class Coordinates extends Printable {
     const found = await elementAt(this.#page.mainFrame(), { x, y });
     try {
       if (!found.asElement()) throw wrongCall(`(${x}, ${y}) is outside the viewport`);
-      return await found._scope().downloadMedia(options);
+      return await found._scope().downloadMedia(waitingIn(options));
     } finally {
       await found.dispose();
     }

@@ -193,9 +193,7 @@ async function assertProperty(assertion) {
     const subject = await locator.evaluate(read, path.split("."), { signal });
     return complaintOf({ subject, name: "toEqual", parameters: [expected], negated });
   };
-  // However short the timeout, it looks once.
-  if (signal?.aborted || (await attempt()))
-    await pollUntilMet(attempt, { call: callOf(String(locator), assertion), timeout, signal });
+  await pollUntilMet(attempt, { call: callOf(String(locator), assertion), timeout, signal, looksOnce: true });
 }
 
 /** @param {any} expected */

@@ -22,10 +22,12 @@ export function timeoutIn(options) {
 
 /**
  * @param {() => Promise<string | undefined>} attempt Gives what is still wrong, if anything. A throw ends the polling.
- * @param {{ call: string, timeout: number, intervals?: number[], signal?: AbortSignal }} options A `timeout` of 0 is none.
+ * @param {{ call: string, timeout: number, intervals?: number[], signal?: AbortSignal, looksOnce?: boolean }} options
+ *   A `timeout` of 0 is none. With `looksOnce`, it starts when the first attempt has ended.
  */
-export async function pollUntilMet(attempt, { call, timeout, intervals = DEFAULT_INTERVALS_MS, signal }) {
-  let complaint = "the function never returned";
+export async function pollUntilMet(attempt, { call, timeout, intervals = DEFAULT_INTERVALS_MS, signal, looksOnce }) {
+  let complaint = looksOnce && !signal?.aborted ? await attempt() : "the function never returned";
+  if (complaint === undefined) return;
   let expired = false;
   let lift = () => {};
   let pause;

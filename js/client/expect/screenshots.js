@@ -31,9 +31,8 @@ export async function assertScreenshot({ subject, parameters: [name, options], n
   let comparison;
   const attempt = async () => {
     // Without a file, it waits for two pictures in a row that are the same.
-    const reference = expected ?? actual;
+    const reference = expected ?? (actual || toBase64(await subject.screenshot(capturing)));
     actual = toBase64(await subject.screenshot(capturing));
-    if (!reference) return "the page has been pictured only once";
     const comparePictures = { expected: reference, actual, threshold: limits.threshold };
     comparison = reference === actual ? undefined : await send(call, { comparePictures });
     const complaint = comparison && complaintOf(comparison, limits);
@@ -41,8 +40,7 @@ export async function assertScreenshot({ subject, parameters: [name, options], n
     return complaint && (expected ? `${complaint} from ${path}` : `it keeps changing: ${complaint}`);
   };
   try {
-    // However short the timeout, it looks once.
-    if (await attempt()) await pollUntilMet(attempt, { call, timeout, signal });
+    await pollUntilMet(attempt, { call, timeout, signal, looksOnce: true });
   } catch (/** @type {any} */ error) {
     if (error.code !== "expectation" || !comparison || negated) throw error;
     const files = await saveBeside(call, path, { actual, diff: comparison.diff });

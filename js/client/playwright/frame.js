@@ -192,7 +192,9 @@ export class Frame extends Finders {
   }
 
   /** @param {number} milliseconds @returns {Promise<void>} */
-  waitForTimeout(milliseconds) {
+  async waitForTimeout(milliseconds) {
+    if (typeof milliseconds !== "number")
+      throw wrongCall(`waitForTimeout: expected a number, got ${literal(milliseconds)}`);
     return new Promise((resolve) => void setTimeout(resolve, milliseconds));
   }
 

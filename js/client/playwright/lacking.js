@@ -24,6 +24,19 @@ export const PAGE_LACKS = byMember([
 const NO_SERVICE_WORKERS =
   "Code in a service worker would outlive the session's tabs. Use route(), which sees its requests.";
 
+export const BROWSER_LACKS = byMember([
+  ["newTab goto", "Use const tab = await browser.tabs.new(); tab.playwright is then the Playwright page."],
+  ["pages", "Use browser.tabs.list(), and browser.tabs.get(id)."],
+  ["close", "Use browser.tabs.finalize({}). The browser ends with the session."],
+  ["isConnected browserType", "The session starts and reconnects its browser as needed. Use browser.browserId."],
+  ["on once off addListener removeListener prependListener removeAllListeners", "Use the events of a context."],
+  ["bind unbind", "A session lends its browser to nobody. Use `tabshell eval --session NAME` to share the session."],
+  [
+    "newBrowserCDPSession startTracing stopTracing",
+    "The policy judges raw CDP by a tab's sites. Use context.newCDPSession(page).",
+  ],
+]);
+
 export const EVENT_LACKS = byMember([["serviceworker", NO_SERVICE_WORKERS]]);
 
 export const CONTEXT_LACKS = byMember([

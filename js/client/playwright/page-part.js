@@ -1,8 +1,6 @@
 import { makeError } from "tabshell:bridge";
-import { timeoutOf } from "../connection.js";
 import { Emitter, LISTENING, forwardListening } from "../emitter.js";
 import { Printable, defineMethods } from "../members.js";
-import { WAITING, checkOptions } from "../options.js";
 import { shortened } from "../printed.js";
 
 /** @import { Timeout } from "../connection.js" */
@@ -29,11 +27,8 @@ export class PagePart extends Printable {
   }
 
   /** @param {string} event @param {Listener | (Timeout & { predicate?: Listener })} [options] */
-  async waitForEvent(event, options = {}) {
-    const given = typeof options === "function" ? { predicate: options } : options;
-    checkOptions("waitForEvent", given, ["predicate", ...WAITING]);
-    const timeout = timeoutOf(given) ?? this._page._timeoutFor("action");
-    return this._events.next("waitForEvent", event, { ...given, timeout });
+  waitForEvent(event, options) {
+    return this._events.waitForEvent(event, options, this._page._timeoutFor("action"));
   }
 
   /** @param {Error} [reason] For those who wait. */

@@ -30,7 +30,7 @@ const METHODS = {
     const message = `Failed to find element matching selector ${JSON.stringify(selector)}`;
     throw makeError({ layer: "page", code: "missing", message, hint: "$eval does not wait; locator.evaluate() does." });
   },
-  $$eval: (scope, selector, code, argument) => select(scope, selector).evaluateAll(code, argument),
+  $$eval: (scope, selector, code, argument, options) => select(scope, selector).evaluateAll(code, argument, options),
   waitForSelector(scope, selector, options) {
     checkOptions("waitForSelector", options, ["state=attached|detached|visible|hidden", "strict", ...WAITING]);
     return select(scope, selector, options)._waitFor("waitForSelector", options?.state ?? "visible", true, options);

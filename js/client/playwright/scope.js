@@ -2,10 +2,9 @@
 
 import { onCancel } from "tabshell:bridge";
 import { CALLBACKS } from "../../shared/values.js";
-import { timeoutOf } from "../connection.js";
 import { Emitter } from "../emitter.js";
 import { expectString, wrongCall } from "../errors.js";
-import { BEHAVIOR, WAITING, checkOptions, declareOptions } from "../options.js";
+import { BEHAVIOR, declareOptions } from "../options.js";
 import { urlMatches } from "../patterns.js";
 import { Disposable } from "./disposable.js";
 import { plainHeaders } from "./network.js";
@@ -74,13 +73,8 @@ export class Scope {
   }
 
   /** @param {string} event @param {Listener | (Timeout & { predicate?: Listener })} [options] */
-  async waitForEvent(event, options = {}) {
-    const given = typeof options === "function" ? { predicate: options } : options;
-    checkOptions("waitForEvent", given, ["predicate", ...WAITING]);
-    return this.events.next("waitForEvent", event, {
-      ...given,
-      timeout: timeoutOf(given) ?? this.timeoutFor("action"),
-    });
+  waitForEvent(event, options) {
+    return this.events.waitForEvent(event, options, this.timeoutFor("action"));
   }
 
   /** @param {UrlPattern} url @param {Function} handler @param {{ times?: number }} [options] */
@@ -168,7 +162,7 @@ export class Scope {
     });
     return (/** @type {Function} */ callback) => {
       // A page must not be able to guess the id of a function that another was given.
-      const id = `${Math.random()}${Math.random()}`;
+      const id = crypto.randomUUID();
       this.#callbacks.set(id, callback);
       return id;
     };
@@ -181,7 +175,8 @@ export class Scope {
   }
 
   /** @param {string} name @param {Function} callback */
-  exposeFunction(name, callback) {
+  async exposeFunction(name, callback) {
+    if (typeof callback !== "function") throw wrongCall("exposeFunction: the callback is not a function");
     return this.exposeBinding(name, (/** @type {unknown} */ _source, /** @type {unknown[]} */ ...given) =>
       callback(...given),
     );

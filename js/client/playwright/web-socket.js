@@ -24,8 +24,9 @@ export class WebSocket extends PagePart {
     this._events.emit(isSent ? "framesent" : "framereceived", { payload });
   }
 
-  /** @param {string} message */
-  _fail(message) {
+  /** @param {string} reason Empty in a browser in which an extension may block requests. */
+  _fail(reason) {
+    const message = reason || "the socket failed, and the browser gives no reason";
     this._events.emit("socketerror", message);
     const hint = "Check that the socket's server is running.";
     this._events.emit(

@@ -1,5 +1,6 @@
 // `tab.ax` and `tab.dom_cua`: Codex's two numbered views. A number is a ref, and each action is a locator's or the mouse's.
 
+import { waitingIn } from "../connection.js";
 import { output } from "tabshell:bridge";
 import { clipboard } from "../codex/clipboard.js";
 import { Coordinates, chordOf } from "../codex/coordinates.js";
@@ -271,6 +272,6 @@ export class NodeInput extends Printable {
 
   /** @param {import("../connection.js").Timeout & { node_id: string }} options */
   downloadMedia(options) {
-    return locateRef(this.#page, options?.node_id).downloadMedia(options);
+    return locateRef(this.#page, options?.node_id).downloadMedia(waitingIn(options));
   }
 }

@@ -49,9 +49,9 @@ function startsPointer(element) {
 function shortAddress(href) {
   const [url, base] = [URL.parse(href, document.baseURI), URL.parse(document.baseURI)];
   if (!url) return href.toWellFormed();
+  if (url.href.split("#")[0] === base?.href.split("#")[0]) return url.href.replace(/^[^#]*/, "");
   if (!base || url.origin === "null" || !url.href.startsWith(`${base.origin}/`)) return url.href;
   const path = url.href.slice(url.origin.length);
-  if (url.pathname + url.search === base.pathname + base.search) return path.replace(/^[^#]*/, "");
   return path.startsWith("//") ? url.href : path;
 }
 

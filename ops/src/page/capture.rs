@@ -140,15 +140,6 @@ impl Driver<'_> {
         if shot.settles {
             self.settle_or_notify().await?;
         }
-        let stretched = if shot.full_page && shot.element.is_none() { self.stretch_to_pane().await? } else { None };
-        let picture = self.picture(shot).await;
-        if let Some(stretched) = stretched {
-            stretched.undo().await;
-        }
-        picture
-    }
-
-    async fn picture(&self, shot: &Screenshot) -> Result<Raw> {
         self.retry(|_| async {
             let document = self.document(&self.tab.main_frame).await?;
             let is_replaced =
@@ -156,7 +147,7 @@ impl Driver<'_> {
             // The browser never answers a capture whose page it has replaced meanwhile.
             let taken = tokio::select! {
                 biased;
-                taken = self.picture_of(&document, shot) => taken,
+                taken = self.stretched_picture_of(&document, shot) => taken,
                 _ = self.watch_frame(&self.tab.main_frame, is_replaced) => Err(document_gone()),
             };
             taken.map_err(|error| match is_navigated_away(&error) {
@@ -165,6 +156,15 @@ impl Driver<'_> {
             })
         })
         .await
+    }
+
+    async fn stretched_picture_of(&self, document: &Arc<Document>, shot: &Screenshot) -> Result<Raw> {
+        let stretched = if shot.full_page && shot.element.is_none() { self.stretch_to_pane().await? } else { None };
+        let picture = self.picture_of(document, shot).await;
+        if let Some(stretched) = stretched {
+            stretched.undo().await;
+        }
+        picture
     }
 
     async fn picture_of(&self, document: &Arc<Document>, shot: &Screenshot) -> Result<Raw> {

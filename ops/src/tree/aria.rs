@@ -78,7 +78,7 @@ pub fn limit_depth(tree: &mut [Item], depth: usize, left: usize) {
     }
 }
 
-/// Takes away each name that only repeats what is shown below it.
+/// Takes away each name that only repeats the names and texts just below it.
 pub fn drop_repeated_names(tree: &mut [Item]) {
     super::for_each_node(tree, &mut |node| {
         let is_dispensable = !ROLES_THAT_KEEP_NAMES.split(' ').any(|role| role == node.role);
@@ -91,7 +91,7 @@ pub fn drop_repeated_names(tree: &mut [Item]) {
 /// What is left of `words` once the items have said their part of it.
 fn says<'a>(items: &[Item], words: &'a str) -> Option<&'a str> {
     items.iter().try_fold(words, |words, item| match item {
-        Item::Node(node) if node.name.is_empty() => says(&node.children, words),
+        Item::Node(node) if node.name.is_empty() => None,
         Item::Node(node) => words.strip_prefix(&node.name).map(str::trim_start),
         Item::Text(text) => words.strip_prefix(text).map(str::trim_start),
     })

@@ -94,3 +94,19 @@ test("a timer's error fails the run, and bad times are refused", async ({ page }
   await isRefused(() => page.clock.runFor("1.5 hours"));
   await isRefused(() => page.clock.setFixedTime("teatime"));
 });
+
+test("timers fire in order, however the time is cut into runs", async ({ page, expect }) => {
+  let seed = 7;
+  const below = (limit) => (seed = (seed * 48271) % 2147483647) % limit;
+  const delays = Array.from({ length: 60 }, () => 1 + below(40));
+  await pauseAtNoon(page);
+  await page.evaluate((delays) => {
+    window.result = [];
+    delays.forEach((delay, index) => setTimeout(() => window.result.push(index), delay));
+  }, delays);
+  const inOrder = [...delays.keys()].sort((one, other) => delays[one] - delays[other]);
+  for (let passed = 0, step; passed < 40; passed += step) {
+    await page.clock.runFor((step = 1 + below(15)));
+    expect(await result(page)).toEqual(inOrder.filter((index) => delays[index] <= passed + step));
+  }
+});

@@ -36,7 +36,7 @@ test("normalize gives a locator that a person would write", async ({ page, site,
 });
 
 test("frameLocator() searches every frame", async ({ page, site, expect }) => {
-  await page.setContent("<p>Outer</p>");
+  await page.goto(site.html("<p>Outer</p>"));
   const anywhere = page.frameLocator();
   const adding = () => append(page, iframe(site.cross.html("<p>Inner</p><b>Late</b>")));
   expect(await waitsFor(page, anywhere.locator("b").innerText({ timeout: 15_000 }), adding)).toBe("Late");

@@ -41,7 +41,8 @@ test("a refused socket tells of its error", async ({ page, site, expect }) => {
   await page.goto(site.empty);
   const error = new Promise((resolve) => page.on("websocket", (socket) => socket.on("socketerror", resolve)));
   await connect(page, site.socket.replace("/socket", "/nothing"));
-  expect(await error).toContain("400");
+  // Through the extension, the browser does not say why.
+  expect(await error).toMatch(/400|gives no reason/);
 });
 
 test("a route stands in for the server", async ({ page, site, expect, toBytes }) => {
