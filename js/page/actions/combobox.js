@@ -34,7 +34,7 @@ const CONFIRMING_NAME = /^(ok|okay|done|apply|select|choose)$/i;
  */
 export async function* chooseFromList(control, choices) {
   const list = new OptionList(control);
-  const shownBefore = shownTextOf(list);
+  const shownBefore = comboTextOf(list);
   yield* openList(list);
   const takesSeveral = choices.length !== 1 || list.takesSeveral();
   const chosen = yield* chooseEach(list, choices, takesSeveral);
@@ -47,7 +47,7 @@ export async function* chooseFromList(control, choices) {
   const isSettled = labels.length > 0 && !list.isAlwaysOpen && (await soon(isShown, LIST_RESPONSE_MS));
   // A page may replace the control once it has its answer.
   if (!isSettled && unclobbered(control).isConnected) {
-    const hasChanged = () => !takesSeveral && shownTextOf(list) !== shownBefore;
+    const hasChanged = () => !takesSeveral && comboTextOf(list) !== shownBefore;
     yield* confirmInList(list, choices, () => (labels.length > 0 && isShown()) || hasChanged());
   }
   return chosen.map(({ value }) => value);
@@ -229,7 +229,7 @@ async function* removeOthers(list, labels) {
   const tried = new Set(labels);
   for (let clicks = 0; clicks < MOST_REMOVALS; clicks++) {
     if (labels.length === 0) yield* openList(list);
-    const shown = shownTextOf(list);
+    const shown = comboTextOf(list);
     const isCandidate = (/** @type {ListOption} */ { element, label }) =>
       isMarkedChosen(element) || shown.includes(label);
     const isOther = (/** @type {ListOption} */ option) =>
@@ -256,12 +256,12 @@ async function* removeOtherTags(list, labels) {
   const field = others.length > 0 ? list.searchField() : undefined;
   if (!field) return false;
   for (let presses = 0; presses < MOST_REMOVALS && others.some((text) => list.shows(text)); presses++) {
-    const before = shownTextOf(list);
+    const before = comboTextOf(list);
     focusForKeys(field);
     yield pressing("Backspace");
     // The first press may only highlight a tag.
     if (
-      !(await soon(() => shownTextOf(list) !== before, LIST_RESPONSE_MS)) &&
+      !(await soon(() => comboTextOf(list) !== before, LIST_RESPONSE_MS)) &&
       presses > 2 * (others.length + labels.length)
     )
       break;
@@ -306,12 +306,12 @@ async function* confirmInList(list, choices, isShown) {
   const isRight = await soon(isMarked);
   yield* closeList(list, false);
   if (isRight) return;
-  const shown = list.isAlwaysOpen ? "its list marks other options" : `it shows ${quote(shownTextOf(list))}`;
+  const shown = list.isAlwaysOpen ? "its list marks other options" : `it shows ${quote(comboTextOf(list))}`;
   throw new Failure("wrong-state", `does not have the choice that was clicked: ${shown}`);
 }
 
 /** @param {OptionList} list */
-function shownTextOf(list) {
+function comboTextOf(list) {
   return list
     .shownParts()
     .map(({ text }) => text)
