@@ -28,7 +28,7 @@ export interface ContextOptions extends Device {
   clientCertificates?: { origin: string; certPath?: string; keyPath?: string; cert?: Uint8Array; key?: Uint8Array }[];
   baseURL?: string; extraHTTPHeaders?: Record<string, string>; offline?: boolean; acceptDownloads?: boolean;
   javaScriptEnabled?: boolean; bypassCSP?: boolean; serviceWorkers?: "allow" | "block"; strictSelectors?: boolean;
-  recordHar?: HarOptions & { path: string; omitContent?: boolean };
+  locateOnlyVisible?: boolean; recordHar?: HarOptions & { path: string; omitContent?: boolean };
 }
 /** `data` is text, bytes or a value to send as JSON. A file in `multipart` is `{ name, mimeType, buffer }`. */
 export interface RequestOptions extends Timeout {

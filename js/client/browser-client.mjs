@@ -8,8 +8,8 @@ import { fetch } from "./fetch/fetch.js";
 import { FormData } from "./fetch/form-data.js";
 import { Headers } from "./fetch/headers.js";
 import { Request, Response } from "./fetch/messages.js";
-import { devices } from "./playwright/context-options.js";
 import { selectors } from "./playwright/selectors.js";
+import { devices } from "./playwright/devices.js";
 import { secret } from "./secret.js";
 import { skills } from "./skills.js";
 

@@ -42,6 +42,8 @@ test("a new context's tabs are ordinary tabs under the same rules", async () => 
   await session.refusal(`await browser.newContext({ proxy: { server: "${server.origin}" } })`);
   await session.refusal(`await browser.newContext({ storageState: { origins: [{ origin: "${denied.origin}" }] } })`);
   assert.match((await session.js("await browser.newContext({ timezone: 'UTC' })")).text, /"timezoneId"/);
+  assert.match((await session.js("devices['Pixle 7']")).text, /Did you mean "Pixel 7"/);
+  assert.match(await session.output("devices"), /iPhone 15/);
   assert.equal(await session.output("await other.close(); browser.contexts().length"), "1");
 });
 

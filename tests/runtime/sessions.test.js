@@ -74,6 +74,7 @@ test("a session that has ended comes back only with its restrictions, until it i
   for (const [flags, options, lacking] of [
     [["--deny-site", "*", "--allow-site", "a.test"], {}, /--allow-site a\.test, --deny-site \*/],
     [["--profile", "bank"], {}, /--profile bank/],
+    [["--proxy", "proxy.test:3128"], {}, /--proxy/],
     [[], { cwd: `${workspace.root}/project` }, /the rules in .*tabshell\.toml/],
   ]) {
     const start = (...more) => evaluate("1", ["--session", "a", ...flags, ...more], options);

@@ -88,6 +88,7 @@ test("a renamed or copied file, an edited script and other settings repeat nothi
   assert.equal((await run("--retry failed", "b.csv")).ran, "0 bad");
   assert.equal((await run("--retry failed")).ran, "0 2");
   assert.match((await run(`--resume --profile b`)).stderr, /ran without --profile/);
+  assert.match((await run("--resume --http-credentials ann:wiki")).stderr, /ran with --browser isolated/);
   assert.equal((await run("--resume env=live")).ran, "2");
   assert.equal((await run("--assume new env=live")).ran, "0 1 bad 2");
   assert.equal((await run("--resume")).ran, "0");

@@ -1,6 +1,7 @@
 // `page.request`: HTTP requests that go as a context's pages would, with its cookies and logins.
 
 import { makeError } from "tabshell:bridge";
+import { readFile } from "../bytes.js";
 import { now } from "../clock.js";
 import { timeoutOf } from "../connection.js";
 import { expectString, wrongCall } from "../errors.js";
@@ -21,8 +22,8 @@ const OPTIONS = [
 
 export class APIRequestContext extends Printable {
   #context;
-  /** @type {string | undefined} */
-  #disposal;
+  /** Ends the requests that are under way, and refuses more. */
+  #disposal = new AbortController();
 
   /** @param {Context} context */
   constructor(context) {
@@ -38,19 +39,19 @@ export class APIRequestContext extends Printable {
   async fetch(target, options = {}) {
     const call = `request.${options?.method?.toLowerCase() ?? "fetch"}`;
     checkOptions(call, options, OPTIONS);
-    if (this.#disposal) throw wrongCall(`${call}: ${this.#disposal}`, "Make another context.");
     const { _own: scope, _options: defaults, _send: sender } = this.#context;
     const model = target instanceof Request ? target : undefined;
     const url = urlOf(model?.url() ?? target, defaults.baseURL, options.params);
     const method = String(options.method ?? model?.method() ?? "GET").toUpperCase();
     const headers = { ...scope.headers, ...lowered(options.headers ?? model?.headers() ?? {}) };
-    const [content, type] = contentOf(options, headers["content-type"]) ?? [model?.postDataBuffer()];
+    const [content, type] = (await contentOf(options, headers["content-type"])) ?? [model?.postDataBuffer()];
     const encoded = new Response(content);
     const usualType = type ?? encoded.headers.get("content-type");
     if (usualType) headers["content-type"] ??= usualType;
     const body = content === undefined || content === null ? null : (await encoded.bytes()).toBase64();
 
-    const { maxRedirects, maxRetries, ignoreHTTPSErrors, signal } = options;
+    const { maxRedirects, maxRetries, ignoreHTTPSErrors } = options;
+    const signal = AbortSignal.any([this.#disposal.signal, options.signal ?? []].flat());
     const redirect = maxRedirects === 0 ? "manual" : "follow";
     const inContext = { maxRedirects, maxRetries, ignoreHTTPSErrors };
     const timeout = timeoutOf(options) ?? scope.timeoutFor("action");
@@ -60,7 +61,12 @@ export class APIRequestContext extends Printable {
     const response = new APIResponse(fetched, { startTime, responseEnd: now() - started });
     if (options.failOnStatusCode && !(fetched.status >= 200 && fetched.status < 400)) {
       const message = `${call}: ${fetched.status} ${fetched.statusText}\nResponse text:\n${shortened(await response.text())}`;
-      throw makeError({ layer: "connection", code: "fetch-failed", message, hint: "Leave out failOnStatusCode to read it all." });
+      throw makeError({
+        layer: "connection",
+        code: "fetch-failed",
+        message,
+        hint: "Leave out failOnStatusCode to read it all.",
+      });
     }
     return response;
   }
@@ -68,7 +74,13 @@ export class APIRequestContext extends Printable {
   /** @param {{ reason?: string }} [options] */
   async dispose(options) {
     checkOptions("request.dispose", options, ["reason"]);
-    this.#disposal = options?.reason ?? "the request context has been disposed";
+    const message = options?.reason ?? "the request context has been disposed";
+    this._end(makeError({ layer: "tab", code: "context-closed", message, hint: "Make another context." }));
+  }
+
+  /** @param {Error} reason */
+  _end(reason) {
+    this.#disposal.abort(reason);
   }
 
   [Symbol.asyncDispose]() {
@@ -116,9 +128,9 @@ class APIResponse extends FetchedResponse {
 function urlOf(target, base, params) {
   const url = URL.parse(target instanceof URL ? target.href : expectString("url", target), base);
   if (!url) throw wrongCall(`Invalid URL ${JSON.stringify(target)}`, "Give a whole URL, or a baseURL to newContext().");
-  if (typeof params === "string") url.search = params;
-  else if (params instanceof URLSearchParams) url.search = String(params);
-  else for (const [name, value] of fieldsOf(params ?? {})) url.searchParams.append(name, value);
+  const added =
+    typeof params === "string" ? params.replace(/^\?/, "") : String(new URLSearchParams(fieldsOf(params ?? {})));
+  if (added) url.search += (url.search && "&") + added;
   return url.href;
 }
 
@@ -138,14 +150,14 @@ function fieldsOf(fields) {
 /**
  * @param {{ data?: any, form?: unknown, multipart?: unknown }} options
  * @param {string} [declaredType]
- * @returns {[content: unknown, type?: string] | undefined}
+ * @returns {Promise<[content: unknown, type?: string] | undefined>}
  */
-function contentOf({ data, form, multipart }, declaredType) {
+async function contentOf({ data, form, multipart }, declaredType) {
   if ([data, form, multipart].filter((given) => given !== undefined).length > 1) {
     throw wrongCall("Only one of 'data', 'form' or 'multipart' can be specified");
   }
   if (form) return [new URLSearchParams(fieldsOf(form)), "application/x-www-form-urlencoded"];
-  if (multipart) return [formOf(multipart)];
+  if (multipart) return [await formOf(multipart)];
   if (data === undefined) return undefined;
   if (typeof data === "string" && declaredType === "application/json")
     return [isJson(data) ? data : JSON.stringify(data)];
@@ -163,13 +175,21 @@ function isJson(text) {
 }
 
 /** @param {unknown} fields */
-function formOf(fields) {
+async function formOf(fields) {
   const form = new FormData();
   for (const [name, value] of fieldsOf(fields)) {
-    if (typeof value !== "object" || value instanceof Blob) form.append(name, value);
-    else if (value?.buffer && value.name)
-      form.append(name, new File([value.buffer], value.name, { type: value.mimeType }));
-    else throw wrongCall(`multipart: ${name} is neither text nor a file`, "Give a file as { name, mimeType, buffer }.");
+    form.append(name, typeof value !== "object" || value instanceof Blob ? value : await fileOf(name, value));
   }
   return form;
+}
+
+/** @param {string} field @param {any} given A file in memory, or a stream from `node:fs`. */
+async function fileOf(field, given) {
+  if (given?.buffer && given.name) return new File([given.buffer], given.name, { type: given.mimeType });
+  if (!given?.path || !given[Symbol.asyncIterator]) {
+    throw wrongCall(`multipart: ${field} is neither text nor a file`, "Give a file as { name, mimeType, buffer }.");
+  }
+  const path = String(given.path);
+  const { mimeType } = await readFile("multipart", path);
+  return new File(await Array.fromAsync(given), path.slice(path.lastIndexOf("/") + 1), { type: mimeType });
 }

@@ -1,6 +1,5 @@
 // The options of `browser.newContext`. Those that say how tabs present themselves are checked on the other side.
 
-import { listDevices } from "tabshell:bridge";
 import { readFile } from "../bytes.js";
 import { wrongCall } from "../errors.js";
 import { checkOptions } from "../options.js";
@@ -17,31 +16,22 @@ const OF_TABS = [
   ...["ignoreHTTPSErrors", "bypassCSP", "javaScriptEnabled"],
 ];
 const OTHERS = [
-  ...["httpCredentials", "proxy", "clientCertificates", "acceptDownloads", "baseURL", "strictSelectors"],
+  ...[
+    "httpCredentials",
+    "proxy",
+    "clientCertificates",
+    "acceptDownloads",
+    "baseURL",
+    "strictSelectors",
+    "locateOnlyVisible",
+  ],
   ...["extraHTTPHeaders", "offline", "permissions", "storageState", "recordHar", "defaultBrowserType"],
 ];
 /** @type {Record<string, string>} */
 const REFUSED = {
   recordVideo: "Use screenshot(), or follow the session in `tabshell watch`.",
   logger: "`tabshell log` shows what a session did.",
-  locateOnlyVisible: "Use locator.filter({ visible: true }).",
 };
-
-/** @type {Record<string, object> | undefined} */
-let table;
-
-function allDevices() {
-  table ??= JSON.parse(listDevices());
-  return /** @type {Record<string, object>} */ (table);
-}
-
-/** Each device's options, by its name. Few scripts use it, so it is filled on first use. */
-export const devices = new Proxy(/** @type {Record<string, object>} */ ({}), {
-  get: (_, name) => Reflect.get(allDevices(), name),
-  has: (_, name) => Reflect.has(allDevices(), name),
-  ownKeys: () => Reflect.ownKeys(allDevices()),
-  getOwnPropertyDescriptor: (_, name) => Reflect.getOwnPropertyDescriptor(allDevices(), name),
-});
 
 /** @param {Credentials | Credentials[] | null} given */
 export function credentialsOf(given) {
@@ -88,9 +78,18 @@ async function certificateOf(given) {
  * @param {Record<string, any>} options
  */
 export async function setUp(context, options) {
-  const { baseURL, strictSelectors, extraHTTPHeaders, offline, permissions, storageState, recordHar } = options;
+  const {
+    baseURL,
+    strictSelectors,
+    locateOnlyVisible,
+    extraHTTPHeaders,
+    offline,
+    permissions,
+    storageState,
+    recordHar,
+  } = options;
   const certified = options.clientCertificates?.map((/** @type {any} */ { origin }) => new URL(origin).origin);
-  context._options = { baseURL, strictSelectors, certified };
+  context._options = { baseURL, strictSelectors, locateOnlyVisible, certified };
   // Requests are held as for a route, though no rule is listed that the script could remove.
   if (certified?.length > 0) context._events.add("_route", () => {});
   if (storageState) await context.setStorageState(storageState);

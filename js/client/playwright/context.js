@@ -53,7 +53,7 @@ export class Context extends Printable {
   /** @type {string | undefined} */
   #closeReason;
   #isClosed = false;
-  /** The options that only the client acts on. @type {{ baseURL?: string, strictSelectors?: boolean, certified?: string[] }} */
+  /** The options that only the client acts on. @type {{ baseURL?: string, strictSelectors?: boolean, locateOnlyVisible?: boolean, certified?: string[] }} */
   _options = {};
 
   /**
@@ -90,7 +90,9 @@ export class Context extends Printable {
     this._events.emit("close", this);
     const message = `the context has been closed${this.#closeReason ? `: ${this.#closeReason}` : ""}`;
     const hint = "Make another with browser.newContext().";
-    this._events.end(makeError({ layer: "tab", code: "context-closed", message, hint }));
+    const ending = makeError({ layer: "tab", code: "context-closed", message, hint });
+    this._events.end(ending);
+    this.request._end(ending);
   }
 
   browser() {

@@ -10,6 +10,7 @@ import { Finders } from "./finders.js";
 import { evaluate, makeHandle } from "./handles.js";
 import { normalize } from "./pick.js";
 import { EVALUATING, scriptOf } from "./script.js";
+import { amongVisible, asWritten } from "./only-visible.js";
 
 /** @import { Step } from "../../page/protocol.d.ts" */
 /** @import { Timeout } from "../connection.js" */
@@ -37,9 +38,10 @@ export class Locator extends Finders {
   /** @param {string} call @param {Step[]} steps */
   _then(call, ...steps) {
     const { text, steps: earlier } = this._target;
+    const isOnlyVisible = this._frame._page._context._options.locateOnlyVisible;
     return new Locator(this._frame, {
       ...this._target,
-      steps: [...earlier, ...steps],
+      steps: isOnlyVisible ? amongVisible(earlier, steps) : [...earlier, ...steps],
       text: text ? `${text}.${call}` : call,
     });
   }
@@ -53,7 +55,7 @@ export class Locator extends Finders {
     if (inner._frame !== this._frame || (theirs.length > 0 && JSON.stringify(ours) !== JSON.stringify(theirs))) {
       throw wrongCall(`Locators must belong to the same frame: ${inner} is in another`);
     }
-    return inner._target.steps.slice(theirs.length);
+    return asWritten(inner._target.steps).slice(theirs.length);
   }
 
   /** @param {string} method @param {unknown} request @param {Timeout} [options] */

@@ -2,6 +2,7 @@
 
 import { makeError } from "tabshell:bridge";
 import { WAITING, checkOptions } from "../options.js";
+import { asWritten } from "./only-visible.js";
 
 /** @import { Locator } from "./locator.js" */
 
@@ -9,7 +10,11 @@ import { WAITING, checkOptions } from "../options.js";
 export function select(scope, selector, options) {
   const { _frame: frame, _target: target } = scope.locator(selector);
   return frame._locate(
-    { ...target, strict: Boolean(options?.strict ?? frame._page._context._options.strictSelectors) },
+    {
+      ...target,
+      steps: asWritten(target.steps),
+      strict: Boolean(options?.strict ?? frame._page._context._options.strictSelectors),
+    },
     scope._kind,
   );
 }
@@ -20,7 +25,9 @@ const METHODS = {
     checkOptions("$", options, ["strict"]);
     const matches = select(scope, selector, options);
     if (matches._target.strict && (await matches.count()) > 1) await matches.elementHandle();
-    return (await matches.first().elementHandles())[0] ?? null;
+    const { _frame: frame, _target: target } = matches;
+    const first = frame._locate({ ...target, steps: [...target.steps, { kind: "nth", index: 0 }] });
+    return (await first.elementHandles())[0] ?? null;
   },
   $$: (scope, selector) => select(scope, selector).elementHandles(),
   async $eval(scope, selector, code, argument, options) {

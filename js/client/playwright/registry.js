@@ -2,7 +2,7 @@
 
 import { makeError } from "tabshell:bridge";
 import { setStopped } from "../clock.js";
-import { receive } from "../connection.js";
+import { ignore, receive } from "../connection.js";
 import { answerBinding } from "./bindings.js";
 import { Context } from "./context.js";
 import { Frame } from "./frame.js";
@@ -101,6 +101,7 @@ const HANDLERS = {
       for (const id of parts.keys()) closePart(parts, id, makeError(ending));
     emitOnBoth(page, "close", page);
     page._events.end(page._withCloseReason(makeError(ending)));
+    if (page._ownsContext) page.context().close().catch(ignore);
   },
   crash(page) {
     page._events.emit("crash", page);

@@ -204,14 +204,17 @@ impl ContextSession {
     }
 
     pub async fn grant_permissions(&self, names: Vec<String>, origin: Option<Url>) -> Result<()> {
-        let grant = |name| {
+        let grant = |name: String| {
+            let permission = match name.as_str() {
+                "midi-sysex" => {
+                    browser::PermissionDescriptor { sysex: Some(true), ..browser::PermissionDescriptor::new("midi") }
+                }
+                _ => browser::PermissionDescriptor::new(name),
+            };
             self.session.send(browser::SetPermissionParams {
                 browser_context_id: self.id.clone(),
                 origin: origin.as_ref().map(|url| url.origin().ascii_serialization()),
-                ..browser::SetPermissionParams::new(
-                    browser::PermissionDescriptor::new(name),
-                    browser::PermissionSetting::Granted,
-                )
+                ..browser::SetPermissionParams::new(permission, browser::PermissionSetting::Granted)
             })
         };
         let replies: Vec<_> = names.into_iter().map(grant).collect();

@@ -33,8 +33,11 @@ impl Tab {
         if governs && !self.capabilities.auto_attaches {
             session.post(network::SetBypassServiceWorkerParams::new(true));
         }
-        let with_service_workers =
-            if self.capabilities.auto_attaches { governs } else { self.policy.socket_fence().is_some() };
+        let with_service_workers = if self.capabilities.auto_attaches {
+            governs || self.context.options.has_identity()
+        } else {
+            self.policy.socket_fence().is_some()
+        };
         let kinds: &[_] =
             if with_service_workers { &["iframe", "worker", "service_worker"] } else { &["iframe", "worker"] };
         session.send(auto_attach(kinds))

@@ -66,7 +66,9 @@ impl Viewport {
     fn as_metrics(self, options: &ContextOptions) -> emulation::SetDeviceMetricsOverrideParams {
         use emulation::ScreenOrientationType::{LandscapePrimary, PortraitPrimary};
         let Self { width, height, device_scale_factor: scale } = self;
-        let (screen, is_mobile) = (options.screen.unwrap_or(Size { width, height }), options.is_mobile == Some(true));
+        let (size, is_mobile) = (Size { width, height }, options.is_mobile == Some(true));
+        // A page that has been resized takes its screen with it.
+        let screen = options.screen.filter(|_| options.viewport.is_none_or(|first| first == size)).unwrap_or(size);
         let (way_up, angle) = if width > height { (LandscapePrimary, 90) } else { (PortraitPrimary, 0) };
         let scale = scale.or(options.device_scale_factor).unwrap_or(1.0);
         emulation::SetDeviceMetricsOverrideParams {
@@ -212,6 +214,9 @@ impl Tab {
 
     /// A worker has headers of its own. A busy one must not hold the call up.
     pub(super) fn give_headers(&self, worker: &CdpSession) {
+        if self.state.lock().settings.iter().any(|it| matches!(it, Setting::ContextOptions)) {
+            self.context.options.identify(worker);
+        }
         let headers = self.state.lock().settings.iter().find(|it| matches!(it, Setting::Headers(_))).cloned();
         drop(headers.and_then(|headers| headers.apply(self, worker)));
     }

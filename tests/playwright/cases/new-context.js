@@ -73,6 +73,8 @@ test("a phone's options reach pages, frames of other sites and pop-ups", async (
   for (const frame of [...page.frames(), popup]) {
     expect(await frame.evaluate("result")).toEqual(["Phone/1", "de-DE", "1.234,5", 9, true]);
   }
+  const inWorker = (url) => new Promise((done) => (new Worker(url).onmessage = ({ data }) => done(data)));
+  expect(await page.evaluate(inWorker, site.script("postMessage(navigator.language)"))).toBe("de-DE");
   const screen = "[innerWidth, screen.width, devicePixelRatio, navigator.maxTouchPoints]";
   expect(await page.evaluate(screen)).toEqual([980, 400, 2, 1]);
 });
@@ -188,3 +190,25 @@ for (const name of ["shop.har", "shop.zip"]) {
     expect(await page.innerText("h1")).toBe("Recorded");
   });
 }
+
+test("locateOnlyVisible leaves hidden elements out of locators", async ({ open, expect }) => {
+  const page = await open({ locateOnlyVisible: true });
+  await page.setContent("<section style='display: contents'><p hidden>One</p><p>Two</p><p>Three</p></section>");
+  const all = page.locator("section").locator("p");
+  expect([await all.count(), await all.first().textContent(), await all.filter({ hasText: "One" }).count()]).toEqual([
+    2,
+    "Two",
+    0,
+  ]);
+  expect(await all.filter({ visible: false }).first().textContent()).toBe("One");
+  expect(await page.locator("body", { has: page.getByText("One") }).count()).toBe(1);
+  expect([(await page.$$("p")).length, await (await page.$("p")).textContent()]).toEqual([3, "One"]);
+});
+
+test("closing a context ends its requests", async ({ open, site }) => {
+  const [page, url] = [await open(), site.html("", { hold: site.unique() })];
+  const refused = isRefused(page.request.get(url));
+  await page.request.get(site.arrived(url));
+  await page.context().close();
+  await refused;
+});

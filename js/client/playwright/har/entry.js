@@ -15,13 +15,18 @@ export async function entryOf(request, keep, isFull) {
   let comment;
   const lacking = (/** @type {Error} */ error) => void (comment = error.message);
   // The rest of a request that is still under way may never come.
-  const wholeHeaders = end ? await request._reach("headers").catch(lacking) : undefined;
+  const asking = end ? request._reach("headers").catch(lacking) : undefined;
+  const status = response?.status() ?? -1;
+  const isRedirect = status >= 300 && status < 400;
+  // At once, since the browser forgets a body as its page is left.
+  const hasBody = keep && end && !request.failure() && !isRedirect;
+  const [wholeHeaders, body] = await Promise.all([
+    asking,
+    hasBody ? response?._bytes().then(masked, lacking) : undefined,
+  ]);
   const sent = listHeaders(wholeHeaders?.[0] ?? request.headers());
   const received = listHeaders(wholeHeaders?.[1] ?? response?.headers() ?? {});
-  const status = response?.status() ?? -1;
-  const location = status >= 300 && status < 400 ? valueIn(received, "location") : undefined;
-  const hasBody = keep && end && !request.failure() && location === undefined;
-  const body = hasBody ? await response?._bytes().then(masked, lacking) : undefined;
+  const location = isRedirect ? valueIn(received, "location") : undefined;
   const mimeType = valueIn(received, "content-type") ?? "x-unknown";
   const unmeasured = { httpVersion: (await response?.httpVersion()) ?? "HTTP/1.1", headersSize: -1, bodySize: -1 };
   const timing = request.timing();
@@ -92,7 +97,13 @@ function pairsOf(query) {
 /** @param {string} text */
 function cookieOf(text) {
   const [, name = "", value = ""] = /^([^=;]*)=?([^;]*)/.exec(text) ?? [];
-  return { name: name.trim(), value: value.trim() };
+  const attribute = (/** @type {string} */ key) => new RegExp(`;\\s*${key}\\s*(?:=([^;]*)|;|$)`, "i").exec(text);
+  const [path, domain, sameSite, expires] = ["path", "domain", "samesite", "expires"].map((key) =>
+    attribute(key)?.[1]?.trim(),
+  );
+  const [httpOnly, secure] = ["httponly", "secure"].map((key) => (attribute(key) ? true : undefined));
+  const end = expires && new Date(expires).toJSON();
+  return { name: name.trim(), value: value.trim(), path, domain, sameSite, expires: end, httpOnly, secure };
 }
 
 /** @param {ReturnType<Request["timing"]>} at */

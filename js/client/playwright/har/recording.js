@@ -17,6 +17,8 @@ import { embedded, entryOf } from "./entry.js";
 export const HAR_OPTIONS = ["content=omit|embed|attach", "mode=full|minimal", "urlFilter"];
 /** Of the bodies in one recording, in base64. */
 const CHARACTERS_KEPT = 128 << 20;
+/** A stream of events never ends. */
+const LAST_BODIES_WAIT = 500;
 
 class Recording {
   /** In the order in which they began. An entry is made as its request ends. @type {Map<Request, Promise<object> | null>} */
@@ -65,9 +67,19 @@ class Recording {
     return { _file: name };
   }
 
+  /** A page can have read a body before the browser tells us that it has ended. */
+  async #awaitBodies() {
+    const arriving = [...this.#entries].filter(([request, entry]) => entry === null && request._response());
+    const { promise: tooLate, resolve } = Promise.withResolvers();
+    const timer = setTimeout(resolve, LAST_BODIES_WAIT);
+    await Promise.race([tooLate, Promise.allSettled(arriving.map(([request]) => request._reach("end")))]);
+    clearTimeout(timer);
+  }
+
   /** @param {Context} context */
   async save(context) {
     const browser = await context._send("recordHar", "version").catch(ignore);
+    await this.#awaitBodies();
     for (const remove of this.#subscriptions) remove();
     const entries = await Promise.all([...this.#entries].map(([request, entry]) => entry ?? this.#describe(request)));
     const [name = "", version = ""] = browser?.product.split("/") ?? [];

@@ -62,6 +62,11 @@ impl HttpCredentials {
         Self { username: username.into(), password, origin: None, send: When::default() }
     }
 
+    /// Whose login it is.
+    pub fn username(&self) -> &str {
+        &self.username
+    }
+
     /// Fails if it names a secret that the session cannot use.
     pub(crate) fn check(&self, policy: &Policy, secrets: &Secrets) -> Result<()> {
         let Password::Stored { secret } = &self.password else { return Ok(()) };

@@ -38,14 +38,7 @@ impl ContextOptions {
 
     /// Sends those that no script can change later.
     pub(in crate::tab) fn apply(&self, session: &CdpSession) {
-        if self.user_agent.is_some() || self.locale.is_some() {
-            session.post(emulation::SetUserAgentOverrideParams {
-                accept_language: self.locale.clone(),
-                platform: self.user_agent.as_deref().map(|agent| platform_of(agent).1.to_owned()),
-                user_agent_metadata: self.user_agent.as_deref().map(client_hints),
-                ..emulation::SetUserAgentOverrideParams::new(self.user_agent.clone().unwrap_or_default())
-            });
-        }
+        self.identify(session);
         if self.locale.is_some() {
             // It is refused, and needless, where another tab of the same process has set it.
             session.post(emulation::SetLocaleOverrideParams { locale: self.locale.clone() });
@@ -65,6 +58,22 @@ impl ContextOptions {
         }
         if self.service_workers.as_deref() == Some("block") {
             session.post(page::AddScriptToEvaluateOnNewDocumentParams::new(NO_SERVICE_WORKERS));
+        }
+    }
+
+    pub(in crate::tab) fn has_identity(&self) -> bool {
+        self.user_agent.is_some() || self.locale.is_some()
+    }
+
+    /// Sends the user agent and the language, which a worker does not take from its page.
+    pub(in crate::tab) fn identify(&self, session: &CdpSession) {
+        if self.has_identity() {
+            session.post(emulation::SetUserAgentOverrideParams {
+                accept_language: self.locale.clone(),
+                platform: self.user_agent.as_deref().map(|agent| platform_of(agent).1.to_owned()),
+                user_agent_metadata: self.user_agent.as_deref().map(client_hints),
+                ..emulation::SetUserAgentOverrideParams::new(self.user_agent.clone().unwrap_or_default())
+            });
         }
     }
 

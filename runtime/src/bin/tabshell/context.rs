@@ -84,6 +84,17 @@ impl ContextSettings {
         self.proxy.iter().cloned().fold(builder, SessionBuilder::proxy).context(self.options.clone())
     }
 
+    pub fn has_proxy(&self) -> bool {
+        self.proxy.is_some()
+    }
+
+    /// The options that say who is signed in, each after a space.
+    pub fn logins(&self) -> String {
+        let state = self.storage_state.iter().map(|file| format!(" --storage-state {}", file.display()));
+        let users = self.options.http_credentials.iter().flatten();
+        state.chain(users.map(|login| format!(" --http-credentials {}:…", login.username()))).collect()
+    }
+
     /// The first thing asked for here that a running session does not have. It names no value, which may be a password.
     pub fn conflict_with(&self, running: &Self) -> Option<String> {
         let had = running.options.given();

@@ -137,7 +137,7 @@ fn origin_of(program: &Program, file: &Path) -> Origin {
         file: file.to_string_lossy().into(),
         args: sha256(serde_json::json!(program.args).to_string().as_bytes()),
         profile: program.settings.profile.clone(),
-        browser: program.settings.browser.clone().unwrap_or_default().to_string(),
+        browser: program.settings.browser.clone().unwrap_or_default().to_string() + &program.settings.context.logins(),
         code: sha256(&code),
     }
 }

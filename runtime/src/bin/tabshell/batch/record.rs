@@ -24,6 +24,7 @@ pub struct Origin {
     /// A hash, since they may hold a password.
     pub args: String,
     pub profile: Option<String>,
+    /// With any options that sign it in.
     pub browser: String,
     /// The hash of the script. An edit leaves it the same batch.
     pub code: String,

@@ -21,6 +21,8 @@ pub struct Restrictions {
     policy_files: Vec<PathBuf>,
     #[serde(default)]
     no_journal: bool,
+    #[serde(default)]
+    has_proxy: bool,
 }
 
 impl Restrictions {
@@ -37,6 +39,7 @@ impl Restrictions {
             // The user's own file binds every call.
             policy_files: paths.filter(|path| **path != folders.config.join("config.toml")).cloned().collect(),
             no_journal: settings.no_journal,
+            has_proxy: settings.context.has_proxy(),
         }
     }
 
@@ -49,6 +52,7 @@ impl Restrictions {
         let lacking: Vec<_> = (ended.browser.filter(|_| self.browser.is_none()).into_iter())
             .chain(flags)
             .chain((ended.no_journal && !self.no_journal).then(|| "--no-journal".to_owned()))
+            .chain((ended.has_proxy && !self.has_proxy).then(|| "--proxy".to_owned()))
             .chain(files.map(|path| format!("the rules in {}", path.display())))
             .collect();
         if lacking.is_empty() {
@@ -62,7 +66,8 @@ impl Restrictions {
     }
 
     pub fn save(self, folders: &Folders) -> Result<()> {
-        if self.browser.is_none() && self.site_flags.is_empty() && self.policy_files.is_empty() && !self.no_journal {
+        let has_option = self.browser.is_some() || self.no_journal || self.has_proxy;
+        if !has_option && self.site_flags.is_empty() && self.policy_files.is_empty() {
             return forget(folders, |name| name == self.session).map(drop);
         }
         store(folders).update(|all| {

@@ -263,6 +263,7 @@ fn options_of(settings: &Settings) -> Vec<String> {
         .into_iter()
         .chain(settings.site_flags.iter().map(ToString::to_string))
         .chain(folders)
+        .chain(settings.context.has_proxy().then(|| "--proxy".to_owned()))
         .chain(settings.no_journal.then(|| "--no-journal".to_owned()))
         .collect()
 }
