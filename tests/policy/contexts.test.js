@@ -108,13 +108,15 @@ test("a client certificate is presented for pages and requests", async (t) => {
     "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -noenc -subj /CN=ann -keyout key.pem -out cert.pem";
   execFileSync("openssl", request.split(" "), { cwd: workspace.cwd, stdio: "ignore" });
   const [key, cert] = ["key", "cert"].map((name) => readFileSync(`${workspace.cwd}/${name}.pem`));
-  const greet = ({ socket }, response) => response.end(`Hello ${socket.getPeerCertificate().subject?.CN}`);
+  const greet = ({ socket, headers }, response) =>
+    response.setHeader("set-cookie", "a=1").end(`${socket.getPeerCertificate().subject?.CN} ${headers.cookie}`);
   const url = `https://127.0.0.1:${await listen(t, createSecureServer({ key, cert, requestCert: true, rejectUnauthorized: false }, greet))}`;
   await session.output(`const holder = await browser.newPage({
     ignoreHTTPSErrors: true, clientCertificates: [{ origin: "${url}", certPath: "cert.pem", keyPath: "key.pem" }] });
-    await holder.goto("${url}")`);
+    await holder.goto("${url}");
+    await holder.reload()`);
   const greetings = `[await holder.innerText("body"), await (await holder.request.get("${url}")).text()]`;
-  assert.deepEqual(await valueOf(greetings), ["Hello ann", "Hello ann"]);
+  assert.deepEqual(await valueOf(greetings), ["ann a=1", "ann a=1"]);
   assert.match((await session.js(`await holder.close(); await page.goto("${url}")`)).text, /ERR_CERT/);
 });
 

@@ -1,6 +1,7 @@
 // `page.request`: HTTP requests that go as a context's pages would, with its cookies and logins.
 
 import { makeError } from "tabshell:bridge";
+import { abortError } from "../abort.js";
 import { readFile } from "../bytes.js";
 import { now } from "../clock.js";
 import { timeoutOf } from "../connection.js";
@@ -24,6 +25,8 @@ export class APIRequestContext extends Printable {
   #context;
   /** Ends the requests that are under way, and refuses more. */
   #disposal = new AbortController();
+  /** Options for each call. @type {Record<string, any>} */
+  _defaults = {};
 
   /** @param {Context} context */
   constructor(context) {
@@ -35,10 +38,11 @@ export class APIRequestContext extends Printable {
     return this.#context.tracing;
   }
 
-  /** @param {string | URL | Request} target @param {Record<string, any>} [options] */
-  async fetch(target, options = {}) {
-    const call = `request.${options?.method?.toLowerCase() ?? "fetch"}`;
-    checkOptions(call, options, OPTIONS);
+  /** @param {string | URL | Request} target @param {Record<string, any>} [given] */
+  async fetch(target, given) {
+    const call = `request.${given?.method?.toLowerCase() ?? "fetch"}`;
+    checkOptions(call, given, OPTIONS);
+    const options = { ...this._defaults, ...given };
     const { _own: scope, _options: defaults, _send: sender } = this.#context;
     const model = target instanceof Request ? target : undefined;
     const url = urlOf(model?.url() ?? target, defaults.baseURL, options.params);
@@ -57,7 +61,9 @@ export class APIRequestContext extends Printable {
     const timeout = timeoutOf(options) ?? scope.timeoutFor("action");
     const [startTime, started] = [Date.now(), now()];
     const request = { url, method, headers: Object.entries(headers), body, redirect, inContext };
-    const fetched = await sendFetch(request, signal, (request) => sender(call, request, timeout));
+    const fetched = await sendFetch(request, signal, (request) => sender(call, request, timeout)).catch((error) => {
+      throw options.signal?.aborted ? abortError(call, options.signal) : error;
+    });
     const response = new APIResponse(fetched, { startTime, responseEnd: now() - started });
     if (options.failOnStatusCode && !(fetched.status >= 200 && fetched.status < 400)) {
       const message = `${call}: ${fetched.status} ${fetched.statusText}\nResponse text:\n${shortened(await response.text())}`;

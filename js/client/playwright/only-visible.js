@@ -14,5 +14,5 @@ export function asWritten(steps) {
 export function amongVisible(earlier, added) {
   const steps = [...(added[0]?.kind === "nth" ? earlier : asWritten(earlier)), ...added];
   const last = steps.findLast(({ kind }) => !/^(has|nth)/.test(kind));
-  return last?.kind === "visible" || last?.kind === "frame" ? steps : [...steps, IMPLIED];
+  return ["visible", "frame", "anyFrame"].includes(last?.kind ?? "") ? steps : [...steps, IMPLIED];
 }

@@ -124,7 +124,7 @@ class Route extends Printable {
   async continue(overrides = {}) {
     const earlier = this.#request._changes;
     this.#request._changes = this.#changed(overrides);
-    if (this.#needsCertificate()) return this.#sendWithCertificate();
+    if (this.#needsCertificate()) return this.#continueWithCertificate();
     await this.#decide("continue", { continue: this.#forTheWire(this.#request._changes) }).catch((error) => {
       this.#request._changes = earlier;
       throw error;
@@ -135,11 +135,23 @@ class Route extends Printable {
     return this.#request._page._context._options.certified?.includes(new URL(this.#request.url()).origin);
   }
 
-  /** The browser cannot be handed a client certificate, so the context's `request` goes in its place. */
-  async #sendWithCertificate() {
-    // Without this header, it would add the cookies that the browser has withheld.
-    const options = { headers: { cookie: "", ...this.#request.headers() }, maxRedirects: 0, timeout: 0 };
-    const response = await this.#request._page.request.fetch(this.#request, options).catch(ignore);
+  /**
+   * The browser cannot be handed a client certificate, so the context's `request` goes in its place.
+   * @param {Changes} changes
+   */
+  #fetchWithCertificate({ url, method, headers, postData }) {
+    const request = this.#request;
+    return request._page.request.fetch(url ?? request.url(), {
+      method: method ?? request.method(),
+      // Without this header, it would add the cookies that the browser has withheld.
+      headers: { cookie: "", ...(headers ?? request.headers()) },
+      data: postData === undefined ? (request.postDataBuffer() ?? undefined) : Uint8Array.fromBase64(postData),
+      ...{ maxRedirects: 0, timeout: 0 },
+    });
+  }
+
+  async #continueWithCertificate() {
+    const response = await this.#fetchWithCertificate(this.#request._changes).catch(ignore);
     await (response ? this.#fulfill({ response }, {}) : this.abort("connectionfailed"));
   }
 
@@ -156,6 +168,7 @@ class Route extends Printable {
       throw wrongCall(message, "Use page.request.fetch(route.request(), options).");
     }
     const changes = this.#changed(overrides);
+    if (this.#needsCertificate()) return this.#fetchWithCertificate(changes);
     return new FetchedResponse(
       await this.#send("fetch", { fetch: this.#forTheWire(changes) }, overrides),
       changes.url ?? this.#request.url(),

@@ -1,4 +1,4 @@
-import { SHORT, createTopic, during, failsWith, isRefused, timesOut } from "../helpers.js";
+import { SHORT, createTopic, during, failsWith, failure, isRefused, timesOut } from "../helpers.js";
 
 const { cases, test } = createTopic();
 export { cases };
@@ -92,4 +92,12 @@ test("a context emits its pages' events", async ({ page, context, site, expect }
   expect([loaded, navigated.page(), attached.page(), error.page()].every((it) => it === page)).toBe(true);
   expect([error.error().name, error.location().line]).toEqual(["TypeError", 0]);
   expect((await during(context.waitForEvent("download"), () => page.click("a"))).suggestedFilename()).toBe("a.txt");
+});
+
+test("a signal stops a request", async ({ page, site, expect }) => {
+  const [url, controller] = [site.html("", { hold: site.unique() }), new AbortController()];
+  const failing = failure(page.request.get(url, { signal: controller.signal }));
+  await page.request.get(site.arrived(url));
+  controller.abort();
+  expect((await failing).name).toBe("AbortError");
 });

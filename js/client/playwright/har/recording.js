@@ -6,6 +6,7 @@ import { expectString, wrongCall } from "../../errors.js";
 import { Printable } from "../../members.js";
 import { checkOptions } from "../../options.js";
 import { urlMatches } from "../../patterns.js";
+import { Disposable } from "../disposable.js";
 import { embedded, entryOf } from "./entry.js";
 
 /** @import { Bytes } from "../../bytes.js" */
@@ -132,8 +133,7 @@ export class Tracing extends Printable {
     checkOptions("startHar", options, HAR_OPTIONS);
     if (this.#started) throw wrongCall("HAR recording has already been started", "Call stopHar() first.");
     const recording = (this.#started = this._record(this.#context, path, options));
-    const dispose = () => this.#save(recording);
-    return { dispose, [Symbol.asyncDispose]: dispose };
+    return new Disposable(() => this.#save(recording));
   }
 
   async stopHar() {
