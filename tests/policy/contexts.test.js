@@ -168,5 +168,7 @@ test("a CDP session sends commands and hears events", async (t) => {
     open,
   );
   assert.equal(heard, 7);
-  await session.refusal("await page.context().newCDPSession(page)");
+  for (const url of [server.empty, server.dropped]) {
+    await session.refusal(`await page.goto("${url}").catch(() => {}); await page.context().newCDPSession(page)`);
+  }
 });

@@ -11,7 +11,7 @@ use crate::cdp::CdpSession;
 use crate::codes;
 use crate::error::Result;
 use crate::json::Raw;
-use crate::policy::Permission;
+use crate::policy::{Permission, parse_url};
 
 const EVENTS_KEPT: usize = 5000;
 const BYTES_KEPT: usize = 32 << 20;
@@ -123,7 +123,12 @@ impl RawEvents {
 impl Tab {
     /// The protocol does not keep frames apart, so every frame of the tab must be open to it.
     pub fn check_raw_access(&self) -> Result<()> {
-        self.state.lock().frames.iter().try_for_each(|frame| frame.check(&self.policy, Permission::Cdp))
+        let frames = &self.state.lock().frames;
+        // The page for a failed load is no site's, but what a command sets there stays for the tab's next pages.
+        if let Some(failed) = frames.get(&self.main_frame).and_then(|frame| frame.failed_url.as_deref()) {
+            self.policy.check(Permission::Cdp, parse_url(failed).ok().as_ref())?;
+        }
+        frames.iter().try_for_each(|frame| frame.check(&self.policy, Permission::Cdp))
     }
 
     /// Starts keeping events. None are kept before a script first uses raw CDP.
