@@ -104,6 +104,7 @@ pub const NOBODY_TO_ASK: Code = Code::new(
 );
 pub const HOST_LOST: Code = Code::new(Connection, "host-lost", "The next call connects again, with the same tabs.");
 pub const FETCH: Code = Code::new(Connection, "fetch-failed", "Check the address, and that its server is running.");
+pub const UNSUPPORTED: Code = Code::new(Connection, "unsupported", "Do it in the isolated browser.");
 pub const BROWSER_SILENT: Code = Code::new(Connection, "browser-silent", "Try again, or run `tabshell doctor`.");
 pub const REPLY_TOO_LARGE: Code = Code::new(Connection, "reply-too-large", "Ask for it in smaller parts.");
 pub const GARBLED: Code = Code::new(Connection, "garbled", "Try again. If it recurs, this browser is not supported.");

@@ -105,7 +105,7 @@ impl Browser {
         if !self.capabilities().has_contexts {
             let hint =
                 "Use (await agent.browsers.get(\"isolated\")).newContext(), or browser.tabs.new() for a tab here.";
-            return Err(codes::REFUSED.error("Chrome does not let an extension make a context").with_hint(hint));
+            return Err(codes::UNSUPPORTED.error("Chrome does not let an extension make a context").with_hint(hint));
         }
         let options = asked.options.or(&self.own_context.options)?;
         self.check_credentials(options.http_credentials.as_deref().unwrap_or_default())?;
