@@ -31,6 +31,7 @@ const ENTRIES: &[&str] = &[
     "may-evaluate",
     "pane",
     "pdf-viewer",
+    "person",
     "pick",
     "popups",
     "proxy",

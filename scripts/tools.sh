@@ -70,7 +70,7 @@ need_headless_shell() {
 
 # A display with a window manager and its buses, and the applications that the tests drive there.
 need_desktop() {
-  local packages=(xvfb openbox dbus-daemon at-spi2-core libglib2.0-bin xdotool fonts-dejavu-core)
+  local packages=(xvfb openbox metacity dbus-daemon at-spi2-core libglib2.0-bin xdotool fonts-dejavu-core)
   packages+=(zenity mousepad featherpad gnome-text-editor xterm i3lock python3-dbusmock)
   [ "$(uname)" != Linux ] || apt_install "${packages[@]}" || fail "install these, as Debian names them: ${packages[*]}"
 }

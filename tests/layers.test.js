@@ -27,7 +27,7 @@ const STACK = [
   "view manual policy pdf",
   "secrets provenance",
   "journal outbox",
-  "services cdp",
+  "services cdp x11",
   "input backend",
   "tab desktop",
   "browser",

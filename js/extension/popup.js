@@ -18,17 +18,19 @@ async function rowsOf({ id, isOwn, step }) {
     Promise.all([chrome.tabs.update(id, { active: true }), chrome.windows.update(tab.windowId, { focused: true })]);
   const address = tab.url || tab.pendingUrl || "";
   const title = element("button", { className: "tab", title: address, onclick: show }, tab.title || address);
-  const row = element("li", {}, title, element("small", {}, isOwn ? "opened by it" : "your tab"));
+  const release = element("button", { className: "release", onclick: press({ release: id }) }, "Release");
+  const row = element("li", {}, title, element("small", {}, isOwn ? "opened by it" : "your tab"), release);
   if (step === null) return [row];
   const done = element("button", { onclick: press({ done: id }) }, "Done");
   return [row, element("li", { className: "step" }, element("span", {}, `The script asks you: ${step}`), done)];
 }
 
 /** @param {SessionStatus} session */
-async function sectionOf({ name, tabs }) {
+async function sectionOf({ name, color, tabs }) {
   const rows = (await Promise.all(tabs.map(rowsOf))).flat();
   const note = element("small", {}, "No tabs");
-  return element("section", {}, element("h2", {}, name), rows.length > 0 ? element("ul", {}, ...rows) : note);
+  const heading = element("h2", { style: `--group: ${color}` }, name);
+  return element("section", {}, heading, rows.length > 0 ? element("ul", {}, ...rows) : note);
 }
 
 /** @param {number} count @param {boolean} isStopped */

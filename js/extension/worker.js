@@ -4,7 +4,8 @@ import { connect } from "./port.js";
 
 const HOST = "tabshell.native_host";
 const CALLS = new Set(
-  `action.setBadgeText alarms.create storage.session.set history.search windows.create windows.getAll windows.update
+  `action.setBadgeText alarms.create storage.local.set storage.session.set history.search
+   windows.create windows.get windows.getAll windows.update
    debugger.attach debugger.detach debugger.getTargets debugger.sendCommand declarativeNetRequest.updateSessionRules
    downloads.cancel downloads.erase downloads.search tabGroups.query tabGroups.update
    tabs.create tabs.get tabs.group tabs.query tabs.reload tabs.remove tabs.ungroup tabs.update`.split(/\s+/),
@@ -13,7 +14,8 @@ const SETTINGS = ["camera", "clipboard", "location", "microphone", "notification
 for (const setting of SETTINGS) CALLS.add(`contentSettings.${setting}.set`).add(`contentSettings.${setting}.clear`);
 const EVENTS = `debugger.onEvent debugger.onDetach downloads.onCreated downloads.onChanged
    tabs.onActivated tabs.onRemoved tabs.onReplaced webNavigation.onCreatedNavigationTarget webNavigation.onBeforeNavigate
-   webNavigation.onCommitted webNavigation.onErrorOccurred`.split(/\s+/);
+   webNavigation.onCommitted webNavigation.onErrorOccurred
+   tabs.onAttached tabGroups.onCreated tabGroups.onUpdated windows.onFocusChanged`.split(/\s+/);
 /** A host that lived longer than this did not fail to start, so the next one is started at once. */
 const STARTED_MILLISECONDS = 1000;
 const RETRY_MILLISECONDS = 1000;
@@ -42,16 +44,19 @@ async function answer({ id, call, args }) {
 
 /** Leaves nothing of any session's in the browser but its tabs. It needs no host, since there may be none. */
 async function letGo() {
-  const [{ sessions = [] }, targets, rules] = await Promise.all([
+  const [{ sessions = [] }, targets, rules, covers] = await Promise.all([
     chrome.storage.session.get(),
     chrome.debugger.getTargets(),
     chrome.declarativeNetRequest.getSessionRules(),
+    chrome.tabs.query({ url: chrome.runtime.getURL("cover.html") }),
   ]);
   const ungroup = async (/** @type {number} */ groupId) =>
     chrome.tabs.ungroup((await chrome.tabs.query({ groupId })).map(({ id }) => id));
   await Promise.allSettled([
     ...targets.filter(({ attached, tabId }) => attached && tabId).map(({ tabId }) => chrome.debugger.detach({ tabId })),
     ...sessions.flatMap(({ groups }) => groups).map(ungroup),
+    ...sessions.flatMap(({ tabs }) => tabs).map(({ id }) => chrome.action.setBadgeText({ tabId: id, text: null })),
+    ...covers.map(({ id }) => chrome.tabs.remove(id)),
     ...SETTINGS.map(async (setting) => chrome.contentSettings[setting].clear({})),
     chrome.declarativeNetRequest.updateSessionRules({ removeRuleIds: rules.map(({ id }) => id) }),
   ]);
@@ -62,7 +67,7 @@ async function start() {
   isConnecting = true;
   // A failure here must not leave the worker connecting for ever.
   await letGo().catch(console.error);
-  const { profile = crypto.randomUUID().slice(0, 8) } = await chrome.storage.local.get();
+  const { profile = crypto.randomUUID().slice(0, 8), groups = [] } = await chrome.storage.local.get();
   const { isStopped = false } = await chrome.storage.session.get();
   await Promise.all([chrome.storage.local.set({ profile }), chrome.storage.session.set({ sessions: [], problem: "" })]);
   const startedAt = Date.now();
@@ -78,12 +83,16 @@ async function start() {
   isConnecting = false;
   const brands = Reflect.get(navigator, "userAgentData").brands.map((/** @type {any} */ { brand }) => brand);
   const { version } = chrome.runtime.getManifest();
-  send({ event: "hello", args: [{ profile, version, brands, userAgent: navigator.userAgent, isStopped }] });
+  send({ event: "hello", args: [{ profile, version, brands, userAgent: navigator.userAgent, isStopped, groups }] });
 }
 
 for (const event of EVENTS) {
   find(event.split(".")).addListener((/** @type {unknown[]} */ ...args) => send?.({ event, args }));
 }
+// The event's other changes come with every load of every tab.
+chrome.tabs.onUpdated.addListener(
+  (tab, { groupId }) => groupId && send?.({ event: "regrouped", args: [tab, groupId] }),
+);
 chrome.runtime.onMessage.addListener((press) => {
   send?.({ event: "press", args: [press] });
   if (press === "stop") void letGo();

@@ -48,3 +48,17 @@ export function expectFolder(input) {
   };
   input.addEventListener("input", splitNames, { capture: true, once: true });
 }
+
+/** Says why on the browser's own page for a failed load. @param {string} text */
+export function explainError(text) {
+  const explain = () =>
+    document.body.replaceChildren(
+      Object.assign(document.createElement("p"), {
+        textContent: text,
+        style: "margin: 20vh auto; max-width: 32em; font-size: 18px",
+      }),
+    );
+  if (location.protocol !== "chrome-error:") return;
+  if (hasLoaded()) explain();
+  else addEventListener("load", explain);
+}

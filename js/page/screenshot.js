@@ -7,6 +7,7 @@ import { shadowRootsIn } from "./shadow-roots.js";
 
 /** The ids, which nothing has, outrank the page's own important rules. */
 const NO_CARET = ":focus:not(#\\0#\\0#\\0), :focus :not(#\\0#\\0#\\0) { caret-color: transparent !important }";
+const NO_SCROLLBARS = ":not(#\\0#\\0#\\0) { scrollbar-width: none !important }";
 /** Text is invisible while its font loads, but after this long the browser shows it in another. */
 const FONT_TIMEOUT_MS = 3000;
 
@@ -33,6 +34,13 @@ export async function dress({ style, maskColor, stopAnimations, hideCaret }, mas
   const height = Math.max(innerHeight, ...boxes.map((box) => box.scrollHeight));
   const hasFramedCaret = hideCaret && Boolean(focused?.matches("iframe, frame"));
   return { viewport, page: { x: 0, y: 0, width, height }, pixelRatio: devicePixelRatio, hasFramedCaret };
+}
+
+/** The browser makes a scrollbar anew only when its style changes. */
+export function restoreScrollbars() {
+  const undo = [document, ...shadowRootsIn(document)].map((root) => addSheet(root, NO_SCROLLBARS));
+  document.documentElement?.getBoundingClientRect();
+  for (const step of undo) step();
 }
 
 /** A page that begins at its right or its bottom counts its scrolling from there, but a picture never does. */

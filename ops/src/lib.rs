@@ -33,6 +33,7 @@ mod tab;
 mod text;
 mod tree;
 mod view;
+mod x11;
 
 use std::sync::Arc;
 

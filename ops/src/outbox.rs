@@ -188,6 +188,12 @@ impl Outbox {
         }
     }
 
+    /// Whether a notice has been given and not yet taken.
+    pub fn has_notice(&self, kind: NoticeKind, subject: impl ToString) -> bool {
+        let subject = subject.to_string();
+        self.notices.lock().kept.iter().any(|(other, notice)| notice.kind == kind && *other == subject)
+    }
+
     pub fn withdraw(&self, kind: NoticeKind, subject: &str) {
         self.notices.lock().kept.retain(|(other, notice)| notice.kind != kind || other != subject);
     }

@@ -7,7 +7,7 @@ import { startServer } from "../support/server.js";
 import { createWorkspace } from "../support/tabshell.js";
 import { eventually, startWithExtension } from "./users-browser.js";
 
-const NEIGHBOUR = path.join(import.meta.dirname, "neighbour");
+export const NEIGHBOUR = path.join(import.meta.dirname, "neighbour");
 
 /** `context` is a test's, or `{ after }`. */
 export async function createScene(context, options) {

@@ -61,10 +61,42 @@ for (const [name, stop] of Object.entries(STOPS)) {
     await assertRefused();
     await eventually(async () => !(await scene.attached()).includes(url) && (await scene.groups()).length === 0);
     await resume();
+    assert.equal((await session.failure(() => tab.title())).code, "tab-taken-back");
     assert.equal(await session.value(async (url) => (await claim(url)).title(), url), "<i>Orders");
     await session.value(() => browser.tabs.finalize({}));
   });
 }
+
+test("each session's tabs are marked, a claimed one in its place, and one can be released alone", async () => {
+  const [theirs, ours, others] = ["Theirs", "Ours", "Others"].map((title) => server.html(`<title>${title}</title>`));
+  await scene.openTab(theirs);
+  const { index } = await scene.tabAt(theirs);
+  const other = await scene.startSession();
+  await other.value(async (url) => void (await open(url)), others);
+  await session.value(
+    async (theirs, ours) => void ([globalThis.tab] = [await claim(theirs), await open(ours)]),
+    theirs,
+    ours,
+  );
+  const labelOf = async (url) => {
+    const { title, color } = await asUser((id) => chrome.tabGroups.get(id), (await scene.tabAt(url)).groupId);
+    return title && `${title} ${color}`;
+  };
+  const labels = await Promise.all([theirs, ours, others].map((url) => eventually(() => labelOf(url))));
+  assert.deepEqual([labels[0], labels[2], (await scene.tabAt(theirs)).index], [labels[1], "tabshell 2 purple", index]);
+
+  await eventually(() =>
+    popup(() => {
+      const row = [...document.querySelectorAll("li")].find((row) => row.textContent.includes("Theirs"));
+      row.querySelector(".release").click();
+      return true;
+    }),
+  );
+  await eventually(async () => (await scene.tabAt(theirs)).groupId === -1);
+  assert.equal((await session.failure(() => tab.title())).code, "tab-taken-back");
+  assert.deepEqual(await session.value(async () => (await browser.tabs.list()).map(({ url }) => url)), [ours]);
+  await Promise.all([other.close(), session.value(() => browser.tabs.finalize({}))]);
+});
 
 test("a stop ends a batch, costs it no further row, and outlasts the native host", async () => {
   const held = server.html("", { hold: "never" });

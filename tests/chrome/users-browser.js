@@ -137,5 +137,5 @@ export async function startWithExtension(workspace, { command, env, neighbours =
     flags: [...flags, `--load-extension=${[extension, ...neighbours]}`],
   });
   const socket = await eventually(async () => (await hosts()).find((name) => !before.includes(name)));
-  return { ...browser, host: parseInt(socket), args: ["--browser", "chrome", ...ALLOW_ALL] };
+  return { ...browser, extension, host: parseInt(socket), args: ["--browser", "chrome", ...ALLOW_ALL] };
 }

@@ -45,11 +45,11 @@ for (const [backend, start] of Object.entries({ extension: startWithExtension, u
 
     await download("idle");
     await clickRow(0);
-    await eventually(async () => {
-      const { text, notices } = await session.js("(await browser.tabs.list()).length");
-      assert.doesNotMatch(notices, /download/);
-      return text === "2";
-    });
+    await targetAt(users, theirTab);
+    const { text, notices } = await session.js("(await browser.tabs.list()).length");
+    assert.equal(text, "1");
+    assert.match(notices, /The user clicked in tab/);
+    assert.doesNotMatch(notices, /download/);
     await session.value(() => tab.playwright.fill("input", "at work"));
     await download("busy");
     await session.output(`const awaited = tab.playwright.waitForEvent("download"); await tab.title()`);

@@ -29,18 +29,26 @@ async function openBystander(context, ...options) {
   return child;
 }
 
-test("keys go to the application alone, while another keeps taking the focus", async (t) => {
+test("typing stops when the user turns to another window, and says how far it got", async (t) => {
   const dialog = await session.open(t, "zenity", "--entry");
   const bystander = await openBystander(t);
-  const text = "the quick brown fox ".repeat(10);
-  let [isTyping, thefts] = [true, 0];
-  const typing = session.output(`await app.typeText("${text}")`).finally(() => (isTyping = false));
-  for (; isTyping && thefts < 25; thefts++) await bystander.focus();
-  await typing;
-  assert.ok(thefts > 1);
-  await session.output("await app.pressKey('Return')");
-  assert.equal((await dialog.ended).stdout, `${text}\n`);
+  const text = "the quick brown fox ".repeat(1000);
+  await session.output(`var typing = app.typeText("${text}"); typing.catch(() => {}); await shown(app, /Value: the/)`);
+  await bystander.focus();
+  const { code, message, outcome } = await session.errorOf("typing");
+  assert.deepEqual([code, outcome], ["user-acted", "unknown"]);
+  assert.equal(await desktop.run("xdotool", "getactivewindow"), String(bystander.window));
   assert.equal(await bystander.heard(), "");
+  await session.output("await app.pressKey('Return')");
+  assert.equal((await dialog.ended).stdout, `${text.slice(0, /after (\d+) of the text's 20000/.exec(message)[1])}\n`);
+});
+
+test("a drag fails if the user takes the pointer", async (t) => {
+  await session.open(t, "zenity", "--entry");
+  let isDragging = true;
+  const dragging = session.errorOf("app.drag([10, 10], [60, 10])").finally(() => (isDragging = false));
+  while (isDragging) await desktop.run("xdotool", "mousemove_relative", "0", "1");
+  assert.deepEqual([(await dragging).code, (await dragging).outcome], ["user-acted", "unknown"]);
 });
 
 test("a window on top gets no click, and is not in the screenshot", async (t) => {

@@ -5,6 +5,7 @@ import { once } from "node:events";
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 
 /** It starts no service by itself, so nothing is left behind. */
@@ -20,12 +21,12 @@ export const ON_TOP = "on-top";
 const firstLine = async (child) => (await once(createInterface(child.stdout), "line"))[0];
 
 /** Starts one for a workspace, and ends it with that. Pass its `env` to tabshell. */
-export async function startDesktop(workspace) {
+export async function startDesktop(workspace, manager = "openbox") {
   const desktop = new Desktop(path.join(workspace.root, "desktop"));
   workspace.defer(() => desktop.close());
   // Its programs are in groups of their own, which Ctrl-C does not reach.
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => desktop.close().then(() => process.exit(1)));
-  await desktop.start();
+  await desktop.start(manager);
   return desktop;
 }
 
@@ -55,18 +56,30 @@ class Desktop {
     };
   }
 
-  async start() {
+  async start(manager) {
     await mkdir(this.folder, { mode: 0o700 });
     await writeFile(`${this.folder}/bus.conf`, BUS_CONFIG(`${this.folder}/bus`));
     const screen = ["-screen", "0", "1280x900x24"];
     this.env.DISPLAY = `:${await firstLine(this.open("Xvfb", "-displayfd", "1", "-noreset", "-nolisten", "tcp", ...screen))}`;
     await firstLine(this.open("dbus-daemon", `--config-file=${this.folder}/bus.conf`, "--print-address"));
     this.open("/usr/libexec/at-spi-bus-launcher", "--launch-immediately");
+    await Promise.all([
+      manager === "openbox" ? this.#startOpenbox() : this.#startManager(manager),
+      this.waitForName("org.a11y.Bus"),
+    ]);
+  }
+
+  async #startManager(command) {
+    this.open(command);
+    // This fails until there is a window manager.
+    while (!(await this.run("xdotool", "get_num_desktops").catch(() => ""))) await sleep(50);
+  }
+
+  async #startOpenbox() {
     const rule = `<application name="${ON_TOP}"><layer>above</layer><decor>no</decor></application></applications>`;
     const usual = await readFile("/etc/xdg/openbox/rc.xml", "utf8");
     await writeFile(`${this.folder}/rc.xml`, usual.replace("</applications>", rule));
-    const manager = this.open("openbox", "--config-file", "rc.xml", "--startup", "echo ready");
-    await Promise.all([firstLine(manager), this.waitForName("org.a11y.Bus")]);
+    await firstLine(this.open("openbox", "--config-file", "rc.xml", "--startup", "echo ready"));
   }
 
   /** Starts a program, and returns its ChildProcess. `ended` resolves with its status and all that it printed. */

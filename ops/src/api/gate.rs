@@ -135,7 +135,7 @@ async fn attempt(
     Envelope { request, call, context, .. }: Envelope,
     progress: &Progress,
 ) -> Result<String> {
-    let Description { permission, scope, .. } = request.describe();
+    let Description { permission, scope, effect, .. } = request.describe();
     check_browser(browser, permission, scope)?;
     if matches!(permission, Permission::Evaluate | Permission::Cdp) {
         browser.policy.run_code()?;
@@ -157,7 +157,8 @@ async fn attempt(
         match (request, &driver) {
             (Request::Tab { request, .. }, Some(driver)) => Box::pin(tab::answer(driver, request)).await,
             (Request::Page { request, .. }, Some(driver)) => {
-                driver.supervise(Box::pin(page::answer(driver, request))).await
+                let work = driver.supervise(Box::pin(page::answer(driver, request)));
+                if effect == Effect::Action { driver.yielding(work).await } else { work.await }
             }
             (request, _) => {
                 Box::pin(request::answer(session, browser, &*browser.context(context)?, host, request, progress)).await

@@ -97,6 +97,7 @@ pub async fn answer(driver: &Driver<'_>, request: TabRequest) -> Result<String> 
             TabRequest::Describe => write(&tab.describe()),
             TabRequest::Url => write(&tab.url()),
             TabRequest::Close { run_before_unload } => {
+                browser.check_may_close(tab).await?;
                 browser.tabs.settle_before_leaving(browser, |other| other.id == tab.id).await;
                 // The last action may have ended by closing the page.
                 if browser.tabs.has_gone(tab.id) {
@@ -112,7 +113,9 @@ pub async fn answer(driver: &Driver<'_>, request: TabRequest) -> Result<String> 
             TabRequest::HandOff(step) => write(&step.wait(browser, tab).await?),
             TabRequest::EndHandOff => write(&tab.state.update(|state| state.person.is_handed_off = false)),
             TabRequest::Mark(keep) => write(&browser.tabs.mark(browser, tab, keep)),
-            TabRequest::Navigate { to, until } => write(&driver.navigate_within_policy(&to, until).await?),
+            TabRequest::Navigate { to, until } => {
+                write(&driver.yielding(Box::pin(driver.navigate_within_policy(&to, until))).await?)
+            }
             TabRequest::Dialog => write(&tab.open_dialog().await),
             TabRequest::AnswerDialog { id, accept, text } => {
                 driver.follow(Cause::Input);

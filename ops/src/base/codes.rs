@@ -134,6 +134,16 @@ pub const TAB_OFF_LIMITS: Code = Code::new(
 );
 pub const STOPPED: Code =
     Code::new(Tab, "stopped", "Do not go on unasked. The user can press Resume in the extension's popup.");
+pub const TAB_TAKEN_BACK: Code = Code::new(
+    Tab,
+    "tab-taken-back",
+    "If the user wants you to go on there, claim it again from browser.user.openTabs().",
+);
+pub const USER_ACTED: Code = Code::new(
+    Tab,
+    "user-acted",
+    "Let the user finish. Then look at the page, since it may hold their input and part of yours.",
+);
 pub const TAB_CRASHED: Code = Code::new(Tab, "tab-crashed", "Call tab.reload(), tab.goto() or tab.close().");
 pub const TAB_HUNG: Code = Code::new(Tab, "tab-hung", "Wait for it, or call tab.reload(), tab.goto() or tab.close().");
 

@@ -38,3 +38,8 @@ pub fn effect(role: impl Debug) {
 pub fn waited_out(what: &str, length: Duration) {
     tracing::debug!(target: "tabshell::effects", ms = length.as_millis(), "waited out {what}");
 }
+
+/// A step in keeping the keyboard with the user.
+pub fn focus(step: &str, detail: impl Debug) {
+    tracing::debug!(target: "tabshell::focus", ?detail, "{step}");
+}

@@ -28,6 +28,8 @@ pub enum NoticeKind {
     Popup,
     /// A page started a download.
     Download,
+    /// The user acted in a tab of the session's.
+    User,
     /// A page threw.
     PageError,
     /// A page's request failed.

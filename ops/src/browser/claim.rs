@@ -4,13 +4,15 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde::Deserialize;
-use tokio::sync::oneshot;
+use tokio::sync::{mpsc, oneshot};
 use tokio::time::timeout;
 
 use super::Browser;
 use super::Connection;
 use super::lease::Lease;
 use super::tabs::{Keep, Registry, Tabs, detach};
+use super::user;
+use crate::backend::extension::relay::Relay;
 use crate::cdp::events::TargetInfo;
 use crate::cdp::{CdpSession, Reply, runtime, target};
 use crate::codes;
@@ -20,6 +22,7 @@ use crate::notice::NoticeKind;
 use crate::tab::attach::TabContext;
 use crate::tab::context::BrowserContext;
 use crate::tab::document::DOCUMENT_SCRIPT;
+use crate::tab::person::Incident;
 use crate::tab::{Detachment, Ending, Origin, Tab};
 
 /// How long a page that was open before we attached may take to answer. No event tells that it is blocked.
@@ -202,10 +205,15 @@ impl Tabs {
         self.registry.wait_for(arrived).await
     }
 
-    /// In a browser that others use, a new tab is ours only if one of our pages opened it. Returns that opener.
+    /// In a browser that others use, a new tab is ours only if one of our pages opened it, and not for the user.
+    /// Returns that opener.
     pub(super) fn created(&self, browser: &Browser, root: &CdpSession, target: &TargetInfo) -> Option<Arc<Tab>> {
         let opener = target.opener_id.as_ref().and_then(|opener| self.registry.lock().by_target(opener));
         let is_new = !self.registry.lock().origins.contains_key(&target.target_id);
+        if is_new && opener.as_ref().is_some_and(|opener| opener.opens_for_user()) {
+            browser.tell_host(Relay::Disown(target.target_id.clone()));
+            return None;
+        }
         // The user may have opened it, so one that there is no room for is not closed.
         let opener = opener.filter(|_| is_new && self.admits_popup(browser, target, "left alone"))?;
         self.ask_for(browser, root, &target.target_id, Origin::Opened { by: Some(opener.id) }).ok().map(|_| opener)
@@ -229,7 +237,7 @@ impl Tabs {
     }
 
     /// Takes in a tab that the browser has attached us to, or lets go of it if it is none of ours.
-    pub(super) fn attached(&self, browser: &Browser, root: &CdpSession, session: CdpSession, target: &TargetInfo) {
+    pub(super) fn attached(&self, browser: &Arc<Browser>, root: &CdpSession, session: CdpSession, target: &TargetInfo) {
         let auto_attaches = browser.capabilities().auto_attaches;
         if auto_attaches && !self.admits_popup(browser, target, "closed") {
             // The opener is blocked until its pop-up runs.
@@ -260,16 +268,27 @@ impl Tabs {
             }
             let id = registry.id_of(&target.target_id);
             registry.endings.remove(&id);
-            let tab = Tab::attach(browser.tab_context(context), id, origin, root, session.clone(), target, settings);
-            if let Some(before) = before {
+            let (incidents, received) = mpsc::unbounded_channel();
+            let tab = Tab::attach(
+                browser.tab_context(context, incidents),
+                id,
+                origin,
+                root,
+                session.clone(),
+                target,
+                settings,
+            );
+            tokio::spawn(user::follow(Arc::downgrade(browser), id, received));
+            if let Some(before) = &before {
+                tab.state.lock().person.carry_on_from(&before.state.lock().person);
                 tab.state.lock().set_up.is_announced = true;
                 // Keep the old refs, so that no ref number is reused.
                 std::mem::swap(&mut *tab.view.lock(), &mut before.view.lock());
             }
-            if let Some(opener) = tab.opener().and_then(|opener| registry.by_id(opener)) {
+            if let Some(opener) = tab.opener().and_then(|opener| registry.by_id(opener)).filter(|_| before.is_none()) {
                 let is_effect = tab.inherit_from(&opener, !auto_attaches);
                 // The user may have opened it, and be working there when the session ends.
-                if !is_effect && !auto_attaches && tab.state.lock().person.owns_tab {
+                if (!is_effect || opener.opens_for_user()) && !auto_attaches && tab.state.lock().person.owns_tab {
                     registry.marks.entry(id).or_insert(Keep::Handoff);
                 }
                 if !auto_attaches {
@@ -294,9 +313,10 @@ impl Tabs {
 }
 
 impl Browser {
-    fn tab_context(&self, context: Arc<BrowserContext>) -> TabContext {
+    fn tab_context(&self, context: Arc<BrowserContext>, incidents: mpsc::UnboundedSender<Incident>) -> TabContext {
         TabContext {
             context,
+            incidents,
             capabilities: self.capabilities(),
             policy: self.policy.clone(),
             outbox: self.services.outbox.clone(),

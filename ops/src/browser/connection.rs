@@ -2,17 +2,19 @@
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use tokio::sync::{Mutex, OnceCell};
 
 use super::Browser;
 use super::requests::Interception;
-use crate::backend::Link;
 use crate::backend::extension::discovery::Greeting;
+use crate::backend::{Incoming, Link};
 use crate::cdp::events::TargetInfo;
-use crate::cdp::{CdpSession, browser, targets};
+use crate::cdp::{CdpSession, browser, system_info, targets};
 use crate::error::Result;
+use crate::x11::{FocusKeeper, HeldKeys, Moment};
 
 pub struct Connection {
     /// The browser's own session, as opposed to a tab's.
@@ -25,6 +27,7 @@ pub struct Connection {
     pub(super) shows_files: AtomicBool,
     /// `None` while it is being changed.
     pub(super) interception: Mutex<Option<Interception>>,
+    focus_keeper: OnceCell<Option<FocusKeeper>>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -58,6 +61,7 @@ impl Connection {
             version: OnceCell::new(),
             shows_files: AtomicBool::new(false),
             interception: Mutex::new(Some(Interception::default())),
+            focus_keeper: OnceCell::new(),
         }
     }
 
@@ -67,6 +71,26 @@ impl Connection {
             self.session.disconnect();
         }
         self.link.end_process();
+    }
+
+    /// Holds the user's keys for no longer than `limit`. `None` unless the browser has a window on our X display.
+    pub(super) async fn hold_keys(&self, moment: Moment, limit: Duration) -> Option<HeldKeys> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Processes {
+            process_info: Vec<Process>,
+        }
+        #[derive(Deserialize)]
+        struct Process {
+            r#type: String,
+            id: u32,
+        }
+        let start = async || {
+            matches!(self.link.incoming, Incoming::AmongUsers).then_some(())?;
+            let all: Processes = self.session.send(system_info::GetProcessInfoParams::default()).read().await.ok()?;
+            FocusKeeper::start(all.process_info.iter().find(|process| process.r#type == "browser")?.id).await
+        };
+        self.focus_keeper.get_or_init(start).await.as_ref()?.hold_keys(moment, limit).await
     }
 
     /// Lists every tab, without attaching to any.

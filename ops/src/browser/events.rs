@@ -3,7 +3,6 @@
 use std::sync::{Arc, Weak};
 
 use super::Browser;
-use super::foreground::Foreground;
 use super::{interruptions, requests, shared_workers};
 use crate::backend::{Incoming, Link};
 use crate::cdp::{CdpSession, Event, runtime};
@@ -14,17 +13,11 @@ pub(super) struct Listener {
     browser: Weak<Browser>,
     session: CdpSession,
     incoming: Incoming,
-    foreground: Arc<Foreground>,
 }
 
 impl Listener {
     pub fn start(browser: &Arc<Browser>, Link { session, incoming, .. }: &Link) {
-        let listener = Self {
-            browser: Arc::downgrade(browser),
-            session: session.clone(),
-            incoming: incoming.clone(),
-            foreground: Arc::default(),
-        };
+        let listener = Self { browser: Arc::downgrade(browser), session: session.clone(), incoming: incoming.clone() };
         session.listen(move |event| listener.handle(event));
     }
 
@@ -47,14 +40,14 @@ impl Listener {
                 browser.tabs.attached(&browser, &self.session, self.session.child(&session_id), &target_info);
             }
             Event::Created { target_info } if target_info.r#type == "tab" => {
-                self.foreground.tab_created(target_info.target_id);
+                browser.foreground.tab_created(target_info.target_id);
             }
             Event::Created { target_info } => {
                 let opener = browser.tabs.created(&browser, &self.session, &target_info);
-                self.foreground.page_created(&self.session, target_info.target_id, opener);
+                browser.foreground.page_created(target_info.target_id, browser.connection().ok().zip(opener));
             }
             Event::Destroyed { target_id } => {
-                self.foreground.forget(&target_id);
+                browser.foreground.forget(&target_id);
                 browser.tabs.destroyed(&target_id);
                 browser.tabs.closed.note_gone(&target_id);
             }
@@ -63,6 +56,7 @@ impl Listener {
                 browser.shared_workers.detached(&session_id);
                 browser.tabs.closed.note_gone(&session_id);
             }
+            Event::Resumed {} => browser.tabs.resume(),
             Event::Disconnected => {
                 browser.downloads.abandon();
                 browser.disconnected(&self.session);
@@ -87,6 +81,13 @@ impl Listener {
         let Some(tab) = browser.tabs.held().into_iter().find(|tab| tab.session.id() == session_id) else { return };
         let ending = reason.map_or(Ending::Closed, Detachment::ending);
         browser.tabs.end_where(ending, |other| other.id == tab.id);
+        if let Ending::TakenBack = ending {
+            browser.services.outbox.notify(
+                NoticeKind::User,
+                tab.id,
+                format!("The user has taken tab {} back.", tab.id),
+            );
+        }
         if ending.is_interruption() {
             let text =
                 format!("Tab {} followed a link for another application. Its refs and handles are stale.", tab.id);

@@ -20,8 +20,10 @@ mod reconnect;
 mod requests;
 mod set_cookie;
 mod shared_workers;
+mod shelter;
 pub mod storage;
 pub mod tabs;
+mod user;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -37,6 +39,7 @@ use self::downloads::Downloads;
 use self::events::Listener;
 use self::loan::Lender;
 use self::shared_workers::SharedWorkers;
+pub use self::shelter::{Intrusion, Sheltered};
 use self::storage::StorageState;
 use self::tabs::Tabs;
 use crate::backend::extension::relay::Relay;
@@ -70,6 +73,7 @@ pub struct Browser {
     pub clipboard: Mutex<Vec<ClipboardEntry>>,
     has_pointed_to_users_browser: AtomicBool,
     shared_workers: SharedWorkers,
+    foreground: Arc<foreground::Foreground>,
     /// The policy's `(holds_files, fences_files)` as last applied to the tabs.
     file_guard: tokio::sync::Mutex<(bool, bool)>,
     connecting: tokio::sync::Mutex<()>,
@@ -102,6 +106,7 @@ impl Browser {
             clipboard: Mutex::default(),
             has_pointed_to_users_browser: AtomicBool::new(false),
             shared_workers: SharedWorkers::default(),
+            foreground: Arc::default(),
             file_guard: Default::default(),
             connecting: Default::default(),
             connection: Mutex::default(),

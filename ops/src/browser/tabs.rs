@@ -82,6 +82,11 @@ impl Registry {
         self.held.iter().find(|tab| tab.id == id).cloned()
     }
 
+    /// A browser without groups lists the tabs that the session opened as if they were in one.
+    fn group_of(&self, target: &str) -> Option<String> {
+        self.by_target(target).filter(|tab| !tab.is_users()).and(self.name.clone())
+    }
+
     pub fn by_target(&self, target: &str) -> Option<Arc<Tab>> {
         self.held.iter().find(|tab| tab.main_frame == target).cloned()
     }
@@ -156,7 +161,7 @@ impl Tabs {
         let mut tabs: Vec<_> = (pages.into_iter().map(|page| as_listed(policy, page)))
             .map(|page| TabInfo {
                 id: registry.id_of(&page.target_id),
-                tab_group: page.tab_group.or(registry.by_target(&page.target_id).and(registry.name.clone())),
+                tab_group: page.tab_group.or_else(|| registry.group_of(&page.target_id)),
                 last_opened: page.last_opened,
                 title: page.title,
                 url: page.url,
@@ -200,6 +205,13 @@ impl Tabs {
         }
     }
 
+    /// The user lets sessions use the browser again. The tabs that they took back can be claimed.
+    pub(super) fn resume(&self) {
+        for ending in self.registry.lock().endings.values_mut().filter(|ending| matches!(ending, Ending::Stopped)) {
+            *ending = Ending::TakenBack;
+        }
+    }
+
     /// The name becomes the title of the session's tab group.
     pub fn name_session(&self, browser: &Browser, name: String) -> Result<()> {
         if name.trim().is_empty() {
@@ -220,7 +232,7 @@ impl Tabs {
     /// Lets the native host or the sweeper do what `finalize` would, should the session die first.
     pub(super) fn tell_fate(&self, browser: &Browser, tab: &Tab) {
         if tab.origin != Origin::Claimed {
-            let closes = !self.registry.lock().marks.contains_key(&tab.id);
+            let closes = closes(tab, &self.registry.lock().marks);
             browser.tell_host(Relay::Own { target_id: tab.main_frame.clone(), closes });
             let connection = browser.connection().ok().filter(|_| closes);
             let mut registry = self.registry.lock();
@@ -284,6 +296,7 @@ impl Tabs {
             is_chosen(tab) && !is_named(tab) && closes(tab, &self.registry.lock().marks)
         })
         .await;
+        join_all(self.held().iter().map(|tab| browser.notice_move(tab))).await;
         let mut marks = self.registry.lock().marks.clone();
         marks.extend(named);
         let let_go = |tab: Arc<Tab>| {
@@ -307,7 +320,7 @@ impl Tabs {
 }
 
 fn closes(tab: &Tab, marks: &HashMap<TabId, Keep>) -> bool {
-    tab.origin != Origin::Claimed && !marks.contains_key(&tab.id)
+    !tab.is_users() && !marks.contains_key(&tab.id)
 }
 
 pub(super) fn detach(session: &CdpSession) -> target::DetachFromTargetParams {

@@ -34,6 +34,10 @@ pub enum Event {
     Destroyed { target_id: String },
     #[serde(rename = "Tabshell.stepDone")]
     StepDone {},
+    #[serde(rename = "Tabshell.tabMoved")]
+    Moved {},
+    #[serde(rename = "Tabshell.resumed")]
+    Resumed {},
     #[serde(rename = "Overlay.inspectNodeRequested")]
     Picked { backend_node_id: i64 },
     #[serde(rename = "Inspector.targetCrashed")]
@@ -146,7 +150,7 @@ impl Event {
     }
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Clone, Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct TargetInfo {
     pub target_id: String,
@@ -409,6 +413,8 @@ pub struct Challenger {
 #[serde(rename_all = "camelCase")]
 pub enum Detachment {
     Stopped,
+    /// The user has released this one tab.
+    TakenBack,
     /// It shows something that extensions may not touch.
     OffLimits,
     /// It has followed a link that is for another application, such as `mailto:`, and still shows its page.

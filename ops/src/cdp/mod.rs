@@ -14,8 +14,8 @@ mod trace;
 pub mod websocket;
 
 pub use chromiumoxide::cdp::browser_protocol::{
-    browser, dom, emulation, fetch, input, inspector, io, log, network, overlay, page, security, storage, target,
-    web_authn,
+    browser, dom, emulation, fetch, input, inspector, io, log, network, overlay, page, security, storage, system_info,
+    target, web_authn,
 };
 pub use chromiumoxide::cdp::js_protocol::{debugger, heap_profiler, runtime};
 pub use connection::{CdpSession, Closure, Reply};

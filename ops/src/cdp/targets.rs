@@ -20,11 +20,16 @@ pub fn filter(kinds: &[&str]) -> target::TargetFilter {
     target::TargetFilter::new(entries.collect::<Vec<_>>())
 }
 
-pub async fn list(root: &CdpSession, filter: Option<target::TargetFilter>) -> Result<Vec<TargetInfo>> {
+/// Asks at once.
+pub fn list(
+    root: &CdpSession,
+    filter: Option<target::TargetFilter>,
+) -> impl Future<Output = Result<Vec<TargetInfo>>> + use<> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
     struct Targets {
         target_infos: Vec<TargetInfo>,
     }
-    Ok(root.send(target::GetTargetsParams { filter }).read::<Targets>().await?.target_infos)
+    let reply = root.send(target::GetTargetsParams { filter });
+    async { Ok(reply.read::<Targets>().await?.target_infos) }
 }

@@ -33,6 +33,8 @@ pub const OUT_OF_VIEW: Code = Code::new(Desktop, "out-of-view", "Scroll to it fi
 pub const COVERED: Code = Code::new(Desktop, "covered", "Close what is in the way, or ask the user to.");
 pub const INPUT_TAKEN: Code =
     Code::new(Desktop, "input-taken", "Try again when the user has finished with the keyboard and the mouse.");
+pub const USER_ACTED: Code =
+    Code::new(Desktop, "user-acted", "Let the user finish. Then look at the application before you go on.");
 pub const SHORTCUT: Code = Code::new(Desktop, "desktop-shortcut", "Use the application's own keys or menus.");
 pub const WRONG_ELEMENT: Code = Code::new(Desktop, "wrong-element", "Use the control itself, or click and type.");
 pub const REFUSED: Code = Code::new(Desktop, "refused", "Look at the application, and try another way.");

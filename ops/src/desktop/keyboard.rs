@@ -5,9 +5,9 @@ use super::driver::AppDriver;
 use super::pointer::length_of;
 use super::request::Text;
 use super::session::Call;
-use super::x11::{Aim, Keysym, Stroke, keysym_of_character, keysyms_of_chord};
+use super::x11::{Aim, Keysym, Stroke, Window, keysym_of_character, keysyms_of_chord};
 use crate::codes::BAD_ARGUMENT;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::input::keys::Key;
 
 /// No more keys than this wait in the queue of an application that has stopped reading it.
@@ -30,14 +30,35 @@ impl AppDriver<'_> {
         let keysyms = text.chars().map(keysym_of_character).collect::<Option<Vec<_>>>();
         let keysyms = keysyms.ok_or_else(|| BAD_ARGUMENT.error("no key types a control character: use pressKey()"))?;
         self.note_field(text.trim_end().contains(['\t', '\n'])).await?;
-        for (count, keysym) in (1..).zip(keysyms) {
-            self.press_keys(&[keysym]).await?;
-            let is_borrowed = self.display.has_borrowed_key();
-            // The application looks a key's meaning up when it reads the key, and Enter or Tab may change its windows.
-            if is_borrowed || count % KEYS_AHEAD == 0 || ['\n', '\t'].map(keysym_of_character).contains(&Some(keysym)) {
-                self.settle().await?;
-            }
+        let mut windows = self.windows().await?;
+        for (sent, &keysym) in keysyms.iter().enumerate() {
+            self.type_key(keysym, sent, &mut windows).await.map_err(|cause| {
+                let message = format!("{}, after {sent} of the text's {} characters", cause.message, keysyms.len());
+                if cause.is(codes::USER_ACTED) { Error { message, ..cause } } else { cause }
+            })?;
             self.progress.restart_default_limit();
+        }
+        Ok(())
+    }
+
+    /// `windows` are as they were for the last key. The text follows the application into a window that it opens, or
+    /// out of one that it closes, but does not follow the user into another.
+    async fn type_key(&self, keysym: Keysym, sent: usize, windows: &mut Vec<Window>) -> Result<()> {
+        let before = std::mem::replace(windows, self.windows().await?);
+        let is_among = |all: &[Window], id| all.iter().any(|window| window.id == id && window.is_shown);
+        let (last, front) = (before[0].id, windows[0].id);
+        if front != last && is_among(&before, front) && is_among(windows, last) {
+            return Err(codes::USER_ACTED.error("another window of the application was brought forward"));
+        }
+        let strokes = vec![Stroke::KeysDown(vec![keysym]), Stroke::KeysUp];
+        match self.send_keys_to(front, strokes.clone()).await {
+            Err(obstacle) if codes::may_pass(&obstacle) => drop(self.send_keys(strokes).await?),
+            sent => drop(sent?),
+        }
+        // The application looks a key's meaning up when it reads the key, and Enter or Tab may change its windows.
+        let may_change_windows = ['\n', '\t'].map(keysym_of_character).contains(&Some(keysym));
+        if self.display.has_borrowed_key() || (sent + 1).is_multiple_of(KEYS_AHEAD) || may_change_windows {
+            self.settle().await?;
         }
         Ok(())
     }
@@ -80,11 +101,11 @@ impl AppDriver<'_> {
     }
 
     async fn send_keys(&self, strokes: Vec<Stroke>) -> Result<Aim> {
-        let send = || async {
-            let front = self.front().await?.id;
-            let aim = Aim { process: self.process.number, focus: Some(front), under: None };
-            self.send(aim.clone(), strokes.clone(), front).await.map(|()| aim)
-        };
-        self.call.attempt(send).await
+        self.call.attempt(|| async { self.send_keys_to(self.front().await?.id, strokes.clone()).await }).await
+    }
+
+    async fn send_keys_to(&self, window: u32, strokes: Vec<Stroke>) -> Result<Aim> {
+        let aim = Aim { process: self.process.number, focus: Some(window), under: None };
+        self.send(aim.clone(), strokes, window).await.map(|()| aim)
     }
 }

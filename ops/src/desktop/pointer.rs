@@ -252,7 +252,8 @@ pub fn length_of(milliseconds: Option<f64>) -> Result<Option<Duration>> {
 
 /// What stops an action that has begun is not waited out, since the action must not start again.
 fn cut_short(cause: Error) -> Error {
-    codes::REFUSED.error(format!("the action was cut short: {}", cause.message))
+    let code = if cause.is(codes::USER_ACTED) { codes::USER_ACTED } else { codes::REFUSED };
+    code.error(format!("the action was cut short: {}", cause.message))
 }
 
 fn middle_of(place: &ScreenPoint) -> Stroke {

@@ -20,6 +20,7 @@ use crate::cdp::{CdpSession, Reply, document_gone, dom, emulation, page};
 use crate::codes;
 use crate::error::Result;
 use crate::json::{self, Raw};
+use crate::tab::Tab;
 use crate::tab::document::{Document, Element, NodeId};
 use crate::tab::frames::Frame;
 use crate::tab::screencast::Drawing;
@@ -84,6 +85,18 @@ impl Drop for PreparedPage {
         }
         if let Some(main) = self.documents.first().filter(|_| self.transparent) {
             main.session.post(emulation::SetDefaultBackgroundColorOverrideParams::default());
+        }
+    }
+}
+
+/// A capture beyond the viewport takes every scrollbar away, and the browser does not put them back.
+struct HiddenScrollbars<'a>(&'a Tab);
+
+impl Drop for HiddenScrollbars<'_> {
+    fn drop(&mut self) {
+        let documents: Vec<_> = self.0.state.lock().frames.documents().cloned().collect();
+        for document in documents.iter().filter(|document| document.session == self.0.session) {
+            document.post_isolated(&format!("{PREPARE}.restoreScrollbars()"));
         }
     }
 }
@@ -214,6 +227,8 @@ impl Driver<'_> {
             optimize_for_speed: Some(true),
             from_surface: None,
         };
+        let is_seen = !self.browser.capabilities().is_headless();
+        let _scrollbars = (is_seen && area.within(viewport) != area).then(|| HiddenScrollbars(self.tab));
         let _drawing = self.keep_drawing();
         self.let_other_processes_draw(&document.session).await;
         self.keep_output(|| document.session.send(capture.clone()), shot.path.as_deref()).await

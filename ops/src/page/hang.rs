@@ -178,6 +178,7 @@ impl Driver<'_> {
         let opener = |tab: &&Tab| held.iter().find(|other| Some(other.id) == tab.opener()).map(Arc::as_ref);
         let first = std::iter::successors(Some(self.tab), opener).last().unwrap_or(self.tab);
         match first.origin {
+            _ if self.tab.is_users() || first.is_users() => false,
             Origin::Claimed => false,
             Origin::Opened { by } => by.is_none_or(|opener| self.browser.tabs.has_gone(opener)),
         }

@@ -30,6 +30,7 @@ mod upload;
 pub mod view;
 mod wait;
 mod webmcp;
+mod yielding;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -72,6 +73,8 @@ struct Trail {
     blocked: Option<(Error, String, wait::Watch)>,
     /// The page is busy for a while with merely taking in a large argument.
     argument_megabytes: u64,
+    /// How many characters of a text have been sent, and of how many.
+    typed: Option<(usize, usize)>,
 }
 
 impl<'a> Driver<'a> {
@@ -115,6 +118,7 @@ impl<'a> Driver<'a> {
         self.tab.state.update(|state| {
             documents.extend(state.frames.get(self.frame).and_then(|frame| frame.document.clone()));
             state.network.effects.begin(cause, &documents);
+            state.person.script_acts(cause);
             if !had_acted {
                 state.network.effects.call_began();
             }

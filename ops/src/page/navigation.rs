@@ -11,6 +11,7 @@ use super::action::Setback;
 use super::hang::PROBE;
 use super::wait::{Until, next_change};
 use super::{Delivery, Driver, is_navigated_away};
+use crate::browser::Intrusion;
 use crate::cdp::{CdpSession, page};
 use crate::codes;
 use crate::error::{Error, Result};
@@ -87,6 +88,10 @@ impl Driver<'_> {
                 Err(error) if error.is(codes::NAVIGATION) => Receipt::Answered,
                 _ => Receipt::Possible,
             };
+            // Only a page that has had input may ask whether to stay. The shelter lasts until it has had its say.
+            if self.tab.may_have_had_input() {
+                self.browser.shelter(self.tab, Intrusion::Navigation).await;
+            }
             let loader =
                 self.send(Cause::Navigation, self.leave_for(destination, url.as_str(), entry), receipt).await?;
             self.progress.set_arrived();

@@ -6,6 +6,7 @@ use serde_json::{Map, Value};
 use tokio::time::timeout;
 
 use super::Driver;
+use crate::browser::Intrusion;
 use crate::cdp::CdpSession;
 use crate::codes;
 use crate::error::Result;
@@ -14,6 +15,7 @@ use crate::policy::{Permission, parse_url, refusal};
 use crate::progress::Receipt;
 use crate::provenance::Lifetime;
 use crate::tab::effects::Cause;
+use crate::tab::person::Press;
 use crate::tab::raw_events::{EventPage, EventQuery};
 use crate::text::quote;
 
@@ -106,6 +108,18 @@ impl RawCommand {
         }
         Ok((domain, name))
     }
+
+    /// The most presses that it can cause, so that none is taken for a person's.
+    fn presses(&self) -> Option<(Press, usize)> {
+        let name = self.method.strip_prefix("Input.")?;
+        let fingers = self.params.get("touchPoints").and_then(Value::as_array).map_or(1, Vec::len);
+        let taps = self.params.get("tapCount").and_then(Value::as_u64).map_or(2, |taps| taps.min(1000) as usize);
+        match self.params.get("type").and_then(Value::as_str) {
+            Some("keyDown" | "rawKeyDown") => Some((Press::Key, 1)),
+            Some("mousePressed" | "touchStart") => Some((Press::Button, fingers)),
+            _ => name.starts_with("synthesize").then_some((Press::Button, taps)),
+        }
+    }
 }
 
 impl Driver<'_> {
@@ -138,7 +152,21 @@ impl Driver<'_> {
             Err(error) if error.is(codes::REFUSED) => Receipt::Answered,
             _ => Receipt::Possible,
         };
-        let reply = self.send(Cause::Code, async { session.send(command).await }, receipt).await;
+        let presses = command.presses();
+        let _shelter = match presses {
+            Some((Press::Button, _)) => self.browser.shelter(self.tab, Intrusion::Button).await,
+            _ => None,
+        };
+        let sending = async {
+            if let Some((press, count)) = presses {
+                self.tab.expect_presses(press, count);
+                self.tab.state.lock().person.script_acts(Cause::Input);
+            } else if command.method == "Page.navigate" {
+                self.tab.state.lock().person.script_acts(Cause::Navigation);
+            }
+            session.send(command).await
+        };
+        let reply = self.send(Cause::Code, sending, receipt).await;
         self.tab.check_raw_access()?;
         reply
     }

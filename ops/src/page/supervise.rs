@@ -56,6 +56,7 @@ impl Driver<'_> {
         self.tab.state.lock().input.is_on_its_way = true;
         let sent = self.send(Cause::Input, self.unless_interrupted(sending), |_| Receipt::Possible).await;
         self.tab.state.lock().input.is_on_its_way = false;
+        self.tab.state.lock().person.input_taken();
         match sent {
             Some(Err(error)) if !is_navigated_away(&error) => Err(error),
             Some(_) => Ok(Delivery::Handled),

@@ -8,6 +8,12 @@ use std::path::{Path, PathBuf};
 
 /// Whether shortcuts are held with Command, and not Control.
 pub const HAS_COMMAND_KEY: bool = true;
+
+/// Whether the browser activates a window for a press in its selected tab, even for one that comes over CDP.
+pub const PRESS_ACTIVATES_WINDOW: bool = false;
+
+/// Connecting to a display would start an X server that no browser uses.
+pub const BROWSER_MAY_USE_X11: bool = false;
 /// The program that opens an address in the user's browser.
 pub const OPENER: &str = "open";
 

@@ -35,6 +35,7 @@ pub struct TabContext {
     pub is_guarded: bool,
     /// Whether its pop-ups wait until they have been set up.
     pub holds_popups: bool,
+    pub incidents: tokio::sync::mpsc::UnboundedSender<super::person::Incident>,
 }
 
 /// A tab in the background would otherwise get no animation frames, and no screenshots.
@@ -52,7 +53,7 @@ impl Tab {
         target: &TargetInfo,
         mut settings: Vec<Setting>,
     ) -> Arc<Self> {
-        let TabContext { context, capabilities, policy, outbox, visits, is_guarded, holds_popups } = context;
+        let TabContext { context, capabilities, policy, outbox, visits, is_guarded, holds_popups, incidents } = context;
         settings.extend(policy.may_load_refused_pages().then_some(Setting::Shield));
         settings.extend(capabilities.is_headless().then_some(Setting::NoPasskeyPrompt));
         if holds_popups {
@@ -88,6 +89,8 @@ impl Tab {
             capabilities,
             raw_events: Watched::default(),
             outbox,
+            press_binding: super::person::new_binding(),
+            incidents,
         });
         tab.outbox.add_tab(id, tab.context.id);
         tab.enter_provenance();
@@ -162,6 +165,8 @@ impl Tab {
         }
         self.restore_settings(session);
         super::reports::listen(session);
+        // Before the guard, which stops the presses that it swallows.
+        self.listen_for_person(session);
         super::document::listen_first(session);
         session.post(runtime::RunIfWaitingForDebuggerParams::default());
         if *session == self.session {

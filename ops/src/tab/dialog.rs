@@ -9,7 +9,8 @@ use serde::Serialize;
 use tokio::time::timeout;
 
 use super::document::DOCUMENT_SCRIPT;
-use super::{Origin, State, Tab};
+use super::person::Incident;
+use super::{State, Tab};
 use crate::cdp::{CdpSession, page, runtime};
 use crate::codes;
 use crate::error::{Error, Result};
@@ -96,7 +97,10 @@ impl Tab {
             _ => Audience::Nobody,
         };
         // The script has itself asked to leave, and in a tab of its own there is no work of anybody else's to lose.
-        let is_leaving = r#type == "beforeunload" && state.destination.is_some() && self.origin != Origin::Claimed;
+        let is_leaving = r#type == "beforeunload" && state.destination.is_some() && !self.is_users_in(state);
+        if !state.person.has_caused_opening() && state.network.effects.is_active() {
+            self.tell_browser(Incident::Dialog);
+        }
         if is_leaving && audience == Audience::Nobody {
             return self.session.post(page::HandleJavaScriptDialogParams::new(true));
         }
@@ -123,6 +127,7 @@ impl Tab {
 
     pub(super) fn dialog_closed(&self, state: &mut State, was_accepted: bool) {
         self.outbox.withdraw(NoticeKind::Dialog, &self.id.to_string());
+        state.person.input_taken();
         let Some(dialog) = state.dialogs.open.take() else { return };
         self.outbox.emit_if_subscribed(self.id, Topic::DialogClosed, || &dialog);
         state.dialogs.may_ask_again = dialog.r#type != "beforeunload";

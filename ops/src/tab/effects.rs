@@ -432,6 +432,11 @@ impl Effects {
         }
     }
 
+    /// Whether a pop-up has been opened, and is not yet a tab of ours.
+    pub fn awaits_popup(&self) -> bool {
+        self.chain.iter().flat_map(|chain| &chain.popups).any(|opened_at| opened_at.elapsed() < SHORT_TIMER)
+    }
+
     /// It has become a tab, or a download.
     pub(super) fn popup_arrived(&mut self) {
         if self.chain.as_mut().and_then(|chain| chain.popups.pop_front()).is_some() {

@@ -14,15 +14,21 @@ pub enum Ending {
     BrowserDied,
     /// The page did not respond when it was claimed, so it has been released again.
     Unanswering,
-    /// The user took it back.
+    /// The user took every tab back, and has not resumed.
     Stopped,
+    /// The user took it back, and it can be claimed again.
+    TakenBack,
     /// It is still the session's, and the next call attaches again.
     Detached(Detachment),
 }
 
 impl Detachment {
     pub fn ending(self) -> Ending {
-        if let Self::Stopped = self { Ending::Stopped } else { Ending::Detached(self) }
+        match self {
+            Self::Stopped => Ending::Stopped,
+            Self::TakenBack => Ending::TakenBack,
+            _ => Ending::Detached(self),
+        }
     }
 }
 
@@ -44,6 +50,9 @@ impl Ending {
                 .with_hint("Ask the user to look at it, or open its address in a new tab."),
             Self::Stopped | Self::Detached(Detachment::Stopped) => {
                 codes::STOPPED.error(format!("the user has stopped the control of tab {tab}"))
+            }
+            Self::TakenBack | Self::Detached(Detachment::TakenBack) => {
+                codes::TAB_TAKEN_BACK.error(format!("the user has taken tab {tab} back"))
             }
             Self::Detached(Detachment::OffLimits) => codes::TAB_OFF_LIMITS.error(format!(
                 "Chrome has detached from tab {tab}, which now shows another extension's frame or a page of the browser's"

@@ -72,6 +72,7 @@ impl Tab {
             Event::BindingCalled { name, execution_context_id, .. } if name == super::reports::BINDING => {
                 permits(Permission::Access, Some(*execution_context_id))
             }
+            Event::BindingCalled { name, .. } if *name == self.press_binding => true,
             Event::BindingCalled { execution_context_id, .. } => {
                 permits(Permission::Evaluate, Some(*execution_context_id))
             }

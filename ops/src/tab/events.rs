@@ -87,6 +87,7 @@ impl Tab {
             }
             Event::Unreadable { method } => state.health.unreadable_event = Some(method),
             Event::StepDone {} => state.person.is_handed_off = false,
+            Event::Moved {} => self.note_deed(state, "moved", true),
             Event::Picked { backend_node_id } => state.person.picked = Some((session.clone(), backend_node_id)),
             Event::Revived {} => (state.health.is_crashed, state.set_up.was_revived) = (false, true),
             Event::FrameAttached { frame_id, parent_frame_id } => {
@@ -101,8 +102,10 @@ impl Tab {
             Event::FrameDetached { frame_id, .. } => self.remove_frames(state, |frame| frame.id == frame_id),
             Event::NavigationRequested { frame_id, disposition } if disposition == "currentTab" => {
                 state.count(&frame_id, |counts| counts.requested += 1);
+                self.navigation_requested(state, &frame_id);
             }
             Event::NavigationStarted { frame_id, url, loader_id, navigation_type } => {
+                self.navigation_started(state, &frame_id, navigation_type.as_deref().unwrap_or_default());
                 state.health.unreadable_event.take_if(|_| frame_id == self.main_frame);
                 if let Some(frame) = state.frames.get_mut(&frame_id) {
                     let replaces_document =
@@ -141,6 +144,9 @@ impl Tab {
             Event::SocketReceived { request_id, response } => {
                 state.network.effects.message_received();
                 self.socket_carried(state, &request_id, response, false);
+            }
+            Event::BindingCalled { name, payload, .. } if name == self.press_binding => {
+                self.press_reported(state, &payload);
             }
             Event::BindingCalled { payload, execution_context_id, .. } => {
                 if let Some(document) = state.frames.document_by_context(session, execution_context_id) {

@@ -295,6 +295,9 @@ impl Tab {
     }
 
     fn moved(&self, state: &mut State, id: &str, is_new_document: bool) {
+        if id == self.main_frame {
+            self.note_navigator(state, is_new_document);
+        }
         let Some(frame) = state.frames.get_mut(id) else { return };
         frame.counts.moved += 1;
         if id == self.main_frame {

@@ -14,10 +14,12 @@ pub struct History {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Entry {
     pub id: i64,
     pub url: String,
     pub title: String,
+    pub transition_type: String,
 }
 
 impl History {

@@ -18,6 +18,7 @@ pub mod memory;
 pub mod network;
 pub mod network_log;
 mod origins;
+pub mod person;
 mod polling;
 mod popups;
 pub mod printing;
@@ -88,6 +89,8 @@ pub struct Tab {
     capabilities: Capabilities,
     pub raw_events: Watched<raw_events::RawEvents>,
     outbox: Arc<Outbox>,
+    press_binding: String,
+    incidents: tokio::sync::mpsc::UnboundedSender<person::Incident>,
 }
 
 #[derive(Serialize)]

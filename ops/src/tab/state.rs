@@ -3,7 +3,8 @@
 use std::collections::{HashMap, VecDeque};
 
 use super::{
-    Ending, console, dialog, event_filter, frames, network, popups, routes, settings, shield, socket_events, workers,
+    Ending, console, dialog, event_filter, frames, network, person, popups, routes, settings, shield, socket_events,
+    workers,
 };
 use crate::cdp::{CdpSession, input};
 
@@ -34,7 +35,7 @@ pub struct State {
     pub dialogs: Dialogs,
     pub printing: super::printing::Printing,
     pub input: Input,
-    pub person: Person,
+    pub person: person::Person,
     pub health: Health,
     pub set_up: SetUp,
     pub(super) popups: Popups,
@@ -56,19 +57,8 @@ pub struct Input {
     pub may_be_prompting: bool,
     /// Input is sent but not yet acknowledged. This stays set if the call that sent it is cancelled.
     pub is_on_its_way: bool,
-}
-
-/// What a person does in the tab.
-#[derive(Default)]
-pub struct Person {
-    /// Whether the tab was claimed, or comes from a tab that was. The user may be working in it too.
-    pub owns_tab: bool,
-    /// Whether a person has been asked to do a step here.
-    pub is_handed_off: bool,
-    /// How many live views are passing a person's input on to it.
-    pub views_in_control: usize,
-    /// The node that a person last pointed at with the inspector, as its session numbers it.
-    pub picked: Option<(CdpSession, i64)>,
+    /// How many of the script's actions have been kept from taking the user's keyboard.
+    pub shelters: u64,
 }
 
 #[derive(Default)]

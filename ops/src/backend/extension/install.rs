@@ -18,12 +18,13 @@ use crate::text::shell_word;
 pub const HOST_SUBCOMMAND: &str = "native-host";
 const HOST_NAME: &str = "tabshell.native_host";
 /// Fixed by the key in the extension's manifest.
-const ORIGIN: &str = "chrome-extension://aiegmfpjhjkhoagkaaoaikjohifchokh/";
+pub(super) const ORIGIN: &str = "chrome-extension://aiegmfpjhjkhoagkaaoaikjohifchokh/";
 
 macro_rules! embed {
-    ($($name:literal),*) => { [$(($name, include_str!(concat!("../../../js/extension/", $name)))),*] };
+    ($($name:literal),*) => { [$(($name, include_bytes!(concat!("../../../js/extension/", $name)))),*] };
 }
-const EXTENSION_FILES: [(&str, &str); 5] = embed!("worker.js", "port.js", "popup.html", "popup.css", "popup.js");
+const EXTENSION_FILES: [(&str, &[u8]); 8] =
+    embed!("worker.js", "port.js", "popup.html", "popup.css", "popup.js", "cover.html", "icon-32.png", "icon-128.png");
 const EXTENSION_MANIFEST: &str = include_str!("../../../js/extension/manifest.json");
 
 /// What `extension install` has done. The host and sessions both read it, so they agree on where the sockets are.
@@ -68,15 +69,15 @@ impl Installation {
         }
         self.user_data.retain(|known| !user_data.contains(known));
         self.user_data.extend_from_slice(user_data);
-        for (name, text) in EXTENSION_FILES {
-            write(&self.extension().join(name), text, 0o644)?;
+        for (name, content) in EXTENSION_FILES {
+            write(&self.extension().join(name), content, 0o644)?;
         }
         let mut extension: Value = crate::json::read(EXTENSION_MANIFEST)?;
         extension["version"] = VERSION.into();
-        write(&self.extension().join("manifest.json"), &format!("{extension:#}\n"), 0o644)?;
+        write(&self.extension().join("manifest.json"), format!("{extension:#}\n"), 0o644)?;
         self.save()?;
         let [executable, folder] = [&self.executable, &self.folder].map(|path| shell_word(&path.to_string_lossy()));
-        write(&self.launcher(), &format!("#!/bin/sh\nexec {executable} {HOST_SUBCOMMAND} {folder}\n"), 0o700)?;
+        write(&self.launcher(), format!("#!/bin/sh\nexec {executable} {HOST_SUBCOMMAND} {folder}\n"), 0o700)?;
         let manifest = json!({
             "name": HOST_NAME,
             "description": "Connects the tabshell extension to sessions on this computer",
@@ -86,7 +87,7 @@ impl Installation {
         });
         let register = |place: &UserDataFolder| {
             let file = manifest_in(place);
-            write(&file, &format!("{manifest:#}\n"), 0o644).map(|()| file)
+            write(&file, format!("{manifest:#}\n"), 0o644).map(|()| file)
         };
         places.iter().map(register).collect()
     }
@@ -168,7 +169,7 @@ impl Installation {
     }
 
     fn save(&self) -> Result<()> {
-        write(&self.folder.join("extension.json"), &crate::json::write(self)?, 0o600)
+        write(&self.folder.join("extension.json"), crate::json::write(self)?, 0o600)
     }
 }
 
@@ -183,12 +184,12 @@ fn manifest_in(place: &UserDataFolder) -> PathBuf {
 }
 
 /// Writes atomically, so that a running browser never reads half a file.
-fn write(file: &Path, text: &str, mode: u32) -> Result<()> {
+fn write(file: &Path, content: impl AsRef<[u8]>, mode: u32) -> Result<()> {
     let replace = || {
         let folder = file.parent().unwrap_or(file);
         fs::create_dir_all(folder)?;
         let mut draft = tempfile::Builder::new().permissions(Permissions::from_mode(mode)).tempfile_in(folder)?;
-        draft.write_all(text.as_bytes())?;
+        draft.write_all(content.as_ref())?;
         draft.persist(file).map(drop).map_err(io::Error::from)
     };
     replace().map_err(failed("write", file))

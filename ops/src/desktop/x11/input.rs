@@ -1,5 +1,7 @@
 //! The one path of keys and the pointer. Who would get them is checked, and they are sent, while the server is frozen.
 
+use std::time::Instant;
+
 use x11rb::protocol::xkb::{ConnectionExt as _, Group};
 use x11rb::protocol::xproto::{
     AutoRepeatMode, BUTTON_PRESS_EVENT, BUTTON_RELEASE_EVENT, ChangeKeyboardControlAux, ConnectionExt as _, EventMask,
@@ -40,7 +42,13 @@ pub enum Stroke {
 #[derive(Default, Clone)]
 pub struct Held {
     keys: Vec<u8>,
-    buttons: Vec<u8>,
+    pub(super) buttons: Vec<u8>,
+    /// When the action first sent something, the window that its last keys went to, and where it has put the pointer.
+    pub(super) began_at: Option<Instant>,
+    pub(super) focus: Option<u32>,
+    pub(super) path: Vec<(i32, i32)>,
+    /// Where the buttons went down.
+    pressed_at: Option<(i32, i32)>,
     /// Keys that do not repeat while we hold them.
     stilled: Vec<u8>,
     /// A key that had no meaning until we lent it one.
@@ -50,6 +58,7 @@ pub struct Held {
 impl Server {
     pub(super) fn send(&self, aim: &Aim, strokes: &[Stroke], is_withdrawn: impl FnOnce() -> bool) -> Answer<()> {
         let _frozen = self.freeze()?;
+        self.check_user(aim)?;
         self.check_devices(aim)?;
         aim.focus.map(|window| self.check_focus(aim.process, window)).transpose()?;
         let state = self.connection.xkb_get_state(KEYBOARD)?.reply()?;
@@ -63,6 +72,10 @@ impl Server {
         }
         if is_withdrawn() {
             return Ok(());
+        }
+        if !strokes.is_empty() {
+            let held = &mut *self.held.lock();
+            (held.began_at, held.focus) = (held.began_at.or(Some(Instant::now())), aim.focus);
         }
         if !strokes.iter().any(|stroke| matches!(stroke, Stroke::KeysUp)) {
             chords.iter().try_for_each(|keys| self.stop_repeating(keys))?;
@@ -85,10 +98,19 @@ impl Server {
     }
 
     pub(super) fn let_go(&self) -> Answer<()> {
-        let buttons = self.held.lock().buttons.clone();
-        for stroke in buttons.into_iter().map(Stroke::ButtonUp).chain([Stroke::KeysUp]) {
+        let Held { buttons, pressed_at, .. } = self.held.lock().clone();
+        let mut strokes: Vec<_> = buttons.into_iter().map(Stroke::ButtonUp).collect();
+        // An unfinished drag ends where it began, or it would drop on whatever the pointer is over.
+        if let Some((x, y)) = pressed_at.filter(|_| !strokes.is_empty()) {
+            let pointer = self.connection.query_pointer(self.root)?.reply()?;
+            strokes.insert(0, Stroke::Move(x, y));
+            strokes.push(Stroke::Move(pointer.root_x.into(), pointer.root_y.into()));
+        }
+        for stroke in strokes.into_iter().chain([Stroke::KeysUp]) {
             self.press_keys(&stroke, &mut std::iter::empty())?;
         }
+        let borrowed = self.held.lock().borrowed;
+        *self.held.lock() = Held { borrowed, ..Held::default() };
         self.return_key()?;
         Ok(self.connection.get_input_focus()?.reply().map(drop)?)
     }
@@ -117,9 +139,14 @@ impl Server {
         };
         let held = &mut *self.held.lock();
         match *stroke {
-            Stroke::Move(x, y) => fake(MOTION_NOTIFY_EVENT, 0, x, y),
+            Stroke::Move(x, y) => {
+                held.path.push((x, y));
+                fake(MOTION_NOTIFY_EVENT, 0, x, y)
+            }
             Stroke::ButtonDown(button) => {
                 held.buttons.push(button);
+                held.pressed_at = held.path.last().copied();
+                self.presses.lock().button_sent(button);
                 fake(BUTTON_PRESS_EVENT, button, 0, 0)
             }
             Stroke::ButtonUp(button) => {
@@ -128,6 +155,7 @@ impl Server {
             }
             Stroke::KeysDown(_) => chords.next().into_iter().flatten().try_for_each(|key| {
                 held.keys.push(key);
+                self.presses.lock().key_sent();
                 fake(KEY_PRESS_EVENT, key, 0, 0)
             }),
             Stroke::KeysUp => {

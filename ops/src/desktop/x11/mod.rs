@@ -3,6 +3,7 @@
 mod capture;
 mod input;
 mod keymap;
+mod user;
 mod windows;
 
 use std::collections::VecDeque;
@@ -21,7 +22,6 @@ use x11rb::connection::Connection;
 use x11rb::errors::{ConnectionError, ReplyError, ReplyOrIdError};
 use x11rb::protocol::Event;
 use x11rb::protocol::res::ConnectionExt as _;
-use x11rb::protocol::xinput::ConnectionExt as _;
 use x11rb::protocol::xkb::ConnectionExt as _;
 use x11rb::protocol::xproto::{ChangeWindowAttributesAux, ConnectionExt as _, CreateWindowAux, EventMask, WindowClass};
 use x11rb::protocol::xtest::ConnectionExt as _;
@@ -31,6 +31,7 @@ use super::codes;
 use super::worker::Worker;
 use crate::error::{Error, Result};
 use crate::watched::Watched;
+use crate::x11::Windows as _;
 
 const ECHOES_KEPT: usize = 64;
 /// Grabs, and what happens inside a window, are told by no event.
@@ -70,6 +71,7 @@ pub struct Server {
     atoms: Atoms,
     held: Mutex<input::Held>,
     received: Watched<Received>,
+    presses: Mutex<user::Presses>,
 }
 
 #[derive(Default)]
@@ -190,7 +192,7 @@ impl Server {
         let root = connection.setup().roots.get(screen).ok_or_else(|| no_display("it has no screen"))?.root;
         connection.res_query_version(1, 2)?.reply()?;
         connection.xtest_get_version(2, 2)?.reply()?;
-        connection.xinput_xi_query_version(2, 2)?.reply()?;
+        connection.listen_to_presses(root)?;
         connection.xkb_use_extension(1, 0)?.reply()?;
         let events = EventMask::STRUCTURE_NOTIFY | EventMask::SUBSTRUCTURE_NOTIFY | EventMask::PROPERTY_CHANGE;
         connection.change_window_attributes(root, &ChangeWindowAttributesAux::new().event_mask(events))?;
@@ -209,7 +211,8 @@ impl Server {
             &CreateWindowAux::new(),
         )?;
         let atoms = Atoms::new(&connection)?.reply()?;
-        let server = Self { connection, root, unseen, atoms, held: Mutex::default(), received: Watched::default() };
+        let (held, received, presses) = Default::default();
+        let server = Self { connection, root, unseen, atoms, held, received, presses };
         if server.numbers(root, atoms._NET_SUPPORTING_WM_CHECK)?.is_empty() {
             return Err(no_display("it has no window manager").into());
         }
@@ -226,6 +229,8 @@ impl Server {
                         received.echoes.push_front(message.data.as_data32()[1]);
                     });
                 }
+                Event::XinputRawKeyPress(_) => self.presses.lock().key_seen(),
+                Event::XinputRawButtonPress(press) => self.presses.lock().button_seen(press.detail),
                 Event::MapNotify(_) | Event::UnmapNotify(_) | Event::ConfigureNotify(_) | Event::PropertyNotify(_) => {
                     self.received.update(|received| received.changes += 1);
                 }

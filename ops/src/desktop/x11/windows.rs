@@ -1,18 +1,11 @@
 //! The windows on the screen, and the process behind each.
 
 use x11rb::CURRENT_TIME;
-use x11rb::protocol::res::{ClientIdMask, ClientIdSpec, ConnectionExt as _};
-use x11rb::protocol::xproto::{
-    AtomEnum, ClientMessageEvent, ConnectionExt as _, EventMask, GetPropertyReply, MapState, WindowClass,
-};
+use x11rb::protocol::xproto::{AtomEnum, ClientMessageEvent, ConnectionExt as _, EventMask, MapState, WindowClass};
 
 use super::{Answer, Fault, Server};
 use crate::desktop::codes;
-
-/// In units of four bytes.
-const LONGEST_PROPERTY: u32 = 4096;
-/// Tells the window manager that the user asks, so that it does not guard the focus.
-const AS_PAGER: u32 = 2;
+use crate::x11::{ACTIVATION, AS_PAGER, Windows};
 
 /// In pixels of the screen.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -92,7 +85,7 @@ impl Server {
 
     /// Asks the window manager to bring it to the front, with the focus.
     pub fn activate(&self, window: u32) -> Answer<()> {
-        self.ask_manager(window, self.atoms._NET_ACTIVE_WINDOW, [AS_PAGER, CURRENT_TIME, 0, 0, 0])
+        self.ask_manager(window, self.atoms._NET_ACTIVE_WINDOW, ACTIVATION)
     }
 
     /// As its close button does.
@@ -118,15 +111,8 @@ impl Server {
         self.numbers(self.root, self.atoms._NET_CLIENT_LIST_STACKING)
     }
 
-    /// The process at the other end of the socket that made it. A window's own `_NET_WM_PID` could say anything.
     pub(super) fn owner_of(&self, window: u32) -> Answer<Option<u32>> {
-        let wanted = ClientIdSpec { client: window, mask: ClientIdMask::LOCAL_CLIENT_PID };
-        // Zero would ask about every client.
-        if window == x11rb::NONE {
-            return Ok(None);
-        }
-        let ids = self.connection.res_query_client_ids(&[wanted])?.reply()?.ids;
-        Ok(ids.first().and_then(|id| id.value.first()).copied())
+        Ok(self.connection.owner_of(window)?)
     }
 
     /// Those that show, the back one first.
@@ -181,7 +167,7 @@ impl Server {
     }
 
     pub(super) fn numbers(&self, window: u32, property: u32) -> Answer<Vec<u32>> {
-        Ok(self.property(window, property)?.value32().into_iter().flatten().collect())
+        Ok(self.connection.numbers(window, property)?)
     }
 
     /// Some window managers mark their frames as pop-ups are marked.
@@ -192,9 +178,9 @@ impl Server {
     }
 
     fn describe(&self, id: u32, process: u32) -> Answer<Window> {
-        let mut title = self.property(id, self.atoms._NET_WM_NAME)?.value;
+        let mut title = self.connection.property(id, self.atoms._NET_WM_NAME)?.value;
         if title.is_empty() {
-            title = self.property(id, AtomEnum::WM_NAME.into())?.value;
+            title = self.connection.property(id, AtomEnum::WM_NAME.into())?.value;
         }
         let shadow = match self.numbers(id, self.atoms._GTK_FRAME_EXTENTS)?[..] {
             [left, _, top, _] => (i32::from(left as u16), i32::from(top as u16)),
@@ -212,14 +198,8 @@ impl Server {
         })
     }
 
-    fn property(&self, window: u32, name: u32) -> Answer<GetPropertyReply> {
-        Ok(self.connection.get_property(false, window, name, AtomEnum::ANY, 0, LONGEST_PROPERTY)?.reply()?)
-    }
-
     fn ask_manager(&self, window: u32, request: u32, details: [u32; 5]) -> Answer<()> {
-        let message = ClientMessageEvent::new(32, window, request, details);
-        let audience = EventMask::SUBSTRUCTURE_REDIRECT | EventMask::SUBSTRUCTURE_NOTIFY;
-        Ok(self.connection.send_event(false, self.root, audience, message)?.check()?)
+        Ok(self.connection.ask_manager(self.root, window, request, details)?)
     }
 }
 

@@ -3,6 +3,7 @@
 use serde::Deserialize;
 
 use super::pause;
+use crate::browser::{Intrusion, Sheltered};
 use crate::cdp::{Reply, input};
 use crate::error::Result;
 use crate::input::keys::{CONTROL, Key, META, SHIFT, keystrokes};
@@ -10,6 +11,7 @@ use crate::input::mac_editing;
 use crate::page::{Delivery, Driver};
 use crate::platform::HAS_COMMAND_KEY;
 use crate::tab::Tab;
+use crate::tab::person::Press;
 
 /// An editing command that succeeds and changes nothing. A key that carries one has no other effect.
 const NO_EFFECT: &str = "defaultParagraphSeparator";
@@ -98,6 +100,7 @@ impl Driver<'_> {
                 if key.definition.key == "Escape" && self.tab.cancel_drag() {
                     return Ok(Delivery::Handled);
                 }
+                let _shelter = self.shelter_keys(&[key]).await;
                 let _landing = self.check_landing(None).await?;
                 self.deliver(self.tab.key_down(key).done()).await
             }
@@ -117,6 +120,7 @@ impl Driver<'_> {
         if keys.iter().any(|key| key.definition.key == "Escape") && self.tab.cancel_drag() {
             return Ok(Delivery::Handled);
         }
+        let _shelter = self.shelter_keys(&keys).await;
         let _landing = self.check_landing(None).await?;
         self.deliver(async {
             let mut replies: Vec<_> = keys.iter().map(|key| self.tab.key_down(*key)).collect();
@@ -128,14 +132,26 @@ impl Driver<'_> {
         .await
     }
 
+    /// Only the keys that press a button or follow a link are likely to open a pop-up.
+    async fn shelter_keys(&self, keys: &[Key]) -> Option<Sheltered> {
+        let is_typing = self.trail.lock().typed.is_some();
+        let activates = |key: &Key| key.definition.key == "Enter" || (key.definition.key == " " && !is_typing);
+        if keys.iter().any(activates) { self.browser.shelter(self.tab, Intrusion::Key).await } else { None }
+    }
+
     /// Each key is handled before the next is sent, since a page may move the focus in between.
     async fn type_text(&self, text: &str, delay: f64) -> Result<Delivery> {
         let mut delivery = Delivery::Handled;
+        let length = keystrokes(text).count();
+        self.trail.lock().typed = Some((0, length));
         for (character, key) in keystrokes(text) {
             if delivery == Delivery::Interrupted {
                 return Err(self.interruption());
             }
             self.browser.services.controls.let_pass().await;
+            if let Some((sent, _)) = &mut self.trail.lock().typed {
+                *sent += 1;
+            }
             delivery = match key {
                 Some(key) => self.press(vec![key], delay).await?,
                 None => {
@@ -163,6 +179,7 @@ impl Tab {
     }
 
     fn key_down(&self, key: Key) -> Reply {
+        self.expect_presses(Press::Key, 1);
         let mut held = self.held.lock();
         let is_repeat = held.keys.iter().any(|other| other.is_at(key));
         held.keys.extend((!is_repeat).then_some(key));

@@ -3,6 +3,7 @@
 use serde::Deserialize;
 
 use super::pause;
+use crate::browser::Intrusion;
 use crate::cdp::input::{self, DispatchDragEventType as DragEvent, DispatchMouseEventType as MouseEvent};
 use crate::cdp::{Reply, keeping_empty_list};
 use crate::error::Result;
@@ -10,6 +11,7 @@ use crate::input::Button;
 use crate::input::Point;
 use crate::page::{Delivery, Driver};
 use crate::tab::Tab;
+use crate::tab::person::Press;
 
 #[derive(Debug, Default, Clone, Copy, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
@@ -60,6 +62,10 @@ impl Driver<'_> {
             MouseAction::Move { to: at, .. } | MouseAction::Click { at, .. } | MouseAction::Tap(at) => at,
             MouseAction::Down(_) | MouseAction::Up(_) | MouseAction::Wheel(_) => tab.held.lock().pointer,
         };
+        let _shelter = match action {
+            MouseAction::Move { .. } | MouseAction::Wheel(_) => None,
+            _ => self.browser.shelter(tab, Intrusion::Button).await,
+        };
         let _landing = self.check_landing(Some(point)).await?;
         self.deliver(async {
             match action {
@@ -107,6 +113,7 @@ impl Tab {
                 input::DispatchTouchEventParams { modifiers, ..input::DispatchTouchEventParams::new(kind, points) };
             self.session.send(keeping_empty_list(&event, &["touchPoints"]))
         };
+        self.expect_presses(Press::Button, 1);
         let start = touch(input::DispatchTouchEventType::TouchStart, vec![input::TouchPoint::new(at.x, at.y)]);
         Reply::all_done([start, touch(input::DispatchTouchEventType::TouchEnd, Vec::new())]).await
     }
@@ -198,6 +205,7 @@ impl Tab {
     }
 
     fn button(&self, kind: MouseEvent, button: Button, count: u8) -> Reply {
+        self.expect_presses(Press::Button, (kind == MouseEvent::MousePressed).into());
         let mut held = self.held.lock();
         held.buttons.retain(|other| *other != button);
         held.buttons.extend((kind == MouseEvent::MousePressed).then_some(button));

@@ -14,6 +14,12 @@ use std::{env, io};
 
 /// Whether shortcuts are held with Command, and not Control.
 pub const HAS_COMMAND_KEY: bool = false;
+
+/// Whether the browser activates a window for a press in its selected tab, even for one that comes over CDP.
+pub const PRESS_ACTIVATES_WINDOW: bool = true;
+
+/// Whether to look for the browser on an X display.
+pub const BROWSER_MAY_USE_X11: bool = true;
 /// The program that opens an address in the user's browser.
 pub const OPENER: &str = "xdg-open";
 

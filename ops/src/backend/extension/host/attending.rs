@@ -17,6 +17,7 @@ use crate::cdp::pipe;
 use crate::error::Result;
 use crate::json;
 use crate::policy::{Permission, Requirements};
+use crate::x11::FocusKeeper;
 
 impl Host {
     pub(super) async fn attend(self: Arc<Self>, socket: UnixStream, greeting: Greeting) {
@@ -58,8 +59,17 @@ impl Host {
 
     /// Called on a client's first command, since one that only reads the greeting is not a session.
     async fn admit(&self, client: &Arc<Client>) -> Result<()> {
-        self.state.lock().clients.push(client.clone());
-        self.publish(&mut self.state.lock());
+        if self.state.lock().focus_keeper.is_none() {
+            let keeper = FocusKeeper::start(std::os::unix::process::parent_id()).await;
+            self.state.lock().focus_keeper = keeper.map(Arc::new);
+        }
+        {
+            let mut state = self.state.lock();
+            let is_free = |number: &usize| state.clients.iter().all(|other| other.state.lock().number != *number);
+            client.state.lock().number = (0..=state.clients.len()).find(is_free).unwrap_or_default();
+            state.clients.push(client.clone());
+            self.publish(&mut state);
+        }
         self.raise_rules().await
     }
 

@@ -51,6 +51,10 @@ pub struct Navigation {
 }
 
 impl Blocking {
+    pub fn reload_if_blocked(&mut self, tab: TabNumber) {
+        self.fresh.insert(tab);
+    }
+
     pub fn forget(&mut self, tab: TabNumber) {
         self.known.remove(&tab);
         self.fresh.remove(&tab);
@@ -175,6 +179,7 @@ impl Host {
         if self.state.lock().blocking.fresh.remove(&tab) && was_blocked {
             tokio::spawn(async move { host.load_again(tab).await });
         }
+        self.state.lock().holds.entry(tab).and_modify(|hold| hold.was_blocked = Some(was_blocked));
         self.first_load_ended(tab, was_blocked);
     }
 

@@ -21,7 +21,9 @@ pub struct Client {
 #[derive(Default)]
 pub struct ClientState {
     pub name: Option<String>,
-    /// Its tab group in each window.
+    /// Tells it from the other sessions, by its groups' colour and default title. The first has 0.
+    pub number: usize,
+    /// The group, in each window, of the tabs that it has opened.
     pub groups: HashMap<i64, i64>,
     pub fence: Fence,
     pub holds_popups: bool,

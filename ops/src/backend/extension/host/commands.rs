@@ -107,6 +107,15 @@ impl Host {
             }
             BrowserCommand::Relay(Relay::UnlistDownload(guid)) => self.unlist_download(client, &guid),
             BrowserCommand::Relay(Relay::Name(name)) => self.name(client, name).await,
+            BrowserCommand::Relay(Relay::Disown(target)) => {
+                self.disown(self.held_by(client, |hold| hold.target == target)?).await?;
+            }
+            BrowserCommand::Relay(Relay::Shelter { target_id, shelter }) => {
+                return Ok(self.shelter(self.held_by(client, |hold| hold.target == target_id)?, shelter).await?.into());
+            }
+            BrowserCommand::Relay(Relay::PutBehind(target)) => {
+                self.put_dialog_behind(self.held_by(client, |hold| hold.target == target)?).await?;
+            }
             BrowserCommand::Relay(Relay::Own { target_id, closes }) => {
                 let tab = self.held_by(client, |hold| hold.target == target_id)?;
                 tokio::try_join!(self.own(client, tab, closes), self.let_load(tab))?;
@@ -127,6 +136,7 @@ impl Host {
             self.targets(),
             self.extension.call::<Vec<Group>>("tabGroups.query", json!([{}])),
         )?;
+        tabs.retain(|tab| !super::cover::is_cover(tab));
         tabs.sort_by(|one, other| other.last_accessed.total_cmp(&one.last_accessed));
         let targets: HashMap<_, _> = targets.into_iter().map(|Target { id, tab_id }| (tab_id, id)).collect();
         let describe = |tab: TabFacts| {

@@ -21,6 +21,14 @@ enum ExtensionEvent {
     Detached(Debuggee, String),
     #[serde(rename = "tabs.onActivated")]
     Activated([Debuggee; 1]),
+    #[serde(rename = "windows.onFocusChanged")]
+    Focused([i64; 1]),
+    #[serde(rename = "tabs.onAttached")]
+    MovedToWindow(TabNumber, IgnoredAny),
+    #[serde(rename = "regrouped")]
+    Regrouped(TabNumber, i64),
+    #[serde(rename = "tabGroups.onUpdated", alias = "tabGroups.onCreated")]
+    GroupChanged([IgnoredAny; 1]),
     #[serde(rename = "tabs.onRemoved")]
     Closed(TabNumber, IgnoredAny),
     #[serde(rename = "tabs.onReplaced")]
@@ -45,6 +53,7 @@ enum Press {
     Stop,
     Resume,
     Done(TabNumber),
+    Release(TabNumber),
 }
 
 impl Host {
@@ -60,6 +69,10 @@ impl Host {
             Ok(ExtensionEvent::Detached(_, reason)) if reason == "canceled_by_user" => self.stop(),
             Ok(ExtensionEvent::Detached(from, _)) => self.detached(from.tab_id),
             Ok(ExtensionEvent::Activated([tab])) => self.state.lock().note_shown(tab.tab_id),
+            Ok(ExtensionEvent::Focused([window])) => self.window_focused(window),
+            Ok(ExtensionEvent::MovedToWindow(tab, _)) => self.moved(tab, None),
+            Ok(ExtensionEvent::Regrouped(tab, group)) => self.moved(tab, Some(group)),
+            Ok(ExtensionEvent::GroupChanged(_)) => drop(tokio::spawn(host.dissolve_left_groups())),
             Ok(ExtensionEvent::Closed(tab, _)) => {
                 self.closed(tab);
                 let mut state = self.state.lock();
@@ -77,7 +90,13 @@ impl Host {
             Ok(ExtensionEvent::DownloadListed([item])) => self.download_listed(&item),
             Ok(ExtensionEvent::DownloadChanged([change])) => drop(tokio::spawn(host.download_changed(change))),
             Ok(ExtensionEvent::Pressed([Press::Stop])) => self.stop(),
-            Ok(ExtensionEvent::Pressed([Press::Resume])) => self.set_stopped(false),
+            Ok(ExtensionEvent::Pressed([Press::Resume])) => {
+                for client in &self.state.lock().clients {
+                    client.emit("", "Tabshell.resumed", json!({}));
+                }
+                self.set_stopped(false);
+            }
+            Ok(ExtensionEvent::Pressed([Press::Release(tab)])) => self.take_back(tab, Detachment::TakenBack),
             Ok(ExtensionEvent::Pressed([Press::Done(tab)])) => {
                 let state = self.state.lock();
                 state
@@ -125,10 +144,14 @@ impl Host {
         self.set_stopped(true);
         let tabs: Vec<_> = self.state.lock().holds.keys().copied().collect();
         for tab in tabs {
-            self.lose(tab, Detachment::Stopped);
-            let host = self.clone();
-            tokio::spawn(async move { host.release(tab).await });
+            self.take_back(tab, Detachment::Stopped);
         }
+    }
+
+    fn take_back(self: &Arc<Self>, tab: TabNumber, reason: Detachment) {
+        self.lose(tab, reason);
+        let host = self.clone();
+        tokio::spawn(async move { host.release(tab).await });
     }
 
     pub(super) fn set_stopped(&self, is_stopped: bool) {

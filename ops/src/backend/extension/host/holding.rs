@@ -14,6 +14,7 @@ use crate::cdp::events::Detachment;
 use crate::codes;
 use crate::error::Result;
 use crate::policy::{Pattern, Permission};
+use crate::x11::HeldKeys;
 
 pub struct Hold {
     pub client: Arc<Client>,
@@ -24,6 +25,15 @@ pub struct Hold {
     /// Whether the session made it, and whether it then closes with the session.
     pub is_own: bool,
     pub closes: bool,
+    /// The group that we have put it in, and whether the user has since moved it.
+    pub group: Option<i64>,
+    pub was_moved: bool,
+    pub selected_at: Option<std::time::Instant>,
+    pub cover: Option<super::cover::Cover>,
+    /// The user's keys, which wait while the script acts there.
+    pub keys: Option<HeldKeys>,
+    /// Whether the last load of the whole tab was blocked. `None` until one has ended.
+    pub was_blocked: Option<bool>,
     pub first_load: FirstLoad,
     /// What the user is asked to do there.
     pub step: Option<String>,
@@ -52,6 +62,7 @@ pub struct TabFacts {
     pub group_id: i64,
     pub title: String,
     pub active: bool,
+    pub pinned: bool,
     pub last_accessed: f64,
     url: String,
     pending_url: String,
@@ -76,6 +87,12 @@ impl Hold {
             is_attached: false,
             is_own,
             closes: is_own,
+            group: None,
+            was_moved: false,
+            selected_at: None,
+            cover: None,
+            keys: None,
+            was_blocked: None,
             first_load,
             step: None,
             detour: None,
@@ -167,6 +184,9 @@ impl Host {
             self.release(tab).await;
         }
         let target = attached?.id;
+        if !was_held {
+            self.mark_claimed(client, &facts).await;
+        }
         let mut state = self.state.lock();
         state.attachments_made += 1;
         let session = format!("tab-{}", state.attachments_made);
@@ -210,7 +230,10 @@ impl Host {
     pub(super) fn drop_hold(&self, tab: TabNumber) -> Option<Hold> {
         let mut state = self.state.lock();
         state.sessions.retain(|_, other| *other != tab);
-        let hold = state.holds.remove(&tab)?;
+        let mut hold = state.holds.remove(&tab)?;
+        if let Some(cover) = hold.cover.take() {
+            self.remove_cover(tab, &cover);
+        }
         self.publish(&mut state);
         Some(hold)
     }
@@ -218,11 +241,19 @@ impl Host {
     /// Gives the tab back to the user.
     pub(super) async fn release(&self, tab: TabNumber) {
         let Some(hold) = self.drop_hold(tab) else { return };
-        if hold.is_own {
-            self.extension.post("tabs.ungroup", [tab]);
-        }
         // It may be detached already.
-        let _ = self.extension.call::<()>("debugger.detach", json!([{ "tabId": tab }])).await;
+        let detach = self.extension.call::<()>("debugger.detach", json!([{ "tabId": tab }]));
+        let _ = tokio::join!(detach, self.unmark(tab, &hold));
+    }
+
+    /// Releases a tab, and loads the page that the session's rules have kept from it or are about to.
+    pub(super) async fn disown(&self, tab: TabNumber) -> Result<()> {
+        let was_blocked = self.state.lock().holds.get(&tab).and_then(|hold| hold.was_blocked);
+        if was_blocked.is_none() {
+            self.state.lock().blocking.reload_if_blocked(tab);
+        }
+        self.release(tab).await;
+        if was_blocked == Some(true) { self.load_again(tab).await } else { Ok(()) }
     }
 
     pub(super) async fn close(self: &Arc<Self>, tab: TabNumber) {
@@ -259,6 +290,9 @@ impl Host {
         let mut state = self.state.lock();
         state.downloads.retain(|download| download.client != *client);
         state.clients.retain(|other| other != client);
+        if state.clients.is_empty() {
+            state.focus_keeper = None;
+        }
         self.publish(&mut state);
     }
 }

@@ -8,6 +8,7 @@ mod attending;
 mod blocking;
 mod client;
 mod commands;
+mod cover;
 mod detaching;
 mod detour;
 mod downloads;
@@ -40,6 +41,7 @@ use super::{Installation, VERSION};
 use crate::codes;
 use crate::error::Result;
 use crate::sockets::{accept_own, at_socket};
+use crate::x11::FocusKeeper;
 
 /// The extension API's number for a tab.
 type TabNumber = i64;
@@ -60,6 +62,13 @@ struct State {
     targets: HashMap<String, TabNumber>,
     /// The tabs that have been in front, the latest last.
     shown: Vec<TabNumber>,
+    /// The browser's window that has the focus, if one has.
+    focused_window: Option<i64>,
+    /// Runs only while there are sessions.
+    focus_keeper: Option<Arc<FocusKeeper>>,
+    /// The labels of groups that an earlier host left behind, and of those that we last noted for a later one.
+    left_groups: Vec<groups::Label>,
+    noted_groups: Vec<groups::Label>,
     downloads: Vec<downloads::Download>,
     blocking: blocking::Blocking,
     attachments_made: u64,
@@ -87,6 +96,8 @@ struct Hello {
     /// Whether the user had stopped control under the previous host. An older extension omits this.
     #[serde(default)]
     is_stopped: bool,
+    #[serde(default)]
+    groups: Vec<groups::Label>,
 }
 
 /// Serves the browser that started this process, on standard input and output, until it closes the port.
@@ -100,11 +111,14 @@ pub async fn serve(installation: Installation) -> io::Result<()> {
         hello = serde_json::from_str::<[Hello; 1]>(args).ok();
     })?;
     let [hello] = hello.ok_or_else(|| io::Error::other("only the extension may start the native host"))?;
+    host.state.lock().left_groups.clone_from(&hello.groups);
+    host.state.lock().noted_groups.clone_from(&hello.groups);
     host.set_stopped(hello.is_stopped);
     let folder = host.installation.hosts();
     let socket = folder.join(format!("{}.sock", process::id()));
     let listener = listen(&folder, &socket)?;
     tokio::spawn(host.clone().find_shown());
+    tokio::spawn(host.clone().dissolve_left_groups());
     tokio::spawn(host.clone().accept(listener, hello.into()));
     let served = messages
         .try_for_each(|text| std::future::ready(host.extension.receive(&text, |event, args| host.handle(event, args))));

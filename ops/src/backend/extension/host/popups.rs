@@ -32,13 +32,14 @@ impl Host {
         state.holds.insert(popup.tab_id, hold);
         self.follow_holds(&mut state);
         state.expect_download(&client, &opener, &popup.url);
+        let focused_window = state.focused_window;
         tokio::spawn(async move {
             let introduced = async {
                 // Nothing is sent on this channel: dropping the sender signals that the first load has ended.
                 let _ = first_load.await;
                 host.introduce(&client, &opener, &popup).await
             };
-            tokio::join!(introduced, host.put_behind(popup.tab_id, popup.source_tab_id))
+            tokio::join!(introduced, host.put_behind(popup.tab_id, popup.source_tab_id, focused_window))
         });
     }
 

@@ -3,7 +3,6 @@
 use serde_json::json;
 
 use super::client::Client;
-use super::groups::UNNAMED;
 use super::{Host, State};
 
 /// How soon an alarm wakes a worker that the browser has stopped: before a waiting session gives up, if there is one.
@@ -14,6 +13,7 @@ impl Host {
     /// Brings the browser up to date with who holds what.
     pub(super) fn publish(&self, state: &mut State) {
         self.follow_holds(state);
+        self.note_groups(state);
         let sessions: Vec<_> = state.clients.iter().map(|client| describe(state, client)).collect();
         self.extension.post("storage.session.set", json!([{ "sessions": sessions, "isStopped": state.is_stopped }]));
         let badge = match state.holds.len() {
@@ -31,10 +31,6 @@ impl Host {
 fn describe(state: &State, client: &Client) -> serde_json::Value {
     let holds = state.holds.iter().filter(|(_, hold)| *hold.client == *client);
     let tabs: Vec<_> = holds.map(|(id, hold)| json!({ "id": id, "isOwn": hold.is_own, "step": hold.step })).collect();
-    let client = client.state.lock();
-    json!({
-        "name": client.name.as_deref().unwrap_or(UNNAMED),
-        "groups": client.groups.values().collect::<Vec<_>>(),
-        "tabs": tabs,
-    })
+    let label = client.label();
+    json!({ "name": label.title, "color": label.color, "groups": state.groups_of(client), "tabs": tabs })
 }
