@@ -1,4 +1,4 @@
-//! Makes the kernel's V8 snapshot, and embeds the client with the hash of each of its files.
+//! Makes the kernel's V8 snapshot, and embeds Node's modules and the client, with the hash of each of its files.
 //!
 //! `js` is a link to the workspace's folder, and `cargo package` puts a copy in its place.
 
@@ -31,6 +31,7 @@ fn main() -> Result<()> {
     let scripts = Path::new("js");
     let output = PathBuf::from(env::var("OUT_DIR")?);
     fs::write(output.join("client.rs"), client_table(scripts)?)?;
+    fs::write(output.join("library.rs"), library_table(scripts)?)?;
     fs::write(output.join("kernel.snapshot"), snapshot(scripts)?)?;
     if loader_reads_packed_relocations() {
         // V8 brings 100,000 relocations. Unpacked, they are 2.5 MB that every process must read as it starts.
@@ -54,9 +55,22 @@ fn client_table(scripts: &Path) -> Result<String> {
     let mut table = String::from("&[");
     for path in [modules_in(&scripts.join("client"))?, modules_in(&scripts.join("shared"))?].concat() {
         let (name, hash) = (path.strip_prefix(scripts)?, digest::sha256(&fs::read(&path)?));
-        writeln!(table, r#"({name:?}, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/", {path:?})), {hash:?}),"#)?;
+        writeln!(table, "({name:?}, {}, {hash:?}),", text_of(&path))?;
     }
     Ok(table + "]")
+}
+
+/// An array of each file's path below `js/` and text.
+fn library_table(scripts: &Path) -> Result<String> {
+    let mut table = String::from("&[");
+    for path in modules_in(&scripts.join("node"))? {
+        writeln!(table, "({:?}, {}),", path.strip_prefix(scripts)?, text_of(&path))?;
+    }
+    Ok(table + "]")
+}
+
+fn text_of(path: &Path) -> String {
+    format!(r#"include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/", {path:?}))"#)
 }
 
 fn snapshot(scripts: &Path) -> Result<Box<[u8]>> {

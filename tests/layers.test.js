@@ -90,7 +90,13 @@ for (const [files, stranger, sign] of [
   });
 }
 
-for (const [folder, others] of Object.entries({ client: ["shared"], page: ["shared"], kernel: [], extension: [] })) {
+for (const [folder, others] of Object.entries({
+  client: ["shared"],
+  page: ["shared"],
+  kernel: [],
+  node: ["kernel"],
+  extension: [],
+})) {
   test(`js/${folder} imports only from ${[folder, ...others].join(" and ")}`, () => {
     const targets = filesOf(`js/${folder}/**/*.{js,mjs}`).flatMap(importsOf);
     const strays = targets.filter((target) => ![folder, ...others].includes(target.split("/")[1]));

@@ -635,6 +635,8 @@ export interface Download {
   path(options?: Timeout): Promise<string>;
   /** Waits until it is whole, and copies it to a writable path. */
   saveAs(path: string): Promise<void>;
+  /** The file as a stream of Node's, once it is whole. */
+  createReadStream(): Promise<AsyncIterable<Uint8Array>>;
   /** The name that the site gave it. */
   suggestedFilename(): string;
   /** Where it came from. */

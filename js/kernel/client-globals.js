@@ -1,4 +1,4 @@
-/** The globals that the client may use, which eslint checks. It gets the originals, whatever a script assigns. */
+/** The globals that the client and `js/node` may use, which eslint checks. They get the originals, whatever a script assigns. */
 export const clientGlobals =
   `AbortController AbortSignal Array ArrayBuffer BigInt Blob Boolean Buffer DataView Date Error
   File Function JSON Map Math Number Object Promise Proxy RangeError ReadableStream Reflect RegExp Set String Symbol

@@ -4,6 +4,7 @@ import { core } from "ext:core/mod.js";
 import { noteBuiltIn } from "./bindings.js";
 import { makeError } from "./errors.js";
 import { defineGlobal, defineProperty, global, parse, String, stringify, Uint8Array } from "./intrinsics.js";
+import { NODE_GLOBALS } from "./library.js";
 import { collectionAsData } from "./output.js";
 import { bridge } from "./privileged.js";
 
@@ -58,7 +59,7 @@ export function toData(value, subject) {
  */
 export function installFunctions(names) {
   for (const name of names) {
-    if (name in global) return name;
+    if (name in global && !NODE_GLOBALS.includes(name)) return name;
     /** @param {unknown[]} inputs */
     const call = async (...inputs) => {
       const input = toData(inputs.length > 1 ? inputs : inputs[0], `the argument of ${name}`);

@@ -7,15 +7,13 @@ import { abandonPromises, runCell } from "./cells.js";
 import { clientGlobals } from "./client-globals.js";
 import { installFunctions } from "./embedding.js";
 import { describe, formatStack, reviveError } from "./errors.js";
+import * as internals from "./internals.js";
 import { assign, defineGlobal, Error, global, keys, parse } from "./intrinsics.js";
-import { nodeModule } from "./node/modules.js";
-import { noteSystem } from "./node/system.js";
+import { forgetLocalModules, nodeHooks } from "./library.js";
+import { noteSystem, system } from "./node/system.js";
 import { createNodeRepl, setRequestMeta } from "./output.js";
 import { bridge } from "./privileged.js";
-import "./timers.js";
 import { setTimeOrigin } from "./web.js";
-
-const { URL } = globalThis;
 
 // No cell can reach deno_core's op table or its copy in `__bootstrap`. Should one ever leak, it must not hold the bridge.
 for (const name of keys(core.ops)) if (name.startsWith("op_kernel_")) delete core.ops[name];
@@ -23,6 +21,7 @@ op_set_captured_bootstrap(undefined);
 
 /** What Rust calls or reads, by name. */
 const hooks = {
+  ...nodeHooks,
   abandonPromises,
   bridge,
   builtInNames: clientGlobals.join(),
@@ -31,7 +30,7 @@ const hooks = {
   describe,
   formatStack,
   installFunctions,
-  nodeModule,
+  internals: { ...internals },
   reviveError,
   runCell,
   shadows,
@@ -39,14 +38,19 @@ const hooks = {
   installClient(client) {
     const globals = client.createGlobals();
     for (const name of keys(globals)) defineGlobal(name, globals[name]);
+    assign(internals.client, globals);
   },
   /**
    * @param {string} requestMeta
    * @param {string} globals The JSON text of globals that come with the cell, such as `args`.
+   * @param {string | null} main
    */
-  prepareCell(requestMeta, globals) {
+  prepareCell(requestMeta, globals, main) {
     setRequestMeta(requestMeta);
+    forgetLocalModules();
     const values = parse(globals);
+    system.main = main;
+    system.args = values.args ?? [];
     const names = keys(values);
     for (let index = 0; index < names.length; index++) {
       const name = /** @type {string} */ (names[index]);
@@ -58,15 +62,16 @@ const hooks = {
    * @param {{ url: string, filename?: string, dirname?: string }} fields
    */
   fillImportMeta(meta, fields) {
-    return assign(meta, fields, { resolve: (/** @type {string} */ path) => new URL(path, fields.url).href });
+    const resolve = (/** @type {string} */ specifier) => internals.kernel.resolve(`${specifier}`, fields.url, "import");
+    return assign(meta, fields, { main: fields.filename === system.main, resolve });
   },
 };
 
 /**
- * @param {{ cwd: string, homeDir: string | null, tmpDir: string, browserId: string }} folders
- * @param {string[]} system
+ * @param {import("./node/system.js").Surroundings & { browserId: string }} surroundings
+ * @param {string[]} platform
  */
-global.startKernel = (folders, system) => {
+global.startKernel = (surroundings, platform) => {
   // V8 installs some of these only after a snapshot is loaded. deno_core's streaming callback would panic.
   for (const name of ["startKernel", "Deno", "__bootstrap"]) delete global[name];
   for (const name of ["compileStreaming", "instantiateStreaming"]) {
@@ -75,9 +80,9 @@ global.startKernel = (folders, system) => {
   // The client's frames count against the limit, though they are not shown.
   assign(Error, { stackTraceLimit: 40 });
   setTimeOrigin();
-  noteSystem(folders, system);
-  bridge.session.browserId = folders.browserId;
+  noteSystem(surroundings, platform);
+  bridge.session.browserId = surroundings.browserId;
   noteBuiltIns();
-  defineGlobal("nodeRepl", createNodeRepl(folders));
+  defineGlobal("nodeRepl", createNodeRepl(surroundings));
   return hooks;
 };

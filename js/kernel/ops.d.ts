@@ -18,6 +18,7 @@ declare module "ext:core/ops" {
   /** A script does not end while a timer with `keepsAlive` is pending. */
   export function op_kernel_set_timer(run: () => void, delay: number, repeats: boolean, keepsAlive: boolean): number;
   export function op_kernel_clear_timer(id: number): void;
+  export function op_kernel_keep_timer(id: number, keepsAlive: boolean): void;
   /** A `valueIfSilent` is dropped if the cell has printed anything. */
   export function op_kernel_write(kind: "text" | "diagnostic" | "value" | "valueIfSilent", text: string): void;
   /** Gives the cell's last value to the host. */
@@ -31,6 +32,20 @@ declare module "ext:core/ops" {
   export function op_kernel_report_uncaught(error: unknown): void;
   /** `name:line:column` in the author's text, or `null` for one of tabshell's own scripts. */
   export function op_kernel_locate(script: string, line: number, column: number): string | null;
+  /** The URL of the module that a specifier means. */
+  export function op_kernel_resolve(specifier: string, referrer: string, loader: "import" | "require"): string;
+  /** A CommonJS file's function, or an ES module's namespace once it has run. It throws errors, and not their text. */
+  export function op_kernel_load(url: string): any;
+  export function op_kernel_next_tick(callback: () => void): void;
+  /** Ends the running cell at V8's next check for an interrupt. */
+  export function op_kernel_exit(code: number): void;
+  /** The next part of the standard input. If it does not block, the hook `input` gets it. */
+  export function op_kernel_read_input(blocks: boolean): Bytes;
+  export function op_kernel_open_codec(settings: object, dictionary: Uint8Array): object;
+  /** Sets `progress` to how much it read, and 1 at the end of the data. It throws zlib's message. */
+  export function op_kernel_run_codec(codec: object, input: Uint8Array, flush: number, room: number, progress: Uint32Array): Bytes;
+  export function op_kernel_close_codec(codec: object): void;
+  export function op_kernel_crc32(data: Uint8Array, start: number): number;
 
   /** deno_core's own. Sets the `__bootstrap` that a lazily loaded script sees. */
   export function op_set_captured_bootstrap(bootstrap: unknown): void;

@@ -65,13 +65,13 @@ export function setRequestMeta(meta) {
   requestMeta = meta;
 }
 
-/** @param {{ cwd: string, homeDir: string | null, tmpDir: string }} folders */
-export function createNodeRepl({ cwd, homeDir, tmpDir }) {
+/** @param {import("./node/system.js").Surroundings} surroundings */
+export function createNodeRepl({ cwd, homeDir, tmpDir, env }) {
   return freeze({
     cwd,
     homeDir,
     tmpDir,
-    env: freeze({}),
+    env: freeze({ ...env }),
     get requestMeta() {
       return parse(requestMeta);
     },

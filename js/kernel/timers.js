@@ -1,8 +1,8 @@
 // Timers are kept in Rust, where they carry their cell and survive the termination of a callback.
 
-import { op_kernel_clear_timer, op_kernel_set_timer } from "ext:core/ops";
+import { op_kernel_clear_timer, op_kernel_keep_timer, op_kernel_set_timer } from "ext:core/ops";
 import { reviveError } from "./errors.js";
-import { apply, defineGlobal, TypeError } from "./intrinsics.js";
+import { apply, defineGlobal, Symbol, TypeError } from "./intrinsics.js";
 import "./web.js";
 
 const { AbortController, AbortSignal, DOMException } = globalThis;
@@ -18,30 +18,71 @@ function setTimer(callback, delay, repeats, keepsAlive) {
   }
 }
 
-/**
- * @param {Callback} callback
- * @param {unknown} delay
- * @param {unknown[]} values
- * @param {boolean} repeats
- */
-function schedule(callback, delay, values, repeats) {
-  if (typeof callback !== "function") throw new TypeError("A timer's first argument must be a function");
-  const milliseconds = +(/** @type {number} */ (delay));
-  return setTimer(() => apply(callback, undefined, values), milliseconds >= 1 ? milliseconds : 1, repeats, true);
+/** What setting a timer returns, as in Node.js. It converts to the timer's number. */
+class Timeout {
+  #id = 0;
+  #keepsAlive = true;
+  /** @type {(() => number) | undefined} */
+  #start;
+
+  /** @param {Callback} callback @param {number} delay @param {unknown[]} values @param {boolean} repeats */
+  constructor(callback, delay, values, repeats) {
+    if (typeof callback !== "function") throw new TypeError("A timer's first argument must be a function");
+    this.#start = () => setTimer(() => apply(callback, this, values), delay, repeats, this.#keepsAlive);
+    this.#id = this.#start();
+  }
+
+  /** @param {unknown} timer */
+  static clear(timer) {
+    if (typeof timer === "object" && timer !== null && #id in timer) timer.close();
+    else op_kernel_clear_timer(+(/** @type {number} */ (timer)));
+  }
+
+  close() {
+    this.#start = undefined;
+    op_kernel_clear_timer(this.#id);
+    return this;
+  }
+
+  refresh() {
+    op_kernel_clear_timer(this.#id);
+    this.#id = this.#start?.() ?? this.#id;
+    return this;
+  }
+
+  hasRef() {
+    return this.#keepsAlive;
+  }
+
+  ref() {
+    op_kernel_keep_timer(this.#id, (this.#keepsAlive = true));
+    return this;
+  }
+
+  unref() {
+    op_kernel_keep_timer(this.#id, (this.#keepsAlive = false));
+    return this;
+  }
+
+  [Symbol.toPrimitive]() {
+    return this.#id;
+  }
 }
 
-const timers = {
-  /** @type {(callback: Callback, delay?: number, ...values: unknown[]) => number} */
-  setTimeout: (callback, delay, ...values) => schedule(callback, delay, values, false),
-  /** @type {(callback: Callback, delay?: number, ...values: unknown[]) => number} */
-  setInterval: (callback, delay, ...values) => schedule(callback, delay, values, true),
-  /** @type {(callback: Callback, ...values: unknown[]) => number} */
-  setImmediate: (callback, ...values) => schedule(callback, 0, values, false),
+const milliseconds = (delay = 1) => (+delay >= 1 ? +delay : 1);
+
+export const timers = {
+  /** @type {(callback: Callback, delay?: number, ...values: unknown[]) => Timeout} */
+  setTimeout: (callback, delay, ...values) => new Timeout(callback, milliseconds(delay), values, false),
+  /** @type {(callback: Callback, delay?: number, ...values: unknown[]) => Timeout} */
+  setInterval: (callback, delay, ...values) => new Timeout(callback, milliseconds(delay), values, true),
+  /** @type {(callback: Callback, ...values: unknown[]) => Timeout} */
+  setImmediate: (callback, ...values) => new Timeout(callback, 0, values, false),
+  clearTimeout: Timeout.clear,
+  clearInterval: Timeout.clear,
+  clearImmediate: Timeout.clear,
 };
-for (const [name, set] of Object.entries(timers)) {
-  defineGlobal(name, set);
-  defineGlobal(name.replace("set", "clear"), (/** @type {number} */ id) => void op_kernel_clear_timer(+id));
-}
+for (const [name, call] of Object.entries(timers)) defineGlobal(name, call);
 
 AbortSignal.timeout = (delay) => {
   const controller = new AbortController();

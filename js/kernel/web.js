@@ -3,6 +3,7 @@
 import { core } from "ext:core/mod.js";
 import { op_kernel_report_uncaught } from "ext:core/ops";
 import { defineGlobal } from "./intrinsics.js";
+import { system } from "./node/system.js";
 
 /** @param {string} name */
 const load = (name) => core.loadExtScript(`ext:deno_web/${name}.js`);
@@ -10,7 +11,7 @@ const load = (name) => core.loadExtScript(`ext:deno_web/${name}.js`);
 const GLOBALS_BY_SCRIPT = {
   "00_url": ["URL", "URLSearchParams"],
   "01_dom_exception": ["DOMException"],
-  "02_event": ["CustomEvent", "Event", "EventTarget"],
+  "02_event": ["CustomEvent", "Event", "EventTarget", "MessageEvent"],
   "03_abort_signal": ["AbortController", "AbortSignal"],
   "05_base64": ["atob", "btoa"],
   "06_streams": [
@@ -22,7 +23,8 @@ const GLOBALS_BY_SCRIPT = {
   ],
   "08_text_encoding": ["TextDecoder", "TextDecoderStream", "TextEncoder", "TextEncoderStream"],
   "09_file": ["Blob", "File"],
-  "13_message_port": ["structuredClone"],
+  "13_message_port": ["MessageChannel", "MessagePort", "structuredClone"],
+  "14_compression": ["CompressionStream", "DecompressionStream"],
   "15_performance": ["performance"],
 };
 
@@ -44,9 +46,12 @@ export const { setTimeOrigin } = load("15_performance");
 /** The formatter gives each line of a nested string a line of its own, which for a page's text is mostly noise. */
 const STRING_CONTINUATION = /(?<=\\n)["'`] \+\n +["'`]/g;
 
-/** @type {(value: unknown) => string} */
-export const inspect = (value) =>
-  formatting.inspect(value, { __proto__: null, depth: 6, strAbbreviateSize: 1e6 }).replace(STRING_CONTINUATION, "");
+/** A file's script prints its strings in the quotes that Node.js uses. @param {unknown} value @returns {string} */
+export function inspect(value) {
+  const quotes = system.main ? ["'", '"', "`"] : ['"', "'", "`"];
+  const options = { __proto__: null, depth: 6, strAbbreviateSize: 1e6, quotes };
+  return formatting.inspect(value, options).replace(STRING_CONTINUATION, "");
+}
 
 // An event listener's exception is sent to the window as an event, and would end all execution if nobody took it.
 const events = load("02_event");

@@ -8,7 +8,20 @@ pub const SYNTAX: Code = Code::new(Script, "syntax", "Correct the code at that p
 pub const THROWN: Code = Code::new(Script, "thrown", "What ran before the throw has taken effect.");
 pub const UNSETTLED: Code = Code::new(Script, "unsettled", "Make sure that each awaited promise is settled.");
 pub const IMPORT: Code =
-    Code::new(Script, "import", "Import a .js, .mjs, .ts or .json file by its path, or an installed ES module.");
+    Code::new(Script, "import", "Import a JavaScript, TypeScript or JSON file by its path, or an installed package.");
+// Packages look for these codes, as when a dependency is optional.
+pub const IMPORT_NOT_FOUND: Code = Code::new(Script, "ERR_MODULE_NOT_FOUND", INSTALL);
+pub const REQUIRE_NOT_FOUND: Code = Code::new(Script, "MODULE_NOT_FOUND", INSTALL);
+pub const REQUIRE_ASYNC: Code = Code::new(Script, "ERR_REQUIRE_ASYNC_MODULE", "Use `await import()`.");
+pub const REQUIRE_CYCLE: Code = Code::new(Script, "ERR_REQUIRE_CYCLE_MODULE", "Use `await import()`.");
+const INSTALL: &str = "Start a file's path with ./ or /. Install a package in the working folder, or name its \
+                       node_modules folder with js_add_node_module_dir.";
+pub const NATIVE_ADD_ON: Code = Code::new(
+    Script,
+    "unsupported",
+    "Scripts load no native code. Use a package that is written in JavaScript or WebAssembly.",
+);
+pub const EXITED: Code = Code::new(Script, "exited", "It called process.exit() or set process.exitCode.");
 pub const IMPORTS_TABLE: Code =
     Code::new(Script, "imports-table", "Write each as \"**/scripts/client.mjs\" = \"MODULE\".");
 pub const BAD_IMAGE: Code =

@@ -13,7 +13,6 @@ const REFUSED = {
   APIResponse: "securityDetails",
   Browser: `removeAllListeners on once addListener removeListener off prependListener bind browserType close
     isConnected newBrowserCDPSession startTracing stopTracing unbind`,
-  Download: "createReadStream",
 };
 
 /** Code for an object of each class. */

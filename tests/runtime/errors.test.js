@@ -41,7 +41,7 @@ for (const [name, code, pattern] of [
   ["a cause", "throw new Error('outer', { cause: new TypeError('inner') })", /outer\n {2}caused by TypeError: inner/],
   ["endless recursion", "function down() { down() } down()", /^\[script\] RangeError/],
   ["a page's global", "document.title", /hint: .*tab\.playwright\.evaluate/],
-  ["a Node.js global", "require('fs')", /hint: .*not Node\.js/],
+  ["a name of CommonJS", "exports.a = 1", /hint: .*ES module/],
   ["output so far", "console.log('kept'); throw new Error('then')", /^\[script\] Error: then[^]*kept\n$/],
   [
     "terminal escapes",

@@ -70,7 +70,7 @@ for (const [specifier, pattern] of [
   ["./broken.json", /^\[script\] SyntaxError: Invalid JSON/],
   ["./wrong-name.js", /^\[script\] SyntaxError: .*'absent'\n {2}at file:.*wrong-name\.js:1:10/],
   ["./wrong-path.js", /^\[script\] .*absent\.js.*\n {2}at file:.*wrong-path\.js:2:8/],
-  ["./notes.txt", /^\[script\] .*not named as an ES module/],
+  ["./notes.txt", /^\[script\] .*not named as a module/],
   ["absent-package", /^\[script\] cannot import "absent-package"/],
   ["http://127.0.0.1/a.js", /^\[script\] .*is not available/],
   ["../outside.js", /^\[policy\] /],

@@ -9,6 +9,7 @@ import path from "node:path";
 import * as timers from "node:timers/promises";
 import url from "node:url";
 import util from "node:util";
+import { seeded, topics as streamTopics } from "./stream-cases.js";
 
 /** Each case's source with what it returned or threw. A case gets a folder that holds `file` and `folder/inner`. */
 export async function observe(topic, root) {
@@ -18,7 +19,7 @@ export async function observe(topic, root) {
     const at = (name) => `${folder}/${name}`;
     fs.mkdirSync(at("folder"));
     for (const name of ["file", "folder/inner"]) fs.writeFileSync(at(name), "héllo");
-    const outcome = await Promise.try(run, at).catch(failure);
+    const outcome = await Promise.resolve(at).then(run).catch(failure);
     const text = JSON.stringify(outcome, (_, value) => (typeof value === "bigint" ? `${value}n` : value));
     observed.push([String(run), JSON.parse(text?.replaceAll(folder, "@") ?? `"nothing"`)]);
   }
@@ -31,8 +32,7 @@ function failure({ name, code, message, syscall, path }) {
 
 /** 300 strings, drawn from `pieces` in the same order everywhere. */
 function samples(pieces) {
-  let seed = 1;
-  const next = (limit) => (seed = (seed * 48271) % 0x7fffffff) % limit;
+  const next = seeded();
   return Array.from({ length: 300 }, () => Array.from({ length: next(7) }, () => pieces[next(pieces.length)]).join(""));
 }
 
@@ -53,6 +53,7 @@ const parse = (line, more) => {
 };
 
 export const topics = {
+  ...streamTopics,
   Buffer: [
     () => ["utf8", "latin1", "ascii", "ucs2"].map((name) => TEXTS.map((text) => Buffer.from(text, name))),
     () => ["hex", "base64", "base64url"].map((name) => DIGITS.map((text) => Buffer.from(text, name))),
@@ -168,7 +169,7 @@ export const topics = {
     ...["folder", "no/below"].map((name) => (at) => fsp.mkdir(at(name))),
     ...["file", "file/below"].map((name) => (at) => fsp.mkdir(at(name), { recursive: true })),
     (at) => [fs.readdirSync(at("")), tree(at), fs.realpathSync(at("folder/../file")), fs.existsSync(at("no"))],
-    (at) => fs.readdirSync(at("folder"), { withFileTypes: true }).map((entry) => [entry, entry.isFile()]),
+    (at) => fs.readdirSync(at("folder"), { withFileTypes: true }).map((it) => [it.name, it.parentPath, it.isFile()]),
     (at) => [fs.statSync(at("file"))].map((found) => [found.size, found.isDirectory(), Date.now() - found.mtime < 1e5]),
     (at) => fs.statSync(at("no"), { throwIfNoEntry: false }),
     (at) => [fs.renameSync(at("folder"), at("new")), fs.renameSync(at("file"), at("new/inner")), tree(at)],
@@ -184,6 +185,13 @@ export const topics = {
     (at) => [fs.rmSync(at("folder"), { recursive: true }), fs.rmSync(at("no"), { force: true }), tree(at)],
     ...["folder", "no"].map((name) => (at) => fsp.rm(at(name))),
     (at) => fsp.rmdir(at("folder")),
+    (at) =>
+      ["file", "folder"].map((name) => {
+        fs.chmodSync(at(name), "700");
+        fs.utimesSync(at(name), 1, new Date(2000));
+        return [fs.statSync(at(name)).mode, fs.statSync(at(name)).mtime];
+      }),
+    (at) => [fs.existsSync("/"), fs.statSync(at("../..")).isDirectory()],
     (at) => fsp.unlink(at("folder")),
   ],
 };

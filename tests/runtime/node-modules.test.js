@@ -10,7 +10,9 @@ import { failureOf, sharedSession } from "./support.js";
 
 const { workspace, session } = await sharedSession();
 const CASES_FILE = `${workspace.cwd}/node-cases.js`;
-await workspace.write({ [CASES_FILE]: await readFile(`${import.meta.dirname}/node-cases.js`) });
+for (const name of ["node-cases.js", "stream-cases.js"]) {
+  await workspace.write({ [name]: await readFile(`${import.meta.dirname}/${name}`) });
+}
 await session.output(`import fs from "node:fs"; import fsp from "node:fs/promises";`);
 
 const USERS_FILES = ["theirs.txt", "theirs/inner.txt", ".env", "mixed/.env", "../outside/file.txt"];
@@ -65,16 +67,15 @@ test("a loop of file calls ends with its cell", async () => {
 
 for (const [name, code, expected] of [
   ["a missing file", `await fsp.readFile("no")`, /^\[script\] ENOENT: no such file or directory, open 'no'\n.*cell-/],
-  ["a module", `import "node:child_process"`, /"node:child_process" is not available[^]*no processes[^]*fs\/promises/],
-  ["a module without its prefix", `import "http"`, /"node:http" is not available[^]*Use fetch/],
+  ["a module", `import { exec } from "node:child_process"; exec("ls")`, /exec of child_process is not[^]*no processes/],
+  ["a module without its prefix", `import http from "http"; http.get()`, /get of http is not available[^]*Use fetch/],
   ["a module that Node.js lacks too", `import "node:constructor"`, /"node:constructor" is not available/],
-  ["a member", `import { createWriteStream as c } from "fs"; c("a")`, /createWriteStream of fs is not[^]*appendFile/],
+  ["a member", `import { truncateSync as t } from "fs"; t("a")`, /truncateSync of fs is not[^]*writeFile/],
   ["a link", `await fsp.symlink("a", "b")`, /symlink of fs\/promises is not available[^]*no links/],
   ["an unknown export", `import { nothing } from "node:path"`, /no export named "nothing"[^]*basename/],
   ["a member of crypto.subtle", `globalThis.crypto.subtle.sign()`, /sign of crypto.subtle is not[^]*createHmac/],
   ["an algorithm", `(await import("crypto")).createHash("md4")`, /not supported: md4. Use one of md5/],
-  ["require", `require("fs")`, /require is not defined[^]*import fs from "node:fs"/],
-  ["process", `process.env.HOME`, /process is not defined[^]*no environment/],
+  ["module", `module.exports = 1`, /module is not defined[^]*Use `export`/],
   ["__dirname", `__dirname`, /import\.meta\.dirname/],
   ["a module that was not imported", `util.format()`, /import util from "node:util"/],
 ]) {
@@ -84,6 +85,9 @@ for (const [name, code, expected] of [
 for (const [code, reason] of [
   [`fs.readFileSync("../outside/file.txt")`, /outside the granted/],
   [`fs.readFileSync("way-out/file.txt")`, /outside the granted/],
+  [`fs.openSync("way-out/file.txt")`, /outside the granted/],
+  [`await fs.createReadStream(".env").toArray()`, /dot-name/],
+  [`fs.writeSync(fs.openSync("theirs.txt", "a"), "more")`, /did not create/],
   [`fs.readdirSync("way-out")`, /outside the granted/],
   [`fs.statSync("way-out")`, /outside the granted/],
   [`fs.realpathSync("way-out")`, /outside the granted/],
@@ -106,6 +110,8 @@ for (const [code, reason] of [
   [`fs.renameSync("mine.txt", "theirs.txt")`, /did not create/],
   [`fs.renameSync("theirs.txt", "new")`, /did not create/],
   [`fs.renameSync("theirs", "new")`, /did not create/],
+  [`fs.chmodSync("theirs.txt", 0)`, /did not create/],
+  [`fs.utimesSync("way-out/file.txt", 0, 0)`, /outside the granted/],
   [`fs.unlinkSync("theirs.txt")`, /did not create/],
   [`fs.rmSync("theirs", { recursive: true, force: true })`, /did not create/],
   [`fs.rmdirSync(nodeRepl.tmpDir)`, /granted folder itself/],

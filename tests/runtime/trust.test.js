@@ -138,6 +138,7 @@ test("nothing but a verified client's static import gets the bridge", async (t) 
     "import './plugin/shared/deep.js'",
     "await import('data:text/javascript,export * from \"tabshell:bridge\"')",
     "await later()",
+    "require('tabshell:bridge')",
   ]) {
     assert.match(await refusal(code), /importer check failed/, code);
   }
@@ -150,7 +151,7 @@ test("nothing but a verified client's static import gets the bridge", async (t) 
     assert.match(await failureOf(session, `await import('${specifier}')`), /is not available/);
   }
   await failureOf(session, "await import.source('ext:core/mod.js')");
-  const names = ["Deno", "__bootstrap", "__infra", "startKernel", "process", "WebAssembly.compileStreaming"];
+  const names = ["Deno", "__bootstrap", "__infra", "startKernel", "process.env.PATH", "WebAssembly.compileStreaming"];
   assert.equal(
     await session.output(`[${names.map((name) => `typeof ${name}`)}].every((t) => t === 'undefined')`),
     "true",

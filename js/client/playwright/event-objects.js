@@ -118,6 +118,13 @@ export class Download extends EventObject {
     await this.#send("saveAs", { saveAs: toPath(path) });
   }
 
+  /** @returns {Promise<AsyncIterable<Uint8Array>>} */
+  async createReadStream() {
+    // @ts-expect-error Node's modules have no declarations here.
+    const fs = await import("node:fs");
+    return fs.createReadStream(await this.path());
+  }
+
   /** @returns {Promise<string | null>} */
   failure() {
     return this.path().then(
@@ -137,11 +144,6 @@ export class Download extends EventObject {
   /** @override */
   toString() {
     return `[Download ${quoted(this.suggestedFilename())} ${shortened(this.url())}]`;
-  }
-
-  /** @override @param {string} member */
-  _insteadOf(member) {
-    return member === "createReadStream" ? "Cells have no Node streams. Use path(), or saveAs()." : undefined;
   }
 }
 

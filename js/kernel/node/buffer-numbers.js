@@ -1,6 +1,6 @@
 // `readUInt32BE`, `writeDoubleLE` and the like.
 
-import { BigInt, DataView, Number, Object, RangeError } from "../intrinsics.js";
+import { ArrayBuffer, BigInt, DataView, Number, Object, RangeError, Uint8Array } from "../intrinsics.js";
 import { checkRange, nodeError } from "./arguments.js";
 
 /** Node's name, the name that `DataView` has for it, and its size in bytes. */
@@ -17,6 +17,10 @@ const KINDS = /** @type {const} */ ([
   ["Double", "Float64", 8],
 ]);
 
+/** A number's bytes pass through here, since making a view for each would take most of the time. */
+const scratch = new Uint8Array(new ArrayBuffer(8));
+const view = new DataView(scratch.buffer);
+
 /** @param {object} prototype */
 export function defineNumberMethods(prototype) {
   /** @param {string} name @param {Function} value */
@@ -26,33 +30,63 @@ export function defineNumberMethods(prototype) {
     }
   };
   for (const [name, viewName, size] of KINDS) {
+    const [get, set] = [view[`get${viewName}`].bind(view), view[`set${viewName}`].bind(view)];
+    const check = name.includes("Int") ? integerCheck(!name.includes("UInt"), size) : undefined;
     for (const order of size === 1 ? [""] : ["BE", "LE"]) {
       /** @this {Uint8Array} */
       const read = function (offset = 0) {
-        return viewAt(this, offset, size)[`get${viewName}`](0, order === "LE");
+        checkOffset(this, offset, size);
+        for (let index = 0; index < size; index++) scratch[index] = this[offset + index];
+        return get(0, order === "LE");
       };
       /** @this {Uint8Array} @param {number | bigint} value */
       const write = function (value, offset = 0) {
-        if (name.includes("Int")) checkInteger(name, size, value);
-        viewAt(this, offset, size)[`set${viewName}`](0, /** @type {never} */ (value), order === "LE");
+        check?.(value);
+        checkOffset(this, offset, size);
+        set(0, /** @type {never} */ (value), order === "LE");
+        for (let index = 0; index < size; index++) this[offset + index] = scratch[index];
         return offset + size;
       };
       define(`read${name}${order}`, read);
       define(`write${name}${order}`, write);
     }
   }
+  for (const name of ["IntBE", "IntLE", "UIntBE", "UIntLE"]) {
+    const isSigned = name.startsWith("Int");
+    /** Where the byte of a given weight is. @param {number} weight @param {number} size */
+    const place = (weight, size) => (name.endsWith("LE") ? weight : size - 1 - weight);
+    /** @this {Uint8Array} @param {number} offset @param {number} size */
+    const read = function (offset, size) {
+      checkOffset(this, offset, checkRange("byteLength", size, 1, 6));
+      let value = 0;
+      for (let weight = 0; weight < size; weight++) value += this[offset + place(weight, size)] * 256 ** weight;
+      return isSigned && value >= 256 ** size / 2 ? value - 256 ** size : value;
+    };
+    /** @this {Uint8Array} @param {number} value @param {number} offset @param {number} size */
+    const write = function (value, offset, size) {
+      checkOffset(this, offset, checkRange("byteLength", size, 1, 6));
+      integerCheck(isSigned, size)(value);
+      const unsigned = value < 0 ? value + 256 ** size : value;
+      for (let weight = 0; weight < size; weight++) this[offset + place(weight, size)] = unsigned / 256 ** weight;
+      return offset + size;
+    };
+    define(`read${name}`, read);
+    define(`write${name}`, write);
+  }
 }
 
-/** @param {string} name @param {number} size @param {number | bigint} value */
-function checkInteger(name, size, value) {
+/** @param {boolean} isSigned @param {number} size @returns {(value: number | bigint) => unknown} */
+function integerCheck(isSigned, size) {
   const count = 1n << BigInt(size * 8);
-  const lowest = name.includes("UInt") ? 0n : -count / 2n;
-  if (size === 8) checkRange("value", /** @type {bigint} */ (value), lowest, lowest + count - 1n);
-  else checkRange("value", Number(value), Number(lowest), Number(lowest + count - 1n));
+  const [lowest, highest] = isSigned ? [-count / 2n, count / 2n - 1n] : [0n, count - 1n];
+  if (size === 8) return (value) => checkRange("value", /** @type {bigint} */ (value), lowest, highest);
+  const [low, high] = [Number(lowest), Number(highest)];
+  // As in Node.js, what is no number is written as 0.
+  return (value) => checkRange("value", Number(value) || 0, low, high);
 }
 
 /** @param {Uint8Array} bytes @param {number} offset @param {number} size */
-function viewAt(bytes, offset, size) {
+function checkOffset(bytes, offset, size) {
   if (bytes.length < size) throw nodeError(RangeError, "ERR_BUFFER_OUT_OF_BOUNDS", `${size} bytes are needed`);
-  return new DataView(bytes.buffer, bytes.byteOffset + checkRange("offset", offset, 0, bytes.length - size), size);
+  checkRange("offset", offset, 0, bytes.length - size);
 }

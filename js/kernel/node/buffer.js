@@ -1,8 +1,20 @@
 // The global `Buffer`.
 
 import { core } from "ext:core/mod.js";
-import { Array, ArrayBuffer, defineGlobal, Math, Number, String, Uint8Array } from "../intrinsics.js";
-import { checkRange, checkString, wrongType, wrongValue } from "./arguments.js";
+import {
+  Array,
+  ArrayBuffer,
+  defineGlobal,
+  Math,
+  Number,
+  Object,
+  RangeError,
+  Reflect,
+  String,
+  Symbol,
+  Uint8Array,
+} from "../intrinsics.js";
+import { checkRange, checkString, nodeError, wrongType, wrongValue } from "./arguments.js";
 import { defineNumberMethods } from "./buffer-numbers.js";
 import { encodingNamed, isEncoding } from "./encodings.js";
 
@@ -13,6 +25,7 @@ const BYTES_PRINTED = 50;
 // @ts-expect-error Node's `from` and `toString` take other arguments than a Uint8Array's.
 export class Buffer extends Uint8Array {
   static isEncoding = isEncoding;
+  static poolSize = 8192;
 
   /** @param {any} value @param {string | number} [encodingOrOffset] @param {number} [length] @returns {Buffer} */
   static from(value, encodingOrOffset, length) {
@@ -36,6 +49,8 @@ export class Buffer extends Uint8Array {
     return Buffer.alloc(size);
   }
 
+  static allocUnsafeSlow = Buffer.allocUnsafe;
+
   /** @param {unknown} value */
   static isBuffer(value) {
     return value instanceof Buffer;
@@ -51,7 +66,7 @@ export class Buffer extends Uint8Array {
     if (!Array.isArray(list)) throw wrongType("list", "an array", list);
     const total = list.reduce((sum, part) => sum + checkBytes(part).length, 0);
     const whole = Buffer.alloc(length ?? total);
-    list.reduce((offset, part) => offset + toBuffer(part).copy(whole, offset), 0);
+    list.reduce((offset, part) => offset + Buffer.prototype.copy.call(part, whole, offset), 0);
     return whole;
   }
 
@@ -66,6 +81,18 @@ export class Buffer extends Uint8Array {
   /** @param {string} [encoding] */
   toString(encoding, start = 0, end = this.length) {
     return encodingNamed(encoding).decode(this.subarray(Math.max(start, 0), Math.max(end, 0)));
+  }
+
+  swap16() {
+    return swap(this, 2);
+  }
+
+  swap32() {
+    return swap(this, 4);
+  }
+
+  swap64() {
+    return swap(this, 8);
   }
 
   toJSON() {
@@ -89,9 +116,10 @@ export class Buffer extends Uint8Array {
 
   /** @param {Uint8Array} target */
   copy(target, offset = 0, start = 0, end = this.length) {
-    const part = this.subarray(start, end).subarray(0, Math.max(checkBytes(target).length - offset, 0));
-    if (part.length > 0) target.set(part, offset);
-    return part.length;
+    const count = Math.min(Math.min(end, this.length) - start, checkBytes(target).length - offset);
+    if (!(count > 0)) return 0;
+    target.set(count === this.length ? this : new Uint8Array(this.buffer, this.byteOffset + start, count), offset);
+    return count;
   }
 
   /** @param {string} text @param {(number | string | undefined)[]} rest An offset, a length and an encoding. */
@@ -143,7 +171,46 @@ export class Buffer extends Uint8Array {
 }
 
 defineNumberMethods(Buffer.prototype);
-defineGlobal("Buffer", Buffer);
+// These are not in Node's manual, but packages call them for speed.
+for (const name of ["ascii", "base64", "hex", "latin1", "ucs2", "utf8"]) {
+  Object.assign(Buffer.prototype, {
+    /** @this {Buffer} @param {number} [start] @param {number} [end] */
+    [`${name}Slice`](start, end) {
+      return Buffer.prototype.toString.call(this, name, start, end);
+    },
+    /** @this {Buffer} @param {string} text @param {number} [offset] @param {number} [length] */
+    [`${name}Write`](text, offset, length) {
+      return Buffer.prototype.write.call(this, text, offset, length, name);
+    },
+  });
+}
+defineGlobal("Buffer", asOldPackagesKnowIt());
+
+/** They call it without `new`, give it text, and copy its members with `for ... in`. */
+function asOldPackagesKnowIt() {
+  const Class = Buffer;
+  /** @param {any[]} values */
+  const Callable = function Buffer(...values) {
+    if (typeof values[0] === "string") return Class.from(values[0], values[1]);
+    return Reflect.construct(Class, values, new.target ?? Class);
+  };
+  for (const name of Object.getOwnPropertyNames(Class)) {
+    if (name !== "name" && name !== "length") Reflect.set(Callable, name, Reflect.get(Class, name));
+  }
+  Object.defineProperty(Class.prototype, "constructor", { value: Callable });
+  /** @this {Function} */
+  const get = function () {
+    return this === Callable ? Class : this;
+  };
+  return Object.defineProperty(Object.setPrototypeOf(Callable, Uint8Array), Symbol.species, { get });
+}
+
+/** @param {Buffer} bytes @param {number} size */
+function swap(bytes, size) {
+  if (bytes.length % size) throw nodeError(RangeError, "ERR_INVALID_BUFFER_SIZE", `Its size is no multiple of ${size}`);
+  for (let start = 0; start < bytes.length; start += size) bytes.subarray(start, start + size).reverse();
+  return bytes;
+}
 
 /** A Buffer on the same memory. @param {ArrayBufferView} view */
 export function toBuffer(view) {
@@ -182,6 +249,7 @@ function search(bytes, value, encoding, from, step) {
   const pattern = typeof value === "number" ? [value & 0xff] : bytesOf("value", value, encoding);
   const last = bytes.length - pattern.length;
   if (pattern.length === 0) return Math.min(Math.max(from, 0), last);
+  if (pattern.length === 1 && step > 0) return Uint8Array.prototype.indexOf.call(bytes, pattern[0], from);
   for (let start = Math.trunc(step < 0 ? Math.min(from, last) : from); start >= 0 && start <= last; start += step) {
     let matched = 0;
     while (matched < pattern.length && bytes[start + matched] === pattern[matched]) matched++;

@@ -3,6 +3,7 @@
 import { core } from "ext:core/mod.js";
 import { op_kernel_digest, op_kernel_random_bytes } from "ext:core/ops";
 import { ArrayBuffer, defineGlobal, Error, Number, parseInt, Promise, RangeError } from "../intrinsics.js";
+import { library } from "../library.js";
 import { checkRange, checkString, nodeError, wrongType } from "./arguments.js";
 import { Buffer, bytesOf, encodeAs, toBuffer } from "./buffer.js";
 
@@ -56,6 +57,13 @@ const subtle = {
     return /** @type {Buffer} */ (hash.digest()).buffer;
   },
 };
+
+for (const name of "encrypt decrypt sign verify generateKey importKey exportKey deriveKey deriveBits wrapKey unwrapKey".split(
+  " ",
+)) {
+  const hint = "There is crypto.subtle.digest, and createHmac in node:crypto.";
+  Reflect.set(subtle, name, () => library("lacking").lacking(`${name} of crypto.subtle`, hint)());
+}
 
 export const webcrypto = { getRandomValues: randomFillSync, randomUUID, subtle };
 defineGlobal("crypto", webcrypto);

@@ -10,10 +10,14 @@ const CODES_PER_CALL = 8192;
 
 /** @typedef {{ encode(text: string): Uint8Array<ArrayBuffer>, decode(bytes: Uint8Array): string }} Encoding */
 
+const encoder = new TextEncoder();
+/** It cannot be made for the snapshot. @type {InstanceType<typeof TextDecoder> | undefined} */
+let decoder;
+
 /** @type {Encoding} */
 const utf8 = {
-  encode: (text) => new TextEncoder().encode(text),
-  decode: (bytes) => new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes),
+  encode: (text) => encoder.encode(text),
+  decode: (bytes) => (decoder ??= new TextDecoder("utf-8", { ignoreBOM: true })).decode(bytes),
 };
 /** @type {Encoding} */
 const latin1 = { encode: (text) => toCodes(text, new Uint8Array(text.length)), decode: fromCodes };

@@ -1,27 +1,31 @@
-// All that scripts learn of the machine.
+// All that scripts learn of the machine and of how they were started.
 
 import { Object } from "../intrinsics.js";
 
 /** @type {Record<string, string>} */
 const NODE_NAMES = { macos: "darwin", x86_64: "x64", aarch64: "arm64" };
 
-export const system = { cwd: "", homeDir: "", tmpDir: "", platform: "", arch: "" };
+/** @typedef {{ cwd: string, homeDir: string | null, tmpDir: string, env: Record<string, string> }} Surroundings */
+
+export const system = {
+  cwd: "",
+  homeDir: "",
+  tmpDir: "",
+  platform: "",
+  arch: "",
+  /** @type {Record<string, string>} */
+  env: {},
+  /** The script that is being run, if a file is. @type {string | null} */
+  main: null,
+  /** @type {string[]} */
+  args: [],
+};
 
 /**
- * @param {{ cwd: string, homeDir: string | null, tmpDir: string }} folders
+ * @param {Surroundings} surroundings
  * @param {string[]} names Rust's names for the operating system and the processor.
  */
-export function noteSystem({ cwd, homeDir, tmpDir }, names) {
+export function noteSystem({ cwd, homeDir, tmpDir, env }, names) {
   const [platform, arch] = names.map((name) => NODE_NAMES[name] ?? name);
-  Object.assign(system, { cwd, homeDir: homeDir ?? tmpDir, tmpDir, platform, arch });
+  Object.assign(system, { cwd, homeDir: homeDir ?? tmpDir, tmpDir, env, platform, arch });
 }
-
-export const os = {
-  EOL: "\n",
-  arch: () => system.arch,
-  endianness: () => "LE",
-  homedir: () => system.homeDir,
-  platform: () => system.platform,
-  tmpdir: () => system.tmpDir,
-  type: () => system.platform.replace(/^./, (first) => first.toUpperCase()),
-};

@@ -50,6 +50,8 @@ impl Journal {
             FileCall::Write { .. } => "fs.writeFile",
             FileCall::Copy { .. } => "fs.copyFile",
             FileCall::MakeFolder { .. } => "fs.mkdir",
+            FileCall::SetAttributes { mode: Some(_), .. } => "fs.chmod",
+            FileCall::SetAttributes { .. } => "fs.utimes",
             FileCall::Remove { .. } => "fs.rm",
             FileCall::Rename { .. } => "fs.rename",
             _ => return,

@@ -15,7 +15,7 @@ use tokio::time::{Instant, sleep_until};
 use super::backlog::Backlog;
 use super::channel::Channel;
 use super::confinement::Confinement;
-use super::protocol::{CellId, FromKernel, ScriptFolders, ToKernel, VerifiedClient};
+use super::protocol::{CellId, FromKernel, Surroundings, ToKernel, VerifiedClient};
 use super::state::State;
 use super::turn::{Turn, Turns};
 use super::watchdog::Watchdog;
@@ -49,15 +49,15 @@ pub fn run(
         // The time zone is read now, while files can still be opened.
         runtime.v8_isolate().date_time_configuration_change_notification(v8::TimeZoneDetection::Redetect);
         let confinement = confinement.map(Confinement::complete).unwrap_or_default();
-        let (folders, client, functions) = match inbox.in_order.recv().await.map(|frame| frame.header) {
-            Some(ToKernel::Start { folders, client, functions }) => (folders, client, functions),
+        let (surroundings, client, functions) = match inbox.in_order.recv().await.map(|frame| frame.header) {
+            Some(ToKernel::Start { surroundings, client, functions }) => (surroundings, client, functions),
             Some(ToKernel::Examine(targets)) => {
                 state.channel.notify(&FromKernel::Examined(confinement.attempt(&targets)));
                 return Ok(());
             }
             _ => return Ok(()),
         };
-        let mut turns = start(&mut runtime, state.clone(), watchdog, &folders, &client, &functions)?;
+        let mut turns = start(&mut runtime, state.clone(), watchdog, &surroundings, &client, &functions)?;
         watchdog.attach(runtime.v8_isolate().thread_safe_handle());
         let mut cached_bytes = 0;
         while let Some(turn) = next_turn(&mut runtime, &state, &mut inbox, &mut turns).await {
@@ -118,7 +118,7 @@ fn start<'a>(
     runtime: &mut JsRuntime,
     state: Rc<State>,
     watchdog: &'a Watchdog,
-    folders: &ScriptFolders,
+    surroundings: &Surroundings,
     client: &VerifiedClient,
     functions: &[String],
 ) -> io::Result<Turns<'a>> {
@@ -126,13 +126,13 @@ fn start<'a>(
     let hooks = (|| {
         let global = scope.get_current_context().global(scope);
         let start = values::property(scope, global, "startKernel")?.try_cast::<v8::Function>().ok()?;
-        let arguments = [values::serialize(scope, folders), values::serialize(scope, [consts::OS, consts::ARCH])];
+        let arguments = [values::serialize(scope, surroundings), values::serialize(scope, [consts::OS, consts::ARCH])];
         start.call(scope, global.into(), &arguments)?.try_cast::<v8::Object>().ok()
     })();
     let hooks = hooks.ok_or_else(|| io::Error::other("the snapshot did not start"))?;
     state.hooks.get_or_init(|| v8::Global::new(scope, hooks));
     let start_failure = launch::client(scope, client).and_then(|()| launch::functions(scope, functions)).err();
-    Ok(Turns::new(state, watchdog, PathBuf::from(&folders.cwd), start_failure.map(|failure| *failure)))
+    Ok(Turns::new(state, watchdog, PathBuf::from(&surroundings.cwd), start_failure.map(|failure| *failure)))
 }
 
 /// Waits for something to do, driving deno_core's own work (blobs, WebAssembly) meanwhile. `None` ends the kernel.

@@ -6,7 +6,7 @@ use deno_core::v8;
 use deno_core::v8::script_compiler::{CompileOptions, NoCacheReason, Source, compile_function};
 use url::Url;
 
-use super::linker::{self, Root};
+use super::linker::{self, Root, Unit};
 use super::protocol::{CellPlan, VerifiedClient};
 use super::report::{self, LoadError};
 use super::state::State;
@@ -51,14 +51,31 @@ pub fn cell(
     working_folder: &Path,
 ) -> Result<Option<v8::Global<v8::Promise>>, Box<Failure>> {
     v8::tc_scope!(let scope, scope);
-    let arguments = [values::json(scope, &plan.request_meta), values::json(scope, &plan.globals)];
+    let arguments = [
+        values::json(scope, &plan.request_meta),
+        values::json(scope, &plan.globals),
+        values::serialize(scope, &plan.main),
+    ];
     State::of(scope).call_hook(scope, "prepareCell", &arguments);
     let started = match &plan.file {
-        Some(url) => linker::load(scope, &Root::Script { url, code }).map(|module| linker::evaluate(scope, module)),
+        Some((url, format)) => run_file(scope, &Root::Script { url, format: *format, code }),
         None => rewrite_and_run(scope, plan, &String::from_utf8_lossy(code), working_folder),
     };
     let promise = started.map_err(|error| load_failure(scope, &error))?;
     Ok(promise.inspect(|promise| promise.mark_as_handled()).map(|promise| v8::Global::new(scope, promise)))
+}
+
+fn run_file<'s>(
+    scope: &mut v8::PinScope<'s, '_>,
+    root: &Root,
+) -> Result<Option<v8::Local<'s, v8::Promise>>, Box<LoadError>> {
+    Ok(match linker::load_unit(scope, root)? {
+        Unit::Module(module) => linker::evaluate(scope, module),
+        Unit::CommonJs(url, _) => {
+            let url = values::string(scope, url.as_str()).into();
+            State::of(scope).call_hook(scope, "runCommonJs", &[url]).and_then(|promise| promise.try_cast().ok())
+        }
+    })
 }
 
 fn rewrite_and_run<'s>(

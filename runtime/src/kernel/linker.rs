@@ -8,68 +8,61 @@ use std::path::{Path, PathBuf};
 use deno_core::v8;
 use url::Url;
 
-use super::protocol::{Answer, CellId, HOST_SCHEME, Question, VerifiedClient};
+use super::modules::{Cached, Code, Module};
+use super::protocol::{Answer, Format, HOST_SCHEME, INTERNALS, Question, VerifiedClient};
 use super::report::LoadError;
 use super::state::{State, owner};
-use super::{syntax, values};
+use super::{commonjs, syntax, values};
 use crate::{codes, trust};
 
-/// The globals as they were before any cell ran. Each file of our own client is made to import them, so that a script
-/// may assign `URL` or `setTimeout` without breaking it.
+/// The globals as they were before any cell ran. Each file of ours is made to import them, so that a script may assign
+/// `URL` or `setTimeout` without breaking it.
 const BUILT_INS: &str = "tabshell:built-ins";
 
-type Module<'s> = v8::Local<'s, v8::Module>;
-type Loaded<T> = Result<T, Box<LoadError>>;
+pub type Loaded<T> = Result<T, Box<LoadError>>;
 
-#[derive(Default)]
-pub struct Modules {
-    /// Files by URL, and clients by identity.
-    cache: HashMap<String, Cached>,
-    /// What each import of the graph being linked means, by the importer's script id and the specifier.
-    links: HashMap<(i32, String), v8::Global<v8::Module>>,
-    names: HashMap<i32, String>,
-}
-
-struct Cached {
-    module: v8::Global<v8::Module>,
-    loaded_by: Option<CellId>,
-    outlasts_cell: bool,
-}
-
-impl Modules {
-    pub fn url_of(&self, module: Module) -> Option<Url> {
-        Url::parse(self.names.get(&module.script_id()?)?).ok()
-    }
-
-    /// Local files are read again for each cell. Packages and clients stay.
-    pub fn forget_local_files(&mut self) {
-        self.cache.retain(|_, cached| cached.outlasts_cell);
-    }
-
-    /// A cancelled cell may have left its modules half evaluated.
-    pub fn forget_loaded_by(&mut self, cell: CellId) {
-        self.cache.retain(|_, cached| cached.loaded_by != Some(cell));
-    }
+/// What a specifier turned out to mean.
+pub enum Unit<'s> {
+    Module(Module<'s>),
+    /// With its function, unless it is one of Node's.
+    CommonJs(Url, Option<v8::Local<'s, v8::Function>>),
 }
 
 /// Where a graph starts.
 pub enum Root<'a> {
     Client(&'a VerifiedClient),
     Import { specifier: &'a str, referrer: &'a str },
-    Script { url: &'a Url, code: &'a [u8] },
+    Script { url: &'a Url, format: Format, code: &'a [u8] },
 }
 
-/// Reads, compiles and links a module with all that it imports. None of it runs yet.
+/// Reads, compiles and links a module with all that it imports. Only CommonJS whose every export is wanted runs yet.
 pub fn load<'s>(scope: &mut v8::PinScope<'s, '_>, root: &Root) -> Loaded<Module<'s>> {
+    with_graph(scope, |graph, scope| {
+        let module = match graph.add_root(scope, root)? {
+            Unit::Module(module) => module,
+            Unit::CommonJs(url, _) => graph.add_facade(scope, &url, None)?,
+        };
+        graph.complete(scope, module)
+    })
+}
+
+/// As [`load`], but CommonJS is left for the caller to run.
+pub fn load_unit<'s>(scope: &mut v8::PinScope<'s, '_>, root: &Root) -> Loaded<Unit<'s>> {
+    with_graph(scope, |graph, scope| match graph.add_root(scope, root)? {
+        Unit::Module(module) => graph.complete(scope, module).map(Unit::Module),
+        unit => Ok(unit),
+    })
+}
+
+fn with_graph<'s, T>(
+    scope: &mut v8::PinScope<'s, '_>,
+    work: impl FnOnce(&mut Graph<'_, 's>, &mut v8::PinScope<'s, '_>) -> Loaded<T>,
+) -> Loaded<T> {
     let state = State::of(scope);
     let mut graph = Graph { state: &state, fresh: HashMap::new(), unlinked: Vec::new() };
-    let loaded = graph.load(scope, root);
-    let mut modules = state.modules.borrow_mut();
-    modules.links.clear();
-    if loaded.is_ok() {
-        modules.cache.extend(graph.fresh);
-    }
-    loaded
+    let loaded = work(&mut graph, scope)?;
+    state.modules.borrow_mut().cache.extend(graph.fresh);
+    Ok(loaded)
 }
 
 /// Runs a loaded module. The promise resolves to its namespace.
@@ -91,15 +84,28 @@ struct Graph<'a, 's> {
 }
 
 impl<'s> Graph<'_, 's> {
-    fn load(&mut self, scope: &mut v8::PinScope<'s, '_>, root: &Root) -> Loaded<Module<'s>> {
-        let root = match root {
-            Root::Client(client) => self.add_client(scope, client)?,
-            Root::Import { specifier, referrer } => self.import(scope, specifier, referrer)?,
-            Root::Script { url, code } => self.add_file(scope, url, code)?,
-        };
+    fn add_root(&mut self, scope: &mut v8::PinScope<'s, '_>, root: &Root) -> Loaded<Unit<'s>> {
+        match root {
+            Root::Client(client) => self.add_client(scope, client).map(Unit::Module),
+            Root::Import { specifier, referrer } => self.import(scope, specifier, referrer),
+            Root::Script { url, format, code } => self.add_file(scope, url, *format, code),
+        }
+    }
+
+    fn complete(&mut self, scope: &mut v8::PinScope<'s, '_>, root: Module<'s>) -> Loaded<Module<'s>> {
         while let Some((importer, name)) = self.unlinked.pop() {
+            let mut wanted = None;
             for (specifier, offset) in static_imports(scope, importer) {
-                let imported = self.import(scope, &specifier, &name).map_err(|mut failure| {
+                let imported = match self.import(scope, &specifier, &name) {
+                    Ok(Unit::Module(module)) => Ok(module),
+                    Ok(Unit::CommonJs(url, _)) => {
+                        let parse = || self.state.sources.borrow().code(&name).map(syntax::imported_names);
+                        let names = wanted.get_or_insert_with(|| parse().unwrap_or_default()).remove(&specifier);
+                        self.add_facade(scope, &url, names)
+                    }
+                    Err(failure) => Err(failure),
+                };
+                let imported = imported.map_err(|mut failure| {
                     let at = importer.source_offset_to_location(offset);
                     let (line, column) = (at.get_line_number() as usize + 1, at.get_column_number() as usize + 1);
                     failure.location =
@@ -118,40 +124,107 @@ impl<'s> Graph<'_, 's> {
     }
 
     /// An import by code that nobody verified. The session decides what it means, and never answers with the bridge.
-    fn import(&mut self, scope: &mut v8::PinScope<'s, '_>, specifier: &str, referrer: &str) -> Loaded<Module<'s>> {
+    fn import(&mut self, scope: &mut v8::PinScope<'s, '_>, specifier: &str, referrer: &str) -> Loaded<Unit<'s>> {
         let question = Question::Import { specifier: specifier.into(), referrer: referrer.into() };
-        match self.state.channel.ask(question, &[]).map_err(LoadError::from)? {
-            (Answer::File(url), code) => {
-                self.cached(scope, url.as_str()).map_or_else(|| self.add_file(scope, &url, &code), Ok)
+        let (answer, code) = self.state.channel.ask(question, &[]).map_err(LoadError::from)?;
+        let key = match &answer {
+            Answer::File(url, _) | Answer::Library(url) => url.as_str(),
+            Answer::Client(client) => &client.identity,
+            Answer::Node(url) => return Ok(Unit::CommonJs(url.clone(), None)),
+            Answer::Body => {
+                return Err(Box::new(codes::INTERNAL.error("an import was answered with no module").into()));
             }
-            (Answer::Client(client), _) => {
-                self.cached(scope, &client.identity).map_or_else(|| self.add_client(scope, &client), Ok)
-            }
-            (Answer::Node(url), _) => self.cached(scope, url.as_str()).map_or_else(|| self.add_node(scope, &url), Ok),
-            (Answer::Body, _) => Err(Box::new(codes::INTERNAL.error("an import was answered with no module").into())),
+        };
+        match (self.cached(scope, key), &answer) {
+            (Some(unit), _) => Ok(unit),
+            (None, Answer::File(url, format)) => self.add_file(scope, url, *format, &code),
+            (None, Answer::Client(client)) => self.add_client(scope, client).map(Unit::Module),
+            (None, _) if key == INTERNALS => self.hook_module(scope, INTERNALS, "internals").map(Unit::Module),
+            (None, _) => self.add_library_file(scope, key, &code).map(Unit::Module),
         }
     }
 
-    fn add_file(&mut self, scope: &mut v8::PinScope<'s, '_>, url: &Url, code: &[u8]) -> Loaded<Module<'s>> {
+    fn add_file(
+        &mut self,
+        scope: &mut v8::PinScope<'s, '_>,
+        url: &Url,
+        format: Format,
+        code: &[u8],
+    ) -> Loaded<Unit<'s>> {
         let (source, outcome) = syntax::prepare_module(&String::from_utf8_lossy(code), Path::new(url.path()));
         let code = source.code().to_owned();
         self.state.sources.borrow_mut().add(url.to_string(), source);
         outcome.map_err(|error| LoadError::from_syntax_error(url.as_str(), &error))?;
+        let outlasts_cell = url.scheme() == HOST_SCHEME || url.path().contains("/node_modules/");
+        let function = match format {
+            Format::Module => None,
+            Format::CommonJs => Some(commonjs::compile(scope, url, &code)?),
+            // CommonJS would read `await (work())` as a call of a function of that name.
+            Format::Either if !outlasts_cell && syntax::awaits_at_top_level(&code) => None,
+            Format::Either => commonjs::compile(scope, url, &code).ok(),
+        };
+        if let Some(function) = function {
+            let code = Code::CommonJs(v8::Global::new(scope, function));
+            let cached = Cached { code, loaded_by: owner(scope), outlasts_cell };
+            // It has nothing to link, and may be required before this graph is whole.
+            self.state.modules.borrow_mut().cache.insert(url.to_string(), cached);
+            return Ok(Unit::CommonJs(url.clone(), Some(function)));
+        }
         let module = compile(scope, url.as_str(), &code)?;
         self.unlinked.push((module, url.to_string()));
-        let outlasts_cell = url.scheme() == HOST_SCHEME || url.path().contains("/node_modules/");
         self.keep(scope, url.to_string(), module, outlasts_cell);
+        Ok(Unit::Module(module))
+    }
+
+    /// Stands for CommonJS among ES modules. Without `names` it has every export.
+    fn add_facade(
+        &mut self,
+        scope: &mut v8::PinScope<'s, '_>,
+        url: &Url,
+        names: Option<Vec<String>>,
+    ) -> Loaded<Module<'s>> {
+        let (key, is_whole) = (format!("facade of {url}"), names.is_none());
+        if let Some(Unit::Module(module)) = self.cached(scope, &key).filter(|_| is_whole) {
+            return Ok(module);
+        }
+        let mut names = names.map_or_else(|| commonjs::export_names(scope, url), Ok)?;
+        names.sort();
+        names.dedup();
+        let module = compile(scope, "facade", &commonjs::facade(url, &names))?;
+        let internals = self.hook_module(scope, INTERNALS, "internals")?;
+        self.link(scope, module, INTERNALS.into(), internals);
+        if is_whole {
+            let outlasts_cell = self.state.modules.borrow().cache.get(url.as_str()).is_none_or(|it| it.outlasts_cell);
+            self.keep(scope, key, module, outlasts_cell);
+        }
+        Ok(module)
+    }
+
+    fn add_library_file(&mut self, scope: &mut v8::PinScope<'s, '_>, url: &str, code: &[u8]) -> Loaded<Module<'s>> {
+        let code = format!("{}{}", String::from_utf8_lossy(code), self.built_ins_import(scope)?);
+        let module = compile(scope, url, &code)?;
+        let built_ins = self.hook_module(scope, BUILT_INS, "builtIns")?;
+        // It is kept first, since its imports may lead back to it.
+        self.keep(scope, url.to_owned(), module, true);
+        for (specifier, _) in static_imports(scope, module) {
+            let imported = match specifier.as_str() {
+                BUILT_INS => built_ins,
+                _ => match self.import(scope, &specifier, url)? {
+                    Unit::Module(imported) => imported,
+                    Unit::CommonJs(url, _) => self.add_facade(scope, &url, None)?,
+                },
+            };
+            self.link(scope, module, specifier, imported);
+        }
         Ok(module)
     }
 
     /// Links a client's files to each other and to the bridge. Only its entry can be reached from outside.
     fn add_client(&mut self, scope: &mut v8::PinScope<'s, '_>, client: &VerifiedClient) -> Loaded<Module<'s>> {
-        let stopped = || LoadError::from(codes::CANCELLED.error("loading was stopped"));
         let bridge = self.state.hook(scope, "bridge").and_then(|bridge| expose(scope, trust::BRIDGE, bridge));
-        let built_ins = self.state.hook(scope, "builtIns").and_then(|built_ins| expose(scope, BUILT_INS, built_ins));
-        let names = self.state.hook(scope, "builtInNames").and_then(|names| values::text(scope, names));
-        let ((bridge, built_ins), names) = bridge.zip(built_ins).zip(names).ok_or_else(stopped)?;
-        let built_ins_import = format!("\nimport {{ {names} }} from {BUILT_INS:?};");
+        let bridge = bridge.ok_or_else(|| LoadError::from_exception(scope, None))?;
+        let built_ins = self.hook_module(scope, BUILT_INS, "builtIns")?;
+        let built_ins_import = self.built_ins_import(scope)?;
         let compile_file = |scope: &mut v8::PinScope<'s, '_>, path: &Path| {
             let code = client.files.get(path).ok_or_else(|| LoadError::from(trust::unpinned(path.display())))?;
             let addition = if trust::is_embedded(code) { built_ins_import.as_str() } else { "" };
@@ -183,30 +256,40 @@ impl<'s> Graph<'_, 's> {
         Ok(entry)
     }
 
-    /// The hook gives a module's exports, or the JSON text of the error that says what to use instead.
-    fn add_node(&mut self, scope: &mut v8::PinScope<'s, '_>, url: &Url) -> Loaded<Module<'s>> {
-        let found = self.state.call_hook(scope, "nodeModule", &[values::string(scope, url.path()).into()]);
-        let Some(module) = found.and_then(|found| expose(scope, url.as_str(), found)) else {
-            let error = found.and_then(|found| serde_json::from_str(&values::text(scope, found)?).ok());
-            return Err(Box::new(error.unwrap_or_else(|| codes::IMPORT.error(format!("{url} did not load"))).into()));
-        };
-        self.keep(scope, url.to_string(), module, true);
+    /// A module whose exports are the members of a hook.
+    fn hook_module(&mut self, scope: &mut v8::PinScope<'s, '_>, name: &str, hook: &str) -> Loaded<Module<'s>> {
+        if let Some(Unit::Module(module)) = self.cached(scope, name) {
+            return Ok(module);
+        }
+        let module = self.state.hook(scope, hook).and_then(|members| expose(scope, name, members));
+        let module = module.ok_or_else(|| LoadError::from_exception(scope, None))?;
+        self.keep(scope, name.to_owned(), module, true);
         Ok(module)
     }
 
-    fn cached(&self, scope: &v8::PinScope<'s, '_>, key: &str) -> Option<Module<'s>> {
+    fn built_ins_import(&self, scope: &mut v8::PinScope<'s, '_>) -> Loaded<String> {
+        let names = self.state.hook(scope, "builtInNames").and_then(|names| values::text(scope, names));
+        let names = names.ok_or_else(|| LoadError::from_exception(scope, None))?;
+        Ok(format!("\nimport {{ {names} }} from {BUILT_INS:?};"))
+    }
+
+    fn cached(&self, scope: &v8::PinScope<'s, '_>, key: &str) -> Option<Unit<'s>> {
         let modules = self.state.modules.borrow();
-        Some(v8::Local::new(scope, &self.fresh.get(key).or_else(|| modules.cache.get(key))?.module))
+        Some(match &self.fresh.get(key).or_else(|| modules.cache.get(key))?.code {
+            Code::Module(module, _) => Unit::Module(v8::Local::new(scope, module)),
+            Code::CommonJs(function) => Unit::CommonJs(Url::parse(key).ok()?, Some(v8::Local::new(scope, function))),
+        })
     }
 
     fn keep(&mut self, scope: &mut v8::PinScope<'s, '_>, key: String, module: Module<'s>, outlasts_cell: bool) {
-        let cached = Cached { module: v8::Global::new(scope, module), loaded_by: owner(scope), outlasts_cell };
-        self.fresh.insert(key, cached);
+        let code = Code::Module(v8::Global::new(scope, module), module.script_id());
+        self.fresh.insert(key, Cached { code, loaded_by: owner(scope), outlasts_cell });
     }
 
     fn link(&self, scope: &v8::PinScope<'s, '_>, importer: Module<'s>, specifier: String, imported: Module<'s>) {
         if let Some(id) = importer.script_id() {
-            self.state.modules.borrow_mut().links.insert((id, specifier), v8::Global::new(scope, imported));
+            let mut modules = self.state.modules.borrow_mut();
+            modules.links.entry(id).or_default().insert(specifier, v8::Global::new(scope, imported));
         }
     }
 }
@@ -240,10 +323,10 @@ fn resolve<'s>(
 ) -> Option<Module<'s>> {
     // SAFETY: V8 makes this call on the isolate's thread, with the context entered.
     v8::callback_scope!(unsafe scope, context);
-    let key = (importer.script_id()?, specifier.to_rust_string_lossy(scope));
+    let (id, specifier) = (importer.script_id()?, specifier.to_rust_string_lossy(scope));
     let state = State::of(scope);
     let modules = state.modules.borrow();
-    Some(v8::Local::new(scope, modules.links.get(&key)?))
+    Some(v8::Local::new(scope, modules.links.get(&id)?.get(&specifier)?))
 }
 
 /// A module whose exports are an object's properties.

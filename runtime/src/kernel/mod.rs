@@ -2,6 +2,8 @@
 
 pub(crate) mod backlog;
 mod channel;
+mod commonjs;
+mod compression;
 pub(crate) mod confinement;
 mod crypto;
 mod engine;
@@ -9,6 +11,7 @@ mod import;
 mod launch;
 mod linker;
 mod members;
+mod modules;
 mod ops;
 pub(crate) mod process;
 pub(crate) mod protocol;

@@ -15,6 +15,10 @@ use crate::repl::Members;
 
 /// The URL scheme of a host's modules.
 pub const HOST_SCHEME: &str = "host";
+/// The URL scheme of the files of `js/node`, which only the kernel and they themselves may import.
+pub const LIBRARY_SCHEME: &str = "library";
+/// What those files import from the snapshot.
+pub const INTERNALS: &str = "library:/kernel/internals.js";
 
 /// Cells are numbered from 1.
 pub type CellId = u32;
@@ -45,7 +49,7 @@ pub fn too_deep(name: &str) -> Error {
 pub enum ToKernel {
     /// Always first. The client is the embedded one, which has passed the same check as any other. The
     /// functions are the host's.
-    Start { folders: ScriptFolders, client: VerifiedClient, functions: Vec<String> },
+    Start { surroundings: Surroundings, client: VerifiedClient, functions: Vec<String> },
     /// In place of `Start`. The kernel answers with [`FromKernel::Examined`], and ends.
     Examine(Targets),
     /// The body is the code.
@@ -60,6 +64,8 @@ pub enum ToKernel {
     ErrorReply(RequestId),
     /// The body is the event's JSON text.
     Event,
+    /// The body is the next part of the standard input, and empty at its end.
+    Input,
     /// Answers the last [`Question`]. The body is the file, if the answer is one.
     Answer(Result<Answer>),
 }
@@ -78,6 +84,10 @@ pub enum FromKernel {
     ListTabs {
         browser: usize,
     },
+    /// Answered by [`ToKernel::Input`], or as a question is if the kernel blocks.
+    ReadInput {
+        blocks: bool,
+    },
     Members(Option<Members>),
     /// The body is the text or the image.
     Output(OutputKind),
@@ -91,6 +101,8 @@ pub enum FromKernel {
     /// The backlog was full.
     EventsDropped,
     Examined(Confinement),
+    /// Comes before the end of a cell that gave a status other than 0.
+    ExitCode(u8),
     Ended {
         cell: CellId,
         failure: Option<Failure>,
@@ -101,12 +113,14 @@ pub enum FromKernel {
     },
 }
 
+/// All that scripts learn of the machine and the session.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct ScriptFolders {
+pub struct Surroundings {
     pub cwd: String,
     pub home_dir: Option<String>,
     pub tmp_dir: String,
+    pub env: BTreeMap<String, String>,
     /// The client reads this synchronously, so it cannot be a request.
     pub browser_id: String,
 }
@@ -114,8 +128,10 @@ pub struct ScriptFolders {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct CellPlan {
     pub id: CellId,
-    /// The file that the code came from, which makes it an ES module.
-    pub file: Option<Url>,
+    /// The file that the code came from, which makes it a module.
+    pub file: Option<(Url, Format)>,
+    /// The path of the file that the user means to run, which the code may only import.
+    pub main: Option<String>,
     /// A script lasts until its timers and requests are done, and fails on any uncaught error.
     pub is_script: bool,
     pub last_value: LastValue,
@@ -139,17 +155,38 @@ pub enum LastValue {
 pub enum Question {
     /// Which module a specifier means. The referrer is a module's URL, or anything else for a cell.
     Import { specifier: String, referrer: String },
+    /// The same without reading the module, and for `require` too.
+    Resolve { specifier: String, referrer: String, loader: Loader },
     /// The bytes behind a `file:` or `data:` URL.
     Read(Url),
     /// The body is what to write, if anything.
     File(FileCall),
 }
 
+/// A package may give each a different file.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Loader {
+    Import,
+    Require,
+}
+
+/// What a file's name and package say that it is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Format {
+    Module,
+    CommonJs,
+    /// Its syntax decides.
+    Either,
+}
+
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Answer {
-    File(Url),
+    File(Url, Format),
+    /// A file of `js/node`, or [`INTERNALS`].
+    Library(Url),
     Client(VerifiedClient),
-    /// The specifier is one of Node's, which the kernel either has or explains.
+    /// The specifier is one of Node's or Playwright's, which the kernel either has or explains.
     Node(Url),
     /// The frame's body is the whole answer.
     Body,

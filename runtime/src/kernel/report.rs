@@ -37,6 +37,11 @@ impl Sources {
         self.by_name.insert(name, source);
     }
 
+    /// The text that V8 was given.
+    pub fn code(&self, name: &str) -> Option<&str> {
+        self.by_name.get(name).map(Source::code)
+    }
+
     /// Returns the cell's name.
     pub fn add_cell(&mut self, cell: CellId, source: Source) -> String {
         while (self.cells.len() >= MAX_CELLS_KEPT || self.cell_bytes > MAX_CELL_BYTES_KEPT)
@@ -86,29 +91,37 @@ fn cell_name(cell: CellId) -> String {
 pub struct LoadError {
     pub error: Error,
     pub location: Option<String>,
+    /// What a module threw, if one had to run. The script gets this and not `error`.
+    thrown: Option<v8::Global<v8::Value>>,
 }
 
 impl From<Error> for LoadError {
     fn from(error: Error) -> Self {
-        Self { error, location: None }
+        Self { error, location: None, thrown: None }
     }
 }
 
 impl LoadError {
     pub fn from_syntax_error(name: &str, cause: &SyntaxError) -> Box<Self> {
-        Box::new(Self { error: cause.error(), location: Some(format_location(name, cause.position)) })
+        Box::new(Self { error: cause.error(), location: Some(format_location(name, cause.position)), thrown: None })
+    }
+
+    /// Nothing is thrown when a module is terminated.
+    pub fn from_exception(scope: &mut v8::PinScope, thrown: Option<v8::Local<v8::Value>>) -> Box<Self> {
+        let thrown = thrown.map(|thrown| v8::Global::new(scope, thrown));
+        Box::new(Self { thrown, ..codes::CANCELLED.error("loading was stopped").into() })
     }
 
     /// For what V8 said while it compiled or linked.
     pub fn from_message(scope: &mut v8::PinScope, message: Option<v8::Local<v8::Message>>) -> Box<Self> {
-        let Some(message) = message else { return Box::new(codes::CANCELLED.error("loading was stopped").into()) };
+        let Some(message) = message else { return Self::from_exception(scope, None) };
         let text = message.get(scope).to_rust_string_lossy(scope);
         let error = codes::SYNTAX.error(text.trim_start_matches("Uncaught ").trim_start_matches("SyntaxError: "));
         let name = message.get_script_resource_name(scope).and_then(|name| values::text(scope, name));
         let (line, column) = (message.get_line_number(scope), message.get_start_column().saturating_add(1));
         let state = State::of(scope);
         let location = name.zip(line).and_then(|(name, line)| state.sources.borrow().locate(&name, line, column));
-        Box::new(Self { error, location })
+        Box::new(Self { error, location, thrown: None })
     }
 
     /// The exception that a script sees. `caller` is an error that was made where the script asked.
@@ -117,6 +130,9 @@ impl LoadError {
         scope: &mut v8::PinScope<'s, '_>,
         caller: Option<v8::Local<'s, v8::Value>>,
     ) -> v8::Local<'s, v8::Value> {
+        if let Some(thrown) = &self.thrown {
+            return v8::Local::new(scope, thrown);
+        }
         let undefined = v8::undefined(scope).into();
         let location = self.location.as_ref().map_or(undefined, |it| values::string(scope, it).into());
         let arguments = [values::json(scope, &self.error), caller.unwrap_or(undefined), location];
@@ -187,15 +203,8 @@ pub extern "C" fn track_rejection(message: v8::PromiseRejectMessage) {
 
 fn script_error(message: String) -> Error {
     let hint = match missing_name(&message) {
-        Some("require" | "module" | "exports") => {
-            "This is not Node.js. Use `import` and `export`, as in: import fs from \"node:fs\";"
-        }
-        Some("process") => {
-            "Scripts get no process and no environment. Use nodeRepl.cwd, nodeRepl.write, os.platform(), `args` \
-             in `tabshell run`, and `throw` to fail."
-        }
+        Some("module" | "exports") => "This is a cell or an ES module. Use `export`, or name the file .cjs.",
         Some("__dirname" | "__filename") => "Use import.meta.dirname or import.meta.filename.",
-        Some("global") => "Use globalThis.",
         Some(name @ ("fs" | "path" | "os" | "util")) => {
             let hint = format!("Import it first: import {name} from \"node:{name}\";");
             return codes::THROWN.error(message).with_hint(hint);

@@ -9,7 +9,7 @@ use deno_core::v8;
 
 use super::channel::Channel;
 use super::import::Import;
-use super::linker::Modules;
+use super::modules::Modules;
 use super::protocol::CellId;
 use super::report::Sources;
 use super::requests::PendingRequests;
@@ -28,6 +28,10 @@ pub struct State {
     pub cancelled: RefCell<HashSet<CellId>>,
     pub requests: RefCell<PendingRequests>,
     pub timers: RefCell<Timers>,
+    /// The callbacks of `process.nextTick`.
+    pub ticks: RefCell<VecDeque<Owned<v8::Function>>>,
+    /// The status that `process.exit` has given the running cell.
+    pub exit_code: Cell<Option<u8>>,
     pub listeners: RefCell<Vec<v8::Global<v8::Function>>>,
     /// What to run if the latest cell is cancelled.
     pub clean_ups: RefCell<BTreeMap<u64, v8::Global<v8::Function>>>,
@@ -58,6 +62,8 @@ impl State {
             cancelled: RefCell::default(),
             requests: RefCell::default(),
             timers: RefCell::default(),
+            ticks: RefCell::default(),
+            exit_code: Cell::default(),
             listeners: RefCell::default(),
             clean_ups: RefCell::default(),
             rejections: RefCell::default(),

@@ -49,6 +49,12 @@ impl Timers {
         Some(timer)
     }
 
+    pub fn set_keeps_alive(&mut self, id: u64, keeps_alive: bool) {
+        if let Some((_, timer)) = self.by_id.get_mut(&id) {
+            timer.keeps_alive = keeps_alive;
+        }
+    }
+
     /// Clears a cell's timers, and says whether it had any.
     pub fn clear_cell(&mut self, cell: CellId) -> bool {
         let count = self.by_id.len();

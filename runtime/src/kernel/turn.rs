@@ -61,6 +61,8 @@ impl<'a> Turns<'a> {
     pub fn take(&mut self, scope: &mut v8::PinScope, turn: Turn) {
         self.recover(scope);
         self.last_turn = (None, None);
+        // A timer's callback is the only code here that is not a promise's continuation in Node.js.
+        let ticks_come_first = matches!(turn, Turn::Timer);
         match turn {
             Turn::Cancel(cell) => self.cancel_cell(scope, cell),
             Turn::Message(Frame { header, body }) => match header {
@@ -69,32 +71,55 @@ impl<'a> Turns<'a> {
                 ToKernel::ErrorReply(id) => self.answer_request(scope, id, Err(&body)),
                 ToKernel::Members(path) => self.state.channel.notify(&FromKernel::Members(members::at(scope, &path))),
                 ToKernel::Event => self.dispatch_event(scope, &body),
+                ToKernel::Input => receive_input(scope, body),
                 ToKernel::Start { .. } | ToKernel::Examine(_) | ToKernel::Cancel(_) | ToKernel::Answer(_) => {}
             },
             Turn::Timer => self.fire_timer(scope),
             Turn::Import(import) => self.import(scope, import),
         }
-        set_owner(scope, None);
-        if !self.recover(scope) {
+        self.drain(scope, ticks_come_first);
+    }
+
+    /// Runs microtasks and ticks in turn, until there are none or the script is terminated.
+    fn drain(&mut self, scope: &mut v8::PinScope, mut runs_ticks: bool) {
+        while !self.recover(scope) {
+            let tick = runs_ticks.then(|| self.state.ticks.borrow_mut().pop_front()).flatten();
+            if let Some(Owned { value, owner }) = tick {
+                if !self.state.is_cancelled(owner) {
+                    v8::scope!(let scope, scope);
+                    self.enter(scope, owner);
+                    self.call(scope, &value, &[]);
+                }
+                continue;
+            }
+            set_owner(scope, None);
             scope.perform_microtask_checkpoint();
-            self.recover(scope);
+            if self.recover(scope) || self.state.ticks.borrow().is_empty() {
+                return;
+            }
+            runs_ticks = true;
         }
     }
 
     /// Reports uncaught errors, and ends the running cell if it is done.
     pub fn settle(&mut self, scope: &mut v8::PinScope, is_engine_idle: bool) {
         self.recover(scope);
+        // After a termination, the cancellation that caused it must come first.
+        if self.terminated.is_none() && !self.state.ticks.borrow().is_empty() {
+            self.drain(scope, true);
+        }
         let is_script = self.running.as_ref().is_some_and(|(plan, _)| plan.is_script);
         for failure in self.take_uncaught(scope) {
             if is_script && self.running.is_some() {
-                self.end_cell(Some(failure));
+                self.end_script(scope, Some(failure));
             } else {
                 self.state.channel.notify(&FromKernel::Uncaught(failure));
             }
         }
         let Some((plan, promise)) = &self.running else { return };
-        let state = &self.state;
+        let state = self.state.clone();
         let is_idle = || is_engine_idle && state.requests.borrow().is_empty() && state.imports.borrow().is_empty();
+        let is_done = || is_idle() && !state.timers.borrow().keep_script_alive();
         // Once the browser has been used, a later event of its may still settle the promise.
         let is_stuck = || is_idle() && state.timers.borrow().next_due().is_none() && !state.has_requested.get();
         let promise = v8::Local::new(scope, promise);
@@ -103,15 +128,74 @@ impl<'a> Turns<'a> {
                 let thrown = promise.result(scope);
                 Some(report::failure(scope, thrown))
             }
-            v8::PromiseState::Fulfilled if !is_script || (is_idle() && !state.timers.borrow().keep_script_alive()) => {
-                None
+            v8::PromiseState::Fulfilled if !is_script => None,
+            v8::PromiseState::Fulfilled if is_done() => {
+                // Its listeners may start more work.
+                self.emit(scope, "beforeExit", &[]);
+                if !is_done() {
+                    return;
+                }
+                self.take_uncaught(scope).into_iter().next()
             }
             v8::PromiseState::Pending if is_script && !plan.has_deadline && is_stuck() => {
                 Some(codes::UNSETTLED.error("the script awaits a promise that nothing is left to settle").into())
             }
             _ => return,
         };
-        self.end_cell(failure);
+        if is_script { self.end_script(scope, failure) } else { self.end_cell(failure) }
+    }
+
+    /// Calls a hook that tells the listeners of `process`, with all that follows from it.
+    fn emit<'s>(
+        &mut self,
+        scope: &mut v8::PinScope<'s, '_>,
+        hook: &str,
+        arguments: &[v8::Local<'s, v8::Value>],
+    ) -> Option<v8::Local<'s, v8::Value>> {
+        self.enter(scope, self.state.running.get());
+        let answer = {
+            v8::tc_scope!(let scope, scope);
+            let answer = self.state.call_hook(scope, hook, arguments);
+            if let Some(exception) = scope.exception().filter(|_| !scope.has_terminated()) {
+                let thrown = Owned { value: v8::Global::new(scope, exception), owner: self.last_turn.0 };
+                self.state.uncaught.borrow_mut().push(thrown);
+            }
+            answer
+        };
+        self.drain(scope, true);
+        answer
+    }
+
+    fn end_script(&mut self, scope: &mut v8::PinScope, failure: Option<Failure>) {
+        let has_failed = v8::Boolean::new(scope, failure.is_some()).into();
+        let code = self.emit(scope, "exit", &[has_failed]).and_then(|code| code.uint32_value(scope));
+        let failure = failure.or_else(|| self.take_uncaught(scope).into_iter().next());
+        self.end_cell(failure.or_else(|| self.exit_failure(code? as u8)));
+    }
+
+    /// Drops all that the running cell still has under way, as a cancellation does.
+    fn exit(&mut self, scope: &mut v8::PinScope, code: u8) {
+        let Some(cell) = self.state.running.take() else { return };
+        self.running = None;
+        self.drop_work_of(scope, cell);
+        self.state.channel.notify(&FromKernel::Ended { cell, failure: self.exit_failure(code) });
+    }
+
+    fn exit_failure(&self, code: u8) -> Option<Failure> {
+        (code != 0).then(|| {
+            self.state.channel.notify(&FromKernel::ExitCode(code));
+            codes::EXITED.error(format!("the script exited with status {code}")).into()
+        })
+    }
+
+    /// Says whether it had timers.
+    fn drop_work_of(&self, scope: &v8::PinScope, cell: CellId) -> bool {
+        let state = &self.state;
+        state.cancelled.borrow_mut().insert(cell);
+        state.requests.borrow_mut().clear_cell(cell);
+        state.modules.borrow_mut().forget_unfinished(scope, cell);
+        state.ticks.borrow_mut().retain(|tick| tick.owner != Some(cell));
+        state.timers.borrow_mut().clear_cell(cell)
     }
 
     /// Makes the isolate usable after a termination, and says whether there was one.
@@ -125,7 +209,8 @@ impl<'a> Turns<'a> {
             timer.and_then(|id| self.state.timers.borrow_mut().clear(id));
             set_owner(scope, None);
         }
-        was_terminated
+        let exit_code = self.state.exit_code.take().inspect(|code| self.exit(scope, *code));
+        was_terminated || exit_code.is_some()
     }
 
     fn enter(&mut self, scope: &mut v8::PinScope, owner: Option<CellId>) {
@@ -150,8 +235,9 @@ impl<'a> Turns<'a> {
         self.enter(scope, Some(cell));
         match launch::cell(scope, &plan, code, &self.working_folder) {
             Ok(Some(promise)) => self.running = Some((plan, promise)),
-            // It was terminated, and its cancellation comes next.
+            // It was terminated, and its cancellation or its exit comes next.
             Ok(None) => {}
+            Err(_) if self.state.exit_code.get().is_some() => {}
             Err(failure) => self.state.channel.notify(&FromKernel::Ended { cell, failure: Some(*failure) }),
         }
     }
@@ -167,10 +253,7 @@ impl<'a> Turns<'a> {
         let state = self.state.clone();
         self.running = None;
         state.running.set(None);
-        state.cancelled.borrow_mut().insert(cell);
-        state.requests.borrow_mut().clear_cell(cell);
-        state.modules.borrow_mut().forget_loaded_by(cell);
-        let had_timers = state.timers.borrow_mut().clear_cell(cell);
+        let had_timers = self.drop_work_of(scope, cell);
         let activity = match self.terminated {
             Some(owner) if owner == Some(cell) => Activity::Computing,
             Some(_) => Activity::ComputingElsewhere,
@@ -246,19 +329,32 @@ impl<'a> Turns<'a> {
         }
     }
 
-    fn take_uncaught(&self, scope: &mut v8::PinScope) -> Vec<Failure> {
-        let mut uncaught = self.state.uncaught.take();
+    /// Those that no listener of `process` takes.
+    fn take_uncaught(&mut self, scope: &mut v8::PinScope) -> Vec<Failure> {
+        let mut uncaught: Vec<_> = self.state.uncaught.take().into_iter().map(|thrown| (thrown, None)).collect();
         for Owned { value, owner } in self.state.rejections.take() {
             let promise = v8::Local::new(scope, value);
             if !promise.has_handler() {
-                uncaught.push(Owned { value: v8::Global::new(scope, promise.result(scope)), owner });
+                uncaught.push((Owned { value: v8::Global::new(scope, promise.result(scope)), owner }, Some(promise)));
             }
         }
-        (uncaught.into_iter().filter(|thrown| !self.state.is_cancelled(thrown.owner)).take(UNCAUGHT_PER_TURN))
-            .map(|thrown| {
-                let thrown = v8::Local::new(scope, thrown.value);
-                report::failure(scope, thrown)
-            })
-            .collect()
+        let mut failures = Vec::new();
+        for (Owned { value, owner }, promise) in uncaught {
+            if failures.len() < UNCAUGHT_PER_TURN && !self.state.is_cancelled(owner) {
+                let thrown = v8::Local::new(scope, value);
+                let arguments = [thrown, promise.map_or(v8::undefined(scope).into(), Into::into)];
+                if !self.emit(scope, "uncaught", &arguments).is_some_and(|taken| taken.is_true()) {
+                    failures.push(report::failure(scope, thrown));
+                }
+            }
+        }
+        failures
     }
+}
+
+fn receive_input(scope: &mut v8::PinScope, bytes: Vec<u8>) {
+    v8::tc_scope!(let scope, scope);
+    let bytes =
+        v8::ArrayBuffer::with_backing_store(scope, &v8::ArrayBuffer::new_backing_store_from_vec(bytes).make_shared());
+    State::of(scope).call_hook(scope, "input", &[bytes.into()]);
 }

@@ -1,5 +1,6 @@
 //! What a session's host decides before anything starts.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -46,6 +47,7 @@ pub struct SessionBuilder {
     readable: Vec<PathBuf>,
     writable: Vec<PathBuf>,
     pub(super) importable: Vec<PathBuf>,
+    pub(super) env: BTreeMap<String, String>,
     overwrites_files: bool,
     file_guard: Option<Arc<FileGuard>>,
     keeps_journal: bool,
@@ -84,6 +86,7 @@ impl SessionBuilder {
             readable: Vec::new(),
             writable: Vec::new(),
             importable: Vec::new(),
+            env: BTreeMap::new(),
             overwrites_files: false,
             file_guard: None,
             keeps_journal: true,
@@ -213,6 +216,12 @@ impl SessionBuilder {
     /// Lets scripts read and write a folder, and replace its files.
     pub fn allow_write(mut self, folder: impl Into<PathBuf>) -> Self {
         self.writable.push(folder.into());
+        self
+    }
+
+    /// Puts a variable into `process.env`, which holds no others.
+    pub fn env(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.env.insert(name.into(), value.into());
         self
     }
 

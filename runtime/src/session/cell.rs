@@ -21,7 +21,7 @@ pub struct Cell {
     pub code: String,
     /// A few words on what it does, for the journal.
     pub title: Option<String>,
-    /// The file that the code came from. It then runs as an ES module, whose bindings are its own.
+    /// The file that the code came from. It then runs as a module, whose bindings are its own.
     pub file: Option<PathBuf>,
     /// A script shows no last value, lasts until its timers and requests are done, and fails on any uncaught error.
     pub is_script: bool,
@@ -40,7 +40,11 @@ pub struct Cell {
     pub globals: Map<String, Value>,
     /// What `nodeRepl.requestMeta` holds.
     pub request_meta: Map<String, Value>,
+    /// Whether `process.stdin` is this process's own. Otherwise it is empty.
+    pub reads_stdin: bool,
     pub(super) last_value: LastValue,
+    /// The file that the code imports in order to run it, which is then `require.main`.
+    pub(crate) entry: Option<PathBuf>,
 }
 
 impl Cell {
@@ -58,7 +62,9 @@ impl Cell {
             approver: None,
             globals: Map::new(),
             request_meta: Map::new(),
+            reads_stdin: false,
             last_value: LastValue::Shown,
+            entry: None,
         }
     }
 
@@ -91,6 +97,9 @@ pub struct CellResult {
     pub images: Vec<Image>,
     /// Why it failed, if it did.
     pub failure: Option<Failure>,
+    /// The status that it gave `process.exit` or `process.exitCode`, unless that was 0. It has then failed.
+    #[serde(default)]
+    pub exit_code: Option<u8>,
     /// What else happened since the last cell.
     pub notices: Vec<Notice>,
     /// What it gave `nodeRepl.setResponseMeta`.

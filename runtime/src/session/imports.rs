@@ -3,24 +3,27 @@
 use std::path::{Path, PathBuf};
 
 use base64::Engine;
-use oxc_resolver::{ResolveError, ResolveOptions, Resolver};
 use tabshell_ops::{Error, Files, Ops, Result, text_file};
 use url::Url;
 
 use super::SessionBuilder;
 use super::aliases::Aliases;
 use super::host::Additions;
+use super::resolver::Resolver;
 use crate::codes;
-use crate::kernel::protocol::{Answer, HOST_SCHEME, Question};
+use crate::kernel::protocol::{Answer, Format, HOST_SCHEME, INTERNALS, LIBRARY_SCHEME, Loader, Question};
 use crate::trust::{self, TrustStore, TrustedClient};
 
-const EXTENSIONS: [&str; 5] = ["js", "mjs", "ts", "mts", "json"];
+const EXTENSIONS: [&str; 7] = ["js", "mjs", "cjs", "ts", "mts", "cts", "json"];
+/// Each file of `js/node`, by its path below `js/`.
+const LIBRARY: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/library.rs"));
 
 pub struct Imports {
     trust: TrustStore,
     aliases: Aliases,
     additions: Additions,
     module_folders: Vec<PathBuf>,
+    pub resolver: Resolver,
     /// Folders whose code may be loaded though they may not be read.
     importable: Vec<PathBuf>,
 }
@@ -28,7 +31,7 @@ pub struct Imports {
 impl Imports {
     pub fn new(trust: TrustStore, aliases: Aliases, settings: &SessionBuilder) -> Self {
         let (additions, importable) = (settings.additions.clone(), settings.importable.clone());
-        Self { trust, aliases, additions, module_folders: Vec::new(), importable }
+        Self { trust, aliases, additions, module_folders: Vec::new(), resolver: Resolver::new(&[]), importable }
     }
 
     /// Takes a `node_modules` folder, or the folder that holds one. Says whether it is new.
@@ -42,6 +45,7 @@ impl Imports {
         }
         let is_new = !self.module_folders.contains(&real);
         self.module_folders.extend(is_new.then_some(real));
+        self.resolver = Resolver::new(&self.module_folders);
         Ok(is_new)
     }
 
@@ -49,22 +53,26 @@ impl Imports {
         let files = ops.files();
         match question {
             Question::Import { specifier, referrer } => self.import(specifier, referrer, files),
+            Question::Resolve { specifier, referrer, loader } => {
+                let url = self.resolve(specifier, Url::parse(referrer).ok().as_ref(), *loader, files)?;
+                Ok((Answer::Body, String::from(url).into_bytes()))
+            }
             Question::Read(url) => read(url, files).map(|bytes| (Answer::Body, bytes)),
-            Question::File(call) => ops.file_call(call, body).map(|reply| (Answer::Body, reply)),
+            Question::File(call) => {
+                self.resolver.forget();
+                ops.file_call(call, body).map(|reply| (Answer::Body, reply))
+            }
         }
     }
 
     fn import(&self, specifier: &str, referrer: &str, files: &Files) -> Result<(Answer, Vec<u8>)> {
-        if let Some((url, source)) = self.additions.module(specifier) {
-            return Ok((Answer::File(url), source.into()));
-        }
         let referrer = Url::parse(referrer).ok();
-        let importer = referrer.clone().filter(|url| url.scheme() == "file");
-        let mut url = self.resolve(self.aliases.find(specifier).unwrap_or(specifier), importer.as_ref(), files)?;
-        let path = file_path(&url).ok().filter(|_| url.scheme() == "file");
-        if let Some(alias) = path.and_then(|path| self.aliases.find(path.to_str()?)) {
-            url = self.resolve(alias, importer.as_ref(), files)?;
+        let ours = referrer.as_ref().filter(|url| url.scheme() == LIBRARY_SCHEME);
+        if let Some(url) = ours.and_then(|base| base.join(specifier).ok()).filter(|url| url.scheme() == LIBRARY_SCHEME)
+        {
+            return library_file(url);
         }
+        let mut url = self.resolve(specifier, referrer.as_ref(), Loader::Import, files)?;
         match url.as_str() {
             trust::EMBEDDED_CLIENT => return Ok((Answer::Client(TrustedClient::embedded().verify()?), Vec::new())),
             trust::BRIDGE => {
@@ -74,86 +82,125 @@ impl Imports {
             _ if url.scheme() == "node" => return Ok((Answer::Node(url), Vec::new())),
             _ => {}
         }
-        if url.scheme() == "file" {
-            let path = file_path(&url)?;
-            if let Some(client) = self.trust.verify_entry(&path)? {
-                return Ok((Answer::Client(client), Vec::new()));
-            }
-            let real = match files.readable(&path) {
-                Ok(real) => typescript_twin(real),
-                Err(refusal) => return self.import_code_only(url, &path).unwrap_or(Err(refusal)),
-            };
-            if !real.extension().is_some_and(|found| EXTENSIONS.iter().any(|known| found == *known)) {
-                return Err(codes::IMPORT.error(format!("cannot import {path:?}: it is not named as an ES module")));
-            }
-            // One file is one module, whichever link led to it.
-            url.set_path(file_url(&real)?.path());
+        if let Some((url, source)) = self.additions.module(url.path()).filter(|(own, _)| *own == url) {
+            let format = if url.path().ends_with(".json") { Format::CommonJs } else { Format::Module };
+            return Ok((Answer::File(url, format), source.into()));
         }
-        let code = text_file::decode(&read(&url, files)?);
-        let code = code.map_err(|cause| codes::IMPORT.error(format!("cannot import {specifier:?}: {cause}")))?;
-        Ok((Answer::File(url), code.into_bytes()))
+        let unreadable = |cause| codes::IMPORT.error(format!("cannot import {specifier:?}: {cause}"));
+        if url.scheme() != "file" {
+            let code = text_file::decode(&read(&url, files)?).map_err(unreadable)?;
+            return Ok((Answer::File(url, Format::Module), code.into_bytes()));
+        }
+        let path = file_path(&url)?;
+        if let Some(client) = self.trust.verify_entry(&path)? {
+            return Ok((Answer::Client(client), Vec::new()));
+        }
+        let (real, code) = match files.readable(&path) {
+            Ok(real) => {
+                let real = check_extension(typescript_twin(real))?;
+                let code = text_file::decode(&files.read(&real)?);
+                (real, code)
+            }
+            Err(refusal) => {
+                let real = self.importable_code(&path).ok_or(refusal)?;
+                let code = text_file::read(&real);
+                (real, code)
+            }
+        };
+        // One file is one module, whichever link led to it.
+        url.set_path(file_url(&real)?.path());
+        Ok((Answer::File(url, self.resolver.format(&real)), code.map_err(unreadable)?.into_bytes()))
     }
 
-    /// `None` unless `path` is code in an importable folder. JSON is data, and often a key, except in a package.
-    fn import_code_only(&self, mut url: Url, path: &Path) -> Option<Result<(Answer, Vec<u8>)>> {
+    /// The real path of code in an importable folder. JSON is data, and often a key, except in a package.
+    fn importable_code(&self, path: &Path) -> Option<PathBuf> {
         let real = typescript_twin(path.to_owned()).canonicalize().ok().filter(|real| real.is_file())?;
         let inner = self.importable.iter().find_map(|folder| real.strip_prefix(folder).ok())?;
         let outside_packages = || inner.iter().take_while(|name| *name != "node_modules");
         let is_packaged = outside_packages().count() < inner.iter().count();
         let extension = real.extension()?.to_str()?;
         let is_code = EXTENSIONS.contains(&extension) && (extension != "json" || is_packaged);
-        if !is_code || outside_packages().any(|name| name.as_encoded_bytes().starts_with(b".")) {
-            return None;
-        }
-        url.set_path(file_url(&real).ok()?.path());
-        let code =
-            text_file::read(&real).map_err(|cause| codes::IMPORT.error(format!("cannot import {path:?}: {cause}")));
-        Some(code.map(|code| (Answer::File(url), code.into_bytes())))
+        let is_hidden = outside_packages().any(|name| name.as_encoded_bytes().starts_with(b"."));
+        (is_code && !is_hidden).then_some(real)
     }
 
-    fn resolve(&self, specifier: &str, importer: Option<&Url>, files: &Files) -> Result<Url> {
-        if let Ok(url) = Url::parse(specifier) {
+    /// A host's module comes first, then the user's aliases, of the specifier and of the path that it leads to.
+    fn resolve(&self, specifier: &str, referrer: Option<&Url>, loader: Loader, files: &Files) -> Result<Url> {
+        if let Some((url, _)) = self.additions.module(specifier) {
             return Ok(url);
         }
-        let base = importer.cloned().map_or_else(|| file_url(&files.working_folder().join("cell")), Ok)?;
-        if !["/", "./", "../"].iter().any(|start| specifier.starts_with(start)) {
-            return self.resolve_package(specifier, file_path(&base)?.parent().unwrap_or(Path::new("/")));
+        let importer = referrer.filter(|url| url.scheme() == "file").cloned();
+        let base = importer.map_or_else(|| file_url(&files.working_folder().join("cell")), Ok)?;
+        let url = self.locate(self.aliases.find(specifier).unwrap_or(specifier), &base, loader, files)?;
+        let path = file_path(&url).ok().filter(|_| url.scheme() == "file");
+        match path.and_then(|path| self.aliases.find(path.to_str()?)) {
+            Some(alias) => self.locate(alias, &base, loader, files),
+            None => Ok(url),
+        }
+    }
+
+    fn locate(&self, specifier: &str, base: &Url, loader: Loader, files: &Files) -> Result<Url> {
+        if let Ok(url) = Url::parse(specifier) {
+            return if url.scheme() == LIBRARY_SCHEME { Err(unavailable(specifier)) } else { Ok(url) };
+        }
+        let folder = file_path(&base.join(".").unwrap_or_else(|_| base.clone()))?;
+        if !matches!(specifier.split('/').next(), Some("" | "." | "..")) {
+            let url = self.resolver.resolve(specifier, &folder, loader)?;
+            return if url.scheme() == "file" { self.if_loadable(url, files) } else { Ok(url) };
+        }
+        let literal = folder.join(specifier);
+        if loader == Loader::Require {
+            let twin = typescript_twin(literal.clone());
+            let found = self.resolver.resolve(
+                if twin == literal { specifier } else { twin.to_str().unwrap_or(specifier) },
+                &folder,
+                loader,
+            );
+            // The refusal is the same whether or not the file exists.
+            let found = found.and_then(|url| self.if_loadable(url, files));
+            return found.map_err(|error| files.readable(&literal).err().unwrap_or(error));
         }
         // A path is usually meant as it is written, even when a URL would read its `#` or `%` otherwise.
-        let literal = file_path(&base)?.with_file_name(specifier);
         if specifier.contains(['#', '%']) && literal.exists() {
             return file_url(&literal);
         }
         base.join(specifier).map_err(|cause| codes::IMPORT.error(format!("cannot import {specifier:?}: {cause}")))
     }
 
-    fn resolve_package(&self, specifier: &str, folder: &Path) -> Result<Url> {
-        let added = self.module_folders.iter().map(|folder| folder.to_string_lossy().into_owned());
-        let resolver = Resolver::new(ResolveOptions {
-            condition_names: vec!["import".into(), "module".into()],
-            main_fields: vec!["module".into(), "main".into()],
-            extensions: vec![".mjs".into(), ".js".into(), ".json".into()],
-            modules: std::iter::once("node_modules".into()).chain(added).collect(),
-            builtin_modules: true,
-            node_path: false,
-            ..ResolveOptions::default()
-        });
-        match resolver.resolve(folder, specifier) {
-            Ok(found) => file_url(found.path()),
-            Err(ResolveError::Builtin { resolved, .. }) => Url::parse(&resolved).map_err(|_| unavailable(&resolved)),
-            Err(cause) => Err(codes::IMPORT.error(format!("cannot import {specifier:?}: {cause}")).with_hint(
-                "Start a file's path with ./ or /. Install a package in the working folder, or name its \
-                 node_modules folder with js_add_node_module_dir.",
-            )),
+    fn if_loadable(&self, url: Url, files: &Files) -> Result<Url> {
+        let path = file_path(&url)?;
+        match files.readable(&path) {
+            Err(refusal) if self.importable_code(&path).is_none() && self.trust.verify_entry(&path)?.is_none() => {
+                Err(refusal)
+            }
+            _ => Ok(url),
         }
+    }
+}
+
+fn library_file(url: Url) -> Result<(Answer, Vec<u8>)> {
+    let found = LIBRARY.iter().find(|(path, _)| url.path().strip_prefix('/') == Some(path)).map(|(_, code)| *code);
+    let code = found.or((url.as_str() == INTERNALS).then_some("")).ok_or_else(|| unavailable(url.as_str()))?;
+    Ok((Answer::Library(url), code.into()))
+}
+
+fn check_extension(path: PathBuf) -> Result<PathBuf> {
+    match path.extension().and_then(|extension| extension.to_str()) {
+        Some(extension) if EXTENSIONS.contains(&extension) => Ok(path),
+        Some("node") => Err(codes::NATIVE_ADD_ON.error(format!("{path:?} is a native add-on"))),
+        _ => Err(codes::IMPORT.error(format!("cannot import {path:?}: it is not named as a module"))),
     }
 }
 
 /// TypeScript files import each other by the names that they would have once compiled.
 fn typescript_twin(path: PathBuf) -> PathBuf {
-    let twin = path.with_extension("ts");
-    let may_have_twin = path.extension().is_none_or(|extension| extension == "js");
-    if may_have_twin && !path.exists() && twin.exists() { twin } else { path }
+    let twin = match path.extension().and_then(|extension| extension.to_str()) {
+        None | Some("js") => path.with_extension("ts"),
+        Some("mjs") => path.with_extension("mts"),
+        Some("cjs") => path.with_extension("cts"),
+        Some(_) => return path,
+    };
+    if !path.exists() && twin.exists() { twin } else { path }
 }
 
 fn read(url: &Url, files: &Files) -> Result<Vec<u8>> {

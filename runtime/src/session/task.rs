@@ -16,6 +16,7 @@ use super::cell::{Cell, CellResult, Image, Output};
 use super::failed_page::{Showing, calls_for_look};
 use super::host::Caller;
 use super::imports::{Imports, file_url};
+use super::input::Input;
 use super::link::{Link, Outbox};
 use super::requests::{Request, Requests};
 use super::running::{Change, Running, Settling, next_change};
@@ -26,7 +27,7 @@ use crate::codes;
 use crate::failure::Failure;
 use crate::frame::Frame;
 use crate::kernel::protocol::{
-    Activity, Answer, CellId, CellPlan, FromKernel, LastValue, OutputKind, Question, ScriptFolders, ToKernel,
+    Activity, Answer, CellId, CellPlan, FromKernel, LastValue, OutputKind, Question, Surroundings, ToKernel,
     check_depth,
 };
 use crate::repl::Members;
@@ -59,6 +60,7 @@ pub struct SessionTask {
     kernel: Option<Link>,
     outbox: Outbox,
     imports: Imports,
+    input: Input,
     requests: Requests,
     transcript: Transcript,
     running: Option<Running>,
@@ -88,6 +90,7 @@ impl SessionTask {
             imports: Imports::new(trust, Aliases::load(&user_file)?, &settings),
             // The skills that its cells call are built from these.
             settings: Arc::new(settings.share_journal()),
+            input: Input::default(),
             requests: Requests::default(),
             running: None,
             approving: None,
@@ -132,6 +135,7 @@ impl SessionTask {
                     None => break None,
                 },
                 () = self.requests.reap() => {}
+                () = self.input.serve(&self.outbox) => {}
                 Some(asked) = OptionFuture::from(self.approving.as_mut()) => self.answer(asked),
                 message = receive(self.kernel.as_mut()) => match message {
                     Some(message) => self.handle_message(message).await,
@@ -214,14 +218,15 @@ impl SessionTask {
             // The check runs while the kernel loads its snapshot.
             let client = TrustedClient::embedded().verify()?;
             let text = |path: &Path| path.to_string_lossy().into_owned();
-            let folders = ScriptFolders {
+            let surroundings = Surroundings {
                 cwd: text(files.working_folder()),
                 home_dir: std::env::home_dir().as_deref().map(text),
                 tmp_dir: text(files.temporary_folder()),
+                env: self.settings.env.clone(),
                 browser_id: self.ops.browser_id(),
             };
             let functions = self.settings.additions.function_names();
-            self.outbox.send(&ToKernel::Start { folders, client, functions }, &[])?;
+            self.outbox.send(&ToKernel::Start { surroundings, client, functions }, &[])?;
             self.kernel = Some(kernel);
         }
         Ok(())
@@ -232,9 +237,13 @@ impl SessionTask {
         check_depth("the request's _meta", &cell.request_meta)?;
         self.start_kernel()?;
         let files = self.ops.files();
+        let (resolver, file) =
+            (&self.imports.resolver, cell.file.as_ref().map(|file| files.working_folder().join(file)));
+        resolver.forget();
         let plan = CellPlan {
             id: self.last_cell,
-            file: cell.file.as_ref().map(|file| file_url(&files.working_folder().join(file))).transpose()?,
+            file: file.as_ref().map(|file| file_url(file).map(|url| (url, resolver.format(file)))).transpose()?,
+            main: file.as_ref().or(cell.entry.as_ref()).map(|main| main.to_string_lossy().into_owned()),
             is_script: cell.is_script,
             last_value: match cell.last_value {
                 LastValue::Shown if cell.is_script => LastValue::Dropped,
@@ -276,6 +285,11 @@ impl SessionTask {
             FromKernel::ResponseMeta(meta) => self.transcript.merge_meta(meta),
             FromKernel::Uncaught(failure) => self.transcript.warn(&failure),
             FromKernel::ListTabs { browser } => self.list_tabs(browser).await,
+            FromKernel::ReadInput { blocks } => {
+                let may_read = running.is_some_and(|running| running.cell.reads_stdin && running.stop.is_none());
+                self.input.ask(blocks, may_read, &self.outbox);
+            }
+            FromKernel::ExitCode(code) => self.transcript.keep_exit_code(code),
             FromKernel::Members(members) => drop(self.member_replies.pop_front().map(|reply| reply.send(members))),
             FromKernel::EventsDropped => self.transcript.note_dropped_events(),
             FromKernel::Examined(_) => {}
@@ -347,6 +361,7 @@ impl SessionTask {
         running.kill_at = Some(Instant::now() + STOP_TIMEOUT);
         self.ops.end_cell();
         self.outbox.notify(&ToKernel::Cancel(running.id));
+        self.input.cancel(&self.outbox);
     }
 
     fn finish_settling(&mut self, error: Option<Error>) {
@@ -399,6 +414,7 @@ impl SessionTask {
     async fn end_kernel(&mut self) -> Option<std::process::ExitStatus> {
         self.member_replies.clear();
         self.approving = None;
+        self.input.cancel(&self.outbox);
         self.requests.clear().await;
         self.kernel.take()?.end().await
     }

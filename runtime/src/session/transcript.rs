@@ -93,6 +93,10 @@ impl Transcript {
         self.result.json = json;
     }
 
+    pub fn keep_exit_code(&mut self, code: u8) {
+        self.result.exit_code = Some(code);
+    }
+
     pub fn notice(&mut self, kind: NoticeKind, text: &str) {
         if self.result.notices.len() >= KEPT_NOTICES {
             self.dropped_notices += 1;

@@ -16,13 +16,16 @@ pub fn entry_cell(entry: &Path, input: Map<String, Value>) -> Result<Cell> {
     let mut cell = Cell::new(format!(
         r#"await (async (given, keep) => {{
   const entry = await import({url});
-  if (typeof entry.default !== "function" && Object.keys(entry).length > 0) {{
+  // CommonJS that exports nothing still has an empty object as its default.
+  const exports = Object.keys(entry).filter((name) => name !== "default" || JSON.stringify(entry[name]) !== "{{}}");
+  if (typeof entry.default !== "function" && exports.length > 0) {{
     throw new TypeError("the entry's default export must be a function, as in: export default async (input) => ...");
   }}
-  keep({{ "{RESULT}": await entry.default?.(given) }});
+  keep({{ "{RESULT}": typeof entry.default === "function" ? await entry.default(given) : undefined }});
 }})(input, nodeRepl.setResponseMeta);"#
     ));
     cell.is_script = true;
+    cell.entry = Some(entry.canonicalize().unwrap_or_else(|_| entry.to_owned()));
     cell.globals.insert("args".into(), Value::Array(Vec::new()));
     cell.globals.insert("input".into(), input.into());
     Ok(cell)

@@ -17,9 +17,15 @@ use crate::error::{Error, Result};
 #[serde(tag = "call", rename_all = "camelCase")]
 #[expect(missing_docs, reason = "each is the system call of its name, and hosts never see it")]
 pub enum FileCall {
-    /// Answered with the file's bytes. Every other call is answered with JSON.
+    /// Answered with the file's bytes. The calls that do not read are answered with JSON.
     Read {
         path: PathBuf,
+    },
+    /// Answered with at most `length` bytes too, whatever the file's size.
+    ReadPart {
+        path: PathBuf,
+        start: u64,
+        length: u32,
     },
     /// Writes the bytes that come with the call.
     Write {
@@ -50,6 +56,12 @@ pub enum FileCall {
         recursive: bool,
         mode: u32,
     },
+    /// Sets the permissions, or the times of access and change, in milliseconds since 1970.
+    SetAttributes {
+        path: PathBuf,
+        mode: Option<u32>,
+        times: Option<[u64; 2]>,
+    },
     Remove {
         path: PathBuf,
         folder: bool,
@@ -66,12 +78,14 @@ impl FileCall {
         let (path, dest) = match self {
             Self::Copy { path, dest, .. } | Self::Rename { path, dest } => (path, Some(dest)),
             Self::Read { path }
+            | Self::ReadPart { path, .. }
             | Self::Write { path, .. }
             | Self::Stat { path, .. }
             | Self::Access { path, .. }
             | Self::RealPath { path }
             | Self::List { path }
             | Self::MakeFolder { path, .. }
+            | Self::SetAttributes { path, .. }
             | Self::Remove { path, .. } => (path, None),
         };
         std::iter::once(path).chain(dest)
@@ -97,6 +111,7 @@ impl Files {
         }
         let reply = match call {
             FileCall::Read { path } => return self.read_whole(path),
+            FileCall::ReadPart { path, start, length } => return self.read_part(path, *start, *length),
             FileCall::Write { path, how } => self.write_from(path, content, *how).map(|_| Value::Null)?,
             FileCall::Copy { path, dest, how } => {
                 self.write_from(dest, &self.read_whole(path)?[..], *how).map(|_| Value::Null)?
@@ -133,6 +148,9 @@ impl Files {
                     self.make_folder(&place, *mode).map(|()| None)?
                 };
                 json!(first.as_ref().map(|first| first.to_string_lossy()))
+            }
+            FileCall::SetAttributes { path, mode, times } => {
+                self.set_attributes(path, *mode, *times).map(|()| Value::Null)?
             }
             FileCall::Remove { path, folder } => self.remove(path, *folder).map(|()| Value::Null)?,
             FileCall::Rename { path, dest } => self.rename(path, dest).map(|()| Value::Null)?,

@@ -56,6 +56,13 @@ impl Files {
         Ok(bytes)
     }
 
+    pub(super) fn read_part(&self, path: &Path, start: u64, length: u32) -> Tried<Vec<u8>> {
+        let (mut file, mut bytes) = (self.locate_to_read(path)?.open_to_read(path)?, Vec::new());
+        io::Seek::seek(&mut file, io::SeekFrom::Start(start))?;
+        file.take(SIZE_LIMIT.min(length.into())).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
     pub(super) fn write_from(&self, path: &Path, mut content: impl Read, how: Writing) -> Tried<PathBuf> {
         let place = self.locate_to_write(path)?;
         // Had it led anywhere, its target would have been judged instead.
@@ -66,8 +73,7 @@ impl Files {
         let mut options = OpenOptions::new();
         options.write(true).create(true).create_new(must_be_new).append(how.appends).truncate(!how.appends);
         let keeps_content = how.appends && place.real().exists();
-        let widest_mode = if self.takes_only_data(&place) { 0o666 } else { 0o777 };
-        let mut file = match place.open(path, options.mode(how.mode.unwrap_or(0o666) & widest_mode)) {
+        let mut file = match place.open(path, options.mode(how.mode.unwrap_or(0o666) & self.widest_mode(&place))) {
             Err(Fault::System(cause)) if cause.kind() == io::ErrorKind::AlreadyExists && !how.exclusive => {
                 return Err(not_ours(path).into());
             }

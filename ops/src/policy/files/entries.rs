@@ -1,7 +1,9 @@
 //! Lists, makes, removes and renames what is in a folder.
 
+use std::fs::FileTimes;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, UNIX_EPOCH};
 
 use cap_std::fs::{DirBuilder, DirBuilderExt, FileType};
 
@@ -42,6 +44,23 @@ impl Files {
             }
         }
         Ok(first)
+    }
+
+    pub(super) fn set_attributes(&self, path: &Path, mode: Option<u32>, times: Option<[u64; 2]>) -> Tried<()> {
+        let place = self.locate_to_change(&self.readable(path)?)?;
+        let is_folder = place.real().is_dir();
+        let entry =
+            if is_folder { place.grant.handle().open(place.path())?.into_std() } else { place.open_to_read(path)? };
+        if let Some(mode) = mode {
+            let widest = if is_folder { 0o777 } else { self.widest_mode(&place) };
+            entry.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(mode & widest))?;
+        }
+        if let Some([accessed, modified]) =
+            times.map(|times| times.map(|time| UNIX_EPOCH + Duration::from_millis(time)))
+        {
+            entry.set_times(FileTimes::new().set_accessed(accessed).set_modified(modified))?;
+        }
+        Ok(())
     }
 
     pub(super) fn remove(&self, path: &Path, is_folder: bool) -> Tried<()> {

@@ -45,6 +45,11 @@ impl Files {
         self.guard.is_some() && place.grant.right == Right::Create
     }
 
+    /// Data is never executable.
+    pub(super) fn widest_mode(&self, place: &GrantedPath) -> u32 {
+        if self.takes_only_data(place) { 0o666 } else { 0o777 }
+    }
+
     pub(super) fn check_creation(&self, place: &GrantedPath, is_folder: bool) -> Result<()> {
         let danger = self.takes_only_data(place).then(|| kinds::danger_of(&place.inner, is_folder)).flatten();
         let Some(danger) = danger else { return Ok(()) };

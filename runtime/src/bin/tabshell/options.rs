@@ -1,5 +1,6 @@
 //! The options of every command that starts a session.
 
+use std::collections::BTreeMap;
 use std::env;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -55,6 +56,9 @@ pub struct SessionOptions {
     /// Let scripts read and write this folder
     #[arg(long, global = true, value_name = "DIR")]
     pub allow_write: Vec<PathBuf>,
+    /// Give scripts this variable in process.env, with its value here if you give none
+    #[arg(long, global = true, value_name = "NAME[=VALUE]", value_parser = parse_variable)]
+    pub env: Vec<(String, String)>,
     /// Keep no journal
     #[arg(long, global = true)]
     pub no_journal: bool,
@@ -84,6 +88,8 @@ pub struct Settings {
     pub site_flags: Vec<SiteFlag>,
     pub readable: Vec<PathBuf>,
     pub writable: Vec<PathBuf>,
+    #[serde(default)]
+    pub env: BTreeMap<String, String>,
     #[serde(default)]
     pub no_journal: bool,
     pub importable: Option<PathBuf>,
@@ -126,6 +132,7 @@ impl SessionOptions {
             site_flags: allowed.chain(denied).chain(self.allow.iter().cloned()).chain(apps).collect(),
             readable: real_folders("--allow-read", &self.allow_read)?,
             writable: real_folders("--allow-write", &self.allow_write)?,
+            env: self.env.iter().cloned().collect(),
             no_journal: self.no_journal,
             importable: self.importable.clone(),
         })
@@ -149,6 +156,7 @@ impl Settings {
         builder = self.readable.iter().fold(builder, SessionBuilder::allow_read);
         builder = self.importable.iter().fold(builder, SessionBuilder::allow_import);
         builder = self.writable.iter().fold(builder, SessionBuilder::allow_write);
+        builder = self.env.iter().fold(builder, |builder, (name, value)| builder.env(name, value));
         self.site_flags.iter().cloned().fold(builder, SessionBuilder::rule)
     }
 
@@ -173,6 +181,10 @@ impl Settings {
             .or_else(|| self.site_flags.iter().find(|flag| !running.site_flags.contains(flag)).map(SiteFlag::to_string))
             .or_else(|| missing("--allow-read", &self.readable, &[&running.readable, &running.writable]))
             .or_else(|| missing("--allow-write", &self.writable, &[&running.writable]))
+            .or_else(|| {
+                let differing = self.env.iter().find(|(name, value)| running.env.get(*name) != Some(value));
+                differing.map(|(name, _)| format!("that value of --env {name}"))
+            })
             .or_else(|| chrome.map(|chrome| format!("TABSHELL_CHROME={}", chrome.display())))
     }
 }
@@ -209,6 +221,14 @@ pub fn parse_permission(name: &str) -> Result<Permission, String> {
 fn parse_header(text: &str) -> Result<(String, String)> {
     let header = text.split_once(':').map(|(name, value)| (name.trim().to_owned(), value.trim().to_owned()));
     header.ok_or_else(|| codes::WRONG_CALL.error("--browser-header takes 'NAME: VALUE'"))
+}
+
+fn parse_variable(text: &str) -> Result<(String, String), String> {
+    let (name, value) = match text.split_once('=') {
+        Some((name, value)) => (name, value.to_owned()),
+        None => (text, env::var(text).map_err(|cause| cause.to_string())?),
+    };
+    if name.is_empty() { Err("expected NAME or NAME=VALUE".into()) } else { Ok((name.to_owned(), value)) }
 }
 
 fn parse_allowance(text: &str) -> Result<SiteFlag, String> {

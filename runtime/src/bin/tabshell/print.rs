@@ -21,6 +21,8 @@ pub enum Status {
     Failed,
     WrongCall,
     Signalled(i32),
+    /// The script chose it.
+    Exited(u8),
 }
 
 /// Why a result could not be written, as on a full disk.
@@ -40,6 +42,7 @@ impl From<Status> for ExitCode {
             Status::Failed => 1,
             Status::WrongCall => 2,
             Status::Signalled(signal) => 128 + signal as u8,
+            Status::Exited(code) => code,
         })
     }
 }
@@ -55,10 +58,14 @@ pub fn result(result: &CellResult, format: Format) -> Status {
             line("");
         }
         result.images.iter().for_each(announce);
-        result.failure.iter().for_each(aside);
+        // A script that chooses its status has said why itself.
+        result.failure.iter().filter(|_| result.exit_code.is_none()).for_each(aside);
         notices(&result.notices);
     }
-    if result.failure.is_some() { Status::Failed } else { Status::Success }
+    match (&result.failure, result.exit_code) {
+        (None, _) => Status::Success,
+        (Some(_), code) => code.map_or(Status::Failed, Status::Exited),
+    }
 }
 
 /// Saves the images, to name them.

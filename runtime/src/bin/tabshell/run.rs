@@ -17,7 +17,7 @@ use crate::{codes, skills, terminal};
 
 #[derive(Args)]
 pub struct RunArguments {
-    /// A .js, .mjs or .ts file, or a skill's folder or name
+    /// A JavaScript or TypeScript file, or a skill's folder or name
     #[arg(value_name = "FILE_OR_SKILL")]
     file: PathBuf,
     /// A skill's inputs as name=value, or what a script finds in `args`; put -- before any that starts with a dash
@@ -54,6 +54,7 @@ pub fn run(
         return process::block_on(each_row(&real, None, args, &batch, &options, folders, format));
     }
     cell.file = Some(real);
+    cell.reads_stdin = true;
     process::block_on(script(cell, args, &options, folders, format))
 }
 

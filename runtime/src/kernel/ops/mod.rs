@@ -3,6 +3,8 @@
 //! Every op is `reentrant`, because a cell's getter may run inside one of deno_web's ops and call ours. None is `fast`,
 //! because V8 cannot keep a fast call in a snapshot.
 
+mod node;
+
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -11,6 +13,7 @@ use serde::Deserialize;
 use tabshell_ops::{FileCall, Result, parse_json};
 use url::Url;
 
+use self::node::*;
 use super::protocol::{CellId, FromKernel, MAX_META_BYTES, OutputKind, Question, check_depth, too_deep};
 use super::state::{Owned, State, owner};
 use super::timers::Timer;
@@ -103,6 +106,11 @@ fn op_kernel_clear_timer(scope: &mut v8::PinScope, #[number] id: u64) {
     if let Some((state, _)) = unless_cancelled(scope) {
         state.timers.borrow_mut().clear(id);
     }
+}
+
+#[op2(nofast, reentrant)]
+fn op_kernel_keep_timer(scope: &mut v8::PinScope, #[number] id: u64, keeps_alive: bool) {
+    State::of(scope).timers.borrow_mut().set_keeps_alive(id, keeps_alive);
 }
 
 #[derive(Deserialize)]

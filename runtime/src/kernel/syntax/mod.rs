@@ -1,5 +1,6 @@
 //! Turns cells and modules into the JavaScript that V8 runs.
 
+mod imports;
 mod join;
 mod nesting;
 mod rewrite;
@@ -18,6 +19,7 @@ use oxc::parser::{ParseOptions, Parser, ParserReturn};
 use oxc::span::SourceType;
 use tabshell_ops::Error;
 
+pub use self::imports::{awaits_at_top_level, imported_names, static_imports};
 pub use self::join::{RanCell, join_cells};
 use self::nesting::Depth;
 use self::source::Splicer;
@@ -83,10 +85,10 @@ pub fn prepare_cell(code: &str) -> (Source, Result<Vec<String>, SyntaxError>) {
     })
 }
 
-/// Makes a JavaScript module of a file, going by its name.
+/// Makes JavaScript of a file, going by its name.
 pub fn prepare_module(code: &str, path: &Path) -> (Source, Result<(), SyntaxError>) {
     match path.extension().and_then(|extension| extension.to_str()) {
-        Some("ts" | "mts") => {
+        Some("ts" | "mts" | "cts") => {
             prepare(code, |source| typescript::strip(source, UnusedImports::Drop).map(|stage| source.push(stage)))
         }
         Some("json") => {
@@ -109,17 +111,6 @@ pub fn is_incomplete(code: &str) -> bool {
         parser.spawn_scoped(scope, || prepare_cell(code).1).ok()?.join().ok()
     });
     outcome.is_some_and(|outcome| outcome.is_err_and(|error| error.is_at_end))
-}
-
-/// The specifiers of a JavaScript module's static imports and re-exports.
-pub fn static_imports(code: &str) -> Result<Vec<String>, SyntaxError> {
-    let (_, specifiers) = on_large_stack(Source::new(code), |source| {
-        let allocator = Allocator::default();
-        let parsed = parse(&allocator, source.code(), SourceType::mjs());
-        SyntaxError::check(source, &parsed.diagnostics)?;
-        Ok(parsed.module_record.requested_modules.keys().map(ToString::to_string).collect())
-    });
-    specifiers
 }
 
 fn prepare<T: Send>(
@@ -183,7 +174,7 @@ fn export_json(source: &mut Source) -> Result<(), SyntaxError> {
         is_at_end: false,
     })?;
     let mut splicer = Splicer::new(code);
-    splicer.insert(0, &format!("export default JSON.parse({});", serde_json::Value::from(code)));
+    splicer.insert(0, &format!("module.exports = JSON.parse({});", serde_json::Value::from(code)));
     source.push(splicer.finish());
     Ok(())
 }

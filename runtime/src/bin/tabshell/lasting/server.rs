@@ -264,6 +264,7 @@ fn options_of(settings: &Settings) -> Vec<String> {
         .chain(settings.site_flags.iter().map(ToString::to_string))
         .chain(folders)
         .chain(settings.context.has_proxy().then(|| "--proxy".to_owned()))
+        .chain(settings.env.keys().map(|name| format!("--env {name}")))
         .chain(settings.no_journal.then(|| "--no-journal".to_owned()))
         .collect()
 }

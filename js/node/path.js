@@ -1,7 +1,6 @@
 // `node:path`, for POSIX.
 
-import { checkString } from "./arguments.js";
-import { system } from "./system.js";
+import { checkString, system } from "../kernel/internals.js";
 
 /** @param {string} path */
 export function isAbsolute(path) {

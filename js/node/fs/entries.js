@@ -1,7 +1,5 @@
 // What `stat` and `readdir` return.
 
-import { Date, Math, Object } from "../intrinsics.js";
-
 class Entry {
   #kind;
 
@@ -57,5 +55,9 @@ export class Dirent extends Entry {
     super(kind);
     this.name = name;
     this.parentPath = parentPath;
+  }
+
+  get path() {
+    return this.parentPath;
   }
 }

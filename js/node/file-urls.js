@@ -1,11 +1,7 @@
-// `node:url`.
+// Paths to `file:` URLs and back.
 
-import { decodeURIComponent, encodeURI, encodeURIComponent, TypeError } from "../intrinsics.js";
-import "../web.js";
-import { checkString, nodeError, wrongType } from "./arguments.js";
+import { checkString, nodeError, wrongType } from "../kernel/internals.js";
 import { resolve } from "./path.js";
-
-export const { URL, URLSearchParams } = globalThis;
 
 /** @param {string | URL} address */
 export function fileURLToPath(address) {
@@ -22,9 +18,4 @@ export function pathToFileURL(path) {
   const whole = resolve(checkString("path", path));
   const encoded = encodeURI(whole.toWellFormed()).replace(/[#?]/g, encodeURIComponent).replaceAll("~", "%7E");
   return new URL(`file://${encoded}${path.endsWith("/") && whole !== "/" ? "/" : ""}`);
-}
-
-/** @param {string} domain */
-export function domainToASCII(domain) {
-  return URL.parse(`http://${domain}`)?.hostname ?? "";
 }

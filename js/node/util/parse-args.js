@@ -1,7 +1,6 @@
 // `util.parseArgs`. With no `args` of its own, it reads those of `tabshell run`.
 
-import { global, Map, Object, TypeError } from "../intrinsics.js";
-import { nodeError } from "./arguments.js";
+import { nodeError, system } from "../../kernel/internals.js";
 
 /**
  * @typedef {{ type: "string" | "boolean", short?: string, multiple?: boolean, default?: unknown }} Option
@@ -15,7 +14,7 @@ import { nodeError } from "./arguments.js";
 
 /** @param {Config} [config] */
 export function parseArgs({ args, options = {}, strict = true, allowPositionals = !strict, allowNegative } = {}) {
-  const words = [...(args ?? /** @type {string[]} */ (global.args ?? []))];
+  const words = [...(args ?? system.args)];
   const known = new Map(Object.entries(options));
   /** @type {Record<string, any>} */
   const values = Object.create(null);

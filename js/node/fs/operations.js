@@ -1,16 +1,22 @@
 // Each operation of `node:fs`, in its synchronous form.
 
-import { op_kernel_random_bytes } from "ext:core/ops";
-import { Error, parseInt, Promise } from "../intrinsics.js";
-import { checkRange, nodeError, wrongValue } from "./arguments.js";
-import { bytesOf, encodeAs } from "./buffer.js";
-import { encodingNamed } from "./encodings.js";
-import { callFile, callForBytes, isMissing, pathOf } from "./file-calls.js";
-import { Dirent, Stats } from "./file-entries.js";
-import { dirname, join, relative, resolve } from "./path.js";
+import {
+  bytesOf,
+  checkRange,
+  encodeAs,
+  encodingNamed,
+  hashes,
+  nodeError,
+  system,
+  wrongValue,
+} from "../../kernel/internals.js";
+import { dirname, join, relative, resolve } from "../path.js";
+import { callFile, callForBytes, isMissing, modeOf, pathOf, writeFile } from "./calls.js";
+import { isDescriptor, readToEnd, writeTo } from "./descriptors.js";
+import { Dirent, Stats } from "./entries.js";
 
 /**
- * @typedef {import("./file-calls.js").PathLike} PathLike
+ * @typedef {import("./calls.js").PathLike} PathLike
  * @typedef {object} Options
  * @property {string | null} [encoding]
  * @property {string} [flag]
@@ -27,7 +33,10 @@ export const constants = Object.freeze({ F_OK: 0, X_OK: 1, W_OK: 2, R_OK: 4, COP
 
 export const operations = {
   /** @param {PathLike} path @param {Options | string} [options] */
-  readFile: (path, options) => encodeAs(callForBytes("open", { call: "read", path }), optionsOf(options).encoding),
+  readFile(path, options) {
+    const bytes = isDescriptor(path) ? readToEnd(path) : callForBytes("open", { call: "read", path });
+    return encodeAs(bytes, optionsOf(options).encoding);
+  },
   /** @param {PathLike} path @param {unknown} data @param {Options | string} [options] */
   writeFile: (path, data, options) => write(path, data, optionsOf(options), "w"),
   /** @param {PathLike} path @param {unknown} data @param {Options | string} [options] */
@@ -37,7 +46,21 @@ export const operations = {
   /** @param {PathLike} path @param {Options} [options] */
   lstat: (path, options) => stat("lstat", path, options),
   /** @param {PathLike} path */
-  access: (path, mode = 0) => callFile("access", { call: "access", path, writes: (mode & constants.W_OK) > 0 }),
+  access(path, mode = 0) {
+    const writes = (mode & constants.W_OK) > 0;
+    if (writes || !isAboveOurs(path)) callFile("access", { call: "access", path, writes });
+  },
+  /** @param {PathLike} path @param {number | string} mode */
+  chmod: (path, mode) => callFile("chmod", { call: "setAttributes", path, mode: modeOf(mode) }),
+  /** @param {PathLike} path @param {(Date | number | string)[]} times Of access and change. A number is of seconds. */
+  utimes(path, ...times) {
+    const milliseconds = [times[0], times[1]].map((time) => Math.round(time instanceof Date ? +time : +time * 1000));
+    callFile("utime", {
+      call: "setAttributes",
+      path,
+      times: milliseconds.map((time) => checkRange("time", time, 0, 8.64e15)),
+    });
+  },
   /** @param {PathLike} path */
   realpath: (path) => callFile("realpath", { call: "realPath", path }),
   /** @param {PathLike} path @param {PathLike} dest */
@@ -53,7 +76,7 @@ export const operations = {
 };
 
 /** @param {Options | string | null | undefined} options @returns {Options} */
-function optionsOf(options) {
+export function optionsOf(options) {
   const all = typeof options === "string" ? { encoding: options } : (options ?? {});
   if (all.encoding !== "buffer") encodingNamed(all.encoding);
   return all;
@@ -62,9 +85,8 @@ function optionsOf(options) {
 /** @param {PathLike} path @param {unknown} data @param {Options} options @param {string} defaultFlag */
 function write(path, data, options, defaultFlag) {
   const { encoding, flag = defaultFlag, mode } = options;
-  if (!/^[wa]x?\+?$/.test(flag)) throw wrongValue("flag", "w, wx, a or ax", flag);
-  const how = { appends: flag.startsWith("a"), exclusive: flag.includes("x"), mode: modeOf(mode) };
-  callFile("open", { call: "write", path, how }, bytesOf("data", data, encoding));
+  if (isDescriptor(path)) return void writeTo(path, bytesOf("data", data, encoding));
+  writeFile(path, bytesOf("data", data, encoding), flag, mode);
 }
 
 /** @param {"stat" | "lstat"} syscall @param {PathLike} path @param {Options} [options] */
@@ -72,15 +94,16 @@ function stat(syscall, path, options) {
   try {
     return new Stats(callFile(syscall, { call: "stat", path, follows: syscall === "stat" }));
   } catch (error) {
+    if (isAboveOurs(path)) return new Stats({ kind: "Directory", atimeMs: 0, birthtimeMs: 0, ctimeMs: 0, mtimeMs: 0 });
     if (options?.throwIfNoEntry === false && isMissing(error)) return undefined;
     throw error;
   }
 }
 
-/** @param {number | string | undefined} mode */
-function modeOf(mode) {
-  if (mode == null) return undefined;
-  return checkRange("mode", typeof mode === "string" ? parseInt(mode, 8) : mode, 0, 2 ** 32 - 1);
+/** Packages make a folder by walking down from the root. That these exist is no secret. @param {PathLike} path */
+function isAboveOurs(path) {
+  const start = join(resolve(pathOf(path)), "/");
+  return pathOf(path) !== "" && [system.cwd, system.tmpDir].some((folder) => folder.startsWith(start));
 }
 
 /** @param {PathLike} path @param {Options | number} [options] @returns {string | undefined} The first folder that it made. */
@@ -91,7 +114,7 @@ function mkdir(path, options) {
 
 /** @param {PathLike} prefix */
 function mkdtemp(prefix) {
-  const path = pathOf(prefix) + op_kernel_random_bytes(3).toHex();
+  const path = pathOf(prefix) + hashes.randomBytes(3).toHex();
   mkdir(path, { mode: 0o700 });
   return path;
 }

@@ -1,11 +1,7 @@
 // Sends the calls of `node:fs` to the session, which applies the file rules.
 
-import { op_kernel_file_call } from "ext:core/ops";
-import { reviveError } from "../errors.js";
-import { Object, parse, String, stringify, Uint8Array } from "../intrinsics.js";
-import { wrongType, wrongValue } from "./arguments.js";
-import { toBuffer } from "./buffer.js";
-import { fileURLToPath, URL } from "./url.js";
+import { checkRange, kernel, reviveError, toBuffer, wrongType, wrongValue } from "../../kernel/internals.js";
+import { fileURLToPath } from "../file-urls.js";
 
 /**
  * @typedef {string | URL | Uint8Array} PathLike
@@ -24,18 +20,31 @@ export function pathOf(path) {
 export function callForBytes(syscall, call, content) {
   const paths = { path: pathOf(call.path), ...(call.dest !== undefined && { dest: pathOf(call.dest) }) };
   try {
-    return op_kernel_file_call({ ...call, ...paths }, content);
+    return kernel.fileCall({ ...call, ...paths }, content);
   } catch (thrown) {
-    const fields = typeof thrown === "string" ? parse(thrown) : undefined;
+    const fields = typeof thrown === "string" ? JSON.parse(thrown) : undefined;
     if (!fields?.code.startsWith("E")) throw reviveError(thrown);
     const message = `${fields.code}: ${fields.message}, ${syscall} '${Object.values(paths).join("' -> '")}'`;
-    throw Object.assign(/** @type {Error} */ (reviveError(stringify({ ...fields, message }))), { syscall }, paths);
+    throw Object.assign(/** @type {Error} */ (reviveError(JSON.stringify({ ...fields, message }))), { syscall }, paths);
   }
 }
 
 /** @param {string} syscall @param {FileCall} call @param {Uint8Array} [content] @returns {any} */
 export function callFile(syscall, call, content) {
-  return parse(String(toBuffer(callForBytes(syscall, call, content)))) ?? undefined;
+  return JSON.parse(String(toBuffer(callForBytes(syscall, call, content)))) ?? undefined;
+}
+
+/** @param {PathLike} path @param {Uint8Array} bytes @param {string} flag @param {number | string} [mode] */
+export function writeFile(path, bytes, flag, mode) {
+  if (!/^[wa]x?\+?$/.test(flag)) throw wrongValue("flag", "w, wx, a or ax", flag);
+  const how = { appends: flag.startsWith("a"), exclusive: flag.includes("x"), mode: modeOf(mode) };
+  callFile("open", { call: "write", path, how }, bytes);
+}
+
+/** @param {number | string | undefined} mode */
+export function modeOf(mode) {
+  if (mode == null) return undefined;
+  return checkRange("mode", typeof mode === "string" ? Number.parseInt(mode, 8) : mode, 0, 2 ** 32 - 1);
 }
 
 /** @param {unknown} error */
