@@ -1,6 +1,6 @@
 // Calls of the client's that only the page's own world can carry out.
 
-export const BUILT_INS = { addScript, addStyle, fireEvent, orderSockets, settleClock, useStorage };
+export const BUILT_INS = { addScript, addStyle, fireEvent, settleClock, useStorage };
 
 /** @type {[RegExp, string][]} */
 const EVENT_CLASSES = [
@@ -66,11 +66,6 @@ function unlessForbidden(script) {
     port1.onmessage = () => resolve(script);
     port2.postMessage(null);
   });
-}
-
-/** @param {unknown[]} orders */
-function orderSockets(orders) {
-  Reflect.get(globalThis, Symbol.for("tabshell.sockets")).obey(orders);
 }
 
 function settleClock() {

@@ -1,6 +1,6 @@
 // `routeWebSocket`: gives the page a WebSocket that asks the cell what to do, since the browser cannot hold a real one.
 
-import { SOCKETS } from "../shared/values.js";
+import { SOCKETS, decodeValue } from "../shared/values.js";
 import { senderThrough } from "./binding.js";
 
 /** @import { SocketData, SocketOrder, SocketReport } from "../shared/sockets.d.ts" */
@@ -77,8 +77,10 @@ export function routeSockets(binding) {
   Object.defineProperty(RoutedSocket.prototype, Symbol.toStringTag, { value: "WebSocket" });
   Object.assign(globalThis, { WebSocket: RoutedSocket });
   const value = {
-    obey: (/** @type {(SocketOrder & { id: number })[]} */ orders) =>
-      orders.forEach((order) => links.get(order.id)?.obey(order)),
+    /** @param {import("../shared/values.js").Token[]} orders */
+    obey(orders) {
+      for (const order of decodeValue(orders)) links.get(order.id)?.obey(order);
+    },
     resume: () => void (isRouting = true),
     /** For when nobody will answer any more. The page may reconnect, to its real server. */
     reset() {

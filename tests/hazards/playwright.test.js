@@ -119,6 +119,19 @@ test("requestGC collects, and a pick can be cancelled", async () => {
   assert.match((await it.failure("Promise.all([page.pickLocator(), page.cancelPickLocator()])")).message, /cancelled/);
 });
 
+test("what a route sends while a dialog is open arrives afterwards", async () => {
+  await it.open("<p>");
+  await it.output(`const routed = Promise.withResolvers();
+    await page.routeWebSocket("**", routed.resolve);
+    await page.evaluate(() => void (new WebSocket("/socket").onmessage = ({ data }) => document.body.append(data)));
+    const route = await routed.promise;
+    const [dialog] = await Promise.all([page.waitForEvent("dialog"), page.evaluate("void setTimeout(alert)")]);
+    route.send("late");
+    await route.close();
+    await dialog.dismiss();
+    await expect(page.locator("body")).toHaveText("late")`);
+});
+
 test("a tab that is let go of gets its time and its server back", async () => {
   await it.open(`<script>
     function connect() {

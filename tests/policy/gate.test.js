@@ -43,6 +43,7 @@ const GUARDED = {
     readRawEvents: { query: {} },
     exchange: { id: 2, stage: "end" },
     responseBody: 2,
+    orderSockets: { place, orders: [] },
     route: { id: 2, action: { continue: { url: server.cross.origin } } },
     answerDialog: { id: 1, accept: true },
   },

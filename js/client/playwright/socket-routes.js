@@ -1,5 +1,6 @@
 // Puts each WebSocket that a page opens to the script's handlers. js/page/socket-routes.js is the other end.
 
+import { encodeValue } from "../../shared/values.js";
 import { fromBase64, toBase64 } from "../bytes.js";
 import { ignore } from "../connection.js";
 import { wrongCall } from "../errors.js";
@@ -7,8 +8,6 @@ import { Printable } from "../members.js";
 import { declareOptions } from "../options.js";
 import { urlMatches } from "../patterns.js";
 import { shortened } from "../printed.js";
-import { evaluate } from "./handles.js";
-import { builtIn } from "./script.js";
 
 /** @import { Side, SocketOrder, SocketReport, Traffic } from "../../shared/sockets.d.ts" */
 /** @import { Frame } from "./frame.js" */
@@ -76,7 +75,8 @@ class RoutedSocket {
     if (this.#orders.push(order) > 1) return this.#sending;
     const send = () => {
       const orders = this.#orders.splice(0).map((each) => ({ ...each, id: this.#id }));
-      return evaluate("routeWebSocket", this.#frame, builtIn("orderSockets"), [orders], { place: this.#place });
+      const orderSockets = { place: this.#place, orders: encodeValue(orders, () => undefined) };
+      return this.#frame.page()._sendToTab("routeWebSocket", { orderSockets });
     };
     return (this.#sending = this.#sending.then(send).catch(ignore));
   }

@@ -9,7 +9,7 @@ use crate::browser::tabs::Keep;
 use crate::cdp::page;
 use crate::error::Result;
 use crate::journal::operation::Operation;
-use crate::json::write;
+use crate::json::{Raw, write};
 use crate::outbox::{Audience, Topic};
 use crate::page::Driver;
 use crate::page::navigation::Destination;
@@ -18,7 +18,7 @@ use crate::policy::Permission;
 use crate::progress::Limit;
 use crate::tab::Ending;
 use crate::tab::console::{LogQuery, Recall};
-use crate::tab::document::Handle;
+use crate::tab::document::{DocumentRef, Handle};
 use crate::tab::effects::Cause;
 use crate::tab::frames::LoadState;
 use crate::tab::network_log::NetworkQuery;
@@ -48,6 +48,7 @@ pub enum TabRequest {
     Exchange { id: u64, stage: Stage },
     ResponseBody(u64),
     Route { id: u64, action: RouteAction },
+    OrderSockets { place: DocumentRef, orders: Raw },
     Dispose(Handle),
 }
 
@@ -81,6 +82,7 @@ impl TabRequest {
             Self::Exchange { id, stage } => {
                 of_exchange(*id, stage.permission()).serves_page().credentials(Credentials::InHeaders)
             }
+            Self::OrderSockets { .. } => of(Internal, Evaluate).serves_page(),
             Self::ResponseBody(id) => of_exchange(*id, Evaluate),
             // No site check here: a request is paused for the script only where routing is allowed.
             Self::Route { .. } => {
@@ -139,6 +141,7 @@ pub async fn answer(driver: &Driver<'_>, request: TabRequest) -> Result<String> 
                 None => write(&tab.response_body(id).await?),
             },
             TabRequest::Route { id, action } => write(&tab.route(id, action).await?),
+            TabRequest::OrderSockets { place, orders } => write(&driver.order_sockets(&place, &orders)?),
             TabRequest::Dispose(handle) => write(&driver.dispose(&handle)),
         }
     };

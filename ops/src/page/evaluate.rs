@@ -117,6 +117,14 @@ impl Driver<'_> {
         self.hand_out(&document, result).await
     }
 
+    /// Does not wait for the page: one that is busy, or shows a dialog, must still get its messages afterwards.
+    pub fn order_sockets(&self, place: &DocumentRef, orders: &Raw) -> Result<()> {
+        let document = self.document_at(place)?;
+        self.admit_code(&document)?;
+        document.post_to_main_world(&format!("globalThis[Symbol.for('tabshell.sockets')].obey({orders})"));
+        Ok(())
+    }
+
     pub fn dispose(&self, handle: &Handle) {
         self.document_at(&handle.place).into_iter().for_each(|document| document.dispose(handle.to));
     }

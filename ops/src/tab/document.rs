@@ -187,7 +187,7 @@ impl Document {
     }
 
     /// Runs a script in the page's own world for its effect alone.
-    pub(super) fn post_to_main_world(&self, script: &str) {
+    pub fn post_to_main_world(&self, script: &str) {
         let unique_context_id = Some(self.main_context.unique_id.clone());
         self.session.post(runtime::EvaluateParams { unique_context_id, ..runtime::EvaluateParams::new(script) });
     }
