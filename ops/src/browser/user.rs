@@ -38,13 +38,13 @@ pub(super) async fn follow(browser: Weak<Browser>, tab: TabId, mut incidents: mp
     while let Some(incident) = incidents.recv().await {
         let Some(browser) = browser.upgrade() else { return };
         let Some(tab) = browser.tabs.registry.lock().by_id(tab) else { continue };
-        // These fail only for a tab that has gone.
-        let _ = match incident {
-            Incident::Taken => Ok(browser.tabs.tell_fate(&browser, &tab)),
-            Incident::Navigated => browser.follow_navigation(&tab).await,
-            Incident::Blocked => Ok(browser.explain_denial(&tab)),
-            Incident::Dialog => browser.put_behind(&tab).await,
-        };
+        // An error means that the tab has gone.
+        match incident {
+            Incident::Taken => browser.tabs.tell_fate(&browser, &tab),
+            Incident::Navigated => drop(browser.follow_navigation(&tab).await),
+            Incident::Blocked => browser.explain_denial(&tab),
+            Incident::Dialog => drop(browser.put_behind(&tab).await),
+        }
     }
 }
 
@@ -86,10 +86,11 @@ impl Browser {
             tab.yield_to_user("navigated");
         }
         match (tab.shows_denial(), is_users && !self.capabilities().is_exclusive) {
-            (true, true) => self.let_user_through(tab).await,
-            (true, false) => Ok(self.explain_denial(tab)),
-            (false, _) => Ok(()),
+            (true, true) => self.let_user_through(tab).await?,
+            (true, false) => self.explain_denial(tab),
+            (false, _) => {}
         }
+        Ok(())
     }
 
     /// The session's site rules are not the user's. It loses the tab, which then loads the page.
@@ -98,7 +99,8 @@ impl Browser {
         self.services.outbox.notify(NoticeKind::User, tab.id, text);
         self.tabs.end_where(Ending::TakenBack, |other| other.id == tab.id);
         if self.capabilities().has_native_host {
-            return Ok(self.tell_host(Relay::Disown(tab.main_frame.clone())));
+            self.tell_host(Relay::Disown(tab.main_frame.clone()));
+            return Ok(());
         }
         let session = tab.browser.child(tab.session.id());
         session.post(fetch::DisableParams {});

@@ -169,18 +169,18 @@ impl Keeper {
         loop {
             let wait = if self.grabbed_at.is_some() { TICK } else { Duration::MAX };
             // An error means that a window has just closed, or the display.
-            let _ = match messages.recv_timeout(wait) {
+            match messages.recv_timeout(wait) {
                 Ok(Message::Disconnected) | Err(mpsc::RecvTimeoutError::Disconnected) => return,
-                Ok(Message::Event(Event::XinputRawKeyPress(_))) => Ok(self.typed_at = Some(Instant::now())),
-                Ok(Message::Event(event)) => self.activations.handle(&event),
+                Ok(Message::Event(Event::XinputRawKeyPress(_))) => self.typed_at = Some(Instant::now()),
+                Ok(Message::Event(event)) => drop(self.activations.handle(&event)),
                 Ok(Message::Hold(hold, Moment::BeforeAction)) if !is_within(USUAL_GRAB, self.grabbed_at) => {
-                    Ok(self.next_holds.push(hold))
+                    self.next_holds.push(hold);
                 }
-                Ok(Message::Hold(hold, _)) => self.begin(hold),
-                Ok(Message::Release(id)) => Ok(self.holds.retain(|other, _| *other != id)),
-                Ok(Message::GiveBack(takers)) => Ok(self.activations.want_back(takers)),
-                Err(mpsc::RecvTimeoutError::Timeout) => Ok(()),
-            };
+                Ok(Message::Hold(hold, _)) => drop(self.begin(hold)),
+                Ok(Message::Release(id)) => self.holds.retain(|other, _| *other != id),
+                Ok(Message::GiveBack(takers)) => self.activations.want_back(takers),
+                Err(mpsc::RecvTimeoutError::Timeout) => {}
+            }
             let _ = self.activations.advance();
             let _ = self.follow_grab();
             if self.grabbed_at.is_none() {

@@ -50,7 +50,9 @@ impl Host {
         let cover = match kept {
             Some(kept) if kept.window == window_id && self.select(kept.tab).await.is_ok() => kept.tab,
             _ => {
-                kept.inspect(|kept| self.extension.post("tabs.remove", [kept.tab]));
+                if let Some(kept) = kept {
+                    self.extension.post("tabs.remove", [kept.tab]);
+                }
                 // A tab that is selected as it is made takes the focus.
                 let new = json!([{ "url": PAGE, "windowId": window_id, "active": false }]);
                 let TabFacts { id, .. } = self.extension.call("tabs.create", new).await?;

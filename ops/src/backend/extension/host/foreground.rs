@@ -103,7 +103,9 @@ impl Host {
 
     pub(super) async fn put_dialog_behind(&self, tab: TabNumber) -> Result<()> {
         let keys = self.hold_keys(Moment::AtOnce, RETURN_TIMEOUT).await;
-        keys.as_ref().inspect(|keys| keys.give_focus_back(Takers::All));
+        if let Some(keys) = &keys {
+            keys.give_focus_back(Takers::All);
+        }
         let tabs: Vec<TabFacts> = self.extension.call("tabs.query", json!([{}])).await?;
         let has_come_forward = self
             .state
