@@ -1,7 +1,7 @@
 // Compares a snapshot with two witnesses that share no code with it: the text that the page draws, and Chromium's own
 // accessibility tree.
 
-/** Runs in a cell, so it can use nothing from around it. It needs the `cdp` capability. */
+/** Runs in a cell. It needs the `cdp` capability. */
 export async function gatherEvidence(tab) {
   const snapshot = await tab.snapshot({ budget: Infinity });
   const cdp = await tab.capabilities.get("cdp");
@@ -92,6 +92,8 @@ export function omissionsIn({ snapshot, spoken, drawn }) {
       omissions.push(label);
     if (own.length === 0) continue;
     for (const state of STATES.filter((it) => states[it] === true || states[it] === "true")) {
+      // Chromium takes an option that has the focus to be selected.
+      if (state === "selected" && states.focused) continue;
       if (!own.some(({ words }) => words.includes(state))) omissions.push(`${label} ${state}`);
     }
     const isValued = ["combobox", "searchbox", "textbox"].includes(role) && typeof value === "string";
