@@ -140,6 +140,26 @@ for (const [name, html, expected, options] of [
   test(`a snapshot tells of ${name}`, async () => assert.equal(await lookAt(html, options), expected));
 }
 
+test("a form whose fields hide its members is read in any place", async () => {
+  const names = "children closest contains matches parentElement querySelector querySelectorAll style textContent";
+  const fields = names
+    .split(" ")
+    .map((name) => `<input type=hidden name=${name}>`)
+    .join("");
+  const form = (attributes, inner) => `<form ${attributes}>${fields}${inner}</form>`;
+  const snapshot = await lookAt(`${form("", "Fruit <input role=combobox aria-invalid=true>")}
+    ${form('style="height:40px;overflow:auto"', '<div style="height:900px"><p>Far</p></div>')}
+    ${form('style="height:0;overflow:hidden"', "<p>Folded</p>")}${form("aria-hidden=true", "Seen")}
+    ${form('style="font-family:monospace"', '<textarea style="opacity:0"></textarea><div>code</div>')}
+    ${form('style="position:absolute;top:0;left:0;background:white" role=dialog', "Loose <button>Send</button>")}`);
+  for (const text of ["Fruit", "Far", "Folded", "Seen", "code", "Send"]) assert.ok(snapshot.includes(text), snapshot);
+  assert.match(await view.value("tab.content.text()"), /Far[^]*Send/);
+});
+
+test("a component and the button in it are one line", async () => {
+  assert.equal(await lookAt('<span title=Run style="cursor:pointer"><button>Run</button></span>'), 'button "Run"');
+});
+
 test("an event has its day and hour", async () => {
   const days = ["Mon", "Tue", "Wed"].map((day) => `<div style="width:100px;text-align:center">${day}</div>`).join("");
   const snapshot = await lookAt(`<div style="display:flex;margin-left:50px">${days}</div><div style="position:relative">

@@ -4,7 +4,7 @@ import { isPresentational, roleOf, wordSet } from "../aria/roles.js";
 import { drawnExposureOf } from "../aria/states.js";
 import { attributeOf, memoized, parentOrHost, styleOf, tagOf, textContentOf, unclobbered } from "../dom.js";
 import { internalsOf } from "./internals.js";
-import { boxOf, fillsScreen, isPageRoot, nearAncestorsOf, positionOf } from "./layout.js";
+import { boxOf, fillsScreen, isPageRoot, isPainted, nearAncestorsOf, positionOf } from "./layout.js";
 import { listensForClicks, listensForEverything, listensOnlyForPresses, sortsChildren } from "./unseen.js";
 
 export const CONTROL_ROLES = wordSet(`button checkbox combobox link listbox menuitem menuitemcheckbox menuitemradio
@@ -46,8 +46,8 @@ export const isControl = memoized((element) => {
 /** @param {Element} element */
 export function isDraggable(element) {
   if (attributeOf(element, "draggable") === "true") return true;
-  if (roleOf(element) && /^(?:sortable|draggable)/i.test(attributeOf(element, "aria-roledescription") ?? ""))
-    return true;
+  const description = attributeOf(element, "aria-roledescription");
+  if (description && /^(?:sortable|draggable)/i.test(description)) return true;
   const parent = parentOrHost(element);
   if (!parent) return false;
   return (
@@ -70,7 +70,7 @@ function isClickable(element) {
   if (parent && listensOnlyForPresses(parent) && takesPressesForItems(parent))
     return !view.querySelector(CONTROL_SELECTOR);
   // Each cell of a data grid listens, if only to take the focus.
-  if (roleOf(element) === "gridcell" && element.closest("[aria-rowindex]")) return false;
+  if (roleOf(element) === "gridcell" && view.closest("[aria-rowindex]")) return false;
   const mayAct = listensForClicks(element) || (attributeOf(element, "tabindex") === "0" && !viewRoleOf(element));
   if (!mayAct || isFixture(element)) return false;
   // A container listens on behalf of what it holds.
@@ -89,7 +89,7 @@ const takesPressesForItems = memoized((/** @type {Element} */ list) => {
   if (CONTROL_ROLES.has(viewRoleOf(list) ?? "")) return false;
   const items = [...unclobbered(list).children];
   const isAlike = (/** @type {Element} */ item) =>
-    tagOf(item) === tagOf(items[0]) && item.classList[0] === items[0].classList[0];
+    tagOf(item) === tagOf(items[0]) && unclobbered(item).classList[0] === unclobbered(items[0]).classList[0];
   return items.length > 1 && items.every((item) => isAlike(item) && textContentOf(item)?.trim());
 });
 
@@ -97,14 +97,22 @@ const takesPressesForItems = memoized((/** @type {Element} */ list) => {
 function isShapeToPick(shape) {
   const drawing = shape.ownerSVGElement;
   if (!drawing || !(listensForClicks(drawing) || drawing.hasAttribute("onclick"))) return false;
-  return boxOf(drawing).width >= LEAST_DRAWING_SIZE && drawing.querySelectorAll(SHAPE_SELECTOR).length <= MOST_SHAPES;
+  const [{ width }, group] = [boxOf(drawing), shape.parentElement];
+  const isLoose = shape.parentNode === drawing || (group !== null && !isControl(group) && !group.textContent.trim());
+  const isOneOfFew = width >= LEAST_DRAWING_SIZE && drawing.querySelectorAll(SHAPE_SELECTOR).length <= MOST_SHAPES;
+  return (
+    isOneOfFew && isLoose && isPainted(shape) && boxOf(shape).width < width * 0.9 && !drawing.querySelector("g text")
+  );
 }
 
 /** @param {Element} header */
 function holdsClickableTitle(header) {
   const title = textContentOf(header)?.trim();
   const isTitle = (/** @type {Element} */ part) => !viewRoleOf(part) && textContentOf(part)?.trim() === title;
-  return Boolean(title) && [...header.querySelectorAll("div, span")].some((it) => isTitle(it) && isClickable(it));
+  return (
+    Boolean(title) &&
+    [...unclobbered(header).querySelectorAll("div, span")].some((it) => isTitle(it) && isClickable(it))
+  );
 }
 
 /** Whether it is all the text of a control around it, which one line serves for. @param {Element} element */

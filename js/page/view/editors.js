@@ -108,14 +108,14 @@ function linesIn(host, field) {
   const blocks = new Set();
   for (const { holder } of textsBelow(host, MOST_EDITOR_TEXTS)) {
     const block = [holder, ...nearAncestorsOf(holder, 8)].find(isBlock);
-    if (block && block !== host && host.contains(block)) blocks.add(block);
+    if (block && block !== host && unclobbered(host).contains(block)) blocks.add(block);
   }
   const drawn = [...blocks].filter((block) => {
-    const widget = block.closest(WIDGETS);
+    const widget = unclobbered(block).closest(WIDGETS);
     const isOwn = !widget || (inPlace && widget === field) || widget.contains(host);
     return isOwn && isPainted(block) && boxOf(block).height > 0 && !isFarBeside(block, host);
   });
-  const isNumeral = (/** @type {Element} */ block) => /^\d+$/.test(block.textContent.trim());
+  const isNumeral = (/** @type {Element} */ block) => /^\d+$/.test(unclobbered(block).textContent.trim());
   const margin = drawn.reduce(
     (least, block) => (isNumeral(block) ? least : Math.min(least, boxOf(block).left)),
     Infinity,
@@ -129,9 +129,9 @@ function linesIn(host, field) {
   // Its cursor, its scroll bars and the like.
   const trimmings = [...host.children].filter(
     (it) =>
-      !it.matches(WIDGETS) &&
-      !it.querySelector(WIDGETS) &&
-      others.every((row) => rows.includes(row) || !it.contains(row)),
+      !unclobbered(it).matches(WIDGETS) &&
+      !unclobbered(it).querySelector(WIDGETS) &&
+      others.every((row) => rows.includes(row) || !unclobbered(it).contains(row)),
   );
   const lines = linesFrom(inPlace ? longestRunOf(rows, field) : rows, numbers, inPlace);
   return { lines, parts: [...rows, ...drawn.filter(isInGutter), ...trimmings], isCode };

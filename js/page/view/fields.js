@@ -54,8 +54,8 @@ export const drawnChoiceOf = memoized((field) => {
     if (!isAlone || boxOf(above).height > 4 * Math.max(own.height, 24)) break;
     const holders = [...new Set(textsBelow(above, MOST_CHOSEN_TEXTS).map(({ holder }) => holder))].filter((holder) => {
       const isApart =
-        holder.contains(field) ||
-        holder.closest("label, legend, a[href], [role=listbox], [role=option]")?.contains(field) === false;
+        unclobbered(holder).contains(field) ||
+        unclobbered(holder).closest("label, legend, a[href], [role=listbox], [role=option]")?.contains(field) === false;
       return !isApart && !labels.some((label) => label.contains(holder)) && isPainted(holder) && !isSpeck(holder);
     });
     const isBeside = (/** @type {Element} */ holder) =>
@@ -64,13 +64,17 @@ export const drawnChoiceOf = memoized((field) => {
     const isWithin = (/** @type {Element} */ holder) =>
       boxOf(holder).right > own.left || styleOf(field).borderTopWidth === "0px";
     if (!holders.some((holder) => isBeside(holder) && isWithin(holder))) continue;
-    const worded = holders.filter((holder) => /[\p{L}\p{N}]/u.test(holder.textContent) && !holder.closest("button"));
-    const text = viewText(worded.map((holder) => holder.textContent).join(", "));
+    const worded = holders.filter(
+      (holder) => /[\p{L}\p{N}]/u.test(unclobbered(holder).textContent) && !unclobbered(holder).closest("button"),
+    );
+    const text = viewText(worded.map((holder) => unclobbered(holder).textContent).join(", "));
     const hints = referencedElements(field, "aria-describedby");
     const isHint = (/** @type {Element} */ holder) =>
       hints.includes(holder) || (!field.disabled && isFaint(styleOf(holder).color) && !isInChip(holder, field));
     if (!text) return null;
-    const leaves = worded.filter((holder) => holder.childElementCount === 0 && !holder.matches("[role], [tabindex]"));
+    const leaves = worded.filter(
+      (holder) => holder.childElementCount === 0 && !unclobbered(holder).matches("[role], [tabindex]"),
+    );
     return { holders: leaves, shown: worded.every(isHint) ? { placeholder: text } : { value: text } };
   }
   return null;
@@ -81,7 +85,7 @@ export const drawnChoiceOf = memoized((field) => {
  * @param {Element} field
  */
 function isInChip(holder, field) {
-  const around = [holder, ...nearAncestorsOf(holder, 3)].filter((it) => !it.contains(field));
+  const around = [holder, ...nearAncestorsOf(holder, 3)].filter((it) => !unclobbered(it).contains(field));
   return around.some((it) => channelsOf(styleOf(it).backgroundColor)[3] > 0);
 }
 
@@ -108,7 +112,7 @@ export function placeholderOfEditable(editor) {
 
 /** Whether the browser has refused the field, or would since it was edited. @param {Element} element */
 export function isRefused(element) {
-  return ["input", "select", "textarea"].includes(tagOf(element)) && element.matches(":user-invalid");
+  return ["input", "select", "textarea"].includes(tagOf(element)) && unclobbered(element).matches(":user-invalid");
 }
 
 /** The message of an invalid field. @param {Element} field */
@@ -140,9 +144,10 @@ function redTextsBy(field) {
     if ([...above.querySelectorAll(VALUE_FIELDS)].some((other) => other !== field)) break;
     const holders = textsBelow(above, 20).map(({ holder }) => holder);
     const red = holders.filter(
-      (it) => isRed(it) && /\p{L}/u.test(it.textContent) && !it.closest("label, legend, button, a"),
+      (it) =>
+        isRed(it) && /\p{L}/u.test(unclobbered(it).textContent) && !unclobbered(it).closest("label, legend, button, a"),
     );
-    if (red.length > 0) return [...new Set(red)].filter((it) => !it.contains(field));
+    if (red.length > 0) return [...new Set(red)].filter((it) => !unclobbered(it).contains(field));
   }
   return [];
 }

@@ -3,7 +3,7 @@
 import { centerOf, layoutChainOf, overlapOf } from "../actions/geometry.js";
 import { pathAtPoint } from "../actions/hit-test.js";
 import { wordSet } from "../aria/roles.js";
-import { memoized, styleOf, tagOf, unclobbered } from "../dom.js";
+import { attributeOf, isInDocumentTree, memoized, styleOf, tagOf, unclobbered } from "../dom.js";
 import { channelsOf } from "./colors.js";
 import {
   boxOf,
@@ -24,6 +24,7 @@ const POP_UP_ROLES = wordSet("alertdialog dialog listbox menu");
 /** These show above a modal, though the pointer may pass through them. */
 const MESSAGE_ROLES = wordSet("alert status tooltip");
 const MODAL_SAMPLE_SIZE = 9;
+const MOST_MODALS = 4;
 const MOST_COVERS = 100;
 const MOST_COVER_TESTS = 200;
 
@@ -74,12 +75,8 @@ function isReachable(element) {
  * @param {Element} inner
  */
 function drawsWithin(outer, inner) {
-  return (
-    outer.contains(inner) ||
-    (inner.getRootNode() !== document || outer.getRootNode() !== document
-      ? layoutChainOf(inner).includes(outer)
-      : false)
-  );
+  if (unclobbered(outer).contains(inner)) return true;
+  return !(isInDocumentTree(inner) && isInDocumentTree(outer)) && layoutChainOf(inner).includes(outer);
 }
 
 /** @param {Shown} shown */
@@ -93,53 +90,46 @@ function isLeaf({ node }) {
  * @param {Element[]} covers
  */
 function modalAmong(visible, covers) {
-  const popUps = visible
-    .filter(({ node }) => POP_UP_ROLES.has(node.role) && !node.barrier)
-    .map(({ element }) => element);
-  const isBackdrop = (/** @type {Element} */ cover) =>
-    fillsScreen(cover) && channelsOf(styleOf(cover).backgroundColor)[3] < 1;
-  const candidates = [
-    ...popUps
-      .filter((it) => tagOf(it) !== "select")
-      .slice(-4)
-      .reverse(),
-    ...covers.filter(isBackdrop).slice(-2),
-  ];
-  if (candidates.length === 0) return undefined;
+  const isPopUp = (/** @type {Shown} */ { node }) =>
+    POP_UP_ROLES.has(node.role) && !node.barrier && node.tag !== "select";
+  const popUps = visible.filter(isPopUp).map(({ element }) => element);
+  const backdrops = covers.filter((cover) => fillsScreen(cover) && channelsOf(styleOf(cover).backgroundColor)[3] < 1);
+  if (popUps.length + backdrops.length === 0) return undefined;
   const leaves = visible.filter(isLeaf).map(({ element }) => element);
-  return candidates.find((candidate) => {
-    const { inside = [], outside = [] } = Object.groupBy(leaves, (it) =>
-      drawsWithin(candidate, it) ? "inside" : "outside",
-    );
-    const isOnTop =
-      inside.length > 0 ? inside.slice(0, MODAL_SAMPLE_SIZE).some(isReachable) : !popUps.includes(candidate);
-    if (!isOnTop || candidate.matches(":modal")) return isOnTop;
-    const clear = fillsScreen(candidate) ? outside : outside.filter((it) => !overlaps(boxOf(it), boxOf(candidate)));
-    const step = Math.ceil(clear.length / MODAL_SAMPLE_SIZE);
-    const sample = clear.filter((_, index) => index % step === 0);
-    return (
-      sample.filter((it) => !isReachable(it)).length > (sample.length * 2) / 3 - 0.5 &&
-      sample.length > 0 &&
-      blocksPointer(sample)
-    );
-  });
+  const isOnTop = (/** @type {Element} */ popUp) =>
+    sampleOf(leaves.filter((it) => drawsWithin(popUp, it))).some(isReachable);
+  const isModal = (/** @type {Element} */ layer) => unclobbered(layer).matches(":modal") || blocksPage(layer, leaves);
+  return (
+    popUps.slice(-MOST_MODALS).findLast((it) => isOnTop(it) && isModal(it)) ??
+    backdrops.slice(-MOST_MODALS).find(isModal)
+  );
+}
+
+/** @param {Element[]} elements */
+function sampleOf(elements) {
+  const step = Math.ceil(elements.length / MODAL_SAMPLE_SIZE);
+  return elements.filter((_, index) => index % step === 0);
+}
+
+/**
+ * @param {Element} layer
+ * @param {Element[]} leaves
+ */
+function blocksPage(layer, leaves) {
+  const isClear = (/** @type {Element} */ leaf) => fillsScreen(layer) || !overlaps(boxOf(leaf), boxOf(layer));
+  const sample = sampleOf(leaves.filter((leaf) => !drawsWithin(layer, leaf) && isClear(leaf)));
+  const unreachable = sample.filter((leaf) => !isReachable(leaf));
+  return unreachable.length >= sample.length * 0.6 && unreachable.some(isShutOff);
 }
 
 /**
  * Text that is scrolled out of its box is out of reach too, but nothing has been put in front of it.
- * @param {Element[]} sample
+ * @param {Element} unreachable
  */
-function blocksPointer(sample) {
-  const isBlocked = (/** @type {Element} */ element) => {
-    const [hit] = pathAt(element);
-    if (!hit || isReachable(element)) return false;
-    return (
-      hit === document.documentElement ||
-      layoutChainOf(element).some((it) => it.hasAttribute("inert")) ||
-      (fillsScreen(hit) && !drawsWithin(hit, element))
-    );
-  };
-  return sample.some(isBlocked);
+function isShutOff(unreachable) {
+  const [hit] = pathAt(unreachable);
+  if (hit === document.documentElement || (hit && fillsScreen(hit) && !drawsWithin(hit, unreachable))) return true;
+  return layoutChainOf(unreachable).some((link) => attributeOf(link, "inert") !== null);
 }
 
 /**
@@ -151,19 +141,11 @@ function markBehind(modal, shown, lifted) {
   const messages = shown.filter(
     ({ node }) => MESSAGE_ROLES.has(node.role) && node.onScreen && !node.barrier && node.children,
   );
-  const above = lifted
-    .filter((it) => !fillsScreen(it) && !modal.contains(it))
-    .slice(-MOST_COVERS)
-    .filter(isReachable);
+  const lifting = lifted.filter((it) => !fillsScreen(it) && !drawsWithin(modal, it));
   // A dialog with no role may lie in the flow of a layer that fills the screen.
-  const loose = shown.some(({ element }) => element === modal && !fillsScreen(modal))
-    ? []
-    : shown
-        .filter((it) => it.node.onScreen && isLeaf(it) && !modal.contains(it.element))
-        .slice(-MOST_COVER_TESTS)
-        .map(({ element }) => element)
-        .filter(isReachable);
-  const front = new Set([modal, ...above, ...loose, ...messages.map(({ element }) => element)]);
+  const leaves = fillsScreen(modal) ? shown.filter((it) => it.node.onScreen && isLeaf(it)) : [];
+  const others = [...lifting.slice(-MOST_COVERS), ...leaves.slice(-MOST_COVER_TESTS).map(({ element }) => element)];
+  const front = new Set([modal, ...others.filter(isReachable), ...messages.map(({ element }) => element)]);
   const aroundFront = new Set([...front].flatMap(layoutChainOf));
   /** @type {(element: Element) => boolean} */
   const isInFront = memoized((element) => {

@@ -121,7 +121,5 @@ const SEEN = {
   visibilityProperty: true,
 };
 
-/** Whether it is drawn, and is neither hidden nor wholly transparent. @param {Element} element */
-export function isPainted(element) {
-  return checkVisibilityOf(element, SEEN);
-}
+/** Whether it is drawn, and is neither hidden nor wholly transparent. */
+export const isPainted = memoized((/** @type {Element} */ element) => checkVisibilityOf(element, SEEN));

@@ -76,7 +76,8 @@ export function statedCountOf(element) {
   const stated = countIn(element, "aria-rowcount");
   if (stated) return stated < 0 ? stated : stated - countOfRows(rowsOf(element).filter(isHeaderRow));
   const role = roleOf(element);
-  const item = role !== "tree" && SET_ROLES.has(role ?? "") ? element.querySelector("[aria-setsize]") : null;
+  const item =
+    role !== "tree" && SET_ROLES.has(role ?? "") ? unclobbered(element).querySelector("[aria-setsize]") : null;
   return item &&
     item.parentElement?.closest("ul, ol, [role=list], [role=listbox], [role=feed], [role=group]") === element
     ? countIn(item, "aria-setsize")
@@ -119,7 +120,7 @@ export function partialOf(element) {
   const list = overflowOf(element) === "shows" ? spacedListIn(element) : virtualListIn(element);
   if (!list) return undefined;
   const stating = "[aria-rowcount], [aria-colcount], [role=listbox], [role=list], [role=feed]";
-  const related = [list.items[0].closest(stating), element.querySelector(stating)];
+  const related = [list.items[0].closest(stating), unclobbered(element).querySelector(stating)];
   if (
     related.some((it) => it && statedPartOf(it)) ||
     editorFieldsIn(nearAncestorsOf(element, 1)[0] ?? element).length > 0
@@ -156,7 +157,7 @@ function pieceAt(element, end, height) {
   for (let child = unclobbered(element)[`${end}ElementChild`]; child; child = unclobbered(child)[step]) {
     if (!drawsSomething(child)) continue;
     const size = boxOf(child).height;
-    const inner = size === 0 || size > height ? pieceAt(child, end, height) : undefined;
+    const inner = (size === 0 || size > height) && tagOf(child) !== "svg" ? pieceAt(child, end, height) : undefined;
     if (inner || size > 0) return inner ?? child;
   }
   return undefined;

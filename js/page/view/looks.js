@@ -36,7 +36,8 @@ export function hintOf(element) {
 function isIcon(element) {
   const tag = tagOf(element);
   return (
-    tag === "svg" || (!element.firstElementChild && (drawsGlyph(element) || (tag === "i" && !element.textContent)))
+    tag === "svg" ||
+    (!element.firstElementChild && (drawsGlyph(element) || (tag === "i" && !unclobbered(element).textContent)))
   );
 }
 
@@ -81,7 +82,9 @@ function isPicture(element) {
 
 /** @param {SVGElement} element */
 function looksOfShape(element) {
-  const shapes = element.matches(SHAPE_SELECTOR) ? [element] : element.querySelectorAll(SHAPE_SELECTOR);
+  const shapes = unclobbered(element).matches(SHAPE_SELECTOR)
+    ? [element]
+    : unclobbered(element).querySelectorAll(SHAPE_SELECTOR);
   if (shapes.length !== 1 || (tagOf(element) === "svg" && tagOf(shapes[0]) === "path")) return undefined;
   const { fill, stroke } = styleOf(shapes[0]);
   const color = describeColor(fill) ?? describeColor(stroke);
@@ -115,7 +118,7 @@ export function placeOnTrack(handle) {
   const [track] = nearAncestorsOf(handle, 1);
   if (!track || styleOf(handle).position !== "absolute") return undefined;
   const [own, { left, width, height }] = [boxOf(handle), boxOf(track)];
-  if (height > own.height * 1.5 || width < own.width * 5 || own.width > 40 || track.textContent.trim())
+  if (height > own.height * 1.5 || width < own.width * 5 || own.width > 40 || unclobbered(track).textContent.trim())
     return undefined;
   const stated =
     handle instanceof HTMLElement && /^[\d.]+%$/.test(handle.style.left) ? parseFloat(handle.style.left) : undefined;

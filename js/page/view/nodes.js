@@ -1,9 +1,9 @@
 // An element as a node of the agent's view: less than assistive technology meets, and also more.
 
 import { roleOf, wordSet } from "../aria/roles.js";
-import { expandedOf } from "../aria/states.js";
+import { displayOf, expandedOf } from "../aria/states.js";
 import { frameNodeFor, treeNodeFor } from "../aria/tree.js";
-import { attributeOf, firstElementOf, holdsFrame, tagOf, unclobbered } from "../dom.js";
+import { attributeOf, firstElementOf, holdsFrame, tagOf, textContentOf, unclobbered } from "../dom.js";
 import { CONTROL_ROLES, isControl, isDraggable, viewRoleOf } from "./controls.js";
 import { editorOf } from "./editors.js";
 import { drawnChoiceOf, errorOf, isCardChoice, isRefused, placeholderOfEditable, valueOf } from "./fields.js";
@@ -36,7 +36,7 @@ export function viewNodeFor(element) {
   const role = viewRoleOf(element);
   const node = role ? nodeWithRole(element, role) : rolelessNodeFor(element);
   if (node?.isControl) describeControl(element, node);
-  if (!firstElementOf(element) || node?.partial || (!node && !isBlock(element))) return node;
+  if (node?.partial || displayOf(element) === "inline" || !firstElementOf(element)) return node;
   const partial = partialOf(element);
   if (partial) return { role: "generic", ...node, partial };
   return scrolls(element) ? { role: "generic", ...node, traits: [...(node?.traits ?? []), "scrolls"] } : node;
@@ -117,6 +117,9 @@ function describeControl(element, node) {
   if (traits.length > 0) node.traits = traits;
   if (node.role !== "link") describeField(element, node);
   if (node.name) return;
+  // Such a link is a button, and its address tells nothing.
+  if (/^(?:#$|javascript:)/.test(attributeOf(element, "href") ?? "") && !textContentOf(element)?.trim())
+    node.url = undefined;
   const at = node.value === undefined && node.role !== "link" ? placeOnTrack(element) : undefined;
   const looks = at ? { at } : node.role === "slider" ? undefined : looksOf(element);
   if (looks) node.details = { ...node.details, ...looks };

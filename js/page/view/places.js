@@ -1,6 +1,7 @@
 // Where an item stands on the axes that are drawn beside it, as an event does in a calendar.
 
 import { wordSet } from "../aria/roles.js";
+import { unclobbered } from "../dom.js";
 import { boxOf, nearAncestorsOf, positionOf } from "./layout.js";
 import { scrolls } from "./lists.js";
 
@@ -29,7 +30,7 @@ export function markPlaces(shown, lifted) {
     "top",
   );
   const columns = axesAmong(
-    labels.filter(({ element }) => !placed.some((it) => it.contains(element))),
+    labels.filter(({ element }) => !placed.some((it) => unclobbered(it).contains(element))),
     "left",
   );
   const timesAcross = columns.filter((axis) => axis.every(({ text }) => TIME_OF_DAY.test(text)));
@@ -37,7 +38,7 @@ export function markPlaces(shown, lifted) {
     const box = boxOf(item);
     const scope = nearAncestorsOf(item, 24).at(-1)?.parentElement;
     const isNear = (/** @type {AxisLabel[]} */ axis) =>
-      scope?.contains(axis[0].element) && !axis.some(({ element }) => item.contains(element));
+      scope?.contains(axis[0].element) && !axis.some(({ element }) => unclobbered(item).contains(element));
     const down = times.find(
       (axis) =>
         isNear(axis) &&
@@ -55,7 +56,8 @@ export function markPlaces(shown, lifted) {
       .sort((one, other) => other.length - one.length || other[0].box.top - one[0].box.top)[0];
     const place = [across && labelAbove(across, box), down && timeBeside(down, box)].filter(Boolean).join(", ");
     const first =
-      place && shown.find(({ element, node }) => item.contains(element) && (node.isControl || node.children));
+      place &&
+      shown.find(({ element, node }) => unclobbered(item).contains(element) && (node.isControl || node.children));
     if (first && !UNPLACED_ROLES.has(first.node.role)) first.node.details = { ...first.node.details, at: place };
   }
 }
@@ -67,10 +69,18 @@ function scrollBoxOf(element) {
 
 /** @param {Element} element */
 function isPlacedByScript(element) {
-  if (!(element instanceof HTMLElement) || positionOf(element) !== "absolute" || !element.textContent.trim())
+  if (
+    !(element instanceof HTMLElement) ||
+    positionOf(element) !== "absolute" ||
+    !unclobbered(element).textContent.trim()
+  )
     return false;
-  const isData = element.closest("[aria-rowindex], [aria-posinset]") !== null;
-  return Boolean(element.style.top || element.style.left) && !isData && !TIME_OF_DAY.test(element.textContent.trim());
+  const isData = unclobbered(element).closest("[aria-rowindex], [aria-posinset]") !== null;
+  return (
+    Boolean(unclobbered(element).style.top || unclobbered(element).style.left) &&
+    !isData &&
+    !TIME_OF_DAY.test(unclobbered(element).textContent.trim())
+  );
 }
 
 /**

@@ -44,7 +44,10 @@ export function verticalScrollingIn(host) {
     return { above: scrollTop, below: scrollHeight - clientHeight - scrollTop, scroller };
   }
   for (const track of tall.filter((element) => boxOf(element).width <= WIDEST_SCROLL_BAR)) {
-    const [bar, thumb] = [boxOf(track), track.childElementCount === 1 ? boxOf(track.children[0]) : undefined];
+    const [bar, thumb] = [
+      boxOf(track),
+      track.childElementCount === 1 ? boxOf(unclobbered(track).children[0]) : undefined,
+    ];
     if (!thumb || thumb.height === 0 || thumb.height >= bar.height - 1) continue;
     const scale = bar.height / thumb.height;
     return { above: (thumb.top - bar.top) * scale, below: (bar.bottom - thumb.bottom) * scale, scroller: undefined };

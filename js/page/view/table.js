@@ -138,7 +138,7 @@ class TableReader {
 
   /** @param {Element} scroller */
   async #readDown(scroller) {
-    const isAround = !this.#subject.contains(scroller);
+    const isAround = !unclobbered(this.#subject).contains(scroller);
     const box = () => unclobbered(this.#subject).getBoundingClientRect();
     const isTall = isAround && box().height > scroller.clientHeight && spacesItself(this.#subject);
     await this.#sweep.scroll(scroller, {
@@ -300,10 +300,10 @@ function scrollersOf(subject) {
   ];
   const boxes = [...new Set([...around, ...frameworkOf(subject)])].filter((box) => overflowOf(box) !== "shows");
   const amount = partialOf(subject)?.amount ?? "";
-  const isInside = (/** @type {Element} */ box) => subject.contains(box);
+  const isInside = (/** @type {Element} */ box) => unclobbered(subject).contains(box);
   const overflows = (/** @type {Element} */ box) => box.scrollHeight > box.clientHeight + 2;
   const holdsRows = (/** @type {Element} */ box) =>
-    virtualListIn(box)?.items.some((it) => subject.contains(it) || it.contains(subject));
+    virtualListIn(box)?.items.some((it) => unclobbered(subject).contains(it) || unclobbered(it).contains(subject));
   const stated = /rows|items/.test(amount)
     ? boxes.find((box) => overflows(box) && (isInside(box) || overflowOf(box) === "scrolls"))
     : undefined;
@@ -378,7 +378,7 @@ function headerRowsBeside(table) {
  */
 function drawnItemsOf(list) {
   const stating = [...unclobbered(list).querySelectorAll("[aria-posinset]")];
-  const isSet = stating.length > 0 && list.querySelector("[aria-level]") === null;
+  const isSet = stating.length > 0 && unclobbered(list).querySelector("[aria-level]") === null;
   return (isSet ? stating : itemsIn(list)).map((item) => {
     let row = item;
     while (row.childNodes.length === 1 && row.firstElementChild) row = row.firstElementChild;

@@ -169,7 +169,7 @@ fn is_plain(line: &Line) -> bool {
 
 fn is_worth_a_line(line: &Line, children: &[Part]) -> bool {
     match line.role() {
-        "clickable" if line.name.is_empty() && matches!(children, [only] if only.line.role() == "slider") => false,
+        "clickable" if matches!(children, [only] if is_said_by(line, &only.line)) => false,
         // One that only wraps controls adds no way to act.
         "clickable" if line.name.is_empty() && !line.has_trait("draggable") && !line.is_partial() => {
             children.is_empty() || children.iter().any(|it| !it.line.is_control)
@@ -183,6 +183,12 @@ fn is_worth_a_line(line: &Line, children: &[Part]) -> bool {
         "dialog" | "alertdialog" | "iframe" | "progressbar" => true,
         _ => !children.is_empty(),
     }
+}
+
+/// Whether a wrapper is the same control as the one in it, as a component's host or a slider's handle is.
+fn is_said_by(wrapper: &Line, inner: &Line) -> bool {
+    let is_namesake = !wrapper.name.is_empty() && wrapper.name == inner.name && !wrapper.has_trait("draggable");
+    inner.is_control && (is_namesake || (wrapper.name.is_empty() && inner.role() == "slider"))
 }
 
 /// A list within an item needs no line, and an item that is a link and such a list needs none either: the link serves.
