@@ -88,6 +88,16 @@ for (const [name, html, expected, options] of [
     'combobox "Fruit": "Apple"\ncombobox "Fruit" placeholder="Choose"',
   ],
   [
+    "a custom select with no roles",
+    "<div tabindex=0><span>Blue</span><ul hidden><li>Red</ul></div>",
+    'clickable "Blue"',
+  ],
+  [
+    "a radio button that its label draws",
+    `<label style="${BOX};background:green"><input type=radio style="opacity:0"></label>`,
+    'radio color="green #008000"',
+  ],
+  [
     "a customizable select",
     `<style>select,::picker(select){appearance:base-select}</style><select aria-label=Pet>
      <button><selectedcontent></selectedcontent></button><option><b>Cat</b><option><b>Fish</b></select>`,
@@ -109,8 +119,8 @@ for (const [name, html, expected, options] of [
     "text that is covered, clipped, transparent or facing away",
     `<div style="position:relative"><p>Under</p><div style="position:absolute;inset:0;background:white">Over</div></div>
      <div style="height:0;overflow:hidden"><p>Folded</p><p style="position:fixed;bottom:0">Escaped</p></div><p style="opacity:0">Faded</p>
-     <p style="backface-visibility:hidden;transform:rotateY(180deg)">Answer</p>`,
-    '"Under" covered\n"Over"\n"Folded" clipped\n"Escaped"\n"Faded" transparent\n"Answer" facing-away',
+     <div style="max-height:0;overflow:hidden">Shut</div><p style="backface-visibility:hidden;transform:rotateY(180deg)">Answer</p>`,
+    '"Under" covered\n"Over"\n"Folded" clipped\n"Escaped"\n"Faded" transparent\n"Shut" clipped\n"Answer" facing-away',
   ],
   [
     "icons",

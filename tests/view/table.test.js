@@ -46,6 +46,17 @@ test("rows that come late are waited for", async () => {
   assert.deepEqual(await table('"#box"'), events(24));
 });
 
+test("a table that loads more at its end is read until it stops", async () => {
+  await view.open(`<div id=box style="height:100px;overflow:auto"><table><thead><tr><th>Id<tbody id=rows></table></div><script>
+    const more = () => { for (let row = 0; row < 20; row++) rows.insertRow().insertCell().append(rows.rows.length) };
+    more();
+    box.onscroll = () => box.scrollTop + 101 >= box.scrollHeight && rows.rows.length < 60 && more()</script>`);
+  assert.deepEqual(
+    await table(),
+    Array.from({ length: 60 }, (_, row) => ({ Id: `${row + 1}` })),
+  );
+});
+
 test("a read that runs out of time stops, and scrolls back", async () => {
   await view.open(virtualList(100_000));
   assert.match((await view.failure('tab.content.table("#box", { timeout: 400 })')).message, /still scrolling/);

@@ -4,6 +4,7 @@ import { overlapOf } from "../actions/geometry.js";
 import { checkVisibilityOf, contentBoxOf, memoized, styleOf, textContentOf, unclobbered } from "../dom.js";
 import { boxOf, drawnParentOf, isSpeck, nearAncestorsOf, overflowOf, overlaps, positionOf } from "./layout.js";
 
+const MOST_SEARCHED = 20;
 const EVERYWHERE = new DOMRect(-1e9, -1e9, 2e9, 2e9);
 
 /** @param {Element} element */
@@ -46,8 +47,25 @@ function clipAround(element) {
   return block ? clipWithin(block) : EVERYWHERE;
 }
 
+/** @param {Element} shut */
+function holdsEscaped(shut) {
+  const below = unclobbered(shut).querySelectorAll("*").values().take(MOST_SEARCHED);
+  return below.some((element) => boxOf(element).height > 0 && clipAround(element) !== null);
+}
+
+/** Whether it has been folded or shrunk to nothing, unlike a text that is meant for screen readers. @param {Element} element */
+function isShut(element) {
+  const { width, height } = boxOf(element);
+  if (width > 0 && height > 0) return false;
+  const isShrunk = width + height === 0 && element instanceof HTMLElement && unclobbered(element).offsetHeight > 1;
+  return (
+    (isShrunk || (width + height > 1 && overflowOf(element) !== "shows")) && Boolean(textContentOf(element)?.trim())
+  );
+}
+
 /** @param {Element} element */
 export function isClipped(element) {
+  if (isShut(element) && !holdsEscaped(element)) return true;
   const clip = clipAround(element);
   if (clip === EVERYWHERE || (clip && overlaps(boxOf(element), clip))) return false;
   if (!checkVisibilityOf(element) || isSpeck(element)) return false;

@@ -2,7 +2,16 @@
 
 import { isPresentational, roleOf, wordSet } from "../aria/roles.js";
 import { drawnExposureOf } from "../aria/states.js";
-import { attributeOf, memoized, parentOrHost, styleOf, tagOf, textContentOf, unclobbered } from "../dom.js";
+import {
+  attributeOf,
+  checkVisibilityOf,
+  memoized,
+  parentOrHost,
+  styleOf,
+  tagOf,
+  textContentOf,
+  unclobbered,
+} from "../dom.js";
 import { internalsOf } from "./internals.js";
 import { boxOf, fillsScreen, isPageRoot, isPainted, nearAncestorsOf, positionOf } from "./layout.js";
 import { listensForClicks, listensForEverything, listensOnlyForPresses, sortsChildren } from "./unseen.js";
@@ -74,7 +83,11 @@ function isClickable(element) {
   const mayAct = listensForClicks(element) || (attributeOf(element, "tabindex") === "0" && !viewRoleOf(element));
   if (!mayAct || isFixture(element)) return false;
   // A container listens on behalf of what it holds.
-  return !view.querySelector(`${CONTROL_SELECTOR}, li, tr`) && view.textContent.length < MAX_CLICKABLE_TEXT;
+  const held = view.querySelectorAll(`${CONTROL_SELECTOR}, li, tr`);
+  if (held.length === 0) return view.textContent.length < MAX_CLICKABLE_TEXT;
+  // A custom select holds its options, hidden.
+  const text = held.values().some((it) => checkVisibilityOf(it)) ? "" : /** @type {HTMLElement} */ (view).innerText;
+  return Boolean(text) && text.length < MAX_CLICKABLE_TEXT;
 }
 
 /** A backdrop, the handle of a column's edge, or a framework's root. @param {Element} listener */
@@ -115,10 +128,14 @@ function holdsClickableTitle(header) {
   );
 }
 
-/** Whether it is all the text of a control around it, which one line serves for. @param {Element} element */
+/** Whether it is all the text, or the icon, of a control around it, which one line serves for. @param {Element} element */
 function repeatsControl(element) {
   const text = textContentOf(element)?.trim();
-  if (!text || isDraggable(element) || element instanceof HTMLLabelElement) return false;
+  if (isDraggable(element) || element instanceof HTMLLabelElement) return false;
+  if (!text) {
+    const parent = parentOrHost(element);
+    return parent !== null && unclobbered(parent).childElementCount === 1 && ["button", "link"].includes(roleOf(parent) ?? "");
+  }
   for (const above of nearAncestorsOf(element, 5)) {
     if (textContentOf(above)?.trim() !== text) break;
     if (viewRoleOf(above) && isControl(above)) return true;

@@ -72,6 +72,7 @@ export function drawnTextBelow(element) {
 function saysTheSame(other, text) {
   if (tagOf(other) === "math" || unclobbered(other).firstElementChild?.localName === "math") return true;
   const said = lettersOf(`${attributeOf(other, "aria-label") ?? ""} ${textContentOf(other)?.slice(0, 2000)}`);
+  if (attributeOf(other, "aria-placeholder") === text.trim()) return true;
   if (!isSpeck(other)) return said !== "" && said === lettersOf(text);
   const words = text.match(/[\p{L}\p{N}]+/gu) ?? [];
   return said !== "" && (words.length === 0 || words.some((word) => said.includes(word.toLowerCase())));

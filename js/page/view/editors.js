@@ -58,7 +58,8 @@ const drawnEditorOf = memoized((field) => {
   if (!host) return null;
   const { lines, parts, isCode } = linesIn(host, field);
   if (!isCode) {
-    const isOnCanvas = lines.length === 0 && [...host.querySelectorAll("canvas")].some((it) => fillsMostOf(it, host));
+    const isOnCanvas =
+      lines.length === 0 && [...unclobbered(host).querySelectorAll("canvas")].some((it) => fillsMostOf(it, host));
     return isOnCanvas ? { host, lines, parts, value: "", partial: { amount: "text", reader: "screenshot" } } : null;
   }
   const value = isSecretField(field) ? SECRET_MASK : lines.map(({ text }) => text).join("\n");
@@ -82,7 +83,7 @@ function hostOf(field) {
   const isHost = (/** @type {Element} */ above) =>
     boxOf(above).width >= LEAST_HOST_WIDTH && boxOf(above).height > 10 && above.childElementCount > 1;
   const host = isOutOfSight ? nearAncestorsOf(field, 3).find(isHost) : undefined;
-  const others = host ? [...host.querySelectorAll(EDITOR_FIELDS)].filter((other) => other !== field) : [];
+  const others = host ? [...unclobbered(host).querySelectorAll(EDITOR_FIELDS)].filter((other) => other !== field) : [];
   // Beside the field that takes the keys, there may be one that only helps.
   return attributeOf(field, "aria-hidden") === "true" && others.length > 0 ? undefined : host;
 }
@@ -127,7 +128,7 @@ function linesIn(host, field) {
   const rows = others.filter((block) => (inPlace ? field.contains(block) : MONOSPACE.test(styleOf(block).fontFamily)));
   const isCode = rows.length > 0 ? inPlace || rows.length >= others.length / 2 : inPlace || numbers.length > 0;
   // Its cursor, its scroll bars and the like.
-  const trimmings = [...host.children].filter(
+  const trimmings = [...unclobbered(host).children].filter(
     (it) =>
       !unclobbered(it).matches(WIDGETS) &&
       !unclobbered(it).querySelector(WIDGETS) &&

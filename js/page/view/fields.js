@@ -50,7 +50,7 @@ export const drawnChoiceOf = memoized((field) => {
   if (!(field instanceof HTMLInputElement) || field.value || attributeOf(field, "role") !== "combobox") return null;
   const [own, labels] = [boxOf(field), [...labelsOf(field), ...referencedElements(field, "aria-labelledby")]];
   for (const above of nearAncestorsOf(field, 3)) {
-    const isAlone = [...above.querySelectorAll(VALUE_FIELDS)].every((other) => other === field);
+    const isAlone = [...unclobbered(above).querySelectorAll(VALUE_FIELDS)].every((other) => other === field);
     if (!isAlone || boxOf(above).height > 4 * Math.max(own.height, 24)) break;
     const holders = [...new Set(textsBelow(above, MOST_CHOSEN_TEXTS).map(({ holder }) => holder))].filter((holder) => {
       const isApart =
@@ -141,7 +141,7 @@ function isRed(element) {
 /** A message that the field does not point to. @param {Element} field */
 function redTextsBy(field) {
   for (const above of nearAncestorsOf(field, 5)) {
-    if ([...above.querySelectorAll(VALUE_FIELDS)].some((other) => other !== field)) break;
+    if ([...unclobbered(above).querySelectorAll(VALUE_FIELDS)].some((other) => other !== field)) break;
     const holders = textsBelow(above, 20).map(({ holder }) => holder);
     const red = holders.filter(
       (it) =>

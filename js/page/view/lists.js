@@ -89,7 +89,7 @@ const statedPartOf = memoized((element) => {
   const [stated, columns] = [statedCountOf(element), countIn(element, "aria-colcount")];
   if (stated === undefined && columns === undefined) return null;
   const isSet = SET_ROLES.has(roleOf(element) ?? "");
-  const rows = isSet ? [...element.querySelectorAll("[aria-setsize]")] : rowsOf(element);
+  const rows = isSet ? [...unclobbered(element).querySelectorAll("[aria-setsize]")] : rowsOf(element);
   const drawn = countOfRows(rows.filter((row) => !isHeaderRow(row)));
   const amounts = [];
   if (stated !== undefined && (stated < 0 || drawn < stated)) {

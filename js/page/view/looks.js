@@ -1,5 +1,6 @@
 // What tells apart things that have no name: an icon's class, a colour, a shape.
 
+import { labelsOf } from "../aria/relations.js";
 import { attributeOf, memoized, styleOf, tagOf, textContentOf, unclobbered } from "../dom.js";
 import { describeColor } from "./colors.js";
 import { SHAPE_SELECTOR } from "./controls.js";
@@ -62,6 +63,10 @@ function rarestClassOf(element) {
  */
 export function looksOf(element) {
   if (element instanceof SVGElement) return looksOfShape(element);
+  // A radio button out of sight is drawn by its label.
+  const [label] =
+    element instanceof HTMLInputElement && ["checkbox", "radio"].includes(element.type) ? labelsOf(element) : [];
+  if (label) return looksOf(label);
   const view = unclobbered(element);
   if (view.textContent.trim() || view.matches("input, select, textarea, canvas, video, audio")) return undefined;
   const inner = [...view.querySelectorAll(":not(input)")];
@@ -105,7 +110,7 @@ function shapeOf(shape) {
  */
 export function signInCell(cell) {
   if (viewText(textContentOf(cell) ?? "") && !isLigature(cell.textContent, cell.children[0])) return undefined;
-  const parts = [...cell.querySelectorAll("*")].slice(0, 4);
+  const parts = [...unclobbered(cell).querySelectorAll("*")].slice(0, 4);
   if (cell.querySelector("a, button, input, select, img[alt]:not([alt='']), title, [aria-label], [title]"))
     return undefined;
   const hint = parts.filter(isIcon).map(iconNameOf).find(Boolean);

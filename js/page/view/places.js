@@ -1,7 +1,7 @@
 // Where an item stands on the axes that are drawn beside it, as an event does in a calendar.
 
 import { wordSet } from "../aria/roles.js";
-import { unclobbered } from "../dom.js";
+import { attributeOf, styleOf, unclobbered } from "../dom.js";
 import { boxOf, nearAncestorsOf, positionOf } from "./layout.js";
 import { scrolls } from "./lists.js";
 
@@ -18,48 +18,66 @@ const FEWEST_AXIS_LABELS = 3;
  * @param {Element[]} lifted
  */
 export function markPlaces(shown, lifted) {
-  const placed = lifted.filter(isPlacedByScript);
+  const labels = shown.flatMap(axisLabelOf);
+  const times = axesAmong(labels.filter(isTime), "top");
+  const axisBeside = (/** @type {Element} */ item) => times.find((axis) => liesBeside(item, axis));
+  const inGrid = times.length > 0 ? shown.filter(isPlacedInGrid).map(({ element }) => element) : [];
+  const placed = [...lifted, ...inGrid].filter((it) => mayBeEvent(it) && (isPlacedByScript(it) || axisBeside(it)));
   if (placed.length === 0) return;
-  const labels = shown.flatMap(({ element, node }) => {
-    const [text = node.name, ...more] = node.children ?? [];
-    const isLabel = typeof text === "string" && text.length <= LONGEST_AXIS_LABEL && more.length === 0;
-    return isLabel && text ? [{ text, box: boxOf(element), element }] : [];
-  });
-  const times = axesAmong(
-    labels.filter(({ text }) => TIME_OF_DAY.test(text)),
-    "top",
-  );
-  const columns = axesAmong(
-    labels.filter(({ element }) => !placed.some((it) => unclobbered(it).contains(element))),
-    "left",
-  );
-  const timesAcross = columns.filter((axis) => axis.every(({ text }) => TIME_OF_DAY.test(text)));
+  const isOutside = (/** @type {AxisLabel} */ { element }) => !placed.some((it) => unclobbered(it).contains(element));
+  const columns = axesAmong(labels.filter(isOutside), "left");
   for (const item of placed) {
-    const box = boxOf(item);
-    const scope = nearAncestorsOf(item, 24).at(-1)?.parentElement;
-    const isNear = (/** @type {AxisLabel[]} */ axis) =>
-      scope?.contains(axis[0].element) && !axis.some(({ element }) => unclobbered(item).contains(element));
-    const down = times.find(
-      (axis) =>
-        isNear(axis) &&
-        scrollBoxOf(axis[0].element) === scrollBoxOf(item) &&
-        axis[0].box.left < box.left &&
-        box.top > axis[0].box.top - stepOf(axis, "top"),
-    );
-    const isHeader = (/** @type {AxisLabel[]} */ axis) =>
-      down || timesAcross.includes(axis) || axis[0].element.closest("th, [role=columnheader]");
-    const across = columns
-      .filter(
-        (axis) =>
-          isNear(axis) && axis[0].box.bottom <= Math.max(box.top, 0) + 1 && isHeader(axis) && labelAbove(axis, box),
-      )
-      .sort((one, other) => other.length - one.length || other[0].box.top - one[0].box.top)[0];
-    const place = [across && labelAbove(across, box), down && timeBeside(down, box)].filter(Boolean).join(", ");
-    const first =
-      place &&
-      shown.find(({ element, node }) => unclobbered(item).contains(element) && (node.isControl || node.children));
-    if (first && !UNPLACED_ROLES.has(first.node.role)) first.node.details = { ...first.node.details, at: place };
+    const down = axisBeside(item);
+    const across = axisAbove(item, down ? columns : columns.filter(isHeaderAxis));
+    const place = [across && labelAbove(across, boxOf(item)), down && timeBeside(down, boxOf(item))].filter(Boolean);
+    const isOfItem = (/** @type {Shown} */ { element, node }) =>
+      (node.isControl || node.children) && unclobbered(item).contains(element);
+    const node = place.length > 0 ? shown.find(isOfItem)?.node : undefined;
+    if (node && !UNPLACED_ROLES.has(node.role)) node.details = { ...node.details, at: place.join(", ") };
   }
+}
+
+/**
+ * @param {Shown} shown
+ * @returns {AxisLabel | []}
+ */
+function axisLabelOf({ element, node }) {
+  const text = node.children ? node.children.length === 1 && node.children[0] : node.name;
+  if (typeof text !== "string" || text === "" || text.length > LONGEST_AXIS_LABEL) return [];
+  return { text, box: boxOf(element), element };
+}
+
+/** @param {{ text: string }} label */
+function isTime({ text }) {
+  return TIME_OF_DAY.test(text);
+}
+
+/** @param {AxisLabel[]} axis */
+function isHeaderAxis(axis) {
+  return axis.every(isTime) || unclobbered(axis[0].element).closest("th, [role=columnheader]") !== null;
+}
+
+/**
+ * @param {Element} item
+ * @param {AxisLabel[]} axis
+ */
+function liesBeside(item, axis) {
+  const [{ left, top }, first, step] = [boxOf(item), axis[0], stepOf(axis, "top")];
+  const isLevel = top > first.box.top - step / 2 && top < axis[axis.length - 1].box.top + step;
+  return isLevel && middleOf(first.box, "left") < left && scrollBoxOf(first.element) === scrollBoxOf(item);
+}
+
+/**
+ * Of those over the item, the longest in the nearest ancestor that has any.
+ * @param {Element} item
+ * @param {AxisLabel[][]} axes
+ */
+function axisAbove(item, axes) {
+  const box = boxOf(item);
+  const over = axes.filter((axis) => axis[0].box.bottom <= Math.max(box.top, 0) + 1 && labelAbove(axis, box));
+  const isIn = (/** @type {Element} */ above) => (/** @type {AxisLabel[]} */ axis) => unclobbered(above).contains(axis[0].element);
+  const scope = nearAncestorsOf(item, Infinity).find((above) => over.some(isIn(above))) ?? document.body;
+  return over.filter(isIn(scope)).sort((one, other) => other.length - one.length).at(0);
 }
 
 /** @param {Element} element */
@@ -68,19 +86,25 @@ function scrollBoxOf(element) {
 }
 
 /** @param {Element} element */
-function isPlacedByScript(element) {
-  if (
-    !(element instanceof HTMLElement) ||
-    positionOf(element) !== "absolute" ||
-    !unclobbered(element).textContent.trim()
-  )
-    return false;
-  const isData = unclobbered(element).closest("[aria-rowindex], [aria-posinset]") !== null;
+function mayBeEvent(element) {
+  const view = unclobbered(element);
+  const text = view.textContent.trim();
   return (
-    Boolean(unclobbered(element).style.top || unclobbered(element).style.left) &&
-    !isData &&
-    !TIME_OF_DAY.test(unclobbered(element).textContent.trim())
+    text !== "" &&
+    !isTime({ text }) &&
+    positionOf(element) !== "fixed" &&
+    !view.closest("[aria-rowindex], [aria-posinset]")
   );
+}
+
+/** @param {Element} element */
+function isPlacedByScript(element) {
+  return /(?:^|[; ])(?:top|left|inset):/.test(attributeOf(element, "style") ?? "");
+}
+
+/** @param {Shown} shown */
+function isPlacedInGrid({ element, node }) {
+  return node.onScreen === true && styleOf(element).gridRowStart !== "auto";
 }
 
 /**

@@ -156,7 +156,7 @@ class TableReader {
       // The last row that is drawn comes near the top, below any header that sticks there.
       const view = viewOfScroller(scroller);
       const reach = endOfRun(rows, view) - view.top - view.height / 3;
-      step = Math.min(Math.max(reach, view.height / 3), 3 * view.height);
+      step = Math.max(reach, view.height / 3);
       if (await this.#sweep.scroll(scroller, { top: scroller.scrollTop + step })) continue;
       if (!(await this.#grows(scroller))) return void this.#keep(this.#drawnRows(), false);
     }
@@ -294,26 +294,33 @@ function fillsView(rows, scroller, end) {
  */
 function scrollersOf(subject) {
   const [row] = rowsOf(subject).filter((it) => !isHeaderRow(it));
-  const page = document.scrollingElement ?? document.documentElement;
-  const around = [
-    ...(row ? nearAncestorsOf(row, Infinity) : [...frameworkOf(subject), ...nearAncestorsOf(subject, Infinity)]),
-  ];
-  const boxes = [...new Set([...around, ...frameworkOf(subject)])].filter((box) => overflowOf(box) !== "shows");
-  const amount = partialOf(subject)?.amount ?? "";
-  const isInside = (/** @type {Element} */ box) => unclobbered(subject).contains(box);
-  const overflows = (/** @type {Element} */ box) => box.scrollHeight > box.clientHeight + 2;
-  const holdsRows = (/** @type {Element} */ box) =>
-    virtualListIn(box)?.items.some((it) => unclobbered(subject).contains(it) || unclobbered(it).contains(subject));
-  const stated = /rows|items/.test(amount)
-    ? boxes.find((box) => overflows(box) && (isInside(box) || overflowOf(box) === "scrolls"))
-    : undefined;
-  const isWide = (/** @type {Element} */ box) => box.scrollWidth > box.clientWidth + 2;
-  const scrollsAcross = (/** @type {Element} */ box) =>
-    isWide(box) && ["auto", "scroll"].includes(styleOf(box).overflowX);
-  return [
-    boxes.find(holdsRows) ?? (frameworkOf(subject).some(spacedListIn) ? (boxes.find(scrolls) ?? page) : stated),
-    amount.includes("columns") ? (boxes.find(scrollsAcross) ?? boxes.find(isWide)) : undefined,
-  ];
+  const near = new Set([
+    ...(row ? nearAncestorsOf(row, Infinity) : []),
+    ...frameworkOf(subject),
+    ...nearAncestorsOf(subject, Infinity),
+  ]);
+  const boxes = [...near].filter((box) => overflowOf(box) !== "shows");
+  const wide = partialOf(subject)?.amount.includes("columns")
+    ? boxes.filter((box) => box.scrollWidth > box.clientWidth + 2)
+    : [];
+  const across = wide.find((box) => ["auto", "scroll"].includes(styleOf(box).overflowX)) ?? wide[0];
+  return [scrollerOfRows(subject, boxes), across];
+}
+
+/**
+ * @param {Element} subject
+ * @param {Element[]} boxes Those in it and around it that hide their overflow.
+ */
+function scrollerOfRows(subject, boxes) {
+  const isInside = (/** @type {Element} */ element) => unclobbered(subject).contains(element);
+  const isOwnItem = (/** @type {Element} */ item) => isInside(item) || unclobbered(item).contains(subject);
+  const virtual = boxes.find((box) => virtualListIn(box)?.items.some(isOwnItem));
+  if (virtual) return virtual;
+  if (frameworkOf(subject).some(spacedListIn)) return boxes.find(scrolls) ?? document.scrollingElement ?? undefined;
+  // A box that is there for the rows may load more at its end.
+  const own = boxes.find((box) => scrolls(box) && (isInside(box) || boxOf(subject).height > 0.8 * box.scrollHeight));
+  if (own || !/rows|items/.test(partialOf(subject)?.amount ?? "")) return own;
+  return boxes.find((box) => (isInside(box) ? box.scrollHeight > box.clientHeight + 2 : scrolls(box)));
 }
 
 /**
@@ -365,7 +372,7 @@ function spanning(rows) {
 /** A header that stays in view is often a table of its own. @param {Element} table */
 function headerRowsBeside(table) {
   for (const above of nearAncestorsOf(table, 6)) {
-    const others = [...above.querySelectorAll(TABLE_SELECTOR)].filter((other) => other !== table);
+    const others = [...unclobbered(above).querySelectorAll(TABLE_SELECTOR)].filter((other) => other !== table);
     if (others.length > 0) return others.length === 1 && rowsOf(others[0]).every(isHeaderRow) ? rowsOf(others[0]) : [];
   }
   return [];

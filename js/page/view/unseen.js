@@ -6,6 +6,7 @@ import { attributeOf, isVisibleText, tagOf, unclobbered } from "../dom.js";
 import { watchUse } from "./watch.js";
 
 const BLOCK_HOSTS = wordSet("article aside blockquote body div footer header main nav section");
+const CODE_TAGS = wordSet("code pre");
 const TEXT_HOSTS = wordSet("h1 h2 h3 h4 h5 h6 p span");
 
 /** @type {Record<"click" | "press" | "drag", WeakSet<Node>>} */
@@ -56,6 +57,9 @@ export function suspectOfClosedRoot(element) {
  * @param {Element} element
  */
 function hidesItsContent(element) {
+  // The words of highlighted code are most of the elements on their pages, and measuring a text is slow.
+  const parent = element.parentElement;
+  if (tagOf(element) === "span" && parent && CODE_TAGS.has(tagOf(parent))) return false;
   for (let child = element.firstChild; child; child = unclobbered(child).nextSibling) {
     if (child instanceof Element ? unclobbered(child).checkVisibility() : isVisibleText(child)) return false;
   }
