@@ -134,7 +134,11 @@ function repeatsControl(element) {
   if (isDraggable(element) || element instanceof HTMLLabelElement) return false;
   if (!text) {
     const parent = parentOrHost(element);
-    return parent !== null && unclobbered(parent).childElementCount === 1 && ["button", "link"].includes(roleOf(parent) ?? "");
+    return (
+      parent !== null &&
+      unclobbered(parent).childElementCount === 1 &&
+      ["button", "link"].includes(roleOf(parent) ?? "")
+    );
   }
   for (const above of nearAncestorsOf(element, 5)) {
     if (textContentOf(above)?.trim() !== text) break;

@@ -22,7 +22,11 @@ export function markPlaces(shown, lifted) {
   const times = axesAmong(labels.filter(isTime), "top");
   const axisBeside = (/** @type {Element} */ item) => times.find((axis) => liesBeside(item, axis));
   const inGrid = times.length > 0 ? shown.filter(isPlacedInGrid).map(({ element }) => element) : [];
-  const placed = [...lifted, ...inGrid].filter((it) => mayBeEvent(it) && (isPlacedByScript(it) || axisBeside(it)));
+  const candidates = [...lifted, ...inGrid].filter((it) => mayBeEvent(it) && (isPlacedByScript(it) || axisBeside(it)));
+  // A layer that holds the events is no event.
+  const placed = candidates.filter(
+    (it) => !candidates.some((other) => other !== it && unclobbered(it).contains(other)),
+  );
   if (placed.length === 0) return;
   const isOutside = (/** @type {AxisLabel} */ { element }) => !placed.some((it) => unclobbered(it).contains(element));
   const columns = axesAmong(labels.filter(isOutside), "left");
@@ -75,9 +79,13 @@ function liesBeside(item, axis) {
 function axisAbove(item, axes) {
   const box = boxOf(item);
   const over = axes.filter((axis) => axis[0].box.bottom <= Math.max(box.top, 0) + 1 && labelAbove(axis, box));
-  const isIn = (/** @type {Element} */ above) => (/** @type {AxisLabel[]} */ axis) => unclobbered(above).contains(axis[0].element);
+  const isIn = (/** @type {Element} */ above) => (/** @type {AxisLabel[]} */ axis) =>
+    unclobbered(above).contains(axis[0].element);
   const scope = nearAncestorsOf(item, Infinity).find((above) => over.some(isIn(above))) ?? document.body;
-  return over.filter(isIn(scope)).sort((one, other) => other.length - one.length).at(0);
+  return over
+    .filter(isIn(scope))
+    .sort((one, other) => other.length - one.length)
+    .at(0);
 }
 
 /** @param {Element} element */
