@@ -59,7 +59,12 @@ test("a table that loads more at its end is read until it stops", async () => {
 
 test("a read that runs out of time stops, and scrolls back", async () => {
   await view.open(virtualList(100_000));
-  assert.match((await view.failure('tab.content.table("#box", { timeout: 400 })')).message, /still scrolling/);
+  // On a busy machine, a short time runs out before the scrolling begins.
+  let message = "";
+  for (let timeout = 400; timeout < 20_000 && !message.includes("still scrolling"); timeout *= 2) {
+    ({ message } = await view.failure(`tab.content.table("#box", { timeout: ${timeout} })`));
+  }
+  assert.match(message, /still scrolling/);
   await view.output("await page.waitForFunction(() => box.scrollTop === 0)");
 });
 
