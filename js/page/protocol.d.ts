@@ -85,7 +85,7 @@ export type Operation =
   | { op: "blur" }
   /** `null`. */
   | { op: "selectText"; force: boolean }
-  /** `{ node, checked, radio }` of the checkbox or radio button that the match stands for, once it is as `awaited`. */
+  /** `{ node, checked, radio, isInternal }` of the checkbox or radio button that the match stands for, once it is as `awaited`. */
   | { op: "checkState"; awaited?: { checked: boolean; milliseconds: number } }
   /** A `RoutineStart`, for a control that is `unreachable`. */
   | { op: "activate" }

@@ -13,7 +13,7 @@ const fill = (text) => task(text, (find, text) => find("^textbox").fill(text));
 const toggle = (checked) => task(checked, (find, checked) => find("^(checkbox|switch)").setChecked(checked));
 const choose = (choice) =>
   task(choice, (find, choice) =>
-    find("^combobox", "^listbox", "^textbox", "^clickable", "^button").selectOption(choice),
+    find("^combobox", "^listbox", "^button.* collapsed", "^textbox", "^clickable", "^button").selectOption(choice),
   );
 const pick = (name) =>
   task(name, (find, name) => {
@@ -69,7 +69,8 @@ export const TASKS = {
   Row: task(["Order 2"], (find) => find(["checkbox", 1]).check()),
   Sorting: click("total", "Total"),
   Cell: task("Ada", async (find, text, page) => {
-    await find('cell "?Customer 7\\b', "Customer 7\\b").dblclick();
+    const holder = find('cell "?Customer 7\\b', "Customer 7\\b");
+    await (holder.line.startsWith("row") ? holder.getByText("Customer 7", { exact: true }) : holder).dblclick();
     await page.locator("input:focus").fill(text);
     await page.keyboard.press("Enter");
   }),

@@ -21,7 +21,7 @@ const LIST_RESPONSE_MS = 250;
 /** The time that is kept for closing the list, when an option does not come. */
 const TIDYING_MS = 800;
 const MOST_PAGES_SCROLLED = 1000;
-/** How often a list that keeps changing is scrolled through, or an option in it clicked at. */
+/** How often a list that keeps changing is opened, or scrolled through. */
 const MOST_TRIES = 5;
 const MOST_REMOVALS = 200;
 const CONFIRMING_NAME = /^(ok|okay|done|apply|select|choose)$/i;
@@ -79,7 +79,9 @@ async function* chooseEach(list, choices, takesSeveral) {
 async function* chooseOne(list, choice, takesSeveral) {
   const shownBefore = list.shownParts().map(({ text }) => text);
   const wasShown = (/** @type {ListOption} */ { label }) => shownBefore.includes(label);
-  for (let tries = 0; tries < MOST_TRIES; tries++) {
+  // An option that is still moving is tried until time runs out, but each opening of the list restarts that time.
+  for (let openings = 0; openings < MOST_TRIES;) {
+    if (!list.popup()) openings++;
     yield* openList(list);
     const option = yield* findOption(list, choice);
     // A second click may undo the choice.
@@ -90,7 +92,7 @@ async function* chooseOne(list, choice, takesSeveral) {
     await soon(() => !list.popup() || list.hasChosen(option));
     return option;
   }
-  throw new Failure("covered", "has that option, but it is covered or keeps moving, and got no click");
+  throw new Failure("wrong-state", "has that option, but its list keeps closing before the click");
 }
 
 /** @param {ListOption} option @param {boolean} mayBeLast */

@@ -3,6 +3,7 @@
 import { isDisabled } from "../aria/states.js";
 import { attributeOf, unclobbered } from "../dom.js";
 import { adopt } from "../nodes.js";
+import { internalsOf } from "../view/internals.js";
 import { obstacleOnceStill } from "./aim.js";
 import { borderBoxOf, fragmentsOf } from "./geometry.js";
 import { revealIfNeeded } from "./scrolling.js";
@@ -80,10 +81,15 @@ export async function measureBox(node, operation) {
  * @returns {Promise<Reply>}
  */
 export async function readCheckState(node, { awaited }) {
+  const element = elementFor(node);
+  const { role = "", checked: isOn } = internalsOf(element) ?? {};
+  if (["checkbox", "radio", "switch"].includes(role)) {
+    return { done: { node: adopt(element), checked: isOn === true, radio: role === "radio", isInternal: true } };
+  }
   const isAttached = () => unclobbered(node).isConnected;
   if (awaited)
     await pollUntil(() => !isAttached() || checkStateOf(node).checked === awaited.checked, awaited.milliseconds);
   if (!isAttached()) return { failed: DETACHED_PROBLEM };
   const { control, checked, radio } = checkStateOf(node);
-  return { done: { node: adopt(control), checked, radio } };
+  return { done: { node: adopt(control), checked, radio, isInternal: false } };
 }

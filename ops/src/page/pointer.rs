@@ -6,12 +6,13 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 use serde::Deserialize;
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout};
 
 use super::action::{Attempt, Setback};
 use super::engine::{Aim, AimThrough, AwaitedState, Gesture, Operation, Reply, Verdict};
 use super::locate::{Found, Target};
-use super::wait::Until;
+use super::view::unseen::tell_of_internals;
+use super::wait::{Until, next_change};
 use super::{Delivery, Driver, is_navigated_away};
 use crate::cdp::document_gone;
 use crate::cdp::remote::Remote;
@@ -44,6 +45,16 @@ pub struct PointerOptions {
     pub(super) force: bool,
     pub trial: bool,
     no_scroll: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct CheckState {
+    node: NodeId,
+    checked: serde_json::Value,
+    radio: bool,
+    /// Only the browser knows the state, and `checked` is what it last told the engine.
+    is_internal: bool,
 }
 
 /// The documents that are watching where a gesture lands, the element's own first.
@@ -208,14 +219,25 @@ impl Driver<'_> {
         Ok((point, guards))
     }
 
-    pub async fn set_checked(&self, target: &Target, wanted: bool, options: &PointerOptions) -> Result<()> {
-        #[derive(Deserialize)]
-        struct Box {
-            node: NodeId,
-            checked: serde_json::Value,
-            radio: bool,
+    /// The caller releases the node.
+    async fn check_state(&self, target: &Target, awaited: Option<AwaitedState>) -> Result<Found<CheckState>> {
+        let start = Instant::now();
+        let mut found: Found<CheckState> = self.find(target, Operation::CheckState { awaited }).await?;
+        while found.value.is_internal {
+            tell_of_internals(&found.document, vec![found.value.node]).await?;
+            found = self.find(target, Operation::CheckState { awaited: None }).await?;
+            if awaited
+                .is_none_or(|it| found.value.checked == it.checked || start.elapsed().as_millis() > it.milliseconds)
+            {
+                break;
+            }
+            next_change(&found.document).await?;
         }
-        let before: Found<Box> = self.find(target, Operation::CheckState { awaited: None }).await?;
+        Ok(found)
+    }
+
+    pub async fn set_checked(&self, target: &Target, wanted: bool, options: &PointerOptions) -> Result<()> {
+        let before = self.check_state(target, None).await?;
         let element = Element::new(&before.document, before.value.node);
         if before.value.checked == wanted {
             return Ok(());
@@ -233,8 +255,8 @@ impl Driver<'_> {
             return self.tab.state.lock().unexpected_dialog().map_or(Ok(()), Err);
         }
         let milliseconds = LATE_STATE.min(self.progress.time_left() / 2).as_millis();
-        let look_again = Operation::CheckState { awaited: Some(AwaitedState { checked: wanted, milliseconds }) };
-        match self.find::<Box>(&target.pinned_to(&element)?, look_again).await {
+        match self.check_state(&target.pinned_to(&element)?, Some(AwaitedState { checked: wanted, milliseconds })).await
+        {
             Ok(after) => {
                 drop(Element::new(&after.document, after.value.node));
                 if after.value.checked == wanted {

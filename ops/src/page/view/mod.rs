@@ -4,7 +4,7 @@ pub mod content;
 pub mod labels;
 mod look;
 mod refs;
-mod unseen;
+pub(super) mod unseen;
 
 use std::sync::Arc;
 

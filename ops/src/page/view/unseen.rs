@@ -80,7 +80,7 @@ impl Driver<'_> {
 }
 
 /// Gives the engine the browser's own accessibility node for each element. Returns whether any differs from the last.
-async fn tell_of_internals(document: &Arc<Document>, nodes: Vec<NodeId>) -> Result<bool> {
+pub async fn tell_of_internals(document: &Arc<Document>, nodes: Vec<NodeId>) -> Result<bool> {
     #[derive(Deserialize)]
     struct PartialTree {
         nodes: Vec<Raw>,
