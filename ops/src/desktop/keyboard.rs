@@ -52,8 +52,8 @@ impl AppDriver<'_> {
         }
         let strokes = vec![Stroke::KeysDown(vec![keysym]), Stroke::KeysUp];
         match self.send_keys_to(front, strokes.clone()).await {
-            Err(obstacle) if codes::may_pass(&obstacle) => drop(self.send_keys(strokes).await?),
-            sent => drop(sent?),
+            Err(obstacle) if codes::may_pass(&obstacle) => _ = self.send_keys(strokes).await?,
+            sent => _ = sent?,
         }
         // The application looks a key's meaning up when it reads the key, and Enter or Tab may change its windows.
         let may_change_windows = ['\n', '\t'].map(keysym_of_character).contains(&Some(keysym));

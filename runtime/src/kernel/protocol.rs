@@ -53,7 +53,7 @@ pub enum ToKernel {
     /// In place of `Start`. The kernel answers with [`FromKernel::Examined`], and ends.
     Examine(Targets),
     /// The body is the code.
-    Run(CellPlan),
+    Run(Box<CellPlan>),
     /// Answered by [`FromKernel::Stopped`], even if the cell has just ended.
     Cancel(CellId),
     /// Answered by [`FromKernel::Members`].

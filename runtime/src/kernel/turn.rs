@@ -66,7 +66,7 @@ impl<'a> Turns<'a> {
         match turn {
             Turn::Cancel(cell) => self.cancel_cell(scope, cell),
             Turn::Message(Frame { header, body }) => match header {
-                ToKernel::Run(plan) => self.run_cell(scope, plan, &body),
+                ToKernel::Run(plan) => self.run_cell(scope, *plan, &body),
                 ToKernel::Reply(id) => self.answer_request(scope, id, Ok(&body)),
                 ToKernel::ErrorReply(id) => self.answer_request(scope, id, Err(&body)),
                 ToKernel::Members(path) => self.state.channel.notify(&FromKernel::Members(members::at(scope, &path))),

@@ -254,7 +254,7 @@ impl SessionTask {
             request_meta: cell.request_meta.clone(),
             globals: cell.globals.clone(),
         };
-        self.outbox.send(&ToKernel::Run(plan), cell.code.as_bytes())
+        self.outbox.send(&ToKernel::Run(Box::new(plan)), cell.code.as_bytes())
     }
 
     async fn handle_message(&mut self, Frame { header, body }: Frame<FromKernel>) {
