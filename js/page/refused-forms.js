@@ -31,6 +31,9 @@ function noteSubmission(event) {
   const isValidated = control?.form && !control.formNoValidate && !unclobbered(control.form).hasAttribute("novalidate");
   submission = isValidated ? { form: control.form, at: performance.now() } : undefined;
   invalidFields = [];
+  // The event does not leave a shadow root.
+  const root = control?.getRootNode();
+  if (root instanceof ShadowRoot) root.addEventListener("invalid", noteInvalid, true);
 }
 
 /** @param {Event} event */

@@ -23,10 +23,22 @@ for (const [backend, start] of Object.entries({ "by extension": startWithExtensi
   test(`a PDF is read, and a print dialog is named, ${backend}`, async (context) => {
     const [workspace, server] = await Promise.all([createWorkspace(context), startServer()]);
     workspace.defer(() => server.close());
-    const session = await startSession(workspace, (await start(workspace, { display: await startDisplay(context) })).args);
+    const session = await startSession(
+      workspace,
+      (await start(workspace, { display: await startDisplay(context) })).args,
+    );
     const bill = server.reply({ type: "application/pdf", body: BILL });
     assert.match(await session.value(async (url) => (await open(url)).snapshot(), bill), /Amount due 4217 euros/);
-    await session.value(async (url) => void (globalThis.tab = await open(url)), server.html("<button onclick=print()>"));
+    const follow = async (url) => {
+      const tab = await open(url);
+      await tab.playwright.click("a");
+      return [await tab.content.text(), await tab.snapshot({ find: "due" }), await tab.content.export()].join();
+    };
+    assert.match(await session.value(follow, server.html(`<a href="${bill}">Bill</a>`)), /4217[^]*4217[^]*\.pdf$/);
+    await session.value(
+      async (url) => void (globalThis.tab = await open(url)),
+      server.html("<button onclick=print()>"),
+    );
     const { code, message } = await session.failure(() => tab.playwright.click("button"));
     assert.equal(code, "browser-prompt");
     assert.match(message, /print dialog/);

@@ -76,7 +76,9 @@ describe("a look settles", () => {
   test("but not on a shared worker's script, or a body that the page does not read", async () => {
     const saved = view.server.reply({ body: "Saved", headers: { "cache-control": "no-store" } });
     const worker = view.server.reply({ type: "text/javascript", body: "" });
-    await open(app(`window.kept = await fetch("${saved}", { method: "POST" }); show("After")`, `new SharedWorker("${worker}")`));
+    await open(
+      app(`window.kept = await fetch("${saved}", { method: "POST" }); show("After")`, `new SharedWorker("${worker}")`),
+    );
     const text = await output(`await page.click("button"); await tab.snapshot()`);
     assert.match(text, /After/);
     assert.doesNotMatch(text, /still loading/);
@@ -158,4 +160,9 @@ test("a form that the browser refuses is told with its fields, and a silent chec
     const { notices } = await js(`await ${action}`);
     assert.match(notices, /^notice \(form\): .*Invalid: "Mail": "[^"]*'@'[^"]*"; "terms" \(hidden\): "/, action);
   }
+});
+
+test("so is one in a shadow root", async () => {
+  await open(`<div><template shadowrootmode=open><form><input aria-label=Name required><button>Send</button></form>`);
+  assert.match((await js(`await page.click("button")`)).notices, /Invalid: "Name": /);
 });

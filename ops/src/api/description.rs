@@ -20,6 +20,8 @@ pub struct Description<'a> {
     pub redaction: Redaction,
     /// The page may be waiting for this request, so it runs even while a person has paused the script.
     pub serves_page: bool,
+    /// It can be answered from the file of a PDF that the tab shows, with no page.
+    pub reads_pdf: bool,
     pub entry: Entry<'a>,
 }
 
@@ -112,7 +114,16 @@ impl Effect {
 
 impl<'a> Description<'a> {
     pub fn new(scope: Scope<'a>, limit: Limit, redaction: Redaction, effect: Effect, permission: Permission) -> Self {
-        Self { effect, permission, scope, limit, redaction, serves_page: false, entry: Entry::default() }
+        Self {
+            effect,
+            permission,
+            scope,
+            limit,
+            redaction,
+            serves_page: false,
+            reads_pdf: false,
+            entry: Entry::default(),
+        }
     }
 
     pub fn scope(self, scope: Scope<'a>) -> Self {
@@ -129,6 +140,10 @@ impl<'a> Description<'a> {
 
     pub fn serves_page(self) -> Self {
         Self { serves_page: true, ..self }
+    }
+
+    pub fn reads_pdf(self) -> Self {
+        Self { reads_pdf: true, ..self }
     }
 
     pub fn subject(self, subject: Subject<'a>) -> Self {

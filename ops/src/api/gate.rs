@@ -19,10 +19,14 @@ use crate::progress::Progress;
 use crate::secrets::Source;
 use crate::session::Session;
 use crate::session::signals::Signal;
+use crate::tab::Tab;
 use crate::{codes, json, log};
 
 /// A page can make the browser detach us again and again.
 const MOST_INTERRUPTIONS: u8 = 3;
+
+const PDF_IS_OFF_LIMITS: &str = "That is Chrome's PDF viewer. A tab that shows only the PDF can be read with snapshot() \
+    and tab.content. For anything else, use a new tab.";
 
 pub async fn answer(session: &Session, host: &Host<'_>, text: &str, progress: &Progress) -> Result<String> {
     let services = session.services();
@@ -57,7 +61,7 @@ async fn answer_once_approved(
             signal.set_id(id);
         }
         let description = envelope.request.describe();
-        let Description { effect, redaction, serves_page, .. } = description;
+        let Description { effect, redaction, serves_page, reads_pdf, .. } = description;
         let uses_browser = !matches!(description.scope, Scope::NoBrowser);
         if !serves_page {
             services.controls.let_pass().await;
@@ -92,6 +96,8 @@ async fn answer_once_approved(
         }
         let may_start_over =
             effect.may_be_repeated() || progress.has_arrived() || progress.outcome() == Some(Outcome::NotSent);
+        let is_interruption =
+            |error: &Error| error.is(codes::TAB_INTERRUPTED) || (reads_pdf && error.is(codes::TAB_OFF_LIMITS));
         match answer.inspect_err(|error| log::failure(&span, error)) {
             Ok(reply) => {
                 let shown = || Source::Origins([shown_before, origins_of(browser, tab)].concat());
@@ -101,7 +107,7 @@ async fn answer_once_approved(
                     Redaction::All => services.secrets.redact_json(reply, || Source::Anywhere),
                 };
             }
-            Err(error) if error.is(codes::TAB_INTERRUPTED) && may_start_over && interruptions < MOST_INTERRUPTIONS => {
+            Err(error) if is_interruption(&error) && may_start_over && interruptions < MOST_INTERRUPTIONS => {
                 interruptions += 1;
             }
             Err(error) if progress.outcome() == Some(Outcome::Unknown) => return Err(error),
@@ -135,7 +141,7 @@ async fn attempt(
     Envelope { request, call, context, .. }: Envelope,
     progress: &Progress,
 ) -> Result<String> {
-    let Description { permission, scope, effect, .. } = request.describe();
+    let Description { permission, scope, effect, reads_pdf, .. } = request.describe();
     check_browser(browser, permission, scope)?;
     if matches!(permission, Permission::Evaluate | Permission::Cdp) {
         browser.policy.run_code()?;
@@ -144,9 +150,7 @@ async fn attempt(
         bring_up_to_date(browser).await?;
     }
     let (tab, frame) = match request.address() {
-        Some((tab, frame)) => {
-            (Some(browser.tabs.reattach(browser, browser.tabs.get(tab)?).await?), frame.map(str::to_owned))
-        }
+        Some((tab, frame)) => (Some(reach(browser, tab, reads_pdf).await?), frame.map(str::to_owned)),
         None => (None, None),
     };
     let driver = tab.as_ref().map(|tab| Driver::new(browser, tab, frame.as_deref(), progress, permission));
@@ -156,6 +160,9 @@ async fn attempt(
     let work = async {
         match (request, &driver) {
             (Request::Tab { request, .. }, Some(driver)) => Box::pin(tab::answer(driver, request)).await,
+            (Request::Page { request, .. }, Some(driver)) if reads_pdf && driver.is_closed_by_pdf() => {
+                Box::pin(page::answer(driver, request)).await
+            }
             (Request::Page { request, .. }, Some(driver)) => {
                 let work = driver.supervise(Box::pin(page::answer(driver, request)));
                 if effect == Effect::Action { driver.yielding(work).await } else { work.await }
@@ -181,6 +188,16 @@ async fn attempt(
         tab.abandon_effects();
     }
     answer
+}
+
+/// Chrome keeps an extension out of a tab that shows a PDF, which can be read all the same.
+async fn reach(browser: &Arc<Browser>, tab: &str, reads_pdf: bool) -> Result<Arc<Tab>> {
+    let held = browser.tabs.get(tab)?;
+    match browser.tabs.reattach(browser, held.clone()).await {
+        Err(error) if error.is(codes::TAB_OFF_LIMITS) && reads_pdf && held.shows_pdf() => Ok(held),
+        Err(error) if error.is(codes::TAB_OFF_LIMITS) && held.has_pdf() => Err(error.with_hint(PDF_IS_OFF_LIMITS)),
+        reached => reached,
+    }
 }
 
 async fn timeout_error(driver: Option<&Driver<'_>>, call: &str, limit: Duration, progress: &Progress) -> Error {

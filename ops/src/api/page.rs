@@ -172,9 +172,9 @@ impl PageRequest {
             Self::Elements(_) | Self::ElementsAt(_) | Self::BoundingBox { .. } | Self::AriaSnapshot { .. } => {
                 of(Look, Access)
             }
-            Self::WaitForLoad(_) | Self::Snapshot(_) => of(Look, Access).limit(SLOW),
-            Self::ReadContent { reading, .. } if reading.part.is_some() => of(Look, Access),
-            Self::ReadContent { .. } | Self::ReadTable { .. } => of(Look, Access).limit(SLOW),
+            Self::WaitForLoad(_) | Self::ReadTable { .. } => of(Look, Access).limit(SLOW),
+            Self::ReadContent { reading, .. } if reading.part.is_some() => of(Look, Access).reads_pdf(),
+            Self::ReadContent { .. } | Self::Snapshot(_) => of(Look, Access).limit(SLOW).reads_pdf(),
             Self::WaitForFunction { .. } => of(Look, Evaluate).limit(SLOW),
             Self::WindowSize | Self::ContentFrame(_) | Self::FrameElement | Self::Pick { .. } => of(Internal, Access),
             Self::ListAssets | Self::ListPageTools => of(Internal, Access),
@@ -183,7 +183,7 @@ impl PageRequest {
                 saved_at(&shot.path).limit(if shot.full_page { SLOW } else { Limit::ACTION }).redaction(Redaction::None)
             }
             Self::Pdf { path, .. } => saved_at(path).limit(SLOW).redaction(Redaction::None),
-            Self::ExportContent(_) => of(Export, Access).limit(SLOW),
+            Self::ExportContent(_) => of(Export, Access).limit(SLOW).reads_pdf(),
             Self::CallPageTool { name, input, .. } => (of(Change, Access).limit(SLOW))
                 .operation(Operation::PageTool { name: name.clone(), input: bounded(input.get()) }),
             Self::SaveAsset { url, .. } => {

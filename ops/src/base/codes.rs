@@ -130,7 +130,8 @@ pub const TAB_INTERRUPTED: Code =
 pub const TAB_OFF_LIMITS: Code = Code::new(
     Tab,
     "tab-off-limits",
-    "Try again once that has gone. A password manager's frame goes when the user dismisses it.",
+    "Try again once that has gone. A password manager's frame goes when the user dismisses it. To read a PDF, \
+     open its address in a new tab.",
 );
 pub const STOPPED: Code =
     Code::new(Tab, "stopped", "Do not go on unasked. The user can press Resume in the extension's popup.");

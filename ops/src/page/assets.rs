@@ -196,6 +196,8 @@ fn file_name(url: &Url, disposition: Option<&str>, suggested: &str, content_type
     let plain = short_name(&plain).trim_matches(['.', ' ']);
     let plain = if plain.is_empty() { "file" } else { plain };
     match content_type.and_then(extension_for) {
+        // Its address is often that of the script which makes it.
+        Some("pdf") if !plain.to_lowercase().ends_with(".pdf") => format!("{plain}.pdf"),
         Some(extension) if !plain.contains('.') => format!("{plain}.{extension}"),
         _ => plain.to_owned(),
     }

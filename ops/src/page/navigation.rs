@@ -157,7 +157,7 @@ impl Driver<'_> {
         let (before, old_loader, session) = self.watch_frame(self.frame, look).await?;
         let moves_in = |state: &State| state.frames.iter().map(|frame| frame.counts.moved).sum::<u64>();
         let moves_before = moves_in(&self.tab.state.lock());
-        let failure = |reason: &str| navigation_failed(reason, url);
+        let failure = |reason: &str| navigation_failed(reason, url, None);
         let reply = match (destination, entry) {
             (Destination::Url { referer, .. }, _) => session.send(page::NavigateParams {
                 frame_id: Some(self.frame.to_owned().into()),
@@ -211,9 +211,10 @@ impl Driver<'_> {
             () = self.tab.state.wait_until(has_inner_frame_moved), if entry.is_some() => return Ok(None),
         };
         let loader = begun.loader_id.or(loader.filter(|loader| Some(loader) != old_loader.as_ref()));
-        let reported = || self.exchanges_of(loader.as_ref()?).into_iter().next()?.end?.failure;
+        let request = || self.exchanges_of(loader.as_ref()?).into_iter().next();
+        let reported = || request()?.end?.failure;
         match begun.error_text.or_else(|| shows_error.then(reported).flatten()) {
-            Some(reason) => Err(failure(&reason)),
+            Some(reason) => Err(navigation_failed(&reason, url, request().as_ref())),
             None if !has_moved => Err(self.crash_behind_abort(&session).await.unwrap_or_else(|| failure(ABORTED))),
             None => Ok(loader),
         }
@@ -384,9 +385,9 @@ impl Driver<'_> {
     }
 }
 
-fn navigation_failed(reason: &str, url: &str) -> Error {
+fn navigation_failed(reason: &str, url: &str, request: Option<&Exchange>) -> Error {
     let error = codes::NAVIGATION.error(format!("{reason} at {}", quote_url(url).trim_matches('"')));
-    match load_failure::hint_for(reason) {
+    match load_failure::hint_for(reason, request) {
         Some(hint) => error.with_hint(hint),
         None => error,
     }

@@ -12,9 +12,10 @@ use tokio::time::timeout;
 use super::Driver;
 use super::assets::{Fetched, LARGEST_FILE};
 use super::locate::Target;
+use crate::backend::extension::relay::Relay;
 use crate::cdp::events::Headers;
 use crate::codes;
-use crate::error::Result;
+use crate::error::{Layer, Result};
 use crate::json::{self, Bytes};
 use crate::pdf::{self, Page, Unreadable};
 use crate::policy::{Permission, parse_url};
@@ -22,6 +23,7 @@ use crate::tab::State;
 use crate::tab::document::Document;
 use crate::tab::frames::{Frame, PDF_TYPE};
 use crate::tab::network::Exchange;
+use crate::text::quote;
 use crate::tree::{Item, Node};
 
 const VIEWER_SCRIPT: &str = include_str!(concat!(env!("OUT_DIR"), "/pdf-viewer.js"));
@@ -37,9 +39,14 @@ pub(super) struct ShownPdf {
 }
 
 impl Driver<'_> {
+    /// Whether the browser has detached us from this tab for its PDF, or is about to.
+    pub fn is_closed_by_pdf(&self) -> bool {
+        self.browser.capabilities().has_native_host && self.tab.shows_pdf()
+    }
+
     /// `None` if the target is in an ordinary page.
     pub(super) async fn pdf_at(&self, target: &Target) -> Result<Option<ShownPdf>> {
-        if !self.tab.state.lock().frames.iter().any(|frame| frame.is_pdf) {
+        if !self.tab.has_pdf() {
             return Ok(None);
         }
         let target = self.follow_refs(target)?;
@@ -139,7 +146,7 @@ impl Driver<'_> {
 
     fn pdf_request(&self, document: &Document) -> Option<Exchange> {
         let state = self.tab.state.lock();
-        state.network.newest(state.frames.get(&document.frame)?.loaders.front()?).cloned()
+        state.frames.get(&document.frame)?.request(&state.network).cloned()
     }
 
     async fn pdf_file<'a>(&self, document: &'a Document) -> Result<&'a [u8]> {
@@ -178,10 +185,17 @@ impl Driver<'_> {
             return Err(lost("it answered a form, which is not sent twice"));
         }
         let url = parse_url(&self.watch_frame(&document.frame, |frame| Some(frame.url.clone())).await?)?;
-        match self.fetch_as_page(document, &url, "force-cache").await {
-            Ok(Fetched { bytes, .. }) if bytes.windows(5).take(1024).any(|it| it == b"%PDF-") => Ok(bytes),
-            Err(error) if !error.is(codes::PAGE_THREW) => Err(error),
-            _ => Err(lost("its address gave no PDF a second time")),
+        let fetched = if self.browser.capabilities().has_native_host {
+            let relayed = self.tab.browser.send(Relay::ShownFile { target_id: self.tab.main_frame.clone(), url });
+            relayed.read::<String>().await.map(|file| BASE64_STANDARD.decode(file).unwrap_or_default())
+        } else {
+            self.fetch_as_page(document, &url, "force-cache").await.map(|fetched| fetched.bytes)
+        };
+        match fetched {
+            Ok(bytes) if bytes.windows(5).take(1024).any(|it| it == b"%PDF-") => Ok(bytes),
+            Ok(_) => Err(lost("its address gave no PDF a second time")),
+            Err(error) if error.layer == Layer::Policy => Err(error),
+            Err(error) => Err(lost(&format!("a second request failed: {}", quote(&error.message)))),
         }
     }
 }

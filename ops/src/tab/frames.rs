@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::document::{Document, WORLD_NAME};
-use super::network::Network;
+use super::network::{Exchange, Network};
 use super::{State, Tab, load_failure};
 use crate::cdp::CdpSession;
 use crate::cdp::events::{ContextInfo, FrameInfo};
@@ -221,9 +221,9 @@ impl Frame {
         self.loaders.truncate(REMEMBERED_LOADERS);
     }
 
-    /// The browser's name for why its last load failed.
-    fn failure<'a>(&self, network: &'a Network) -> Option<&'a str> {
-        network.newest(self.loaders.front()?)?.end.as_ref()?.failure.as_deref()
+    /// The request for its document.
+    pub fn request<'a>(&self, network: &'a Network) -> Option<&'a Exchange> {
+        network.newest(self.loaders.front()?)
     }
 
     fn view(&self) -> FrameView<'_> {
@@ -240,6 +240,15 @@ impl State {
 }
 
 impl Tab {
+    pub fn shows_pdf(&self) -> bool {
+        self.state.lock().frames.get(&self.main_frame).is_some_and(|frame| frame.is_pdf)
+    }
+
+    /// In any of its frames.
+    pub fn has_pdf(&self) -> bool {
+        self.state.lock().frames.iter().any(|frame| frame.is_pdf)
+    }
+
     pub(super) fn frame_attached(&self, state: &mut State, id: &str, parent: Option<&str>, session: &CdpSession) {
         if let Some(frame) = state.frames.place(id, parent, session) {
             self.outbox.emit(self.id, Topic::FrameAttached, frame.view());
@@ -278,8 +287,10 @@ impl Tab {
         frame.pending.take_if(|pending| is_restored || pending.loader == info.loader_id);
         frame.show(info);
         // A page that comes back from the browser's cache loaded long ago, and will not say so again.
-        frame.reached = if is_restored { LoadState::Load } else { LoadState::Commit };
-        if is_restored && id == self.main_frame {
+        // Nor will a PDF's, whose viewer makes Chrome detach an extension.
+        let has_loaded = is_restored || (frame.is_pdf && self.capabilities.has_native_host);
+        frame.reached = if has_loaded { LoadState::Load } else { LoadState::Commit };
+        if has_loaded && id == self.main_frame {
             state.network.effects.load_ended();
         }
         state.printing.is_by_page &= id != self.main_frame;
@@ -314,8 +325,8 @@ impl Tab {
             let text = match &frame.failed_url {
                 Some(url) => {
                     // The error of the script's own navigation has the cause.
-                    let cause = frame.failure(&state.network).filter(|_| destination.is_none());
-                    let cause = cause.map(load_failure::explained).unwrap_or_default();
+                    let request = frame.request(&state.network).filter(|_| destination.is_none());
+                    let cause = request.and_then(load_failure::explained).unwrap_or_default();
                     format!("Tab {} could not load {}.{cause}", self.id, quote_url(url))
                 }
                 None => format!("Tab {} is now at {}.", self.id, quote_url(&frame.url)),
@@ -329,7 +340,10 @@ impl Tab {
 
     pub(super) fn emit_moved(&self, frame: &Frame, network: &Network, is_new_document: bool) {
         if frame.has_address {
-            let (failed_url, failure) = (frame.failed_url.as_deref(), frame.failure(network));
+            let (failed_url, failure) = (
+                frame.failed_url.as_deref(),
+                frame.request(network).and_then(|it| it.end.as_ref()?.failure.as_deref()),
+            );
             self.outbox.emit(
                 self.id,
                 Topic::FrameNavigated,

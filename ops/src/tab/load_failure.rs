@@ -1,14 +1,18 @@
 //! What to do about a page that could not be loaded, by the browser's name for the cause.
 
+use super::network::Exchange;
+
 const WANTS_PASSWORD: &str = "The site wants a user name and password (HTTP authentication). Ask the user for them, \
     and pass them to page.context().setHTTPCredentials({ username, password, origin }).";
-pub const PROXY_WANTS_PASSWORD: &str =
+const PROXY_WANTS_PASSWORD: &str =
     "The proxy wants a password, or refused the one given. Ask the user to put it in the proxy's address.";
 
 /// `None` where the address or the server is simply wrong.
-pub fn hint_for(reason: &str) -> Option<&'static str> {
+pub fn hint_for(reason: &str, request: Option<&Exchange>) -> Option<&'static str> {
     let name = reason.strip_prefix("net::ERR_")?;
+    let status = request.and_then(|request| Some(request.response.as_ref()?.status));
     Some(match name {
+        _ if status == Some(407) => PROXY_WANTS_PASSWORD,
         "ABORTED" => "The tab stayed: a dialog or another navigation cancelled this, or the server sent no page.",
         "HTTP_RESPONSE_CODE_FAILURE" => "The server gave an error status. See tab.dev.network().",
         "CACHE_MISS" => "That page answered a form. reload() would send the form again.",
@@ -37,6 +41,7 @@ pub fn hint_for(reason: &str) -> Option<&'static str> {
 }
 
 /// To follow a sentence that says which page it was.
-pub(super) fn explained(reason: &str) -> String {
-    format!(" {reason}.{}", hint_for(reason).map(|hint| format!(" {hint}")).unwrap_or_default())
+pub(super) fn explained(request: &Exchange) -> Option<String> {
+    let reason = request.end.as_ref()?.failure.as_deref()?;
+    Some(format!(" {reason}.{}", hint_for(reason, Some(request)).map(|hint| format!(" {hint}")).unwrap_or_default()))
 }

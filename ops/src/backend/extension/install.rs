@@ -23,8 +23,17 @@ pub(super) const ORIGIN: &str = "chrome-extension://aiegmfpjhjkhoagkaaoaikjohifc
 macro_rules! embed {
     ($($name:literal),*) => { [$(($name, include_bytes!(concat!("../../../js/extension/", $name)))),*] };
 }
-const EXTENSION_FILES: [(&str, &[u8]); 8] =
-    embed!("worker.js", "port.js", "popup.html", "popup.css", "popup.js", "cover.html", "icon-32.png", "icon-128.png");
+const EXTENSION_FILES: [(&str, &[u8]); 9] = embed!(
+    "worker.js",
+    "port.js",
+    "shown-file.js",
+    "popup.html",
+    "popup.css",
+    "popup.js",
+    "cover.html",
+    "icon-32.png",
+    "icon-128.png"
+);
 const EXTENSION_MANIFEST: &str = include_str!("../../../js/extension/manifest.json");
 
 /// What `extension install` has done. The host and sessions both read it, so they agree on where the sockets are.

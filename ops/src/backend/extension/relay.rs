@@ -16,6 +16,8 @@ pub enum Relay {
     History { text: String, from: f64, to: f64, most: usize },
     /// What the popup asks the user to do in a tab, if anything.
     Step { target_id: String, step: Option<String> },
+    /// Requests again the file that a tab shows, and gives it in base64.
+    ShownFile { target_id: String, url: url::Url },
     /// The title of the session's tab group.
     Name(String),
     /// Takes a download that has ended off the browser's list, since the session has taken its file.

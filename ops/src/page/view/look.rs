@@ -40,6 +40,9 @@ impl Driver<'_> {
     async fn settle(&self, waits: bool) -> Result<Settled> {
         // A page that the policy refuses is not waited for.
         self.document(self.frame).await?;
+        if self.tab.shows_pdf() && self.other_blocker().is_none() {
+            return Ok(Settled::default());
+        }
         Ok(self.tab.settle_for_look(if waits { self.progress.time_left() / 2 } else { Duration::ZERO }).await)
     }
 }

@@ -93,9 +93,8 @@ impl Driver<'_> {
 
     fn header(&self, title: &str, style: Style) -> Vec<String> {
         let (title, url) = (quote(title), quote_url(&self.tab.url()));
-        let is_pdf = self.tab.state.lock().frames.get(self.frame).is_some_and(|frame| frame.is_pdf);
         match style {
-            Style::Snapshot if is_pdf => vec![format!("PDF {url} (tab.content.export() saves the file)")],
+            Style::Snapshot if self.tab.shows_pdf() => vec![format!("PDF {url} (tab.content.export() saves the file)")],
             Style::Snapshot => vec![format!("page {title} {url}")],
             Style::Ax | Style::App => vec![format!("Browser tab: {}, Title: {title}, URL: {url}.", self.tab.id)],
             Style::Dom => Vec::new(),

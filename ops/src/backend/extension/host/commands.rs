@@ -14,7 +14,7 @@ use crate::backend::extension::relay::Relay;
 use crate::codes;
 use crate::error::Result;
 use crate::json;
-use crate::policy::Permission;
+use crate::policy::{Pattern, Permission};
 
 /// The permissions that extensions can give to sites, with the content setting of each.
 const SETTINGS: [(&str, &str); 6] = [
@@ -104,6 +104,11 @@ impl Host {
                 let mut state = self.state.lock();
                 state.holds.entry(tab).and_modify(|hold| hold.step = step);
                 self.publish(&mut state);
+            }
+            BrowserCommand::Relay(Relay::ShownFile { target_id, url }) => {
+                client.requirements.check(Permission::Access, Pattern::origin_of(&url).as_ref())?;
+                let tab = self.held_by(client, |hold| hold.target == target_id)?;
+                return self.extension.call("shownFile", json!([tab, url])).await;
             }
             BrowserCommand::Relay(Relay::UnlistDownload(guid)) => self.unlist_download(client, &guid),
             BrowserCommand::Relay(Relay::Name(name)) => self.name(client, name).await,
