@@ -9,6 +9,8 @@ const POLL_MS = 50;
 export async function shownFile(limit) {
   if (document.readyState !== "complete") await new Promise((resolve) => addEventListener("load", resolve));
   const viewer = /** @type {any} */ (document.querySelector("pdf-viewer"));
+  if (!viewer) return null;
+  await customElements.whenDefined("pdf-viewer");
   while (viewer.loadState_ === "loading" && !viewer.showPasswordDialog) {
     await new Promise((resolve) => setTimeout(resolve, POLL_MS));
   }

@@ -44,3 +44,14 @@ for (const [backend, start] of Object.entries({ "by extension": startWithExtensi
     assert.match(message, /print dialog/);
   });
 }
+
+test("the isolated browser cancels its print dialog, and the page goes on", async (context) => {
+  const workspace = await createWorkspace(context);
+  const session = await workspace.mcp(["--headed"], { env: { DISPLAY: await startDisplay(context) } });
+  const { text, notices } = await session.js(`const { playwright: page } = await browser.tabs.new();
+    await page.setContent("<button onclick='print(); this.textContent = 4217'>Receipt</button>");
+    await page.click("button", { timeout: 20_000 });
+    await page.innerText("button")`);
+  assert.match(text, /^4217/);
+  assert.match(notices, /print dialog\. Nothing was printed/);
+});

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { test } from "node:test";
+import { createRandom, rounds } from "../selectors/random.js";
 import { callForMore, refOf, rows, useViewSession } from "./support.js";
 
 const view = useViewSession();
@@ -24,9 +25,10 @@ function servedOnce(bytes = file) {
   return view.server.url(path);
 }
 
-async function printed() {
-  await open(PRINTED);
-  return Buffer.from(await value("page.pdf().then((bytes) => bytes.toString('base64'))"), "base64");
+async function printed(html = PRINTED) {
+  await open(html);
+  await output(`const path = nodeRepl.tmpDir + "/${view.server.unique()}.pdf"; await page.pdf({ path })`);
+  return readFile(await value("path"));
 }
 
 test("a PDF gives its text by page, and its file, with no second request", async () => {
@@ -55,4 +57,15 @@ test("so does one in a frame, an embed or an object", async () => {
 test("a file that is no PDF is said to be damaged", async () => {
   await open(view.server.reply({ type: "application/pdf", body: "%PDF-1.4 and no more" }));
   assert.match(await snapshot(), /the file is damaged/);
+});
+
+test("random text comes back word for word, in any font, size and spacing", async () => {
+  const random = createRandom(6);
+  const WORDS = ["office", "AVATAR", "Wave", "1,204.50", "(net)", "fjord", "I", "naïve", "Ωμέγα", "да"];
+  const paragraphs = Array.from({ length: rounds(60) }, () => random.several(40, () => random.pick(WORDS)).join(" "));
+  const style = () => `font: ${random.pick(["", "bold", "italic"])} ${8 + random.below(24)}px
+    ${random.pick(["serif", "sans-serif", "monospace"])}; text-align: ${random.pick(["left", "right", "justify"])}`;
+  await open(servedOnce(await printed(paragraphs.map((text) => `<p style="${style()}">${text}`).join(""))));
+  const text = await value("tab.content.text({ budget: Infinity })");
+  assert.deepEqual(text.replace(/^Page \d+ of \d+$/gm, "").match(/\S+/g), paragraphs.join(" ").split(" "));
 });

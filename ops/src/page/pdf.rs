@@ -9,9 +9,9 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
 use tokio::time::timeout;
 
-use super::Driver;
 use super::assets::{Fetched, LARGEST_FILE};
 use super::locate::Target;
+use super::{Driver, is_navigated_away};
 use crate::backend::extension::relay::Relay;
 use crate::cdp::events::Headers;
 use crate::codes;
@@ -29,7 +29,7 @@ use crate::tree::{Item, Node};
 const VIEWER_SCRIPT: &str = include_str!(concat!(env!("OUT_DIR"), "/pdf-viewer.js"));
 const VIEWER_URL: &str = "chrome-extension://mhjfbmdgcfjbbpaeojofohoefgiehjai/";
 /// No event says that a frame will get no viewer.
-const VIEWER_TIMEOUT: Duration = Duration::from_secs(5);
+const VIEWER_TIMEOUT: Duration = Duration::from_secs(15);
 
 /// A PDF that a request is aimed at.
 pub(super) struct ShownPdf {
@@ -167,13 +167,20 @@ impl Driver<'_> {
         if self.browser.capabilities().has_native_host {
             return None;
         }
-        let find = |state: &State| {
-            let is_viewer = |it: &&Frame| it.parent.as_deref() == Some(frame) && it.url.starts_with(VIEWER_URL);
-            state.frames.iter().find(is_viewer)?.document.clone()
-        };
-        let viewer = timeout(VIEWER_TIMEOUT, self.tab.state.wait_for(find)).await.ok()?;
-        let call = format!("{VIEWER_SCRIPT}.shownFile({LARGEST_FILE})");
-        BASE64_STANDARD.decode(viewer.evaluate_in_page::<String>(&call).await.ok()?).ok()
+        let (call, mut gone) = (format!("{VIEWER_SCRIPT}.shownFile({LARGEST_FILE})"), None);
+        loop {
+            let find = |state: &State| {
+                let is_viewer = |it: &&Frame| it.parent.as_deref() == Some(frame) && it.url.starts_with(VIEWER_URL);
+                let viewer = state.frames.iter().find(is_viewer)?;
+                // Its blank first document, in the parent's process, may be reported gone only later.
+                viewer.document.clone().filter(|it| it.session == viewer.session && Some(it.id) != gone)
+            };
+            let viewer = timeout(VIEWER_TIMEOUT, self.tab.state.wait_for(find)).await.ok()?;
+            match viewer.evaluate_in_page::<String>(&call).await {
+                Err(error) if is_navigated_away(&error) => gone = Some(viewer.id),
+                file => return BASE64_STANDARD.decode(file.ok()?).ok(),
+            }
+        }
     }
 
     async fn request_again(&self, document: &Document) -> Result<Vec<u8>> {
