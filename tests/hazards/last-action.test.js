@@ -167,7 +167,7 @@ describe("the last action", { concurrency: 3 }, () => {
       ["animation", page("(function draw() { requestAnimationFrame(draw); })()"), 0, 0],
       ["streams", page(`new EventSource("/stream"); fetch("/stream")`), 50, 1],
       ["earlier long poll", page("", `fetch("/never")`), 0, 0],
-      ["polling", page(`setInterval(() => ${poll}, 100)`), 2100, 5],
+      ["polling", page(`(function next() { setTimeout(() => ${poll}.then(next), 200) })()`), 2100, 5],
       ["heartbeat", page(`setInterval(() => fetch("/poll", { method: "POST", body: Date.now() }), 100)`), 2100, 5],
     ]) {
       const { isError, text, notices } = await session.js(`${click(url)} await tab.close()`);

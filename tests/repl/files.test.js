@@ -24,7 +24,11 @@ async function assertReplays(cells, file = "saved.js") {
   assert.match(await repl.run(`.save ${file}`), /^Saved/);
   const { status, stdout, stderr } = await workspace.run(["run", file]);
   const shown = outputs.filter((output) => output && !output.startsWith("[script]"));
-  const expected = shown.map((output) => output.replace(/^"(.*)"$/, "$1")).join("\n");
+  const expected = shown
+    .map((output) => output.replace(/^"(.*)"$/, "$1"))
+    .join("\n")
+    // A script quotes strings as Node.js does.
+    .replace(/(?<=[[,] )"(\w*)"/g, "'$1'");
   assert.notEqual(expected, "");
   assert.deepEqual([status, stdout.trim(), stderr], [0, expected, ""], `${stdout}${stderr}\n${await read(file)}`);
 }

@@ -40,6 +40,7 @@ for (const [name, files, options] of [
     {
       "main.cjs": `console.log(require("./a.cjs").seen);
         delete require.cache[require.resolve("./a.cjs")]; require("./a.cjs");
+        for (const n of "12") { require("fs").writeFileSync("made", "exports.n = " + n); console.log(require("./made")); delete require.cache[require.resolve("./made")] }
         for (const _ of "12") try { require("./bad.cjs") } catch (error) { console.log(error.message) }`,
       "a.cjs": `console.log("a"); exports.early = 1; exports.seen = require("./b.cjs"); exports.late = 2`,
       "b.cjs": `module.exports = Object.keys(require("./a.cjs"))`,
@@ -198,6 +199,7 @@ for (const [name, code, expected] of [
   ["a package needs an add-on", `require("native")`, /native\/build\/addon\.node" is a native add-on[^]*WebAssembly/],
   ["a file outside", `require("../outside")`, /^\[policy\] .*outside the granted/],
   ["no file outside", `require.resolve("../absent")`, /^\[policy\] .*outside the granted/],
+  ["a file outside, by way of a package", `require("outer/../../../outside")`, /Cannot find module/],
   ["our own files", `require("library:/kernel/internals.js")`, /is not available/],
   ["our own files, imported", `await import("library:/kernel/internals.js")`, /is not available/],
   ["a cycle through a sibling", `await import("./evaluating.mjs")`, /in a cycle/],

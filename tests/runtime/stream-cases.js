@@ -290,6 +290,20 @@ export const topics = {
       return text(fs.createReadStream(at("file"), { start: 3, end: 6 }));
     },
     (at) => text(fs.createReadStream(at("no"))),
+    (at) => {
+      const fd = fs.openSync(at("log"), fs.constants.O_RDWR | fs.constants.O_CREAT | fs.constants.O_TRUNC);
+      fs.writeSync(fd, "1", 0);
+      const first = fs.readFileSync(fd, "utf8");
+      fs.renameSync(at("log"), at("old"));
+      fs.writeFileSync(at("log"), "new");
+      fs.writeSync(fd, "2");
+      return [first, ...["old", "log"].map((name) => fs.readFileSync(at(name), "utf8"))];
+    },
+    async (at) => {
+      const file = fs.createWriteStream(at("new")).end("a");
+      await once(file, "close");
+      return new Promise((done) => file.close(() => done("closed")));
+    },
     (at) => finished(fs.createWriteStream(at("no/file")).end("a")),
     (at) => {
       const [fd, part] = [fs.openSync(at("file")), Buffer.alloc(4)];
@@ -359,10 +373,12 @@ export const topics = {
         ),
       ),
     async () => {
-      const packer = zlib.createGzip();
+      const parts = [];
+      const packer = zlib.createGzip().on("data", (part) => parts.push(part));
       packer.write("a");
       await new Promise((done) => packer.flush(done));
-      return String(zlib.gunzipSync(packer.read(), { finishFlush: zlib.constants.Z_SYNC_FLUSH }));
+      await turn();
+      return String(zlib.gunzipSync(Buffer.concat(parts), { finishFlush: zlib.constants.Z_SYNC_FLUSH }));
     },
   ],
   assert: [

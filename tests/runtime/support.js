@@ -44,9 +44,11 @@ export function outputMatching(stream, pattern) {
 
 function readProcess(pid) {
   try {
-    const [state, parent] = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ").at(-1).split(" ");
+    const fields = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ").at(-1).split(" ");
+    const [state, parent, threads] = [fields[0], fields[1], fields[17]];
     const command = readFileSync(`/proc/${pid}/cmdline`, "utf8").replaceAll("\0", " ").trim();
-    return state === "Z" ? undefined : { pid, parent: Number(parent), command };
+    // Its sockets stay open until its last thread has gone.
+    return state === "Z" && threads === "1" ? undefined : { pid, parent: Number(parent), command };
   } catch {
     return undefined;
   }

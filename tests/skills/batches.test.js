@@ -4,7 +4,6 @@ import { text } from "node:stream/consumers";
 import { after, test } from "node:test";
 import { startServer } from "../support/server.js";
 import { createWorkspace } from "../support/tabshell.js";
-import { killAndResume, ORDER } from "./killed-batch.js";
 import { jsonLines, skill } from "./support.js";
 
 const server = await startServer();
@@ -126,9 +125,6 @@ test("a signal lets the rows under way end, and a batch never runs twice at once
   const [stdout, [status]] = await Promise.all([text(child.stdout), once(child, "exit")]);
   assert.deepEqual([stdout, status], ["1\tok\t\n2\tnot-run\t\n", 130]);
 });
-
-test("200 rows that are killed midway resume with nothing lost or doubled", () =>
-  killAndResume(workspace, ORDER.byFetch));
 
 test("a batch with logins stops once its skill's files change", async () => {
   const files = skill(

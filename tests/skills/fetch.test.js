@@ -127,7 +127,7 @@ test("the browser's endpoint is closed by every name, before the session has con
 
 test("a failure says whether the request may have acted, and a signal aborts one", async () => {
   const lost = await failureOf(`await fetch("${server.dropped}", { method: "POST" })`);
-  assert.match(lost, /^\[connection\] fetch failed[^]*outcome: unknown/);
+  assert.match(lost, /^\[connection\] TypeError: fetch failed[^]*outcome: unknown/);
   const held = server.reply({ hold: server.unique() });
   const script = `await fetch("${held}", { signal: AbortSignal.timeout(20) }).catch((it) => console.log(it.name))`;
   assert.equal((await workspace.run([], { input: script })).stdout, "TimeoutError\n");

@@ -80,7 +80,7 @@ test("the token is in no file and no reply, and the sockets are out of reach", a
   ]) {
     assert.match((await granted.js(`await ${code}`)).text, /^\[policy\]/, code);
   }
-  assert.ok((await granted.js(`await import("node:net")`)).isError);
+  assert.match((await granted.js(`require("net").connect()`)).text, /connect of net is not available/);
 });
 
 test("no spelling of its address is open to goto or fetch, in an older session or a newer", async () => {

@@ -5,8 +5,19 @@ import { resolve } from "../path.js";
 import { callFile, callForBytes, pathOf, writeFile } from "./calls.js";
 import { Stats } from "./entries.js";
 
-/** @typedef {{ path: string, position: number, flag: string }} OpenFile */
+/** @typedef {{ path: string | undefined, position: number, size: number, flag: string }} OpenFile Without a path once it is removed. */
 
+/** @typedef {import("./calls.js").PathLike} PathLike */
+
+export const OPEN_FLAGS = {
+  O_RDONLY: 0,
+  O_WRONLY: 1,
+  O_RDWR: 2,
+  O_CREAT: 64,
+  O_EXCL: 128,
+  O_TRUNC: 512,
+  O_APPEND: 1024,
+};
 const STANDARD = /** @type {Record<string, number>} */ ({ "/dev/stdin": 0, "/dev/stdout": 1, "/dev/stderr": 2 });
 const PART_SIZE = 1 << 20;
 
@@ -24,19 +35,19 @@ export function isDescriptor(file) {
 }
 
 export const descriptorOperations = {
-  /** @param {import("./calls.js").PathLike} path @param {string | null} [flag] @param {number | string} [mode] */
+  /** @param {PathLike} path @param {string | number | null} [flag] @param {number | string} [mode] */
   open(path, flag, mode) {
     if (isDescriptor(path)) return descriptorOf(path);
-    flag ??= "r";
+    flag = typeof flag === "number" ? lettersOf(flag) : (flag ?? "r");
     if (!/^(rs?|[wa]x?)\+?$/.test(flag)) throw wrongValue("flags", "r, w, wx, a or ax", flag);
     if (flag.startsWith("r")) callForBytes("open", { call: "readPart", path, start: 0, length: 0 });
     else writeFile(path, new Uint8Array(), flag, mode);
-    files.set(++lastDescriptor, { path: resolve(pathOf(path)), position: 0, flag });
+    files.set(++lastDescriptor, { path: resolve(pathOf(path)), position: 0, size: 0, flag });
     return lastDescriptor;
   },
   /** @param {number} fd */
   close(fd) {
-    if (fd > 2 && fileOf(fd, "close")) files.delete(fd);
+    if (fd > 2 && !files.delete(fd)) throw badDescriptor("close");
   },
   /** @param {number} fd */
   fstat: (fd) => new Stats(callFile("fstat", { call: "stat", path: fileOf(fd, "fstat").path, follows: true })),
@@ -87,10 +98,11 @@ export function writeTo(target, bytes, position) {
   else {
     const file = fileOf(fd, "write");
     const isAtEnd =
-      file.flag.startsWith("a") || (file.flag.startsWith("w") && (position ?? file.position) === file.position);
+      file.flag.startsWith("a") || (file.flag.startsWith("w") && (position ?? file.position) === file.size);
     if (!isAtEnd) throw unsupported("A file can be written only at its end", "Read it, and write all of it again.");
     writeFile(file.path, bytes, "a");
-    file.position += bytes.length;
+    file.size += bytes.length;
+    if (position == null) file.position = file.size;
   }
   return bytes.length;
 }
@@ -100,11 +112,33 @@ function descriptorOf(file) {
   return typeof file === "number" ? file : STANDARD[file];
 }
 
+/** An open file goes where it is moved. @param {PathLike} from @param {PathLike} [to] None if it is removed. */
+export function followMove(from, to) {
+  const [old, next] = [resolve(pathOf(from)), to === undefined ? undefined : resolve(pathOf(to))];
+  for (const file of files.values()) {
+    if (file.path && `${file.path}/`.startsWith(`${old}/`)) file.path = next && next + file.path.slice(old.length);
+    else if (file.path === next) file.path = undefined;
+  }
+}
+
 /** @param {number} fd @param {string} syscall */
 function fileOf(fd, syscall) {
   const file = files.get(fd);
-  if (!file) throw Object.assign(nodeError(Error, "EBADF", `EBADF: bad file descriptor, ${syscall}`), { syscall });
-  return file;
+  if (!file) throw badDescriptor(syscall);
+  if (!file.path) throw unsupported("The open file has been removed or replaced", "Close it before that.");
+  return /** @type {OpenFile & { path: string }} */ (file);
+}
+
+/** @param {string} syscall */
+function badDescriptor(syscall) {
+  return Object.assign(nodeError(Error, "EBADF", `EBADF: bad file descriptor, ${syscall}`), { syscall });
+}
+
+/** @param {number} flags */
+function lettersOf(flags) {
+  const has = (/** @type {keyof typeof OPEN_FLAGS} */ name) => (flags & OPEN_FLAGS[name]) !== 0;
+  const way = has("O_APPEND") ? "a" : has("O_TRUNC") || has("O_EXCL") ? "w" : "r";
+  return way + (has("O_EXCL") ? "x" : "") + (has("O_RDWR") ? "+" : "");
 }
 
 /** @param {InstanceType<typeof Buffer>} bytes @param {any[]} range An offset, a length and a position, or an object of them. */

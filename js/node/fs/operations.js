@@ -12,7 +12,7 @@ import {
 } from "../../kernel/internals.js";
 import { dirname, join, relative, resolve } from "../path.js";
 import { callFile, callForBytes, isMissing, modeOf, pathOf, writeFile } from "./calls.js";
-import { isDescriptor, readToEnd, writeTo } from "./descriptors.js";
+import { followMove, isDescriptor, OPEN_FLAGS, readToEnd, writeTo } from "./descriptors.js";
 import { Dirent, Stats } from "./entries.js";
 
 /**
@@ -29,7 +29,7 @@ import { Dirent, Stats } from "./entries.js";
  * @property {(from: string, to: string) => unknown} [filter]
  */
 
-export const constants = Object.freeze({ F_OK: 0, X_OK: 1, W_OK: 2, R_OK: 4, COPYFILE_EXCL: 1 });
+export const constants = Object.freeze({ F_OK: 0, X_OK: 1, W_OK: 2, R_OK: 4, COPYFILE_EXCL: 1, ...OPEN_FLAGS });
 
 export const operations = {
   /** @param {PathLike} path @param {Options | string} [options] */
@@ -64,7 +64,10 @@ export const operations = {
   /** @param {PathLike} path */
   realpath: (path) => callFile("realpath", { call: "realPath", path }),
   /** @param {PathLike} path @param {PathLike} dest */
-  rename: (path, dest) => callFile("rename", { call: "rename", path, dest: pathOf(dest) }),
+  rename(path, dest) {
+    callFile("rename", { call: "rename", path, dest: pathOf(dest) });
+    followMove(path, dest);
+  },
   copyFile,
   cp,
   mkdir,
@@ -141,6 +144,7 @@ function list(path) {
 /** @param {PathLike} path */
 function unlink(path) {
   callFile("unlink", { call: "remove", path, folder: false });
+  followMove(path);
 }
 
 /** @param {PathLike} path */

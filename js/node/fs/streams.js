@@ -3,6 +3,7 @@
 import { timers } from "../../kernel/internals.js";
 import { callable, SET_UP } from "../callable.js";
 import "../stream.js";
+import { finished } from "../stream/finished.js";
 import { Readable } from "../stream/readable.js";
 import { Writable } from "../stream/writable.js";
 import { descriptorOperations, readFrom, writeTo } from "./descriptors.js";
@@ -83,7 +84,7 @@ class ReadStream extends Readable {
 
   /** @param {() => void} [callback] */
   close(callback) {
-    if (callback) this.once("close", callback);
+    if (callback) finished(this, {}, () => callback());
     this.destroy();
   }
 }
@@ -105,8 +106,8 @@ class WriteStream extends Writable {
 
   /** @param {() => void} [callback] */
   close(callback) {
-    if (callback) this.once("close", callback);
-    this.end();
+    if (callback) finished(this, {}, callback);
+    if (!this._writableState.ending) this.end();
   }
 }
 

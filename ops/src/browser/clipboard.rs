@@ -8,10 +8,8 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::Browser;
-use super::Connection;
-use crate::cdp::remote::Evaluation;
-use crate::cdp::{CdpSession, emulation, input, page, runtime, target};
+use super::{Browser, Connection, own_page};
+use crate::cdp::{CdpSession, emulation, input, target};
 use crate::codes;
 use crate::error::Result;
 use crate::json::{self, Raw};
@@ -105,20 +103,14 @@ impl Connection {
                 self.session.send(target::AttachToTargetParams { flatten: Some(true), ..attach }).read().await?;
             let page = self.session.child(&attached.id);
             page.post(emulation::SetFocusEmulationEnabledParams::new(true));
-            page.send(page::NavigateParams::new(CLIPBOARD_PAGE)).await.map(|_| page)
+            own_page::load(&page, CLIPBOARD_PAGE).await.map(|()| page)
         };
         self.clipboard_page.get_or_try_init(open).await.cloned()
     }
 }
 
 async fn run<T: DeserializeOwned>(page: &CdpSession, call: &str) -> Result<T> {
-    let evaluate = runtime::EvaluateParams {
-        return_by_value: Some(true),
-        await_promise: Some(true),
-        user_gesture: Some(true),
-        ..runtime::EvaluateParams::new(script_call(call))
-    };
-    json::read(page.send(evaluate).read::<Evaluation>().await?.value()?.json())
+    own_page::evaluate(page, script_call(call)).await
 }
 
 /// An expression that calls a function of `js/page/clipboard.js`, which keeps its state from call to call.

@@ -111,7 +111,7 @@ impl Download {
             Some("SERVER_FORBIDDEN" | "SERVER_UNAUTHORIZED") => refused("the server refused access to the file"),
             Some("NETWORK_FAILED") if received == 0 => refused("the connection failed before any of it arrived"),
             Some("SERVER_CONTENT_LENGTH_MISMATCH" | "NETWORK_FAILED" | "NETWORK_DISCONNECTED") => {
-                codes::DOWNLOAD.error("the connection broke before the file was whole")
+                codes::DOWNLOAD.error(format!("it stopped after {received} bytes: the connection broke"))
             }
             Some("SERVER_FAILED") => refused("the server gave an error status"),
             Some("SERVER_CERT_PROBLEM") => refused("the server's certificate is not trusted"),

@@ -7,13 +7,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use url::Url;
 
-use super::Browser;
 use super::contexts::ContextSession;
 use super::cookies::{Cookie, NewCookie};
+use super::{Browser, own_page};
 use crate::base::text_file;
 use crate::cdp::events::TargetInfo;
-use crate::cdp::remote::Evaluation;
-use crate::cdp::{CdpSession, Event, Reply, fetch, network, page, runtime, target};
+use crate::cdp::{CdpSession, Event, Reply, fetch, network, target};
 use crate::codes;
 use crate::error::{Error, Result};
 use crate::json;
@@ -222,13 +221,8 @@ impl<'a> SparePage<'a> {
 
     async fn evaluate<T: serde::de::DeserializeOwned>(&self, origin: &Url, script: String) -> Result<T> {
         let session = self.session.as_ref().ok_or_else(crate::cdp::document_gone)?;
-        session.send(page::NavigateParams::new(origin.as_str())).await?;
-        let evaluate = runtime::EvaluateParams {
-            return_by_value: Some(true),
-            await_promise: Some(true),
-            ..runtime::EvaluateParams::new(script)
-        };
-        json::read(session.send(evaluate).read::<Evaluation>().await?.value()?.json())
+        own_page::load(session, origin.as_str()).await?;
+        own_page::evaluate(session, script).await
     }
 }
 

@@ -71,7 +71,7 @@ fn run_file<'s>(
 ) -> Result<Option<v8::Local<'s, v8::Promise>>, Box<LoadError>> {
     Ok(match linker::load_unit(scope, root)? {
         Unit::Module(module) => linker::evaluate(scope, module),
-        Unit::CommonJs(url, _) => {
+        Unit::CommonJs(url) => {
             let url = values::string(scope, url.as_str()).into();
             State::of(scope).call_hook(scope, "runCommonJs", &[url]).and_then(|promise| promise.try_cast().ok())
         }

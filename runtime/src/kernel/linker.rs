@@ -24,8 +24,8 @@ pub type Loaded<T> = Result<T, Box<LoadError>>;
 /// What a specifier turned out to mean.
 pub enum Unit<'s> {
     Module(Module<'s>),
-    /// With its function, unless it is one of Node's.
-    CommonJs(Url, Option<v8::Local<'s, v8::Function>>),
+    /// Its function is in the cache, unless it is one of Node's.
+    CommonJs(Url),
 }
 
 /// Where a graph starts.
@@ -40,7 +40,7 @@ pub fn load<'s>(scope: &mut v8::PinScope<'s, '_>, root: &Root) -> Loaded<Module<
     with_graph(scope, |graph, scope| {
         let module = match graph.add_root(scope, root)? {
             Unit::Module(module) => module,
-            Unit::CommonJs(url, _) => graph.add_facade(scope, &url, None)?,
+            Unit::CommonJs(url) => graph.add_facade(scope, &url, None)?,
         };
         graph.complete(scope, module)
     })
@@ -98,7 +98,7 @@ impl<'s> Graph<'_, 's> {
             for (specifier, offset) in static_imports(scope, importer) {
                 let imported = match self.import(scope, &specifier, &name) {
                     Ok(Unit::Module(module)) => Ok(module),
-                    Ok(Unit::CommonJs(url, _)) => {
+                    Ok(Unit::CommonJs(url)) => {
                         let parse = || self.state.sources.borrow().code(&name).map(syntax::imported_names);
                         let names = wanted.get_or_insert_with(|| parse().unwrap_or_default()).remove(&specifier);
                         self.add_facade(scope, &url, names)
@@ -130,7 +130,7 @@ impl<'s> Graph<'_, 's> {
         let key = match &answer {
             Answer::File(url, _) | Answer::Library(url) => url.as_str(),
             Answer::Client(client) => &client.identity,
-            Answer::Node(url) => return Ok(Unit::CommonJs(url.clone(), None)),
+            Answer::Node(url) => return Ok(Unit::CommonJs(url.clone())),
             Answer::Body => {
                 return Err(Box::new(codes::INTERNAL.error("an import was answered with no module").into()));
             }
@@ -168,7 +168,7 @@ impl<'s> Graph<'_, 's> {
             let cached = Cached { code, loaded_by: owner(scope), outlasts_cell };
             // It has nothing to link, and may be required before this graph is whole.
             self.state.modules.borrow_mut().cache.insert(url.to_string(), cached);
-            return Ok(Unit::CommonJs(url.clone(), Some(function)));
+            return Ok(Unit::CommonJs(url.clone()));
         }
         let module = compile(scope, url.as_str(), &code)?;
         self.unlinked.push((module, url.to_string()));
@@ -187,6 +187,7 @@ impl<'s> Graph<'_, 's> {
         if let Some(Unit::Module(module)) = self.cached(scope, &key).filter(|_| is_whole) {
             return Ok(module);
         }
+        let outlasts_cell = self.state.modules.borrow().cache.get(url.as_str()).is_none_or(|it| it.outlasts_cell);
         let mut names = names.map_or_else(|| commonjs::export_names(scope, url), Ok)?;
         names.sort();
         names.dedup();
@@ -194,7 +195,6 @@ impl<'s> Graph<'_, 's> {
         let internals = self.hook_module(scope, INTERNALS, "internals")?;
         self.link(scope, module, INTERNALS.into(), internals);
         if is_whole {
-            let outlasts_cell = self.state.modules.borrow().cache.get(url.as_str()).is_none_or(|it| it.outlasts_cell);
             self.keep(scope, key, module, outlasts_cell);
         }
         Ok(module)
@@ -211,7 +211,7 @@ impl<'s> Graph<'_, 's> {
                 BUILT_INS => built_ins,
                 _ => match self.import(scope, &specifier, url)? {
                     Unit::Module(imported) => imported,
-                    Unit::CommonJs(url, _) => self.add_facade(scope, &url, None)?,
+                    Unit::CommonJs(url) => self.add_facade(scope, &url, None)?,
                 },
             };
             self.link(scope, module, specifier, imported);
@@ -277,7 +277,7 @@ impl<'s> Graph<'_, 's> {
         let modules = self.state.modules.borrow();
         Some(match &self.fresh.get(key).or_else(|| modules.cache.get(key))?.code {
             Code::Module(module, _) => Unit::Module(v8::Local::new(scope, module)),
-            Code::CommonJs(function) => Unit::CommonJs(Url::parse(key).ok()?, Some(v8::Local::new(scope, function))),
+            Code::CommonJs(_) => Unit::CommonJs(Url::parse(key).ok()?),
         })
     }
 

@@ -36,6 +36,16 @@ impl Modules {
         Url::parse(self.names.get(&module.script_id()?)?).ok()
     }
 
+    /// A local file's function is given once, so that it is read again if a script drops it from `require.cache`.
+    pub fn take_function(&mut self, url: &str) -> Option<v8::Global<v8::Function>> {
+        let Cached { code: Code::CommonJs(function), outlasts_cell, .. } = self.cache.get(url)? else { return None };
+        let function = function.clone();
+        if !outlasts_cell {
+            self.cache.remove(url);
+        }
+        Some(function)
+    }
+
     /// Local files are read again for each cell. Packages and clients stay.
     pub fn forget_local_files(&mut self) {
         self.cache.retain(|_, cached| cached.outlasts_cell);

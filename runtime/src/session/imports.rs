@@ -9,7 +9,7 @@ use url::Url;
 use super::SessionBuilder;
 use super::aliases::Aliases;
 use super::host::Additions;
-use super::resolver::Resolver;
+use super::resolver::{Resolver, not_found};
 use crate::codes;
 use crate::kernel::protocol::{Answer, Format, HOST_SCHEME, INTERNALS, LIBRARY_SCHEME, Loader, Question};
 use crate::trust::{self, TrustStore, TrustedClient};
@@ -145,8 +145,13 @@ impl Imports {
         }
         let folder = file_path(&base.join(".").unwrap_or_else(|_| base.clone()))?;
         if !matches!(specifier.split('/').next(), Some("" | "." | "..")) {
-            let url = self.resolver.resolve(specifier, &folder, loader)?;
-            return if url.scheme() == "file" { self.if_loadable(url, files) } else { Ok(url) };
+            let found = self.resolver.resolve(specifier, &folder, loader);
+            let found =
+                found.and_then(|url| if url.scheme() == "file" { self.if_loadable(url, files) } else { Ok(url) });
+            // A script can start the search anywhere, and must not learn from the error what is there.
+            let is_ours = || folder == files.working_folder() || files.readable(&folder).is_ok();
+            let may_explain = || is_ours() && !specifier.split('/').any(|name| name == "..");
+            return found.map_err(|error| if may_explain() { error } else { not_found(specifier, loader) });
         }
         let literal = folder.join(specifier);
         if loader == Loader::Require {
@@ -186,9 +191,10 @@ fn library_file(url: Url) -> Result<(Answer, Vec<u8>)> {
 
 fn check_extension(path: PathBuf) -> Result<PathBuf> {
     match path.extension().and_then(|extension| extension.to_str()) {
+        None => Ok(path),
         Some(extension) if EXTENSIONS.contains(&extension) => Ok(path),
         Some("node") => Err(codes::NATIVE_ADD_ON.error(format!("{path:?} is a native add-on"))),
-        _ => Err(codes::IMPORT.error(format!("cannot import {path:?}: it is not named as a module"))),
+        Some(_) => Err(codes::IMPORT.error(format!("cannot import {path:?}: it is not named as a module"))),
     }
 }
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use oxc_resolver::{ModuleType, ResolveError, ResolveOptions};
-use tabshell_ops::Result;
+use tabshell_ops::{Error, Result};
 use url::Url;
 
 use super::imports::file_url;
@@ -50,10 +50,7 @@ impl Resolver {
     }
 
     pub fn resolve(&self, specifier: &str, folder: &Path, loader: Loader) -> Result<Url> {
-        let (resolver, verb, not_found) = match loader {
-            Loader::Import => (&self.for_import, "import", codes::IMPORT_NOT_FOUND),
-            Loader::Require => (&self.for_require, "require", codes::REQUIRE_NOT_FOUND),
-        };
+        let resolver = if loader == Loader::Import { &self.for_import } else { &self.for_require };
         let built_in = |name: &str| Url::parse(name).map_err(|cause| codes::IMPORT.error(format!("{name:?}: {cause}")));
         if let Some((_, name)) = PLAYWRIGHT.iter().find(|(package, _)| *package == specifier) {
             return built_in(name);
@@ -63,8 +60,10 @@ impl Resolver {
             Err(ResolveError::Builtin { resolved, .. }) => built_in(&resolved),
             Err(cause) => {
                 self.forget();
-                let code = if matches!(cause, ResolveError::NotFound(_)) { not_found } else { codes::IMPORT };
-                Err(code.error(format!("cannot {verb} {specifier:?}: {cause}")))
+                Err(match cause {
+                    ResolveError::NotFound(_) => not_found(specifier, loader),
+                    _ => codes::IMPORT.error(format!("cannot load {specifier:?}: {cause}")),
+                })
             }
         }
     }
@@ -79,4 +78,13 @@ impl Resolver {
             _ => Format::Either,
         }
     }
+}
+
+/// Packages look for these words too.
+pub fn not_found(specifier: &str, loader: Loader) -> Error {
+    let (code, verb) = match loader {
+        Loader::Import => (codes::IMPORT_NOT_FOUND, "import"),
+        Loader::Require => (codes::REQUIRE_NOT_FOUND, "require"),
+    };
+    code.error(format!("cannot {verb} {specifier:?}: Cannot find module '{specifier}'"))
 }

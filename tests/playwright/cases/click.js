@@ -323,10 +323,12 @@ test("a link that answers 204 leaves the page in place", async ({ page, site, ex
 });
 
 test("noWaitAfter returns while the navigation is held", async ({ page, site, expect }) => {
-  const url = site.html(`<a href="${site.html("", { hold: site.unique() })}">Go</a>`);
+  const hold = site.unique();
+  const url = site.html(`<a href="${site.html("", { hold })}">Go</a>`);
   await page.goto(url);
   await page.click("a", { noWaitAfter: true });
   expect(page.url()).toBe(url);
+  await fetch(site.release(hold));
 });
 
 test("a locator handler clears a cover", async ({ page, expect }) => {

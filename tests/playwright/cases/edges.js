@@ -231,8 +231,10 @@ test("a click waits for a navigation that a script starts twice", async ({ page,
 });
 
 test("a click times out on a navigation that is not answered", async ({ page, site }) => {
-  await page.goto(site.html(`<a href="${site.reply({ hold: site.unique() })}">Go</a>`));
+  const hold = site.unique();
+  await page.goto(site.html(`<a href="${site.reply({ hold })}">Go</a>`));
   await timesOut(page.click("a", { timeout: 1500 }));
+  await fetch(site.release(hold));
 });
 
 test("routes serve a synchronous request and a worker's", async ({ page, site, expect }) => {

@@ -62,9 +62,12 @@ test('scroll: "none" acts only on what is in view', async ({ page, site, expect 
 
 test("a double click, and a press with noWaitAfter, do not wait for their navigation", async ({ page, site }) => {
   for (const act of [(link) => link.dblclick(), (link) => link.press("Enter", { noWaitAfter: true })]) {
-    const stalled = site.html("", { hold: site.unique() });
+    const hold = site.unique();
+    const stalled = site.html("", { hold });
     await page.goto(site.html(`<a href="${stalled}">Go</a>`));
     await act(page.getByRole("link"));
+    await fetch(site.release(hold));
+    await page.waitForURL(stalled);
   }
 });
 

@@ -6,7 +6,6 @@ use super::{or_throw, unless_cancelled};
 use crate::codes;
 use crate::kernel::compression::{Codec, Settings};
 use crate::kernel::linker::{self, Root, Unit};
-use crate::kernel::modules::Code;
 use crate::kernel::protocol::{FromKernel, INTERNALS, Loader, Question};
 use crate::kernel::state::{Owned, State};
 use crate::kernel::{commonjs, values};
@@ -29,13 +28,16 @@ pub fn op_kernel_resolve(
 #[op2(reentrant)]
 pub fn op_kernel_load<'s>(scope: &mut v8::PinScope<'s, '_>, #[string] url: String) -> Option<v8::Local<'s, v8::Value>> {
     // The linker has compiled it already if it was imported.
-    if let Some(Code::CommonJs(function)) = State::of(scope).modules.borrow().cache.get(&url).map(|it| &it.code) {
+    let state = State::of(scope);
+    if let Some(function) = state.modules.borrow_mut().take_function(&url) {
         return Some(v8::Local::new(scope, function).into());
     }
     let loaded =
         linker::load_unit(scope, &Root::Import { specifier: &url, referrer: INTERNALS }).and_then(|unit| match unit {
             Unit::Module(module) => commonjs::evaluate_now(scope, module, &url).map(Some),
-            Unit::CommonJs(_, function) => Ok(function.map(Into::into)),
+            Unit::CommonJs(url) => {
+                Ok(state.modules.borrow_mut().take_function(url.as_str()).map(|it| v8::Local::new(scope, it).into()))
+            }
         });
     loaded.unwrap_or_else(|error| {
         if !scope.is_execution_terminating() {
