@@ -6,8 +6,10 @@ use tabshell::{Code, Error};
 pub const WRONG_CALL: Code = Code::new(Script, "wrong-call", "See `tabshell --help`.");
 pub const UNREADABLE: Code = Code::new(Script, "unreadable", "Name a readable .js, .mjs or .ts file in UTF-8.");
 pub const BAD_ROWS: Code =
-    Code::new(Script, "bad-rows", "Give CSV with a header row, or one JSON object a line. No row has run.");
+    Code::new(Script, "bad-rows", "Give CSV or .xlsx with a header row, or one JSON object a line. No row has run.");
 pub const LEDGER: Code = Code::new(Script, "batch-record", "Run the same command once that is over or fixed.");
+pub const RESULTS_UNWRITTEN: Code =
+    Code::new(Script, "results-unwritten", "The batch's record has the results: fix that, and add --resume.");
 pub const BATCH_UNDECIDED: Code = Code::new(Script, "batch-undecided", "See `tabshell run --help`.");
 pub const ROW_CUT_SHORT: Code =
     Code::new(Kernel, "row-cut-short", "Look at the site. If the row took no effect, run with --retry unknown.");

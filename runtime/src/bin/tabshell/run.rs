@@ -125,7 +125,7 @@ async fn each_row(
     if let Some(skill) = skill {
         builder = skill.confine(builder, terminal::approver().as_deref()).await?;
     }
-    batch::run(&program, &rows, batch, builder, folders, format).await
+    batch::run(&program, rows, batch, builder, folders, format).await
 }
 
 /// `read` sees the cell's result before any evidence of a failure is kept.

@@ -24,6 +24,10 @@ pub enum Fate {
     NotRun,
 }
 
+/// How many rows have each status.
+#[derive(Clone, Copy, Default)]
+pub struct Counts([usize; 4]);
+
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Ending {
     pub status: Fate,
@@ -37,11 +41,14 @@ pub struct Ending {
 /// An ending, as a batch's record has it.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Run {
-    /// In seconds since 1970.
-    at: u64,
+    pub at: Timestamp,
     pub kept: Kept,
     pub ending: Ending,
 }
+
+/// In seconds since 1970.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Timestamp(u64);
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -78,7 +85,7 @@ impl Ending {
 
 impl Run {
     pub fn new(ending: Ending, time: SystemTime) -> Self {
-        let at = time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_secs();
+        let at = Timestamp(time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_secs());
         Self { at, kept: Kept::Whole, ending }
     }
 
@@ -95,13 +102,37 @@ impl Run {
         (self.kept, self.ending) = (Kept::Expired, Ending::empty(self.ending.status));
     }
 
-    pub fn time(&self) -> SystemTime {
+    /// Marks a result that is not from this run.
+    pub fn age(&self) -> String {
+        let loss = match self.kept {
+            Kept::Whole => "",
+            Kept::Redacted => ", redacted",
+            Kept::Expired => ", result expired",
+        };
+        format!("{}{loss}", self.at)
+    }
+}
+
+impl Timestamp {
+    pub fn time(self) -> SystemTime {
         // RFC 3339 ends with the year 9999.
-        SystemTime::UNIX_EPOCH + Duration::from_secs(self.at.min(253_402_300_799))
+        SystemTime::UNIX_EPOCH + Duration::from_secs(self.0.min(253_402_300_799))
+    }
+}
+
+impl std::fmt::Display for Timestamp {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        humantime::format_rfc3339_seconds(self.time()).fmt(formatter)
+    }
+}
+
+impl Counts {
+    pub fn add(&mut self, fate: Fate) {
+        self.0[fate as usize] += 1;
     }
 
-    pub fn timestamp(&self) -> String {
-        humantime::format_rfc3339_seconds(self.time()).to_string()
+    pub fn of(self, fate: Fate) -> usize {
+        self.0[fate as usize]
     }
 }
 

@@ -1,18 +1,42 @@
 //! What a batch's record knows of a row's values: hashes, by which it recognises them without holding them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::LazyLock;
 
+use indexmap::IndexSet;
 use regex::Regex;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
 use tabshell::trust::sha256;
 
 const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 
-/// By column. An empty value has none.
-pub type Fingerprints = BTreeMap<String, Fingerprint>;
+/// Those of many rows, packed.
+#[derive(Default)]
+pub struct FingerprintTable {
+    columns: IndexSet<String>,
+    /// Row after row, each in the order of its columns' names.
+    cells: Vec<Cell>,
+    /// Where each row ends in `cells`.
+    ends: Vec<u32>,
+}
+
+#[derive(Clone, Copy)]
+#[repr(Rust, packed)]
+struct Cell {
+    column: u32,
+    value: (u64, u64),
+    is_iso_date: bool,
+}
+
+/// One row's, by column. An empty value has none.
+#[derive(Clone, Copy)]
+pub struct Fingerprints<'a> {
+    columns: &'a IndexSet<String>,
+    cells: &'a [Cell],
+}
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(from = "(u64, u64, bool)", into = "(u64, u64, bool)")]
@@ -24,9 +48,59 @@ pub struct Fingerprint {
     is_iso_date: bool,
 }
 
-pub fn of_row(values: &Map<String, Value>) -> Fingerprints {
-    let texts = values.iter().filter(|(_, value)| !value.is_null()).map(|(name, value)| (name, text_of(value)));
-    texts.filter(|(_, text)| !text.is_empty()).map(|(name, text)| (name.clone(), Fingerprint::of(&text))).collect()
+impl FingerprintTable {
+    pub fn add_values(&mut self, values: &Map<String, Value>) {
+        let texts = values.iter().filter(|(_, value)| !value.is_null()).map(|(name, value)| (name, text_of(value)));
+        self.add(texts.filter(|(_, text)| !text.is_empty()).map(|(name, text)| (name, Fingerprint::of(&text))));
+    }
+
+    pub fn add<'a>(&mut self, row: impl IntoIterator<Item = (&'a String, Fingerprint)>) {
+        let first = self.cells.len();
+        for (name, Fingerprint { exact, loose, is_iso_date }) in row {
+            let column = self.columns.get_index_of(name).unwrap_or_else(|| self.columns.insert_full(name.clone()).0);
+            self.cells.push(Cell { column: column as u32, value: (exact, loose), is_iso_date });
+        }
+        self.cells[first..].sort_by_key(|cell| &self.columns[cell.column as usize]);
+        self.ends.push(self.cells.len() as u32);
+    }
+
+    /// Those that any row has a value in.
+    pub fn columns(&self) -> BTreeSet<&String> {
+        self.columns.iter().collect()
+    }
+
+    pub fn row(&self, index: usize) -> Fingerprints<'_> {
+        let first = index.checked_sub(1).map_or(0, |above| self.ends[above] as usize);
+        Fingerprints { columns: &self.columns, cells: &self.cells[first..self.ends[index] as usize] }
+    }
+}
+
+impl<'a> Fingerprints<'a> {
+    pub fn iter(self) -> impl Iterator<Item = (&'a String, Fingerprint)> {
+        self.cells.iter().map(move |cell| self.unpack(*cell))
+    }
+
+    pub fn get(self, column: &String) -> Option<Fingerprint> {
+        let found = self.cells.binary_search_by_key(&column, |cell| self.unpack(*cell).0).ok()?;
+        Some(self.unpack(self.cells[found]).1)
+    }
+
+    fn unpack(self, Cell { column, value: (exact, loose), is_iso_date }: Cell) -> (&'a String, Fingerprint) {
+        (&self.columns[column as usize], Fingerprint { exact, loose, is_iso_date })
+    }
+}
+
+impl Serialize for Fingerprints<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.iter())
+    }
+}
+
+/// One hash for several. It is never stored.
+pub fn signature(hashes: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    hashes.hash(&mut hasher);
+    hasher.finish()
 }
 
 /// By which a record of version 1 names a row.
@@ -73,7 +147,8 @@ pub fn plain_date(text: &str) -> Option<String> {
         let (part, time) = (r"(\d{1,4}|[a-z]{3,9})", r"(?:[ T](\d\d?):(\d\d)(?::[\d.]+)? ?(am|pm)?Z?)?");
         Regex::new(&format!(r"(?i-u)^{part}[-/. ]{part}(?:[-/. ]|, )(\d{{1,4}}){time}$")).expect("a valid pattern")
     });
-    let found = DATE.captures(text)?;
+    // Most values are no dates, and finding the parts is the slow way to learn it.
+    let found = DATE.is_match(text).then(|| DATE.captures(text))??;
     let number = |index: usize| {
         let part = found.get(index)?.as_str().to_ascii_lowercase();
         part.parse().ok().or_else(|| Some(MONTHS.iter().position(|month| part.starts_with(month))? + 1))

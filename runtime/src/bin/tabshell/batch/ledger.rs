@@ -2,6 +2,7 @@
 //! killed batch can go on.
 
 use std::cmp::Reverse;
+use std::collections::VecDeque;
 use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{self, Seek, SeekFrom};
@@ -13,7 +14,8 @@ use tabshell::trust::sha256;
 use tabshell::{Error, Folders, Result};
 
 use super::ending::{Ending, Run};
-use super::record::{KnownRow, Origin, Record, is_expired, write_line};
+use super::plan::Plan;
+use super::record::{self, Origin, Record, RowLine, is_expired, write_line};
 use super::{BatchOptions, Program, Rows, plan};
 use crate::codes;
 
@@ -24,13 +26,13 @@ pub struct Ledger {
 }
 
 impl Ledger {
-    /// Also gives each row's earlier run, or `None` for a row that is to run now.
+    /// Also gives the rows that are to run now.
     pub fn open(
         folders: &Folders,
         program: &Program,
         rows: &Rows,
         options: &BatchOptions,
-    ) -> Result<(Self, Vec<Option<Run>>)> {
+    ) -> Result<(Self, VecDeque<usize>)> {
         let folder = folder_in(folders);
         Folders::make_private(&folder)?;
         let _lock = lock(&folder).map_err(unusable(&folder))?;
@@ -50,31 +52,34 @@ impl Ledger {
             }
             records.extend(others(&folder, &origin)?);
         }
-        let sizes: Vec<_> = records.iter().map(|record| record.rows.len()).collect();
-        let runs = plan::make(rows, program, &origin, &mut records, options)?;
+        let Plan { earlier, taken } = plan::make(rows, &origin, &records, options)?;
 
-        let listed = rows.all.iter().zip(&runs).map(|(row, run)| KnownRow {
-            values: row.fingerprints.clone(),
-            old_key: None,
-            is_listed: true,
-            run: run.clone(),
+        let listed = earlier.iter().enumerate().map(|(index, found)| {
+            let run = found.map_or(Ok(None), |found| records[found.record()].run(found.row()))?;
+            Ok(RowLine { values: rows.fingerprints.row(index), old_key: None, is_listed: true, run })
         });
         // A row that has left the file may come back.
-        let unlisted = records[0].rows.drain(..).filter(|row| row.run.is_some());
-        let rows = listed.chain(unlisted.map(|row| KnownRow { is_listed: false, ..row })).collect();
-        let own = Record { path, origin: Some(origin), rows, is_running: true };
-        let file = own.write().map_err(unusable(&own.path))?;
+        let left = (0..taken[0].len()).filter(|at| !taken[0][*at] && records[0].rows[*at].run.is_some());
+        let count = rows.len() + left.clone().count();
+        let unlisted = left.map(|at| Ok(RowLine { is_listed: false, ..records[0].whole_row(at)? }));
+        let file = record::write(&path, Some(origin), count, listed.chain(unlisted)).map_err(unusable(&path))?;
         // A row is in one record only, so that no other can give an outdated status.
-        for (record, _) in records.iter().zip(sizes).skip(1).filter(|(record, size)| record.rows.len() < *size) {
+        for (record, taken) in records.iter().zip(&taken).skip(1).filter(|(_, taken)| taken.contains(&true)) {
             let is_spent =
-                record.rows.is_empty() && record.origin.as_ref().is_none_or(|it| !Path::new(&it.file).exists());
-            let saved = if is_spent { fs::remove_file(&record.path) } else { record.write().map(drop) };
+                !taken.contains(&false) && record.origin.as_ref().is_none_or(|it| !Path::new(&it.file).exists());
+            let saved = if is_spent { fs::remove_file(&record.path) } else { record.rewrite(|at| !taken[*at]) };
             saved.map_err(unusable(&record.path))?;
         }
         if old_path.exists() {
             fs::remove_file(&old_path).map_err(unusable(&old_path))?;
         }
-        Ok((Self { file, path: own.path }, runs))
+        Ok((Self { file, path }, (0..earlier.len()).filter(|index| earlier[*index].is_none()).collect()))
+    }
+
+    /// Each row's earlier run in turn, or `None` for one that runs now.
+    pub fn earlier_runs(&self) -> Result<impl Iterator<Item = Result<Option<Run>>> + use<>> {
+        let (runs, path) = (record::runs_at(&self.path).map_err(unusable(&self.path))?, self.path.clone());
+        Ok(runs.map(move |run| run.map_err(unusable(&path))))
     }
 
     /// Waits for the disk, since a row whose start is lost would run twice.
@@ -95,7 +100,7 @@ impl Ledger {
     pub fn close(self) {
         let fold = || {
             let _lock = lock(self.path.parent().unwrap_or(Path::new(".")))?;
-            Record::read(&self.path)?.write().map(drop)
+            Record::read(&self.path)?.rewrite(|_| true)
         };
         // The record is complete either way.
         let _: io::Result<()> = fold();
@@ -110,7 +115,7 @@ pub fn expire_results(folders: &Folders) {
         // A record that cannot be read is reported by its own batch.
         let _ = lock(&folder).and_then(|_lock| match Record::read(&path)? {
             record if record.is_running => Ok(()),
-            record => record.write().map(drop),
+            record => record.rewrite(|_| true),
         });
     }
 }

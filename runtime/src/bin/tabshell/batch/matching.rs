@@ -1,10 +1,10 @@
 //! Which row of an earlier run each row of the file is, and how sure that is.
 
-use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::Rows;
 use super::ending::Fate;
-use super::fingerprint::Fingerprints;
+use super::fingerprint::{self, Fingerprints};
 use super::record::{KnownRow, Record};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -19,9 +19,23 @@ pub enum Likeness {
 
 #[derive(Clone, Copy)]
 pub struct Match {
-    pub record: usize,
-    pub row: usize,
+    record: u32,
+    row: u32,
     pub likeness: Likeness,
+}
+
+impl Match {
+    fn new(record: usize, row: usize, likeness: Likeness) -> Self {
+        Self { record: record as u32, row: row as u32, likeness }
+    }
+
+    pub fn record(self) -> usize {
+        self.record as usize
+    }
+
+    pub fn row(self) -> usize {
+        self.row as usize
+    }
 }
 
 /// Pairs each row with at most one earlier row, and each of those with at most one row.
@@ -30,27 +44,27 @@ pub struct Matcher<'a> {
     records: &'a [Record],
     columns: BTreeSet<&'a String>,
     pub matches: Vec<Option<Match>>,
-    /// Each by its record and its place there.
-    pub taken: HashSet<(usize, usize)>,
+    /// Whether an earlier row has been paired, by its record and its place there.
+    pub taken: Vec<Vec<bool>>,
 }
 
 impl<'a> Matcher<'a> {
     pub fn new(rows: &'a Rows, records: &'a [Record]) -> Self {
-        let columns = rows.all.iter().flat_map(|row| row.fingerprints.keys()).collect();
-        Self { rows, records, columns, matches: vec![None; rows.all.len()], taken: HashSet::new() }
+        let taken = records.iter().map(|record| vec![false; record.rows.len()]).collect();
+        Self { rows, records, columns: rows.fingerprints.columns(), matches: vec![None; rows.len()], taken }
     }
 
-    /// `is_input` tells the columns that the script gets.
-    pub fn find_equal(&mut self, record: usize, is_input: impl Fn(&str) -> bool) {
-        let (known, rows) = (&self.records[record].rows, self.rows);
-        let old_keys: HashMap<_, _> =
-            known.iter().zip(0..).filter_map(|(it, at)| Some((it.old_key.as_ref()?, at))).collect();
-        for (index, row) in rows.all.iter().enumerate() {
-            if let (Some(at), None) = (old_keys.get(&row.old_key), self.matches[index]) {
-                self.take(index, Match { record, row: *at, likeness: Likeness::Same });
+    pub fn find_equal(&mut self, record: usize) {
+        let (known, rows) = (&self.records[record], self.rows);
+        let old_keys: HashMap<_, _> = known.old_keys.iter().map(|(at, key)| (key, *at)).collect();
+        if !old_keys.is_empty() {
+            for (index, key) in rows.old_keys().enumerate() {
+                if let (Some(at), None) = (old_keys.get(&key), self.matches[index]) {
+                    self.take(index, Match::new(record, *at, Likeness::Same));
+                }
             }
         }
-        let earlier = columns_of(known.iter());
+        let earlier = known.fingerprints.columns();
         let all: Vec<_> = earlier.union(&self.columns).copied().collect();
         self.pair(record, &all, &all, Likeness::Same);
         if self.has_key(&earlier) {
@@ -60,20 +74,20 @@ impl<'a> Matcher<'a> {
         } else if earlier.is_subset(&self.columns) || earlier.is_superset(&self.columns) {
             let mut shared: Vec<_> = earlier.intersection(&self.columns).copied().collect();
             self.pair(record, &shared, &shared, Likeness::Respelled);
-            shared.retain(|column| is_input(column));
+            shared.retain(|column| rows.takes(column));
             self.pair(record, &shared, &shared, Likeness::Respelled);
         }
     }
 
     pub fn find_edited(&mut self, record: usize) {
-        let listed = || self.records[record].rows.iter().filter(|row| row.is_listed);
-        let earlier = columns_of(listed());
+        let known = &self.records[record];
+        let earlier = listed_columns(known);
         if self.has_key(&earlier) {
             return;
         }
         let is_unique = |column: &&String| {
             let mut seen = HashSet::new();
-            listed().all(|row| row.values.get(*column).is_some_and(|value| seen.insert(value.exact)))
+            listed(known).all(|values| values.get(column).is_some_and(|value| seen.insert(value.exact)))
         };
         let unique: Vec<_> = earlier.iter().copied().filter(is_unique).collect();
         let shared: Vec<_> = earlier.intersection(&self.columns).copied().collect();
@@ -96,21 +110,21 @@ impl<'a> Matcher<'a> {
 
     /// Undoes a lone match with another list, if the row is only alike or was asked for all by itself.
     pub fn forget_coincidence(&mut self, record: usize) {
-        let mut found: Vec<_> = self.matches.iter_mut().filter(|it| it.is_some_and(|it| it.record == record)).collect();
+        let mut found: Vec<_> =
+            self.matches.iter_mut().filter(|it| it.is_some_and(|it| it.record() == record)).collect();
         if let [only] = &mut found[..]
-            && let Some(Match { row, .. }) =
-                only.take_if(|it| it.likeness != Likeness::Same || self.rows.all.len() == 1)
+            && let Some(found) = only.take_if(|it| it.likeness != Likeness::Same || self.rows.len() == 1)
         {
-            self.taken.remove(&(record, row));
+            self.taken[record][found.row()] = false;
         }
     }
 
     pub fn shares_rows(&self, record: usize) -> bool {
-        self.matches.iter().flatten().any(|found| found.record == record)
+        self.matches.iter().flatten().any(|found| found.record() == record)
     }
 
     pub fn has_other_columns(&self, record: usize) -> bool {
-        columns_of(self.records[record].rows.iter().filter(|row| row.is_listed)) != self.columns
+        listed_columns(&self.records[record]) != self.columns
     }
 
     fn has_key(&self, earlier: &BTreeSet<&String>) -> bool {
@@ -122,52 +136,55 @@ impl<'a> Matcher<'a> {
         if self.matches.iter().all(Option::is_some) {
             return;
         }
-        let (known, rows) = (&self.records[record].rows, self.rows);
-        let is_free = |at: &usize| {
-            let KnownRow { is_listed, run, .. } = &known[*at];
-            !self.taken.contains(&(record, *at)) && (likeness != Likeness::Edited || (*is_listed && run.is_some()))
-        };
-        let mut free: Vec<_> = (0..known.len()).filter(is_free).collect();
-        // Where there is a choice, a row counts as done.
-        free.sort_by_key(|at| known[*at].run.as_ref().map_or(2, |run| u8::from(run.ending.status != Fate::Ok)));
-        let mut alike = HashMap::<_, VecDeque<_>>::new();
-        for at in free {
-            if let Some(signature) = signature(&known[at].values, old, likeness) {
-                alike.entry(signature).or_default().push_back(at);
+        let (known, rows) = (&self.records[record], self.rows);
+        let candidate = |(at, KnownRow { is_listed, run }): (usize, &KnownRow)| {
+            if self.taken[record][at] || (likeness == Likeness::Edited && !(*is_listed && run.is_some())) {
+                return None;
             }
-        }
-        for (index, row) in rows.all.iter().enumerate() {
-            let values = Some(&row.fingerprints).filter(|_| self.matches[index].is_none());
-            let Some(candidates) = values.and_then(|it| alike.get_mut(&signature(it, new, likeness)?)) else {
-                continue;
+            // Where there is a choice, a row counts as done.
+            let rank = run.map_or(2, |run| u8::from(run.status != Fate::Ok));
+            Some((signature(known.fingerprints.row(at), old, likeness)?, rank, at as u32))
+        };
+        let mut free: BTreeSet<_> = known.rows.iter().enumerate().filter_map(candidate).collect();
+        for index in 0..rows.len() {
+            let values = rows.fingerprints.row(index);
+            let is_open = !free.is_empty() && self.matches[index].is_none();
+            let Some(wanted) = is_open.then(|| signature(values, new, likeness)).flatten() else { continue };
+            let may_equal = |(.., at): &(u64, u8, u32)| {
+                let mut both =
+                    old.iter().filter_map(|it| known.fingerprints.row(*at as usize).get(it).zip(values.get(it)));
+                likeness == Likeness::Edited || both.all(|(earlier, now)| earlier.may_equal(&now))
             };
-            let may_equal = |at: &usize| {
-                let mut both = old.iter().filter_map(|it| known[*at].values.get(*it).zip(row.fingerprints.get(*it)));
-                likeness == Likeness::Edited || both.all(|(earlier, now)| earlier.may_equal(now))
-            };
-            if let Some(at) = candidates.iter().position(may_equal).and_then(|place| candidates.remove(place)) {
-                self.take(index, Match { record, row: at, likeness });
+            if let Some(found) = free.range((wanted, 0, 0)..=(wanted, u8::MAX, u32::MAX)).copied().find(may_equal) {
+                free.remove(&found);
+                self.take(index, Match::new(record, found.2 as usize, likeness));
             }
         }
     }
 
     fn take(&mut self, index: usize, found: Match) {
-        self.taken.insert((found.record, found.row));
+        self.taken[found.record()][found.row()] = true;
         self.matches[index] = Some(found);
     }
 }
 
-fn columns_of<'a>(rows: impl Iterator<Item = &'a KnownRow>) -> BTreeSet<&'a String> {
-    rows.flat_map(|row| row.values.keys()).collect()
+fn listed(record: &Record) -> impl Iterator<Item = Fingerprints<'_>> {
+    record.rows.iter().enumerate().filter(|(_, row)| row.is_listed).map(|(at, _)| record.fingerprints.row(at))
+}
+
+fn listed_columns(record: &Record) -> BTreeSet<&String> {
+    let mut columns = BTreeSet::new();
+    columns.extend(listed(record).flat_map(Fingerprints::iter).map(|(column, _)| column));
+    columns
 }
 
 /// Empty values tell no row from another, unless the whole rows are compared.
-fn signature(values: &Fingerprints, columns: &[&String], likeness: Likeness) -> Option<Vec<Option<u64>>> {
+fn signature(values: Fingerprints, columns: &[&String], likeness: Likeness) -> Option<u64> {
     let hash =
-        |column: &&String| values.get(*column).map(|it| if likeness == Likeness::Same { it.exact } else { it.loose });
+        |column: &&String| values.get(column).map(|it| if likeness == Likeness::Same { it.exact } else { it.loose });
     let mut hashes: Vec<_> = columns.iter().map(hash).collect();
     if likeness == Likeness::Edited {
         hashes.sort();
     }
-    (likeness == Likeness::Same || hashes.iter().any(Option::is_some)).then_some(hashes)
+    (likeness == Likeness::Same || hashes.iter().any(Option::is_some)).then(|| fingerprint::signature(hashes))
 }

@@ -1,18 +1,14 @@
 //! `run --each`: one script or skill for every row of a file, each in a session and a browser context of its own.
 
-mod cells;
 mod ending;
 mod fingerprint;
-mod header;
 mod ledger;
 mod matching;
-mod objects;
 mod plan;
 mod record;
 mod report;
+mod results;
 mod rows;
-mod table;
-mod totals;
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
@@ -23,13 +19,13 @@ use futures_util::future::join_all;
 use tabshell::skill::{Inputs, Skill, entry_cell, keep_evidence, take_result};
 use tabshell::{CancellationToken, Cell, Folders, Lender, Result, Session, SessionBuilder};
 
-use self::cells::Decimal;
 use self::ending::{Ending, Fate, Run};
 use self::ledger::Ledger;
 pub use self::ledger::expire_results;
 use self::plan::Assumption;
 use self::report::Report;
-use self::rows::Row;
+use self::results::ResultsFile;
+use self::rows::Decimal;
 pub use self::rows::Rows;
 use crate::codes;
 use crate::options::{SessionOptions, Settings};
@@ -41,9 +37,15 @@ const MOST_JOBS: i64 = 64;
 #[derive(Args)]
 #[command(next_help_heading = "Batch options")]
 pub struct BatchOptions {
-    /// Run once for each row of this CSV or JSON lines file. A row that has run does not run again by itself
+    /// Run once for each row of this CSV, .xlsx or JSON lines file. A row that has run does not run again by itself
     #[arg(long, value_name = "ROWS")]
     pub each: Option<PathBuf>,
+    /// The sheet of a workbook that has several
+    #[arg(long, value_name = "NAME", requires = "each")]
+    sheet: Option<String>,
+    /// Also write each row with its status and result to this .csv, .tsv or .xlsx file
+    #[arg(long, value_name = "FILE", requires = "each")]
+    out: Option<PathBuf>,
     /// How many rows run side by side [default: 1]
     #[arg(long, value_name = "N", requires = "each", value_parser = clap::value_parser!(u8).range(1..=MOST_JOBS))]
     jobs: Option<u8>,
@@ -96,7 +98,7 @@ impl Program<'_> {
 struct Batch<'a> {
     program: &'a Program<'a>,
     builder: SessionBuilder,
-    rows: &'a [Row],
+    rows: &'a Rows,
     waiting: RefCell<VecDeque<usize>>,
     ledger: Ledger,
     report: RefCell<Report<'a>>,
@@ -108,7 +110,7 @@ struct Batch<'a> {
 
 pub async fn run(
     program: &Program<'_>,
-    rows: &Rows,
+    rows: Rows,
     options: &BatchOptions,
     builder: SessionBuilder,
     folders: &Folders,
@@ -116,15 +118,14 @@ pub async fn run(
 ) -> anyhow::Result<Status> {
     let jobs = usize::from(options.jobs.unwrap_or(1));
     let mut signals = Signals::listen()?;
-    let (ledger, earlier) = Ledger::open(folders, program, rows, options)?;
-    let waiting: VecDeque<_> = (0..earlier.len()).filter(|index| earlier[*index].is_none()).collect();
-    let (rows, builder) = (&rows.all, builder.share_journal());
-    let mut report = Report::new(rows, earlier, format);
-    report.begin();
+    let results = options.out.as_deref().map(|path| ResultsFile::create(path, &rows)).transpose()?;
+    let (ledger, waiting) = Ledger::open(folders, program, &rows, options)?;
+    let builder = builder.share_journal();
+    let report = Report::begin(&rows, waiting.len(), Box::new(ledger.earlier_runs()?), results, format)?;
     let jobs = jobs.min(waiting.len());
     let (waiting, report) = (waiting.into(), report.into());
     let (draining, aborting) = Default::default();
-    let batch = Batch { program, builder, rows, waiting, ledger, report, draining, aborting };
+    let batch = Batch { program, builder, rows: &rows, waiting, ledger, report, draining, aborting };
 
     let mut signal = None;
     let worked = {
@@ -136,8 +137,11 @@ pub async fn run(
             }
         }
     };
-    let is_success = batch.report.borrow_mut().end();
-    batch.ledger.close();
+    let (ended, ledger) = (batch.report.into_inner().end(), batch.ledger);
+    // The record is read again, and needs as much room as they did.
+    drop(rows);
+    ledger.close();
+    let is_success = ended?;
     if !is_success {
         worked.into_iter().collect::<Result<()>>()?;
     }
@@ -197,12 +201,11 @@ impl Batch<'_> {
         self.aborting.run_until_cancelled(keep_evidence(session, &mut ended)).await;
         let ending = Ending::new(ended, result);
         let noted = self.ledger.note(index, &Run::redacted(&ending, session).await);
-        self.report.borrow_mut().add(index, ending);
-        noted
+        self.report.borrow_mut().add(index, ending).and(noted)
     }
 
     fn cell_for(&self, index: usize) -> Result<Cell> {
-        let mut cell = entry_cell(self.program.entry, self.rows[index].input.clone())?;
+        let mut cell = entry_cell(self.program.entry, self.rows.input(index)?)?;
         cell.title = Some(format!("Row {}", index + 1));
         cell.globals.insert("args".into(), self.program.args.clone().into());
         cell.timeout = self.program.timeout;

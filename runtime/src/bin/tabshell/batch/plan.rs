@@ -5,10 +5,10 @@ use std::path::Path;
 use clap::ValueEnum;
 use tabshell::{Error, Result};
 
-use super::ending::{Fate, Run};
+use super::ending::{Counts, Fate, Timestamp};
 use super::matching::{Likeness, Match, Matcher};
-use super::record::{KnownRow, Origin, Record};
-use super::{BatchOptions, Program, Rows};
+use super::record::{KnownRow, KnownRun, Origin, Record};
+use super::{BatchOptions, Rows};
 use crate::{codes, print};
 
 /// What to take a row for that may or may not have run.
@@ -28,21 +28,30 @@ enum Doubt {
     Real(String),
 }
 
-/// Gives each row's earlier run, or `None` if it is to run now, and takes those rows out of the records.
+/// The rows in doubt.
+#[derive(Default)]
+struct Doubts {
+    rows: usize,
+    counts: Counts,
+    /// The first of the graver kind.
+    example: Option<(usize, Likeness, KnownRun, Doubt)>,
+}
+
+pub struct Plan {
+    /// For each row, the earlier one whose run stands, or `None` if it is to run now.
+    pub earlier: Vec<Option<Match>>,
+    /// The records' rows that are now this batch's.
+    pub taken: Vec<Vec<bool>>,
+}
+
 /// The first record is the batch's own.
-pub fn make(
-    rows: &Rows,
-    program: &Program,
-    origin: &Origin,
-    records: &mut [Record],
-    options: &BatchOptions,
-) -> Result<Vec<Option<Run>>> {
+pub fn make(rows: &Rows, origin: &Origin, records: &[Record], options: &BatchOptions) -> Result<Plan> {
     let goes_on = options.resume || !options.retry.is_empty() || options.assume == Some(Assumption::Done);
     let may_be_new_list = !goes_on && rows.key.is_empty() && records[0].origin.is_none();
     let is_other_list = |record: &Record| may_be_new_list && is_unrelated(record, origin);
     let mut matcher = Matcher::new(rows, records);
     for (index, record) in records.iter().enumerate() {
-        matcher.find_equal(index, |column| program.inputs().is_none_or(|inputs| inputs.find(column).is_some()));
+        matcher.find_equal(index);
         if is_other_list(record) {
             matcher.forget_coincidence(index);
         }
@@ -57,59 +66,59 @@ pub fn make(
             matcher.find_edited(index);
         }
     }
-    let Matcher { matches, mut taken, .. } = matcher;
+    let Matcher { mut matches, mut taken, .. } = matcher;
 
-    let is_missing =
-        |(at, row): &(usize, &KnownRow)| row.is_listed && !taken.contains(&(0, *at)) && may_have_acted(row);
-    let missing: Vec<_> = records[0].rows.iter().enumerate().filter(is_missing).map(|(_, row)| row).collect();
+    let is_missing = |(at, row): &(usize, &KnownRow)| row.is_listed && !taken[0][*at] && may_have_acted(row);
+    let missing: Vec<_> = records[0].rows.iter().enumerate().filter(is_missing).map(|(at, _)| at).collect();
     let first_new = matches.iter().position(Option::is_none);
-    if let Some(index) = first_new.filter(|_| missing.iter().any(|row| row.old_key.is_some()))
+    if let Some(index) = first_new.filter(|_| missing.iter().any(|at| records[0].old_keys.contains_key(at)))
         && options.assume != Some(Assumption::New)
     {
         return Err(unlike_old_record(rows, index));
     }
     let is_replaced = first_new.is_some() && !missing.is_empty() && rows.key.is_empty();
 
-    let (mut runs, mut doubts) = (vec![None; matches.len()], Vec::new());
+    let (mut doubts, mut counts, mut last) = (Doubts::default(), Counts::default(), None);
     let (mut has_run, mut changed) = (records[0].last_run().is_some(), 0);
-    for (index, found) in matches.iter().enumerate().filter_map(|(index, found)| Some((index, (*found)?))) {
-        let record = &records[found.record];
-        let (known, doubt) = (&record.rows[found.row], doubt_about(found, record, origin, is_replaced));
-        has_run |= known.run.is_some();
-        match (known.run.as_ref().filter(|run| !options.retry.contains(&run.ending.status)), doubt) {
+    for (index, earlier) in matches.iter_mut().enumerate() {
+        let Some(found) = earlier.take() else { continue };
+        let record = &records[found.record()];
+        let (run, doubt) = (record.rows[found.row()].run, doubt_about(found, record, origin, is_replaced));
+        has_run |= run.is_some();
+        match (run.filter(|run| !options.retry.contains(&run.status)), doubt) {
             (_, Some(Doubt::Real(_))) if options.assume == Some(Assumption::New) => {
-                taken.remove(&(found.record, found.row));
+                taken[found.record()][found.row()] = false;
             }
             _ if record.is_running => return Err(running_elsewhere(rows, index, record)),
             (None, _) => {}
             (Some(run), Some(doubt)) if !goes_on || (matches!(doubt, Doubt::Real(_)) && options.assume.is_none()) => {
-                doubts.push((index, run, doubt));
+                doubts.add(index, found.likeness, run, doubt);
             }
             (Some(run), _) => {
-                let is_changed = known.old_key.is_none() && known.values != rows.all[index].fingerprints;
-                changed += usize::from(is_changed);
-                runs[index] = Some(run.clone());
+                let is_same = record.fingerprints.row(found.row()).iter().eq(rows.fingerprints.row(index).iter());
+                changed += usize::from(!is_same && !record.old_keys.contains_key(&found.row()));
+                counts.add(run.status);
+                (*earlier, last) = (Some(found), last.max(Some(run.at)));
             }
         }
     }
-    if let Some(error) = cannot_tell(rows, &matches, &doubts) {
+    if let Some(error) = doubts.into_error(rows) {
         return Err(error);
     }
     if !options.retry.is_empty() && !has_run {
         let error = codes::WRONG_CALL.error("this batch has not run before, so there is nothing to retry");
         return Err(error.with_hint("Give the same script, file and arguments as then, or leave out --retry."));
     }
-    if runs.iter().all(Option::is_some) && !options.resume && options.assume != Some(Assumption::Done) {
-        return Err(nothing_to_run(&runs.iter().flatten().collect::<Vec<_>>()));
+    if let Some(last) = last.filter(|_| matches.iter().all(Option::is_some))
+        && !options.resume
+        && options.assume != Some(Assumption::Done)
+    {
+        return Err(nothing_to_run(counts, last));
     }
     if changed > 0 {
         print::aside(format_args!("Rows that have changed since they ran, and do not run again: {changed}."));
     }
-    for (index, record) in records.iter_mut().enumerate() {
-        let mut places = 0..;
-        record.rows.retain(|_| places.next().is_some_and(|at| !taken.contains(&(index, at))));
-    }
-    Ok(runs)
+    Ok(Plan { earlier: matches, taken })
 }
 
 /// How a record's batch differs in ways that may make the same row another job.
@@ -137,7 +146,7 @@ fn is_unrelated(record: &Record, now: &Origin) -> bool {
 }
 
 fn may_have_acted(row: &KnownRow) -> bool {
-    row.run.as_ref().is_some_and(|run| run.ending.status != Fate::Failed)
+    row.run.is_some_and(|run| run.status != Fate::Failed)
 }
 
 fn doubt_about(found: Match, record: &Record, now: &Origin, is_replaced: bool) -> Option<Doubt> {
@@ -154,47 +163,48 @@ fn doubt_about(found: Match, record: &Record, now: &Origin, is_replaced: bool) -
     })
 }
 
-fn cannot_tell(rows: &Rows, matches: &[Option<Match>], doubts: &[(usize, &Run, Doubt)]) -> Option<Error> {
-    let (index, run, doubt) = doubts.iter().find(|(.., doubt)| matches!(doubt, Doubt::Real(_))).or(doubts.first())?;
-    let (reason, mut choices) = match doubt {
-        Doubt::Slight(reason) => (reason, vec!["--resume skips the rows that ran, and runs the others".to_owned()]),
-        Doubt::Real(reason) => {
-            (reason, vec!["--assume done skips the rows in doubt".into(), "--assume new runs them".into()])
+impl Doubts {
+    fn add(&mut self, index: usize, likeness: Likeness, run: KnownRun, doubt: Doubt) {
+        self.rows += 1;
+        self.counts.add(run.status);
+        if matches!((&self.example, &doubt), (None, _) | (Some((.., Doubt::Slight(_))), Doubt::Real(_))) {
+            self.example = Some((index, likeness, run, doubt));
         }
-    };
-    if rows.key.is_empty() && matches[*index].is_some_and(|found| found.likeness != Likeness::Same) {
-        choices.push("--key COLUMNS names the columns that identify a row".into());
     }
-    let message = format!(
-        "cannot tell whether {} of {} rows are new: {} {reason} ({}, {})",
-        doubts.len(),
-        rows.all.len(),
-        rows.place_of(*index),
-        run.ending.status,
-        run.timestamp(),
-    );
-    let mut runs: Vec<_> = doubts.iter().map(|(_, run, _)| *run).collect();
-    // A retry would leave the doubt about the rows that succeeded.
-    if matches!(doubt, Doubt::Real(_)) && runs.iter().any(|run| run.ending.status == Fate::Ok) {
-        runs.clear();
+
+    fn into_error(self, rows: &Rows) -> Option<Error> {
+        let (index, likeness, run, doubt) = self.example?;
+        let (reason, mut choices) = match &doubt {
+            Doubt::Slight(reason) => (reason, vec!["--resume skips the rows that ran, and runs the others".to_owned()]),
+            Doubt::Real(reason) => {
+                (reason, vec!["--assume done skips the rows in doubt".into(), "--assume new runs them".into()])
+            }
+        };
+        if rows.key.is_empty() && likeness != Likeness::Same {
+            choices.push("--key COLUMNS names the columns that identify a row".into());
+        }
+        let (doubted, all, place) = (self.rows, rows.len(), rows.place_of(index));
+        let message = format!(
+            "cannot tell whether {doubted} of {all} rows are new: {place} {reason} ({}, {})",
+            run.status, run.at
+        );
+        // A retry would leave the doubt about the rows that succeeded.
+        let is_retry_futile = matches!(doubt, Doubt::Real(_)) && self.counts.of(Fate::Ok) > 0;
+        Some(with_choices(message, choices, if is_retry_futile { Counts::default() } else { self.counts }))
     }
-    Some(with_choices(message, choices, &runs))
 }
 
-fn nothing_to_run(runs: &[&Run]) -> Error {
-    let last = runs.iter().max_by_key(|run| run.time()).map(|run| run.timestamp()).unwrap_or_default();
-    let counts = [Fate::Ok, Fate::Failed, Fate::Unknown].into_iter().filter_map(|fate| {
-        let count = runs.iter().filter(|run| run.ending.status == fate).count();
-        (count > 0).then(|| format!("{count} {fate}"))
-    });
-    let message = format!("every row has run before, the last at {last}: {}", counts.collect::<Vec<_>>().join(", "));
-    with_choices(message, vec!["--resume prints the earlier results".into()], runs)
+fn nothing_to_run(counts: Counts, last: Timestamp) -> Error {
+    let fates = [Fate::Ok, Fate::Failed, Fate::Unknown].into_iter().filter(|fate| counts.of(*fate) > 0);
+    let fates: Vec<_> = fates.map(|fate| format!("{} {fate}", counts.of(fate))).collect();
+    let message = format!("every row has run before, the last at {last}: {}", fates.join(", "));
+    with_choices(message, vec!["--resume prints the earlier results".into()], counts)
 }
 
 fn running_elsewhere(rows: &Rows, index: usize, record: &Record) -> Error {
     let file = record.origin.as_ref().map_or("", |origin| &origin.file);
     let message = format!("{} is in another batch that is running, from {file:?}", rows.place_of(index));
-    with_choices(message, vec!["Wait until it has ended".into()], &[])
+    with_choices(message, vec!["Wait until it has ended".into()], Counts::default())
 }
 
 /// Version 1 has one hash of a whole row, so nothing can be known of a row that was changed at all.
@@ -204,12 +214,12 @@ fn unlike_old_record(rows: &Rows, index: usize) -> Error {
         format!("cannot tell whether {place} is new: rows that tabshell 0.1.0 ran have been changed or removed");
     let choices =
         ["Put those rows back as they were, for one run with --resume", "--assume new runs the rows in doubt"];
-    with_choices(message, choices.map(String::from).into(), &[])
+    with_choices(message, choices.map(String::from).into(), Counts::default())
 }
 
-fn with_choices(message: String, mut choices: Vec<String>, runs: &[&Run]) -> Error {
+fn with_choices(message: String, mut choices: Vec<String>, counts: Counts) -> Error {
     for fate in [Fate::Failed, Fate::Unknown] {
-        if runs.iter().any(|run| run.ending.status == fate) {
+        if counts.of(fate) > 0 {
             choices.push(format!("--retry {fate} runs the {fate} rows again"));
         }
     }

@@ -1,53 +1,64 @@
 //! A batch's progress bar, and its one line for each row, in input order.
 
+use std::collections::HashMap;
+
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
-use tabshell::{NoticeKind, Output, printable};
+use tabshell::{NoticeKind, Output, Result, printable};
 
-use super::ending::{Ending, Fate, Kept, Run};
-use super::rows::Row;
+use super::Rows;
+use super::ending::{Counts, Ending, Fate, Run};
+use super::results::{ResultsFile, is_formula};
 use crate::print::{self, Format};
 
 const BAR: &str = "{wide_bar} {pos}/{len} rows, {eta} left";
 
+/// Each row's earlier run in turn, or `None` for one that runs now.
+type EarlierRuns = Box<dyn Iterator<Item = Result<Option<Run>>>>;
+
 pub struct Report<'a> {
-    rows: &'a [Row],
+    rows: &'a Rows,
     format: Format,
-    endings: Vec<Option<Reported>>,
+    earlier: EarlierRuns,
+    /// Those of the rows that have ended before one above them.
+    held: HashMap<usize, Ending>,
     printed: usize,
+    /// Whether the next row to print is known to run now.
+    is_waiting: bool,
+    counts: Counts,
+    recalled: usize,
+    results: Option<ResultsFile<'a>>,
     /// It shows only on a terminal.
     bar: ProgressBar,
     /// Whether stdout takes no more, as when its reader has gone.
     pub is_unread: bool,
 }
 
-#[derive(Clone)]
-enum Reported {
-    Fresh(Ending),
-    Earlier(Run),
-}
-
 impl<'a> Report<'a> {
-    /// `earlier` has the run of each row that does not run now.
-    pub fn new(rows: &'a [Row], earlier: Vec<Option<Run>>, format: Format) -> Self {
-        let style = ProgressStyle::with_template(BAR).unwrap_or_else(|_| ProgressStyle::default_bar());
-        let bar = ProgressBar::new(rows.len() as u64).with_style(style);
-        let endings = earlier.into_iter().map(|run| run.map(Reported::Earlier)).collect();
-        Self { rows, format, endings, printed: 0, bar, is_unread: false }
-    }
-
-    pub fn begin(&mut self) {
-        let recalled = self.endings.iter().flatten().count();
+    /// `waiting` rows are to run now.
+    pub fn begin(
+        rows: &'a Rows,
+        waiting: usize,
+        earlier: EarlierRuns,
+        results: Option<ResultsFile<'a>>,
+        format: Format,
+    ) -> Result<Self> {
+        let (all, recalled) = (rows.len(), rows.len() - waiting);
         if recalled > 0 {
-            let all = self.rows.len();
-            self.say(&format!("Resuming: {recalled} of {all} rows ran before. --restart would run them again."));
+            print::aside(format_args!(
+                "Resuming: {recalled} of {all} rows ran before. --restart would run them again."
+            ));
         }
-        self.bar.set_position(recalled as u64);
-        self.bar.reset_eta();
-        self.print_ready();
+        let style = ProgressStyle::with_template(BAR).unwrap_or_else(|_| ProgressStyle::default_bar());
+        let bar = ProgressBar::new(all as u64).with_style(style).with_position(recalled as u64);
+        bar.reset_eta();
+        let (held, printed, is_waiting, counts, is_unread) = Default::default();
+        let mut report =
+            Self { rows, format, earlier, held, printed, is_waiting, counts, recalled, results, bar, is_unread };
+        report.print_ready(None).map(|()| report)
     }
 
-    pub fn add(&mut self, index: usize, ending: Ending) {
+    pub fn add(&mut self, index: usize, ending: Ending) -> Result<()> {
         if self.format == Format::Text {
             // Hundreds of rows tell of hundreds of navigations, which bury what matters.
             let notices = ending.notices.iter().filter(|notice| notice.kind != NoticeKind::Navigation);
@@ -57,9 +68,9 @@ impl<'a> Report<'a> {
                 .chain(notices.map(print::notice_line));
             asides.for_each(|text| self.say(&format!("row {}: {text}", index + 1)));
         }
-        self.endings[index] = Some(Reported::Fresh(ending));
+        self.held.insert(index, ending);
         self.bar.inc(1);
-        self.print_ready();
+        self.print_ready(None)
     }
 
     pub fn say(&self, text: &str) {
@@ -67,13 +78,10 @@ impl<'a> Report<'a> {
     }
 
     /// Says whether every row succeeded.
-    pub fn end(&mut self) -> bool {
-        for ending in &mut self.endings {
-            ending.get_or_insert_with(|| Reported::Fresh(Ending::empty(Fate::NotRun)));
-        }
-        self.print_ready();
+    pub fn end(mut self) -> Result<bool> {
         self.bar.finish_and_clear();
-        let count = |fate| self.endings.iter().flatten().filter(|it| it.ending().status == fate).count();
+        self.print_ready(Some(&Ending::empty(Fate::NotRun)))?;
+        let count = |fate| self.counts.of(fate);
         let others = [
             (Fate::Failed, "failed (--retry failed runs them again)"),
             (Fate::Unknown, "unknown (look at the site; --retry unknown runs them again)"),
@@ -81,57 +89,64 @@ impl<'a> Report<'a> {
         ];
         let others = others.iter().filter(|(fate, _)| count(*fate) > 0);
         let others: String = others.map(|(fate, words)| format!(", {} {words}", count(*fate))).collect();
-        let earlier = match self.endings.iter().filter(|it| matches!(it, Some(Reported::Earlier(_)))).count() {
+        let earlier = match self.recalled {
             0 => String::new(),
             earlier => format!("; {earlier} of these results are from earlier runs"),
         };
         print::aside(format_args!("{} ok{others}{earlier}", count(Fate::Ok)));
-        others.is_empty()
+        self.results.map(ResultsFile::save).transpose()?;
+        Ok(others.is_empty())
     }
 
-    fn print_ready(&mut self) {
-        while let Some(Some(reported)) = self.endings.get(self.printed).filter(|_| !self.is_unread) {
-            let line = Output::Value(self.line(self.printed, reported));
-            self.is_unread = self.bar.suspend(|| print::output(&line)).is_err();
+    /// Stops at the first row that has not ended, unless such rows end `otherwise`.
+    fn print_ready(&mut self, otherwise: Option<&Ending>) -> Result<()> {
+        while self.printed < self.rows.len() {
+            let earlier = if self.is_waiting { None } else { self.earlier.next().transpose()?.flatten() };
+            let fresh = self.held.remove(&self.printed);
+            let ending = earlier.as_ref().map(|run| &run.ending).or(fresh.as_ref()).or(otherwise);
+            self.is_waiting = ending.is_none();
+            let Some(ending) = ending else { break };
+            self.counts.add(ending.status);
+            if !self.is_unread {
+                let line = Output::Value(self.line(self.printed, ending, earlier.as_ref())?);
+                self.is_unread = self.bar.suspend(|| print::output(&line)).is_err();
+            }
+            if let Some(results) = &mut self.results {
+                results.add(ending, earlier.as_ref())?;
+            }
             self.printed += 1;
         }
+        Ok(())
     }
 
-    fn line(&self, index: usize, reported: &Reported) -> String {
-        let Ending { status, result, error, output, notices, images } = reported.ending();
-        let earlier = if let Reported::Earlier(run) = reported { Some(run) } else { None };
+    fn line(&self, index: usize, ending: &Ending, earlier: Option<&Run>) -> Result<String> {
+        let Ending { status, result, error, output, notices, images } = ending;
         if self.format == Format::Json {
             let images: Vec<_> = images.iter().map(|path| path.to_string_lossy()).collect();
             let mut line = json!({
-                "row": index + 1, "input": self.rows[index].input, "status": status, "ok": *status == Fate::Ok,
+                "row": index + 1, "input": self.rows.input(index)?, "status": status, "ok": *status == Fate::Ok,
                 "result": result, "error": error, "output": output, "notices": notices, "images": images,
                 "resumed": earlier.is_some(),
             });
             if let Some(run) = earlier {
-                (line["ranAt"], line["kept"]) = (run.timestamp().into(), json!(run.kept));
+                (line["ranAt"], line["kept"]) = (run.at.to_string().into(), json!(run.kept));
             }
-            return line.to_string();
+            return Ok(line.to_string());
         }
         let detail = match error {
             Some(failure) => printable(&failure.error.to_string()).replace(['\n', '\t'], " "),
-            None => result.as_ref().map(Value::to_string).unwrap_or_default(),
+            None => result.as_ref().map(inert_json).unwrap_or_default(),
         };
-        let age = earlier.map(|run| {
-            let loss = match run.kept {
-                Kept::Whole => "",
-                Kept::Redacted => ", redacted",
-                Kept::Expired => ", result expired",
-            };
-            format!("\tearlier run, {}{loss}", run.timestamp())
-        });
-        format!("{}\t{status}\t{detail}{}", index + 1, age.unwrap_or_default())
+        let age = earlier.map(|run| format!("\tearlier run, {}", run.age()));
+        Ok(format!("{}\t{status}\t{detail}{}", index + 1, age.unwrap_or_default()))
     }
 }
 
-impl Reported {
-    fn ending(&self) -> &Ending {
-        match self {
-            Self::Fresh(ending) | Self::Earlier(Run { ending, .. }) => ending,
-        }
+/// A spreadsheet drops a field's quotes, so a text that it would then run starts with an escape. It is the same JSON.
+fn inert_json(value: &Value) -> String {
+    let mut characters = value.as_str().filter(|text| is_formula(text)).unwrap_or_default().chars();
+    match characters.next() {
+        Some(first) => format!("\"\\u{:04x}{}", u32::from(first), &json!(characters.as_str()).to_string()[1..]),
+        None => value.to_string(),
     }
 }

@@ -6,9 +6,9 @@ use std::collections::{BTreeSet, HashSet};
 use regex::Regex;
 use tabshell::skill::Inputs;
 
-use super::fingerprint::plain_date;
-use super::table::Line;
+use super::grid::Line;
 use super::totals::amount_in;
+use crate::batch::fingerprint::plain_date;
 use crate::print;
 
 /// The header is among this many lines that are not empty.
@@ -16,13 +16,13 @@ pub const HEAD: usize = 10;
 
 /// The line that names the most inputs or, if none names any, the first with more than one cell that is no comment.
 pub fn find(lines: &[Line], inputs: Option<&Inputs>) -> usize {
-    let rank = |line: &Line| Reverse((known_names(line, inputs), line.filled() > 1, !is_comment(line)));
-    lines.iter().take(HEAD).enumerate().min_by_key(|(_, line)| rank(line)).map_or(0, |(index, _)| index)
+    let rank = |line: Line| Reverse((known_names(line, inputs), line.filled() > 1, !is_comment(line)));
+    lines.iter().take(HEAD).enumerate().min_by_key(|(_, line)| rank(**line)).map_or(0, |(index, _)| index)
 }
 
-pub fn known_names(line: &Line, inputs: Option<&Inputs>) -> usize {
-    let is_known = |name: &&String| !name.is_empty() && inputs.is_some_and(|inputs| inputs.find(name).is_some());
-    line.cells.iter().filter(is_known).count()
+pub fn known_names(line: Line, inputs: Option<&Inputs>) -> usize {
+    let is_known = |name: &&str| !name.is_empty() && inputs.is_some_and(|inputs| inputs.find(name).is_some());
+    line.cells().filter(is_known).count()
 }
 
 /// The input that a column stands for, as the skill spells it.
@@ -33,12 +33,12 @@ pub fn declared_name<'a>(inputs: Option<&'a Inputs>, name: &'a str) -> &'a str {
 /// `wanted` has the names that a script reads.
 pub fn check(
     titles: &[Line],
-    header: &Line,
+    header: Line,
     rows: &[Line],
     inputs: Option<&Inputs>,
     wanted: &[&str],
 ) -> Result<(), String> {
-    let Line { number, cells } = header;
+    let number = header.number;
     match inputs {
         Some(inputs) if known_names(header, Some(inputs)) == 0 => {
             let shown = header.shown();
@@ -47,17 +47,20 @@ pub fn check(
             ));
         }
         Some(_) => {}
-        None => check_for_script(titles, header, rows, wanted)?,
+        None => check_for_script(header, rows, wanted)?,
     }
     let mut seen = HashSet::new();
-    let mut named = cells.iter().filter(|name| !name.is_empty()).map(|name| declared_name(inputs, name));
+    let mut named = header.cells().filter(|name| !name.is_empty()).map(|name| declared_name(inputs, name));
     if let Some(twice) = named.find(|name| !seen.insert(*name)) {
         return Err(format!("line {number} names the column {twice:?} twice: rename one"));
     }
     // A file that was joined on may have its columns in another order.
-    let names = |line: &Line| line.cells.iter().map(|cell| cell.to_lowercase()).collect::<BTreeSet<_>>();
+    let names = |line: Line| line.cells().map(|cell| cell.to_lowercase()).collect::<BTreeSet<_>>();
     let own = names(header);
-    if let Some(other) = rows.iter().find(|row| header.filled() > 1 && row.cells != *cells && names(row) == own) {
+    let is_named = |cell: &str| own.contains(&cell.to_lowercase());
+    if let Some(other) = rows.iter().find(|row| {
+        header.filled() > 1 && !row.cells().eq(header.cells()) && is_named(row.cell(0)) && names(**row) == own
+    }) {
         return Err(format!(
             "line {} is another header, unlike that of line {number}: put the columns in one order",
             other.number
@@ -69,22 +72,28 @@ pub fn check(
     Ok(())
 }
 
-/// A script declares no inputs, so unless it reads one of a line's names, only the line's look tells a header from a row.
-fn check_for_script(titles: &[Line], header: &Line, rows: &[Line], wanted: &[&str]) -> Result<(), String> {
-    let Line { number, cells } = header;
+/// For a script's text file.
+pub fn check_titles(titles: &[Line], header: Line) -> Result<(), String> {
+    let number = header.number;
     // A spreadsheet pads its title. Without that, it may as well be the header of one column with a stray delimiter.
-    if let Some(title) = titles.iter().find(|title| !is_comment(title) && title.cells.len() != cells.len()) {
+    if let Some(title) = titles.iter().find(|title| !is_comment(**title) && title.width() != header.width()) {
         return Err(format!(
             "line {number} has {} cells and line {} has fewer ({}): remove it if it is a title, or else put the values below it in quotes",
-            cells.len(),
+            header.width(),
             title.number,
             title.shown(),
         ));
     }
-    if cells.iter().any(|name| wanted.contains(&name.as_str())) {
+    Ok(())
+}
+
+/// A script declares no inputs, so unless it reads one of a line's names, only the line's look tells a header from a row.
+fn check_for_script(header: Line, rows: &[Line], wanted: &[&str]) -> Result<(), String> {
+    let number = header.number;
+    if header.cells().any(|name| wanted.contains(&name)) {
         return Ok(());
     }
-    let is_value = |(column, name): &(usize, &String)| {
+    let is_value = |(column, name): &(usize, &str)| {
         let mut below = rows.iter().take(HEAD).map(|row| row.cell(*column)).filter(|cell| !cell.is_empty()).peekable();
         let is_period = plain_date(name).is_some() || name.parse().is_ok_and(|year: u16| (1900..2100).contains(&year));
         if is_period {
@@ -99,7 +108,7 @@ fn check_for_script(titles: &[Line], header: &Line, rows: &[Line], wanted: &[&st
             && below.all(|cell| form_of(cell) == form_of(name));
         is_address || is_id || amount_in(name).is_some()
     };
-    match cells.iter().enumerate().find(is_value) {
+    match header.cells().enumerate().find(is_value) {
         Some((_, value)) => Err(format!(
             "line {number} is no header, since {value:?} is a value: add a line of column names above it, or remove it if it is a title"
         )),
@@ -108,16 +117,10 @@ fn check_for_script(titles: &[Line], header: &Line, rows: &[Line], wanted: &[&st
 }
 
 /// A first line of plain words may be a row too. It is no header if the script asks for other names and none of these.
-pub fn check_against_script(
-    columns: &BTreeSet<&String>,
-    code: &str,
-    wanted: &[&str],
-    args: &[String],
-) -> Result<(), String> {
-    if columns.iter().any(|column| code.contains(*column)) {
+pub fn check_against_script(columns: &[String], code: &str, wanted: &[&str], args: &[String]) -> Result<(), String> {
+    if columns.iter().any(|column| code.contains(column)) {
         return Ok(());
     }
-    let columns = Vec::from_iter(columns);
     if let Some(name) = wanted.iter().find(|name| !args.iter().any(|argument| argument.contains(*name))) {
         return Err(format!(
             "the script reads {name:?}, and the header names only {columns:?}: add a header, or rename the column"
@@ -150,7 +153,7 @@ fn form_of(text: &str) -> String {
 }
 
 /// Also PowerShell's `#TYPE`. A header such as `# of items` is none.
-fn is_comment(line: &Line) -> bool {
+fn is_comment(line: Line) -> bool {
     let first = line.cell(0);
     line.filled() == 1 && (first.starts_with("# ") || first.starts_with("#TYPE ")) && !first.starts_with("# of ")
 }

@@ -4,10 +4,9 @@ use std::sync::LazyLock;
 
 use clap::ValueEnum;
 use regex::Regex;
-use serde_json::Value;
 use tabshell::skill::{Inputs, Kind};
 
-use super::rows::Values;
+use super::table::Table;
 
 /// Excel and LibreOffice shorten a number from 12 digits on. Above this range it is a quantity, and no id.
 const SHORTENED_EXPONENTS: std::ops::RangeInclusive<usize> = 11..=22;
@@ -23,63 +22,63 @@ pub enum Decimal {
     Comma,
 }
 
-/// Checks the cells that are used, and writes those for a skill's numbers as `1234.5`.
-/// A table of one column has no `delimiter`.
-pub fn read(
-    rows: &mut [Values],
-    inputs: Option<&Inputs>,
-    key: &[String],
-    delimiter: Option<u8>,
+/// How a table spells its numbers.
+#[derive(Clone, Copy)]
+pub struct Notation {
+    /// By `--decimal`.
     chosen: Option<Decimal>,
-) -> Result<(), String> {
-    if chosen.is_some() && inputs.is_none() {
-        return Err("--decimal is for a skill's numbers, and a script gets every value as text".into());
+    /// By the numbers that can be read in only one way.
+    shown: Option<Decimal>,
+    delimiter: Option<u8>,
+}
+
+impl Notation {
+    pub fn of(table: &Table, inputs: Option<&Inputs>, chosen: Option<Decimal>) -> Result<Self, String> {
+        if chosen.is_some() && inputs.is_none() {
+            return Err("--decimal is for a skill's numbers, and a script gets every value as text".into());
+        }
+        let names: Vec<_> = table.names().filter(|name| is_number(inputs, name)).collect();
+        let rows = (0..table.len()).take_while(|_| chosen.is_none() && !names.is_empty());
+        let cells = rows.flat_map(|index| table.values(index)).filter(|(name, _)| names.contains(&name));
+        let shown = shown_by(cells.filter_map(|(_, value)| value.as_str().map(String::from)));
+        Ok(Self { chosen, shown, delimiter: table.delimiter })
     }
-    let kind_of = |name: &str| Some(inputs?.find(name)?.1.kind);
-    let is_number = |name: &str| matches!(kind_of(name), Some(Kind::Number | Kind::Integer));
-    let numbers = rows.iter().flat_map(|(_, values)| values).filter(|(name, _)| is_number(name));
-    let decimal = chosen.or_else(|| shown_by(numbers.filter_map(|(_, value)| value.as_str())));
-    for (line, values) in rows {
-        for (name, value) in values {
-            let kind = kind_of(name);
-            let Value::String(text) = value else { continue };
-            if inputs.is_some() && kind.is_none() && !key.contains(name) {
-                continue;
-            }
-            let mistake = |reason: String| format!("line {line} has {text:?} for {name:?}, {reason}");
-            check_for_damage(text, kind).map_err(mistake)?;
-            // Excel's way to keep leading zeros.
-            let quoted =
-                text.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"')).filter(|it| !it.contains('"'));
-            let plain = quoted.unwrap_or(text);
-            *text = match (is_number(name), chosen, Decimal::Point.read(plain), Decimal::Comma.read(plain)) {
-                (false, ..) | (_, _, None, None) => plain.to_owned(),
-                (_, Some(chosen), ..) => {
-                    chosen.read(plain).ok_or_else(|| mistake("which does not fit --decimal".into()))?
+
+    /// Checks a cell, and writes one for a skill's number as `1234.5`. A mistake's text goes on from the cell's.
+    pub fn read(self, text: &str, kind: Option<Kind>) -> Result<String, String> {
+        check_for_damage(text, kind)?;
+        // Excel's way to keep leading zeros.
+        let quoted = text.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"')).filter(|it| !it.contains('"'));
+        let plain = quoted.unwrap_or(text);
+        if !matches!(kind, Some(Kind::Number | Kind::Integer)) {
+            return Ok(plain.to_owned());
+        }
+        match (self.chosen, Decimal::Point.read(plain), Decimal::Comma.read(plain)) {
+            (_, None, None) => Ok(plain.to_owned()),
+            (Some(chosen), ..) => chosen.read(plain).ok_or_else(|| "which does not fit --decimal".into()),
+            (_, Some(only), None) | (_, None, Some(only)) => Ok(only),
+            (_, Some(point), Some(comma)) => match self.shown {
+                _ if point == comma => Ok(point),
+                Some(Decimal::Point) => Ok(point),
+                Some(Decimal::Comma) => Ok(comma),
+                // Where the decimal mark is a comma, spreadsheets part their columns by semicolons or tabs.
+                None if matches!(self.delimiter, Some(b',' | b'|'))
+                    && kind == Some(Kind::Number)
+                    && plain.contains('.') =>
+                {
+                    Ok(point)
                 }
-                (_, _, Some(only), None) | (_, _, None, Some(only)) => only,
-                (_, _, Some(point), Some(comma)) => match decimal {
-                    _ if point == comma => point,
-                    Some(Decimal::Point) => point,
-                    Some(Decimal::Comma) => comma,
-                    // Where the decimal mark is a comma, spreadsheets part their columns by semicolons or tabs.
-                    None if matches!(delimiter, Some(b',' | b'|'))
-                        && kind == Some(Kind::Number)
-                        && plain.contains('.') =>
-                    {
-                        point
-                    }
-                    None => {
-                        let [point, comma] = [point, comma].map(|it| it.parse::<f64>().unwrap_or_default());
-                        return Err(mistake(format!(
-                            "which is {point} with --decimal point and {comma} with --decimal comma: pass one"
-                        )));
-                    }
-                },
-            };
+                None => {
+                    let [point, comma] = [point, comma].map(|it| it.parse::<f64>().unwrap_or_default());
+                    Err(format!("which is {point} with --decimal point and {comma} with --decimal comma: pass one"))
+                }
+            },
         }
     }
-    Ok(())
+}
+
+pub fn is_number(inputs: Option<&Inputs>, column: &str) -> bool {
+    inputs.and_then(|inputs| inputs.find(column)).is_some_and(|(_, it)| matches!(it.kind, Kind::Number | Kind::Integer))
 }
 
 impl Decimal {
@@ -107,8 +106,8 @@ impl Decimal {
 }
 
 /// The notation of the numbers that can be read in only one, if they agree.
-fn shown_by<'a>(numbers: impl Iterator<Item = &'a str>) -> Option<Decimal> {
-    let mut shown = numbers.filter_map(|text| match (Decimal::Point.read(text), Decimal::Comma.read(text)) {
+fn shown_by(numbers: impl Iterator<Item = String>) -> Option<Decimal> {
+    let mut shown = numbers.filter_map(|text| match (Decimal::Point.read(&text), Decimal::Comma.read(&text)) {
         (Some(_), None) => Some(Decimal::Point),
         (None, Some(_)) => Some(Decimal::Comma),
         _ => None,
@@ -150,7 +149,7 @@ mod tests {
             {
                 let text = format!("-{}{mark}{cents:02}", groups.join(group));
                 assert_eq!(decimal.read(&text), Some(format!("-{whole}.{cents:02}")));
-                assert!(shown_by([&*text].into_iter()) == Some(decimal), "{text}");
+                assert!(shown_by([text.clone()].into_iter()) == Some(decimal), "{text}");
             }
         }
     }

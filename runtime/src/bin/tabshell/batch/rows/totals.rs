@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::cells::Decimal;
-use super::table::Line;
+use super::grid::Line;
 
 /// Words that a customer may also be called, so the figures must bear them out.
 const LABELS: &str =
@@ -22,7 +22,7 @@ struct Sum {
     count: usize,
 }
 
-pub fn check(header: &Line, rows: &[Line]) -> Result<(), String> {
+pub fn check(header: Line, rows: &[Line]) -> Result<(), String> {
     static WORDS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
         [LABELS, PLAIN_LABELS, SURE_LABELS, FOOTERS]
             .map(|words| Regex::new(&format!("(?i)^(?:{words}):?$")).expect("a valid pattern"))
@@ -30,7 +30,7 @@ pub fn check(header: &Line, rows: &[Line]) -> Result<(), String> {
     if header.filled() == 1 || rows.len() < 2 {
         return Ok(());
     }
-    let ([labels, plain_labels, sure_labels, footers], width) = (&*WORDS, header.cells.len());
+    let ([labels, plain_labels, sure_labels, footers], width) = (&*WORDS, header.width());
     let figures = |row: &Line| (0..width).map(|column| amount_in(row.cell(column))).collect::<Vec<_>>();
     let (mut whole, mut above, mut filled) = (vec![Sum::default(); width], vec![Sum::default(); width], vec![0; width]);
     for row in rows {
@@ -44,7 +44,7 @@ pub fn check(header: &Line, rows: &[Line]) -> Result<(), String> {
     let is_text = |column: usize| whole[column].count == 0;
     for (index, row) in rows.iter().enumerate() {
         let own = figures(row);
-        let label = row.cells.iter().position(|cell| labels.is_match(cell) || sure_labels.is_match(cell));
+        let label = row.cells().position(|cell| labels.is_match(cell) || sure_labels.is_match(cell));
         // Ids that count up make 1 + 2 = 3, and stand before the name.
         let is_id =
             |column: usize| label.is_some_and(|label| column < label) && own[column].is_some_and(|[it, _]| it <= 3.0);
@@ -56,10 +56,10 @@ pub fn check(header: &Line, rows: &[Line]) -> Result<(), String> {
         let (has_gap, is_last) = ((0..width).any(is_gap), index == rows.len() - 1);
         let has_no_text = (0..width).all(|column| !is_text(column) || row.cell(column).is_empty());
         let is_total = match label {
-            Some(at) if sure_labels.is_match(&row.cells[at]) => own.iter().any(Option::is_some),
+            Some(at) if sure_labels.is_match(row.cell(at)) => own.iter().any(Option::is_some),
             // A total that stands first is half of its column's sum.
             Some(at) => {
-                sums_up(&above, if has_gap || (is_last && plain_labels.is_match(&row.cells[at])) { 1 } else { 2 }, 1.0)
+                sums_up(&above, if has_gap || (is_last && plain_labels.is_match(row.cell(at))) { 1 } else { 2 }, 1.0)
                     .or(sums_up(&whole, 3, 2.0).filter(|_| index == 0))
                     .is_some()
             }
