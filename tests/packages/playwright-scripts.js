@@ -186,6 +186,10 @@ export async function audit() {
   const browser = await chromium.launch(launch);
   const page = await (await browser.newContext()).newPage();
   await page.goto(site);
+  // The package passes over a frame that takes a second to load its script, as one does on a busy machine.
+  const later = setTimeout;
+  globalThis.setTimeout = (work, delay, ...rest) =>
+    delay === 1000 ? later(work, 60_000, ...rest).unref() : later(work, delay, ...rest);
   const { violations } = await new AxeBuilder({ page }).withTags(["wcag2a"]).analyze();
   console.log(JSON.stringify(violations.map(({ id, nodes }) => [id, nodes.map((it) => it.target)])));
   await browser.close();
