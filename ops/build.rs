@@ -41,6 +41,7 @@ const ENTRIES: &[&str] = &[
     "shield",
     "socket-routes",
     "storage",
+    "take-over",
     "webmcp",
 ];
 

@@ -20,7 +20,7 @@ import { watchPermissions } from "./permissions.js";
 import { watchPrinting } from "./printing.js";
 import { watchForms } from "./refused-forms.js";
 import { explainMissing } from "./selectors/explain.js";
-import { drawLabels, elementsAt } from "./view/labels.js";
+import { drawLabels, elementsAt, pointedAt } from "./view/labels.js";
 import { noteFoundBy, staleRefIn } from "./view/refs.js";
 import { learnInternals } from "./view/internals.js";
 import { comeToRest, noteLook } from "./view/rest.js";
@@ -158,6 +158,7 @@ const pageEngine = {
   hasSetTimers,
   comeToRest,
   elementsAt,
+  pointedAt,
 };
 
 installGuard();

@@ -266,6 +266,8 @@ export interface Engine<Node = unknown> {
   comeToRest(rest: Rest): Promise<boolean>;
   /** Describes the controls under a point, or `all` elements there; or names the frame to ask instead. */
   elementsAt(probe: Point & { all: boolean }): unknown;
+  /** The element that a person points at, or one that is `wider` steps outwards; or the frame to ask instead. */
+  pointedAt(aim: Point & { wider: number }): unknown;
 }
 
 /** Roles and names, as assistive technology would meet them. Text is a plain string. Nodes nest at most 56 deep. */

@@ -4,7 +4,7 @@ import { byId, printable, setText } from "./dom.js";
 
 /** @typedef {"busy" | "quiet" | "attention" | "yours"} Tone */
 
-let subject = "";
+let [subject, ownAlert, isAsked] = ["", "", false];
 
 /** @param {string} name @param {(string | null)[]} [details] @param {string} [tooltip] */
 export function showSubject(name, details = [], tooltip = "") {
@@ -18,8 +18,21 @@ export function showSubject(name, details = [], tooltip = "") {
 export function showStatus(text, tone = "quiet") {
   setText(byId("status"), text);
   byId("status").dataset.tone = tone;
-  // The title is all that shows of a view in the background.
-  document.title = printable([tone === "attention" && `● ${text}`, subject, "tabshell"].filter(Boolean).join(" · "));
+  ownAlert = tone === "attention" ? text : "";
+  showTitle();
+}
+
+/** @param {number} running How many sessions there are. @param {boolean} isAnyAsking */
+export function showSessionCount(running, isAnyAsking) {
+  setText(byId("count"), running > 1 ? `${running} running` : "");
+  isAsked = isAnyAsking;
+  showTitle();
+}
+
+/** The title is all that shows of a view in the background. */
+function showTitle() {
+  const alert = isAsked ? "Waiting for you" : ownAlert;
+  document.title = printable([alert && `● ${alert}`, subject, "tabshell"].filter(Boolean).join(" · "));
 }
 
 /** @param {string} text Empty for none. */

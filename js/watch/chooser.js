@@ -1,34 +1,62 @@
 // The list of running sessions, and of the journals of finished ones.
 
+import { progressOf } from "./batch.js";
+import { connection, nameOf, placeOf, sessions } from "./directory.js";
 import { byId, make, moment, refill } from "./dom.js";
 
-/** @import { Directory, Summary } from "./protocol.d.ts" */
+/** @import { Summary } from "./protocol.d.ts" */
 
-/** @param {Directory} directory */
-export function showChooser({ sessions, journals }) {
-  byId("no-sessions").hidden = sessions.length > 0;
+/** The ids of the sessions that were running when the journals were listed. @type {string | undefined} */
+let listedBeside;
+
+/** @param {boolean} [isFresh] Whether the list has just come into view. */
+export function showChooser(isFresh = false) {
+  const running = [...sessions.values()].map(({ summary }) => summary);
+  byId("no-sessions").hidden = running.length > 0 || connection !== "connected";
+  refill(byId("sessions"), running.map(sessionRow));
+  const ids = running.map(({ id }) => id).join();
+  if (isFresh || ids !== listedBeside) void showJournals().catch(() => {});
+  listedBeside = ids;
+}
+
+async function showJournals() {
+  /** @type {{ name: string, started: string, folder: string }[]} */
+  const journals = await (await fetch("finished")).json();
   byId("journals-heading").hidden = journals.length === 0;
-  refill(byId("sessions"), sessions.map(sessionRow));
   const journalRows = journals.map(({ name, started, folder }) =>
-    row(`journal=${encodeURIComponent(name)}`, make("b", "", moment(started)), make("span", "where", folder)),
+    row(`#journal=${encodeURIComponent(name)}`, make("b", "", moment(started)), make("span", "where", folder)),
   );
   refill(byId("journals"), journalRows);
 }
 
 /** @param {Summary} session */
-function sessionRow({ id, name, pid, task, folder, browser, started, url, isAsking, isHeld }) {
-  const state = isAsking ? "Waiting for you" : isHeld && "Paused";
+function sessionRow(session) {
+  const { name, pid, task, folder, browser, started, members, batch } = session;
+  const place = batch ? progressOf(batch) : (members[0]?.url ?? "no tab");
+  const failures = batch ? batch.failed + batch.unknown : 0;
+  const badges = [
+    make("span", "badge", `pid ${pid}`),
+    stateOf(session),
+    failures > 0 && make("span", "badge bad", `${failures} failed`),
+  ];
   return row(
-    `session=${id}`,
-    make("b", "", task ?? name, make("span", "badge", `pid ${pid}`), state && make("span", "badge attention", state)),
+    placeOf(session),
+    make("b", "", nameOf(session), ...badges),
     make("span", "when", moment(started)),
-    make("span", "where", [task && name, folder, browser, url ?? "no tab"].filter(Boolean).join(" · ")),
+    make("span", "where", [task && name, folder, `${browser} browser`, place].filter(Boolean).join(" · ")),
   );
 }
 
-/** @param {string} place @param {Node[]} parts */
-function row(place, ...parts) {
-  const link = Object.assign(make("a", "", ...parts), { href: `#${place}` });
-  link.dataset.key = place;
+/** @param {Summary} session */
+function stateOf({ question, isHeld, batch, members }) {
+  if (connection !== "connected") return undefined;
+  if (question || isHeld) return make("span", "badge attention", question ? "Waiting for you" : "Paused");
+  return (batch !== null || members.some(({ isBusy }) => isBusy)) && make("span", "badge good", "Running");
+}
+
+/** @param {string} href @param {Node[]} parts */
+function row(href, ...parts) {
+  const link = Object.assign(make("a", "", ...parts), { href });
+  link.dataset.key = href;
   return make("li", "", link);
 }

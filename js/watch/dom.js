@@ -52,6 +52,10 @@ export function setText(element, text) {
  * @param {HTMLElement[]} items
  */
 export function refill(list, items) {
+  // An item that is replaced between a press and its release gets no click.
+  const isSame = (/** @type {HTMLElement} */ item, /** @type {number} */ place) =>
+    item.isEqualNode(list.children[place]);
+  if (items.length === list.childElementCount && items.every(isSame)) return;
   const focused = list.querySelector(":focus")?.getAttribute("data-key");
   list.replaceChildren(...items);
   if (focused) /** @type {HTMLElement | null} */ (list.querySelector(`[data-key="${CSS.escape(focused)}"]`))?.focus();

@@ -1,36 +1,42 @@
-// Shows what the address names after its #: a session, a journal, or the list of both.
+// Shows what the address names after its #: a session, a journal, or the list of both. Questions show over any of them.
 
 import { showStatus, showSubject, showTrouble } from "./bar.js";
 import { showChooser } from "./chooser.js";
+import { connection, control, followSessions, placeOf, sessions } from "./directory.js";
 import { byId, lastPart, moment } from "./dom.js";
-import { connect, readJournal } from "./server.js";
-import { watchSession } from "./session.js";
+import { showQuestions } from "./questions.js";
+import { readJournal } from "./server.js";
+import { SessionView } from "./session.js";
 import { showEntries } from "./timeline.js";
 
-/** @import { Directory } from "./protocol.d.ts" */
+const LOST =
+  "The connection to tabshell watch is lost, and any session may still be running. This page keeps trying. " +
+  "If the command has ended, start it again and open the address that it prints.";
 
 let leaving = new AbortController();
-/** @type {Directory | undefined} */
-let directory;
-/** The process of a session that has ended. Its next one, such as a batch's next row, is shown in its place. */
-let awaitedProcess = 0;
+/** @type {SessionView | undefined} */
+let view;
+/** The sessions that were running at the last change. @type {Set<string>} */
+let known = new Set();
+let hasRouted = false;
 
 function route() {
   leaving.abort();
   leaving = new AbortController();
-  awaitedProcess = 0;
+  hasRouted = true;
   const place = new URLSearchParams(location.hash.slice(1));
-  const [session, journal] = [place.get("session"), place.get("journal")];
+  const session = sessions.get(place.get("session") ?? "");
+  const journal = session ? null : place.get("journal");
   byId("chooser").hidden = Boolean(session || journal);
   byId("session").hidden = !byId("chooser").hidden;
-  byId("stage").hidden = !session;
-  showTrouble("");
+  showTrouble(place.has("session") && !session && !journal ? "That session has ended." : "");
   showEntries([]);
   showSubject("");
   showStatus("");
-  if (session) watchSession(session, leaving.signal, (pid) => ((awaitedProcess = pid), followDirectory()));
-  else if (journal) void showJournal(journal, leaving.signal);
-  followDirectory();
+  view = session && new SessionView(session, leaving.signal);
+  if (journal) void showJournal(journal, leaving.signal);
+  else if (!session) showChooser(true);
+  update();
 }
 
 /** @param {string} name @param {AbortSignal} signal */
@@ -44,22 +50,35 @@ async function showJournal(name, signal) {
   byId("timeline").scrollTop = 0;
 }
 
-function followDirectory() {
-  if (!directory) return;
-  showChooser(directory);
-  const { sessions } = directory;
-  const isOther = (/** @type {string} */ id) => location.hash !== `#session=${id}`;
-  const only = location.hash === "" && sessions.length === 1 ? sessions[0] : undefined;
-  const next = only ?? sessions.find(({ id, pid }) => pid === awaitedProcess && isOther(id));
-  if (next) location.replace(`#session=${next.id}`);
+function update() {
+  setLost(connection === "lost");
+  showQuestions(view?.id, (session, answer) => view?.answer(session, answer) || control(session, answer));
+  if (!byId("chooser").hidden) showChooser();
+  view?.update();
+  moveOn();
 }
 
-connect("sessions", (/** @type {Directory} */ latest) => {
-  directory = latest;
-  followDirectory();
-}).addEventListener("close", () => {
-  showTrouble("The connection to tabshell watch has ended. Start it again, and open the address that it prints.");
-  showStatus("Disconnected");
+/** @param {boolean} isLost */
+function setLost(isLost) {
+  if (isLost) showTrouble(LOST);
+  else if (byId("trouble").textContent === LOST) showTrouble("");
+  if (!view && (isLost || byId("status").textContent === "Disconnected")) showStatus(isLost ? "Disconnected" : "");
+}
+
+/** Goes to a session that has just begun, unless the person is looking at something that they chose or have yet to read. */
+function moveOn() {
+  const newcomer = [...sessions.values()].findLast(({ summary }) => !known.has(summary.id));
+  known = new Set(sessions.keys());
+  if (location.hash === "" && sessions.size === 1 && newcomer) return location.replace(placeOf(newcomer.summary));
+  const isOver = view ? view.isOver : new URLSearchParams(location.hash.slice(1)).has("session");
+  if (!isOver || !newcomer) return;
+  if (location.hash === placeOf(newcomer.summary)) route();
+  else location.assign(placeOf(newcomer.summary));
+}
+
+followSessions(() => {
+  if (hasRouted) return update();
+  if (location.hash) known = new Set(sessions.keys());
+  route();
 });
 addEventListener("hashchange", route);
-route();

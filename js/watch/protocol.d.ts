@@ -1,6 +1,7 @@
 // What the page and a session say to each other. The other end is in ops/src/live.
 
 export interface Summary {
+  type: "summary";
   id: string;
   /** What `tabshell watch` takes. */
   name: string;
@@ -12,27 +13,56 @@ export interface Summary {
   started: string;
   /** Its journal's name. */
   journal: string | null;
+  /** The sessions that are paused and stopped together, the oldest first. */
+  members: Member[];
+  batch: Batch | null;
+  isPaused: boolean;
+  isHeld: boolean;
+  question: Question | null;
+}
+
+export interface Member {
+  id: number;
+  journal: string | null;
   /** What its selected tab shows. */
   url: string | null;
-  isAsking: boolean;
-  isHeld: boolean;
+  isBusy: boolean;
+  /** The row or the called skill that it runs. */
+  part: { title: string; input: RowInput } | null;
 }
 
-export interface Directory {
-  sessions: Summary[];
-  journals: { name: string; started: string; folder: string }[];
-}
+export type RowInput = Record<string, unknown> | null;
+export interface Batch { total: number; earlier: number; ok: number; failed: number; unknown: number; secondsLeft: number | null; isStopped: boolean }
+export interface FailedRow { number: number; input: RowInput; isUnknown: boolean; error: string; evidence: string | null }
+
+/** What every open view hears. */
+export type News =
+  | { type: "list"; sessions: Summary[] }
+  | Summary
+  | { type: "failure"; id: string; row: FailedRow }
+  | { type: "gone"; id: string };
+
+export type Answer = { type: "answer"; id: number; consent: Consent };
+/** It concerns all of a session's members. */
+export type Control = { type: "pause" | "resume" | "stop" } | Answer;
 
 export type Consent = "no" | "once" | "session" | "always";
-export interface Question { id: number; text: string; choices: Consent[]; isStep: boolean }
+export interface Question { id: number; member: number | null; text: string; choices: Consent[]; isStep: boolean }
 export interface Dialog { id: number; type: string; message: string; defaultValue: string }
 export interface Tab { id: string; title: string; url: string; dialog: Dialog | null; isCrashed: boolean; isHandedOff: boolean }
 
 export interface State {
   type: "state";
-  isPaused: boolean;
+  /** False until the session has said how it stands. */
+  isKnown?: boolean;
   control: "script" | "thisView" | "otherView";
-  question: Question | null;
+  isRunning: boolean;
+  /** Whether anything is under way, in a cell or left by one. */
+  isBusy: boolean;
+  /** The calls that have been waiting for a while. */
+  calls: { label: string; obstacle: string | null; seconds: number }[];
+  /** How many messages wait for the next reply. */
+  messages: number;
   tabs: Tab[];
   shown: string | null;
   isFollowing: boolean;
@@ -72,8 +102,28 @@ export type Entry = { time: string; cell?: number } & (
   | { type: "asked" | "answered" }
 );
 
+export interface Point { x: number; y: number }
+export interface Option { index: number; label: string; group: string; isDisabled: boolean }
+/** `isAsked` is false for a click that only put the caret into a date. */
+export interface Picker {
+  type: "picker";
+  at: Point;
+  field: { isAsked: boolean } & (
+    | { type: "select"; index: number; options: Option[] }
+    | { type: "date" | "time" | "datetime-local" | "month" | "week" | "color"; value: string; min: string; max: string; step: string }
+  );
+}
+
+export interface Aim extends Point { wider: number }
+export interface Outline { kind: string; name: string; area: Point & { width: number; height: number } }
+export type PointingStep = { hover: Aim } | { pick: Aim } | { send: string };
+export interface Pointed { type: "pointed"; step: "hover" | "pick" | "send"; element: Outline | null; problem: string | null }
+
+/** What a view hears of the member that it shows. */
 export type Message =
-  | ({ type: "summary" } & Summary)
+  | Picker
+  | Pointed
+  | { type: "copied"; text: string | null }
   | State
   | Picture
   | { type: "event"; event: Entry }
@@ -89,16 +139,22 @@ export type Input =
   | { wheel: { at: Pointer; by: { x: number; y: number } } }
   | { keyDown: Keystroke }
   | { keyUp: Keystroke }
+  | { copy: Keystroke }
+  | { cut: Keystroke }
   | { text: string }
+  | { paste: string }
+  | { choose: number | string }
   | "back"
   | "forward"
   | "reload";
 
 export type Command =
-  | { type: "pause" | "resume" | "stop" | "takeOver" | "handBack" | "unseal" }
+  | { type: "takeOver" | "handBack" | "unseal" }
   | { type: "show"; tab: string | null }
   | { type: "visibility"; isVisible: boolean }
-  | { type: "answer"; id: number; consent: Consent }
+  | Answer
+  | { type: "pasteCopied"; tab: string }
+  | { type: "point"; tab: string; step: PointingStep }
   | { type: "input"; tab: string; input: Input }
   | { type: "answerDialog"; tab: string; id: number; accept: boolean; text?: string };
 

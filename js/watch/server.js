@@ -8,11 +8,18 @@ import { showTrouble } from "./bar.js";
  * @template Heard
  * @param {string} path
  * @param {(message: Heard) => void} hear
+ * @param {() => void} onEnd Not called after `close()`.
  */
-export function connect(path, hear) {
+export function connect(path, hear, onEnd) {
   const socket = new WebSocket(new URL(path, location.href).href.replace(/^http/, "ws"));
-  socket.addEventListener("message", ({ data }) => hear(JSON.parse(data)));
-  return socket;
+  const closing = new AbortController();
+  socket.addEventListener("message", ({ data }) => hear(JSON.parse(data)), { signal: closing.signal });
+  socket.addEventListener("close", onEnd, { signal: closing.signal });
+  return {
+    send: (/** @type {object} */ said) =>
+      void (socket.readyState === WebSocket.OPEN && socket.send(JSON.stringify(said))),
+    close: () => (closing.abort(), socket.close()),
+  };
 }
 
 /**

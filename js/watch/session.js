@@ -1,129 +1,144 @@
-// A running session: its connection, its status and the controls.
+// One entry of the list, from when it is opened to past its end: its status, its controls and the member that is shown.
 
-import { showStatus, showSubject, showTrouble } from "./bar.js";
+import { showStatus, showSubject } from "./bar.js";
+import { rowsDone, showBatch } from "./batch.js";
+import { connection, control, nameOf, placeOf } from "./directory.js";
 import { byId, lastPart, setText } from "./dom.js";
-import { lendHands } from "./hands.js";
-import { showQuestion } from "./question.js";
-import { connect, readJournal } from "./server.js";
-import { forgetPicture, showPicture, showStage } from "./stage.js";
-import { addEntry, isCellRunning, showEntries } from "./timeline.js";
+import { memberToShow, showMembers } from "./members.js";
+import { readJournal } from "./server.js";
+import { addEntry, showEntries } from "./timeline.js";
+import { showUnderway } from "./underway.js";
+import { AT_REST, Visit } from "./visit.js";
 
-/** @import { Entry, Message, Send, State, Summary } from "./protocol.d.ts" */
 /** @import { Tone } from "./bar.js" */
+/** @import { Session } from "./directory.js" */
+/** @import { Answer } from "./protocol.d.ts" */
 
-/** @type {State} */
-const AT_REST = {
-  type: "state",
-  isPaused: false,
-  control: "script",
-  question: null,
-  tabs: [],
-  shown: null,
-  isFollowing: true,
-  sealed: [],
-};
+export class SessionView {
+  /** @type {Visit | undefined} */
+  #visit;
+  /** The member that the person has chosen, or has taken over. @type {number | undefined} */
+  #picked;
+  #hasShownEnd = false;
+  #session;
+  #signal;
 
-/**
- * @param {string} id
- * @param {AbortSignal} signal Aborts when the page moves on.
- * @param {(pid: number) => void} onEnd
- */
-export function watchSession(id, signal, onEnd) {
-  let state = AT_REST;
-  /** @type {Summary | undefined} */
-  let summary;
-  /** What the session has told while its journal is being read. @type {Entry[] | undefined} */
-  let meanwhile;
-  let hasEnded = false;
-
-  const socket = connect(`session/${encodeURIComponent(id)}`, hear);
-  /** @type {Send} */
-  const send = (command) => void (socket.readyState === WebSocket.OPEN && socket.send(JSON.stringify(command)));
-  const tellVisibility = () => send({ type: "visibility", isVisible: !document.hidden });
-  const onClick = (/** @type {string} */ id, /** @type {() => void} */ act) =>
-    byId(id).addEventListener("click", act, { signal });
-
-  onClick("pause", () => send({ type: state.isPaused ? "resume" : "pause" }));
-  onClick("stop", () => send({ type: "stop" }));
-  onClick("take-over", () => send({ type: state.control === "thisView" ? "handBack" : "takeOver" }));
-  onClick("unseal", () => (send({ type: "unseal" }), byId("take-over").focus()));
-  lendHands(signal, (input) => {
-    if (state.control === "thisView" && state.shown) send({ type: "input", tab: state.shown, input });
-  });
-  document.addEventListener("visibilitychange", tellVisibility, { signal });
-  socket.addEventListener("close", end, { signal });
-  signal.addEventListener("abort", () => {
-    socket.close();
-    forgetPicture();
-    [state, summary] = [AT_REST, undefined];
-    show();
-  });
-
-  /** @param {Message} message */
-  function hear(message) {
-    if (signal.aborted) return;
-    if (message.type === "picture") return showPicture(message);
-    if (message.type === "start-over") return void startOver();
-    if (message.type === "state") state = message;
-    else if (message.type === "summary") introduce(message);
-    else if (meanwhile) meanwhile.push(message.event);
-    else addEntry(message.event);
-    show();
+  /** @param {Session} session @param {AbortSignal} signal Aborts when the page moves on. */
+  constructor(session, signal) {
+    this.#session = session;
+    this.#signal = signal;
+    const id = (this.id = session.summary.id);
+    const onClick = (/** @type {string} */ id, /** @type {() => void} */ act) =>
+      byId(id).addEventListener("click", act, { signal });
+    onClick("pause", () => control(id, { type: session.summary.isPaused ? "resume" : "pause" }));
+    onClick("stop", () => control(id, { type: "stop" }));
+    onClick("take-over", () => this.#visit?.send({ type: this.#hasControl ? "handBack" : "takeOver" }));
+    signal.addEventListener("abort", () => {
+      this.#visit?.close();
+      for (const part of ["controls", "stage", "to-journal"]) byId(part).hidden = true;
+      byId("timeline").hidden = false;
+      byId("session").classList.add("ended");
+      showBatch(undefined);
+      showMembers(undefined);
+      showUnderway([], false);
+    });
   }
 
-  /** @param {Summary} heard */
-  function introduce(heard) {
-    if (!summary) tellVisibility();
-    const { task, name, folder, browser } = (summary = heard);
-    showSubject(task ?? name, [task && name, lastPart(folder), `${browser} browser`], folder);
+  /** Whether the page may move on. A batch's failures stay, to be read. */
+  get isOver() {
+    return this.#session.hasEnded && this.#session.failures.size === 0;
   }
 
-  async function startOver() {
-    const own = (meanwhile = /** @type {Entry[]} */ ([]));
-    const earlier = await journal();
-    if (meanwhile !== own || signal.aborted) return;
-    meanwhile = undefined;
-    showEntries([...earlier, ...own]);
-    show();
+  get #state() {
+    return this.#visit?.state ?? AT_REST;
   }
 
-  function journal() {
-    return summary?.journal ? readJournal(summary.journal, signal, true) : [];
+  get #hasControl() {
+    return this.#state.control === "thisView";
   }
 
-  /** A session that was killed has told less than its journal holds. */
-  async function end() {
-    [state, hasEnded] = [AT_REST, true];
-    if (!summary) return showTrouble("That session is not running. Its journal may be among all the sessions.");
-    (await journal()).forEach(addEntry);
-    if (signal.aborted) return;
-    show();
-    onEnd(summary.pid);
+  /**
+   * An answer during a take-over must not overtake the person's last keys. Says whether it has been sent.
+   * @param {string} session
+   * @param {Answer} answer
+   */
+  answer(session, answer) {
+    const followsInput = session === this.id && this.#hasControl;
+    if (followsInput) this.#visit?.send(answer);
+    return followsInput;
   }
 
-  function show() {
-    const hasControl = state.control === "thisView";
-    byId("controls").hidden = !summary || hasEnded;
-    byId("stage").hidden = hasEnded;
-    byId("session").classList.toggle("ended", hasEnded);
-    setText(byId("pause"), state.isPaused ? "Resume" : "Pause");
-    byId("pause").classList.toggle("primary", state.isPaused && !hasControl);
-    byId("stop").ariaDisabled = String(!isCellRunning());
-    setText(byId("take-over"), hasControl ? "Hand back" : "Take over");
-    byId("take-over").classList.toggle("primary", hasControl);
-    byId("take-over", HTMLButtonElement).disabled = !state.shown && !hasControl;
-    if (hasEnded) showStatus("Ended");
-    else showStatus(...statusOf(state));
-    showQuestion(state, send);
-    showStage(state, send);
-  }
-}
+  update() {
+    if (this.#signal.aborted) return;
+    const { summary, hasEnded } = this.#session;
+    const isLive = !hasEnded && connection === "connected";
+    if (isLive) this.#followMember();
+    if (hasEnded && !this.#hasShownEnd && !this.#visit?.isOpen) void this.#showEnd();
+    const isHere = new URLSearchParams(location.hash.slice(1)).get("session") === this.id;
+    if (isHere && location.hash !== placeOf(summary)) history.replaceState(null, "", placeOf(summary));
 
-/** @param {State} state @returns {[string, Tone]} */
-function statusOf({ control, question, isPaused }) {
-  if (control === "thisView") return ["You have control", "yours"];
-  if (question) return ["Waiting for you", "attention"];
-  if (control === "otherView") return ["Another view has control", "attention"];
-  if (isPaused) return ["Paused", "attention"];
-  return isCellRunning() ? ["Running", "busy"] : ["Idle", "quiet"];
+    const { task, name, folder, browser, batch, journal, isHeld } = summary;
+    showSubject(nameOf(summary), [task && name, lastPart(folder), `${browser} browser`], folder);
+    showStatus(...this.#status());
+    this.#showControls(isLive);
+    byId("stage").hidden = !isLive;
+    byId("session").classList.toggle("ended", !isLive || !this.#visit?.isOpen);
+    byId("timeline").hidden = hasEnded && batch !== null;
+    Object.assign(byId("to-journal"), {
+      hidden: !hasEnded || !journal,
+      href: `#journal=${encodeURIComponent(journal ?? "")}`,
+    });
+    showBatch(this.#session, isLive && !isHeld && !batch?.isStopped && !summary.question);
+    showMembers(isLive ? summary : undefined, this.#visit?.member, (id) => ((this.#picked = id), this.update()));
+    showUnderway(this.#state.calls, isHeld);
+  }
+
+  #followMember() {
+    const { summary } = this.#session;
+    const shown = this.#visit?.member;
+    const member = memberToShow(summary, { picked: this.#picked ?? (this.#hasControl ? shown : undefined), shown });
+    if (!member || (member.id === shown && !this.#visit?.mayBeRenewed)) return;
+    this.#visit?.close();
+    this.#visit = new Visit(this.id, member, () => this.update());
+  }
+
+  /** The view may have come too late, or be with a skill. And a session that was killed has told less than it wrote. */
+  async #showEnd() {
+    this.#hasShownEnd = true;
+    const { journal, batch } = this.#session.summary;
+    if (!journal || batch) return;
+    const entries = await readJournal(journal, this.#signal, true);
+    if (this.#signal.aborted) return;
+    if (this.#visit?.hasEntries && this.#visit.journal === journal) entries.forEach(addEntry);
+    else showEntries(entries);
+  }
+
+  /** @param {boolean} isLive */
+  #showControls(isLive) {
+    const { isPaused } = this.#session.summary;
+    byId("controls").hidden = !isLive;
+    setText(byId("pause"), isPaused ? "Resume" : "Pause");
+    byId("pause").classList.toggle("primary", isPaused && !this.#hasControl);
+    setText(byId("take-over"), this.#hasControl ? "Hand back" : "Take over");
+    byId("take-over").classList.toggle("primary", this.#hasControl);
+    byId("take-over", HTMLButtonElement).disabled = !this.#state.shown && !this.#hasControl;
+  }
+
+  /** @returns {[string, Tone]} */
+  #status() {
+    const { batch, question, isHeld, members } = this.#session.summary;
+    const { control, isKnown, isRunning, isBusy } = this.#state;
+    if (this.#session.hasEnded) {
+      return [batch?.isStopped ? "Stopped" : batch && rowsDone(batch) === batch.total ? "Finished" : "Ended", "quiet"];
+    }
+    if (connection !== "connected") return ["Disconnected", "attention"];
+    if (control === "thisView") return ["You have control", "yours"];
+    if (question) return ["Waiting for you", "attention"];
+    if (control === "otherView") return ["Another view has control", "attention"];
+    if (batch?.isStopped) return ["Stopping", "attention"];
+    if (isHeld) return ["Paused", "attention"];
+    const isOtherBusy = members.some((it) => it.isBusy && (it.id !== this.#visit?.member || isKnown === false));
+    if (batch || isRunning || isOtherBusy) return ["Running", "busy"];
+    return isBusy ? ["Still acting", "busy"] : ["Idle", "quiet"];
+  }
 }

@@ -17,8 +17,18 @@ let latest;
 export function showPicture(heard) {
   latest = heard;
   Object.assign(viewport, { width: heard.width, height: heard.height });
+  byId("frame").style.setProperty("--width", `${heard.width}px`);
+  byId("frame").style.setProperty("--ratio", String(heard.width / heard.height));
   picture.src = `data:image/jpeg;base64,${heard.jpeg}`;
   showScreen();
+}
+
+/** Where a point of the view is in the tab. @param {{ clientX: number, clientY: number }} event */
+export function pointInTab({ clientX, clientY }) {
+  const { left, top, width, height } = picture.getBoundingClientRect();
+  const [x, y] = [((clientX - left) / width) * viewport.width, ((clientY - top) / height) * viewport.height];
+  // A picture that has just gone has no size.
+  return Number.isFinite(x + y) ? { x, y } : { x: -1, y: -1 };
 }
 
 /** Another session's tabs have the same numbers. */
@@ -58,10 +68,10 @@ function focusTab(tab) {
 
 function showScreen() {
   const tab = tabOf(shown);
-  picture.hidden = !tab || tab.isCrashed || latest?.tab !== tab.id;
+  byId("frame").hidden = picture.hidden = !tab || tab.isCrashed || latest?.tab !== tab.id;
   byId("no-picture").hidden = !picture.hidden;
   const why = tab?.isCrashed ? "This tab's page has crashed." : "Waiting for the tab to draw…";
-  setText(byId("no-picture"), tab ? why : "The script has no tab open.");
+  setText(byId("no-picture"), tab ? why : shown?.isKnown === false ? "" : "The script has no tab open.");
 }
 
 /** @param {State} state @param {Send} send */

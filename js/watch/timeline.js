@@ -72,10 +72,6 @@ class Card {
   }
 }
 
-export function isCellRunning() {
-  return list.querySelector('[data-outcome="running"]') !== null;
-}
-
 /** Shows these in place of all else. @param {Entry[]} entries */
 export function showEntries(entries) {
   const { scrollTop } = pane;
@@ -139,4 +135,4 @@ pane.addEventListener("scroll", () => {
 const keepAtEnd = new ResizeObserver(() => {
   if (isAtEnd && !byId("stage").hidden) pane.scrollTop = pane.scrollHeight;
 });
-[list, pane].forEach((element) => keepAtEnd.observe(element));
+[list, pane, byId("underway")].forEach((element) => keepAtEnd.observe(element));

@@ -75,7 +75,7 @@ use tokio_util::sync::CancellationToken;
 /// One session's browser and rights. Dropping it ends the browser and removes the session's files.
 pub struct Ops {
     session: Arc<Session>,
-    server: Option<live::LiveServer>,
+    membership: Option<live::Membership>,
 }
 
 impl Ops {
@@ -84,9 +84,8 @@ impl Ops {
     /// `on_event` gets the JSON text of each event for the client. It must not block.
     pub fn new(config: Config, on_event: impl Fn(String) + Send + Sync + 'static) -> Result<Self> {
         let session = Arc::new(Session::new(config, on_event)?);
-        // A sandbox that allows no sockets costs the session only its live view.
-        let server = session.config.watchable.as_ref().and_then(|it| live::LiveServer::open(&session, it).ok());
-        Ok(Self { session, server })
+        let membership = live::Listing::open(&session.config).map(|listing| live::Membership::new(listing, &session));
+        Ok(Self { session, membership })
     }
 
     /// Answers one request of the client's, JSON text to JSON text. Dropping the future cancels it.
@@ -126,11 +125,32 @@ impl Ops {
     /// Names who can be asked for approvals until [`Self::end_cell`]. At any other time nobody can.
     pub fn begin_cell(&self, approver: Option<Arc<dyn Approver>>) {
         self.session.last_tab.lock().take();
-        let approver =
-            if self.server.is_some() { Some(self.session.services().controls.beside(approver)) } else { approver };
+        let approver = match &self.membership {
+            Some(membership) => Some(membership.begin_cell(approver)),
+            None => approver,
+        };
         let journal = self.journal().clone();
         let journaled = approver.map(|approver| Arc::new(journal::JournaledApprover { approver, journal }) as _);
         self.session.policy().begin_cell(journaled);
+    }
+
+    /// Has the live view call the session by the row or the skill that it runs.
+    pub fn show_part(&self, title: &str, input: &serde_json::Value) {
+        self.membership.iter().for_each(|membership| membership.show_part(title, input));
+    }
+
+    /// Shows a request in the live view until the result is dropped. It `is_stray` unless the running cell made it.
+    pub fn show_call(&self, label: &str, progress: &Arc<Progress>, is_stray: bool) -> Option<live::CallUnderway> {
+        self.membership.as_ref().map(|membership| membership.show_call(label, progress, is_stray))
+    }
+
+    /// What a person has said in the live view. `deliver` says whether the messages have reached the cell's author.
+    /// If they have not, it gets them again the next time.
+    pub fn deliver_messages(&self, deliver: impl FnOnce(&[live::Message]) -> bool) {
+        match &self.membership {
+            Some(membership) => membership.deliver_messages(deliver),
+            None => drop(deliver(&[])),
+        }
     }
 
     /// Cancelled when a person next presses Stop in the live view.
@@ -141,14 +161,15 @@ impl Ops {
     /// Ends the journal, and lets any live view hear its last events.
     pub async fn close_journal(&self) {
         self.journal().close();
-        if let Some(server) = &self.server {
-            server.flush().await;
+        if let Some(membership) = &self.membership {
+            membership.leave().await;
         }
     }
 
     /// Withdraws any open question, and ends the approvals that were for once.
     pub fn end_cell(&self) {
         self.session.policy().end_cell();
+        self.membership.iter().for_each(live::Membership::end_cell);
     }
 
     /// Puts the question in a refusal by [`Self::files`] to a person. If they agree, the call may be made again.

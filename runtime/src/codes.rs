@@ -43,7 +43,7 @@ pub const SKILL_FILE: Code = Code::new(Policy, "stored-file", "Fix or delete the
 pub const SKILL_UNAPPROVED: Code = Code::new(
     Policy,
     "skill-unapproved",
-    "The user reads the skill, then agrees at a terminal or runs `tabshell skills approve FOLDER`.",
+    "The user reads the skill, then agrees at a terminal or in `tabshell watch`, or runs `tabshell skills approve FOLDER`.",
 );
 
 pub const CELL_TIMEOUT: Code = Code::new(

@@ -54,6 +54,11 @@ pub mod input {
     pub use tabshell_ops::{Delimited, Piece, explain_json, parse_json, text_file};
 }
 
+/// A batch in the live view. See [`SessionBuilder::show_batch`].
+pub mod live {
+    pub use tabshell_ops::live::{BatchView, RowEnding};
+}
+
 /// What a front end needs that differs between operating systems.
 pub mod platform {
     pub use tabshell_ops::platform::{OPENER, close_files_at_exec, has_display, running_executable, user};

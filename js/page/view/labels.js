@@ -73,13 +73,41 @@ function uncoveredBoxOf(element) {
 export function elementsAt({ x, y, all }) {
   return withCaches(() => {
     const hit = throughClosedRoots(() => innermostAt(x, y));
-    if (hit instanceof HTMLIFrameElement) {
-      const inner = matrixOfFrame(hit).inverse().transformPoint({ x, y });
-      return { frame: { owner: adopt(hit), point: { x: inner.x, y: inner.y }, selector: selectorsFor(hit)[0] } };
-    }
+    if (hit instanceof HTMLIFrameElement) return { frame: { ...wayInto(hit, x, y), selector: selectorsFor(hit)[0] } };
     const chain = hit ? layoutChainOf(hit).filter((element) => all || isControl(element)) : [];
     return { elements: chain.slice(0, MAX_PROBED_ELEMENTS).map(infoOn) };
   });
+}
+
+/**
+ * What a person means by a point: the control there, or else the innermost element; or the frame to ask instead.
+ * @param {Point & { wider: number }} aim
+ */
+export function pointedAt({ x, y, wider }) {
+  return withCaches(() => {
+    const hit = throughClosedRoots(() => innermostAt(x, y));
+    if (!hit) return null;
+    if (hit instanceof HTMLIFrameElement) return { frame: wayInto(hit, x, y) };
+    const chain = layoutChainOf(hit);
+    const meant = chain.slice(Math.max(0, chain.slice(0, MAX_PROBED_ELEMENTS).findIndex(isControl)));
+    // An element that only wraps another would look like no step at all.
+    const byBox = new Map(
+      meant.toReversed().map((it) => [JSON.stringify(unclobbered(it).getBoundingClientRect()), it]),
+    );
+    const steps = meant.filter((it) => [...byBox.values()].includes(it) && fragmentsOf(it).length > 0);
+    const element = steps[Math.min(wider, steps.length - 1)] ?? hit;
+    const role = roleOf(element);
+    const kind = role && role !== "generic" ? role : tagOf(element);
+    const name = nameOf(element) || normalizeSpace(publicTextOf(element));
+    const id = throughClosedRoots(() => idFor(element, isControl(element)));
+    return { element: { node: adopt(element), id, kind, name: name.slice(0, 2000).toWellFormed() } };
+  });
+}
+
+/** @param {HTMLIFrameElement} owner @param {number} x @param {number} y */
+function wayInto(owner, x, y) {
+  const inner = matrixOfFrame(owner).inverse().transformPoint({ x, y });
+  return { owner: adopt(owner), point: { x: inner.x, y: inner.y } };
 }
 
 /**

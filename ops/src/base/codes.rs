@@ -34,7 +34,7 @@ pub const DENIED: Code = Code::new(Policy, "denied", "`tabshell policy explain U
 pub const APPROVAL_NEEDED: Code = Code::new(
     Policy,
     "approval-needed",
-    "Nobody could be asked, or nobody answered. Tell the user: they can pass the flag, or agree in `tabshell watch`.",
+    "Nobody could be asked, or nobody answered. Tell the user: they can pass the flag, or keep `tabshell watch` open and agree there.",
 );
 pub const DECLINED: Code = Code::new(Policy, "declined", "Do the task without it, and do not look for a way round.");
 pub const SEALED: Code = Code::new(

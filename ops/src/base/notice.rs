@@ -30,6 +30,8 @@ pub enum NoticeKind {
     Download,
     /// The user acted in a tab of the session's.
     User,
+    /// The user pointed at an element in the live view, and said something. Nothing else can give one of this kind.
+    Message,
     /// A page threw.
     PageError,
     /// A page's request failed.

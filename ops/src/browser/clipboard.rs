@@ -34,6 +34,13 @@ enum Content {
     Base64(String),
 }
 
+impl ClipboardEntry {
+    pub fn into_plain_text(self) -> Option<String> {
+        let Content::Text(text) = self.content else { return None };
+        (self.mime_type == "text/plain").then_some(text)
+    }
+}
+
 impl Browser {
     pub async fn read_clipboard(self: &Arc<Self>) -> Result<Vec<ClipboardEntry>> {
         if self.capabilities().shares_system_clipboard() {

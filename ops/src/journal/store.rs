@@ -116,6 +116,11 @@ impl Store {
 }
 
 impl SharedJournal {
+    /// It has one once the first session has ended.
+    pub(crate) fn file(&self) -> Option<PathBuf> {
+        self.0.lock().as_ref().map(|(store, _)| store.latest.clone())
+    }
+
     pub(super) fn has_begun(&self) -> bool {
         self.0.lock().is_some()
     }

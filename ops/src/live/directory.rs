@@ -4,17 +4,16 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{fs, io};
 
-use futures_util::StreamExt;
 use futures_util::future::join_all;
+use futures_util::{SinkExt, StreamExt};
 use serde::{Deserialize, Serialize};
 use tokio::net::UnixStream;
 use tokio::time::timeout;
 use tokio_util::codec::{Framed, LinesCodec};
 
+use super::Summary;
 use crate::sockets::connect_own;
 
-/// What a view says first.
-pub const OPEN: &str = r#"{"type":"open"}"#;
 /// A stopped process must not hold up the list.
 const ANSWER_LIMIT: Duration = Duration::from_secs(2);
 /// A socket refuses connections for a moment before it listens, so only an older one is taken for dead.
@@ -24,25 +23,19 @@ const LONGEST_LINE: usize = 64 << 20;
 /// A connection between a session and a view's server.
 pub type Line = Framed<UnixStream, LinesCodec>;
 
-/// What tells a running session from the others.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(tag = "type", rename = "summary", rename_all = "camelCase")]
-pub struct Summary {
-    /// Its socket's name.
-    pub id: String,
-    /// What its host calls it.
-    pub name: String,
-    /// Its process.
-    pub pid: u32,
-    /// Its journal's file name.
-    pub journal: Option<String>,
-    pub(super) task: Option<String>,
-    pub(super) folder: String,
-    pub(super) browser: String,
-    pub(super) started: String,
-    pub(super) url: Option<String>,
-    pub(super) is_asking: bool,
-    pub(super) is_held: bool,
+/// What a view says first.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Opening {
+    /// It wants each change of the summary, and gives the commands that concern all members.
+    Overview,
+    /// It wants one member's tabs and cells.
+    Visit {
+        /// The member's id.
+        member: u32,
+        /// What the page calls itself. It keeps that name, and so its take-over, through a reload.
+        view: String,
+    },
 }
 
 /// The running sessions.
@@ -55,10 +48,15 @@ impl Directory {
         Self(sockets.join("live"))
     }
 
+    /// The names of the sockets. Some may be left from processes that were killed.
+    pub fn ids(&self) -> Vec<String> {
+        let entries = fs::read_dir(&self.0).into_iter().flatten().flatten();
+        entries.flat_map(|entry| entry.file_name().into_string()).collect()
+    }
+
     /// Oldest first. By the time a session answers, it has blocked its tabs from every view's port.
     pub async fn list(&self) -> Vec<Summary> {
-        let entries = fs::read_dir(&self.0).into_iter().flatten().flatten();
-        let ids: Vec<_> = entries.flat_map(|entry| entry.file_name().into_string()).collect();
+        let ids = self.ids();
         let reached = join_all(ids.iter().map(|id| self.reach(id))).await;
         let mut summaries: Vec<_> = reached.into_iter().flatten().map(|(summary, _)| summary).collect();
         summaries.sort_by(|one, other| (&one.started, &one.id).cmp(&(&other.started, &other.id)));
@@ -79,6 +77,13 @@ impl Directory {
             Some((serde_json::from_str(&line.next().await?.ok()?).ok()?, line))
         };
         timeout(ANSWER_LIMIT, greeted).await.ok()?
+    }
+}
+
+impl Opening {
+    /// `None` if the session has gone.
+    pub async fn send(&self, line: &mut Line) -> Option<()> {
+        line.send(serde_json::to_string(self).ok()?).await.ok()
     }
 }
 

@@ -7,24 +7,26 @@ use std::time::Duration;
 use futures_util::future::{OptionFuture, join_all};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 use tokio::time::{sleep, timeout};
 
+use super::member::{Activity, Member};
+use super::messages::{Pointing, PointingCommand};
+use super::take_over::TakeOver;
 use crate::cdp::events::Picture;
-use crate::notice::NoticeKind;
-use crate::page::input::person::{InputEvent, PersonInput};
-use crate::policy::controls::{Control, Panel, Seat};
+use crate::page::input::person::InputEvent;
+use crate::policy::controls::{Control, Seat};
 use crate::policy::{Consent, Pattern};
-use crate::session::Session;
 use crate::tab::dialog::Dialog;
 use crate::tab::screencast::Pictures;
 use crate::tab::{Origin, Tab, TabId};
 use crate::watched::Watched;
 
 /// No event tells of a new title, so an open view looks at its tabs this often.
-const BETWEEN_LOOKS: Duration = Duration::from_millis(400);
+pub const BETWEEN_LOOKS: Duration = Duration::from_millis(400);
 const LONGEST_TEXT: usize = 2000;
 
-/// What the view's page sends. `js/watch/protocol.d.ts` has the other end.
+/// What the view's page sends.
 #[derive(Debug, Deserialize)]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Command {
@@ -36,9 +38,7 @@ pub enum Command {
     Visibility {
         is_visible: bool,
     },
-    Pause,
-    Resume,
-    Stop,
+    /// From the view that has control, so that it comes after the last of its input.
     Answer {
         id: u64,
         consent: Consent,
@@ -51,6 +51,14 @@ pub enum Command {
         tab: String,
         input: InputEvent,
     },
+    /// Pastes what was last copied in a tab, which may not have reached the person's clipboard.
+    PasteCopied {
+        tab: String,
+    },
+    Point {
+        tab: String,
+        step: PointingCommand,
+    },
     AnswerDialog {
         tab: String,
         id: u64,
@@ -62,8 +70,11 @@ pub enum Command {
 #[derive(Serialize)]
 #[serde(tag = "type", rename = "state", rename_all = "camelCase")]
 pub struct ViewState {
+    control: Control,
     #[serde(flatten)]
-    panel: Panel,
+    activity: Activity,
+    /// How many messages wait for the next reply.
+    messages: usize,
     tabs: Vec<TabState>,
     shown: Option<TabId>,
     is_following: bool,
@@ -82,11 +93,19 @@ struct TabState {
 }
 
 pub struct Viewer {
-    session: Arc<Session>,
+    member: Arc<Member>,
     seat: Seat,
     options: Watched<ViewOptions>,
     shown: Watched<Option<Arc<Tab>>>,
-    known_tabs: Mutex<HashSet<TabId>>,
+    /// The tabs and who had control, at the last look.
+    known: Mutex<(HashSet<TabId>, Control)>,
+}
+
+/// What a view's commands leave for those that follow.
+#[derive(Default)]
+pub struct Inputs {
+    pub take_over: TakeOver,
+    pointing: Pointing,
 }
 
 #[derive(Default, Clone, PartialEq, Eq)]
@@ -96,27 +115,36 @@ struct ViewOptions {
 }
 
 impl Viewer {
-    pub fn new(session: Arc<Session>) -> Self {
-        let seat = session.services().controls.seat();
-        Self { session, seat, options: Watched::default(), shown: Watched::default(), known_tabs: Mutex::default() }
+    pub fn new(member: Arc<Member>, view: String) -> Self {
+        let seat = member.session.services().controls.seat(view);
+        let known = Mutex::new((HashSet::new(), seat.control()));
+        Self { member, seat, options: Watched::default(), shown: Watched::default(), known }
     }
 
     /// How things stand, and a future that resolves when that may have changed.
     pub async fn look(&self) -> (ViewState, impl Future<Output = ()>) {
-        let (panel, tabs) = (self.seat.panel(), self.session.tabs());
-        self.follow_popups(&tabs, panel.control);
+        let (session, control) = (&self.member.session, self.seat.control());
+        let (tabs, status) = (session.tabs(), self.member.status());
+        self.follow_person(&tabs, control);
         let options = self.options.lock().clone();
         let chosen = tabs.iter().find(|tab| options.tab == Some(tab.id.to_string()));
         let shown = (chosen.or_else(|| tabs.iter().find(|tab| tab.state.lock().person.is_handed_off)).cloned())
-            .or_else(|| self.session.browsers().iter().rev().find_map(|browser| browser.tabs.selected()));
+            .or_else(|| session.browsers().iter().rev().find_map(|browser| browser.tabs.selected()));
         let (shown_id, is_following) = (shown.as_ref().map(|tab| tab.id), chosen.is_none());
         self.shown.update(|now| *now = shown.filter(|_| !options.is_hidden));
-        let tabs = join_all(tabs.iter().map(|tab| self.describe(tab))).await;
-        let sealed = self.session.policy().sealed_by_person();
-        let state = ViewState { panel: panel.clone(), tabs, shown: shown_id, is_following, sealed };
+        let state = ViewState {
+            control,
+            tabs: join_all(tabs.iter().map(|tab| self.describe(tab))).await,
+            activity: self.member.activity().await,
+            messages: status.messages,
+            shown: shown_id,
+            is_following,
+            sealed: session.policy().sealed_by_person(),
+        };
         (state, async move {
             tokio::select! {
-                () = self.seat.panel_other_than(&panel) => {}
+                () = self.seat.control_other_than(control) => {}
+                () = self.member.status_other_than(status) => {}
                 () = self.options.wait_until(|now| *now != options) => {}
                 () = sleep(BETWEEN_LOOKS) => {}
             }
@@ -138,77 +166,87 @@ impl Viewer {
         }
     }
 
-    /// Carries out a view's command. `person` is that view's input state, kept from one command to the next.
-    pub async fn run_command(&self, command: Command, person: &mut Option<PersonInput>) {
-        let browser = &self.session.first;
-        let note =
-            |deed: &str| browser.services.journal.decision("noted", &format!("the user {deed} in the live view"));
-        let has_control = self.seat.panel().control == Control::ThisView;
-        let driven = |id: &str| self.session.tabs().into_iter().find(|tab| has_control && tab.id.to_string() == id);
+    /// Carries out a view's command, and gives any reply to it.
+    pub async fn run_command(&self, command: Command, inputs: &mut Inputs) -> Option<Value> {
+        let session = &self.member.session;
         match command {
             Command::Show { tab } => self.options.update(|options| options.tab = tab),
             Command::Visibility { is_visible } => self.options.update(|options| options.is_hidden = !is_visible),
-            Command::Pause | Command::Resume => {
-                let is_paused = matches!(command, Command::Pause);
-                note(if is_paused { "paused the script" } else { "resumed the script" });
-                browser.services.controls.set_paused(is_paused);
+            Command::Answer { id, consent } => {
+                inputs.take_over.release().await;
+                session.services().controls.answer(id, consent);
             }
-            Command::Stop => browser.services.controls.stop(),
-            Command::Answer { id, consent } => browser.services.controls.answer(id, consent),
             Command::TakeOver => {
-                note("took over the mouse and keyboard");
+                self.member.note("took over the mouse and keyboard");
                 self.seat.take_over();
             }
             Command::HandBack => {
-                release_input(person).await;
-                if has_control {
-                    note("handed back the mouse and keyboard");
-                }
+                inputs.take_over.release().await;
                 self.seat.hand_back();
             }
             Command::Unseal => {
-                note("let the script evaluate where they had typed a secret,");
-                browser.policy.lift_persons_seals();
-                self.session.tabs().iter().for_each(|tab| tab.follow_policy());
+                self.member.note("let the script evaluate where they had typed a secret,");
+                session.policy().lift_persons_seals();
+                session.tabs().iter().for_each(|tab| tab.follow_policy());
             }
-            Command::Input { tab, input } => {
-                let tab = driven(&tab);
-                if !is_same(person.as_ref().map(|person| &person.tab), tab.as_ref()) {
-                    release_input(person).await;
-                }
-                let Some(tab) = tab else { return };
-                let text = format!("The user took over tab {} in the live view, so its page may have changed.", tab.id);
-                browser.services.outbox.notify(NoticeKind::Browser, format!("user in {}", tab.id), text);
-                match person {
-                    Some(person) => person.act(input).await,
-                    None => {
-                        person.insert(PersonInput::on(tab, browser.services.secrets.clone()).await).act(input).await
-                    }
-                }
+            Command::Input { tab, input } => return self.pass_on(&tab, input, &mut inputs.take_over).await,
+            Command::PasteCopied { tab } => {
+                let paste = InputEvent::Paste(inputs.take_over.copied.clone());
+                return self.pass_on(&tab, paste, &mut inputs.take_over).await;
             }
+            Command::Point { tab, step } => return Some(inputs.pointing.run(&self.member, &tab, step).await),
             Command::AnswerDialog { tab, id, accept, text } => {
-                let Some(tab) = driven(&tab) else { return };
+                let tab = self.driven(&tab)?;
                 // A prompt does not say whether it asks for a password.
-                text.iter().for_each(|text| browser.services.secrets.keep_typed(text.clone()));
+                text.iter().for_each(|text| session.services().secrets.keep_typed(text.clone()));
                 // The next state shows whether it has closed.
                 let _ = timeout(BETWEEN_LOOKS, tab.answer_dialog(Some(id), accept, text)).await;
             }
         }
+        None
     }
 
-    /// A person who signs in is often sent to a pop-up.
-    fn follow_popups(&self, tabs: &[Arc<Tab>], control: Control) {
-        let known = std::mem::replace(&mut *self.known_tabs.lock(), tabs.iter().map(|tab| tab.id).collect());
+    /// Resolves when this view's take-over has ended, whoever ended it.
+    pub async fn loss_of_control(&self, had_control: bool) {
+        if !had_control {
+            return std::future::pending().await;
+        }
+        self.seat.control_other_than(Control::ThisView).await;
+        if self.seat.control() == Control::Script {
+            self.member.note("handed back the mouse and keyboard");
+        }
+    }
+
+    pub fn has_control(&self) -> bool {
+        self.seat.control() == Control::ThisView
+    }
+
+    fn driven(&self, tab: &str) -> Option<Arc<Tab>> {
+        self.member.tab(tab).filter(|_| self.has_control())
+    }
+
+    async fn pass_on(&self, tab: &str, input: InputEvent, take_over: &mut TakeOver) -> Option<Value> {
+        Some(json!(take_over.pass_on(&self.member.session.browser_of(tab), self.driven(tab)?, input).await?))
+    }
+
+    /// A person who signs in is often sent to a pop-up. Once they hand back, the view follows the script again.
+    fn follow_person(&self, tabs: &[Arc<Tab>], control: Control) {
+        let now = (tabs.iter().map(|tab| tab.id).collect(), control);
+        let (known, control_before) = std::mem::replace(&mut *self.known.lock(), now);
         let is_new_popup =
             |tab: &&Arc<Tab>| !known.contains(&tab.id) && matches!(tab.origin, Origin::Opened { by: Some(_) });
-        if let Some(popup) = tabs.iter().rfind(is_new_popup).filter(|_| control == Control::ThisView) {
+        if control == Control::ThisView
+            && let Some(popup) = tabs.iter().rfind(is_new_popup)
+        {
             self.options.lock().tab = Some(popup.id.to_string());
+        } else if control != Control::ThisView && control_before == Control::ThisView {
+            self.options.lock().tab = None;
         }
     }
 
     async fn describe(&self, tab: &Tab) -> TabState {
         let shown = |text: String| {
-            let mut text = self.session.services().secrets.redact_text(&text);
+            let mut text = self.member.session.services().secrets.redact_text(&text);
             text.truncate(text.floor_char_boundary(LONGEST_TEXT));
             text
         };
@@ -224,13 +262,6 @@ impl Viewer {
             is_crashed: state.health.is_crashed,
             is_handed_off: state.person.is_handed_off,
         }
-    }
-}
-
-/// Ends a person's work in a tab, once what they typed last is known.
-pub async fn release_input(person: &mut Option<PersonInput>) {
-    if let Some(mut person) = person.take() {
-        person.finish_typing().await;
     }
 }
 

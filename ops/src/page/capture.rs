@@ -119,6 +119,16 @@ impl Rect {
         Self::from_edges(left.max(limits[0]), top.max(limits[1]), right.min(limits[2]), bottom.min(limits[3]))
     }
 
+    pub(super) fn grown_by(self, margin: f64) -> Self {
+        let [left, top, right, bottom] = self.edges();
+        Self::from_edges(left - margin, top - margin, right + margin, bottom + margin)
+    }
+
+    /// As a screencast has it, in a page that is zoomed.
+    pub(super) fn scaled(self, zoom: f64) -> Self {
+        self.transformed([zoom, 0.0, 0.0, zoom, 0.0, 0.0])
+    }
+
     fn on_whole_pixels(self) -> Self {
         const NOISE: f64 = 1e-3;
         let [left, top, right, bottom] = self.edges();

@@ -112,7 +112,9 @@ impl Driver<'_> {
         target: &Target,
         operation: Operation<'_>,
     ) -> Attempt<Found<T>> {
-        self.browser.services.controls.let_pass().await;
+        if !self.is_persons {
+            self.browser.services.controls.let_pass().await;
+        }
         if self.progress.obstacle().is_none() {
             self.progress.set_obstacle(Some(codes::TIMEOUT.error(format!("still looking for {}", target.text))));
         }

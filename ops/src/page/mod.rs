@@ -18,6 +18,7 @@ mod pane;
 mod pdf;
 mod pick;
 pub mod pointer;
+pub mod pointing;
 mod prompt;
 pub mod raw_cdp;
 mod refused;
@@ -59,6 +60,8 @@ pub struct Driver<'a> {
     permission: Permission,
     /// What is being typed, if it is a secret.
     secret: Option<&'a Secret>,
+    /// It works for a person in the live view, so their pause does not hold it.
+    is_persons: bool,
     trail: Mutex<Trail>,
 }
 
@@ -92,6 +95,7 @@ impl<'a> Driver<'a> {
             progress,
             permission,
             secret: None,
+            is_persons: false,
             trail: Mutex::default(),
         }
     }

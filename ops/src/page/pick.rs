@@ -43,11 +43,14 @@ impl Driver<'_> {
 
     /// The code of a locator that finds the target's element as a person would, from `page`.
     pub async fn normalize(&self, target: &Target, test_id: &str) -> Result<String> {
-        let Element { document, node, .. } = &self.element(target).await?;
-        let locator = locate(document, "locateExactly", Remote::from_value(node), test_id).await?;
-        let locator = self.through_frames(document, locator, test_id).await?;
+        let locator = self.locator_of(&self.element(target).await?, test_id).await?;
         let lost = || codes::MISSING.error(format!("no other locator finds {}", target.text));
         Ok(locator.ok_or_else(lost)?.plain_code("page"))
+    }
+
+    pub(super) async fn locator_of(&self, element: &Element, test_id: &str) -> Result<Option<Locator>> {
+        let locator = locate(&element.document, "locateExactly", Remote::from_value(&element.node), test_id).await?;
+        self.through_frames(&element.document, locator, test_id).await
     }
 
     async fn next_picked(&self) -> Result<(CdpSession, i64)> {

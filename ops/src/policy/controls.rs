@@ -3,17 +3,18 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::future::{BoxFuture, OptionFuture};
+use futures_util::future::OptionFuture;
 use serde::Serialize;
 use tokio::sync::oneshot;
-use tokio::time::{Instant, sleep, timeout_at};
+use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
 use super::{Approver, Consent, Question};
+use crate::rights::view_address::ViewPorts;
 use crate::watched::Watched;
 
-/// How long a view that has closed still counts as open, so that reloading its page changes nothing.
-const RETURN_GRACE: Duration = Duration::from_secs(5);
+/// No event tells that a file's lock has gone.
+const ATTENDANCE_INTERVAL: Duration = Duration::from_millis(500);
 /// Far longer than a session takes to drop the requests of a cell that is stopped.
 const STOPPING: Duration = Duration::from_secs(1);
 
@@ -23,30 +24,31 @@ pub struct Controls(Watched<State>);
 
 #[derive(Debug, Default)]
 struct State {
-    /// Counts seats and questions alike.
-    last_id: u64,
-    seats: usize,
-    vacated_at: Option<Instant>,
+    last_question: u64,
+    /// The names of the views that show a session.
+    seats: Vec<String>,
     is_paused: bool,
-    /// The seat that has the mouse and keyboard.
-    driver: Option<u64>,
+    /// The view that has the mouse and keyboard. One that leaves keeps them, since it may be half way through a form.
+    driver: Option<String>,
     /// The oldest first.
-    questions: Vec<(u64, Question, oneshot::Sender<Consent>)>,
+    questions: Vec<(OpenQuestion, oneshot::Sender<Consent>)>,
     stop: CancellationToken,
+    is_stop_final: bool,
 }
 
 /// One open view's place at the controls.
 pub struct Seat {
     controls: Arc<Controls>,
-    id: u64,
+    view: String,
 }
 
-/// The controls as one seat sees them.
+/// The controls as every view sees them.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Panel {
+    /// Also while the view that has taken over is away.
     is_paused: bool,
-    pub control: Control,
+    is_held: bool,
     question: Option<OpenQuestion>,
 }
 
@@ -63,44 +65,41 @@ pub enum Control {
 #[serde(rename_all = "camelCase")]
 struct OpenQuestion {
     id: u64,
+    /// The session that asks. None has begun when a command asks whether to run its skill.
+    member: Option<u32>,
     text: String,
     choices: &'static [Consent],
     is_step: bool,
 }
 
-/// Asks in the live view beside a cell's own approver. The first answer wins.
-struct Both(Arc<Controls>, Option<Arc<dyn Approver>>);
-
-/// Takes a question down when it is dropped.
-struct Posted<'a>(&'a Controls, u64);
-
 impl State {
+    /// Whether the script must wait, for a pause or for a person who has taken over.
     fn is_held(&self) -> bool {
         self.is_paused || self.driver.is_some()
     }
 
-    fn next_id(&mut self) -> u64 {
-        self.last_id += 1;
-        self.last_id
+    fn is_driver_away(&self) -> bool {
+        self.driver.as_ref().is_some_and(|driver| !self.seats.contains(driver))
+    }
+
+    fn panel(&self) -> Panel {
+        let question = self.questions.first().map(|(question, _)| question.clone());
+        Panel { is_paused: self.is_paused || self.is_driver_away(), is_held: self.is_held(), question }
     }
 }
 
 impl Controls {
-    pub fn seat(self: &Arc<Self>) -> Seat {
-        let id = self.0.update(|state| {
-            state.seats += 1;
-            state.next_id()
-        });
-        Seat { controls: self.clone(), id }
+    pub fn seat(self: &Arc<Self>, view: String) -> Seat {
+        self.0.update(|state| state.seats.push(view.clone()));
+        Seat { controls: self.clone(), view }
     }
 
-    /// Whether the script must wait, for a pause or for a person who has taken over.
-    pub fn is_held(&self) -> bool {
-        self.0.lock().is_held()
+    pub fn panel(&self) -> Panel {
+        self.0.lock().panel()
     }
 
-    pub fn is_asking(&self) -> bool {
-        !self.0.lock().questions.is_empty()
+    pub async fn panel_other_than(&self, known: &Panel) {
+        self.0.wait_until(|state| state.panel() != *known).await;
     }
 
     pub async fn held(&self) {
@@ -123,10 +122,10 @@ impl Controls {
         }
     }
 
-    /// Ends a pause, and the cell that it held.
+    /// Ends a pause or a take-over, and the cell that it held.
     pub fn abandon(&self) {
         self.stop();
-        self.set_paused(false);
+        self.0.update(|state| (state.is_paused, state.driver) = (false, None));
     }
 
     /// Cancelled at the next stop.
@@ -134,114 +133,117 @@ impl Controls {
         self.0.lock().stop.clone()
     }
 
-    pub fn stop(&self) {
-        std::mem::take(&mut self.0.lock().stop).cancel();
+    /// From now on a stop also ends every cell that begins after it.
+    pub fn make_stop_final(&self) {
+        self.0.lock().is_stop_final = true;
     }
 
-    pub fn set_paused(&self, is_paused: bool) {
-        self.0.update(|state| state.is_paused = is_paused);
+    pub fn stop(&self) {
+        let state = &mut *self.0.lock();
+        state.stop.cancel();
+        if !state.is_stop_final {
+            state.stop = CancellationToken::new();
+        }
+    }
+
+    pub fn pause(&self) {
+        self.0.update(|state| state.is_paused = true);
+    }
+
+    pub fn resume(&self) {
+        self.0.update(|state| {
+            state.is_paused = false;
+            if state.is_driver_away() {
+                state.driver = None;
+            }
+        });
     }
 
     /// An answer to a question that has gone, or one that is not on offer, does nothing.
     pub fn answer(&self, id: u64, consent: Consent) {
         self.0.update(|state| {
-            let is_answered = |(open, question, _): &mut (u64, Question, _)| {
-                *open == id && Question::choices(question).contains(&consent)
-            };
-            for (_, _, reply) in state.questions.extract_if(.., is_answered) {
+            let is_answered = |(open, _): &mut (OpenQuestion, _)| open.id == id && open.choices.contains(&consent);
+            for (question, reply) in state.questions.extract_if(.., is_answered) {
+                state.driver.take_if(|_| question.is_step);
                 // Its asker may have given up just now.
                 let _ = reply.send(consent);
             }
         });
     }
 
-    pub fn beside(self: &Arc<Self>, approver: Option<Arc<dyn Approver>>) -> Arc<dyn Approver> {
-        Arc::new(Both(self.clone(), approver))
-    }
-
-    /// Resolves once no view is open, and none is about to come back.
-    pub async fn deserted(&self) {
-        while let Some(left) = self.0.wait_for(|state| (state.seats == 0).then_some(state.vacated_at)).await {
-            let changed = self.0.wait_until(|state| state.seats > 0 || state.vacated_at != Some(left));
-            if timeout_at(left + RETURN_GRACE, changed).await.is_err() {
-                return;
+    /// Asks in every open view, and `own` too. The first answer wins. A step that is done ends the take-over.
+    pub async fn ask(
+        &self,
+        question: &Question,
+        member: Option<u32>,
+        own: Option<&dyn Approver>,
+        views: &ViewPorts,
+    ) -> Option<Consent> {
+        let ((reply, answer), is_step) = (oneshot::channel(), question.step.is_some());
+        let id = self.0.update(|state| {
+            state.last_question += 1;
+            let (id, text, choices) = (state.last_question, question.to_string(), question.choices());
+            state.questions.push((OpenQuestion { id, member, text, choices, is_step }, reply));
+            id
+        });
+        scopeguard::defer!(self.0.update(|state| state.questions.retain(|(open, _)| open.id != id)));
+        let elsewhere = async {
+            let consent = OptionFuture::from(own.map(|own| own.ask(question))).await.flatten();
+            match consent {
+                None => deserted(views).await,
+                // A host may decline by itself, while the person is still typing.
+                Some(consent) if is_step && consent != Consent::No => self.0.update(|state| state.driver = None),
+                Some(_) => {}
             }
+            consent
+        };
+        tokio::select! {
+            biased;
+            Ok(consent) = answer => Some(consent),
+            consent = elsewhere => consent,
         }
     }
 }
 
+/// Resolves once no view is open.
+pub async fn deserted(views: &ViewPorts) {
+    while views.is_attended() {
+        sleep(ATTENDANCE_INTERVAL).await;
+    }
+}
+
 impl Seat {
-    pub fn panel(&self) -> Panel {
-        self.panel_in(&self.controls.0.lock())
+    pub fn control(&self) -> Control {
+        self.control_in(&self.controls.0.lock())
     }
 
-    pub async fn panel_other_than(&self, known: &Panel) {
-        self.controls.0.wait_until(|state| self.panel_in(state) != *known).await;
+    pub async fn control_other_than(&self, known: Control) {
+        self.controls.0.wait_until(|state| self.control_in(state) != known).await;
     }
 
     /// Takes the mouse and keyboard, from another view too.
     pub fn take_over(&self) {
-        self.controls.0.update(|state| state.driver = Some(self.id));
+        self.controls.0.update(|state| state.driver = Some(self.view.clone()));
     }
 
     pub fn hand_back(&self) {
-        self.controls.0.update(|state| state.driver.take_if(|driver| *driver == self.id));
+        self.controls.0.update(|state| state.driver.take_if(|driver| *driver == self.view));
     }
 
-    fn panel_in(&self, state: &State) -> Panel {
-        let control = match state.driver {
-            None => Control::Script,
-            Some(driver) if driver == self.id => Control::ThisView,
-            Some(_) => Control::OtherView,
-        };
-        let question = state.questions.first().map(|(id, question, _)| OpenQuestion {
-            id: *id,
-            text: question.to_string(),
-            choices: question.choices(),
-            is_step: question.step.is_some(),
-        });
-        Panel { is_paused: state.is_paused, control, question }
+    fn control_in(&self, state: &State) -> Control {
+        match &state.driver {
+            Some(driver) if *driver == self.view => Control::ThisView,
+            Some(_) if !state.is_driver_away() => Control::OtherView,
+            _ => Control::Script,
+        }
     }
 }
 
 impl Drop for Seat {
     fn drop(&mut self) {
         self.controls.0.update(|state| {
-            (state.seats, state.vacated_at) = (state.seats - 1, Some(Instant::now()));
-            // The person may be half way through a form.
-            state.is_paused |= state.driver.take_if(|driver| *driver == self.id).is_some();
+            let place = state.seats.iter().position(|view| *view == self.view);
+            place.map(|place| state.seats.swap_remove(place))
         });
-    }
-}
-
-impl Approver for Both {
-    fn ask<'a>(&'a self, question: &'a Question) -> BoxFuture<'a, Option<Consent>> {
-        let Self(controls, own) = self;
-        Box::pin(async move {
-            let (reply, answer) = oneshot::channel();
-            let _posted = controls.0.update(|state| {
-                let id = state.next_id();
-                state.questions.push((id, question.clone(), reply));
-                Posted(controls, id)
-            });
-            let elsewhere = async {
-                let consent = OptionFuture::from(own.as_ref().map(|own| own.ask(question))).await.flatten();
-                if consent.is_none() {
-                    controls.deserted().await;
-                }
-                consent
-            };
-            tokio::select! {
-                biased;
-                Ok(consent) = answer => Some(consent),
-                consent = elsewhere => consent,
-            }
-        })
-    }
-}
-
-impl Drop for Posted<'_> {
-    fn drop(&mut self) {
-        self.0.0.update(|state| state.questions.retain(|(id, ..)| *id != self.1));
     }
 }

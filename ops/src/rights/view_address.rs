@@ -1,4 +1,4 @@
-//! How every session knows the live view's address, to keep scripts from it.
+//! How every session knows the live view's address, to keep scripts from it, and whether a view is open.
 
 use std::fs::{self, File, TryLockError};
 use std::io;
@@ -10,6 +10,8 @@ use url::Url;
 pub const TOKEN_START: &str = "tabshell-view-";
 /// How many hexadecimal digits follow a token's start.
 const KEY_LENGTH: usize = 32;
+/// The file on which each open page holds a shared lock.
+const ATTENDED: &str = "attended";
 
 /// The ports on which live views are served. Each is a file that its server keeps locked.
 #[derive(Debug, Clone)]
@@ -35,6 +37,19 @@ impl ViewPorts {
         let lock = File::create(&path)?;
         lock.lock()?;
         Ok(DeniedPort { path, _lock: lock })
+    }
+
+    /// Tells every session that a person has a view open, for as long as the file is kept.
+    pub fn attend(&self) -> io::Result<File> {
+        fs::create_dir_all(&self.0)?;
+        let lock = File::create(self.0.join(ATTENDED))?;
+        lock.lock_shared().map(|()| lock)
+    }
+
+    /// Whether any view is open. It may not have found a new session yet.
+    pub(crate) fn is_attended(&self) -> bool {
+        let file = File::open(self.0.join(ATTENDED));
+        file.is_ok_and(|file| matches!(file.try_lock(), Err(TryLockError::WouldBlock)))
     }
 
     pub(crate) fn contains(&self, port: u16) -> bool {

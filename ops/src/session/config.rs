@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use url::Url;
 
@@ -45,9 +46,11 @@ pub struct Config {
     pub watchable: Option<Watchable>,
 }
 
-/// Lets the live view find a session. Sessions that have clones of one are paused and stopped together.
+/// Lets the live view find a session. Sessions that have clones of one are listed, paused and stopped together.
 #[derive(Debug, Clone)]
 pub struct Watchable {
+    /// Its socket's name.
+    pub(crate) id: String,
     pub(crate) name: String,
     pub(crate) controls: Arc<Controls>,
 }
@@ -55,7 +58,9 @@ pub struct Watchable {
 impl Watchable {
     /// `name` is what the view lists it as.
     pub fn new(name: String) -> Self {
-        Self { name, controls: Arc::default() }
+        static LAST: AtomicU32 = AtomicU32::new(0);
+        let id = format!("{}-{}", std::process::id(), LAST.fetch_add(1, Ordering::Relaxed) + 1);
+        Self { id, name, controls: Arc::default() }
     }
 }
 

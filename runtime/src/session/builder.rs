@@ -8,6 +8,7 @@ use std::{env, io};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use tabshell_ops::live::{BatchView, Listing};
 use tabshell_ops::{
     Approver, BackendConfig, BrowserChoice, Config, ContextOptions, Error, FileGuard, FileRules, FolderLimit, Pattern,
     Permission, PolicyConfig, Proxy, Result, SharedJournal, SiteFlag, SkillRights, Watchable,
@@ -53,6 +54,8 @@ pub struct SessionBuilder {
     keeps_journal: bool,
     shared_journal: Option<SharedJournal>,
     watchable: Option<Watchable>,
+    /// Keeps the session in the live view from before it is built.
+    listing: Option<Listing>,
     first_error: Option<Error>,
     pub(crate) lender: Option<Lender>,
     /// The skills that the session runs within. Each restricts it further.
@@ -92,6 +95,7 @@ impl SessionBuilder {
             keeps_journal: true,
             shared_journal: None,
             watchable: None,
+            listing: None,
             first_error: None,
             lender: None,
             skills: Vec::new(),
@@ -249,9 +253,10 @@ impl SessionBuilder {
     }
 
     /// Lets `tabshell watch` and any `LiveView` of the user's find the session under this name, and
-    /// show it, pause it and answer its questions. Sessions from clones of this builder are paused and stopped together.
+    /// show it, pause it and answer its questions. Sessions from clones of this builder are listed as one, and are paused
+    /// and stopped together.
     pub fn watchable(self, name: impl Into<String>) -> Self {
-        Self { watchable: Some(Watchable::new(name.into())), ..self }
+        Self { watchable: Some(Watchable::new(name.into())), listing: None, ..self }
     }
 
     /// The time limit of each cell that has none of its own. The default is 30 seconds, and `None` lifts it.
@@ -397,6 +402,20 @@ impl SessionBuilder {
         }
         config.watchable.take_if(|_| Folders::make_private(&config.backend.sockets).is_err());
         Ok(config)
+    }
+
+    /// Puts a watchable session into the live view's list, where it stays while this builder or a clone of it lasts.
+    pub(crate) fn listing(&mut self) -> Option<Listing> {
+        if self.listing.is_none() && self.watchable.is_some() {
+            self.listing = Listing::open(&self.prepared_config().ok()?);
+        }
+        self.listing.clone()
+    }
+
+    /// Shows the sessions from clones of this builder in the live view as the rows of one batch, of which `waiting` are
+    /// to run now. `None` unless they are [watchable](Self::watchable). Call it within a Tokio runtime.
+    pub fn show_batch(&mut self, title: String, total: usize, waiting: usize) -> Option<BatchView> {
+        Some(BatchView::new(self.listing()?, title, total, waiting))
     }
 
     fn rule_for(self, pattern: &str, rule: impl FnOnce(Pattern) -> SiteFlag) -> Self {

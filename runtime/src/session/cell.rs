@@ -69,7 +69,9 @@ impl Cell {
     }
 
     pub(super) fn record(&self) -> CellRecord<'_> {
-        CellRecord { code: &self.code, title: self.title.as_deref(), file: self.file.as_deref() }
+        // The code that calls an entry is ours.
+        let code = if self.entry.is_some() { "" } else { &self.code };
+        CellRecord { code, title: self.title.as_deref(), file: self.file.as_deref().or(self.entry.as_deref()) }
     }
 }
 

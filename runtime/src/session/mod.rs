@@ -11,6 +11,7 @@ mod imports;
 mod input;
 mod lender;
 mod link;
+mod messages;
 mod prompt;
 mod requests;
 mod resolver;

@@ -1,11 +1,12 @@
 //! The client's requests that are under way, each on behalf of its cell.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::FutureExt;
+use tabshell_ops::live::CallUnderway;
 use tabshell_ops::{Error, HostRequest, Ops, Outcome, Progress};
 use tokio::task::{AbortHandle, JoinSet};
 
@@ -22,6 +23,8 @@ const MAX_NAMED_REQUESTS: usize = 3;
 pub struct Requests {
     tasks: JoinSet<RequestId>,
     pending: BTreeMap<RequestId, Pending>,
+    /// The cells that have made a request after their end.
+    lingering: BTreeSet<CellId>,
 }
 
 struct Pending {
@@ -29,6 +32,7 @@ struct Pending {
     label: String,
     progress: Arc<Progress>,
     task: AbortHandle,
+    _shown: Option<CallUnderway>,
 }
 
 /// One request, as it came from the kernel.
@@ -37,6 +41,8 @@ pub struct Request {
     pub caller: Caller,
     /// Only for error messages. The session enforces the deadline, and a request that was not awaited outlives it.
     pub cell_deadline: Option<Duration>,
+    /// Whether anything but the running cell made it.
+    pub is_stray: bool,
     pub label: String,
     pub text: String,
 }
@@ -54,14 +60,16 @@ pub struct Interrupted {
 
 impl Requests {
     pub fn start(&mut self, request: Request, settings: &Arc<SessionBuilder>, ops: &Arc<Ops>, outbox: &Outbox) {
-        let Request { id, caller, cell_deadline, label, text } = request;
+        let Request { id, caller, cell_deadline, is_stray, label, text } = request;
         let cell = caller.cell;
+        self.lingering.extend(cell.filter(|_| is_stray));
         let progress = Arc::new(Progress::new(ops.clock(), cell_deadline));
         let mut answer =
             Box::pin(answer(id, text, caller, settings.clone(), ops.clone(), progress.clone(), outbox.clone()));
         // The first poll is here, so that requests begin in their order whatever the scheduler does.
         if (&mut answer).now_or_never().is_none() {
-            self.pending.insert(id, Pending { cell, label, progress, task: self.tasks.spawn(answer) });
+            let _shown = ops.show_call(&label, &progress, is_stray);
+            self.pending.insert(id, Pending { cell, label, progress, task: self.tasks.spawn(answer), _shown });
         }
     }
 
@@ -71,6 +79,21 @@ impl Requests {
             Some(Ok(id)) => drop(self.pending.remove(&id)),
             Some(Err(_aborted)) => {}
             None => std::future::pending().await,
+        }
+    }
+
+    /// The cells that have left work behind, which may still make requests.
+    pub fn take_lingering(&mut self) -> BTreeSet<CellId> {
+        self.lingering.extend(self.pending.values().filter_map(|request| request.cell));
+        std::mem::take(&mut self.lingering)
+    }
+
+    /// Fails the requests that listeners have under way. They belong to no cell, so nothing else would end them.
+    pub fn reject_listeners(&mut self, outbox: &Outbox) {
+        for (id, request) in self.pending.extract_if(.., |_, it| it.cell.is_none() && !it.task.is_finished()) {
+            request.task.abort();
+            let error = codes::STOPPED.error(format!("the user stopped {} in the live view", request.label));
+            reject(id, Error { outcome: request.progress.outcome(), ..error }, outbox);
         }
     }
 
@@ -93,6 +116,7 @@ impl Requests {
     /// Drops every request, and waits until none can run.
     pub async fn clear(&mut self) {
         self.pending.clear();
+        self.lingering.clear();
         self.tasks.shutdown().await;
     }
 }
@@ -116,11 +140,15 @@ async fn answer(
         Err(Error { outcome: progress.outcome(), ..codes::INTERNAL.error("the request's handler panicked") })
     });
     if let Err(error) = reply.and_then(|reply| outbox.send(&ToKernel::Reply(id), reply.as_bytes())) {
-        let reject = |error| outbox.send(&ToKernel::ErrorReply(id), &serde_json::to_vec(&error).unwrap_or_default());
-        // The second error only says that the first was too large.
-        let _ = reject(error).or_else(reject);
+        reject(id, error, &outbox);
     }
     id
+}
+
+fn reject(id: RequestId, error: Error, outbox: &Outbox) {
+    let send = |error| outbox.send(&ToKernel::ErrorReply(id), &serde_json::to_vec(&error).unwrap_or_default());
+    // The second error only says that the first was too large.
+    let _ = send(error).or_else(send);
 }
 
 fn describe<'a>(requests: impl ExactSizeIterator<Item = &'a Pending>) -> Option<String> {

@@ -9,7 +9,6 @@ use serde_json::{Map, Value};
 use tabshell_ops::{Clock, Error, Result};
 use tokio::sync::oneshot;
 use tokio::time::{Instant, sleep_until};
-use tokio_util::sync::CancellationToken;
 
 use super::cell::{Cell, CellResult};
 use super::failed_page::Showing;
@@ -32,7 +31,6 @@ pub struct Running {
     pub settling: Option<Settling>,
     /// Set once it has failed on a page.
     pub showing: Option<Showing>,
-    pub users_stop: CancellationToken,
     pub reply: oneshot::Sender<CellResult>,
 }
 
@@ -70,7 +68,7 @@ pub enum Change {
 
 /// Resolves when the running cell has settled or must be stopped, or when the kernel has failed to stop it.
 pub async fn next_change(running: Option<&mut Running>, clock: &Clock) -> Change {
-    let Some(Running { cell, deadline, kill_at, stop, settling, showing, users_stop, .. }) = running else {
+    let Some(Running { cell, deadline, kill_at, stop, settling, showing, .. }) = running else {
         return pending().await;
     };
     if let Some(Showing { look, .. }) = showing {
@@ -86,7 +84,6 @@ pub async fn next_change(running: Option<&mut Running>, clock: &Clock) -> Change
     let settled = OptionFuture::from(settling.as_mut().map(|settling| &mut settling.effects));
     tokio::select! {
         () = cell.cancellation.cancelled(), if stop.is_none() => Change::Interrupted(Reason::Cancelled),
-        () = users_stop.cancelled(), if stop.is_none() => Change::Interrupted(Reason::StoppedByUser),
         () = expiry => Change::Interrupted(Reason::TimedOut(cell.timeout.unwrap_or_default())),
         Some(settled) = settled => Change::Settled(settled),
     }

@@ -10,6 +10,7 @@ use futures_util::future::{BoxFuture, OptionFuture};
 use tabshell_ops::{Error, Journal, Layer, Notice, NoticeKind, Ops, Outcome, Result};
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::{Instant, timeout};
+use tokio_util::sync::CancellationToken;
 
 use super::aliases::Aliases;
 use super::cell::{Cell, CellResult, Image, Output};
@@ -18,7 +19,8 @@ use super::host::Caller;
 use super::imports::{Imports, file_url};
 use super::input::Input;
 use super::link::{Link, Outbox};
-use super::requests::{Request, Requests};
+use super::messages;
+use super::requests::{Interrupted, Request, Requests};
 use super::running::{Change, Running, Settling, next_change};
 use super::stop::{Reason, Stop};
 use super::transcript::{Sink, Transcript};
@@ -68,6 +70,8 @@ pub struct SessionTask {
     approving: Option<BoxFuture<'static, Result<Asked>>>,
     last_cell: CellId,
     cancelled: HashSet<CellId>,
+    /// Cancelled when a person presses Stop in the live view.
+    users_stop: Option<CancellationToken>,
     /// The callers of `Session::members`, in the order in which the kernel will answer.
     member_replies: VecDeque<oneshot::Sender<Option<Members>>>,
     between_cells: Option<oneshot::Sender<CellResult>>,
@@ -96,6 +100,7 @@ impl SessionTask {
             approving: None,
             last_cell: 0,
             cancelled: HashSet::new(),
+            users_stop: None,
             member_replies: VecDeque::new(),
             between_cells: None,
         })
@@ -125,6 +130,9 @@ impl SessionTask {
                         self.finish(showing.map(|showing| showing.into_failure(page)));
                     }
                 },
+                Some(()) = OptionFuture::from(self.users_stop.as_ref().map(CancellationToken::cancelled)) => {
+                    self.stop_for_user().await;
+                }
                 command = commands.recv() => match command {
                     Some(Command::Close(reply)) => break Some(reply),
                     Some(Command::Run(_, _, reply)) if waiting.len() >= MAX_WAITING => {
@@ -190,10 +198,13 @@ impl SessionTask {
         self.ops.begin_cell(cell.approver.clone().or_else(|| self.settings.approver.clone()));
         let sent = self.send_cell(&cell);
         self.ops.journal().begin_cell(self.last_cell, &cell.record());
-        let (id, users_stop) = (self.last_cell, self.ops.next_stop());
+        if let (Some(_), Some(title), Some(input)) = (&cell.entry, &cell.title, cell.globals.get("input")) {
+            self.ops.show_part(title, input);
+        }
+        self.users_stop.get_or_insert_with(|| self.ops.next_stop());
         let request_meta = Arc::new(std::mem::take(&mut cell.request_meta));
         self.running = Some(Running {
-            id,
+            id: self.last_cell,
             cell,
             request_meta,
             start,
@@ -202,7 +213,6 @@ impl SessionTask {
             stop: None,
             settling: None,
             showing: None,
-            users_stop,
             reply,
         });
         if let Err(error) = sent {
@@ -267,7 +277,7 @@ impl SessionTask {
                 let own = running.as_deref().filter(|running| Some(running.id) == cell);
                 let caller = Caller { cell, request_meta: own.map(|own| own.request_meta.clone()) };
                 let cell_deadline = own.and_then(|own| own.deadline);
-                let request = Request { id, caller, cell_deadline, label, text: text(body) };
+                let request = Request { id, caller, cell_deadline, is_stray: own.is_none(), label, text: text(body) };
                 self.requests.start(request, &self.settings, &self.ops, &self.outbox);
             }
             FromKernel::Ask(question) => self.answer(Ok((question, body))),
@@ -342,6 +352,27 @@ impl SessionTask {
         }
     }
 
+    /// Ends the running cell, and whatever earlier ones have left at work in the browser.
+    async fn stop_for_user(&mut self) {
+        // A batch's stop is final.
+        self.users_stop = Some(self.ops.next_stop()).filter(|next| !next.is_cancelled());
+        if self.running.as_ref().is_some_and(|running| !running.is_ending()) {
+            self.interrupt(Reason::StoppedByUser).await;
+        }
+        self.requests.reject_listeners(&self.outbox);
+        for cell in self.requests.take_lingering() {
+            if self.cancelled.insert(cell) {
+                let Interrupted { own, outcome, .. } = self.requests.interrupt(cell);
+                self.outbox.notify(&ToKernel::Cancel(cell));
+                let calls = own.map(|calls| format!(": {calls}")).unwrap_or_default();
+                let doubt = if outcome == Some(Outcome::Unknown) { " It may have reached the page." } else { "" };
+                let deed = format!("stopped, in the live view, anything that cell {cell} had left running");
+                self.ops.journal().decision("noted", &format!("the user {deed}"));
+                self.ops.notify(NoticeKind::User, format!("The user {deed}{calls}.{doubt}"));
+            }
+        }
+    }
+
     async fn interrupt(&mut self, reason: Reason) {
         let Some(running) = &mut self.running else { return };
         if running.stop.is_some() {
@@ -388,12 +419,13 @@ impl SessionTask {
         let Some(Running { id, cell, start, reply, .. }) = self.running.take() else { return };
         self.ops.end_cell();
         self.gather_notices();
-        let result = self.transcript.finish(id, failure, cell.output_limit, self.ops.files());
+        let mut result = self.transcript.finish(id, failure, cell.output_limit, self.ops.files());
         let error = result.failure.as_ref().map(|failure| &failure.error);
         self.ops.journal().end_cell(&cell.record(), &result.output, error, start.elapsed());
-        if let Err(unread) = reply.send(result) {
-            self.transcript.carry_over(&unread);
-        }
+        self.ops.deliver_messages(|said| {
+            messages::add(said, &mut result);
+            reply.send(result).inspect_err(|unread| self.transcript.carry_over(unread)).is_ok()
+        });
     }
 
     async fn handle_kernel_loss(&mut self, cause: &str) {

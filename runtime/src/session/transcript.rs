@@ -124,7 +124,9 @@ impl Transcript {
 
     /// Moves the notices of a result that nobody read, and any unknown outcome, into the next result.
     pub fn carry_over(&mut self, unread: &CellResult) {
-        unread.notices.iter().for_each(|notice| self.notice(notice.kind, &notice.text));
+        // A message comes again by itself, with its picture.
+        let notices = unread.notices.iter().filter(|notice| notice.kind != NoticeKind::Message);
+        notices.for_each(|notice| self.notice(notice.kind, &notice.text));
         self.carried_notices = self.result.notices.len();
         if let Some(failure) = unread.failure.as_ref().filter(|failure| failure.error.outcome == Some(Outcome::Unknown))
         {

@@ -34,6 +34,7 @@ async fn run_confined(
         return Err(codes::BAD_SKILL.error(format!("skills may call each other only {DEEPEST_NESTING} deep")));
     }
     let mut cell = entry_cell(&skill.entry, skill.inputs.complete(input)?)?;
+    cell.title = Some(format!("Skill {}", skill.name));
     // The caller is still using it.
     settings.lender = None;
     // A skill has only the rights that it declares, and the time that its caller has left.
@@ -41,6 +42,7 @@ async fn run_confined(
     let approver = ops.approver();
     let session = skill.confine(settings, Some(&*approver)).await?.build()?;
     cell.approver = Some(approver);
+    ops.journal().decision("noted", &format!("the script called the skill {}", skill.name));
     let mut ended = session.run(cell).await;
     let result = take_result(&mut ended);
     keep_evidence(&session, &mut ended).await;

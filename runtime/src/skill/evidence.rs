@@ -1,7 +1,7 @@
 //! What a failed run leaves for whoever must fix it.
 
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 use std::{env, fs, io};
 
@@ -28,30 +28,36 @@ if (tab) {
 }"#;
 
 /// If the run failed while it had a tab, keeps its step and that tab's snapshot and screenshot, and says where in the
-/// failure's hint. The folder is in the system's temporary one, since the session's own is about to go.
-pub async fn keep_evidence(session: &Session, ended: &mut CellResult) {
+/// failure's hint. It gives the folder, which is in the system's temporary one, since the session's own is about to go.
+pub async fn keep_evidence(session: &Session, ended: &mut CellResult) -> Option<PathBuf> {
     // Whoever stopped it has seen the page, and may have paused the session too.
-    let Some(failure) = ended.failure.as_mut().filter(|it| !it.error.is(crate::codes::STOPPED)) else { return };
+    let failure = ended.failure.as_mut().filter(|it| !it.error.is(crate::codes::STOPPED))?;
     // What the script left running must not go on, nor change the page.
-    if session.reset().await.is_err() {
-        return;
-    }
+    session.reset().await.ok()?;
     let mut look = Cell::new(LOOK);
     look.timeout = Some(TIME_LIMIT);
     look.title = Some("Keep the evidence of the failure".into());
     let mut seen = session.run(look).await;
     ended.notices.append(&mut seen.notices);
-    let Some(snapshot) = seen.response_meta.get("snapshot") else { return };
+    let snapshot = seen.response_meta.get("snapshot")?;
     let texts = session.redact(json!([failure.to_string(), snapshot])).await;
-    let Some(Ok([step, snapshot])) = texts.map(serde_json::from_value::<[String; 2]>) else { return };
+    let [step, snapshot]: [String; 2] = serde_json::from_value(texts?).ok()?;
     remove_old_evidence();
     let kept = if seen.images.is_empty() { "step and a snapshot" } else { "step, a snapshot and a screenshot" };
     let hint = &failure.error.hint;
-    failure.error.hint = match save(&step, &snapshot, &seen.images) {
+    let saved = save(&step, &snapshot, &seen.images);
+    failure.error.hint = match &saved {
         Ok(folder) => format!("{hint} The {kept} are in {}", folder.display()),
         Err(cause) => format!("{hint} The {kept} could not be saved: {cause}"),
     }
     .into();
+    saved.ok()
+}
+
+/// Whether this is a folder that [`keep_evidence`] has made for this user.
+pub(crate) fn is_evidence(folder: &Path) -> bool {
+    folder.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(PREFIX.as_bytes()))
+        && folder.symlink_metadata().is_ok_and(|found| found.is_dir() && found.uid() == platform::user())
 }
 
 /// Removes the user's evidence once it is as old as [`RETENTION`]. A process looks at most once an hour.
@@ -64,11 +70,10 @@ pub fn remove_old_evidence() {
     *last_sweep = Some(Instant::now());
     let is_expired = |found: fs::Metadata| {
         let age = found.modified().ok().and_then(|time| time.elapsed().ok());
-        found.is_dir() && found.uid() == platform::user() && age.is_some_and(|age| age > RETENTION)
+        age.is_some_and(|age| age > RETENTION)
     };
     for entry in env::temp_dir().read_dir().into_iter().flatten().flatten() {
-        if entry.file_name().as_encoded_bytes().starts_with(PREFIX.as_bytes()) && entry.metadata().is_ok_and(is_expired)
-        {
+        if is_evidence(&entry.path()) && entry.metadata().is_ok_and(is_expired) {
             // Another process may have been quicker.
             let _ = fs::remove_dir_all(entry.path());
         }

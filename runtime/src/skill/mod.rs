@@ -11,6 +11,8 @@ mod program;
 use std::path::{Path, PathBuf};
 
 pub use approval::SkillApproval;
+#[cfg(feature = "cli")]
+pub(crate) use evidence::is_evidence;
 pub use evidence::{keep_evidence, remove_old_evidence};
 pub use inputs::{Input, Inputs, Kind};
 pub use library::Library;
@@ -68,6 +70,8 @@ impl Skill {
         let config = settings.config()?;
         let user_folder = &config.policy.user_folder;
         let approved = if config.holds_logins() {
+            let beside_views = settings.listing().map(|listing| listing.beside(approver));
+            let approver = beside_views.as_ref().map(|both| both as _).or(approver);
             Some(approval::require(self, user_folder, approver).await?)
         } else if self.apps.is_empty() && !config.policy.flags.iter().any(|it| matches!(it, SiteFlag::Allow(..))) {
             None

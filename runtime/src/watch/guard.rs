@@ -58,11 +58,13 @@ impl Guard {
         format!("http://127.0.0.1:{}/{}/", self.port, self.ticket)
     }
 
-    /// Any other name may be one that a stranger's page has pointed at this machine.
-    fn is_own_page(&self, request: &Request) -> bool {
+    /// Any other name may be one that a stranger's page has pointed at this machine. The port may be a tunnel's.
+    fn is_own_page(request: &Request) -> bool {
         let text = |name| request.headers().get(name).map(|value| value.to_str().unwrap_or_default());
-        let is_own_name =
-            |host: &&str| ["127.0.0.1", "localhost"].iter().any(|it| *host == format!("{it}:{}", self.port));
+        let is_own_name = |host: &&str| {
+            let name = host.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok()).map(|(name, _)| name);
+            ["127.0.0.1", "localhost", "[::1]"].contains(&name.unwrap_or(host))
+        };
         let Some(host) = text(header::HOST).filter(is_own_name) else { return false };
         match text(header::ORIGIN) {
             Some(origin) => origin.strip_prefix("http://") == Some(host),
@@ -77,7 +79,7 @@ pub async fn admit(State(site): State<Arc<Site>>, request: Request, next: Next) 
     let (given, rest) = (parts.next().unwrap_or_default(), parts.next());
     // Hashes are compared, so that the time taken says nothing of the token.
     let is = |secret: &str| sha256(given.as_bytes()) == sha256(secret.as_bytes());
-    let is_own = guard.is_own_page(&request) && !guard.closing.is_cancelled();
+    let is_own = Guard::is_own_page(&request) && !guard.closing.is_cancelled();
     let has_token = is_own && is(&guard.token);
     let mut response = if has_token && rest.is_some() {
         next.run(request).await

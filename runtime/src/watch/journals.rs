@@ -39,9 +39,8 @@ impl Journals {
     pub fn finished(&self, running: &[Summary]) -> Vec<Value> {
         let mut files: Vec<_> = self.files().collect();
         files.sort();
-        let is_finished = |name: &String| {
-            !name.ends_with(".earlier.jsonl") && running.iter().all(|session| session.journal.as_ref() != Some(name))
-        };
+        let is_finished =
+            |name: &String| !name.ends_with(".earlier.jsonl") && !running.iter().any(|session| session.writes(name));
         let describe = |file: &PathBuf| {
             let name = Some(name_of(file)).filter(is_finished)?;
             let first = BufReader::new(File::open(file).ok()?.take(LONGEST_HEADER)).lines().next()?.ok()?;

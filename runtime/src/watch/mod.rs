@@ -1,8 +1,10 @@
 //! The live view's server: the only part of tabshell that has a TCP port.
 
+mod evidence;
 mod guard;
 mod journals;
 mod routes;
+mod sessions;
 
 use std::net::Ipv4Addr;
 use std::path::Path;
@@ -32,6 +34,7 @@ pub struct LiveView {
 #[derive(Debug)]
 struct Site {
     guard: Guard,
+    views: ViewPorts,
     sessions: Directory,
     journals: Journals,
 }
@@ -47,9 +50,11 @@ impl LiveView {
         let failed = |cause| codes::LIVE_VIEW.error(format!("cannot serve the live view on port {port}: {cause}"));
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await.map_err(failed)?;
         let port = listener.local_addr().map_err(failed)?.port();
-        let denied = ViewPorts::new(&folders.sockets).deny(port).map_err(failed)?;
+        let views = ViewPorts::new(&folders.sockets);
+        let denied = views.deny(port).map_err(failed)?;
         let site = Site {
             guard: Guard::new(port).map_err(failed)?,
+            views,
             sessions: Directory::new(&folders.sockets),
             journals: Journals::new(folders.journal()),
         };
@@ -73,7 +78,11 @@ impl LiveView {
                 let message = format!("no journal or running session is named {name:?}. Of sessions, {others}");
                 return Err(codes::NOTHING_TO_WATCH.error(message));
             }
-            [only] => format!("#session={}", only.id),
+            // The journal is for when the session has ended.
+            [only] => form_urlencoded::Serializer::for_suffix("#".to_owned(), 1)
+                .append_pair("session", &only.id)
+                .extend_pairs(only.journal.iter().map(|name| ("journal", name)))
+                .finish(),
             _ => "#all".to_owned(),
         };
         Ok(())

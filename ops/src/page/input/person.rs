@@ -4,7 +4,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use super::keyboard::editing_command;
@@ -17,7 +19,9 @@ use crate::page::capture::zoom_of;
 use crate::secrets::Secrets;
 use crate::secrets::typed::{Stroke, Typist};
 use crate::tab::Tab;
+use crate::tab::document::Document;
 
+const SCRIPT: &str = include_str!(concat!(env!("OUT_DIR"), "/take-over.js"));
 /// How long a page that is busy, or blocked by a dialog, may hold up the input that follows.
 const INPUT_ACK_TIMEOUT: Duration = Duration::from_secs(1);
 const BUTTONS: [Button; 5] = [Button::Left, Button::Right, Button::Middle, Button::Back, Button::Forward];
@@ -35,8 +39,14 @@ pub enum InputEvent {
     },
     KeyDown(Keystroke),
     KeyUp(Keystroke),
-    /// Pasted, or composed.
+    /// The keys that copy or cut on the person's system, which may not be the browser's.
+    Copy(Keystroke),
+    Cut(Keystroke),
+    /// Composed, as by an input method.
     Text(String),
+    Paste(String),
+    /// The index of an option, or a value, for the picker that the view last showed.
+    Choose(Value),
     Back,
     Forward,
     Reload,
@@ -64,6 +74,20 @@ pub struct Keystroke {
     text: Option<String>,
 }
 
+/// What input has done that no picture of the tab shows. `js/page/take-over.js` finds it.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "camelCase")]
+pub enum Aftermath {
+    Copied {
+        text: Option<String>,
+    },
+    /// A list of options, a calendar or the like, which the browser would have opened in a window of its own.
+    Picker {
+        at: Point,
+        field: Value,
+    },
+}
+
 /// A person's input to one tab. Keys and buttons that are still down are released when this is dropped.
 pub struct PersonInput {
     pub tab: Arc<Tab>,
@@ -71,17 +95,51 @@ pub struct PersonInput {
     keys: Vec<Keystroke>,
     buttons: i64,
     zoom: f64,
+    /// The document whose picker the view last showed.
+    picking: Option<Arc<Document>>,
+}
+
+impl InputEvent {
+    /// The end of a click, or the start of a shortcut that may paste.
+    pub fn may_follow_copy(&self) -> bool {
+        matches!(self, Self::Up(_)) || matches!(self, Self::KeyDown(it) if it.key == "Control" || it.key == "Meta")
+    }
 }
 
 impl PersonInput {
     pub async fn on(tab: Arc<Tab>, secrets: Arc<Secrets>) -> Self {
         tab.state.lock().person.views_in_control += 1;
-        let mut person = Self { tab, typist: Typist::new(secrets), keys: Vec::new(), buttons: 0, zoom: 1.0 };
+        let typist = Typist::new(secrets);
+        let mut person = Self { tab, typist, keys: Vec::new(), buttons: 0, zoom: 1.0, picking: None };
         person.measure().await;
         person
     }
 
-    pub async fn act(&mut self, input: InputEvent) {
+    pub async fn act(&mut self, input: InputEvent) -> Option<Aftermath> {
+        let is_copy = matches!(input, InputEvent::Copy(_) | InputEvent::Cut(_));
+        let pointer = match &input {
+            InputEvent::Down(at) | InputEvent::Up(at) => Some(Point { x: at.x / self.zoom, y: at.y / self.zoom }),
+            InputEvent::KeyDown(stroke) if stroke.may_open_picker() => None,
+            _ if is_copy => None,
+            _ => {
+                self.send(input).await;
+                return None;
+            }
+        };
+        self.in_each_document::<()>("watchInput()").await;
+        self.send(input).await;
+        let found = self.in_each_document(&format!("aftermath({})", json!(pointer))).await;
+        match found.into_iter().next() {
+            Some((document, Aftermath::Picker { at, field })) => {
+                self.picking = Some(document);
+                Some(Aftermath::Picker { at: Point { x: at.x * self.zoom, y: at.y * self.zoom }, field })
+            }
+            Some((_, copied)) => Some(copied),
+            None => is_copy.then_some(Aftermath::Copied { text: None }),
+        }
+    }
+
+    async fn send(&mut self, input: InputEvent) {
         let reply = match input {
             InputEvent::Move(at) => return self.tab.session.post(self.mouse_event(MouseEvent::MouseMoved, at)),
             InputEvent::Wheel { at, by } => {
@@ -96,12 +154,9 @@ impl PersonInput {
                 self.tab.session.send(self.mouse_event(MouseEvent::MousePressed, at))
             }
             InputEvent::Up(at) => self.let_go(at),
-            InputEvent::KeyDown(stroke) => {
-                self.note(stroke.as_typed()).await;
-                self.keys.retain(|other| other.code != stroke.code);
-                self.keys.push(stroke.clone());
-                self.tab.session.send(stroke.down())
-            }
+            InputEvent::KeyDown(stroke) => self.press(editing_command(&stroke.code, stroke.modifiers), stroke).await,
+            InputEvent::Copy(stroke) => self.press(Some("copy"), stroke).await,
+            InputEvent::Cut(stroke) => self.press(Some("cut"), stroke).await,
             InputEvent::KeyUp(stroke) => {
                 self.keys.retain(|other| other.code != stroke.code);
                 return self.tab.session.post(stroke.event(KeyEvent::KeyUp));
@@ -109,6 +164,19 @@ impl PersonInput {
             InputEvent::Text(text) => {
                 self.note(Some(Stroke::Text(&text))).await;
                 self.tab.session.send(input::InsertTextParams::new(text))
+            }
+            InputEvent::Paste(text) => {
+                self.note(Some(Stroke::Text(&text))).await;
+                if !self.in_each_document::<bool>(&format!("takesPaste({})", json!(text))).await.is_empty() {
+                    return;
+                }
+                self.tab.session.send(input::InsertTextParams::new(text))
+            }
+            InputEvent::Choose(choice) => {
+                if let Some(document) = &self.picking {
+                    self.in_document::<()>(document, &format!("choose({choice})")).await;
+                }
+                return;
             }
             InputEvent::Back => return self.go(-1).await,
             InputEvent::Forward => return self.go(1).await,
@@ -119,6 +187,25 @@ impl PersonInput {
         };
         // Where the next key goes can be known only once this input has moved the focus.
         self.patiently(reply).await;
+    }
+
+    async fn press(&mut self, command: Option<&'static str>, stroke: Keystroke) -> Reply {
+        self.note(stroke.as_typed()).await;
+        self.keys.retain(|other| other.code != stroke.code);
+        self.keys.push(stroke.clone());
+        self.tab.session.send(stroke.down(command))
+    }
+
+    /// The documents in which a function of `js/page/take-over.js` gives anything but `null`.
+    async fn in_each_document<T: DeserializeOwned>(&self, call: &str) -> Vec<(Arc<Document>, T)> {
+        let documents: Vec<_> = self.tab.state.lock().frames.documents().cloned().collect();
+        let answers = join_all(documents.iter().map(|document| self.in_document(document, call))).await;
+        documents.into_iter().zip(answers).filter_map(|(document, answer)| Some((document, answer?))).collect()
+    }
+
+    async fn in_document<T: DeserializeOwned>(&self, document: &Document, call: &str) -> Option<T> {
+        let script = format!("(globalThis[Symbol.for('take-over')] ??= {SCRIPT}).{call} ?? null");
+        self.patiently(document.evaluate_isolated::<Option<T>>(&script)).await?.ok()?
     }
 
     pub async fn finish_typing(&mut self) {
@@ -211,12 +298,16 @@ impl Keystroke {
         }
     }
 
-    fn down(&self) -> input::DispatchKeyEventParams {
+    fn may_open_picker(&self) -> bool {
+        matches!(self.key.as_str(), " " | "Enter" | "F4" | "ArrowDown" | "ArrowUp")
+    }
+
+    fn down(&self, command: Option<&str>) -> input::DispatchKeyEventParams {
         let kind = if self.text.is_some() { KeyEvent::KeyDown } else { KeyEvent::RawKeyDown };
         input::DispatchKeyEventParams {
             text: self.text.clone(),
             unmodified_text: self.text.clone(),
-            commands: editing_command(&self.code, self.modifiers).map(|command| vec![command.to_owned()]),
+            commands: command.map(|command| vec![command.to_owned()]),
             ..self.event(kind)
         }
     }

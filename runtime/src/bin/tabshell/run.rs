@@ -74,7 +74,8 @@ async fn script(
     // A script's arguments need not be named ones.
     cell.globals.insert("input".into(), Inputs::default().read_arguments(&args).unwrap_or_default().into());
     cell.globals.insert("args".into(), args.into());
-    let (ended, (), signal) = run_alone(options.settings()?.builder(folders), cell, format, |_| ()).await?;
+    let builder = options.settings()?.builder(folders).watchable("run");
+    let (ended, (), signal) = run_alone(builder, cell, format, |_| ()).await?;
     let status = print::result(&ended, format);
     Ok(signal.map_or(status, Status::Signalled))
 }
@@ -89,7 +90,8 @@ async fn run_skill(
     let mut cell = entry_cell(&skill.entry, skill.inputs.complete(skill.inputs.read_arguments(&args)?)?)?;
     cell.timeout = options.timeout;
     cell.globals.insert("args".into(), args.into());
-    let builder = skill.confine(options.settings()?.builder(folders), terminal::approver().as_deref()).await?;
+    let builder = options.settings()?.builder(folders).watchable("run");
+    let builder = skill.confine(builder, terminal::approver().as_deref()).await?;
     let (ended, result, signal) = run_alone(builder, cell, format, take_result).await?;
     match (format, result) {
         (Format::Json, result) => {
@@ -121,7 +123,7 @@ async fn each_row(
     let program = Program { entry, skill, settings: options.settings()?, args, timeout: options.timeout };
     batch.check(options)?;
     let rows = Rows::read(&batch.each.clone().unwrap_or_default(), &program, batch)?;
-    let mut builder = program.settings.builder(folders).watchable("run");
+    let mut builder = program.settings.builder(folders).share_journal().watchable("run");
     if let Some(skill) = skill {
         builder = skill.confine(builder, terminal::approver().as_deref()).await?;
     }
@@ -136,12 +138,12 @@ async fn run_alone<T>(
     read: impl FnOnce(&mut CellResult) -> T,
 ) -> anyhow::Result<(CellResult, T, Option<i32>)> {
     let mut signals = Signals::listen()?;
-    let session = builder.watchable("run").build()?;
+    let session = builder.build()?;
     let (mut ended, mut signal) = attend(&session, cell, &mut signals, format, print::output).await;
     let found = read(&mut ended);
     if signal.is_none() {
         tokio::select! {
-            () = keep_evidence(&session, &mut ended) => {}
+            _ = keep_evidence(&session, &mut ended) => {}
             number = signals.next() => signal = Some(number),
         }
     }

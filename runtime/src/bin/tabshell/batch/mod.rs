@@ -3,6 +3,7 @@
 mod ending;
 mod fingerprint;
 mod ledger;
+mod live;
 mod matching;
 mod plan;
 mod record;
@@ -22,6 +23,7 @@ use tabshell::{CancellationToken, Cell, Folders, Lender, Result, Session, Sessio
 use self::ending::{Ending, Fate, Run};
 use self::ledger::Ledger;
 pub use self::ledger::expire_results;
+use self::live::Live;
 use self::plan::Assumption;
 use self::report::Report;
 use self::results::ResultsFile;
@@ -102,6 +104,7 @@ struct Batch<'a> {
     waiting: RefCell<VecDeque<usize>>,
     ledger: Ledger,
     report: RefCell<Report<'a>>,
+    live: Live,
     /// No more rows begin.
     draining: CancellationToken,
     /// Those under way are cut short too.
@@ -112,7 +115,7 @@ pub async fn run(
     program: &Program<'_>,
     rows: Rows,
     options: &BatchOptions,
-    builder: SessionBuilder,
+    mut builder: SessionBuilder,
     folders: &Folders,
     format: Format,
 ) -> anyhow::Result<Status> {
@@ -120,12 +123,12 @@ pub async fn run(
     let mut signals = Signals::listen()?;
     let results = options.out.as_deref().map(|path| ResultsFile::create(path, &rows)).transpose()?;
     let (ledger, waiting) = Ledger::open(folders, program, &rows, options)?;
-    let builder = builder.share_journal();
+    let live = Live::new(&mut builder, program, &rows.file, rows.len(), waiting.len());
     let report = Report::begin(&rows, waiting.len(), Box::new(ledger.earlier_runs()?), results, format)?;
     let jobs = jobs.min(waiting.len());
     let (waiting, report) = (waiting.into(), report.into());
-    let (draining, aborting) = Default::default();
-    let batch = Batch { program, builder, rows: &rows, waiting, ledger, report, draining, aborting };
+    let (draining, aborting) = (live.stop(), CancellationToken::new());
+    let batch = Batch { program, builder, rows: &rows, waiting, ledger, report, live, draining, aborting };
 
     let mut signal = None;
     let worked = {
@@ -137,6 +140,7 @@ pub async fn run(
             }
         }
     };
+    batch.live.close().await;
     let (ended, ledger) = (batch.report.into_inner().end(), batch.ledger);
     // The record is read again, and needs as much room as they did.
     drop(rows);
@@ -192,14 +196,12 @@ impl Batch<'_> {
 
     async fn run_row(&self, index: usize, cell: Cell, session: &Session) -> Result<()> {
         self.ledger.note_start(index)?;
+        let input = cell.globals.get("input").cloned();
         let mut ended = session.run(cell).await;
-        // Stop in the live view means the whole batch.
-        if ended.failure.as_ref().is_some_and(|failure| failure.error.code == "stopped") {
-            self.draining.cancel();
-        }
         let result = take_result(&mut ended);
-        self.aborting.run_until_cancelled(keep_evidence(session, &mut ended)).await;
+        let evidence = self.aborting.run_until_cancelled(keep_evidence(session, &mut ended)).await.flatten();
         let ending = Ending::new(ended, result);
+        self.live.end_row(index, input, &ending, evidence, session).await;
         let noted = self.ledger.note(index, &Run::redacted(&ending, session).await);
         self.report.borrow_mut().add(index, ending).and(noted)
     }

@@ -1,7 +1,7 @@
 // Passes a person's mouse, touches and keys on to the tab, while they have control.
 
 import { byId } from "./dom.js";
-import { viewport } from "./stage.js";
+import { pointInTab, viewport } from "./stage.js";
 
 /** @import { Input, Keystroke, Pointer } from "./protocol.d.ts" */
 
@@ -17,20 +17,48 @@ const COMPOSING_KEYS = ["Dead", "Process", "Unidentified"];
 
 const [picture, keys] = [byId("picture"), byId("keys", HTMLTextAreaElement)];
 
-/** @param {AbortSignal} signal @param {(input: Input) => void} send */
-export function lendHands(signal, send) {
+/** The copies that the tab has yet to answer. */
+let pendingCopies = 0;
+/** Whether the browser has kept the last copy from the person's clipboard. */
+let isCopyUnwritten = false;
+
+/** @param {AbortSignal} signal @param {(input: Input) => void} send @param {() => void} pasteCopied */
+export function forwardInput(signal, send, pasteCopied) {
   /** @type {On} */
   const on = (target, name, listener) => {
-    const whileInControl = (/** @type {any} */ event) => keys.hidden || listener(event);
-    target.addEventListener(name, whileInControl, { signal, passive: false });
+    const isForTab = () => !keys.hidden && !byId("stage").classList.contains("pointing");
+    target.addEventListener(name, (/** @type {any} */ event) => isForTab() && listener(event), {
+      signal,
+      passive: false,
+    });
   };
-  lendMouse(on, send);
-  lendKeyboard(on, send);
+  [pendingCopies, isCopyUnwritten] = [0, false];
+  on(window, "blur", () => (isCopyUnwritten = false));
+  on(keys, "paste", (event) => {
+    event.preventDefault();
+    if (pendingCopies > 0 || isCopyUnwritten) pasteCopied();
+    else send({ paste: event.clipboardData?.getData("text/plain").toWellFormed() ?? "" });
+  });
+  forwardMouse(on, send);
+  forwardKeyboard(on, send);
   for (const move of /** @type {const} */ (["back", "forward", "reload"])) on(byId(move), "click", () => send(move));
 }
 
+/** Puts what the person has copied in the tab on their own clipboard. @param {string | null} text */
+export function takeCopy(text) {
+  pendingCopies = Math.max(0, pendingCopies - 1);
+  if (text === null) return;
+  // Unlike `navigator.clipboard`, this asks for no permission and is done before the next key.
+  document.oncopy = (event) => {
+    event.clipboardData?.setData("text/plain", text);
+    event.preventDefault();
+  };
+  isCopyUnwritten = !document.execCommand("copy");
+  document.oncopy = null;
+}
+
 /** @param {On} on @param {(input: Input) => void} send */
-function lendMouse(on, send) {
+function forwardMouse(on, send) {
   const pressed = new Set();
   /** @type {Pointer | undefined} */
   let touched;
@@ -57,15 +85,18 @@ function lendMouse(on, send) {
   });
   on(picture, "contextmenu", (event) => event.preventDefault());
   on(picture, "wheel", (event) => {
+    // That zooms the picture.
+    if (event.ctrlKey) return;
     event.preventDefault();
     const unit = [1, PIXELS_A_LINE, viewport.height][event.deltaMode];
     send({
       wheel: { at: pointerOf(event, modifiersOf(event)), by: { x: event.deltaX * unit, y: event.deltaY * unit } },
     });
   });
-  // A tap arrives as a click. A finger that moves scrolls.
+  // A tap arrives as a click. A finger that moves scrolls, and two are left to zoom the view.
   on(picture, "touchstart", ({ touches }) => (touched = pointerOf(touches[0], 0)));
   on(picture, "touchmove", (event) => {
+    if (event.touches.length > 1) return;
     event.preventDefault();
     const at = pointerOf(event.touches[0], 0);
     if (touched) send({ wheel: { at, by: { x: touched.x - at.x, y: touched.y - at.y } } });
@@ -74,7 +105,7 @@ function lendMouse(on, send) {
 }
 
 /** @param {On} on @param {(input: Input) => void} send */
-function lendKeyboard(on, send) {
+function forwardKeyboard(on, send) {
   /** By their codes. @type {Map<string, Keystroke>} */
   const down = new Map();
   let lastKey = "";
@@ -87,11 +118,13 @@ function lendKeyboard(on, send) {
     const isWayOut = event.key === "Escape" && lastKey === "Escape";
     lastKey = isWayOut ? "" : event.key;
     if (isWayOut) return byId("take-over").focus();
-    if (event.isComposing || COMPOSING_KEYS.includes(event.key) || isPaste(event)) return;
+    const command = clipboardCommandOf(event);
+    if (event.isComposing || COMPOSING_KEYS.includes(event.key) || command === "paste") return;
     event.preventDefault();
     const stroke = keystrokeOf(event);
     down.set(event.code, stroke);
-    send({ keyDown: stroke });
+    if (command) pendingCopies++;
+    send(command === "copy" ? { copy: stroke } : command === "cut" ? { cut: stroke } : { keyDown: stroke });
   });
   on(keys, "keyup", (event) => down.delete(event.code) && send({ keyUp: keystrokeOf(event) }));
   on(keys, "input", (event) => /** @type {InputEvent} */ (event).isComposing || sendText());
@@ -104,11 +137,8 @@ function lendKeyboard(on, send) {
 }
 
 /** @param {MouseEvent | Touch} event @param {number} modifiers @returns {Pointer} */
-function pointerOf({ clientX, clientY }, modifiers) {
-  const { left, top, width, height } = picture.getBoundingClientRect();
-  const [x, y] = [((clientX - left) / width) * viewport.width, ((clientY - top) / height) * viewport.height];
-  // A picture that has just gone has no size.
-  return Number.isFinite(x + y) ? { x, y, modifiers } : { x: -1, y: -1, modifiers };
+function pointerOf(event, modifiers) {
+  return { ...pointInTab(event), modifiers };
 }
 
 /** @param {KeyboardEvent} event @returns {Keystroke} */
@@ -127,8 +157,10 @@ function modifiersOf({ altKey, ctrlKey, metaKey, shiftKey }) {
   return [altKey, ctrlKey, metaKey, shiftKey].reduce((bits, isDown, place) => bits | (isDown ? 1 << place : 0), 0);
 }
 
-/** What is pasted comes from the person's own clipboard, as text. @param {KeyboardEvent} event */
-function isPaste({ key, code, ctrlKey, metaKey, shiftKey, altKey }) {
-  const isV = /^[a-z]$/i.test(key) ? key.toLowerCase() === "v" : code === "KeyV";
-  return ((ctrlKey || metaKey) && !altKey && isV) || (shiftKey && key === "Insert");
+/** @param {KeyboardEvent} event */
+function clipboardCommandOf({ key, code, ctrlKey, metaKey, shiftKey, altKey }) {
+  if (key === "Insert") return shiftKey ? "paste" : ctrlKey ? "copy" : undefined;
+  if (!(ctrlKey || metaKey) || altKey) return undefined;
+  const letter = /^[a-z]$/i.test(key) ? key.toUpperCase() : code.replace("Key", "");
+  return letter === "V" ? "paste" : shiftKey ? undefined : { C: "copy", X: "cut" }[letter];
 }
