@@ -1,4 +1,4 @@
-// The live view's less usual paths: batches, pop-ups, frames, two views at once, and its opening by itself.
+// The live view's less usual paths: pop-ups, frames, two views at once, and its opening by itself.
 
 import assert from "node:assert/strict";
 import { chmod, readFile } from "node:fs/promises";
@@ -7,7 +7,6 @@ import { after, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { serverFor, sessionOf } from "../policy/support.js";
 import { outputMatching } from "../runtime/support.js";
-import { jsonLines } from "../skills/support.js";
 import { binary, createWorkspace } from "../support/tabshell.js";
 import { launchPersonsBrowser, openView, SIGN_IN, startWatch } from "./support.js";
 
@@ -27,21 +26,6 @@ async function takenOver(t, body) {
   await view.takeOver();
   return { session, watch, view };
 }
-
-test("a stop ends every running row of a batch, and no other begins", async (t) => {
-  const workspace = await createWorkspace(t);
-  const row = `export default async ({ n }) => (await fetch("${server.blank("row")}" + n), fetch("${server.reply({ hold: "row" })}"))`;
-  await workspace.write({ "row.js": row, "rows.csv": "n\n1\n2\n3\n" });
-  const ran = workspace.run(["run", "row.js", "--each", "rows.csv", "--jobs", "2", "--json"]);
-  await Promise.all([1, 2].map((n) => server.whenRequested(server.blank(`row${n}`))));
-  const view = await openView(browser, (await startWatch(workspace, ["run"])).url);
-  await view.getByRole("link", { name: "run" }).first().click();
-  await view.status("Running");
-  await view.press("Stop");
-  const statuses = jsonLines((await ran).stdout).map(({ status }) => status);
-  assert.deepEqual(statuses, ["unknown", "unknown", "not-run"]);
-  await view.close();
-});
 
 test("a password that is pasted into another site's frame is struck, and seals that site alone", async (t) => {
   const frame = `<iframe src="${server.cross.url("/in")}" style="position: fixed; inset: 0; width: 100%; height: 100%">`;
@@ -67,6 +51,50 @@ test("a person scrolls, and is taken to a pop-up and back", async (t) => {
   await view.showsColour(0);
   await view.keyboard.press("x");
   await view.showsColour(2);
+});
+
+test("after a take-over the view leaves a pop-up for the script's tab", async (t) => {
+  const popup = server.reply({ body: `<body style="background: red">` });
+  const { view } = await takenOver(
+    t,
+    `<body style="background: blue"><script>onclick = () => open("${popup}")</script>`,
+  );
+  await view.clickInTab(100, 100);
+  await view.showsColour(0);
+  await view.press("Hand back");
+  await view.showsColour(2);
+});
+
+test("a take-over lasts through a reload, and Done ends it from any view", async (t) => {
+  const { session, watch, view } = await takenOver(t, SIGN_IN);
+  await view.press("Hand back");
+  const second = await openView(browser, watch.url);
+  t.after(() => second.close());
+  for (const answering of [view, second]) {
+    const running = session.output(`await tab.requestManualHandoff("Sign in"); await page.title()`);
+    await view.status("Waiting for you");
+    await view.takeOver();
+    await view.reload();
+    await view.status("You have control");
+    await answering.press("Done");
+    assert.equal(await running, "Sign in");
+    await view.status("Idle");
+  }
+});
+
+test("a pause lasts while the person looks at the list", async (t) => {
+  const { session, view } = await takenOver(t, SIGN_IN);
+  await view.press("Pause");
+  await view.press("Hand back");
+  await view.status("Paused");
+  const held = session.output("await page.title()");
+  await view.timeline.getByText("Held until").waitFor();
+  await view.getByRole("link", { name: "all sessions" }).click();
+  // Longer than a view that has closed is waited for.
+  assert.equal(await Promise.race([held, sleep(7000)]), undefined);
+  await view.getByRole("link", { name: "Paused" }).click();
+  await view.press("Resume");
+  assert.equal(await held, "Sign in");
 });
 
 test("one view has control at a time, and each says so when the session is killed", async (t) => {

@@ -40,10 +40,14 @@ async function ask(url, headers = {}) {
 
 test("the server wants its token, its own name and its own origin", async () => {
   const { origin } = new URL(watch.url);
+  await workspace.write({ "snapshot.txt": "no evidence" });
   for (const [url, headers, status] of [
     [watch.url, {}, 200],
     [`${watch.url}main.js`, { host: `localhost:${watch.port}` }, 200],
     [socket, { ...UPGRADE, origin }, 101],
+    [socket, { ...UPGRADE, host: "localhost:8", origin: "http://localhost:8" }, 101],
+    [socket, { ...UPGRADE, host: "localhost:8", origin }, 403],
+    [watch.url, { host: "localhost:8.test" }, 403],
     [`${origin}/`, {}, 403],
     [`${origin}/main.js`, {}, 403],
     [watch.url.replace(/.\/$/, "/"), {}, 403],
@@ -53,6 +57,7 @@ test("the server wants its token, its own name and its own origin", async () => 
     [socket, { ...UPGRADE, origin: "null" }, 403],
     [socket, { ...UPGRADE, origin: server.origin }, 403],
     [`${watch.url}journal/..%2Fconfig.toml`, {}, 404],
+    [`${watch.url}evidence/snapshot?folder=${workspace.cwd}`, {}, 404],
   ]) {
     const response = await ask(url, headers);
     assert.equal(response.statusCode, status, `${url} with ${JSON.stringify(headers)}`);

@@ -2,6 +2,7 @@
 
 import { once } from "node:events";
 import { readdir } from "node:fs/promises";
+import { connect, createServer } from "node:net";
 import path from "node:path";
 import { createInterface } from "node:readline";
 import { chromium } from "playwright-core";
@@ -18,6 +19,23 @@ export async function startWatch(workspace, args = []) {
   const child = workspace.spawn(["watch", ...args]);
   const [url] = await once(createInterface(child.stdout), "line");
   return { url, port: new URL(url).port, close: (signal) => (child.kill(signal), once(child, "exit")) };
+}
+
+/** Forwards another port to the view, as `ssh -L` does: its `url`, `drop()` to cut it, and `restore()`. */
+export async function forwardPort(context, watch) {
+  const sockets = new Set();
+  let isUp = true;
+  const tunnel = createServer((near) => {
+    if (!isUp) return near.destroy();
+    const far = connect(watch.port, "127.0.0.1");
+    near.pipe(far).pipe(near);
+    for (const end of [near, far]) sockets.add(end.on("error", () => (near.destroy(), far.destroy())));
+  });
+  await once(tunnel.listen(0, "127.0.0.1"), "listening");
+  const drop = () => ((isUp = false), sockets.forEach((socket) => socket.destroy()));
+  context.after(() => (drop(), tunnel.close()));
+  const url = Object.assign(new URL(watch.url), { host: `localhost:${tunnel.address().port}` }).href;
+  return { url, drop, restore: () => void (isUp = true) };
 }
 
 /** The path of a workspace's first journal. */
@@ -49,10 +67,12 @@ export async function openView(browser, url) {
     status,
     timeline: page.getByRole("region", { name: "Cells" }),
     takeOver: async () => (await press("Take over"), status("You have control")),
-    /** Clicks a point of a 1280 pixel wide tab, in its picture. */
+    picture,
+    /** Clicks a point of the tab, in its picture. */
     async clickInTab(x, y) {
       await picture.waitFor();
-      const scale = (await picture.boundingBox()).width / 1280;
+      const width = await picture.evaluate((image) => parseFloat(getComputedStyle(image).getPropertyValue("--width")));
+      const scale = (await picture.boundingBox()).width / width;
       await picture.click({ position: { x: x * scale, y: y * scale } });
     },
     /** Waits until the picture's left edge is mostly red (0), green (1) or blue (2). */
