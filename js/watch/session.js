@@ -36,7 +36,7 @@ export class SessionView {
     signal.addEventListener("abort", () => {
       this.#visit?.close();
       for (const part of ["controls", "stage", "to-journal"]) byId(part).hidden = true;
-      byId("timeline").hidden = false;
+      Object.assign(byId("timeline"), { hidden: false, ariaBusy: null });
       byId("session").classList.add("ended");
       showBatch(undefined);
       showMembers(undefined);
@@ -83,6 +83,7 @@ export class SessionView {
     this.#showControls(isLive);
     byId("stage").hidden = !isLive;
     byId("session").classList.toggle("ended", !isLive || !this.#visit?.isOpen);
+    byId("timeline").ariaBusy = String(!hasEnded && !this.#visit?.hasEntries);
     byId("timeline").hidden = hasEnded && batch !== null;
     Object.assign(byId("to-journal"), {
       hidden: !hasEnded || !journal,

@@ -124,6 +124,7 @@ export class Visit {
     if (this.#meanwhile !== own || signal.aborted) return;
     [this.#meanwhile, this.hasEntries] = [undefined, true];
     showEntries([...earlier, ...own]);
+    this.#onChange();
   }
 
   #end() {
