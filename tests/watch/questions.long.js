@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { after, test } from "node:test";
+import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { attendedSession, origin, REJECTED, serverFor, sessionOf, workspaceWith } from "../policy/support.js";
 import { skill } from "../skills/support.js";
 import { forwardPort, launchPersonsBrowser, openView, SIGN_IN, startWatch } from "./support.js";
@@ -65,7 +66,10 @@ test("the questions of other sessions show over the one that is watched, beside 
   assert.match((await asked[1]).stderr, /declined/);
 
   // The host's answer ends the view's take-over too.
-  other.answers.push(() => view.status("You have control").then(() => "once"));
+  other.client.setRequestHandler(ElicitRequestSchema, async () => {
+    await view.status("You have control");
+    return { action: "accept", content: { step: "done" } };
+  });
   const handedOff = other.output(`await tab.requestManualHandoff("Sign in"); await page.title()`);
   await question("Other").getByRole("link").click();
   await view.getByRole("tab", { name: "Sign in" }).waitFor();

@@ -115,7 +115,8 @@ impl<'a> Driver<'a> {
     async fn picture_around(&self, area: Rect, r#ref: usize) -> Result<Vec<u8>> {
         let shot = json!({
             "format": "jpeg", "quality": 80, "fullPage": false, "inCssPixels": true, "transparent": false, "mask": [],
-            "clip": area.grown_by(MARGIN), "labels": { "refs": [format!("e{ref}")] }, "dressing": { "style": "" },
+            "clip": area.grown_by(MARGIN), "labels": { "refs": [format!("e{ref}")] },
+            "dressing": { "style": "", "maskColor": "", "stopAnimations": false, "hideCaret": false },
         });
         let picture: String = json::read(self.screenshot(&json::read(&shot.to_string())?).await?.get())?;
         BASE64_STANDARD.decode(picture).map_err(|cause| codes::BAD_ARGUMENT.error(cause.to_string()))
