@@ -9,7 +9,7 @@ import { MISSING_PROBLEM, matchesOf, singleMatch, stepsBeforeFrame } from "./act
 import { performOperation } from "./actions/operations.js";
 import { recheck } from "./actions/recheck.js";
 import { elementFor, wrongElement } from "./actions/targets.js";
-import { hasSetTimers, noteAction, typingSettled, listenForTyping } from "./actions/timers.js";
+import { hasSetTimers, noteAction, typingSettled, typingSettledForSpace, listenForTyping } from "./actions/timers.js";
 import { receivedKeys } from "./actions/received-keys.js";
 import { nextStep } from "./actions/routine.js";
 import { activeWaits, nextChange, waitWhileBlocked } from "./actions/waiting.js";
@@ -140,6 +140,7 @@ const pageEngine = {
   hasDestinationLeft,
   endDrag,
   typingSettled,
+  typingSettledForSpace,
   focusIsSecret,
   secretAtFocus,
   element: nodeById,

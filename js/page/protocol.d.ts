@@ -229,6 +229,7 @@ export interface Engine<Node = unknown> {
   nextStep(report: { wasSent: boolean; timeLeft: number }): Promise<RoutineStep>;
   /** Resolves once the short timers that the last typing has started have run. */
   typingSettled(): Promise<void>;
+  typingSettledForSpace(): Promise<void>;
   /** Resolves once the page is ready for a drag to begin, with the first moves, as offsets from the press. */
   holdPress(): Promise<Point[]>;
   /** Resolves once the page has caught up with the drag, and says whether a script of its own is following it. */

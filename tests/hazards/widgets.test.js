@@ -39,6 +39,12 @@ const SEND = `<button style="position:fixed;inset:0 0 auto auto;width:50px;heigh
 for (const [name, html, steps] of [
   ["a click", DEBOUNCED + SEND, `await page.fill("input", "new"); await page.click("button")`],
   ["Enter", DEBOUNCED, `await page.fill("input", "new"); await page.keyboard.press("Enter")`],
+  ["Space on a button", DEBOUNCED + SEND, `await page.fill("input", "new"); await page.press("button", "Space")`],
+  [
+    "a choice in a select",
+    `${DEBOUNCED}<select onchange="sent = window.copy"><option>Draft<option>Publish</select>`,
+    `await page.fill("input", "new"); await page.selectOption("select", "Publish")`,
+  ],
   ["a click by point", DEBOUNCED + SEND, `await page.type("input", "new"); await page.mouse.click(1260, 20)`],
   [
     "a click outside the field's frame",
@@ -182,4 +188,45 @@ test("a script answers File System Access pickers, and gets what is saved as a d
     return [download.suggestedFilename(), await (await import("node:fs/promises")).readFile(await download.path(), "utf8")];
   })()`);
   assert.deepEqual(saved, ["a.txt", "HELLO"]);
+});
+
+const chooser = (control, options, onPick, list = "") => `<div>${control}<span id=note></span></div>
+  <ul id=list role=listbox ${list} hidden>${options.map((label) => `<li role=option>${label}`).join("")}</ul>
+  <script>
+    const show = (isOpen) => ((list.hidden = !isOpen), (box.ariaExpanded = isOpen));
+    box.onclick = () => show(true);
+    box.onkeydown = (event) => event.key === "Escape" && show(false);
+    list.onclick = (event) => { ${onPick} };
+  </script>`;
+const COMBOBOX = "id=box role=combobox tabindex=0 aria-expanded=false aria-controls=list";
+const closed = (text) => `<div ${COMBOBOX} style="width:200px">${text}</div>`;
+for (const [name, html, step] of [
+  ["another option", chooser(closed("S"), ["S", "M", "L"], "show(false); box.textContent = 'M'"), `selectOption("L")`],
+  ["a refusal", chooser(closed("Size"), ["L"], "show(false); note.textContent = 'Sold out'"), `selectOption("L")`],
+  ["the text that was searched for", chooser(`<input ${COMBOBOX} value=Peru>`, ["Peru"], ""), `selectOption("Peru")`],
+  [
+    "a longer label",
+    chooser(closed("Paris, Texas"), ["Paris", "Paris, Texas"], "", "aria-multiselectable=true"),
+    `selectOption(["Paris"])`,
+  ],
+  ["a number with the same digits", `<input id=box role=spinbutton oninput="value = value.replace('.', '')">`, `fill("1.5")`],
+  [
+    "a text that was there",
+    `<div contenteditable><p id=box>not approved</div><script>addEventListener("beforeinput", (event) => event.preventDefault())</script>`,
+    `fill("approved")`,
+  ],
+]) {
+  test(`${name} does not pass for the result`, async () => {
+    await load(html);
+    assert.equal((await it.failure(`page.locator("#box").${step}`)).code, "wrong-state");
+  });
+}
+
+test("a code goes into its own row of boxes, is masked there, and spills into no other field", async () => {
+  const row = `<div>${`<input style="width:30px" oninput="value = value[0] ?? ''">`.repeat(4)}</div>`;
+  const narrow = ["Initial", "Age", "Qty"].map((name) => `<label>${name} <input maxlength=1></label>`).join("");
+  await load(`<form>${row}${row}</form><form>${narrow}</form>`);
+  await it.output(`await page.locator("input").first().fill("12-34"); await page.getByLabel("Initial").fill("Ann")`);
+  assert.equal(await read(`[...document.querySelectorAll("input")].map((box) => box.value || "_").join("")`), "1234____A__");
+  assert.doesNotMatch(await it.value(`page.locator("form").first().ariaSnapshot()`), /\d/);
 });

@@ -96,6 +96,14 @@ test("nothing runs while a root's rules cannot be read", async (t) => {
   assert.equal(await rooted.output("nodeRepl.cwd"), `${own.root}/app`);
 });
 
+test("a host that fails to list its roots is asked again, and nothing runs until it does", async (t) => {
+  const rooted = await (await createWorkspace(t)).mcp([], { capabilities: { roots: {} } });
+  rooted.client.setRequestHandler(ListRootsRequestSchema, () => Promise.reject(new Error("busy")));
+  assert.match((await rooted.js("1 + 1")).text, /has not listed them/);
+  rooted.client.setRequestHandler(ListRootsRequestSchema, () => rootsOf([]));
+  assert.equal(await rooted.output("1 + 1"), "2");
+});
+
 test("under MCP 2026-07-28, the roots come when the host repeats the first call", async () => {
   const { stdin, stdout } = workspace.spawn(["mcp"], { cwd: "/" });
   const replies = createInterface(stdout)[Symbol.asyncIterator]();

@@ -77,3 +77,14 @@ test("rows that no scrolling reaches are reported, and a target must be one tabl
   await view.open("<p>Words</p>");
   assert.match((await view.failure("tab.content.table()")).message, /holds no table or list/);
 });
+
+test("the headers of a group or a total are rows, and name no column", async () => {
+  await view.open(`<table><tr><th>Name<th>Qty<tr><td>a<td>1<tr><th colspan=2>Fruit<tfoot><tr><th>Total<th>1</table>`);
+  const rows = (await table()).map(({ Name, Qty }) => `${Name} ${Qty}`);
+  assert.deepEqual(rows, ["a 1", "Fruit Fruit", "Total 1"]);
+});
+
+test("rows that say they are loading are waited for", async () => {
+  await view.open(virtualList(20, `{ draw(); items.forEach((item) => (item.textContent = "Loading…")); setTimeout(draw, 200) }`));
+  assert.deepEqual(await table(`"#box"`), events(20));
+});

@@ -1,5 +1,7 @@
 // Fills a code that is split over boxes of one character each.
 
+import { labelsOf } from "../aria/relations.js";
+import { markAsSecret } from "../aria/secrets.js";
 import { Failure, isVisible, unclobbered } from "../dom.js";
 import { borderBoxOf, layoutChainOf } from "./geometry.js";
 import { pressing, soon, typing } from "./routine.js";
@@ -10,6 +12,7 @@ import { TYPED_INPUT_TYPES, focusForKeys } from "./text-entry.js";
 const FEWEST_BOXES = 3;
 const WIDEST_BOX = 100;
 const BOX_ROW_DEPTH = 4;
+const SEPARATORS = /[\s-]/g;
 const MASK_CHARACTER = /^[•●*·]$/;
 
 /**
@@ -17,12 +20,18 @@ const MASK_CHARACTER = /^[•●*·]$/;
  * @param {HTMLInputElement} first
  */
 export function codeBoxesFrom(first) {
-  const { width } = borderBoxOf(first);
+  const { width, top, height } = borderBoxOf(first);
+  const isSized = (/** @type {HTMLInputElement} */ input) =>
+    first.maxLength === 1
+      ? input.maxLength === 1
+      : width <= WIDEST_BOX && Math.abs(borderBoxOf(input).width - width) < 2 && input.value.length <= 1;
+  const hasOwnLabel = (/** @type {HTMLInputElement} */ input) =>
+    labelsOf(input).some((label) => borderBoxOf(label).width > 2 && /\p{L}/u.test(label.textContent));
   const isBox = (/** @type {HTMLInputElement} */ input) =>
     TYPED_INPUT_TYPES.includes(input.type) &&
     isVisible(input) &&
-    (input.maxLength === 1 ||
-      (width <= WIDEST_BOX && Math.abs(borderBoxOf(input).width - width) < 2 && input.value.length <= 1));
+    isSized(input) &&
+    (input === first || (Math.abs(borderBoxOf(input).top - top) < height && !hasOwnLabel(input)));
   if (!isBox(first)) return undefined;
   const rows = layoutChainOf(first)
     .slice(1, BOX_ROW_DEPTH + 1)
@@ -33,14 +42,13 @@ export function codeBoxesFrom(first) {
 }
 
 /**
- * Boxes that set no `maxlength` show what they are by keeping one character of a code that fits their row exactly.
+ * Boxes that set no `maxlength` show what they are by keeping one character of a code.
  * @param {HTMLInputElement} field Has just been given the text.
  * @param {string} text
  */
 export function codeBoxesThatCut(field, text) {
-  if (field.value.length !== 1 || !/^[a-z\d]{4,}$/i.test(text)) return undefined;
-  const boxes = codeBoxesFrom(field);
-  return boxes?.length === text.length ? boxes : undefined;
+  const isCode = /^[a-z\d]{4,}$/i.test(text.replace(SEPARATORS, ""));
+  return field.value.length === 1 && isCode ? codeBoxesFrom(field) : undefined;
 }
 
 /**
@@ -49,7 +57,9 @@ export function codeBoxesThatCut(field, text) {
  * @returns {Routine}
  */
 export async function* fillCodeBoxes(boxes, code) {
-  const characters = [...code.replace(/[\s-]/g, "")];
+  const characters = [...code.replace(SEPARATORS, "")];
+  // A secret that is spread over them could not be recognised by its text.
+  boxes.forEach(markAsSecret);
   if (characters.length > boxes.length) {
     throw new Failure(
       "bad-value",

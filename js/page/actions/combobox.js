@@ -34,7 +34,7 @@ const CONFIRMING_NAME = /^(ok|okay|done|apply|select|choose)$/i;
  */
 export async function* chooseFromList(control, choices) {
   const list = new OptionList(control);
-  const shownBefore = comboTextOf(list);
+  const shownBefore = list.shownTexts();
   yield* openList(list);
   const takesSeveral = choices.length !== 1 || list.takesSeveral();
   const chosen = yield* chooseEach(list, choices, takesSeveral);
@@ -47,10 +47,21 @@ export async function* chooseFromList(control, choices) {
   const isSettled = labels.length > 0 && !list.isAlwaysOpen && (await soon(isShown, LIST_RESPONSE_MS));
   // A page may replace the control once it has its answer.
   if (!isSettled && unclobbered(control).isConnected) {
-    const hasChanged = () => !takesSeveral && comboTextOf(list) !== shownBefore;
-    yield* confirmInList(list, choices, () => (labels.length > 0 && isShown()) || hasChanged());
+    const isReworded = () => !takesSeveral && showsOtherWords(list, shownBefore);
+    yield* confirmInList(list, choices, () => (labels.length > 0 && isShown()) || isReworded());
   }
   return chosen.map(({ value }) => value);
+}
+
+/**
+ * Whether new words have taken the place of the old, and name no option.
+ * @param {OptionList} list
+ * @param {string[]} before
+ */
+function showsOtherWords(list, before) {
+  const now = list.shownTexts();
+  const isReplaced = before.length === 0 ? now.length > 0 : before.some((text) => !now.includes(text));
+  return isReplaced && !now.some((text) => list.hasOffered(text));
 }
 
 /**
@@ -64,7 +75,7 @@ async function* chooseEach(list, choices, takesSeveral) {
   for (const choice of choices) {
     // Some lists no longer offer what has been chosen.
     const text = searchTextOf(choice);
-    if (takesSeveral && text && list.shows(text)) chosen.push({ element: list.control, label: text, value: text });
+    if (takesSeveral && text && list.showsAsChosen(text)) chosen.push({ element: list.control, label: text, value: text });
     else chosen.push(yield* chooseOne(list, choice, takesSeveral));
   }
   return chosen;
@@ -77,7 +88,7 @@ async function* chooseEach(list, choices, takesSeveral) {
  * @returns {Routine<ListOption>}
  */
 async function* chooseOne(list, choice, takesSeveral) {
-  const shownBefore = list.shownParts().map(({ text }) => text);
+  const shownBefore = list.shownTexts();
   const wasShown = (/** @type {ListOption} */ { label }) => shownBefore.includes(label);
   // An option that is still moving is tried until time runs out, but each opening of the list restarts that time.
   for (let openings = 0; openings < MOST_TRIES;) {
@@ -89,8 +100,11 @@ async function* chooseOne(list, choice, takesSeveral) {
       takesSeveral || list.isAlwaysOpen ? list.hasChosen(option) : wasShown(option) && isMarkedChosen(option.element);
     if (isChosen) return option;
     if (!(yield* clickOption(option, !takesSeveral))) continue;
-    await soon(() => !list.popup() || list.hasChosen(option));
-    return option;
+    const isAnswered = await soon(() => !list.popup() || list.hasChosen(option));
+    // The text that was searched for would later pass for the choice.
+    if (isAnswered || list.searchField()?.value !== option.label || isMarkedChosen(option.element)) return option;
+    yield* closeList(list, false);
+    throw new Failure("wrong-state", "has that option, but did not answer the click on it");
   }
   throw new Failure("wrong-state", "has that option, but its list keeps closing before the click");
 }
@@ -314,8 +328,5 @@ async function* confirmInList(list, choices, isShown) {
 
 /** @param {OptionList} list */
 function comboTextOf(list) {
-  return list
-    .shownParts()
-    .map(({ text }) => text)
-    .join(" ");
+  return list.shownTexts().join(" ");
 }

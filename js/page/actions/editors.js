@@ -33,7 +33,10 @@ export async function* fillEditor(input, text, force) {
  */
 export async function* fillRichText(element, text) {
   const host = focusHostOf(element);
-  const isDrawn = () => (host === element ? isSameText(drawnTextOf(host), text) : drawnTextOf(host).includes(text));
+  const before = host === element ? "" : drawnTextOf(host);
+  // An editor may replace a part of itself, or split it into lines.
+  const isDrawnInPart = () => drawnTextOf(host) !== before && drawnTextOf(host).includes(text);
+  const isDrawn = () => isSameText(drawnTextOf(element), text) || (host !== element && isDrawnInPart());
   const wasBare = !unclobbered(host).hasChildNodes();
   // An editor hears of the selection only in a later task.
   await nextFrameOrGiveUp();

@@ -54,6 +54,8 @@ export class OptionList {
   /** @type {Element | undefined} */
   #popup;
   #widget;
+  /** @type {Set<string>} The labels of the options that have been seen. */
+  #offered = new Set();
 
   /** @param {Element} control */
   constructor(control) {
@@ -88,6 +90,7 @@ export class OptionList {
       const rows = marked.length > 0 ? outermostOf(marked) : textRowsIn(popup, inside);
       return rows.map((element) => {
         const label = textOfPart(element) || normalizeSpace(nameOf(element));
+        this.#offered.add(label);
         return { element, label, value: attributeOf(element, "data-value") ?? attributeOf(element, "value") ?? label };
       });
     });
@@ -137,17 +140,33 @@ export class OptionList {
       .filter(({ element, text }) => text && isVisible(element) && !isInList(element));
   }
 
+  shownTexts() {
+    return this.shownParts().map(({ text }) => text);
+  }
+
   /** @param {string} label */
-  shows(label) {
-    return this.shownParts().some(({ text }) => `, ${text}, `.includes(`, ${label}, `));
+  hasOffered(label) {
+    if (!this.#offered.has(label)) this.options();
+    return this.#offered.has(label);
+  }
+
+  /** Alone, or among others that are parted by commas. @param {string} label */
+  shows(label, parts = this.shownParts()) {
+    const isAmong = (/** @type {string} */ text) => `, ${text}, `.includes(`, ${label}, `) && !this.hasOffered(text);
+    return parts.some(({ text }) => text === label || isAmong(text));
+  }
+
+  /** Not only as a text to search for. @param {string} label */
+  showsAsChosen(label) {
+    const field = this.searchField();
+    return this.shows(label, this.shownParts().filter(({ element, text }) => element !== field || text !== label));
   }
 
   /** Some lists also mark the option that is highlighted as selected. @param {ListOption} option */
   hasChosen({ element, label }) {
     const isHighlighted = [this.control, this.searchField()].some((it) => it?.ariaActiveDescendantElement === element);
     const mayBeHighlight = isHighlighted && !this.isAlwaysOpen && checkedOf(element) !== true;
-    const isShown = this.shows(label) && this.searchField()?.value !== label;
-    return isShown || (isMarkedChosen(element) && !mayBeHighlight);
+    return this.showsAsChosen(label) || (isMarkedChosen(element) && !mayBeHighlight);
   }
 
   #namedPopup() {

@@ -104,6 +104,22 @@ export function isSpinField(field) {
 }
 
 /**
+ * The field may add a unit and marks, in either notation.
+ * @param {string} shown
+ * @param {string} text
+ */
+function showsSameNumber(shown, text) {
+  const readingsOf = (/** @type {string} */ spelled) => {
+    const figure = spelled.replace(/[^\d.,]/g, "").replace(/[.,]$/, "");
+    const plain = [figure.replace(/,(?=\d{2,3}\b.|\d{3}$)/g, ""), figure.replace(/\.(?=\d{3}\b)/g, "").replace(",", ".")];
+    return figure ? plain.map((it) => Number(it) * (/^\D*[-−(]/.test(spelled) ? -1 : 1)).filter(Number.isFinite) : [];
+  };
+  const wanted = Number.isFinite(Number(text)) ? [Number(text)] : readingsOf(text);
+  if (wanted.length === 0) return shown.toLowerCase().includes(text.toLowerCase());
+  return readingsOf(shown).some((number) => wanted.includes(number));
+}
+
+/**
  * A spin button with a field may take its text only on leaving, or only from keys, and may round or limit it.
  * @param {HTMLInputElement} field Has just been given the text.
  * @param {string} text
@@ -115,7 +131,7 @@ export async function* commitNumber(field, text) {
     isNumber && field.hasAttribute("aria-valuenow")
       ? ariaNumberOf(field, "now") === Number(text) ||
         (Number.isNaN(ariaNumberOf(field, "now")) && field.value === text)
-      : field.value.replace(/\D/g, "").includes(text.replace(/\D/g, ""));
+      : showsSameNumber(field.value, text);
   const commit = async () => {
     if (field.hasAttribute("aria-valuenow") && (await soon(isSet, 50))) return true;
     if (holdsFocus(field)) {

@@ -32,11 +32,15 @@ export function listenForTyping() {
   for (const type of ["keydown", "beforeinput"]) addEventListener(type, noteEditingEvent, true);
 }
 
+/** @param {EventTarget | null} target */
+function takesText(target) {
+  return target instanceof Element && (unclobbered(target).matches(":read-write") || isEditorInput(target));
+}
+
 /** @param {Event} event */
 function noteEditingEvent(event) {
   const [target] = event.composedPath();
-  const isEditable = target instanceof Element && (unclobbered(target).matches(":read-write") || isEditorInput(target));
-  if (event.isTrusted && isEditable && !KEYS_THAT_END_TYPING.includes(Reflect.get(event, "key"))) noteTyping();
+  if (event.isTrusted && takesText(target) && !KEYS_THAT_END_TYPING.includes(Reflect.get(event, "key"))) noteTyping();
 }
 
 /** Call before the page's handlers run. */
@@ -61,6 +65,11 @@ export async function typingSettled() {
     await tasksRun();
   }
   if (lastTyping === typed) lastTyping = undefined;
+}
+
+/** Space presses a button, and in a field is only more typing. @type {Engine["typingSettledForSpace"]} */
+export async function typingSettledForSpace() {
+  if (!(unclobbered(document).hasFocus() && takesText(focusedElement()))) await typingSettled();
 }
 
 /** What `countPageTimers` gave as the last actions began. */

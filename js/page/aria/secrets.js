@@ -14,11 +14,16 @@ const SECRET_WORDING = new RegExp(
 const VALUELESS_INPUT_TYPES = ["button", "checkbox", "color", "file", "image", "radio", "range", "reset", "submit"];
 
 /** @type {WeakSet<Element>} "Show password" changes a field's type, and must not change the verdict. */
-const passwordFields = new WeakSet();
+const knownSecretFields = new WeakSet();
 
 /** @param {Element} element */
 export function rememberIfPassword(element) {
-  if (element instanceof HTMLInputElement && element.type === "password") passwordFields.add(element);
+  if (element instanceof HTMLInputElement && element.type === "password") markAsSecret(element);
+}
+
+/** @param {Element} field */
+export function markAsSecret(field) {
+  knownSecretFields.add(field);
 }
 
 /**
@@ -30,7 +35,7 @@ export function isSecretField(element) {
   if (VALUELESS_INPUT_TYPES.includes(element.type)) return false;
   rememberIfPassword(element);
   return (
-    passwordFields.has(element) ||
+    knownSecretFields.has(element) ||
     SECRET_AUTOCOMPLETE.test(element.getAttribute("autocomplete") ?? "") ||
     SECRET_WORDING.test(wordsAround(element)) ||
     isCardNumber(element.value) ||

@@ -23,6 +23,11 @@ export function isBusy(isFetching) {
   return signs.some((sign) => now - (signsSeenAt.get(sign) ?? now) < LONGEST_SIGN_MS);
 }
 
+/** @param {string} text */
+export function saysUnderWay(text) {
+  return UNDER_WAY.test(text.trim());
+}
+
 function busySigns() {
   const body = document.body;
   if (!body) return [];
@@ -33,7 +38,7 @@ function busySigns() {
 function wordsOfWaiting() {
   const texts = document.evaluate(SHORT_TEXTS, document, null, XPathResult.UNORDERED_NODE_SNAPSHOT_TYPE);
   return Array.from({ length: texts.snapshotLength }, (_, index) => texts.snapshotItem(index))
-    .filter((text) => UNDER_WAY.test(text?.nodeValue?.trim() ?? ""))
+    .filter((text) => saysUnderWay(text?.nodeValue ?? ""))
     .flatMap((text) => text?.parentElement ?? [])
     .filter((element) => !unclobbered(element).closest(NAMES));
 }

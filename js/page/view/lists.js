@@ -47,13 +47,29 @@ export const cellsOf = memoized((/** @type {Element} */ row) => {
 
 /** @type {(row: Element) => boolean} */
 export const isHeaderRow = memoized((row) => {
+  const table = row instanceof HTMLTableRowElement && row.closest("table");
+  return table ? headerRowsOf(table).includes(row) : holdsHeaders(row);
+});
+
+/** Further down, a row of headers names a group or a total. @type {(table: Element) => Element[]} */
+const headerRowsOf = memoized((table) => {
+  const { tHead, rows } = /** @type {HTMLTableElement} */ (table);
+  if (tHead?.rows.length) return [...tHead.rows];
+  const above = [...rows].filter((row) => row.parentElement?.localName !== "tfoot");
+  const from = above.slice(Math.max(above.findIndex(holdsHeaders), 0));
+  const end = from.findIndex((row) => !holdsHeaders(row));
+  return end < 0 ? from : from.slice(0, end);
+});
+
+/** @param {Element} row */
+function holdsHeaders(row) {
   const roles = cellsOf(row).map((cell) =>
     tagOf(cell) === "th" && cell.textContent.trim() === "" ? "" : roleOf(cell),
   );
   const isData = (/** @type {Element} */ cell, /** @type {number} */ index) =>
     roles[index] !== "columnheader" && cell.textContent.trim() !== "";
-  return row.parentElement?.localName === "thead" || (roles.includes("columnheader") && !cellsOf(row).some(isData));
-});
+  return roles.includes("columnheader") && !cellsOf(row).some(isData);
+}
 
 /**
  * @param {Element} element

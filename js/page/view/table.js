@@ -2,6 +2,7 @@
 
 import { throughClosedRoots } from "../aria/relations.js";
 import { attributeOf, isDrawnVisibly, Failure, styleOf, unclobbered, withCaches } from "../dom.js";
+import { saysUnderWay } from "./busy.js";
 import { shownTextOf } from "./content.js";
 import { readEditor } from "./editor-lines.js";
 import { editorFieldsIn, editorOf } from "./editors.js";
@@ -110,14 +111,15 @@ class TableReader {
     while (await this.#nextColumns());
     const stated = withCaches(() => statedCountOf(this.#subject)) ?? 0;
     const rows = inOrder(this.#rows);
+    const arrived = this.#down ? rows.filter((cells) => !isPlaceholder(cells)).length : rows.length;
     const headers = inOrder(this.#headers);
     const places = [...new Set([...headers, ...rows].flatMap((cells) => [...cells.keys()]))].sort((a, b) => a - b);
     return {
       columns: namesOfColumns(places, headers),
       rows: rows.map((cells) => places.map((place) => cells.get(place) ?? "")),
       shortfall:
-        rows.length < stated || rows.length >= MOST_TABLE_ROWS
-          ? `${rows.length} of ${stated || "the"} rows`
+        arrived < Math.max(stated, rows.length) || rows.length >= MOST_TABLE_ROWS
+          ? `${arrived} of ${stated || "the"} rows`
           : undefined,
     };
   }
@@ -182,7 +184,7 @@ class TableReader {
       const isSame = now === before || (!isFirst && rows.every(isWhole));
       before = now;
       const end = isTall ? unclobbered(this.#subject).getBoundingClientRect().bottom : Infinity;
-      return isSame && (!this.#down || fillsView(rows, this.#down, end));
+      return isSame && !rows.some(({ cells }) => isPlaceholder(cells)) && (!this.#down || fillsView(rows, this.#down, end));
     };
     return this.#sweep.until(() => this.#drawnRows(), isSettled, ROWS_TIMEOUT_MS);
   }
@@ -210,11 +212,18 @@ class TableReader {
     for (const [order, { index = order, isHeader, cells }] of placed.entries()) {
       const kept = isHeader ? this.#headers : this.#rows;
       const known = kept.get(index) ?? new Map();
+      if (isPlaceholder(known)) known.clear();
       kept.set(index, known);
       for (const [column, text] of cells) if (text || !known.has(column)) known.set(column, text);
     }
     return true;
   }
+}
+
+/** Whether the row only says that it is loading. @param {Map<number, string>} cells */
+function isPlaceholder(cells) {
+  const texts = [...cells.values()].filter((text) => /\p{L}/u.test(text));
+  return texts.length > 0 && texts.every(saysUnderWay);
 }
 
 /** @param {Element} subject */

@@ -46,6 +46,7 @@ impl Driver<'_> {
             FormAction::SelectText { force } => Operation::SelectText { force: *force },
             FormAction::SelectStretch(stretch) => Operation::SelectStretch(stretch),
             FormAction::SelectOption { choices, force } => {
+                self.let_typing_settle(None).await;
                 return self.perform(target, Operation::SelectOption { choices, force: *force }).await;
             }
         };

@@ -64,10 +64,18 @@ impl Driver<'_> {
 
     /// Call before input that may submit what was typed. A click's own document sees to this as the click is aimed.
     pub(super) async fn let_typing_settle(&self, aimed_in: Option<&Document>) {
+        self.ask_where_typed("typingSettled", aimed_in).await;
+    }
+
+    pub(super) async fn let_typing_settle_for_space(&self) {
+        self.ask_where_typed("typingSettledForSpace", None).await;
+    }
+
+    async fn ask_where_typed(&self, method: &'static str, unless_in: Option<&Document>) {
         let typed_in = self.tab.state.lock().network.effects.just_typed_in();
-        if let Some(document) = typed_in.filter(|document| aimed_in.is_none_or(|other| other.id != document.id)) {
+        if let Some(document) = typed_in.filter(|document| unless_in.is_none_or(|other| other.id != document.id)) {
             // A document that has gone has no timers.
-            self.unless_interrupted(document.ask::<()>("typingSettled", Remote::default())).await;
+            self.unless_interrupted(document.ask::<()>(method, Remote::default())).await;
         }
     }
 

@@ -2,6 +2,8 @@
 
 use std::io;
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use percent_encoding::percent_decode_str;
 use reqwest::Client;
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
@@ -13,6 +15,7 @@ use crate::http::{self, is_local};
 
 /// A shorter value, such as `true`, is no key, and masking it would garble a message.
 const SHORTEST_KEY: usize = 5;
+const WORDS_OF_PATHS: [&str; 7] = ["browser", "chrome", "chromium", "devtools", "session", "status", "version"];
 const MOST_REDIRECTS: usize = 5;
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -72,9 +75,13 @@ impl Access {
     /// A server's words, without the keys that it may have repeated.
     pub fn redact(&self, words: &str) -> String {
         let values = pairs_of(&self.address).filter_map(|pair| pair.splitn(2, '=').last());
-        let written = values.chain(self.address.password()).chain([self.address.username()]);
+        let in_path = self.address.path().split('/').filter(|part| !WORDS_OF_PATHS.contains(part));
+        let written = values.chain(in_path).chain(self.address.password()).chain([self.address.username()]);
+        let login = format!("{}:{}", self.address.username(), self.address.password().unwrap_or_default());
+        let basic = STANDARD.encode(Vec::from_iter(percent_decode_str(&login)));
         let keys = written.flat_map(|key| [key.into(), percent_decode_str(key).decode_utf8_lossy()]);
         let keys = keys.chain(self.headers.iter().filter_map(|(_, value)| value.rsplit(' ').next()).map(Into::into));
+        let keys = [basic.into()].into_iter().chain(keys);
         keys.filter(|key| key.len() >= SHORTEST_KEY).fold(words.to_owned(), |words, key| words.replace(&*key, "***"))
     }
 
@@ -96,6 +103,12 @@ fn pairs_of(url: &Url) -> impl Iterator<Item = &str> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_server_that_repeats_the_request_shows_no_key() {
+        let access = Access { address: "ws://ann:pw@a.example/k3y99/chrome".parse().unwrap(), headers: Vec::new() };
+        assert_eq!(access.redact("GET /k3y99/chrome, Basic YW5uOnB3"), "GET /***/chrome, Basic ***");
+    }
 
     #[test]
     fn keys_reach_a_socket_only_on_the_same_host_and_never_in_the_clear() {

@@ -37,10 +37,15 @@ impl KeyboardAction {
         }
     }
 
+    /// Those that it names to be pressed.
+    fn keys(&self) -> Vec<Key> {
+        let (Self::Down(chord) | Self::Press { chord, .. }) = self else { return Vec::new() };
+        Key::chord(chord).unwrap_or_default()
+    }
+
     /// Whether it is Enter, or the usual chord for saving.
     fn may_submit(&self) -> bool {
-        let (Self::Down(chord) | Self::Press { chord, .. }) = self else { return false };
-        let Ok(keys) = Key::chord(chord) else { return false };
+        let keys = self.keys();
         let is_command = keys.iter().any(|key| key.modifier_bit() & !SHIFT != 0);
         keys.iter().any(|key| key.definition.key == "Enter" || (is_command && key.definition.code == "KeyS"))
     }
@@ -72,6 +77,9 @@ impl Driver<'_> {
         if action.may_submit() {
             self.let_typing_settle(None).await;
             return self.send_key_events(action).await;
+        }
+        if action.keys().iter().any(|key| key.definition.code == "Space") {
+            self.let_typing_settle_for_space().await;
         }
         self.send_with_clipboard(action).await.inspect(|_| self.note_typing())
     }

@@ -132,7 +132,7 @@ impl Server {
         mut request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<Option<Round>> {
-        let roots = roots::take_answer(&mut request);
+        let roots = roots::take_answer(&mut request)?;
         if [tools::JS, tools::ADD_MODULE_FOLDER].contains(&&*request.name)
             && let Some(question) = self.project.settle(roots, &context).await?
         {

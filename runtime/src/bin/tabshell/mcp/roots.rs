@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use rmcp::RoleServer;
-use rmcp::model::{CallToolRequestParams, InputRequest, InputRequiredResult, ListRootsResult};
+use rmcp::{RoleServer, ServiceError};
+use rmcp::model::{CallToolRequestParams, ErrorCode, InputRequest, InputRequiredResult, ListRootsResult};
 use rmcp::service::RequestContext;
-use tabshell::Result;
+use tabshell::{Error, Result};
 use tokio::time::timeout;
 use url::Url;
 
@@ -27,10 +27,12 @@ pub enum Roots {
 }
 
 /// Takes the answer to [`Roots::Asks`] out of a call, which is then like any first call.
-pub fn take_answer(request: &mut CallToolRequestParams) -> Option<Vec<PathBuf>> {
-    request.request_state.take_if(|state| state == ROOTS)?;
+pub fn take_answer(request: &mut CallToolRequestParams) -> Result<Option<Vec<PathBuf>>> {
+    if request.request_state.take_if(|state| state == ROOTS).is_none() {
+        return Ok(None);
+    }
     let given = request.input_responses.take().and_then(|mut responses| responses.remove(ROOTS));
-    Some(folders_of(given.and_then(|given| serde_json::from_value(given).ok())))
+    Ok(Some(folders_of(given.and_then(|given| serde_json::from_value(given).ok()).ok_or_else(unlisted)?)))
 }
 
 pub async fn ask(call: &RequestContext<RoleServer>) -> Result<Roots> {
@@ -41,16 +43,20 @@ pub async fn ask(call: &RequestContext<RoleServer>) -> Result<Roots> {
         let questions = BTreeMap::from([(ROOTS.to_owned(), InputRequest::ListRoots(Default::default()))]);
         return Ok(Roots::Asks(InputRequiredResult::new(Some(questions), Some(ROOTS.to_owned()))));
     }
-    // To go on without an answer would skip the project's rules.
-    let answer = timeout(ANSWER_LIMIT, call.peer.list_roots()).await.map_err(|_| {
-        let error = codes::WRONG_CALL.error("the MCP host says that it has roots, but has not listed them");
-        error.with_hint("Call again. The user can also name the project's folder: `tabshell mcp --cwd DIR`.")
-    })?;
-    Ok(Roots::Known(folders_of(answer.ok())))
+    match timeout(ANSWER_LIMIT, call.peer.list_roots()).await {
+        Ok(Ok(answer)) => Ok(Roots::Known(folders_of(answer))),
+        Ok(Err(ServiceError::McpError(error))) if error.code == ErrorCode::METHOD_NOT_FOUND => Ok(Roots::Known(Vec::new())),
+        _ => Err(unlisted()),
+    }
 }
 
-fn folders_of(answer: Option<ListRootsResult>) -> Vec<PathBuf> {
+/// To go on without an answer would skip the project's rules.
+fn unlisted() -> Error {
+    let error = codes::WRONG_CALL.error("the MCP host says that it has roots, but has not listed them");
+    error.with_hint("Call again. The user can also name the project's folder: `tabshell mcp --cwd DIR`.")
+}
+
+fn folders_of(ListRootsResult { roots, .. }: ListRootsResult) -> Vec<PathBuf> {
     let folder = |uri: &str| Url::parse(uri).ok().filter(|url| url.scheme() == "file")?.to_file_path().ok();
-    let roots = answer.unwrap_or_default().roots;
     roots.iter().filter_map(|root| folder(&root.uri)?.canonicalize().ok()).filter(|real| real.is_dir()).collect()
 }
