@@ -1,9 +1,9 @@
 // The three forms of each file operation: synchronous, with a promise, and with a callback.
 
-import { library, timers, wrongType } from "../kernel/internals.js";
-import { descriptorOperations } from "./fs/descriptors.js";
+import { bytesOf, library, timers, wrongType } from "../kernel/internals.js";
+import { descriptorOperations, isOpen } from "./fs/descriptors.js";
 import { Dirent, Stats } from "./fs/entries.js";
-import { constants, operations } from "./fs/operations.js";
+import { constants, operations, optionsOf } from "./fs/operations.js";
 
 /** @typedef {(...values: any[]) => any} Operation */
 
@@ -32,6 +32,15 @@ const fs = {
   },
 };
 for (const name of ["realpath", "realpathSync"]) Reflect.get(fs, name).native = Reflect.get(fs, name);
+const PROMISIFIED = {
+  exists: (/** @type {string} */ path) => settleLater(existsSync, [path]),
+  read: (/** @type {number} */ fd, /** @type {any[]} */ ...rest) => fileHandle(fd).read(...rest),
+  write: (/** @type {number} */ fd, /** @type {unknown} */ data, /** @type {any[]} */ ...rest) =>
+    fileHandle(fd).write(data, ...rest),
+};
+for (const [name, form] of Object.entries(PROMISIFIED)) {
+  Reflect.get(fs, name)[Symbol.for("nodejs.util.promisify.custom")] = form;
+}
 
 export default fs;
 
@@ -46,7 +55,8 @@ export const promises = {
       typeof data === "object" &&
       !ArrayBuffer.isView(data) &&
       (data?.[Symbol.asyncIterator] || data?.[Symbol.iterator]);
-    const whole = isInParts ? await library("stream/consumers").buffer(data) : data;
+    const parts = isInParts ? await Array.fromAsync(data) : [data];
+    const whole = Buffer.concat(parts.map((part) => bytesOf("data", part, optionsOf(options).encoding)));
     return settleLater(all.writeFile, [file?.fd ?? file, whole, options]);
   },
 };
@@ -55,7 +65,9 @@ export const promises = {
 function fileHandle(fd) {
   /** @param {Operation} operation @returns {Operation} */
   const bound = (operation) => withPromise(operation).bind(undefined, fd);
-  const { appendFile, close, fdatasync: datasync, fstat: stat, fsync: sync, readFile, writeFile } = all;
+  // One of its streams may have closed it.
+  const close = () => void (isOpen(fd) && all.close(fd));
+  const { appendFile, fdatasync: datasync, fstat: stat, fsync: sync, readFile, writeFile } = all;
   const createReadStream = (/** @type {object} */ options) => fs.createReadStream(undefined, { ...options, fd });
   return {
     ...adapted({ appendFile, close, datasync, readFile, stat, sync, writeFile }, "", bound),

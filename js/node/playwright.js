@@ -97,24 +97,54 @@ class Browser extends EventEmitter {
   startTracing = lacking("startTracing of a browser", "Use context.newCDPSession(page).");
 }
 
-/** The session's own context, whose `close` ends only the pages that were opened through this. @param {any} context @param {() => void} [onClose] */
+/** The session's own context, whose `close` ends only what was opened or set through this. @param {any} context @param {() => void} [onClose] */
 function borrow(context, onClose) {
   const before = new Set(context.pages());
+  const routesBefore = new Set([...context._own.routes, ...context._own.socketRoutes]);
+  /** @type {(() => unknown)[]} */
+  const undoings = [];
+  /** @type {Function[]} */
+  const closeListeners = [];
+  let isClosed = false;
   const own = {
     browser: () => context.browser(),
     pages: () => context.pages().filter((/** @type {unknown} */ page) => !before.has(page)),
+    isClosed: () => isClosed,
     async close() {
+      if (isClosed) return;
+      isClosed = true;
+      await context.tracing._saveAll();
       await Promise.all(own.pages().map((/** @type {any} */ page) => page.close()));
+      for (const rule of context._own.routes)
+        if (!routesBefore.has(rule)) await context.unroute(rule.url, rule.handler);
+      context._own.socketRoutes = context._own.socketRoutes.filter((/** @type {unknown} */ it) => routesBefore.has(it));
+      for (const undo of undoings) await undo();
       onClose?.();
+      for (const listener of closeListeners) listener(borrowed);
     },
     [Symbol.asyncDispose]: () => own.close(),
   };
-  return new Proxy(own, {
+  /** @param {string | symbol} name @param {any[]} values */
+  const call = (name, values) => {
+    const result = context[name](...values);
+    if (/^(on|once|addListener|prepend(Once)?Listener)$/.test(String(name))) {
+      undoings.push(() => context.off(...values));
+      if (values[0] === "close") closeListeners.push(values[1]);
+    } else if (/^(addInitScript|expose(Function|Binding))$/.test(String(name))) {
+      undoings.push(async () => (await result.catch(() => {}))?.dispose());
+    }
+    return result === context ? borrowed : result;
+  };
+  /** @type {typeof own} */
+  const borrowed = new Proxy(own, {
     get(_, name) {
-      const member = Object.hasOwn(own, name) ? Reflect.get(own, name) : context[name];
-      return typeof member === "function" ? member.bind(context) : member;
+      if (Object.hasOwn(own, name)) return Reflect.get(own, name);
+      return typeof context[name] === "function"
+        ? (/** @type {any[]} */ ...values) => call(name, values)
+        : context[name];
     },
   });
+  return borrowed;
 }
 
 /** @param {any} browser @param {Options} defaults */

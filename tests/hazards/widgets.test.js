@@ -209,7 +209,11 @@ for (const [name, html, step] of [
     chooser(closed("Paris, Texas"), ["Paris", "Paris, Texas"], "", "aria-multiselectable=true"),
     `selectOption(["Paris"])`,
   ],
-  ["a number with the same digits", `<input id=box role=spinbutton oninput="value = value.replace('.', '')">`, `fill("1.5")`],
+  [
+    "a number with the same digits",
+    `<input id=box role=spinbutton oninput="value = value.replace('.', '')">`,
+    `fill("1.5")`,
+  ],
   [
     "a text that was there",
     `<div contenteditable><p id=box>not approved</div><script>addEventListener("beforeinput", (event) => event.preventDefault())</script>`,
@@ -227,6 +231,9 @@ test("a code goes into its own row of boxes, is masked there, and spills into no
   const narrow = ["Initial", "Age", "Qty"].map((name) => `<label>${name} <input maxlength=1></label>`).join("");
   await load(`<form>${row}${row}</form><form>${narrow}</form>`);
   await it.output(`await page.locator("input").first().fill("12-34"); await page.getByLabel("Initial").fill("Ann")`);
-  assert.equal(await read(`[...document.querySelectorAll("input")].map((box) => box.value || "_").join("")`), "1234____A__");
+  assert.equal(
+    await read(`[...document.querySelectorAll("input")].map((box) => box.value || "_").join("")`),
+    "1234____A__",
+  );
   assert.doesNotMatch(await it.value(`page.locator("form").first().ariaSnapshot()`), /\d/);
 });

@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { test } from "node:test";
 import { checkUnderBoth } from "../packages/support.js";
+import { startServer } from "../support/server.js";
 import { createWorkspace } from "../support/tabshell.js";
 import { failureOf, outputMatching, sharedSession } from "./support.js";
 
@@ -20,6 +21,22 @@ const DUAL = {
 };
 
 for (const [name, files, options] of [
+  [
+    "the options of files take effect",
+    {
+      "main.mjs": `import fs from "node:fs"; import { createHmac } from "node:crypto"; import { promisify } from "node:util";
+        const { promises: files, constants } = fs, codeOf = (work) => work.then(() => "done", (error) => error.code);
+        await files.writeFile("a", ["6162", "0a"], "hex");
+        const handle = await files.open("a");
+        try { for await (const line of handle.readLines()) console.log(line) } finally { await handle.close() }
+        console.log(await codeOf(files.writeFile("a", "new", { signal: AbortSignal.abort() })), await codeOf(files.access("a", constants.X_OK)));
+        console.log(await promisify(fs.exists)("a"), (await promisify(fs.read)(fs.openSync("a"), Buffer.alloc(9), 0, 9, 0)).bytesRead);
+        fs.writeSync(fs.openSync("b", constants.O_WRONLY | constants.O_CREAT), "made");
+        fs.utimesSync("b", 1000, 2000); fs.cpSync("b", "c", { preserveTimestamps: true });
+        console.log(fs.statSync("c", { bigint: true }).mtimeMs, fs.readFileSync("c", "utf8"), fs.readFileSync("d", { flag: "a+" }).length);
+        console.log(fs.readdirSync(".", "buffer").every(Buffer.isBuffer), createHmac("md5", "6162", { encoding: "hex" }).digest("hex"))`,
+    },
+  ],
   [
     "require finds files, folders, JSON and packages",
     {
@@ -228,4 +245,22 @@ test("a required file is read again for each cell, and a package lasts through a
     assert.match(await failureOf(session, loop, { timeout_ms: 300 }), /^\[kernel\] Timeout/);
   }
   assert.equal(await session.output(cell), first.replace(/^1/, "2"));
+});
+
+test("closing the session's own context saves its HAR, and undoes what was set through it", async (t) => {
+  const [workspace, server] = [await createWorkspace(t), await startServer()];
+  t.after(() => server.close());
+  await workspace.write({
+    "main.mjs": `import fs from "node:fs"; import { chromium } from "playwright";
+      const first = await chromium.launchPersistentContext("one");
+      first.on("close", (it) => console.log("closed", it.isClosed()));
+      await first.routeFromHAR("run.har", { update: true });
+      await first.addInitScript("window.isMarked = true");
+      await first.route("**/*", (route) => route.fulfill({ body: "mock" }));
+      await first.close();
+      const [page] = (await chromium.launchPersistentContext("two")).pages();
+      await page.goto(${json(server.html("real"))});
+      console.log(fs.existsSync("run.har"), await page.evaluate("[document.body.innerText, window.isMarked].join()"))`,
+  });
+  assert.equal((await workspace.run(["run", "main.mjs"])).stdout, "closed true\ntrue real,\n");
 });

@@ -40,6 +40,9 @@ test("a script gets each cell as the sheet shows it", async () => {
     zip: [7, "00000", "00007"],
     price: [1234.5, '"$"#,##0.00', "$1,234.50"],
     share: [0.155, "0.0%", "15.5%"],
+    tie: [1.015, "0.00", "1.02"],
+    invoice: [12, '"INV-"General', "INV-12"],
+    code: ["abc", '"ID-"@', "ID-abc"],
     sum: [0.1 + 0.2, "General", "0.3"],
     id: [123456789012345, "General", "123456789012345"],
     due: [day, "dd.mm.yyyy", "05.01.2027"],
@@ -77,6 +80,26 @@ test("a skill gets the numbers that are shown, and a merged cell in each of its 
   ]);
 });
 
+test("each sheet is a list of its own", async () => {
+  await save((sheet, workbook) => {
+    sheet.addRows([
+      ["name", "amount"],
+      ["Cy", 10],
+    ]);
+    workbook.addWorksheet("May").addRows([
+      ["name", "amount"],
+      ["Cy", 30],
+    ]);
+  });
+  await results("echo.js", "--sheet", "Orders");
+  assert.match(
+    (await run("echo.js", "rows.xlsx", "--sheet", "May", "--key", "name")).stderr,
+    /ran from the sheet "Orders"/,
+  );
+  await results("echo.js", "--sheet", "May");
+  assert.match((await run("echo.js", "rows.xlsx", "--sheet", "Orders")).stderr, /every row has run before/);
+});
+
 test("a sheet that may be misread is refused, with its row", async () => {
   for (const [spoil, reason] of [
     [(sheet) => (sheet.getRow(3).hidden = true), /row 3 is hidden or filtered out/],
@@ -99,7 +122,7 @@ test("a sheet that may be misread is refused, with its row", async () => {
   assert.match((await results("pay"))[0], /not a readable .xlsx workbook/);
 });
 
-const ORDERS = 'id,text,status\n001,"=HYPERLINK(""x"")",open\n3,-2,open\n4,@é,open\n';
+const ORDERS = 'id,text,status\n001,"=HYPERLINK(""x"")",open\n3,-2,x;=1\n4,@é,open\n';
 
 test("--out writes each row beside its result, and text stays text", async () => {
   await workspace.write({ "orders.csv": ORDERS });
@@ -108,7 +131,7 @@ test("--out writes each row beside its result, and text stays text", async () =>
   assert.deepEqual((await readFile(pathOf("results.csv"), "utf8")).split("\n"), [
     "\ufeffid,text,status,status 2,result,result.text,result.total,result.paid,error",
     `001,"'=HYPERLINK(""x"")",open,ok,,"'=HYPERLINK(""x"")",-1.5,true,`,
-    "3,-2,open,failed,,,,,[script] Error: no such order",
+    "3,-2,x;'=1,failed,,,,,[script] Error: no such order",
     "4,'@é,open,ok,'@é,,,,",
     "",
   ]);

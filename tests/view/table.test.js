@@ -85,6 +85,8 @@ test("the headers of a group or a total are rows, and name no column", async () 
 });
 
 test("rows that say they are loading are waited for", async () => {
-  await view.open(virtualList(20, `{ draw(); items.forEach((item) => (item.textContent = "Loading…")); setTimeout(draw, 200) }`));
+  await view.open(
+    virtualList(20, `{ draw(); items.forEach((item) => (item.textContent = "Loading…")); setTimeout(draw, 200) }`),
+  );
   assert.deepEqual(await table(`"#box"`), events(20));
 });

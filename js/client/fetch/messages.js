@@ -102,8 +102,9 @@ class Message {
 }
 
 export class Request extends Message {
-  /** @param {string | URL | Request} target @param {RequestOptions} [options] */
-  constructor(target, options = {}) {
+  /** @param {string | URL | Request} target @param {RequestOptions | null} [options] */
+  constructor(target, options) {
+    options ??= {};
     /** @type {Request | undefined} */
     const base = target instanceof Request ? target : undefined;
     const body = options.body ?? base?._shareBody() ?? null;

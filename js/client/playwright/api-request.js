@@ -42,7 +42,9 @@ export class APIRequestContext extends Printable {
   async fetch(target, given) {
     const call = `request.${given?.method?.toLowerCase() ?? "fetch"}`;
     checkOptions(call, given, OPTIONS);
-    const options = { ...this._defaults, ...given };
+    const named = Object.entries(given ?? {}).filter(([, value]) => value !== undefined);
+    /** @type {Record<string, any>} */
+    const options = { ...this._defaults, ...Object.fromEntries(named) };
     const { _own: scope, _options: defaults, _send: sender } = this.#context;
     const model = target instanceof Request ? target : undefined;
     const url = urlOf(model?.url() ?? target, defaults.baseURL, options.params);

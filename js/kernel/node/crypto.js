@@ -72,8 +72,9 @@ export const crypto = {
   ...webcrypto,
   /** @param {string} algorithm */
   createHash: (algorithm) => new Hash(algorithm),
-  /** @param {string} algorithm @param {unknown} key */
-  createHmac: (algorithm, key) => new Hash(algorithm, typeof key === "string" ? Buffer.from(key) : viewOf("key", key)),
+  /** @param {string} algorithm @param {unknown} key @param {{ encoding?: string }} [options] */
+  createHmac: (algorithm, key, options) =>
+    new Hash(algorithm, typeof key === "string" ? Buffer.from(key, options?.encoding) : viewOf("key", key)),
   getHashes: () => [...ALGORITHMS],
   /** @param {string} algorithm @param {unknown} data */
   hash: (algorithm, data, encoding = "hex") => new Hash(algorithm).update(data).digest(encoding),

@@ -34,10 +34,20 @@ export function isDescriptor(file) {
   return typeof file === "number" || (typeof file === "string" && Object.hasOwn(STANDARD, file));
 }
 
+/** No descriptor is given twice. @param {number} fd */
+export function isOpen(fd) {
+  return files.has(fd);
+}
+
 export const descriptorOperations = {
   /** @param {PathLike} path @param {string | number | null} [flag] @param {number | string} [mode] */
   open(path, flag, mode) {
     if (isDescriptor(path)) return descriptorOf(path);
+    if (typeof flag === "number" && lettersOf(flag).startsWith("r") && flag & OPEN_FLAGS.O_CREAT) {
+      writeFile(path, new Uint8Array(), "a", mode);
+      // One that has text can be written only at its end, like any other.
+      if (callFile("open", { call: "stat", path, follows: true }).size === 0) flag |= OPEN_FLAGS.O_TRUNC;
+    }
     flag = typeof flag === "number" ? lettersOf(flag) : (flag ?? "r");
     if (!/^(rs?|[wa]x?)\+?$/.test(flag)) throw wrongValue("flags", "r, w, wx, a or ax", flag);
     if (flag.startsWith("r")) callForBytes("open", { call: "readPart", path, start: 0, length: 0 });

@@ -39,13 +39,17 @@ class Entry {
 
 export class Stats extends Entry {
   /** @param {{ kind: string } & Record<`${string}Ms`, number>} found */
-  constructor({ kind, ...numbers }) {
+  constructor({ kind, ...numbers }, asBigInts = false) {
     super(kind);
     const dates = ["atime", "mtime", "ctime", "birthtime"].map((time) => [
       time,
       new Date(Math.round(numbers[`${time}Ms`])),
     ]);
     Object.assign(this, numbers, Object.fromEntries(dates));
+    for (const [name, number] of asBigInts ? Object.entries(numbers) : []) {
+      Reflect.set(this, name, BigInt(Math.trunc(number)));
+      if (name.endsWith("Ms")) Reflect.set(this, name.replace("Ms", "Ns"), BigInt(Math.round(number * 1000)) * 1000n);
+    }
   }
 }
 

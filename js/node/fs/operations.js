@@ -10,6 +10,7 @@ import {
   system,
   wrongValue,
 } from "../../kernel/internals.js";
+import { abortError } from "../errors.js";
 import { dirname, join, relative, resolve } from "../path.js";
 import { callFile, callForBytes, isMissing, modeOf, pathOf, writeFile } from "./calls.js";
 import { followMove, isDescriptor, OPEN_FLAGS, readToEnd, writeTo } from "./descriptors.js";
@@ -24,6 +25,9 @@ import { Dirent, Stats } from "./entries.js";
  * @property {boolean} [recursive]
  * @property {boolean} [force]
  * @property {boolean} [errorOnExist]
+ * @property {boolean} [preserveTimestamps]
+ * @property {boolean} [bigint]
+ * @property {AbortSignal} [signal]
  * @property {boolean} [withFileTypes]
  * @property {boolean} [throwIfNoEntry]
  * @property {(from: string, to: string) => unknown} [filter]
@@ -34,8 +38,11 @@ export const constants = Object.freeze({ F_OK: 0, X_OK: 1, W_OK: 2, R_OK: 4, COP
 export const operations = {
   /** @param {PathLike} path @param {Options | string} [options] */
   readFile(path, options) {
-    const bytes = isDescriptor(path) ? readToEnd(path) : callForBytes("open", { call: "read", path });
-    return encodeAs(bytes, optionsOf(options).encoding);
+    const { encoding, flag = "r", signal } = optionsOf(options);
+    if (signal?.aborted) throw abortError(signal);
+    if (isDescriptor(path)) return encodeAs(readToEnd(path), encoding);
+    if (/^[aw]/.test(flag)) writeFile(path, new Uint8Array(), flag);
+    return encodeAs(callForBytes("open", { call: "read", path }), encoding);
   },
   /** @param {PathLike} path @param {unknown} data @param {Options | string} [options] */
   writeFile: (path, data, options) => write(path, data, optionsOf(options), "w"),
@@ -49,6 +56,13 @@ export const operations = {
   access(path, mode = 0) {
     const writes = (mode & constants.W_OK) > 0;
     if (writes || !isAboveOurs(path)) callFile("access", { call: "access", path, writes });
+    if (
+      mode & constants.X_OK &&
+      !isAboveOurs(path) &&
+      !(callFile("access", { call: "stat", path, follows: true }).mode & 0o111)
+    ) {
+      throw nodeError(Error, "EACCES", `EACCES: permission denied, access '${pathOf(path)}'`);
+    }
   },
   /** @param {PathLike} path @param {number | string} mode */
   chmod: (path, mode) => callFile("chmod", { call: "setAttributes", path, mode: modeOf(mode) }),
@@ -87,7 +101,8 @@ export function optionsOf(options) {
 
 /** @param {PathLike} path @param {unknown} data @param {Options} options @param {string} defaultFlag */
 function write(path, data, options, defaultFlag) {
-  const { encoding, flag = defaultFlag, mode } = options;
+  const { encoding, flag = defaultFlag, mode, signal } = options;
+  if (signal?.aborted) throw abortError(signal);
   if (isDescriptor(path)) return void writeTo(path, bytesOf("data", data, encoding));
   writeFile(path, bytesOf("data", data, encoding), flag, mode);
 }
@@ -95,7 +110,7 @@ function write(path, data, options, defaultFlag) {
 /** @param {"stat" | "lstat"} syscall @param {PathLike} path @param {Options} [options] */
 function stat(syscall, path, options) {
   try {
-    return new Stats(callFile(syscall, { call: "stat", path, follows: syscall === "stat" }));
+    return new Stats(callFile(syscall, { call: "stat", path, follows: syscall === "stat" }), options?.bigint);
   } catch (error) {
     if (isAboveOurs(path)) return new Stats({ kind: "Directory", atimeMs: 0, birthtimeMs: 0, ctimeMs: 0, mtimeMs: 0 });
     if (options?.throwIfNoEntry === false && isMissing(error)) return undefined;
@@ -124,14 +139,17 @@ function mkdtemp(prefix) {
 
 /** @param {PathLike} path @param {Options | string} [options] */
 function readdir(path, options) {
-  const { recursive, withFileTypes } = optionsOf(options);
+  const { encoding, recursive, withFileTypes } = optionsOf(options);
   const entries = list(pathOf(path));
   // The loop also reaches the entries that it adds.
   for (const entry of recursive ? entries : []) {
     if (entry.isDirectory()) list(join(entry.parentPath, entry.name)).forEach((inner) => entries.push(inner));
   }
   if (withFileTypes) return entries;
-  return entries.map(({ parentPath, name }) => (recursive ? relative(pathOf(path), join(parentPath, name)) : name));
+  const names = entries.map(({ parentPath, name }) =>
+    recursive ? relative(pathOf(path), join(parentPath, name)) : name,
+  );
+  return encoding ? names.map((name) => encodeAs(Buffer.from(name), encoding === "buffer" ? null : encoding)) : names;
 }
 
 /** @param {string} path @returns {Dirent[]} */
@@ -176,14 +194,18 @@ function copyFile(path, dest, mode = 0) {
  */
 function cp(source, target, options = {}) {
   const [from, to] = [pathOf(source), pathOf(target)];
-  const { recursive, force = true, errorOnExist, filter } = options;
+  const { recursive, force = true, errorOnExist, filter, preserveTimestamps } = options;
   const isWanted = filter ? filter(from, to) : true;
   if (isWanted instanceof Promise) throw wrongValue("filter", "a function that answers at once", filter);
   if (!isWanted) return;
   if (!stat("lstat", from)?.isDirectory()) {
     mkdir(dirname(to), { recursive: true });
     const isKept = !force && !errorOnExist && stat("lstat", to, { throwIfNoEntry: false });
-    return isKept ? undefined : copyFile(from, to, force ? 0 : constants.COPYFILE_EXCL);
+    if (isKept) return;
+    copyFile(from, to, force ? 0 : constants.COPYFILE_EXCL);
+    if (!preserveTimestamps) return;
+    const { atimeMs, mtimeMs } = callFile("stat", { call: "stat", path: from, follows: true });
+    return void operations.utimes(to, atimeMs / 1000, mtimeMs / 1000);
   }
   if (!recursive) throw needsRecursive(from);
   if (`${resolve(to)}/`.startsWith(`${resolve(from)}/`)) {

@@ -6,7 +6,7 @@ import "../stream.js";
 import { finished } from "../stream/finished.js";
 import { Readable } from "../stream/readable.js";
 import { Writable } from "../stream/writable.js";
-import { descriptorOperations, readFrom, writeTo } from "./descriptors.js";
+import { descriptorOperations, isOpen, readFrom, writeTo } from "./descriptors.js";
 import { optionsOf } from "./operations.js";
 
 /** @typedef {(error?: unknown) => void} Done */
@@ -53,7 +53,7 @@ function setUpFile(stream, path, given, defaultFlags) {
     /** @param {unknown} error @param {Done} done */
     destroy(error, done) {
       later(
-        () => stream.fd !== null && descriptorOperations.close(stream.fd),
+        () => isOpen(stream.fd) && descriptorOperations.close(stream.fd),
         (failure) => done(error ?? failure),
       );
     },

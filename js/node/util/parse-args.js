@@ -1,6 +1,6 @@
 // `util.parseArgs`. With no `args` of its own, it reads those of `tabshell run`.
 
-import { nodeError, system } from "../../kernel/internals.js";
+import { library, nodeError, system } from "../../kernel/internals.js";
 
 /**
  * @typedef {{ type: "string" | "boolean", short?: string, multiple?: boolean, default?: unknown }} Option
@@ -10,10 +10,19 @@ import { nodeError, system } from "../../kernel/internals.js";
  * @property {boolean} [strict]
  * @property {boolean} [allowPositionals]
  * @property {boolean} [allowNegative]
+ * @property {boolean} [tokens]
  */
 
 /** @param {Config} [config] */
-export function parseArgs({ args, options = {}, strict = true, allowPositionals = !strict, allowNegative } = {}) {
+export function parseArgs({
+  args,
+  options = {},
+  strict = true,
+  allowPositionals = !strict,
+  allowNegative,
+  tokens,
+} = {}) {
+  if (tokens) library("lacking").lacking("the option tokens of util.parseArgs", "Read `values` and `positionals`.")();
   const words = [...(args ?? system.args)];
   const known = new Map(Object.entries(options));
   /** @type {Record<string, any>} */

@@ -75,7 +75,8 @@ async function* chooseEach(list, choices, takesSeveral) {
   for (const choice of choices) {
     // Some lists no longer offer what has been chosen.
     const text = searchTextOf(choice);
-    if (takesSeveral && text && list.showsAsChosen(text)) chosen.push({ element: list.control, label: text, value: text });
+    if (takesSeveral && text && list.showsAsChosen(text))
+      chosen.push({ element: list.control, label: text, value: text });
     else chosen.push(yield* chooseOne(list, choice, takesSeveral));
   }
   return chosen;

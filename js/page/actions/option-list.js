@@ -159,7 +159,10 @@ export class OptionList {
   /** Not only as a text to search for. @param {string} label */
   showsAsChosen(label) {
     const field = this.searchField();
-    return this.shows(label, this.shownParts().filter(({ element, text }) => element !== field || text !== label));
+    return this.shows(
+      label,
+      this.shownParts().filter(({ element, text }) => element !== field || text !== label),
+    );
   }
 
   /** Some lists also mark the option that is highlighted as selected. @param {ListOption} option */

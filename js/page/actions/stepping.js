@@ -111,7 +111,10 @@ export function isSpinField(field) {
 function showsSameNumber(shown, text) {
   const readingsOf = (/** @type {string} */ spelled) => {
     const figure = spelled.replace(/[^\d.,]/g, "").replace(/[.,]$/, "");
-    const plain = [figure.replace(/,(?=\d{2,3}\b.|\d{3}$)/g, ""), figure.replace(/\.(?=\d{3}\b)/g, "").replace(",", ".")];
+    const plain = [
+      figure.replace(/,(?=\d{2,3}\b.|\d{3}$)/g, ""),
+      figure.replace(/\.(?=\d{3}\b)/g, "").replace(",", "."),
+    ];
     return figure ? plain.map((it) => Number(it) * (/^\D*[-−(]/.test(spelled) ? -1 : 1)).filter(Number.isFinite) : [];
   };
   const wanted = Number.isFinite(Number(text)) ? [Number(text)] : readingsOf(text);

@@ -184,7 +184,9 @@ class TableReader {
       const isSame = now === before || (!isFirst && rows.every(isWhole));
       before = now;
       const end = isTall ? unclobbered(this.#subject).getBoundingClientRect().bottom : Infinity;
-      return isSame && !rows.some(({ cells }) => isPlaceholder(cells)) && (!this.#down || fillsView(rows, this.#down, end));
+      return (
+        isSame && !rows.some(({ cells }) => isPlaceholder(cells)) && (!this.#down || fillsView(rows, this.#down, end))
+      );
     };
     return this.#sweep.until(() => this.#drawnRows(), isSettled, ROWS_TIMEOUT_MS);
   }

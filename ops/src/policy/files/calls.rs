@@ -24,7 +24,8 @@ pub enum FileCall {
     /// Answered with at most `length` bytes too, whatever the file's size.
     ReadPart {
         path: PathBuf,
-        start: u64,
+        /// V8 gives any large number as a float.
+        start: f64,
         length: u32,
     },
     /// Writes the bytes that come with the call.
@@ -60,7 +61,7 @@ pub enum FileCall {
     SetAttributes {
         path: PathBuf,
         mode: Option<u32>,
-        times: Option<[u64; 2]>,
+        times: Option<[f64; 2]>,
     },
     Remove {
         path: PathBuf,
@@ -111,7 +112,7 @@ impl Files {
         }
         let reply = match call {
             FileCall::Read { path } => return self.read_whole(path),
-            FileCall::ReadPart { path, start, length } => return self.read_part(path, *start, *length),
+            FileCall::ReadPart { path, start, length } => return self.read_part(path, *start as u64, *length),
             FileCall::Write { path, how } => self.write_from(path, content, *how).map(|_| Value::Null)?,
             FileCall::Copy { path, dest, how } => {
                 self.write_from(dest, &self.read_whole(path)?[..], *how).map(|_| Value::Null)?

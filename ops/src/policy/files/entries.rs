@@ -46,7 +46,7 @@ impl Files {
         Ok(first)
     }
 
-    pub(super) fn set_attributes(&self, path: &Path, mode: Option<u32>, times: Option<[u64; 2]>) -> Tried<()> {
+    pub(super) fn set_attributes(&self, path: &Path, mode: Option<u32>, times: Option<[f64; 2]>) -> Tried<()> {
         let place = self.locate_to_change(&self.readable(path)?)?;
         let is_folder = place.real().is_dir();
         let entry =
@@ -56,7 +56,7 @@ impl Files {
             entry.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(mode & widest))?;
         }
         if let Some([accessed, modified]) =
-            times.map(|times| times.map(|time| UNIX_EPOCH + Duration::from_millis(time)))
+            times.map(|times| times.map(|time| UNIX_EPOCH + Duration::from_millis(time as u64)))
         {
             entry.set_times(FileTimes::new().set_accessed(accessed).set_modified(modified))?;
         }

@@ -37,7 +37,7 @@ impl Ledger {
         Folders::make_private(&folder)?;
         let _lock = lock(&folder).map_err(unusable(&folder))?;
         let file = rows.file.canonicalize().unwrap_or_else(|_| rows.file.clone());
-        let origin = origin_of(program, &file);
+        let origin = origin_of(program, &file, rows.source.sheet());
         let path = folder.join(name_of(&origin));
         let old_name = sha256(format!("{:?}", (program.entry, &file, &program.args)).as_bytes());
         let old_path = folder.join(old_name).with_extension("jsonl");
@@ -134,12 +134,13 @@ fn others(folder: &Path, origin: &Origin) -> Result<Vec<Record>> {
     Ok(records)
 }
 
-fn origin_of(program: &Program, file: &Path) -> Origin {
+fn origin_of(program: &Program, file: &Path, sheet: Option<&String>) -> Origin {
     let sources = [program.entry.to_owned()].into_iter().chain(program.skill.map(|skill| skill.folder.join(MANIFEST)));
     let code: Vec<_> = sources.flat_map(fs::read).flatten().collect();
     Origin {
         entry: program.entry.to_string_lossy().into(),
         file: file.to_string_lossy().into(),
+        sheet: sheet.cloned(),
         args: sha256(serde_json::json!(program.args).to_string().as_bytes()),
         profile: program.settings.profile.clone(),
         browser: program.settings.browser.clone().unwrap_or_default().to_string() + &program.settings.context.logins(),
@@ -148,7 +149,8 @@ fn origin_of(program: &Program, file: &Path) -> Origin {
 }
 
 fn name_of(origin: &Origin) -> String {
-    let Origin { file, args, profile, browser, .. } = origin;
+    let Origin { file, sheet, args, profile, browser, .. } = origin;
+    let file = sheet.as_ref().map_or_else(|| file.clone(), |sheet| format!("{file}/{sheet}"));
     let rest = sha256(serde_json::json!([file, args, profile, browser]).to_string().as_bytes());
     format!("{}{}.jsonl", prefix_of(origin), &rest[..32])
 }

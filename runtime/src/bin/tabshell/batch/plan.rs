@@ -151,12 +151,16 @@ fn may_have_acted(row: &KnownRow) -> bool {
 
 fn doubt_about(found: Match, record: &Record, now: &Origin, is_replaced: bool) -> Option<Doubt> {
     let then = record.origin.as_ref().unwrap_or(now);
-    let source = if then.file == now.file { String::new() } else { format!(" from {:?}", then.file) };
+    let source = match &then.sheet {
+        _ if (&then.file, &then.sheet) == (&now.file, &now.sheet) => String::new(),
+        Some(sheet) => format!(" from the sheet {sheet:?} of {:?}", then.file),
+        None => format!(" from {:?}", then.file),
+    };
     Some(match (found.likeness, other_settings(record, now)) {
         (_, Some(settings)) => Doubt::Real(format!("ran{source} {settings}")),
         (Likeness::Edited, _) => Doubt::Real(format!("may be an edit of a row that ran{source}")),
         (Likeness::Respelled, _) => Doubt::Slight(format!("ran{source} in another spelling or with other columns")),
-        _ if then.file != now.file => Doubt::Slight(format!("ran{source}")),
+        _ if !source.is_empty() => Doubt::Slight(format!("ran{source}")),
         _ if then.code != now.code => Doubt::Slight("ran before the script was edited".into()),
         _ if is_replaced => Doubt::Slight("ran when the file held other rows".into()),
         _ => return None,

@@ -25,6 +25,8 @@ const VERSION: u64 = 2;
 pub struct Origin {
     pub entry: String,
     pub file: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sheet: Option<String>,
     /// A hash, since they may hold a password.
     pub args: String,
     pub profile: Option<String>,

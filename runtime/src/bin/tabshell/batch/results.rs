@@ -149,6 +149,13 @@ pub fn is_formula(text: &str) -> bool {
     text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) && !is_negative_number
 }
 
+/// A spreadsheet that expects semicolons or tabs starts a cell after each, whatever the file's delimiter is.
+fn inert(text: &str) -> String {
+    let is_run = |at: usize, part: &str| is_formula(part) && (at == 0 || part.trim_start().starts_with('='));
+    let parts = text.split_inclusive([';', '\t']).enumerate();
+    parts.flat_map(|(at, part)| [if is_run(at, part) { "'" } else { "" }, part]).collect()
+}
+
 /// Beside the file, and as open to others as it is or as a new file would be.
 fn draft_of(path: &Path) -> std::io::Result<NamedTempFile> {
     let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
@@ -171,8 +178,9 @@ fn write_text(file: impl Write, lines: impl Iterator<Item = Attempt<Vec<Value>>>
     let mut writer = csv::WriterBuilder::new().delimiter(delimiter).from_writer(file);
     for cells in lines {
         writer.write_record(cells?.iter().map(|cell| match cell {
-            Value::String(text) if is_formula(text) => format!("'{text}"),
+            Value::String(text) => inert(text),
             Value::Number(number) if delimiter == b';' => number.to_string().replace('.', ","),
+            Value::Array(_) | Value::Object(_) => inert(&text_of(cell)),
             other => text_of(other).into_owned(),
         }))?;
     }

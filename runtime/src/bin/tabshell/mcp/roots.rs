@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use rmcp::{RoleServer, ServiceError};
 use rmcp::model::{CallToolRequestParams, ErrorCode, InputRequest, InputRequiredResult, ListRootsResult};
 use rmcp::service::RequestContext;
+use rmcp::{RoleServer, ServiceError};
 use tabshell::{Error, Result};
 use tokio::time::timeout;
 use url::Url;
@@ -45,7 +45,9 @@ pub async fn ask(call: &RequestContext<RoleServer>) -> Result<Roots> {
     }
     match timeout(ANSWER_LIMIT, call.peer.list_roots()).await {
         Ok(Ok(answer)) => Ok(Roots::Known(folders_of(answer))),
-        Ok(Err(ServiceError::McpError(error))) if error.code == ErrorCode::METHOD_NOT_FOUND => Ok(Roots::Known(Vec::new())),
+        Ok(Err(ServiceError::McpError(error))) if error.code == ErrorCode::METHOD_NOT_FOUND => {
+            Ok(Roots::Known(Vec::new()))
+        }
         _ => Err(unlisted()),
     }
 }

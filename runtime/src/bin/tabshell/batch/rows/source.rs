@@ -23,7 +23,7 @@ impl Source {
     pub fn read(file: &Path, sheet: Option<&str>, inputs: Option<&Inputs>, wanted: &[&str]) -> Result<Self, String> {
         let extension = file.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         let (grid, layout) = match &*extension {
-            "xlsx" | "xlsm" => (workbook::read(file, sheet)?, None),
+            "xlsx" | "xlsm" => workbook::read(file, sheet).map(|(grid, name)| (grid, Layout::Sheet(name)))?,
             "xls" | "xlsb" | "ods" | "numbers" => {
                 return Err("it is a workbook of another kind; save it as .xlsx, or its sheet as CSV in UTF-8".into());
             }
@@ -34,7 +34,7 @@ impl Source {
                     return objects::read(text, inputs).map(Self::Objects);
                 }
                 let (grid, delimiter) = delimited::read(&text, inputs)?;
-                (grid, Some(Layout { delimiter, ends_within_line: !text.ends_with(['\r', '\n']) }))
+                (grid, Layout::Text { delimiter, ends_within_line: !text.ends_with(['\r', '\n']) })
             }
         };
         Table::new(grid, layout, inputs, wanted).map(Self::Table)
@@ -68,6 +68,10 @@ impl Source {
             Self::Table(table) => table.values(index),
             Self::Objects(objects) => objects.values(index),
         }
+    }
+
+    pub fn sheet(&self) -> Option<&String> {
+        if let Self::Table(Table { layout: Layout::Sheet(name), .. }) = self { Some(name) } else { None }
     }
 
     pub fn delimiter(&self) -> Option<u8> {

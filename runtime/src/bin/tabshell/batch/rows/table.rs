@@ -16,6 +16,7 @@ pub struct Table {
     columns: Vec<Column>,
     /// For a skill, an empty cell gives no value.
     is_for_skill: bool,
+    pub layout: Layout,
     /// A workbook has none, nor has a table of one column.
     pub delimiter: Option<u8>,
 }
@@ -26,38 +27,38 @@ struct Column {
     is_number: bool,
 }
 
-/// How a table's text was laid out.
-#[derive(Clone, Copy)]
-pub struct Layout {
-    pub delimiter: u8,
-    pub ends_within_line: bool,
+/// What a grid was read from.
+pub enum Layout {
+    Text { delimiter: u8, ends_within_line: bool },
+    Sheet(String),
 }
 
 impl Table {
     /// A skill's `inputs`, or the names `wanted` by a script, help to find the header.
-    pub fn new(grid: Grid, layout: Option<Layout>, inputs: Option<&Inputs>, wanted: &[&str]) -> Result<Self, String> {
+    pub fn new(grid: Grid, layout: Layout, inputs: Option<&Inputs>, wanted: &[&str]) -> Result<Self, String> {
         let lines: Vec<_> = grid.lines().collect();
         let (titles, table) = lines.split_at(header::find(&lines, inputs));
         let (&header, rows) = table.split_first().ok_or("it holds no rows")?;
         let rows = without_count(rows)?;
-        if layout.is_some() && inputs.is_none() {
+        let delimiter = if let Layout::Text { delimiter, .. } = layout { Some(delimiter) } else { None };
+        if delimiter.is_some() && inputs.is_none() {
             header::check_titles(titles, header)?;
         }
         header::check(titles, header, rows, inputs, wanted)?;
         totals::check(header, rows)?;
-        if layout.is_some_and(|layout| layout.ends_within_line) {
+        if matches!(layout, Layout::Text { ends_within_line: true, .. }) {
             check_for_cut(header, rows, inputs)?;
         }
         // Files that were joined end to end repeat their header.
         let is_row = |row: Line| header.filled() == 1 || !row.cells().eq(header.cells());
-        check_for_unnamed(header, rows, layout)?;
+        check_for_unnamed(header, rows, delimiter)?;
         let places = rows.iter().zip(titles.len() as u32 + 1..).filter(|(row, _)| is_row(**row)).map(|(_, at)| at);
         let named = header.cells().enumerate().filter(|(_, name)| !name.is_empty());
         let columns =
             named.map(|(place, name)| Column { place, name: name.into(), is_number: is_number(inputs, name) });
         let (rows, columns) = (places.collect(), columns.collect());
-        let delimiter = layout.filter(|_| header.width() > 1).map(|layout| layout.delimiter);
-        Ok(Self { grid, rows, columns, is_for_skill: inputs.is_some(), delimiter })
+        let delimiter = delimiter.filter(|_| header.width() > 1);
+        Ok(Self { grid, rows, columns, is_for_skill: inputs.is_some(), layout, delimiter })
     }
 
     pub fn len(&self) -> usize {
@@ -84,7 +85,7 @@ impl Table {
     }
 }
 
-fn check_for_unnamed(header: Line, rows: &[Line], layout: Option<Layout>) -> Result<(), String> {
+fn check_for_unnamed(header: Line, rows: &[Line], delimiter: Option<u8>) -> Result<(), String> {
     // pandas and R number their rows in a first column that has no name.
     let is_numbered = header.cell(0).is_empty() && rows.iter().all(|row| row.cell(0).parse::<u64>().is_ok());
     let unnamed = rows.iter().find_map(|row| {
@@ -92,8 +93,8 @@ fn check_for_unnamed(header: Line, rows: &[Line], layout: Option<Layout>) -> Res
         Some((row, columns.find(|at| !row.cell(*at).is_empty() && header.cell(*at).is_empty())?))
     });
     let Some((row, column)) = unnamed else { return Ok(()) };
-    let other_fix = match layout {
-        Some(Layout { delimiter, .. }) => format!("put a value that holds {:?} in quotes", char::from(delimiter)),
+    let other_fix = match delimiter {
+        Some(delimiter) => format!("put a value that holds {:?} in quotes", char::from(delimiter)),
         None => "clear that cell".into(),
     };
     Err(format!(

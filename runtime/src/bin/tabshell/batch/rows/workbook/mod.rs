@@ -15,8 +15,8 @@ use super::source::LARGEST_FILE;
 
 type Workbook = Xlsx<BufReader<File>>;
 
-/// `sheet` may be left out if only one has values.
-pub fn read(file: &Path, sheet: Option<&str>) -> Result<Grid, String> {
+/// Also gives the name of the sheet, which may be left out if only one has values.
+pub fn read(file: &Path, sheet: Option<&str>) -> Result<(Grid, String), String> {
     let open = || File::open(file).map(BufReader::new).map_err(|cause| cause.to_string());
     doubts::check_size(open()?)?;
     let mut workbook = Workbook::new(open()?).map_err(unreadable)?;
@@ -26,7 +26,7 @@ pub fn read(file: &Path, sheet: Option<&str>) -> Result<Grid, String> {
         return Err(format!("its sheet is past the limit of {} MiB of text", LARGEST_FILE >> 20));
     }
     doubts::check_sheet(open()?, &name, &grid)?;
-    Ok(grid)
+    Ok((grid, name))
 }
 
 fn choose_sheet(workbook: &mut Workbook, wanted: Option<&str>) -> Result<String, String> {

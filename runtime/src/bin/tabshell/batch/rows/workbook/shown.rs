@@ -1,10 +1,14 @@
 //! A cell's value in its number format.
 
 use calamine::{DataRef, Style};
+use regex::{Captures, Regex};
+use ssfmt::ast::FormatPart;
 use ssfmt::{DateSystem, FormatOptions, NumberFormat};
 
 /// A spreadsheet keeps no more, and shows zeros for the rest.
 const EXACT_DIGITS: i32 = 15;
+/// Stands for `General` among other parts of a format, where `ssfmt` leaves it out.
+const GENERAL: char = '\u{e000}';
 
 #[derive(Clone, Default)]
 pub struct Shown {
@@ -18,6 +22,8 @@ pub struct Formats(Vec<Option<NumberFormat>>, FormatOptions);
 
 impl Formats {
     pub fn new(styles: &[Style], has_1904_epoch: bool) -> Self {
+        let words = Regex::new(r#""[^"]*"|\\.|((?i)general)"#).expect("a valid pattern");
+        let marked = |word: &Captures| word.get(1).map_or_else(|| word[0].to_owned(), |_| format!("\"{GENERAL}\""));
         let format_of = |style: &Style| {
             let format = style.number_format.as_ref()?;
             // These look different in each country, so they take the one spelling that nobody misreads.
@@ -27,7 +33,7 @@ impl Formats {
                 _ if format.format_code.eq_ignore_ascii_case("General") || format.format_code == "@" => return None,
                 _ => &format.format_code,
             };
-            NumberFormat::parse(code).ok()
+            NumberFormat::parse(&words.replace_all(code, marked)).ok()
         };
         let date_system = if has_1904_epoch { DateSystem::Date1904 } else { DateSystem::Date1900 };
         Self(styles.iter().map(format_of).collect(), FormatOptions { date_system, ..FormatOptions::default() })
@@ -38,13 +44,27 @@ impl Formats {
             DataRef::Int(number) => return self.show_number(*number as f64, style),
             DataRef::Float(number) => return self.show_number(*number, style),
             DataRef::DateTime(time) => return self.show_number(time.as_f64(), style),
-            DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => text.clone(),
-            DataRef::SharedString(text) => (*text).to_owned(),
+            DataRef::String(text) => self.show_text(text, style),
+            DataRef::SharedString(text) => self.show_text(text, style),
+            DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => text.clone(),
             DataRef::Bool(truth) => truth.to_string().to_uppercase(),
             DataRef::Error(error) => error.to_string(),
             DataRef::Empty => String::new(),
         };
         Shown { text, figure: None }
+    }
+
+    fn show_text(&self, text: &str, style: usize) -> String {
+        let sections = self.0.get(style).and_then(Option::as_ref).map_or(&[][..], NumberFormat::sections);
+        let Some(section) = sections.iter().find(|it| it.has_text_placeholder() && !text.is_empty()) else {
+            return text.into();
+        };
+        let parts = section.parts.iter().map(|part| match part {
+            FormatPart::TextPlaceholder => text,
+            FormatPart::Literal(words) | FormatPart::EscapedLiteral(words) => words,
+            _ => "",
+        });
+        parts.collect()
     }
 
     fn show_number(&self, number: f64, style: usize) -> Shown {
@@ -56,7 +76,13 @@ impl Formats {
         match self.0.get(style).and_then(Option::as_ref) {
             None => Shown { text: exact.to_string(), figure: Some(exact) },
             Some(format) => {
-                let text = format.format(exact, &self.1);
+                // A spreadsheet rounds 1.015 up, although the nearest binary number is below it.
+                let nudge = if exact.fract() == 0.0 { 1.0 } else { 1.0 + 2.0 * f64::EPSILON };
+                let mut text = format.format(exact * nudge, &self.1);
+                if text.contains(GENERAL) {
+                    let sign = if exact < 0.0 && format.sections().len() == 1 { "-" } else { "" };
+                    text = format!("{sign}{}", text.replace(GENERAL, &exact.abs().to_string()));
+                }
                 let figure = (!format.is_date_format()).then(|| rounded_as_in(&text, exact));
                 Shown { text, figure }
             }
