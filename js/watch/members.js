@@ -6,9 +6,9 @@ import { byId, make, refill } from "./dom.js";
 
 /** @import { Summary } from "./protocol.d.ts" */
 
-/** A batch's session that has no row yet has nothing to show. @param {Summary} summary */
+/** A batch's session has nothing to show before its row, or after it. @param {Summary} summary */
 function membersOf({ members, batch }) {
-  return members.filter(({ part }) => part || !batch);
+  return members.filter(({ part, isBusy }) => !batch || (part && isBusy));
 }
 
 /**

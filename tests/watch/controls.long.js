@@ -65,6 +65,23 @@ test("after a take-over the view leaves a pop-up for the script's tab", async (t
   await view.showsColour(2);
 });
 
+test("a view that opens while a navigation commits gets its pictures", async (t) => {
+  const workspace = await createWorkspace(t);
+  const session = await sessionOf(workspace);
+  const [next, held] = [server.reply({ body: `<body style="background: red">` }), server.reply({ hold: "commit" })];
+  // The old page keeps its process from taking the new one.
+  const leave = `location = "${next}"; const request = new XMLHttpRequest(); request.open("GET", "${held}", false); request.send()`;
+  await session.output(
+    `await tab.goto("${server.empty}"); await page.evaluate(() => void setTimeout(() => { ${leave} }))`,
+  );
+  await Promise.all([next, held].map(server.whenRequested));
+  const view = await openView(browser, (await startWatch(workspace)).url);
+  t.after(() => view.close());
+  await view.getByText("Waiting for the tab to draw").waitFor();
+  server.releaseNow("commit");
+  await view.showsColour(0);
+});
+
 test("a take-over lasts through a reload, and Done ends it from any view", async (t) => {
   const { session, watch, view } = await takenOver(t, SIGN_IN);
   await view.press("Hand back");

@@ -105,7 +105,11 @@ impl BatchView {
 }
 
 impl Batch {
-    pub fn progress(&self) -> BatchProgress {
+    /// While it `is_waiting` for a person, its earlier pace says nothing, and the reckoning starts afresh.
+    pub fn progress(&mut self, is_waiting: bool) -> BatchProgress {
+        if is_waiting {
+            self.ends = [Instant::now()].into();
+        }
         let BatchProgress { total, earlier, ok, failed, unknown, .. } = self.counts;
         let left = total.saturating_sub(earlier + ok + failed + unknown);
         let seconds_left = self.time_for(left).map(|time| time.as_secs_f64().ceil() as u64);

@@ -7,7 +7,6 @@ use futures_util::future::join_all;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::batch::Batch;
 use super::listing::Group;
 use super::member::{Member, Part};
 
@@ -58,7 +57,8 @@ impl Group {
         let first = members.first().map(|member| &member.session);
         let task = first.and_then(|it| Some(it.services().secrets.redact_text(&it.first.tabs.name()?)));
         let members = join_all(members.iter().map(|member| member.summary())).await;
-        let batch = self.state.lock().batch.as_ref().map(Batch::progress);
+        let panel = self.controls().panel();
+        let batch = self.state.lock().batch.as_mut().map(|batch| batch.progress(panel.is_waiting()));
         let journal = match batch {
             Some(_) => self.shared_journal.as_ref().and_then(|journal| name_of(&journal.file()?)),
             None => members.first().and_then(|member| member.journal.clone()),
@@ -74,7 +74,7 @@ impl Group {
             browser: self.browser.clone(),
             members,
             batch: json!(batch),
-            panel: json!(self.controls().panel()).as_object().cloned().unwrap_or_default(),
+            panel: json!(panel).as_object().cloned().unwrap_or_default(),
         }
     }
 }

@@ -72,6 +72,13 @@ struct OpenQuestion {
     is_step: bool,
 }
 
+impl Panel {
+    /// Whether the script waits for a person.
+    pub fn is_waiting(&self) -> bool {
+        self.is_held || self.question.is_some()
+    }
+}
+
 impl State {
     /// Whether the script must wait, for a pause or for a person who has taken over.
     fn is_held(&self) -> bool {

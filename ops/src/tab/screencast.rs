@@ -4,11 +4,12 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::future::OptionFuture;
 use tokio::time::{Instant, sleep_until, timeout};
 
 use super::Tab;
 use crate::cdp::events::Picture;
-use crate::cdp::page;
+use crate::cdp::{Reply, page};
 
 /// The browser sends the next picture only after an ack, so delaying acks bounds what watching costs.
 const BETWEEN_PICTURES: Duration = Duration::from_millis(60);
@@ -26,6 +27,8 @@ pub struct Screencast {
     owed: VecDeque<i64>,
     /// The browser drops pictures while several are unacknowledged, and does not resend the last one dropped.
     may_be_behind: bool,
+    /// The browser refuses to start one while a navigation commits.
+    start: Option<Reply>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -105,7 +108,7 @@ impl Tab {
                 .max_width(LONGEST_SIDE)
                 .max_height(LONGEST_SIDE),
         };
-        self.session.post(start.build());
+        cast.start = Some(self.session.send(start.build()));
     }
 }
 
@@ -130,12 +133,21 @@ impl Pictures {
             if timeout(REST, changed()).await.is_ok() {
                 continue;
             }
+            let start = OptionFuture::from(cast.lock().start.take());
+            tokio::select! {
+                started = start => if let Some(Err(_)) = started {
+                    self.tab.restart_screencast(&mut cast.lock());
+                    continue;
+                },
+                () = changed() => continue,
+            }
             // Never twice in a row, since a start may itself bring several pictures.
             self.has_restarted = std::mem::take(&mut cast.lock().may_be_behind) && !self.has_restarted;
             if self.has_restarted {
                 self.tab.restart_screencast(&mut cast.lock());
+            } else {
+                changed().await;
             }
-            changed().await;
         }
     }
 }
