@@ -20,6 +20,7 @@ const ENTRIES: &[&str] = &[
     "assets",
     "clipboard",
     "clock",
+    "dev",
     "document",
     "engine",
     "fence",

@@ -24,7 +24,7 @@ const STACK = [
   "platform text",
   "rights tree locator steps",
   "base",
-  "view manual policy pdf",
+  "view manual policy pdf source",
   "secrets provenance",
   "journal outbox",
   "services cdp x11",

@@ -443,7 +443,7 @@ export interface Page extends Finders, DocumentCalls, Listening<PageEvents>, Pag
   removeLocatorHandler(overlay: Locator): Promise<void>;
   /** The newest 200 console messages, without their `args`. By default, those since the last navigation. */
   consoleMessages(options?: { filter?: "all" | "since-navigation" }): Promise<ConsoleMessage[]>;
-  /** The same, for uncaught errors. */
+  /** The same, for uncaught errors. Their stacks go through source maps. */
   pageErrors(options?: { filter?: "all" | "since-navigation" }): Promise<Error[]>;
   /** Empties `consoleMessages()`. `tab.dev.logs()` keeps them. */
   clearConsoleMessages(): Promise<void>;

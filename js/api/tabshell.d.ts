@@ -1,5 +1,6 @@
 import type { Agent, BrowserCapabilities, Capabilities, Coordinates, Cua, TabCapabilities } from "./codex.js";
 import type { ContextOptions, Device } from "./contexts.js";
+import type { Conditions, DevTools } from "./dev.js";
 import type { Expect } from "./expect.js";
 import type { Context, NavigationOptions, Page, ScreenshotOptions } from "./playwright.js";
 import type { Secret } from "./policy.js";
@@ -120,7 +121,7 @@ export interface Tab extends TabView {
   readonly id: string;
   /** Playwright's Page for this tab. */
   readonly playwright: Page;
-  /** What the page has logged and requested. */
+  /** Why the page is broken or slow: a report, logs, requests, vitals and profiles. */
   readonly dev: DevTools;
   /** Input by viewport coordinates, for a canvas or a map. */
   readonly cua: Coordinates;
@@ -142,6 +143,8 @@ export interface Tab extends TabView {
   title(): Promise<string>;
   /** A JPEG of the viewport, one pixel for each CSS pixel. `display()` shows it. */
   screenshot(options?: ScreenshotOptions): Promise<Bytes>;
+  /** Changes the conditions that are named, until the tab is released. Null ends one, or all. Gives those in force. */
+  emulate(conditions?: Conditions | null): Promise<Conditions>;
   /** The alert, confirm or prompt that is open, if any. The page stops until it is answered. */
   getJsDialog(): Promise<JsDialog | undefined>;
   /** Keeps the tab open, as a result for the user, when this turn ends. */
@@ -166,24 +169,6 @@ export interface JsDialog {
   accept(text?: string): Promise<void>;
   /** Presses Cancel. */
   dismiss(): Promise<void>;
-}
-
-export type LogLevel = "debug" | "info" | "log" | "warn" | "error";
-export interface LogEntry { level: LogLevel; message: string; timestamp: string; url?: string }
-/** `status` and `milliseconds` are absent until they are known. */
-export interface NetworkEntry {
-  method: string; url: string; type: string; status?: number; failure?: string; milliseconds?: number;
-}
-
-/** `tab.dev`. */
-export interface DevTools {
-  /** The newest 50 console messages and uncaught errors, oldest first. `filter` is a part of the message. */
-  logs(query?: { levels?: (LogLevel | "warning")[]; filter?: string; limit?: number }): Promise<LogEntry[]>;
-  /**
-   * The newest 50 requests, oldest first, with credentials masked. `filter` is a part of the address, `types` are such as
-   * "document", "fetch" and "xhr", and `failed` means no answer or a status from 400.
-   */
-  network(query?: { filter?: string; types?: string[]; failed?: boolean; limit?: number }): Promise<NetworkEntry[]>;
 }
 
 /** Each entry is one form of the same content, and has either `text` or `base64`. */

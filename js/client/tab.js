@@ -2,6 +2,7 @@ import { clipboard } from "./codex/clipboard.js";
 import { Coordinates } from "./codex/coordinates.js";
 import { tabCapabilities } from "./codex/tab-capabilities.js";
 import { timeoutOf } from "./connection.js";
+import { DevTools, emulate } from "./dev.js";
 import { expectString } from "./errors.js";
 import { Printable, publicMembers } from "./members.js";
 import { screenshot } from "./playwright/capture.js";
@@ -86,6 +87,11 @@ export class Tab extends Printable {
     return screenshot("tab.screenshot", this.playwright.mainFrame(), { scale: "css", ...options }, "jpeg");
   }
 
+  /** @param {Record<string, unknown> | null} [conditions] */
+  emulate(conditions) {
+    return emulate(this.playwright, conditions);
+  }
+
   async getJsDialog() {
     const open = await this.playwright._sendToTab("tab.getJsDialog", "dialog");
     return open === null ? undefined : codexDialog(new Dialog(this.playwright, open));
@@ -142,26 +148,4 @@ function codexDialog(dialog) {
     accept: (/** @type {string | undefined} */ text) => dialog.accept(text),
     dismiss: () => dialog.dismiss(),
   };
-}
-
-class DevTools extends Printable {
-  #page;
-
-  /** @param {Page} page */
-  constructor(page) {
-    super();
-    this.#page = page;
-  }
-
-  /** @param {{ levels?: string[], filter?: string, limit?: number }} [query] */
-  async logs(query = {}) {
-    /** @type {{ type: string, timestamp: number }[]} */
-    const entries = await this.#page._sendToTab("dev.logs", { logs: query });
-    return entries.map(({ type, ...entry }) => ({ ...entry, timestamp: new Date(entry.timestamp).toISOString() }));
-  }
-
-  /** @param {{ filter?: string, types?: string[], failed?: boolean, limit?: number }} [query] */
-  network(query = {}) {
-    return this.#page._sendToTab("dev.network", { networkLog: query });
-  }
 }

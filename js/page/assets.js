@@ -88,9 +88,9 @@ export function mediaOf(element) {
   return linked || (inner ? { url: inner, name: "" } : null);
 }
 
-/** Fetches a file with the page's own rights. @param {string} url @param {number} limit @param {RequestCache} cache */
-export async function fetchFile(url, limit, cache) {
-  const response = await fetch(url, { cache });
+/** Fetches a file with the page's own rights. @param {string} url @param {number} limit @param {RequestInit} options */
+export async function fetchFile(url, limit, options) {
+  const response = await fetch(url, options);
   if (!response.ok) throw new Error(`status ${response.status}`);
   let size = 0;
   const counter = new TransformStream({

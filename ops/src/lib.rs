@@ -28,6 +28,7 @@ mod rights;
 mod secrets;
 mod services;
 mod session;
+mod source;
 mod steps;
 mod tab;
 mod text;
@@ -110,6 +111,21 @@ impl Ops {
         let snapshot = serde_json::json!({ "snapshot": { "diff": true, "afterFailure": true, "budget": 4000 } });
         let request = serde_json::json!({ "page": { "tab": tab, "request": snapshot } });
         json::read(&self.call_own(serde_json::json!({ "request": request, "timeout": 2000 })).await.ok()?).ok()
+    }
+
+    /// Adds to the waiting notices the lines of source and the servers' answers. `None` if none needs that.
+    pub fn explain_notices(&self) -> Option<impl Future<Output = ()> + use<>> {
+        let tabs_of = |browser: Arc<browser::Browser>| {
+            let waiting = browser.tabs.held().into_iter().filter(|tab| page::dev::has_notices_to_explain(tab));
+            waiting.map(move |tab| (browser.clone(), tab))
+        };
+        let tabs: Vec<_> = self.session.browsers().into_iter().flat_map(tabs_of).collect();
+        let progress = (!tabs.is_empty()).then(|| Progress::new(self.clock(), None))?;
+        Some(async move {
+            let drivers =
+                tabs.iter().map(|(browser, tab)| page::Driver::new(browser, tab, None, &progress, Permission::Access));
+            join_all(drivers.map(async |driver| driver.explain_notices().await)).await;
+        })
     }
 
     async fn call_for_session(&self, request: &str, browser: usize) -> Result<String> {

@@ -69,7 +69,7 @@ test("a page's error and its failed request are told", async () => {
   assert.equal(await noticesOf(inPage(throwing("'broken'"))), 'notice (page-error): Tab 1 threw "Error: broken".');
   assert.match(
     await noticesOf(inPage("fetch('/absent?key=abc').then((response) => response.text())")),
-    /^notice \(failed-request\): Tab 1: GET ".*\/absent\?key=\*\*\*" failed with status 404\.$/,
+    /^notice \(failed-request\): Tab 1: GET ".*\/absent\?key=\*\*\*" failed with status 404: "Not found"\.$/,
   );
 });
 

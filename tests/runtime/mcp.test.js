@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { readdir, readFile } from "node:fs/promises";
 import { test } from "node:test";
+import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { createWorkspace } from "../support/tabshell.js";
 import { descendants, failureOf, outputMatching, PNG, sharedSession } from "./support.js";
 
@@ -15,6 +16,7 @@ test("the tool list is complete, annotated and short", async () => {
   );
   assert.ok(tools.every(({ annotations }) => annotations.readOnlyHint === false));
   assert.ok(JSON.stringify(tools).length < 4500);
+  assert.ok(countTokens(JSON.stringify(tools)) < 1000);
 });
 
 test("wrong arguments are an error that the model can read", async () => {

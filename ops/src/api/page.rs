@@ -136,6 +136,10 @@ pub enum PageRequest {
         keys: Vec<String>,
         actions: Vec<MouseAction>,
     },
+    Emulate(serde_json::Map<String, serde_json::Value>),
+    Report,
+    Vitals,
+    StartProfile,
     ListAssets,
     SaveAsset {
         url: String,
@@ -178,6 +182,9 @@ impl PageRequest {
             Self::WaitForFunction { .. } => of(Look, Evaluate).limit(SLOW),
             Self::WindowSize | Self::ContentFrame(_) | Self::FrameElement | Self::Pick { .. } => of(Internal, Access),
             Self::ListAssets | Self::ListPageTools => of(Internal, Access),
+            Self::Emulate(_) => of(Internal, Access),
+            Self::Report | Self::Vitals => of(Look, Access).limit(SLOW).redaction(Redaction::All),
+            Self::StartProfile => of(Internal, Evaluate).limit(SLOW),
             Self::Configure(setting) => of(Internal, Access).of_setting(setting),
             Self::Screenshot(shot) => {
                 saved_at(&shot.path).limit(if shot.full_page { SLOW } else { Limit::ACTION }).redaction(Redaction::None)
@@ -271,6 +278,10 @@ pub async fn answer(driver: &Driver<'_>, request: PageRequest) -> Result<String>
         PageRequest::TypeSecret { name, how, target } => write(&driver.type_secret(&name, how, target.as_ref()).await?),
         PageRequest::Mouse(action) => nothing(driver.use_bare_mouse(action).await),
         PageRequest::Gesture { keys, actions } => nothing(driver.gesture(&keys, actions).await),
+        PageRequest::Emulate(changes) => write(&driver.tab.emulate(changes).await?),
+        PageRequest::Report => write(&driver.report().await?),
+        PageRequest::Vitals => write(&driver.vitals().await?),
+        PageRequest::StartProfile => write(&driver.start_trace().await?),
         PageRequest::ListAssets => write(&driver.list_assets().await?),
         PageRequest::SaveAsset { url, folder } => write(&driver.save_asset(&url, &folder).await?),
         PageRequest::DownloadMedia(target) => write(&driver.download_media(&target).await?),

@@ -134,6 +134,8 @@ pub enum Request {
         path: PathBuf,
         text: String,
         bodies: Vec<(String, Bytes)>,
+        #[serde(default)]
+        omits_credentials: bool,
     },
     WritePicture {
         path: PathBuf,
@@ -333,7 +335,10 @@ pub async fn answer(
         }
         Request::WriteFile { path, text } => nothing(files.write(&path, text.as_bytes())),
         Request::ReadZip(path) => write(&har::read_zip(files, &path)?),
-        Request::WriteHar { path, text, bodies } => write(&har::write(files, &path, &text, bodies)?),
+        Request::WriteHar { path, text, bodies, omits_credentials } => {
+            let text = if omits_credentials { har::without_credentials(&text)? } else { text };
+            write(&har::write(files, &path, &text, bodies)?)
+        }
         Request::WritePicture { path, base64 } => {
             let bytes =
                 BASE64_STANDARD.decode(base64).map_err(|cause| crate::codes::BAD_ARGUMENT.error(cause.to_string()));

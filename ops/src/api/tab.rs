@@ -1,5 +1,7 @@
 //! Requests about a tab that work whatever state its page is in, with the description and the handler of each.
 
+use std::path::PathBuf;
+
 use serde::Deserialize;
 
 use super::description::{Credentials, Description, Effect, Redaction, Scope, topic_permission};
@@ -12,12 +14,13 @@ use crate::journal::operation::Operation;
 use crate::json::{Raw, write};
 use crate::outbox::{Audience, Topic};
 use crate::page::Driver;
+use crate::page::dev::logs::LogQuery;
 use crate::page::navigation::Destination;
 use crate::page::raw_cdp::{RawCommand, RawTarget};
 use crate::policy::Permission;
 use crate::progress::Limit;
 use crate::tab::Ending;
-use crate::tab::console::{LogQuery, Recall};
+use crate::tab::console::Recall;
 use crate::tab::document::{DocumentRef, Handle};
 use crate::tab::effects::Cause;
 use crate::tab::frames::LoadState;
@@ -42,7 +45,10 @@ pub enum TabRequest {
     Logs(LogQuery),
     Recall(Recall),
     Requests,
+    RequestsOfPage,
     NetworkLog(NetworkQuery),
+    OpenRequest { id: u64, max_length: Option<usize> },
+    EndProfile { path: Option<PathBuf>, summarizes: bool },
     SendRaw(RawCommand),
     ReadRawEvents { query: EventQuery, target: Option<RawTarget> },
     Exchange { id: u64, stage: Stage },
@@ -74,9 +80,14 @@ impl TabRequest {
             Self::Listen { topic: Topic::Route, on: true } => of(Internal, Evaluate),
             // Each event is filtered as it comes.
             Self::Listen { topic, .. } => of(Internal, topic_permission(*topic)).scope(Scope::Handler),
-            Self::Logs(_) | Self::Recall(_) | Self::NetworkLog(_) | Self::Requests => {
+            Self::Logs(_) | Self::Recall(_) | Self::NetworkLog(_) | Self::Requests | Self::RequestsOfPage => {
                 of(Internal, Access).redaction(Redaction::All)
             }
+            Self::OpenRequest { id, .. } => {
+                of(Internal, Evaluate).scope(Scope::Exchange(*id, Evaluate)).redaction(Redaction::All)
+            }
+            // A recording must be able to end on any page. The handler judges all that is in it.
+            Self::EndProfile { .. } => of(Internal, Evaluate).scope(Scope::Handler).redaction(Redaction::All),
             Self::SendRaw(_) => of(Change, Cdp).credentials(Credentials::InHeaders),
             Self::ReadRawEvents { .. } => of(Internal, Cdp).redaction(Redaction::All),
             Self::Exchange { id, stage } => {
@@ -127,9 +138,17 @@ pub async fn answer(driver: &Driver<'_>, request: TabRequest) -> Result<String> 
                 browser.services.outbox.listen(Audience::Tab(tab.id), topic, on);
                 write(&tab.follow_listeners(topic).await?)
             }
-            TabRequest::Logs(query) => write(&tab.state.lock().console.read(&query)),
-            TabRequest::Recall(recall) => write(&tab.state.lock().console.recall(&recall)),
+            TabRequest::Logs(query) => write(&driver.logs(&query).await),
+            TabRequest::Recall(recall) => write(&driver.recall(&recall).await),
             TabRequest::Requests => write(&tab.state.lock().network.latest()),
+            TabRequest::RequestsOfPage => {
+                let network = &tab.state.lock().network;
+                write(&network.of_page().map(|exchange| network.chain(exchange.id)).collect::<Vec<_>>())
+            }
+            TabRequest::OpenRequest { id, max_length } => write(&driver.open_request(id, max_length).await?),
+            TabRequest::EndProfile { path, summarizes } => {
+                write(&driver.end_profile(path.as_deref(), summarizes).await?)
+            }
             TabRequest::NetworkLog(query) => write(&tab.state.lock().network.log(&query)),
             TabRequest::SendRaw(command) => write(&driver.send_raw(command).await?),
             TabRequest::ReadRawEvents { query, target } => {

@@ -8,6 +8,7 @@ use serde_json::value::RawValue;
 
 use super::remote::{Exception, Remote};
 use crate::json::{self, Raw};
+use crate::source::CallSite;
 
 pub type Headers = BTreeMap<String, String>;
 
@@ -100,6 +101,12 @@ pub enum Event {
     ExceptionThrown { timestamp: f64, exception_details: Box<Exception> },
     #[serde(rename = "Debugger.paused")]
     ScriptPaused { call_frames: Vec<CallFrame> },
+    #[serde(rename = "Debugger.scriptParsed")]
+    ScriptParsed(Box<ScriptParsed>),
+    #[serde(rename = "Audits.issueAdded")]
+    IssueAdded { issue: Issue },
+    #[serde(rename = "Tracing.tracingComplete")]
+    TraceEnded(TraceEnded),
     #[serde(rename = "Log.entryAdded")]
     BrowserLogged { entry: BrowserLog },
 
@@ -118,7 +125,13 @@ pub enum Event {
     #[serde(rename = "Network.loadingFinished")]
     LoadingFinished { request_id: String, timestamp: f64, encoded_data_length: f64 },
     #[serde(rename = "Network.loadingFailed")]
-    LoadingFailed { request_id: String, timestamp: f64, error_text: String, blocked_reason: Option<String> },
+    LoadingFailed {
+        request_id: String,
+        timestamp: f64,
+        error_text: String,
+        blocked_reason: Option<String>,
+        cors_error_status: Option<CorsFailure>,
+    },
     #[serde(rename = "Network.webSocketCreated")]
     SocketCreated { request_id: String, url: String },
     #[serde(rename = "Network.webSocketFrameSent")]
@@ -284,7 +297,63 @@ pub struct ConsoleCall {
 #[derive(Debug, Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct StackTrace {
-    pub call_frames: Vec<Location>,
+    pub call_frames: Vec<CallSite>,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct ScriptParsed {
+    pub script_id: String,
+    pub url: String,
+    pub hash: String,
+    pub start_line: u32,
+    pub start_column: u32,
+    pub execution_context_id: i64,
+    #[serde(rename = "sourceMapURL")]
+    pub source_map_url: Option<String>,
+    /// Its address is from a comment in it, and its positions then count from its own start.
+    #[serde(rename = "hasSourceURL")]
+    pub has_source_url: bool,
+}
+
+/// An entry of DevTools' Issues panel.
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+pub struct Issue {
+    pub code: String,
+    pub details: serde_json::Value,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct TraceEnded {
+    pub stream: String,
+    pub data_loss_occurred: bool,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct CorsFailure {
+    pub cors_error: String,
+    pub failed_parameter: String,
+}
+
+/// What made a request: a script's stack, or else a place in a document or a module.
+#[derive(Debug, Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Initiator {
+    stack: StackTrace,
+    url: String,
+    line_number: Option<i64>,
+    column_number: Option<i64>,
+}
+
+impl Initiator {
+    pub fn into_stack(self) -> impl Iterator<Item = CallSite> {
+        let Self { stack, url, line_number, column_number } = self;
+        let (line_number, column_number) = (line_number.unwrap_or(-1), column_number.unwrap_or(-1));
+        let place = CallSite { url, line_number, column_number, ..CallSite::default() };
+        stack.call_frames.into_iter().chain([place])
+    }
 }
 
 #[derive(Debug, Clone, Default, Deserialize, serde::Serialize)]
@@ -303,7 +372,8 @@ pub struct BrowserLog {
     pub text: String,
     pub timestamp: f64,
     pub url: String,
-    pub line_number: i64,
+    pub line_number: Option<i64>,
+    pub stack_trace: StackTrace,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -318,6 +388,7 @@ pub struct RequestSent {
     pub wall_time: f64,
     pub redirect_response: Option<ResponseInfo>,
     pub redirect_has_extra_info: bool,
+    pub initiator: Initiator,
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -361,9 +432,7 @@ pub struct ResponseInfo {
     pub status: u16,
     pub status_text: String,
     pub headers: Headers,
-    #[serde(skip_serializing)]
     pub mime_type: String,
-    #[serde(skip_serializing)]
     pub charset: String,
     pub security_details: Option<SecurityDetails>,
     pub protocol: String,

@@ -11,6 +11,7 @@ pub mod remote;
 mod round_trip;
 pub mod targets;
 mod trace;
+mod untyped;
 pub mod websocket;
 
 pub use chromiumoxide::cdp::browser_protocol::{
@@ -23,6 +24,7 @@ pub use empty_list::keeping_empty_list;
 pub use errors::{browser_died, browser_silent, document_gone};
 pub use events::Event;
 use futures_util::{Sink, Stream};
+pub use untyped::Untyped;
 
 /// The kind of a transport's last error when its text is the peer's own reason for closing.
 const CLOSED_WITH_REASON: std::io::ErrorKind = std::io::ErrorKind::ConnectionAborted;

@@ -30,11 +30,16 @@ pub struct Remote {
 #[derive(Debug, Clone, Deserialize)]
 pub struct Preview {
     pub properties: Vec<PreviewProperty>,
+    /// Whether it has more than these.
+    #[serde(default)]
+    pub overflow: bool,
 }
 
 #[derive(Debug, Clone, Deserialize)]
 pub struct PreviewProperty {
     pub name: String,
+    #[serde(default)]
+    pub r#type: String,
     #[serde(default)]
     pub value: String,
 }
@@ -87,12 +92,18 @@ impl Remote {
 }
 
 #[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Exception {
     pub text: String,
     pub exception: Option<Remote>,
     pub url: Option<String>,
-    #[serde(rename = "executionContextId")]
     pub execution_context_id: Option<i64>,
+    #[serde(default)]
+    pub line_number: i64,
+    #[serde(default)]
+    pub column_number: i64,
+    #[serde(default)]
+    pub stack_trace: super::events::StackTrace,
 }
 
 impl Exception {

@@ -13,7 +13,7 @@ mod reader;
 mod redact;
 mod retention;
 mod store;
-mod wording;
+pub(crate) mod wording;
 mod writer;
 
 use std::path::{Path, PathBuf};

@@ -21,6 +21,13 @@ pub fn is_secret_name(name: &str) -> bool {
     NAME.is_match(name)
 }
 
+/// Whether a header's whole value is a credential. A server's `WWW-Authenticate` only asks for one.
+pub fn is_secret_header(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    is_secret_name(&name)
+        || ["-key", "-auth", "-signature", "-session", "csrf", "xsrf"].iter().any(|end| name.ends_with(end))
+}
+
 /// For any text: card and account numbers, and tokens of a well-known form.
 pub fn redact_by_form(text: &str) -> String {
     static FORMS: LazyLock<Regex> = LazyLock::new(|| {

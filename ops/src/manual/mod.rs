@@ -16,6 +16,7 @@ const TOPICS: &str = include_str!("../../js/api/topics.md");
 const SOURCES: &[&str] = &[
     include_str!("../../js/api/tabshell.d.ts"),
     include_str!("../../js/api/view.d.ts"),
+    include_str!("../../js/api/dev.d.ts"),
     include_str!("../../js/api/codex.d.ts"),
     include_str!("../../js/api/playwright.d.ts"),
     include_str!("../../js/api/contexts.d.ts"),

@@ -11,7 +11,7 @@ use super::Driver;
 use super::locate::Target;
 use crate::cdp::events::Headers;
 use crate::cdp::remote::{CallFunction, Remote};
-use crate::cdp::{io, network, page};
+use crate::cdp::{CdpSession, io, network, page};
 use crate::codes;
 use crate::error::{Error, Result};
 use crate::json::{self, Raw};
@@ -21,6 +21,7 @@ use crate::text::{quote, quote_url, short_name};
 
 const SCRIPT: &str = include_str!(concat!(env!("OUT_DIR"), "/assets.js"));
 pub(super) const LARGEST_FILE: usize = 128 << 20;
+const PIECE_SIZE: i64 = 4 << 20;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -105,7 +106,7 @@ impl Driver<'_> {
         if let Some(shown) = self.shown_copy(document, url).await {
             return Ok(shown);
         }
-        match self.fetch_as_page(document, url, "default").await {
+        match self.fetch_as_page(document, url, "default", "follow").await {
             Err(error) if !error.message.contains("Failed to fetch") => Err(error),
             // `loadNetworkResource` follows redirects without telling us, so it is used only if no site is refused.
             Err(_) if self.browser.policy.is_open() => load(document, url).await,
@@ -129,20 +130,29 @@ impl Driver<'_> {
         Some(Fetched { headers: response.unwrap_or_default().headers, bytes: piece.into_bytes().ok()? })
     }
 
-    /// `cache` is the option of `fetch`.
-    pub(super) async fn fetch_as_page(&self, document: &Document, url: &Url, cache: &str) -> Result<Fetched> {
+    /// `cache` and `redirect` are the options of `fetch`.
+    pub(super) async fn fetch_as_page(
+        &self,
+        document: &Document,
+        url: &Url,
+        cache: &str,
+        redirect: &str,
+    ) -> Result<Fetched> {
         #[derive(Deserialize)]
         struct Answer {
             headers: Headers,
             base64: String,
         }
-        let call = format!("{SCRIPT}.fetchFile({}, {LARGEST_FILE}, {cache:?})", json::write(url)?);
+        let call = format!(
+            "{SCRIPT}.fetchFile({}, {LARGEST_FILE}, {{ cache: {cache:?}, redirect: {redirect:?} }})",
+            json::write(url)?
+        );
         let Answer { headers, base64: data } = document.evaluate_isolated(&call).await?;
         Ok(Fetched { headers, bytes: Piece { data, base64_encoded: true, eof: true }.into_bytes()? })
     }
 }
 
-async fn load(document: &Document, url: &Url) -> Result<Fetched> {
+pub(super) async fn load(document: &Document, url: &Url) -> Result<Fetched> {
     #[derive(Deserialize)]
     struct Loaded {
         resource: Resource,
@@ -161,15 +171,23 @@ async fn load(document: &Document, url: &Url) -> Result<Fetched> {
     };
     let Resource { stream, net_error_name, headers } = document.session.send(load).read::<Loaded>().await?.resource;
     let stream = stream.ok_or_else(|| not_saved(url, &net_error_name.unwrap_or_default()))?;
+    let too_large = || not_saved(url, &format!("it is larger than {} MiB", LARGEST_FILE >> 20));
+    Ok(Fetched { headers, bytes: read_stream(&document.session, stream).await?.ok_or_else(too_large)? })
+}
+
+/// `None` if it is larger than a file may be.
+pub(super) async fn read_stream(session: &CdpSession, stream: String) -> Result<Option<Vec<u8>>> {
     let (mut bytes, mut has_ended) = (Vec::new(), false);
     while !has_ended && bytes.len() <= LARGEST_FILE {
-        let piece: Piece = document.session.send(io::ReadParams::new(stream.clone())).read().await?;
+        let piece: Piece = session
+            .send(io::ReadParams { size: Some(PIECE_SIZE), ..io::ReadParams::new(stream.clone()) })
+            .read()
+            .await?;
         has_ended = piece.eof;
         bytes.extend(piece.into_bytes()?);
     }
-    document.session.post(io::CloseParams::new(stream));
-    let too_large = || not_saved(url, &format!("it is larger than {} MiB", LARGEST_FILE >> 20));
-    has_ended.then_some(Fetched { headers, bytes }).ok_or_else(too_large)
+    session.post(io::CloseParams::new(stream));
+    Ok(has_ended.then_some(bytes))
 }
 
 impl Piece {
@@ -209,7 +227,7 @@ fn extension_for(content_type: &str) -> Option<&'static str> {
     known.iter().copied().find(is_usual).or_else(|| known.first().copied().filter(|_| known.len() <= 2))
 }
 
-fn free_path(folder: &Path, name: &str) -> PathBuf {
+pub(super) fn free_path(folder: &Path, name: &str) -> PathBuf {
     let numbered = (2..).map(|number| folder.join(format!("{number}-{name}")));
     [folder.join(name)].into_iter().chain(numbered).find(|path| !path.exists()).unwrap_or_default()
 }

@@ -5,6 +5,7 @@ mod any_frame;
 mod assets;
 pub mod capture;
 mod clipboard;
+pub mod dev;
 mod drag;
 mod engine;
 pub mod evaluate;

@@ -196,7 +196,7 @@ impl Driver<'_> {
             let relayed = self.tab.browser.send(Relay::ShownFile { target_id: self.tab.main_frame.clone(), url });
             relayed.read::<String>().await.map(|file| BASE64_STANDARD.decode(file).unwrap_or_default())
         } else {
-            self.fetch_as_page(document, &url, "force-cache").await.map(|fetched| fetched.bytes)
+            self.fetch_as_page(document, &url, "force-cache", "follow").await.map(|fetched| fetched.bytes)
         };
         match fetched {
             Ok(bytes) if bytes.windows(5).take(1024).any(|it| it == b"%PDF-") => Ok(bytes),

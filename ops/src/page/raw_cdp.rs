@@ -136,6 +136,14 @@ impl Driver<'_> {
             self.tab.raw_events.lock().mute(domain, name == "disable");
             return json::read("{}");
         }
+        if ["enable", "disable"].contains(&name) && ["Audits", "Debugger"].contains(&domain) {
+            let (enabled, it) = (&mut self.tab.state.lock().raw_domains, (session.id().to_owned(), domain.to_owned()));
+            if name == "enable" {
+                enabled.insert(it)
+            } else {
+                enabled.remove(&it)
+            };
+        }
         if domain == "Page" && name.to_lowercase().contains("screencast") && self.tab.is_shown() {
             let reason = "the live view is using this tab's screencast (built-in rule for raw CDP)";
             return Err(refusal(codes::CDP_DENIED, reason).with_hint("Use tab.screenshot()."));

@@ -1,15 +1,17 @@
 //! The files of a HAR: its JSON and the bodies that it names, in a folder or a zip file.
 
 use std::io::{self, Cursor, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::Value;
 use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
 use crate::codes;
 use crate::error::Result;
-use crate::json::Bytes;
+use crate::journal::wording::is_secret_header;
+use crate::json::{self, Bytes};
 use crate::policy::Files;
 
 /// A few bytes can unpack to gigabytes.
@@ -20,18 +22,31 @@ pub fn read_zip(files: &Files, path: &Path) -> Result<Vec<(String, Bytes)>> {
     unpack(files.read(path)?).map_err(|cause| codes::FILE.error(format!("cannot unpack {path:?}: {cause}")))
 }
 
-pub fn write(files: &Files, path: &Path, text: &str, bodies: Vec<(String, Bytes)>) -> Result<()> {
+/// Leaves out cookies, and the headers that hold credentials. A replay needs neither.
+pub fn without_credentials(text: &str) -> Result<String> {
+    let mut har: Value = json::read(text)?;
+    for entry in har.pointer_mut("/log/entries").and_then(Value::as_array_mut).into_iter().flatten() {
+        for list in ["/request/cookies", "/response/cookies", "/request/headers", "/response/headers"] {
+            if let Some(items) = entry.pointer_mut(list).and_then(Value::as_array_mut) {
+                items.retain(|item| list.ends_with("headers") && !item["name"].as_str().is_some_and(is_secret_header));
+            }
+        }
+    }
+    Ok(format!("{har:#}"))
+}
+
+pub fn write(files: &Files, path: &Path, text: &str, bodies: Vec<(String, Bytes)>) -> Result<PathBuf> {
     let decode = |(name, body): (String, Bytes)| Some((name, BASE64_STANDARD.decode(body.base64).ok()?));
     let bodies: Option<Vec<_>> = bodies.into_iter().map(decode).collect();
     let bodies = bodies.ok_or_else(|| codes::BAD_ARGUMENT.error("a body is not base64"))?;
     if path.extension().is_some_and(|extension| extension == "zip") {
         let zip = pack(text, &bodies).map_err(|cause| codes::FILE.error(format!("cannot pack {path:?}: {cause}")))?;
-        return files.write(path, &zip).map(drop);
+        return files.write(path, &zip);
     }
     for (name, body) in bodies {
         files.write(&path.with_file_name(name), &body)?;
     }
-    files.write(path, text.as_bytes()).map(drop)
+    files.write(path, text.as_bytes())
 }
 
 fn unpack(zip: Vec<u8>) -> io::Result<Vec<(String, Bytes)>> {

@@ -80,6 +80,8 @@ impl Tab {
             input_turn: Default::default(),
             view: Default::default(),
             capture_turn: Default::default(),
+            dev_turn: Default::default(),
+            unexplained: Default::default(),
             screencast: Default::default(),
             scripts: Default::default(),
             context,

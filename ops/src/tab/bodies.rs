@@ -1,18 +1,21 @@
 //! The bodies of requests and responses, as the bytes that were sent.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock, OnceLock};
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::Tab;
-use super::network::Exchange;
+use super::network::{Exchange, Exposure};
 use super::routes::Stage;
-use crate::cdp::{Reply, network};
+use crate::cdp::{Reply, Untyped, network};
 use crate::codes;
 use crate::error::Result;
-use crate::json::Bytes;
+use crate::json::{self, Bytes};
+
+const LARGEST_KEPT_ANSWER: usize = 64 << 10;
 
 /// Where HTML, XML or CSS names its own encoding.
 static CHARSET: LazyLock<Regex> =
@@ -49,7 +52,7 @@ pub(super) async fn read_body(reply: Reply) -> Result<Bytes> {
 
 impl Tab {
     /// Asks for the parts of a request's body that its event left out. The browser has them only for a while.
-    pub(super) async fn complete_post_data(&self, id: u64) {
+    pub async fn complete_post_data(&self, id: u64) {
         let ask = |it: &Exchange| it.session.send(network::GetRequestPostDataParams::new(it.request_id.clone()));
         let Some(reply) = self.state.lock().network.get(id).filter(|it| it.lacks_post_data).map(ask) else { return };
         let body = read_body(reply).await;
@@ -58,6 +61,32 @@ impl Tab {
                 exchange.post_data = vec![body];
             }
         });
+    }
+
+    /// The answer as far as it has come, without waiting for more. `None` if it is not text.
+    pub async fn answer_so_far(&self, exchange: &Exchange) -> Result<Option<String>> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Streamed {
+            buffered_data: String,
+        }
+        if let Some(kept) = exchange.kept_answer.as_ref().and_then(|kept| kept.get()) {
+            return Ok(Some(kept.clone()));
+        }
+        if exchange.end.is_none() {
+            // An answer that the page does not read may never end.
+            let id = serde_json::json!({ "requestId": exchange.request_id });
+            let asked = exchange.session.send(Untyped("Network.streamResourceContent".into(), id));
+            match asked.read::<Streamed>().await {
+                Ok(Streamed { buffered_data }) => return Ok(as_text(&Bytes { base64: buffered_data })),
+                Err(error) if self.state.lock().network.get(exchange.id).is_none_or(|it| it.end.is_none()) => {
+                    return Err(error);
+                }
+                Err(_) => {}
+            }
+        }
+        let Body { bytes, text } = self.response_body(exchange.id).await?;
+        Ok(text.or_else(|| as_text(&bytes)))
     }
 
     pub async fn response_body(&self, id: u64) -> Result<Body> {
@@ -85,7 +114,34 @@ impl Tab {
     }
 }
 
+/// `None` for bytes that are not text.
+pub fn as_text(bytes: &Bytes) -> Option<String> {
+    let bytes = BASE64_STANDARD.decode(&bytes.base64).ok()?;
+    // What has come so far may end within a character.
+    let is_text = !bytes.contains(&0) && str::from_utf8(&bytes).err().is_none_or(|it| it.error_len().is_none());
+    is_text.then(|| String::from_utf8_lossy(&bytes).into_owned())
+}
+
 impl Exchange {
+    /// The browser forgets answers with their page. Those to a write or of a failure cannot simply be asked for again.
+    pub(super) fn has_answer_to_keep(&self) -> bool {
+        let is_unique = self.response.as_ref().is_some_and(|response| response.status >= 400 || !self.is_read());
+        is_unique
+            && self.exposure == Exposure::Whole
+            && (1..=LARGEST_KEPT_ANSWER).contains(&self.received)
+            && ["document", "fetch", "xhr"].contains(&self.resource_type.as_str())
+    }
+
+    pub(super) fn keep_answer(&mut self) {
+        let kept = self.kept_answer.insert(Arc::new(OnceLock::new())).clone();
+        self.session.send_then(network::GetResponseBodyParams::new(self.request_id.clone()), move |reply| {
+            let given = reply.and_then(|reply| json::read::<Given>(reply.get())).ok();
+            if let Some(text) = given.and_then(|given| as_text(&given.into_bytes())).filter(|text| !text.is_empty()) {
+                let _ = kept.set(text);
+            }
+        });
+    }
+
     fn has_content(&self) -> bool {
         let Some(response) = &self.response else { return false };
         let header = |name: &str| response.headers.iter().find(|(other, _)| other.eq_ignore_ascii_case(name));

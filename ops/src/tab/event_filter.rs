@@ -68,7 +68,8 @@ impl Tab {
             Event::ExceptionThrown { exception_details, .. } => {
                 permits(Permission::Access, exception_details.execution_context_id)
             }
-            Event::BrowserLogged { .. } => permits(Permission::Access, None),
+            Event::BrowserLogged { .. } | Event::IssueAdded { .. } => permits(Permission::Access, None),
+            Event::ScriptParsed(script) => permits(Permission::Access, Some(script.execution_context_id)),
             Event::BindingCalled { name, execution_context_id, .. } if name == super::reports::BINDING => {
                 permits(Permission::Access, Some(*execution_context_id))
             }
@@ -125,7 +126,7 @@ impl Tab {
     }
 
     /// If the context is unknown, every frame of the session must permit it.
-    pub(super) fn context_permits(
+    pub fn context_permits(
         &self,
         state: &State,
         session: &CdpSession,

@@ -163,8 +163,11 @@ impl Tab {
             Event::DragBegan { data } => state.input.drag = Some(data),
             Event::ConsoleCalled(call) => self.console_called(state, session, call),
             Event::ExceptionThrown { timestamp, exception_details } => {
-                self.page_threw(state, timestamp, *exception_details)
+                self.page_threw(state, session, timestamp, *exception_details)
             }
+            Event::ScriptParsed(script) => state.sources.add(session, state.network.page, *script),
+            Event::IssueAdded { issue } => state.console.add_issue(issue),
+            Event::TraceEnded(ended) => state.trace = super::Trace::Ended(ended),
             Event::BrowserLogged { entry } => self.browser_logged(state, entry),
             Event::RequestPaused(paused) => self.request_paused(state, session, *paused),
             event => self.record_traffic(state, session, event),

@@ -280,7 +280,7 @@ impl Tab {
         self.frame_attached(state, &id, info.parent_id.as_deref(), session);
         state.network.document_replaced(&id, &info.loader_id, id == self.main_frame);
         if id == self.main_frame {
-            state.console.navigated();
+            state.console.navigated(state.network.page);
             self.sockets_closed(state, |_, _| true);
         }
         let Some(frame) = state.frames.get_mut(&id) else { return };

@@ -1,7 +1,8 @@
 //! One attached tab, and what its events have told us about it.
 
 pub mod attach;
-mod bodies;
+pub mod bodies;
+pub mod conditions;
 pub mod console;
 pub mod context;
 pub mod dialog;
@@ -10,6 +11,7 @@ pub mod effects;
 mod ending;
 pub mod event_filter;
 mod events;
+pub mod failures;
 mod file_pickers;
 pub mod frames;
 mod history;
@@ -34,6 +36,7 @@ pub mod settle;
 pub mod shield;
 mod socket_events;
 mod sockets;
+pub mod sources;
 mod state;
 pub mod visits;
 mod workers;
@@ -43,7 +46,7 @@ use std::sync::Arc;
 pub use ending::{Detachment, Ending};
 use parking_lot::Mutex;
 use serde::Serialize;
-pub use state::State;
+pub use state::{State, Trace};
 
 use crate::backend::Capabilities;
 use crate::cdp::{CdpSession, Reply, target};
@@ -79,6 +82,9 @@ pub struct Tab {
     pub view: Mutex<memory::Memory>,
     /// A capture hides refused frames, so captures take turns: one must not reveal them during another.
     pub capture_turn: tokio::sync::Mutex<()>,
+    /// Whoever switches on the debugger or the list of issues switches it off again, so they take turns.
+    pub dev_turn: tokio::sync::Mutex<()>,
+    pub unexplained: Mutex<Vec<failures::Unexplained>>,
     screencast: Watched<screencast::Screencast>,
     scripts: scripts::Scripts,
     pub context: Arc<context::BrowserContext>,

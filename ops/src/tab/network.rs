@@ -1,26 +1,28 @@
 //! The requests that a tab has made, and their responses.
 
-use std::cell::Cell;
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use serde::Serialize;
 use tokio::time::Instant;
 
 use super::effects::Effects;
+use super::failures::blocking_reason;
 use super::{State, Tab};
 use crate::cdp::events::{Headers, RequestInfo, RequestPaused, RequestSent, ResponseInfo};
 use crate::cdp::fetch::HeaderEntry;
 use crate::cdp::{CdpSession, Event};
 use crate::http::is_for_application;
 use crate::json::Bytes;
-use crate::notice::NoticeKind;
 use crate::outbox::Topic;
-use crate::text::quote_url;
+use crate::source::CallSite;
 
 const EXCHANGES_KEPT: usize = 2000;
 const EXCHANGES_LISTED: usize = 100;
+const FRAMES_KEPT: usize = 20;
 /// Counts the URLs and request bodies of the exchanges.
 const BYTES_KEPT: usize = 32 << 20;
 /// How long the network must be quiet to count as idle.
@@ -52,6 +54,14 @@ pub struct Exchange {
     pub session: CdpSession,
     #[serde(skip)]
     pub exposure: Exposure,
+    /// Which of the tab's pages it belongs to.
+    #[serde(skip)]
+    pub page: u64,
+    #[serde(skip)]
+    pub initiator: Arc<[CallSite]>,
+    /// The text of an answer that is worth having after its page has gone.
+    #[serde(skip)]
+    pub kept_answer: Option<Arc<OnceLock<String>>>,
     /// Whether the script's code may have made it.
     #[serde(skip)]
     pub may_be_scripts: bool,
@@ -64,16 +74,16 @@ pub struct Exchange {
     #[serde(skip)]
     pub(super) was_fulfilled: bool,
     #[serde(skip)]
-    pub(super) has_body: bool,
+    pub has_body: bool,
     /// How many bytes of the response's body have come, once decompressed.
     #[serde(skip)]
-    pub(super) received: usize,
+    pub received: usize,
     /// The body that a route answered with, which the browser does not always keep.
     #[serde(skip)]
     pub(super) supplied_body: Option<Arc<Bytes>>,
     /// Whether the client has an object for it, which must be kept up to date.
     #[serde(skip)]
-    is_known: Cell<bool>,
+    is_known: Arc<AtomicBool>,
     #[serde(skip)]
     started: f64,
     #[serde(skip)]
@@ -96,7 +106,10 @@ pub enum Exposure {
 pub struct End {
     pub failure: Option<String>,
     pub milliseconds: f64,
-    bytes: f64,
+    pub bytes: f64,
+    /// Why the browser itself stopped it.
+    #[serde(skip)]
+    pub blocked: Option<String>,
 }
 
 /// Headers as they were on the wire, with cookies. They are reported in separate events, in any order.
@@ -111,6 +124,8 @@ struct WireHeaders {
 
 #[derive(Default)]
 pub struct Network {
+    /// How many documents the tab has shown before this one.
+    pub page: u64,
     exchanges: BTreeMap<u64, Exchange>,
     /// The newest exchange under each of the browser's ids.
     newest: HashMap<String, u64>,
@@ -121,6 +136,8 @@ pub struct Network {
     quiet_since: Option<Instant>,
     has_been_idle: bool,
     pub effects: Effects,
+    /// The addresses that we are fetching through the page. Those requests are not the page's.
+    ours: Vec<String>,
     /// Requests whose `Fetch.requestPaused` came before their `Network.requestWillBeSent`.
     pub(super) paused_early: HashMap<String, (CdpSession, RequestPaused)>,
     /// Routes see these workers' requests. Listeners do not, since they already get the page's own request.
@@ -134,7 +151,9 @@ impl Exchange {
 
     fn size(&self) -> usize {
         let bodies = self.post_data.iter().chain(self.supplied_body.as_deref());
-        self.url.len() + bodies.map(|body| body.base64.len()).sum::<usize>()
+        let stack = self.initiator.iter().map(|site| site.url.len() + site.function_name.len());
+        let answer = if self.kept_answer.is_some() { self.received } else { 0 };
+        self.url.len() + answer + bodies.map(|body| body.base64.len()).chain(stack).sum::<usize>()
     }
 
     /// Whether it is the browser's own question to a server, ahead of a request from another origin.
@@ -144,11 +163,20 @@ impl Exchange {
     }
 
     /// A pop-up's first request may have no start on the browser's clock.
-    fn seconds_until(&self, timestamp: f64) -> f64 {
+    pub fn seconds_until(&self, timestamp: f64) -> f64 {
         if self.started > 0.0 {
             return timestamp - self.started;
         }
         std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64() - self.start_time / 1000.0
+    }
+
+    /// How long it waited in the browser before it was sent, as for a free connection.
+    pub fn milliseconds_queued(&self) -> Option<f64> {
+        let marks: serde_json::Value = crate::json::parse(self.response.as_ref()?.timing.as_ref()?.get()).ok()?;
+        let first = ["dnsStart", "connectStart", "sendStart"]
+            .iter()
+            .find_map(|name| marks[name].as_f64().filter(|it| *it >= 0.0));
+        Some(self.seconds_until(marks["requestTime"].as_f64()?) * 1000.0 + first.unwrap_or(0.0))
     }
 
     /// A navigation that got a 200 response and was then aborted.
@@ -160,7 +188,7 @@ impl Exchange {
 
 impl Network {
     /// Whether listeners and the network log get this exchange. Routes are decided separately.
-    pub(super) fn is_reported(&self, exchange: &Exchange) -> bool {
+    pub fn is_reported(&self, exchange: &Exchange) -> bool {
         exchange.exposure != Exposure::Nothing && !self.service_workers.contains(&exchange.session)
     }
 
@@ -191,13 +219,22 @@ impl Network {
     pub fn chain(&self, id: u64) -> Vec<Exchange> {
         let chain = std::iter::successors(self.get(id), |exchange| self.get(exchange.redirected_from?));
         let chain = chain.take_while(|exchange| exchange.exposure != Exposure::Nothing);
-        chain.inspect(|exchange| exchange.is_known.set(true)).cloned().collect()
+        chain.inspect(|exchange| exchange.is_known.store(true, Relaxed)).cloned().collect()
     }
 
     /// The chains of the page's newest requests, oldest first.
     pub fn latest(&self) -> Vec<Vec<Exchange>> {
         let latest = self.all().rev().filter(|it| self.is_reported(it) && !it.is_preflight()).take(EXCHANGES_LISTED);
         latest.collect::<Vec<_>>().into_iter().rev().map(|exchange| self.chain(exchange.id)).collect()
+    }
+
+    /// What scripts may know of the present page's requests, oldest first.
+    pub fn of_page(&self) -> impl DoubleEndedIterator<Item = &Exchange> {
+        self.all().filter(|it| it.page == self.page && self.is_reported(it) && !it.is_preflight())
+    }
+
+    pub fn is_in_flight(&self, id: u64) -> bool {
+        self.in_flight.contains(&id)
     }
 
     /// Changes the bodies that are kept with an exchange.
@@ -250,6 +287,11 @@ impl Network {
         self.abandon(|exchange| is_of_frame(exchange) && exchange.request_id != loader);
         self.effects.document_replaced(frame, is_main);
         if is_main {
+            self.page += 1;
+            let mut load = self.newest.get(loader).copied();
+            while let Some(exchange) = load.and_then(|id| self.exchanges.get_mut(&id)) {
+                (exchange.page, load) = (self.page, exchange.redirected_from);
+            }
             self.start_over();
         }
     }
@@ -298,6 +340,9 @@ impl Network {
             request_id: sent.request_id,
             session: session.clone(),
             exposure,
+            page: self.page,
+            initiator: CallSite::keep(sent.initiator.into_stack(), FRAMES_KEPT, self.page).into(),
+            kept_answer: None,
             may_be_scripts: has_code || previous.is_some_and(|previous| previous.may_be_scripts),
             was_let_go: false,
             was_fulfilled: false,
@@ -352,6 +397,13 @@ pub(super) fn is_favicon(request: &RequestInfo, resource_type: &str) -> bool {
 }
 
 impl Tab {
+    /// Keeps a request of our own out of the page's log, its listeners and its notices.
+    pub async fn unrecorded<T>(&self, url: &url::Url, fetching: impl Future<Output = T>) -> T {
+        self.state.lock().network.ours.push(url.to_string());
+        scopeguard::defer!(self.state.lock().network.ours.retain(|other| other != url.as_str()));
+        fetching.await
+    }
+
     pub(super) fn record_traffic(&self, state: &mut State, session: &CdpSession, event: Event) {
         let network = &mut state.network;
         match event {
@@ -361,6 +413,7 @@ impl Tab {
                 state.input.may_be_prompting |= sent.r#type == "Document" && is_for_application(&sent.request.url);
                 let exposure = self.filter_request(state, session, &mut sent);
                 let network = &mut state.network;
+                let exposure = if network.ours.contains(&sent.request.url) { Exposure::Nothing } else { exposure };
                 let request_id = sent.request_id.clone();
                 if let Some(redirect) = sent.redirect_response.clone() {
                     self.responded(network, &request_id, redirect, sent.redirect_has_extra_info);
@@ -393,12 +446,19 @@ impl Tab {
             Event::LoadingFinished { request_id, timestamp, encoded_data_length: bytes } => {
                 self.ended(network, session, &request_id, timestamp, End { bytes, ..End::default() });
             }
-            Event::LoadingFailed { request_id, timestamp, error_text, blocked_reason } => {
+            Event::LoadingFailed { request_id, timestamp, error_text, blocked_reason, cors_error_status } => {
                 if error_text == ABORTED {
                     state.frames.navigation_abandoned(|pending| pending.loader == request_id);
                 }
+                let blocked = blocking_reason(blocked_reason.as_deref(), cors_error_status);
                 let failure = Some(error_text).filter(|text| !text.is_empty()).or(blocked_reason).unwrap_or_default();
-                self.ended(network, session, &request_id, timestamp, End { failure: Some(failure), ..End::default() });
+                self.ended(
+                    network,
+                    session,
+                    &request_id,
+                    timestamp,
+                    End { failure: Some(failure), blocked, ..End::default() },
+                );
                 if network.newest(&request_id).is_some_and(Exchange::has_become_a_download) {
                     state.count(&self.main_frame, |counts| counts.downloads_expected += 1);
                 }
@@ -409,10 +469,8 @@ impl Tab {
 
     fn responded(&self, network: &mut Network, request_id: &str, response: ResponseInfo, was_on_wire: bool) {
         let Some(exchange) = network.newest_mut(request_id) else { return };
-        if response.status >= 400 {
-            self.tell_of_failure(exchange, &format!("status {}", response.status));
-        }
         (exchange.response, exchange.was_on_wire) = (Some(response), was_on_wire);
+        self.tell_of_failure(exchange);
         let id = exchange.id;
         if let Some(exchange) = network.exchanges.get(&id) {
             network.effects.request_answered(exchange);
@@ -424,14 +482,18 @@ impl Tab {
         // Some requests end without ever having had a `requestWillBeSent` (crbug.com/750469).
         let Some(exchange) = network.newest_mut(request_id).filter(|exchange| exchange.end.is_none()) else { return };
         // Pages cancel requests all the time, and a route that aborts one does so on purpose.
-        if let Some(failure) = end.failure.as_ref().filter(|failure| *failure != ABORTED && !exchange.is_navigation) {
-            self.tell_of_failure(exchange, failure);
-        }
+        let is_news = end.failure.as_ref().is_some_and(|failure| failure != ABORTED && !exchange.is_navigation);
         let topic = if end.failure.is_some() { Topic::RequestFailed } else { Topic::RequestFinished };
         exchange.end = Some(End { milliseconds: exchange.seconds_until(timestamp) * 1000.0, ..end });
         // A frame's document request finishes in the frame's new process, so that session has the body.
         exchange.session = session.clone();
+        if is_news {
+            self.tell_of_failure(exchange);
+        }
         let id = exchange.id;
+        if exchange.has_answer_to_keep() {
+            network.keep_with(id, Exchange::keep_answer);
+        }
         network.land(id);
         self.report(network, topic, id);
     }
@@ -440,18 +502,8 @@ impl Tab {
         let Some(exchange) = network.get(id).filter(|it| network.is_reported(it) && !it.is_preflight()) else { return };
         if self.outbox.has_subscriber(self.id, topic) {
             self.outbox.emit(self.id, topic, network.chain(id));
-        } else if exchange.is_known.get() {
+        } else if exchange.is_known.load(Relaxed) {
             self.outbox.emit(self.id, Topic::Exchange, network.chain(id));
-        }
-    }
-
-    /// Reports failed documents, scripts and API calls. A missing image does not matter to a script.
-    fn tell_of_failure(&self, exchange: &Exchange, failure: &str) {
-        let matters = ["document", "fetch", "xhr", "script"].contains(&exchange.resource_type.as_str());
-        if matters && exchange.exposure != Exposure::Nothing {
-            let text =
-                format!("Tab {}: {} {} failed with {failure}.", self.id, exchange.method, quote_url(&exchange.url));
-            self.outbox.notify(NoticeKind::FailedRequest, &exchange.url, text);
         }
     }
 }

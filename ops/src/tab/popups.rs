@@ -33,7 +33,7 @@ pub(super) fn install(session: &CdpSession) -> Reply {
 }
 
 impl State {
-    fn awaits_popups(&self) -> bool {
+    pub(super) fn awaits_popups(&self) -> bool {
         self.settings.iter().any(|setting| matches!(setting, Setting::AwaitPopups))
     }
 }

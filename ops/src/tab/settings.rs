@@ -7,6 +7,7 @@ use std::sync::Arc;
 use futures_util::future::{FutureExt, OptionFuture, join};
 use serde::{Deserialize, Serialize};
 
+use super::conditions::Conditions;
 use super::context::options::{ContextOptions, Geolocation, Size};
 use super::document::is_navigated_away;
 use super::recording::Watch;
@@ -37,6 +38,8 @@ pub enum Setting {
     Shield,
     #[serde(skip)]
     ContextOptions,
+    #[serde(skip)]
+    Conditions(Arc<Conditions>),
     #[serde(skip)]
     AwaitPopups,
     /// A service worker's cache may hold what a script put there.
@@ -129,7 +132,11 @@ impl Setting {
     fn apply(&self, tab: &Tab, session: &CdpSession) -> Option<Reply> {
         Some(match self.clone() {
             Self::Viewport(_) if *session != tab.session => return None,
-            Self::Viewport(viewport) => session.send(viewport.as_metrics(&tab.context.options)),
+            Self::Viewport(viewport) => {
+                let conditions = tab.state.lock().conditions();
+                session.send(viewport.as_metrics(conditions.as_ref().map_or(&tab.context.options, |it| &it.options)))
+            }
+            Self::Conditions(conditions) => conditions.apply(tab, session),
             Self::ContextOptions => {
                 tab.context.options.apply(session);
                 return None;
@@ -177,7 +184,7 @@ impl Tab {
         if matches!(&setting, Setting::Script(script) if script.is_code() && script.runs_at_once()) {
             self.add_code(Lifetime::Page);
         }
-        if let Setting::Headers(_) = setting {
+        if let Setting::Headers(_) | Setting::Conditions(_) = setting {
             let workers = self.state.lock().workers.clone();
             workers.iter().for_each(|worker| self.give_headers(worker));
         }
@@ -214,8 +221,11 @@ impl Tab {
 
     /// A worker has headers of its own. A busy one must not hold the call up.
     pub(super) fn give_headers(&self, worker: &CdpSession) {
-        if self.state.lock().settings.iter().any(|it| matches!(it, Setting::ContextOptions)) {
-            self.context.options.identify(worker);
+        let conditions = self.state.lock().conditions();
+        if let Some(conditions) = conditions {
+            conditions.options.identify(worker, true);
+        } else if self.state.lock().settings.iter().any(|it| matches!(it, Setting::ContextOptions)) {
+            self.context.options.identify(worker, false);
         }
         let headers = self.state.lock().settings.iter().find(|it| matches!(it, Setting::Headers(_))).cloned();
         drop(headers.and_then(|headers| headers.apply(self, worker)));

@@ -10,6 +10,7 @@ use serde::Serialize;
 use url::Url;
 
 use super::Tab;
+use super::conditions::Throttle;
 use crate::cdp::{CdpSession, Reply, network};
 use crate::codes;
 use crate::notice::NoticeKind;
@@ -29,9 +30,9 @@ struct Rule {
     offline: bool,
     /// In percent.
     packet_loss: u8,
-    latency: u8,
-    download_throughput: i8,
-    upload_throughput: i8,
+    latency: f64,
+    download_throughput: f64,
+    upload_throughput: f64,
 }
 
 impl Method for EmulateByRule {
@@ -41,21 +42,23 @@ impl Method for EmulateByRule {
 }
 
 impl Rule {
-    fn new(url_pattern: String, offline: bool) -> Self {
-        Self { url_pattern, offline, packet_loss: 0, latency: 0, download_throughput: -1, upload_throughput: -1 }
+    fn new(url_pattern: String, offline: bool, throttle: Throttle) -> Self {
+        let [download_throughput, upload_throughput] = throttle.throughputs();
+        Self { url_pattern, offline, packet_loss: 0, latency: throttle.latency, download_throughput, upload_throughput }
     }
 }
 
 #[expect(deprecated, reason = "its successors are missing from browsers that are still in use")]
-fn emulate_everywhere(session: &CdpSession, is_offline: bool) -> Reply {
-    session.send(network::EmulateNetworkConditionsParams::new(is_offline, 0.0, -1.0, -1.0))
+fn emulate_everywhere(session: &CdpSession, is_offline: bool, throttle: Throttle) -> Reply {
+    let [download, upload] = throttle.throughputs();
+    session.send(network::EmulateNetworkConditionsParams::new(is_offline, throttle.latency, download, upload))
 }
 
 impl Tab {
     /// Takes a target offline, or back online as far as the fence allows.
     pub(super) fn emulate_offline(&self, session: &CdpSession, is_offline: bool) -> Reply {
         if is_offline || self.policy.socket_fence().is_none() {
-            return emulate_everywhere(session, is_offline);
+            return emulate_everywhere(session, is_offline, self.throttle());
         }
         session.post(network::OverrideNetworkStateParams::new(false, 0.0, -1.0, -1.0));
         self.fence_sockets(session);
@@ -65,14 +68,15 @@ impl Tab {
     /// For a target that is online.
     pub(super) fn fence_sockets(&self, session: &CdpSession) {
         let Some(patterns) = self.policy.socket_fence().as_ref().map(Fence::as_socket_patterns) else { return };
+        let throttle = self.throttle();
         let mut rules: Vec<_> =
-            patterns.into_iter().map(|(pattern, is_blocked)| Rule::new(pattern, is_blocked)).collect();
+            patterns.into_iter().map(|(pattern, is_blocked)| Rule::new(pattern, is_blocked, throttle)).collect();
         // Only a rule without a pattern applies to WebRTC.
-        rules.push(Rule { packet_loss: 100, ..Rule::new(String::new(), false) });
+        rules.push(Rule { packet_loss: 100, ..Rule::new(String::new(), false, throttle) });
         let (outbox, is_page, session) = (self.outbox.clone(), *session == self.session, session.clone());
         session.clone().send_then(EmulateByRule { matched_network_conditions: rules }, move |reply| {
             if reply.is_err_and(|error| error.is(codes::REFUSED)) {
-                drop(emulate_everywhere(&session, false));
+                drop(emulate_everywhere(&session, false, throttle));
                 if is_page {
                     let text = "This browser is too old to keep WebSockets and WebRTC from refused sites.";
                     outbox.notify(NoticeKind::Policy, "sockets", text.to_owned());

@@ -22,6 +22,10 @@ pub struct State {
     pub(super) users_workers: Vec<CdpSession>,
     pub network: network::Network,
     pub console: console::Console,
+    pub sources: super::sources::Sources,
+    pub trace: Trace,
+    /// The domains that raw CDP has enabled, each after its session's id.
+    pub raw_domains: std::collections::HashSet<(String, String)>,
     pub settings: Vec<settings::Setting>,
     /// The URL that the script itself is navigating to. Arriving there causes no notice.
     pub destination: Option<String>,
@@ -39,6 +43,16 @@ pub struct State {
     pub health: Health,
     pub set_up: SetUp,
     pub(super) popups: Popups,
+}
+
+/// The browser's recording for `tab.dev.profile`.
+#[derive(Default)]
+pub enum Trace {
+    #[default]
+    Off,
+    /// With the id of the last request before it.
+    Recording(u64),
+    Ended(crate::cdp::events::TraceEnded),
 }
 
 #[derive(Default)]

@@ -17,6 +17,26 @@ pub fn quote(text: &str) -> String {
     }
 }
 
+/// A page's text on one line of at most `length` bytes, with each run of spaces as one.
+pub fn one_line(text: &str, length: usize) -> String {
+    let mut line = String::new();
+    for word in text.split(|it: char| it.is_whitespace() || is_unprintable(it)).filter(|word| !word.is_empty()) {
+        line.extend([if line.is_empty() { "" } else { " " }, &word[..word.ceil_char_boundary(length + 1)]]);
+        if line.len() > length {
+            break;
+        }
+    }
+    shortened(&line, length)
+}
+
+/// The first `length` bytes, with a mark if there are more.
+pub fn shortened(text: &str, length: usize) -> String {
+    match text.floor_char_boundary(length) {
+        end if end < text.len() => format!("{}…", &text[..end]),
+        _ => text.to_owned(),
+    }
+}
+
 /// A URL in quotes, without the credentials that it may carry.
 pub fn quote_url(address: &str) -> String {
     quote(&without_tokens(address))

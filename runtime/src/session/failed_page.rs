@@ -1,14 +1,14 @@
-//! A cell that fails on a page shows that page, which its author would otherwise have to ask for next.
+//! What a cell's author would otherwise have to ask for next: the page that it failed on, and the causes of its notices.
 
 use futures_util::future::BoxFuture;
 use tabshell_ops::{Error, Layer};
 
 use crate::failure::Failure;
 
-/// A failure that waits for the look at its page.
+/// A cell's end, which waits for the look at its pages.
 pub struct Showing {
     pub look: BoxFuture<'static, Option<String>>,
-    pub failure: Failure,
+    pub failure: Option<Failure>,
 }
 
 /// Whether the page was not as the cell took it to be.
@@ -21,10 +21,11 @@ pub fn calls_for_look(error: &Error) -> bool {
 }
 
 impl Showing {
-    pub fn into_failure(mut self, page: Option<String>) -> Failure {
-        if page.is_some() && self.failure.error.asks_for_look() {
-            self.failure.error.hint = "Go on from the page as shown above, or pass a longer { timeout }.".into();
+    pub fn into_failure(self, page: Option<String>) -> Option<Failure> {
+        let mut failure = self.failure?;
+        if page.is_some() && failure.error.asks_for_look() {
+            failure.error.hint = "Go on from the page as shown above, or pass a longer { timeout }.".into();
         }
-        Failure { page, ..self.failure }
+        Some(Failure { page, ..failure })
     }
 }

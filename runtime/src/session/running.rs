@@ -29,7 +29,7 @@ pub struct Running {
     pub stop: Option<Stop>,
     /// Set once a script's code has ended.
     pub settling: Option<Settling>,
-    /// Set once it has failed on a page.
+    /// Set once it has ended, if a page has more to tell.
     pub showing: Option<Showing>,
     pub reply: oneshot::Sender<CellResult>,
 }

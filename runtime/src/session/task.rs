@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::future::{BoxFuture, OptionFuture};
+use futures_util::future::{BoxFuture, OptionFuture, join};
 use tabshell_ops::{Error, Journal, Layer, Notice, NoticeKind, Ops, Outcome, Result};
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::{Instant, timeout};
@@ -127,7 +127,7 @@ impl SessionTask {
                     Change::Settled(settled) => self.finish_settling(settled.err()),
                     Change::Looked(page) => {
                         let showing = self.running.as_mut().and_then(|running| running.showing.take());
-                        self.finish(showing.map(|showing| showing.into_failure(page)));
+                        self.finish(showing.and_then(|showing| showing.into_failure(page)));
                     }
                 },
                 Some(()) = OptionFuture::from(self.users_stop.as_ref().map(CancellationToken::cancelled)) => {
@@ -316,7 +316,7 @@ impl SessionTask {
                 {
                     let was_on_page = stop.interrupted.obstacle.as_ref().is_some_and(|it| it.layer == Layer::Page);
                     match Failure::from(stop.error(activity)) {
-                        failure if was_on_page && failure.error.timed_out => self.show_page(failure),
+                        failure if was_on_page && failure.error.timed_out => self.show_page(Some(failure), true),
                         failure => self.finish(Some(failure)),
                     }
                 }
@@ -401,18 +401,24 @@ impl SessionTask {
     }
 
     fn conclude(&mut self, failure: Option<Failure>) {
-        match failure {
-            Some(failure) if calls_for_look(&failure.error) => self.show_page(failure),
-            failure => self.finish(failure),
-        }
+        let looks = failure.as_ref().is_some_and(|failure| calls_for_look(&failure.error));
+        self.show_page(failure, looks);
     }
 
-    fn show_page(&mut self, failure: Failure) {
-        let Some(running) = &mut self.running else { return };
+    /// Ends the cell once its notices are complete and, if it `looks`, its page has been read.
+    fn show_page(&mut self, failure: Option<Failure>, looks: bool) {
+        let explaining = self.ops.explain_notices();
+        let Some(running) = self.running.as_mut().filter(|_| looks || explaining.is_some()) else {
+            return self.finish(failure);
+        };
         // Nobody is asked to approve this look.
         self.ops.end_cell();
         let ops = self.ops.clone();
-        running.showing = Some(Showing { look: Box::pin(async move { ops.look_after_failure().await }), failure });
+        let look = async move {
+            let page = OptionFuture::from(looks.then(|| ops.look_after_failure()));
+            join(page, OptionFuture::from(explaining)).await.0.flatten()
+        };
+        running.showing = Some(Showing { look: Box::pin(look), failure });
     }
 
     fn finish(&mut self, failure: Option<Failure>) {

@@ -16,7 +16,9 @@ export async function entryOf(request, keep, isFull) {
   const lacking = (/** @type {Error} */ error) => void (comment = error.message);
   // The rest of a request that is still under way may never come.
   const asking = end ? request._reach("headers").catch(lacking) : undefined;
-  const status = response?.status() ?? -1;
+  // Whoever replays it has no cache, so an answer from ours is written as the whole answer that it stands for.
+  const isRevalidated = response?.status() === 304;
+  const status = isRevalidated ? 200 : (response?.status() ?? -1);
   const isRedirect = status >= 300 && status < 400;
   // At once, since the browser forgets a body as its page is left.
   const hasBody = keep && end && !request.failure() && !isRedirect;
@@ -25,7 +27,11 @@ export async function entryOf(request, keep, isFull) {
     hasBody ? response?._bytes().then(masked, lacking) : undefined,
   ]);
   const sent = listHeaders(wholeHeaders?.[0] ?? request.headers());
-  const received = listHeaders(wholeHeaders?.[1] ?? response?.headers() ?? {});
+  const received = listHeaders((isRevalidated ? undefined : wholeHeaders?.[1]) ?? response?.headers() ?? {});
+  if (isRevalidated && valueIn(received, "content-type") === undefined) {
+    const { mimeType: type, charset } = request._exchange.response;
+    received.push({ name: "content-type", value: charset ? `${type}; charset=${charset}` : type });
+  }
   const location = isRedirect ? valueIn(received, "location") : undefined;
   const mimeType = valueIn(received, "content-type") ?? "x-unknown";
   const unmeasured = { httpVersion: (await response?.httpVersion()) ?? "HTTP/1.1", headersSize: -1, bodySize: -1 };
@@ -44,7 +50,7 @@ export async function entryOf(request, keep, isFull) {
     },
     response: {
       status,
-      statusText: response?.statusText() ?? "",
+      statusText: isRevalidated ? "OK" : (response?.statusText() ?? ""),
       ...unmeasured,
       cookies: received.filter(({ name }) => isFull && /^set-cookie$/i.test(name)).map(({ value }) => cookieOf(value)),
       headers: received,

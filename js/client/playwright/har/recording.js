@@ -7,6 +7,7 @@ import { Printable } from "../../members.js";
 import { checkOptions } from "../../options.js";
 import { urlMatches } from "../../patterns.js";
 import { Disposable } from "../disposable.js";
+import { requestOf } from "../network.js";
 import { embedded, entryOf } from "./entry.js";
 
 /** @import { Bytes } from "../../bytes.js" */
@@ -32,19 +33,29 @@ class Recording {
   #path;
   #content;
   #isFull;
-  #subscriptions;
+  /** @type {(() => void)[]} */
+  #subscriptions = [];
 
-  /** @param {Context | Page} source @param {string} path @param {HarOptions} options */
-  constructor(source, path, { content, mode, urlFilter }) {
+  /** @param {string} path @param {HarOptions} options */
+  constructor(path, { content, mode }) {
     this.#path = path;
     this.#content = content ?? (path.endsWith(".zip") ? "attach" : "embed");
     this.#isFull = mode !== "minimal";
+  }
+
+  /** Writes down the requests from now on. @param {Context | Page} source @param {string | RegExp} [urlFilter] */
+  follow(source, urlFilter) {
     const filter = source._own.resolve(urlFilter);
     urlMatches("", filter);
     const begin = (/** @type {Request} */ it) => urlMatches(it.url(), filter) && this.#entries.set(it, null);
     const end = (/** @type {Request} */ it) => this.#entries.has(it) && this.#entries.set(it, this.#describe(it));
     const listeners = { request: begin, response: ignore, requestfinished: end, requestfailed: end };
     this.#subscriptions = Object.entries(listeners).map(([event, listener]) => source._events.add(event, listener));
+  }
+
+  /** One that has been made already. @param {Request} request */
+  add(request) {
+    this.#entries.set(request, null);
   }
 
   /** @param {Request} request */
@@ -78,7 +89,7 @@ class Recording {
   }
 
   /** @param {Context} context */
-  async save(context) {
+  async save(context, omitsCredentials = false) {
     const browser = await context._send("recordHar", "version").catch(ignore);
     await this.#awaitBodies();
     for (const remove of this.#subscriptions) remove();
@@ -92,9 +103,31 @@ class Recording {
       pages,
       entries,
     };
-    const writeHar = { path: this.#path, text: JSON.stringify({ log }, null, 2), bodies: [...this.#attached] };
-    await send("recordHar", { writeHar });
+    const writeHar = {
+      path: this.#path,
+      text: JSON.stringify({ log }, null, 2),
+      bodies: [...this.#attached],
+      omitsCredentials,
+    };
+    return send("recordHar", { writeHar });
   }
+}
+
+/**
+ * Saves what the present page has requested so far. The browser has no bodies of earlier pages.
+ * @param {Page} page
+ * @param {string} path
+ * @param {{ urlFilter?: string | RegExp, credentials?: boolean }} options
+ */
+export async function saveHarOfPage(page, path, { urlFilter, credentials }) {
+  const [recording, filter] = [new Recording(path, {}), page._own.resolve(urlFilter)];
+  for (const chain of await page._sendToTab("dev.har", "requestsOfPage")) {
+    const request = /** @type {Request} */ (requestOf(page, chain));
+    if (!urlMatches(request.url(), filter)) continue;
+    await new Promise((resolve) => request._whenWhole(() => resolve(null)));
+    recording.add(request);
+  }
+  return recording.save(page.context(), credentials !== true);
 }
 
 /** Of Playwright's `tracing`, only its HARs. */
@@ -113,7 +146,8 @@ export class Tracing extends Printable {
 
   /** It is saved when the context closes. @param {Context | Page} source @param {string | URL} path @param {HarOptions} options */
   _record(source, path, options) {
-    const recording = new Recording(source, expectString("path", toPath(path)), options);
+    const recording = new Recording(expectString("path", toPath(path)), options);
+    recording.follow(source, options.urlFilter);
     this.#recordings.add(recording);
     return recording;
   }

@@ -10,6 +10,9 @@ use crate::text::quote;
 const NO_SERVICE_WORKERS: &str = "if (globalThis.ServiceWorkerContainer) ServiceWorkerContainer.prototype.register = \
     async () => console.warn('The context blocks service workers, so this one was not registered.')";
 
+const ONE_TO_A_PROCESS: &str =
+    "Tabs that share a process share one locale and one time zone. End the other tab's, or use browser.newContext().";
+
 impl ContextOptions {
     /// What a tab starts with, other than the user's own.
     pub(crate) fn as_settings(&self) -> Vec<Setting> {
@@ -38,15 +41,7 @@ impl ContextOptions {
 
     /// Sends those that no script can change later.
     pub(in crate::tab) fn apply(&self, session: &CdpSession) {
-        self.identify(session);
-        if self.locale.is_some() {
-            // It is refused, and needless, where another tab of the same process has set it.
-            session.post(emulation::SetLocaleOverrideParams { locale: self.locale.clone() });
-        }
-        drop(self.send_time_zone(session));
-        if self.has_touch == Some(true) {
-            session.post(emulation::SetTouchEmulationEnabledParams::new(true));
-        }
+        self.present(session, false);
         if self.ignore_https_errors == Some(true) {
             session.post(security::SetIgnoreCertificateErrorsParams::new(true));
         }
@@ -61,13 +56,28 @@ impl ContextOptions {
         }
     }
 
+    /// Sends those that `tab.emulate` can change. If it `resets`, those that are not set go back to the browser's own.
+    pub(in crate::tab) fn present(&self, session: &CdpSession, resets: bool) {
+        self.identify(session, resets);
+        if self.locale.is_some() || resets {
+            // It is refused, and needless, where another tab of the same process has set it.
+            drop(self.send_locale(session));
+        }
+        if self.timezone_id.is_some() || resets {
+            drop(self.send_time_zone(session));
+        }
+        if self.has_touch == Some(true) || resets {
+            session.post(emulation::SetTouchEmulationEnabledParams::new(self.has_touch == Some(true)));
+        }
+    }
+
     pub(in crate::tab) fn has_identity(&self) -> bool {
         self.user_agent.is_some() || self.locale.is_some()
     }
 
     /// Sends the user agent and the language, which a worker does not take from its page.
-    pub(in crate::tab) fn identify(&self, session: &CdpSession) {
-        if self.has_identity() {
+    pub(in crate::tab) fn identify(&self, session: &CdpSession, resets: bool) {
+        if self.has_identity() || resets {
             session.post(emulation::SetUserAgentOverrideParams {
                 accept_language: self.locale.clone(),
                 platform: self.user_agent.as_deref().map(|agent| platform_of(agent).1.to_owned()),
@@ -77,14 +87,23 @@ impl ContextOptions {
         }
     }
 
-    fn send_time_zone(&self, session: &CdpSession) -> Option<Reply> {
-        Some(session.send(emulation::SetTimezoneOverrideParams::new(self.timezone_id.clone()?)))
+    fn send_locale(&self, session: &CdpSession) -> Reply {
+        session.send(emulation::SetLocaleOverrideParams { locale: self.locale.clone() })
+    }
+
+    fn send_time_zone(&self, session: &CdpSession) -> Reply {
+        session.send(emulation::SetTimezoneOverrideParams::new(self.timezone_id.clone().unwrap_or_default()))
+    }
+
+    pub(in crate::tab) async fn check_locale(&self, session: &CdpSession) -> Result<()> {
+        self.send_locale(session).done().await.map_err(|error| error.with_hint(ONE_TO_A_PROCESS))
     }
 
     /// Only the browser knows which time zones there are, and it tells only a page.
     pub(crate) async fn check_time_zone(&self, session: &CdpSession) -> Result<()> {
-        let Some((zone, reply)) = self.timezone_id.as_ref().zip(self.send_time_zone(session)) else { return Ok(()) };
-        match reply.await {
+        let Some(zone) = &self.timezone_id else { return Ok(()) };
+        match self.send_time_zone(session).await {
+            Err(error) if error.message.contains("already in effect") => Err(error.with_hint(ONE_TO_A_PROCESS)),
             Err(error) if error.message.contains("Invalid timezone") => Err(codes::BAD_ARGUMENT
                 .error(format!("Invalid timezone ID: {}", quote(zone).trim_matches('"')))
                 .with_hint("Name one such as Europe/Berlin.")),
