@@ -18,10 +18,12 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const ENTRIES: &[&str] = &[
     "assets",
+    "blanking",
     "clipboard",
     "clock",
     "dev",
     "document",
+    "encoder",
     "engine",
     "fence",
     "file-pickers",

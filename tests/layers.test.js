@@ -31,7 +31,7 @@ const STACK = [
   "input backend",
   "tab desktop",
   "browser",
-  "page",
+  "page video",
   "session",
   "api live record",
 ].map((row) => row.split(" "));

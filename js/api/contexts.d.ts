@@ -1,4 +1,4 @@
-import type { Context, FetchedResponse, Request } from "./playwright.js";
+import type { Context, Disposable, FetchedResponse, Request } from "./playwright.js";
 import type { Secret } from "./policy.js";
 import type { Size, Timeout } from "./tabshell.js";
 
@@ -29,6 +29,7 @@ export interface ContextOptions extends Device {
   baseURL?: string; extraHTTPHeaders?: Record<string, string>; offline?: boolean; acceptDownloads?: boolean;
   javaScriptEnabled?: boolean; bypassCSP?: boolean; serviceWorkers?: "allow" | "block"; strictSelectors?: boolean;
   locateOnlyVisible?: boolean; recordHar?: HarOptions & { path: string; omitContent?: boolean };
+  recordVideo?: { dir?: string; size?: Size; fps?: number; showActions?: ShownActions };
 }
 /** `data` is text, bytes or a value to send as JSON. A file in `multipart` is `{ name, mimeType, buffer }`. */
 export interface RequestOptions extends Timeout {
@@ -73,6 +74,45 @@ export interface Tracing {
   startHar(path: string, options?: HarOptions): Promise<{ dispose(): Promise<void> }>;
   /** Saves it. */
   stopHar(): Promise<void>;
+}
+
+/** `page.video()`: the WebM file of a page in a context with `recordVideo`. It is written when the page closes. */
+export interface Video {
+  /** Where it is written. */
+  path(): Promise<string>;
+  /** Waits for the page to close, and copies it. */
+  saveAs(path: string): Promise<void>;
+  /** Waits for the page to close, and removes it. */
+  delete(): Promise<void>;
+}
+
+/** Each action waits `duration` ms while it is shown. `style` holds CSS declarations. */
+export interface ShownActions {
+  duration?: number; cursor?: "none" | "pointer"; fontSize?: number; style?: { point?: string; highlight?: string; title?: string };
+  position?: "top-left" | "top" | "top-right" | "bottom-left" | "bottom" | "bottom-right";
+}
+
+/** `page.screencast`: a video of any tab, with secret fields blank. What it draws is in the video, not in the page. */
+export interface Screencast {
+  /** Starts a WebM file at `path`, or JPEG frames for `onFrame`, or both. */
+  start(options: {
+    path?: string; size?: Size; fps?: number; quality?: number;
+    onFrame?: (frame: { data: Uint8Array; timestamp: number; viewportWidth: number; viewportHeight: number }) => unknown;
+  }): Promise<Disposable>;
+  /** Ends it, and saves the file. */
+  stop(): Promise<void>;
+  /** Names each action, and points at its element. */
+  showActions(options?: ShownActions): Promise<Disposable>;
+  /** Ends that. */
+  hideActions(): Promise<void>;
+  /** Shows a title for `duration` ms, by default 2,000, and waits as long. */
+  showChapter(title: string, options?: { description?: string; duration?: number }): Promise<void>;
+  /** Draws HTML over the page until it is disposed, or waits `duration` ms and removes it. It can load nothing. */
+  showOverlay(html: string, options?: { duration?: number }): Promise<Disposable>;
+  /** Hides the overlays, and keeps them. */
+  hideOverlays(): Promise<void>;
+  /** Shows them again. */
+  showOverlays(): Promise<void>;
 }
 
 /** A tab's DevTools protocol, under the rules of the "cdp" capability. Its events have the protocol's names. */

@@ -1,4 +1,4 @@
-import type { APIRequestContext, CDPSession, HttpCredentials, ReplayOptions, Tracing } from "./contexts.js";
+import type { APIRequestContext, CDPSession, HttpCredentials, ReplayOptions, Screencast, Tracing, Video } from "./contexts.js";
 import type { Secret } from "./policy.js";
 import type { Browser, Bytes, Point, Rect, Size, Timeout } from "./tabshell.js";
 import type { PageView } from "./view.js";
@@ -419,6 +419,10 @@ export interface Page extends Finders, DocumentCalls, Listening<PageEvents>, Pag
   hideHighlight(): Promise<void>;
   /** Its dedicated workers. */
   workers(): Worker[];
+  /** Its video, if its context has `recordVideo`. */
+  video(): Video | null;
+  /** Records a video of it. */
+  readonly screencast: Screencast;
   /** Has the page collect its garbage. Chrome refuses this to the extension. */
   requestGC(): Promise<void>;
   /** Loads the page again. */

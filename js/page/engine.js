@@ -13,7 +13,7 @@ import { hasSetTimers, noteAction, typingSettled, typingSettledForSpace, listenF
 import { receivedKeys } from "./actions/received-keys.js";
 import { nextStep } from "./actions/routine.js";
 import { activeWaits, nextChange, waitWhileBlocked } from "./actions/waiting.js";
-import { focusIsSecret, secretAtFocus } from "./aria/secrets.js";
+import { focusIsSecret, isSecretField, secretAtFocus } from "./aria/secrets.js";
 import { Failure, tagOf, withCaches } from "./dom.js";
 import { adopt, announce, nodeById, release } from "./nodes.js";
 import { watchPermissions } from "./permissions.js";
@@ -142,6 +142,7 @@ const pageEngine = {
   typingSettled,
   typingSettledForSpace,
   focusIsSecret,
+  isSecretField,
   secretAtFocus,
   element: nodeById,
   adopt,

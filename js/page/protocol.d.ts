@@ -240,6 +240,8 @@ export interface Engine<Node = unknown> {
   endDrag(): Promise<boolean>;
   /** Whether text typed now must stay out of the journal. */
   focusIsSecret(): boolean;
+  /** For `blanking.js`, which has not seen what the field once was. */
+  isSecretField(field: any): boolean;
   /** What to redact if a person types now. `null` where the focus is elsewhere, or on an ordinary field. */
   secretAtFocus(): string | null;
   element(node: NodeId): Node | undefined;

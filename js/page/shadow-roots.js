@@ -1,4 +1,4 @@
-/** The open ones, at any depth. @param {Document | ShadowRoot} root @returns {ShadowRoot[]} */
+/** The open ones, at any depth. @param {ParentNode} root @returns {ShadowRoot[]} */
 export function shadowRootsIn(root) {
   const hosts = [...root.querySelectorAll("*")];
   return hosts.flatMap(({ shadowRoot }) => (shadowRoot ? [shadowRoot, ...shadowRootsIn(shadowRoot)] : []));

@@ -2,7 +2,7 @@
 
 import { byId, printable, setText } from "./dom.js";
 
-/** @typedef {"busy" | "quiet" | "attention" | "yours"} Tone */
+/** @typedef {"busy" | "quiet" | "attention" | "yours" | import("./replay/protocol.d.ts").Run["outcome"]} Tone */
 
 let [subject, ownAlert, isAsked] = ["", "", false];
 

@@ -3,6 +3,7 @@
 import { progressOf } from "./batch.js";
 import { connection, nameOf, placeOf, sessions } from "./directory.js";
 import { byId, make, moment, refill } from "./dom.js";
+import { showRuns } from "./replay/runs.js";
 
 /** @import { Summary } from "./protocol.d.ts" */
 
@@ -15,18 +16,8 @@ export function showChooser(isFresh = false) {
   byId("no-sessions").hidden = running.length > 0 || connection !== "connected";
   refill(byId("sessions"), running.map(sessionRow));
   const ids = running.map(({ id }) => id).join();
-  if (isFresh || ids !== listedBeside) void showJournals().catch(() => {});
+  if (isFresh || ids !== listedBeside) void showRuns(byId("runs"));
   listedBeside = ids;
-}
-
-async function showJournals() {
-  /** @type {{ name: string, started: string, folder: string }[]} */
-  const journals = await (await fetch("finished")).json();
-  byId("journals-heading").hidden = journals.length === 0;
-  const journalRows = journals.map(({ name, started, folder }) =>
-    row(`#journal=${encodeURIComponent(name)}`, make("b", "", moment(started)), make("span", "where", folder)),
-  );
-  refill(byId("journals"), journalRows);
 }
 
 /** @param {Summary} session */

@@ -3,9 +3,9 @@
 import { showStatus, showSubject, showTrouble } from "./bar.js";
 import { showChooser } from "./chooser.js";
 import { connection, control, followSessions, placeOf, sessions } from "./directory.js";
-import { byId, lastPart, moment } from "./dom.js";
+import { byId } from "./dom.js";
 import { showQuestions } from "./questions.js";
-import { readJournal } from "./server.js";
+import { showReplay } from "./replay/replay.js";
 import { SessionView } from "./session.js";
 import { showEntries } from "./timeline.js";
 
@@ -28,7 +28,8 @@ function route() {
   const session = sessions.get(place.get("session") ?? "");
   const journal = session ? null : place.get("journal");
   byId("chooser").hidden = Boolean(session || journal);
-  byId("session").hidden = !byId("chooser").hidden;
+  byId("session").hidden = !session;
+  byId("replay").hidden = !journal;
   showTrouble(place.has("session") && !session && !journal ? "That session has ended." : "");
   showEntries([]);
   showSubject("");
@@ -41,13 +42,10 @@ function route() {
 
 /** @param {string} name @param {AbortSignal} signal */
 async function showJournal(name, signal) {
-  const entries = await readJournal(name, signal);
-  if (signal.aborted) return;
-  const header = entries.find((entry) => entry.type === "session");
-  showSubject(lastPart(header?.folder ?? name), [header ? moment(header.time) : null], header?.folder);
-  showStatus("Journal");
-  showEntries(entries);
-  byId("timeline").scrollTop = 0;
+  const run = await showReplay(byId("replay"), name, signal);
+  if (!run) return;
+  showSubject(run.name, run.details, run.folder);
+  showStatus(run.status, run.outcome);
 }
 
 function update() {

@@ -33,7 +33,11 @@ export function stepOf(entry) {
       // The journal has these as decisions too.
       return entry.kind === "policy" ? undefined : make("li", "step note", entry.text);
     case "gap":
-      return make("li", "step note", `${entry.entries} entries are missing here.`);
+      return make(
+        "li",
+        "step note",
+        `${entry.entries} ${entry.entries === 1 ? "entry is" : "entries are"} missing here.`,
+      );
     case "image": {
       const source = { src: `data:image/${entry.format};base64,${entry.base64}`, alt: "A picture from the cell" };
       return make("li", "output", Object.assign(make("img", ""), source));

@@ -33,6 +33,7 @@ mod steps;
 mod tab;
 mod text;
 mod tree;
+mod video;
 mod view;
 mod x11;
 
@@ -51,7 +52,8 @@ pub use error::{Code, Error, Layer, Outcome, Result};
 use futures_util::FutureExt;
 use futures_util::future::join_all;
 pub use journal::{
-    CellRecord, Conclusion, ErrorSummary, Event, EventKind, Events, Journal, RETENTION, SharedJournal, Stream,
+    CellRecord, Conclusion, ErrorSummary, Event, EventKind, Events, Journal, Moment, Picture, RETENTION, SharedJournal,
+    Stream,
 };
 pub use json::{explain as explain_json, explain_without_position, parse as parse_json};
 pub use notice::{Notice, NoticeKind};
@@ -72,6 +74,7 @@ pub use tab::context::devices::devices_as_json;
 pub use tab::context::options::{ContextOptions, Geolocation, Size};
 pub use text::shell_word;
 use tokio_util::sync::CancellationToken;
+pub use video::VideoFrame;
 
 /// One session's browser and rights. Dropping it ends the browser and removes the session's files.
 pub struct Ops {
@@ -126,6 +129,18 @@ impl Ops {
                 tabs.iter().map(|(browser, tab)| page::Driver::new(browser, tab, None, &progress, Permission::Access));
             join_all(drivers.map(async |driver| driver.explain_notices().await)).await;
         })
+    }
+
+    /// For a cell that has failed: journals the picture and the snapshot of the tab that it last used, and gives them.
+    /// `None` if it used none. A script's tabs are about to close, so its page is given more time.
+    pub async fn picture_failure(&self, is_script: bool) -> Option<Picture> {
+        let (last, tabs) = (*self.session.last_tab.lock(), self.session.tabs());
+        let tab = tabs.iter().find(|tab| Some(tab.id) == last).or(tabs.last().filter(|_| is_script))?;
+        let (browser, limit) = (self.session.browser_of(&tab.id.to_string()), if is_script { 6 } else { 2 });
+        self.session.trace.flush().await;
+        let picture = session::trace::of_failure(&browser, tab, std::time::Duration::from_secs(limit)).await;
+        self.journal().picture(picture.clone());
+        Some(picture)
     }
 
     async fn call_for_session(&self, request: &str, browser: usize) -> Result<String> {
@@ -244,6 +259,7 @@ impl Ops {
     pub async fn forget_client(&self) {
         self.session.services().outbox.drop_listeners(|_| true);
         self.session.fetches.abort_all();
+        self.session.videos.stop_all().await;
         for tab in self.session.browsers().iter().flat_map(|browser| browser.tabs.held()) {
             tab.abort_paused_requests();
             for topic in [Topic::Route, Topic::FileChooser] {
@@ -274,6 +290,8 @@ impl Ops {
 
     /// Ends the browser and waits until it has gone.
     pub async fn close(&self) {
+        self.session.trace.flush().await;
+        self.session.videos.stop_all().await;
         join_all(self.session.browsers().iter().map(|browser| browser.close())).await;
     }
 }

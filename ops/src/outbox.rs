@@ -61,6 +61,8 @@ pub enum Topic {
     Route,
     WebSocket,
     SocketFrame,
+    /// Sent while a screencast has an `onFrame`.
+    VideoFrame,
 }
 
 impl Topic {
@@ -68,7 +70,7 @@ impl Topic {
     pub fn can_flood(self) -> bool {
         use Topic::*;
         matches!(self, Binding | Exchange | Console | PageError | Request | Response | RequestFinished | RequestFailed)
-            || matches!(self, WebSocket | SocketFrame | SocketError)
+            || matches!(self, WebSocket | SocketFrame | SocketError | VideoFrame)
     }
 }
 

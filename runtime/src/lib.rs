@@ -41,13 +41,13 @@ pub use session::{
 };
 pub use tabshell_ops::{
     Approver, BrowserChoice, Code, Conclusion, Consent, ContextOptions, Error, ErrorSummary, Event, EventKind, Events,
-    Geolocation, HttpCredentials, Layer, Notice, NoticeKind, Outcome, Proxy, Question, RETENTION, Result, Size, Stream,
-    chrome, manual,
+    Geolocation, HttpCredentials, Layer, Moment, Notice, NoticeKind, Outcome, Picture, Proxy, Question, RETENTION,
+    Result, Size, Stream, chrome, manual,
 };
 pub use text::printable;
 pub use tokio_util::sync::CancellationToken;
 #[cfg(feature = "cli")]
-pub use watch::LiveView;
+pub use watch::{LiveView, Replay, Run, RunOutcome};
 
 /// Reading what people and other programs send, within the limits.
 pub mod input {

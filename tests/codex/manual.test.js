@@ -54,6 +54,7 @@ async function liveMembers(address, downloadAddress) {
     Expect: implemented,
     ...{ Content: tab.content, Ax: tab.ax, NodeInput: tab.dom_cua },
     ...{ APIRequestContext: page.request, Tracing: page.context().tracing },
+    ...{ Screencast: page.screencast, Video: (await browser.newPage({ recordVideo: {} })).video() },
     CDPSession: await page.context().newCDPSession(page),
     ...{ Clock: page.clock, WebStorage: page.localStorage, FrameTools: page.webmcp, Selectors: selectors },
     Disposable: await page.addInitScript(""),

@@ -90,7 +90,6 @@ test("the routes and listeners of a cell that timed out are removed", async () =
 });
 
 for (const [expression, hint] of [
-  ["page.video()", /screenshot/],
   ["page.context().tracing.start()", /startHar/],
   ["page.$x('//a')", /xpath=/],
   ["page.getByRoel('link')", /getByRole/],

@@ -7,7 +7,7 @@ import { usePageSession } from "../support/page-session.js";
 import { declarationOf } from "./declarations.js";
 
 const REFUSED = {
-  Page: "pause video coverage screencast",
+  Page: "pause coverage",
   BrowserContext: 'serviceWorkers credentials debugger "serviceworker"',
   Tracing: "group groupEnd start startChunk stop stopChunk startHar.resourcesDir",
   APIResponse: "securityDetails",
@@ -34,6 +34,7 @@ const OBJECTS = {
   Clock: "page.clock",
   WebStorage: "page.localStorage",
   WebMCP: "page.webmcp",
+  Screencast: "page.screencast",
   Selectors: "selectors",
   Disposable: "await page.addInitScript('')",
   Request: "(await page.reload()).request()",

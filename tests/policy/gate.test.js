@@ -31,6 +31,7 @@ const GUARDED = {
     readFile: "../home/config.toml",
     writePicture: { path: "../outside.png", base64: "" },
     writeFile: { path: "../outside", text: "" },
+    video: { start: { tab: "1", path: "../outside.webm", size: { width: 80, height: 60 }, fps: 5 } },
   },
   tab: {
     navigate: { to: "reload", until: "load" },

@@ -80,7 +80,7 @@ test("a wrong call names its cause and writes nothing", async (context) => {
     [["full/notes", server.origin], /cannot write a skill/],
     [["new", "idle.jsonl"], /no step to record/],
     [["new", "other.jsonl"], /not a journal of version 1 to 2/],
-    [["new", "torn.jsonl"], /line 1 is not a journal's/],
+    [["new", "torn.jsonl"], /not a journal of version 1 to 2/],
     [["new", "absent.jsonl"], /cannot record from/],
     [["new", "--session", "absent"], /no session is named absent/],
     [["new", "not an address"], /invalid URL/],

@@ -24,11 +24,13 @@ const filesOf = async ({ home }) =>
   (await readdir(`${home}/journal`).catch(() => [])).sort().map((name) => `${home}/journal/${name}`);
 const textOf = async (workspace) =>
   (await Promise.all((await filesOf(workspace)).map((file) => readFile(file, "utf8")))).join("");
+/** Whether a cell's start is written depends on how long it runs. */
 const parse = (text) =>
   text
     .trimEnd()
     .split("\n")
-    .map((line) => JSON.parse(line));
+    .map((line) => JSON.parse(line))
+    .filter(({ type }) => type !== "cell-started");
 
 /** The journal is written a moment after a cell ends, and nothing announces that. */
 async function untilWritten(workspace, words) {
@@ -59,13 +61,29 @@ test("cells, actions and decisions are recorded in order, in a private file", as
   const [header, ...entries] = parse(await textOf(workspace));
   assert.deepEqual([header.type, header.version, header.folder], ["session", 2, workspace.cwd]);
   assert.deepEqual(
-    entries.map(({ cell, type, call, outcome, answer }) => `${cell} ${call ?? type} ${outcome ?? answer}`),
+    entries.map(
+      ({ cell, type, call, outcome, answer, moment }) => `${cell} ${call ?? type} ${outcome ?? answer ?? moment}`,
+    ),
     [
       ...["tabs.new", "page.goto", "locator.fill", "keyboard.type", "locator.click", "cell"].map(
         (it) => `1 ${it} done`,
       ),
-      ...["2 locator.click not-sent", "2 cell failed", "3 page.evaluate unknown", "3 cell failed"],
-      ...["4 page.goto failed", "4 decision refused", "4 cell failed", "5 decision refused", "5 cell failed"],
+      ...[
+        "2 locator.click not-sent",
+        "2 picture failure",
+        "2 cell failed",
+        "3 page.evaluate unknown",
+        "3 picture failure",
+        "3 cell failed",
+      ],
+      ...[
+        "4 page.goto failed",
+        "4 decision refused",
+        "4 picture failure",
+        "4 cell failed",
+        "5 decision refused",
+        "5 cell failed",
+      ],
     ],
   );
   const [opened, , fill, type, click, cell, missed] = entries;
@@ -159,7 +177,7 @@ test("a script's journal is whole when it exits, and old and surplus files go", 
   assert.deepEqual(await names(), ["large.jsonl", "notes", "recent.jsonl"]);
   assert.match(await textOf(workspace), /"file":".*script.js","code":"6 \* 7","outcome":"done"/);
 
-  await truncate(at("large.jsonl"), 2 ** 27);
+  await truncate(at("large.jsonl"), 2 ** 29);
   await age("large.jsonl", 2);
   await workspace.run(["run", "script.js"]);
   assert.deepEqual(await names(), ["notes", "recent.jsonl"]);

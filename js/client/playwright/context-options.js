@@ -5,6 +5,7 @@ import { wrongCall } from "../errors.js";
 import { checkOptions } from "../options.js";
 import { Secret } from "../secret.js";
 import { HAR_OPTIONS } from "./har/recording.js";
+import { checkVideoOptions } from "./video.js";
 
 /** @import { Context } from "./context.js" */
 /** @typedef {{ username: string, password: string | Secret, origin?: string, send?: string }} Credentials */
@@ -25,11 +26,10 @@ const OTHERS = [
     "strictSelectors",
     "locateOnlyVisible",
   ],
-  ...["extraHTTPHeaders", "offline", "permissions", "storageState", "recordHar", "defaultBrowserType"],
+  ...["extraHTTPHeaders", "offline", "permissions", "storageState", "recordHar", "recordVideo", "defaultBrowserType"],
 ];
 /** @type {Record<string, string>} */
 const REFUSED = {
-  recordVideo: "Use screenshot(), or follow the session in `tabshell watch`.",
   logger: "`tabshell log` shows what a session did.",
 };
 
@@ -49,6 +49,7 @@ export function credentialsOf(given) {
 export async function requestFor(call, given) {
   checkOptions(call, given, [...OF_TABS, ...OTHERS, ...Object.keys(REFUSED)]);
   checkOptions("recordHar", given.recordHar, ["path", "omitContent", ...HAR_OPTIONS]);
+  checkVideoOptions(given.recordVideo);
   const refused = Object.keys(REFUSED).find((name) => given[name]);
   if (refused) throw wrongCall(`${call}: tabshell has no ${refused}`, REFUSED[refused]);
   if (given.baseURL !== undefined && !URL.canParse(given.baseURL)) throw wrongCall("baseURL: expected a whole URL");
@@ -87,9 +88,10 @@ export async function setUp(context, options) {
     permissions,
     storageState,
     recordHar,
+    recordVideo,
   } = options;
   const certified = options.clientCertificates?.map((/** @type {any} */ { origin }) => new URL(origin).origin);
-  context._options = { baseURL, strictSelectors, locateOnlyVisible, certified };
+  context._options = { baseURL, strictSelectors, locateOnlyVisible, certified, recordVideo };
   // Requests are held as for a route, though no rule is listed that the script could remove.
   if (certified?.length > 0) context._events.add("_route", () => {});
   if (storageState) await context.setStorageState(storageState);

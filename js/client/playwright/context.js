@@ -12,6 +12,7 @@ import { APIRequestContext } from "./api-request.js";
 import { CDPSession } from "./cdp-session.js";
 import { credentialsOf } from "./context-options.js";
 import { Tracing } from "./har/recording.js";
+import { stopVideos } from "./video.js";
 import { routeFromHar } from "./har/replay.js";
 import { Clock } from "./clock.js";
 import { CONTEXT_LACKS } from "./lacking.js";
@@ -53,8 +54,10 @@ export class Context extends Printable {
   /** @type {string | undefined} */
   #closeReason;
   #isClosed = false;
-  /** The options that only the client acts on. @type {{ baseURL?: string, strictSelectors?: boolean, locateOnlyVisible?: boolean, certified?: string[] }} */
+  /** The options that only the client acts on. @type {{ baseURL?: string, strictSelectors?: boolean, locateOnlyVisible?: boolean, certified?: string[], recordVideo?: import("./video.js").VideoOptions }} */
   _options = {};
+  /** The pages that have had a video, which may be unsaved though they have closed. @type {Set<Page>} */
+  _filmed = new Set();
 
   /**
    * @param {ContextId} id
@@ -110,7 +113,9 @@ export class Context extends Printable {
 
   /** Every tab opens without taking the focus, so `background` is always met. */
   async newPage() {
-    return this._pageOf(await this._send("context.newPage", "newTab"));
+    const page = this._pageOf(await this._send("context.newPage", "newTab"));
+    await page._video?._started.catch((error) => page.close().finally(() => Promise.reject(error)));
+    return page;
   }
 
   isClosed() {
@@ -128,6 +133,7 @@ export class Context extends Printable {
   async #close() {
     try {
       await this.tracing._saveAll();
+      await Promise.all([...this._filmed].map(stopVideos));
     } finally {
       await this._send("context.close", "closeContext");
     }

@@ -7,7 +7,6 @@ function byMember(rows) {
 
 export const PAGE_LACKS = byMember([
   ["accessibility", "Use domSnapshot(), or locator.ariaSnapshot()."],
-  ["video screencast", "There is no video encoder. Use screenshot(), or `tabshell watch` to see the tab live."],
   ["pause", "There is no inspector. End the cell, which keeps the tab, or use tab.requestManualHandoff()."],
   ["coverage", 'It belongs to a test runner. Use the Profiler and CSS domains of await tab.capabilities.get("cdp").'],
   ["$x", 'Use locator("xpath=…").'],

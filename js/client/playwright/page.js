@@ -1,4 +1,4 @@
-import { send, timeoutOf } from "../connection.js";
+import { ignore, send, timeoutOf } from "../connection.js";
 import { LISTENING, forwardListening } from "../emitter.js";
 import { wrongCall } from "../errors.js";
 import { defineMethods } from "../members.js";
@@ -20,6 +20,7 @@ import { Overlays } from "./overlays.js";
 import { pick, pickLocator } from "./pick.js";
 import { QUERIES } from "./queries.js";
 import { SCOPED, Scope, forwardScoped } from "./scope.js";
+import { Screencast, stopVideos } from "./video.js";
 import { WebStorage } from "./web-storage.js";
 
 /** @import { Timeout } from "../connection.js" */
@@ -74,6 +75,9 @@ export class Page extends Finders {
   /** Whether its context was made for it alone, and closes with it. */
   _ownsContext = false;
   _overlays = new Overlays();
+  /** @type {import("./video.js").Video | null} */
+  _video = null;
+  screencast = new Screencast(this);
   keyboard = new Keyboard(this);
   mouse = new Mouse(this);
   touchscreen = new Touchscreen(this);
@@ -172,6 +176,10 @@ export class Page extends Finders {
     return this.mainFrame().webmcp;
   }
 
+  video() {
+    return this._video;
+  }
+
   workers() {
     return [...this._workers.values()];
   }
@@ -194,6 +202,8 @@ export class Page extends Finders {
     if (this._ownsContext && !options?.runBeforeUnload) return this._context.close();
     if (this._ending?.code === "tab-closed") return;
     this._closeReason = options?.reason;
+    // A video that is lost has been told of in a notice, and must not keep its page open.
+    if (!options?.runBeforeUnload && this._context._filmed.has(this)) await stopVideos(this).catch(ignore);
     await this._sendToTab("page.close", { close: { runBeforeUnload: Boolean(options?.runBeforeUnload) } });
   }
 

@@ -12,6 +12,7 @@ import { requestOf } from "./network.js";
 import { Page } from "./page.js";
 import { routeRequest } from "./routes.js";
 import { endSockets } from "./socket-routes.js";
+import { Video } from "./video.js";
 import { WebSocket } from "./web-socket.js";
 import { Worker } from "./worker.js";
 
@@ -153,6 +154,7 @@ const HANDLERS = {
   response: traffic("response"),
   requestfinished: traffic("requestfinished"),
   requestfailed: traffic("requestfailed"),
+  videoframe: (page, frame) => page.screencast._frameDrawn(frame),
   exchange: requestOf,
   route: (page, [chain, headers]) => void routeRequest(page, chain, headers),
   binding: (page, call) => void answerBinding(page, call),
@@ -170,6 +172,8 @@ receive((tab, topic, detail) => {
     page._viewport = detail.viewport;
     for (const view of detail.frames) placeFrame(page, view);
     for (const view of detail.workers) placeWorker(page, view);
+    const { recordVideo } = page.context()._options;
+    if (recordVideo) page._video ??= new Video(page, recordVideo);
   } else {
     const page = pages.get(tab);
     if (page) HANDLERS[topic]?.(page, detail);

@@ -9,7 +9,7 @@ use tracing::Instrument;
 use super::description::{Description, Effect, Redaction, Scope};
 use super::request::{self, Envelope, Request};
 use super::underway::Underway;
-use super::{Host, page, tab};
+use super::{Host, page, preview, tab};
 use crate::browser::Browser;
 use crate::error::{Error, Outcome, Result};
 use crate::outbox::TabId;
@@ -79,7 +79,8 @@ async fn answer_once_approved(
         let shown_before = origins_of(browser, tab);
         let mut underway = Underway::begin(session, browser, &envelope, description, text, progress);
         let span = log::request(&envelope.call);
-        let answer = match attempt(session, browser, host, envelope, progress).instrument(span.clone()).await {
+        let attempting = attempt(session, browser, host, envelope, progress, underway.as_mut());
+        let answer = match attempting.instrument(span.clone()).await {
             Err(error) if uses_browser => Err(browser.tell_which_broke(error).await),
             answer => answer,
         };
@@ -140,6 +141,7 @@ async fn attempt(
     host: &Host<'_>,
     Envelope { request, call, context, .. }: Envelope,
     progress: &Progress,
+    underway: Option<&mut Underway<'_>>,
 ) -> Result<String> {
     let Description { permission, scope, effect, reads_pdf, .. } = request.describe();
     check_browser(browser, permission, scope)?;
@@ -157,7 +159,15 @@ async fn attempt(
     if let Some(driver) = &driver {
         check_tab(driver, scope)?;
     }
+    let is_tracing = browser.services.journal.is_tracing();
+    let is_previewed = tab.as_ref().is_some_and(|tab| is_tracing || session.videos.shows_actions(tab.id))
+        && preview::changes_page(&request);
     let work = async {
+        if let (Some(driver), Some(underway), true) = (&driver, underway, is_previewed) {
+            Box::pin(preview::preview(session, driver, &request, &call, underway)).await;
+        } else if is_tracing && preview::may_close_tabs(&request) {
+            progress.without_counting(session.trace.flush()).await;
+        }
         match (request, &driver) {
             (Request::Tab { request, .. }, Some(driver)) => Box::pin(tab::answer(driver, request)).await,
             (Request::Page { request, .. }, Some(driver)) if reads_pdf && driver.is_closed_by_pdf() => {
@@ -181,6 +191,9 @@ async fn attempt(
         Ok(answer) => answer,
         Err(limit) => Err(timeout_error(driver.as_ref(), &call, limit, progress).await),
     };
+    if let Some(tab) = tab.as_ref().filter(|_| is_tracing && is_previewed) {
+        session.trace.after(browser, tab);
+    }
     // A script that has been told of a hung page need not wait for it again to close it.
     if let (Some(tab), Err(error)) = (&tab, &answer)
         && error.is(codes::TAB_HUNG)

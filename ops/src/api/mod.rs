@@ -8,6 +8,7 @@ mod gate;
 mod host;
 mod operations;
 mod page;
+mod preview;
 mod request;
 mod tab;
 mod underway;

@@ -32,6 +32,7 @@ use crate::outbox::{Audience, Topic};
 use crate::policy::Permission;
 use crate::progress::{Limit, Progress};
 use crate::session::fetch::Fetch;
+use crate::session::videos::{Start, VideoRequest};
 use crate::session::{Session, har};
 use crate::tab::context::BrowserContext;
 use crate::tab::context::credentials::HttpCredentials;
@@ -142,6 +143,7 @@ pub enum Request {
         base64: String,
     },
     ComparePictures(Pair),
+    Video(Box<VideoRequest>),
     Desktop(Box<DesktopRequest>),
     Host(HostRequest),
     Tab {
@@ -238,6 +240,15 @@ impl Request {
             Self::WriteFile { path, .. } | Self::WriteHar { path, .. } | Self::WritePicture { path, .. } => {
                 of_file(Change).operation(Operation::on_file(path))
             }
+            // Each picture is judged as it is taken.
+            Self::Video(request) => match &**request {
+                VideoRequest::Start(Start { path: Some(path), .. }) | VideoRequest::SaveAs { path, .. } => {
+                    of(Change, Access).operation(Operation::on_file(path))
+                }
+                _ => of(Internal, Access),
+            }
+            .scope(Scope::Handler)
+            .limit(Limit::None),
             Self::Desktop(request) => (of(if request.is_action() { Action } else { Internal }, Desktop))
                 .scope(Scope::NoBrowser)
                 .limit(request.default_limit())
@@ -348,6 +359,7 @@ pub async fn answer(
             let comparing = tokio::task::spawn_blocking(move || pair.compare());
             write(&comparing.await.map_err(|cause| crate::codes::BAD_ARGUMENT.error(cause.to_string()))??)
         }
+        Request::Video(request) => Box::pin(session.videos.answer(session, *request)).await,
         Request::Desktop(request) => {
             Box::pin(session.desktop.answer(&browser.policy, &browser.services, *request, progress)).await
         }

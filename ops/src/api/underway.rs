@@ -14,7 +14,7 @@ use crate::journal::action::Action;
 use crate::journal::credentials::{Traffic, may_handle_credentials};
 use crate::journal::operation::Operation;
 use crate::journal::queue::Record;
-use crate::journal::{Journal, TEXT_LIMIT, bounded};
+use crate::journal::{Journal, Picture, TEXT_LIMIT, bounded};
 use crate::json;
 use crate::policy::FileCall;
 use crate::progress::Progress;
@@ -31,8 +31,12 @@ pub struct Underway<'a> {
     progress: &'a Progress,
     tab: Option<Arc<Tab>>,
     opens_tab: bool,
-    start: Instant,
+    pub start: Instant,
     action: Action,
+    /// What its tab showed, in a session that is traced.
+    pub before: Option<Picture>,
+    /// Whether the trace holds back what pages do meanwhile.
+    is_typing: bool,
     /// A read-only request is tracked only for its credentials.
     is_recorded: bool,
     traffic: Option<Traffic>,
@@ -119,8 +123,15 @@ impl<'a> Underway<'a> {
         }
         let opens_tab = matches!(entry.subject, Subject::NewTab);
         let longest_reply = if entry.credentials == Credentials::InCookieList { usize::MAX } else { TRAFFIC_LIMIT };
+        let journal = &*session.services().journal;
+        let is_typing = journal.is_tracing() && (action.typed.is_some() || action.operation.types_secret());
+        if is_typing {
+            journal.begin_typing();
+        }
         Some(Underway {
-            journal: &session.services().journal,
+            journal,
+            before: None,
+            is_typing,
             progress,
             tab,
             opens_tab,
@@ -153,16 +164,20 @@ impl Drop for Underway<'_> {
         if let Some(traffic) = self.traffic.take() {
             self.journal.queue.add(Record::Traffic(traffic));
         }
+        self.action.field_is_secret = self.progress.field_is_secret();
+        if self.is_typing {
+            self.journal.end_typing(self.action.hidden_text().is_some() || self.action.operation.types_secret());
+        }
         if self.is_repeated || !self.is_recorded {
             return;
         }
-        self.journal.queue.add(Record::Action(Action {
+        let action = Action {
             url_after: self.tab.as_ref().map(|tab| tab.url()),
-            field_is_secret: self.progress.field_is_secret(),
             outcome: self.progress.outcome(),
             duration: self.start.elapsed(),
             ..std::mem::take(&mut self.action)
-        }));
+        };
+        self.journal.queue.add_action(action, self.before.take());
     }
 }
 

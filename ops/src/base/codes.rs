@@ -56,6 +56,7 @@ pub const SCHEME_DENIED: Code =
 
 pub const NO_BROWSER: Code =
     Code::new(Connection, "no-browser", "Install Chrome or Chromium, or set TABSHELL_CHROME to its executable.");
+pub const ENCODER: Code = Code::new(Connection, "encoder", "Try a smaller size, or run `tabshell doctor`.");
 pub const LAUNCH_FAILED: Code =
     Code::new(Connection, "launch-failed", "Run `tabshell doctor`, or set TABSHELL_CHROME to a working Chrome.");
 pub const PROFILE_IN_USE: Code = Code::new(

@@ -146,6 +146,18 @@ impl Progress {
         done
     }
 
+    /// Does work of our own, which must not cost the request any of its time.
+    pub(crate) async fn without_counting<T>(&self, work: impl Future<Output = T>) -> T {
+        const LONGER_THAN_ANY_WORK: Duration = Duration::from_secs(24 * 60 * 60);
+        let start = self.clock.now();
+        let uncounted = async {
+            let done = work.await;
+            self.state.lock().counting_from += self.clock.now().saturating_sub(start);
+            done
+        };
+        self.with_least_time(LONGER_THAN_ANY_WORK, uncounted).await
+    }
+
     /// Whether to go back to the client rather than try again. Never once something has been sent.
     pub(crate) fn gives_way(&self) -> bool {
         let state = self.state.lock();

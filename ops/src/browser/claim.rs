@@ -319,7 +319,7 @@ impl Browser {
             incidents,
             capabilities: self.capabilities(),
             policy: self.policy.clone(),
-            outbox: self.services.outbox.clone(),
+            services: self.services.clone(),
             visits: self.visits.clone(),
             is_guarded: self.guards_tabs(),
             holds_popups: self.holds_popups(),

@@ -96,19 +96,9 @@ impl Connection {
 
     /// A hidden page, which is no tab, from which the browser's clipboard is reached.
     async fn clipboard_page(&self) -> Result<CdpSession> {
-        #[derive(Deserialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Made {
-            #[serde(alias = "targetId", alias = "sessionId")]
-            id: String,
-        }
         let open = || async {
             let create = target::CreateTargetParams { hidden: Some(true), ..target::CreateTargetParams::new("") };
-            let target: Made = self.session.send(create).read().await?;
-            let attach = target::AttachToTargetParams::new(target.id);
-            let attached: Made =
-                self.session.send(target::AttachToTargetParams { flatten: Some(true), ..attach }).read().await?;
-            let page = self.session.child(&attached.id);
+            let page = own_page::open(&self.session, create).await?;
             page.post(emulation::SetFocusEmulationEnabledParams::new(true));
             own_page::load(&page, CLIPBOARD_PAGE).await.map(|()| page)
         };

@@ -16,7 +16,7 @@ pub mod history;
 mod interruptions;
 mod lease;
 pub mod loan;
-mod own_page;
+pub mod own_page;
 mod reconnect;
 mod requests;
 mod set_cookie;

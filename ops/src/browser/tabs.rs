@@ -220,6 +220,7 @@ impl Tabs {
                 .with_hint("Name the task in a few words."));
         }
         self.registry.lock().name = Some(name.clone());
+        browser.services.journal.named(&name);
         browser.tell_host(Relay::Name(name));
         Ok(())
     }

@@ -221,6 +221,8 @@ pub struct Picture {
 pub struct PictureSize {
     pub device_width: f64,
     pub device_height: f64,
+    /// When it was drawn, in seconds since 1970.
+    pub timestamp: Option<f64>,
 }
 
 #[derive(Debug, Deserialize, serde::Serialize)]

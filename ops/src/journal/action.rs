@@ -33,7 +33,7 @@ pub struct Action {
 
 impl Action {
     /// Text is secret until the page has shown its field to be an ordinary one.
-    pub(super) fn hidden_text(&self) -> Option<&str> {
+    pub fn hidden_text(&self) -> Option<&str> {
         self.typed.as_deref().filter(|text| self.field_is_secret != Some(false) && !text.is_empty())
     }
 

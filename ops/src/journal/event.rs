@@ -132,11 +132,82 @@ pub enum EventKind {
         /// How long it ran, in milliseconds.
         ms: f64,
     },
-    /// Events were lost here, because they came faster than they were taken.
+    /// The script has named its task. Listeners do not hear it.
+    Named {
+        /// What it gave `browser.nameSession`.
+        name: String,
+    },
+    /// What a tab showed. Listeners hear only that of a failure.
+    Picture(Picture),
+    /// A page's request has ended, in a session that is traced. Listeners do not hear it.
+    #[non_exhaustive]
+    Request {
+        /// The tab's id.
+        tab: String,
+        /// Such as `GET`.
+        method: String,
+        /// Where it went.
+        url: String,
+        /// Such as `document` or `fetch`.
+        resource_type: String,
+        /// The response's.
+        status: Option<u16>,
+        /// The browser's word for why it failed.
+        failure: Option<String>,
+        /// How long it took, in milliseconds.
+        ms: f64,
+    },
+    /// A page has logged or thrown something, in a session that is traced. Listeners do not hear it.
+    #[non_exhaustive]
+    Log {
+        /// The tab's id.
+        tab: String,
+        /// The console's method, or `uncaught`.
+        level: String,
+        /// Its text.
+        message: String,
+    },
+    /// Events were lost here, because they came faster than they were taken, or their lines are damaged.
     Gap {
         /// How many.
         entries: usize,
     },
+}
+
+/// What a tab showed, with its secret fields and refused frames blank.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Picture {
+    /// The tab's id.
+    pub tab: String,
+    /// Why it was taken.
+    pub moment: Moment,
+    /// The tab's address, unless its site is refused.
+    pub url: Option<String>,
+    /// The viewport's width and height, in CSS pixels.
+    pub viewport: Option<[f64; 2]>,
+    /// The left, top, width and height of the action's element in that viewport.
+    pub target: Option<[f64; 4]>,
+    /// Why there is no picture, in words.
+    pub blank: Option<String>,
+    /// The page as text, after a failure.
+    pub snapshot: Option<String>,
+    /// In base64. With neither this nor `blank`, it is the same as the last one in the journal.
+    pub jpeg: Option<String>,
+}
+
+/// When a [`Picture`] was taken.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Moment {
+    /// Just before the action that comes next in the journal.
+    Before,
+    /// After the tab's last action.
+    #[default]
+    After,
+    /// As a cell failed.
+    Failure,
 }
 
 /// How a script printed.
@@ -193,7 +264,21 @@ impl Event {
 impl EventKind {
     /// The others are only for listeners.
     pub(super) fn goes_in_file(&self) -> bool {
-        matches!(self, Self::CellEnded { .. } | Self::Action { .. } | Self::Decision { .. })
+        matches!(self, Self::CellEnded { .. } | Self::Action { .. } | Self::Decision { .. } | Self::Picture(_))
+            || !self.goes_to_listeners()
+    }
+
+    /// The others are only for the file.
+    pub(super) fn goes_to_listeners(&self) -> bool {
+        match self {
+            Self::Picture(picture) => picture.moment == Moment::Failure,
+            _ => !matches!(self, Self::Named { .. } | Self::Request { .. } | Self::Log { .. }),
+        }
+    }
+
+    /// Whether it tells of a page rather than of the script. Such lines have bounds of their own.
+    pub(super) fn is_of_page(&self) -> bool {
+        matches!(self, Self::Picture(_) | Self::Request { .. } | Self::Log { .. })
     }
 
     /// Roughly the bytes that it holds.
@@ -201,6 +286,7 @@ impl EventKind {
         const USUAL: usize = 1024;
         match self {
             Self::Output { text, .. } | Self::Image { base64: text, .. } => USUAL + text.len(),
+            Self::Picture(Picture { jpeg: Some(text), .. }) | Self::Log { message: text, .. } => USUAL + text.len(),
             Self::CellStarted { code, .. } | Self::CellEnded { code, .. } => USUAL + code.len(),
             _ => USUAL,
         }

@@ -13,6 +13,7 @@ mod reader;
 mod redact;
 mod retention;
 mod store;
+mod trace;
 pub(crate) mod wording;
 mod writer;
 
@@ -23,12 +24,13 @@ use std::time::{Duration, SystemTime};
 
 pub(crate) use approver::JournaledApprover;
 use base64::Engine;
-pub use event::{Conclusion, ErrorSummary, Event, EventKind, Stream};
+pub use event::{Conclusion, ErrorSummary, Event, EventKind, Moment, Picture, Stream};
 pub use listener::Events;
 use parking_lot::Mutex;
 pub(crate) use redact::MASK;
 pub use retention::RETENTION;
 use serde_json::Value;
+pub(crate) use store::Header;
 pub use store::SharedJournal;
 use tokio::sync::oneshot;
 pub(crate) use writer::is_cut;
@@ -46,6 +48,7 @@ pub(crate) const TEXT_LIMIT: usize = 128 << 10;
 /// The journal of one session.
 pub struct Journal {
     file: Option<PathBuf>,
+    is_tracing: bool,
     pub(crate) queue: Arc<Queue>,
     /// Each listener holds a clone.
     presence: Arc<()>,
@@ -69,12 +72,14 @@ impl Journal {
     /// Without a file it still learns what to redact, since a REPL's history and a batch's record need that too.
     pub(crate) fn new(
         folder: Option<PathBuf>,
-        working_folder: &Path,
+        header: &Header,
+        is_tracing: bool,
         shared: Option<SharedJournal>,
         secrets: Arc<Secrets>,
     ) -> Self {
-        let store = folder.map(|folder| Store::new(folder, working_folder));
+        let store = folder.map(|folder| Store::new(folder, header));
         Self {
+            is_tracing,
             file: store.as_ref().map(|store| store.latest.clone()),
             queue: Arc::default(),
             presence: Arc::default(),
@@ -116,7 +121,12 @@ impl Journal {
     pub fn begin_cell(&self, number: u32, cell: &CellRecord) {
         self.queue.state.lock().cell = number;
         let (title, file, code) = cell.texts();
-        self.open(EventKind::CellStarted { title, file, code });
+        let started = EventKind::CellStarted { title, file, code };
+        let mut waiting = self.queue.state.lock();
+        waiting.activity.since_action = 0;
+        waiting.open.push((SystemTime::now(), number, started.clone()));
+        self.queue.add_to(&mut waiting, Record::Ready(started));
+        drop(waiting);
         self.start();
     }
 
@@ -162,6 +172,11 @@ impl Journal {
     /// Records what a rule or a person decided. `answer` is one word, such as `approved`.
     pub fn decision(&self, answer: &'static str, reason: &str) {
         self.record(EventKind::Decision { answer: answer.into(), reason: bounded(reason) });
+    }
+
+    /// Records the name that a script has given its task.
+    pub(crate) fn named(&self, name: &str) {
+        self.record(EventKind::Named { name: bounded(name) });
     }
 
     /// Records an error as a decision, if a rule, a person or the trust check made it.

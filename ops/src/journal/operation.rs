@@ -79,6 +79,10 @@ impl Operation {
         Self::File { path: path.into(), dest: None }
     }
 
+    pub fn types_secret(&self) -> bool {
+        matches!(self, Self::Fill(Text::Secret(_)) | Self::Type(Text::Secret(_)))
+    }
+
     pub fn input(text: impl AsRef<str>) -> Self {
         Self::Input { text: Some(super::bounded(text.as_ref())) }
     }

@@ -10,8 +10,9 @@ use tokio::sync::oneshot;
 
 use super::action::Action;
 use super::credentials::Traffic;
-use super::event::{EventKind, Stream};
+use super::event::{EventKind, Picture, Stream};
 use super::listener::Listener;
+use super::trace::Activity;
 
 /// Entries are gathered for this long, so that a request seldom has to wake the thread.
 const GATHERING: Duration = Duration::from_millis(100);
@@ -19,6 +20,8 @@ const GATHERING: Duration = Duration::from_millis(100);
 const FILE_ENTRIES: usize = 10_000;
 /// In bytes. What is only for listeners has a limit of its own, so that a flood of output costs the file nothing.
 const LISTENERS_WEIGHT: usize = 8 << 20;
+/// In bytes, of pictures, requests and logs.
+const PAGES_WEIGHT: usize = 32 << 20;
 /// In bytes.
 pub const KEPT_OUTPUT: usize = 8 << 10;
 /// In bytes. Longer code or text is cut when it is written, so output is not merged past it.
@@ -36,6 +39,7 @@ pub struct Waiting {
     /// The start of the running cell and any open question, each with its time and cell.
     pub open: Vec<(SystemTime, u32, EventKind)>,
     pub printed: Printed,
+    pub activity: Activity,
     /// The last entry, if that was a change to a file.
     last_change: Option<String>,
     batch: Batch,
@@ -58,6 +62,7 @@ pub struct Batch {
     /// Someone waits for it, so it is not gathered further.
     is_urgent: bool,
     for_file: usize,
+    pages_weight: usize,
     listeners_weight: usize,
 }
 
@@ -91,6 +96,12 @@ impl Drop for Reader {
     }
 }
 
+impl Waiting {
+    pub fn note_dropped(&mut self) {
+        self.batch.dropped += 1;
+    }
+}
+
 impl Printed {
     pub fn add(&mut self, text: &str) {
         if self.text.len() < KEPT_OUTPUT {
@@ -110,6 +121,16 @@ impl Printed {
 impl Queue {
     pub fn add(&self, record: Record) {
         self.add_to(&mut self.state.lock(), record);
+    }
+
+    /// Its picture comes just before it, whatever else is under way.
+    pub fn add_action(&self, action: Action, before: Option<Picture>) {
+        let waiting = &mut *self.state.lock();
+        if let Some(picture) = before {
+            self.add_to(waiting, Record::Ready(EventKind::Picture(picture)));
+        }
+        self.add_to(waiting, Record::Action(action));
+        waiting.activity.since_action = 0;
     }
 
     /// A script that appends line after line to one file must not crowd out all else.
@@ -168,7 +189,14 @@ impl Batch {
         match record {
             Record::Join(..) | Record::FindSecrets(..) | Record::Redact(..) | Record::Traffic(_) => Some(record),
             Record::Action(ref action) if action.hidden_text().is_some() => Some(record),
+            Record::Ready(EventKind::CellStarted { .. }) if self.for_file < FILE_ENTRIES => Some(record),
             Record::Ready(event) if !event.goes_in_file() => self.admit_for_listeners(event).map(Record::Ready),
+            Record::Ready(ref event) if event.is_of_page() => {
+                self.pages_weight += event.weight();
+                let has_room = self.pages_weight <= PAGES_WEIGHT;
+                self.dropped += usize::from(!has_room);
+                has_room.then_some(record)
+            }
             _ if self.for_file < FILE_ENTRIES => {
                 self.for_file += 1;
                 Some(record)

@@ -16,8 +16,19 @@ use super::writer::{FORMAT, timestamp};
 
 pub const EXTENSION: &str = "jsonl";
 pub const EARLIER: &str = "earlier.jsonl";
-/// A file of this size becomes the session's earlier part, in place of the one before.
+/// A file with so many bytes of the script's lines, or of its pages', becomes the session's earlier part, in place of
+/// the one before.
 const PART_SIZE: u64 = 4 << 20;
+const PAGES_PART_SIZE: u64 = 24 << 20;
+/// How the lines of pages start.
+const PAGE_LINES: [&str; 3] = [r#"{"type":"picture""#, r#"{"type":"request""#, r#"{"type":"log""#];
+
+/// What the first line says of the session.
+pub struct Header<'a> {
+    pub working_folder: &'a Path,
+    /// What its host calls it.
+    pub name: Option<&'a str>,
+}
 
 #[derive(Debug)]
 pub struct Store {
@@ -27,6 +38,8 @@ pub struct Store {
     header: String,
     /// The latest file, whose lock keeps other sessions from removing it.
     open: Option<File>,
+    /// How many of its bytes are lines of pages.
+    pages_size: u64,
 }
 
 /// One journal for many short sessions, such as the rows of a batch, which would otherwise crowd out all others.
@@ -35,14 +48,17 @@ pub struct Store {
 pub struct SharedJournal(Arc<Mutex<Option<(Store, u64)>>>);
 
 impl Store {
-    pub fn new(folder: PathBuf, working_folder: &Path) -> Self {
-        let header = json!({
+    pub fn new(folder: PathBuf, Header { working_folder, name }: &Header) -> Self {
+        let mut header = json!({
             "type": "session",
             "version": FORMAT,
             "time": timestamp(SystemTime::now()),
             "tabshell": env!("CARGO_PKG_VERSION"),
             "folder": working_folder.to_string_lossy(),
         });
+        if let Some(name) = name {
+            header["name"] = json!(name);
+        }
         Self::named(folder, format!("{header}\n"))
     }
 
@@ -56,6 +72,7 @@ impl Store {
             folder,
             header,
             open: None,
+            pages_size: 0,
         }
     }
 
@@ -63,15 +80,19 @@ impl Store {
     pub fn append(&mut self, lines: &str) -> io::Result<()> {
         let mut size = self.open_latest()?.metadata()?.len();
         let mut gap = String::new();
-        if size > 0 && size + lines.len() as u64 > PART_SIZE {
+        let is_of_page = |line: &&str| PAGE_LINES.iter().any(|start| line.starts_with(start));
+        let of_pages: u64 = lines.split_inclusive('\n').filter(is_of_page).map(|line| line.len() as u64).sum();
+        let pages_size = self.pages_size.min(size) + of_pages;
+        if size > 0 && (size + lines.len() as u64 - pages_size > PART_SIZE || pages_size > PAGES_PART_SIZE) {
             let entries = fs::read_to_string(&self.earlier).map_or(0, |dropped| dropped.lines().skip(1).count());
             if entries > 0 {
                 gap =
                     format!("{}\n", json!({ "type": "gap", "time": timestamp(SystemTime::now()), "entries": entries }));
             }
             fs::rename(&self.latest, &self.earlier)?;
-            (self.open, size) = (None, 0);
+            (self.open, self.pages_size, size) = (None, 0, 0);
         }
+        self.pages_size += of_pages;
         let text = [if size == 0 { &self.header } else { "" }, &gap, lines].concat();
         let mut file = self.open_latest()?;
         file.write_all(text.as_bytes()).or_else(|cause| file.set_len(size).and(Err(cause)))
@@ -135,6 +156,10 @@ impl SharedJournal {
             let mut lines = String::new();
             for line in fs::read_to_string(part)?.lines().skip(1) {
                 let mut line: Value = crate::json::parse(line)?;
+                // Its end is there too.
+                if line["type"] == "cell-started" {
+                    continue;
+                }
                 if let Some(cell) = line["cell"].as_u64() {
                     *last_cell = offset + cell;
                     line["cell"] = json!(*last_cell);
@@ -155,11 +180,22 @@ mod tests {
     #[test]
     fn lines_that_are_dropped_for_size_leave_a_gap() {
         let folder = tempfile::tempdir().unwrap();
-        let mut store = Store::new(folder.path().to_owned(), folder.path());
+        let mut store = Store::new(folder.path().to_owned(), &Header { working_folder: folder.path(), name: None });
         let line = format!("{}\n", json!({ "type": "cell", "code": "a".repeat(3 << 20) }));
         (0..3).for_each(|_| store.append(&line).unwrap());
         let lines: Vec<Value> = crate::Journal::read(&store.latest).unwrap();
         let types: Vec<_> = lines.iter().map(|line| &line["type"]).collect();
         assert_eq!(types, ["session", "cell", "session", "gap", "cell"]);
+    }
+
+    #[test]
+    fn pictures_have_a_bound_of_their_own() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut store = Store::new(folder.path().to_owned(), &Header { working_folder: folder.path(), name: None });
+        let line = format!("{}\n", json!({ "type": "picture", "jpeg": "a".repeat(5 << 20) }));
+        (0..4).for_each(|_| store.append(&line).unwrap());
+        assert!(!store.earlier.exists());
+        (0..20).for_each(|_| store.append(&line).unwrap());
+        assert!([&store.earlier, &store.latest].iter().all(|part| part.metadata().unwrap().len() < PAGES_PART_SIZE));
     }
 }

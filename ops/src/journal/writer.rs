@@ -21,8 +21,11 @@ pub const FORMAT: u64 = 2;
 const OUTPUT_LIMIT: usize = 1000;
 const VALUE_LIMIT: usize = 4000;
 /// These hold our own words or a picture, which a typed text must not garble by chance.
-const OWN_FIELDS: &[&str] =
-    &["type", "time", "outcome", "answer", "layer", "stream", "kind", "choices", "consent", "format", "base64"];
+#[rustfmt::skip]
+const OWN_FIELDS: &[&str] = &[
+    "type", "time", "outcome", "answer", "layer", "stream", "kind", "choices", "consent", "format", "base64", "jpeg",
+    "moment", "blank", "level", "resourceType",
+];
 
 pub struct Writer {
     store: Option<Store>,
@@ -31,11 +34,13 @@ pub struct Writer {
     shared: Option<SharedJournal>,
     /// Entries that could not be queued or written, which the next lines own up to.
     lost: usize,
+    /// The last picture in the file, which an equal one does not repeat.
+    last_jpeg: Value,
 }
 
 impl Writer {
     pub fn new(store: Option<Store>, shared: Option<SharedJournal>, secrets: Arc<Secrets>) -> Self {
-        Self { store, listeners: Vec::new(), redactor: Redactor::new(secrets), shared, lost: 0 }
+        Self { store, listeners: Vec::new(), redactor: Redactor::new(secrets), shared, lost: 0, last_jpeg: Value::Null }
     }
 
     /// Writes until the queue is closed.
@@ -71,8 +76,18 @@ impl Writer {
         }
         self.lost += dropped;
         self.listeners.retain(Listener::is_there);
+        // A cell's start is written only while its end is not in sight, for a session that is then killed.
+        let is_end = |entry: &&Entry| matches!(entry.record, Record::Ready(EventKind::CellEnded { .. }));
+        let last_ended = entries.iter().rfind(is_end).map(|entry| entry.cell);
         for entry in entries {
-            let line = match entry.record {
+            let (for_file, for_listeners) = match &entry.record {
+                Record::Ready(EventKind::CellStarted { .. }) => (Some(entry.cell) > last_ended, true),
+                Record::Ready(event) => (event.goes_in_file(), event.goes_to_listeners()),
+                _ => (true, true),
+            };
+            let (for_file, for_listeners) =
+                (for_file && self.store.is_some(), for_listeners && !self.listeners.is_empty());
+            let mut line = match entry.record {
                 Record::Join(listener, open) => {
                     let open = open.iter().filter_map(|entry| Event::deserialize(self.line(entry)).ok());
                     open.for_each(|event| listener.tell(&event));
@@ -91,15 +106,19 @@ impl Writer {
                     continue;
                 }
                 Record::Traffic(_) => continue,
-                _ if self.store.is_none() && self.listeners.is_empty() => continue,
+                _ if !for_file && !for_listeners => continue,
                 Record::Ready(_) | Record::Action(_) => self.line(&entry),
             };
-            if !matches!(&entry.record, Record::Ready(event) if !event.goes_in_file()) {
+            if let Some(jpeg) = line.get("jpeg") {
+                let is_same = std::mem::replace(&mut self.last_jpeg, jpeg.clone()) == *jpeg;
+                if is_same && line["moment"] != "failure" {
+                    line.as_object_mut().map(|fields| fields.remove("jpeg"));
+                }
+            }
+            if for_file {
                 self.append(&line);
             }
-            if !self.listeners.is_empty()
-                && let Ok(event) = Event::deserialize(line)
-            {
+            if for_listeners && let Ok(event) = Event::deserialize(line) {
                 let gap = (dropped > 0).then(|| event.gap_before(std::mem::take(&mut dropped)));
                 for event in gap.iter().chain([&event]) {
                     self.listeners.iter().for_each(|listener| listener.tell(event));
@@ -113,6 +132,9 @@ impl Writer {
         let gap = (self.lost > 0).then(|| json!({ "type": "gap", "time": line["time"], "entries": self.lost }));
         let lines: String = gap.iter().chain([line]).map(|line| format!("{line}\n")).collect();
         self.lost = if store.append(&lines).is_ok() { 0 } else { self.lost + 1 };
+        if self.lost > 0 {
+            self.last_jpeg = Value::Null;
+        }
     }
 
     fn learn(&mut self, record: &Record) -> bool {
@@ -125,7 +147,7 @@ impl Writer {
                 self.redactor.learn_named(code);
                 self.redactor.end_run()
             }
-            Record::Ready(event) if event.goes_in_file() => self.redactor.end_run(),
+            Record::Ready(event) if event.goes_in_file() && !event.is_of_page() => self.redactor.end_run(),
             _ => false,
         }
     }
@@ -142,7 +164,7 @@ impl Writer {
         if let Record::Action(Action { operation: Operation::Evaluate { .. }, .. }) = record {
             self.redactor.data(&mut own["request"]);
         }
-        for place in ["/output", "/text", "/error/message"] {
+        for place in ["/output", "/text", "/message", "/snapshot", "/error/message"] {
             if let (Record::Ready(_), Some(Value::String(text))) = (record, own.pointer_mut(place)) {
                 *text = self.redactor.output(text);
             }
@@ -155,13 +177,13 @@ impl Writer {
 
     fn redacted(&self, mut fields: Value) -> Value {
         for (name, value) in fields.as_object_mut().into_iter().flatten() {
-            if let ("code" | "output" | "message", Value::String(text)) = (name.as_str(), &mut *value) {
+            if let ("code" | "output" | "message" | "snapshot", Value::String(text)) = (name.as_str(), &mut *value) {
                 *text = self.redactor.credentials.redact(text);
             }
             match name.as_str() {
                 own if OWN_FIELDS.contains(&own) => {}
                 "error" => *value = self.redacted(value.take()),
-                "code" | "text" => self.redact(value, LONG_TEXT_LIMIT),
+                "code" | "text" | "snapshot" => self.redact(value, LONG_TEXT_LIMIT),
                 "output" => self.redact(value, OUTPUT_LIMIT),
                 _ => self.redact(value, VALUE_LIMIT),
             }

@@ -106,6 +106,11 @@ impl Rect {
         Self { x: left, y: top, width: right - left, height: bottom - top }
     }
 
+    /// Its left, top, width and height.
+    pub fn numbers(self) -> [f64; 4] {
+        [self.x, self.y, self.width, self.height].map(f64::round)
+    }
+
     fn edges(self) -> [f64; 4] {
         [self.x, self.y, self.x + self.width, self.y + self.height]
     }

@@ -3,6 +3,7 @@
 mod action;
 mod any_frame;
 mod assets;
+pub mod camera;
 pub mod capture;
 mod clipboard;
 pub mod dev;

@@ -44,7 +44,7 @@ pub struct PointerOptions {
     pub(super) steps: Option<u16>,
     pub(super) force: bool,
     pub trial: bool,
-    no_scroll: bool,
+    pub no_scroll: bool,
 }
 
 #[derive(Deserialize)]

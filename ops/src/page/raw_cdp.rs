@@ -145,7 +145,7 @@ impl Driver<'_> {
             };
         }
         if domain == "Page" && name.to_lowercase().contains("screencast") && self.tab.is_shown() {
-            let reason = "the live view is using this tab's screencast (built-in rule for raw CDP)";
+            let reason = "a video or the live view is using this tab's screencast (built-in rule for raw CDP)";
             return Err(refusal(codes::CDP_DENIED, reason).with_hint("Use tab.screenshot()."));
         }
         if command.method == "Page.navigate" {

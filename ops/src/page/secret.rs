@@ -49,6 +49,7 @@ impl Driver<'_> {
             }
             None => drop(typist.check_landing(None).await?),
         }
+        let _entry = typist.begin_secret_entry().await;
         let text = self.browser.services.secrets.reveal(name).await?;
         let pinned = target.zip(element.as_ref()).map(|(target, element)| target.pinned_to(element)).transpose()?;
         let keys = match (how, &pinned) {

@@ -105,6 +105,11 @@ impl Controls {
         self.0.lock().panel()
     }
 
+    /// Whether a person has the mouse and keyboard.
+    pub fn is_taken_over(&self) -> bool {
+        self.0.lock().driver.is_some()
+    }
+
     pub async fn panel_other_than(&self, known: &Panel) {
         self.0.wait_until(|state| state.panel() != *known).await;
     }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::Duration;
 
 use url::Url;
 
@@ -12,14 +13,15 @@ use crate::browser::loan::Lender;
 use crate::browser::storage::StorageState;
 use crate::codes;
 use crate::error::Result;
-use crate::journal::{Journal, SharedJournal};
+use crate::journal::{Header, Journal, SharedJournal};
 use crate::outbox::{Outbox, TabId, Topic};
 use crate::policy::controls::Controls;
 use crate::policy::{BrowserFacts, Explanation, FileRules, Policy, PolicyConfig, SiteRules, parse_url};
 use crate::scratch::Scratch;
 use crate::secrets::Secrets;
 use crate::services::Services;
-use crate::tab::context::options::ContextOptions;
+use crate::tab::context::options::{ContextOptions, Size};
+use crate::video::{Encoder, LARGEST_VIDEO, VideoFrame};
 
 /// The settings of one session's privileged side.
 #[derive(Debug, Clone)]
@@ -34,6 +36,8 @@ pub struct Config {
     pub scratch_root: PathBuf,
     /// The folder of the journals. Without one, none is kept.
     pub journal: Option<PathBuf>,
+    /// Whether the journal also keeps a picture of each action, and pages' requests and logs.
+    pub trace: bool,
     /// Where the journal's lines move when the session ends.
     pub shared_journal: Option<SharedJournal>,
     /// The folders that scripts may use.
@@ -89,6 +93,32 @@ impl Config {
         self.backend.profile.is_none().then(|| self.new_browser(drop).map(Lender::new)).transpose()
     }
 
+    /// The WebM file of a video in which each frame is shown for its time.
+    pub async fn encode_video(
+        &self,
+        size: Size,
+        frames: impl Iterator<Item = (VideoFrame, Duration)>,
+    ) -> Result<Vec<u8>> {
+        const FRAME: Duration = Duration::from_millis(400);
+        let browser = self.new_browser(drop)?;
+        let encoder = Encoder::launch(&browser).await?;
+        let (mut film, mut time) = (encoder.begin(size, 1.0 / FRAME.as_secs_f64()).await?, Duration::ZERO);
+        for (frame, length) in frames {
+            film.draw(&frame).await?;
+            // Each repeat sharpens the picture.
+            for _ in 0..length.div_duration_f32(FRAME).ceil() as u32 {
+                film.encode(time).await?;
+                time += FRAME;
+            }
+            if film.is_full() {
+                return Err(
+                    codes::TOO_LARGE.error(format!("the video is past the limit of {} MiB", LARGEST_VIDEO >> 20))
+                );
+            }
+        }
+        film.finish(time).await
+    }
+
     /// A session's first browser, with the services that any others will share. `on_event` is the client's.
     pub(crate) fn new_browser(&self, on_event: impl Fn(String) + Send + Sync + 'static) -> Result<Browser> {
         self.check_isolated_options()?;
@@ -107,7 +137,11 @@ impl Config {
         let services = Services {
             journal: Arc::new(Journal::new(
                 self.journal.clone(),
-                &self.files.working_folder,
+                &Header {
+                    working_folder: &self.files.working_folder,
+                    name: self.watchable.as_ref().map(|it| it.name.as_str()),
+                },
+                self.trace,
                 self.shared_journal.clone(),
                 secrets.clone(),
             )),

@@ -5,6 +5,8 @@ pub mod config;
 pub mod fetch;
 pub mod har;
 pub mod signals;
+pub mod trace;
+pub mod videos;
 
 use std::sync::Arc;
 
@@ -13,6 +15,8 @@ use parking_lot::Mutex;
 use self::config::Config;
 use self::fetch::Fetches;
 use self::signals::Signals;
+use self::trace::Trace;
+use self::videos::Videos;
 use crate::browser::Browser;
 use crate::desktop::Desktop;
 use crate::error::Result;
@@ -25,6 +29,8 @@ pub struct Session {
     pub fetches: Fetches,
     pub signals: Signals,
     pub desktop: Desktop,
+    pub trace: Trace,
+    pub videos: Videos,
     /// The browser that `--browser` names.
     pub first: Arc<Browser>,
     /// The tab that the running cell has last used, or failed in.
@@ -41,6 +47,8 @@ impl Session {
             fetches: Fetches::default(),
             signals: Signals::default(),
             desktop: Desktop::default(),
+            trace: Trace::default(),
+            videos: Videos::default(),
             first,
             last_tab: Mutex::default(),
             others: Mutex::default(),

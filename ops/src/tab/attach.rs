@@ -20,8 +20,8 @@ use crate::codes;
 use crate::input::Held;
 use crate::json;
 use crate::notice::NoticeKind;
-use crate::outbox::Outbox;
 use crate::policy::Policy;
+use crate::services::Services;
 use crate::watched::Watched;
 
 /// What a tab needs from its browser and its session.
@@ -29,7 +29,7 @@ pub struct TabContext {
     pub context: Arc<BrowserContext>,
     pub capabilities: Capabilities,
     pub policy: Arc<Policy>,
-    pub outbox: Arc<Outbox>,
+    pub services: Services,
     pub visits: Arc<Visits>,
     /// Whether the tab must refuse requests for denied sites itself.
     pub is_guarded: bool,
@@ -53,7 +53,8 @@ impl Tab {
         target: &TargetInfo,
         mut settings: Vec<Setting>,
     ) -> Arc<Self> {
-        let TabContext { context, capabilities, policy, outbox, visits, is_guarded, holds_popups, incidents } = context;
+        let TabContext { context, capabilities, policy, services, visits, is_guarded, holds_popups, incidents } =
+            context;
         settings.extend(policy.may_load_refused_pages().then_some(Setting::Shield));
         settings.extend(capabilities.is_headless().then_some(Setting::NoPasskeyPrompt));
         if holds_popups {
@@ -90,7 +91,9 @@ impl Tab {
             is_guarded,
             capabilities,
             raw_events: Watched::default(),
-            outbox,
+            outbox: services.outbox,
+            journal: services.journal,
+            controls: services.controls,
             press_binding: super::person::new_binding(),
             incidents,
         });

@@ -255,6 +255,7 @@ impl Tab {
             let worker = worker.map(|scope| scope.frame.clone());
             Message { r#type, text, location, timestamp, args: args.unwrap_or_default(), worker }
         });
+        self.trace_log(state, &entry);
         state.console.add(entry);
     }
 
@@ -276,6 +277,7 @@ impl Tab {
         self.tell_of_blocked_fetch(&text, &entry.stack);
         let message = || Message { r#type: level, text, location, timestamp, args: Vec::new(), worker: None };
         self.outbox.emit_if_subscribed(self.id, Topic::Console, message);
+        self.trace_log(state, &entry);
         state.console.add(entry);
     }
 
@@ -302,6 +304,7 @@ impl Tab {
             stack: written.chain(entry.stack.iter().cloned()).collect(),
             answered: None,
         });
+        self.trace_log(state, &entry);
         state.console.add(entry);
     }
 }

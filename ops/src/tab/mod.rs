@@ -38,6 +38,7 @@ mod socket_events;
 mod sockets;
 pub mod sources;
 mod state;
+mod trace;
 pub mod visits;
 mod workers;
 
@@ -52,10 +53,12 @@ use crate::backend::Capabilities;
 use crate::cdp::{CdpSession, Reply, target};
 use crate::error::Result;
 use crate::input::Held;
+use crate::journal::Journal;
 use crate::notice::NoticeKind;
 pub use crate::outbox::TabId;
 use crate::outbox::{ContextId, Outbox, Topic};
 use crate::policy::Policy;
+use crate::policy::controls::Controls;
 use crate::text::quote_url;
 use crate::watched::Watched;
 
@@ -95,6 +98,8 @@ pub struct Tab {
     capabilities: Capabilities,
     pub raw_events: Watched<raw_events::RawEvents>,
     outbox: Arc<Outbox>,
+    journal: Arc<Journal>,
+    controls: Arc<Controls>,
     press_binding: String,
     incidents: tokio::sync::mpsc::UnboundedSender<person::Incident>,
 }

@@ -418,7 +418,9 @@ impl Tab {
                 if let Some(redirect) = sent.redirect_response.clone() {
                     self.responded(network, &request_id, redirect, sent.redirect_has_extra_info);
                     self.ended(network, session, &request_id, sent.timestamp, End::default());
+                    self.trace_request(state, &request_id);
                 }
+                let network = &mut state.network;
                 let id = network.add(session, *sent, exposure, &self.main_frame, self.has_code());
                 self.report(network, Topic::Request, id);
                 if let Some((session, paused)) = network.paused_early.remove(&request_id) {
@@ -445,6 +447,7 @@ impl Tab {
             }
             Event::LoadingFinished { request_id, timestamp, encoded_data_length: bytes } => {
                 self.ended(network, session, &request_id, timestamp, End { bytes, ..End::default() });
+                self.trace_request(state, &request_id);
             }
             Event::LoadingFailed { request_id, timestamp, error_text, blocked_reason, cors_error_status } => {
                 if error_text == ABORTED {
@@ -462,6 +465,7 @@ impl Tab {
                 if network.newest(&request_id).is_some_and(Exchange::has_become_a_download) {
                     state.count(&self.main_frame, |counts| counts.downloads_expected += 1);
                 }
+                self.trace_request(state, &request_id);
             }
             _ => {}
         }

@@ -1,4 +1,4 @@
-//! A tab has one screencast, which the live view and screenshots share.
+//! A tab has one screencast, which the live view, videos and screenshots share.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -46,6 +46,8 @@ pub struct Drawing<'a>(&'a Tab);
 pub struct Pictures {
     pub tab: Arc<Tab>,
     given: Option<Arc<Picture>>,
+    /// The least time between two.
+    pub interval: Duration,
     next_receipt: Instant,
     has_restarted: bool,
 }
@@ -68,10 +70,11 @@ impl Tab {
 
     pub fn pictures(self: &Arc<Self>) -> Pictures {
         self.change_screencast(|cast| cast.viewers += 1);
-        Pictures { tab: self.clone(), given: None, next_receipt: Instant::now(), has_restarted: false }
+        let interval = BETWEEN_PICTURES;
+        Pictures { tab: self.clone(), given: None, interval, next_receipt: Instant::now(), has_restarted: false }
     }
 
-    /// Whether a live view shows it.
+    /// Whether a live view or a video shows it.
     pub fn is_shown(&self) -> bool {
         self.screencast.lock().viewers > 0
     }
@@ -121,7 +124,7 @@ impl Pictures {
             let receipt = cast.lock().owed.pop_front();
             if let Some(receipt) = receipt {
                 self.tab.session.post(page::ScreencastFrameAckParams::new(receipt));
-                self.next_receipt = Instant::now() + BETWEEN_PICTURES;
+                self.next_receipt = Instant::now() + self.interval;
             }
             let is_new = |picture: &Arc<Picture>| self.given.as_ref().is_none_or(|given| !Arc::ptr_eq(given, picture));
             let unseen = |cast: &Screencast| cast.latest.clone().filter(is_new);

@@ -52,6 +52,7 @@ pub struct SessionBuilder {
     overwrites_files: bool,
     file_guard: Option<Arc<FileGuard>>,
     keeps_journal: bool,
+    traces: bool,
     shared_journal: Option<SharedJournal>,
     watchable: Option<Watchable>,
     /// Keeps the session in the live view from before it is built.
@@ -93,6 +94,7 @@ impl SessionBuilder {
             overwrites_files: false,
             file_guard: None,
             keeps_journal: true,
+            traces: false,
             shared_journal: None,
             watchable: None,
             listing: None,
@@ -246,6 +248,17 @@ impl SessionBuilder {
         Self { keeps_journal, ..self }
     }
 
+    /// Whether the journal also keeps the page before and after each action, and pages' requests and logs, as with
+    /// `--trace`. By default it does not.
+    pub fn trace(self, traces: bool) -> Self {
+        Self { traces, ..self }
+    }
+
+    /// Whether [`Self::trace`] is on.
+    pub fn is_traced(&self) -> bool {
+        self.traces
+    }
+
     /// Sessions from clones of this builder write one journal together, so that many short ones do not crowd out all others.
     pub fn share_journal(mut self) -> Self {
         self.shared_journal.get_or_insert_default();
@@ -332,6 +345,9 @@ impl SessionBuilder {
     /// Makes every path absolute, since the process's working folder and environment may change later.
     pub(crate) fn settled(mut self) -> Result<Self> {
         self.first_error.take().map_or(Ok(()), Err)?;
+        if self.traces && !self.keeps_journal {
+            return Err(codes::BAD_SETTING.error("a trace is kept in the journal, which is turned off"));
+        }
         let working_folder = self.working_folder.get_or_insert_with(|| ".".into());
         for folder in [working_folder]
             .into_iter()
@@ -385,6 +401,7 @@ impl SessionBuilder {
             storage_state: own.storage_state,
             scratch_root: scratch,
             journal,
+            trace: own.traces,
             shared_journal: own.shared_journal,
             files: FileRules { working_folder, readable, writable, private, overwrite, limits, guard: own.file_guard },
             policy: PolicyConfig { flags: own.flags, hosts_rules: own.policies, skills, ..defaults },

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use tabshell_ops::{Approver, CellRecord, Notice};
+use tabshell_ops::{Approver, CellRecord, Notice, Picture};
 use tokio_util::sync::CancellationToken;
 
 use crate::failure::Failure;
@@ -109,6 +109,9 @@ pub struct CellResult {
     /// The last value, if it was wanted as data.
     #[serde(skip)]
     pub(super) json: String,
+    /// What the page showed, if it failed on one.
+    #[serde(skip)]
+    pub(crate) failed_page: Option<Box<Picture>>,
 }
 
 impl From<tabshell_ops::Error> for CellResult {

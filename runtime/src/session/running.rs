@@ -6,12 +6,12 @@ use std::time::Duration;
 
 use futures_util::future::{BoxFuture, OptionFuture};
 use serde_json::{Map, Value};
-use tabshell_ops::{Clock, Error, Result};
+use tabshell_ops::{Clock, Error, Picture, Result};
 use tokio::sync::oneshot;
 use tokio::time::{Instant, sleep_until};
 
 use super::cell::{Cell, CellResult};
-use super::failed_page::Showing;
+use super::failed_page::{Seen, Showing};
 use super::stop::{Reason, Stop};
 use crate::failure::Failure;
 use crate::kernel::protocol::CellId;
@@ -31,6 +31,8 @@ pub struct Running {
     pub settling: Option<Settling>,
     /// Set once it has ended, if a page has more to tell.
     pub showing: Option<Showing>,
+    /// What that look has kept.
+    pub failed_page: Option<Picture>,
     pub reply: oneshot::Sender<CellResult>,
 }
 
@@ -63,7 +65,7 @@ impl Settling {
 pub enum Change {
     Interrupted(Reason),
     Settled(Result<()>),
-    Looked(Option<String>),
+    Looked(Seen),
 }
 
 /// Resolves when the running cell has settled or must be stopped, or when the kernel has failed to stop it.
@@ -72,7 +74,7 @@ pub async fn next_change(running: Option<&mut Running>, clock: &Clock) -> Change
         return pending().await;
     };
     if let Some(Showing { look, .. }) = showing {
-        return Change::Looked(cell.cancellation.run_until_cancelled(look).await.flatten());
+        return Change::Looked(cell.cancellation.run_until_cancelled(look).await.unwrap_or_default());
     }
     let expiry = async {
         match (kill_at, deadline) {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::future::{BoxFuture, OptionFuture, join};
+use futures_util::future::{BoxFuture, OptionFuture};
 use tabshell_ops::{Error, Journal, Layer, Notice, NoticeKind, Ops, Outcome, Result};
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::{Instant, timeout};
@@ -14,7 +14,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::aliases::Aliases;
 use super::cell::{Cell, CellResult, Image, Output};
-use super::failed_page::{Showing, calls_for_look};
+use super::failed_page::{Seen, Showing, calls_for_look};
 use super::host::Caller;
 use super::imports::{Imports, file_url};
 use super::input::Input;
@@ -125,8 +125,11 @@ impl SessionTask {
                 change = next_change(self.running.as_mut(), self.ops.clock()) => match change {
                     Change::Interrupted(reason) => self.interrupt(reason).await,
                     Change::Settled(settled) => self.finish_settling(settled.err()),
-                    Change::Looked(page) => {
-                        let showing = self.running.as_mut().and_then(|running| running.showing.take());
+                    Change::Looked(Seen { page, picture }) => {
+                        let showing = self.running.as_mut().and_then(|running| {
+                            running.failed_page = picture;
+                            running.showing.take()
+                        });
                         self.finish(showing.and_then(|showing| showing.into_failure(page)));
                     }
                 },
@@ -213,6 +216,7 @@ impl SessionTask {
             stop: None,
             settling: None,
             showing: None,
+            failed_page: None,
             reply,
         });
         if let Err(error) = sent {
@@ -316,7 +320,7 @@ impl SessionTask {
                 {
                     let was_on_page = stop.interrupted.obstacle.as_ref().is_some_and(|it| it.layer == Layer::Page);
                     match Failure::from(stop.error(activity)) {
-                        failure if was_on_page && failure.error.timed_out => self.show_page(Some(failure), true),
+                        failure if failure.error.timed_out => self.show_page(Some(failure), was_on_page),
                         failure => self.finish(Some(failure)),
                     }
                 }
@@ -405,27 +409,23 @@ impl SessionTask {
         self.show_page(failure, looks);
     }
 
-    /// Ends the cell once its notices are complete and, if it `looks`, its page has been read.
+    /// Ends the cell once its notices are complete and, if it has failed, its page has been seen.
     fn show_page(&mut self, failure: Option<Failure>, looks: bool) {
         let explaining = self.ops.explain_notices();
-        let Some(running) = self.running.as_mut().filter(|_| looks || explaining.is_some()) else {
+        let Some(running) = self.running.as_mut().filter(|_| failure.is_some() || explaining.is_some()) else {
             return self.finish(failure);
         };
         // Nobody is asked to approve this look.
         self.ops.end_cell();
-        let ops = self.ops.clone();
-        let look = async move {
-            let page = OptionFuture::from(looks.then(|| ops.look_after_failure()));
-            join(page, OptionFuture::from(explaining)).await.0.flatten()
-        };
-        running.showing = Some(Showing { look: Box::pin(look), failure });
+        running.showing = Some(Showing::new(self.ops.clone(), failure, looks, running.cell.is_script, explaining));
     }
 
     fn finish(&mut self, failure: Option<Failure>) {
-        let Some(Running { id, cell, start, reply, .. }) = self.running.take() else { return };
+        let Some(Running { id, cell, start, reply, failed_page, .. }) = self.running.take() else { return };
         self.ops.end_cell();
         self.gather_notices();
         let mut result = self.transcript.finish(id, failure, cell.output_limit, self.ops.files());
+        result.failed_page = failed_page.map(Box::new);
         let error = result.failure.as_ref().map(|failure| &failure.error);
         self.ops.journal().end_cell(&cell.record(), &result.output, error, start.elapsed());
         self.ops.deliver_messages(|said| {
@@ -443,6 +443,9 @@ impl SessionTask {
         self.ops.forget_client().await;
         let message = format!("{cause}{status}; all bindings are gone");
         let is_reported = self.running.as_ref().is_some_and(|running| !running.cell.cancellation.is_cancelled());
+        if let Some(running) = self.running.as_mut().filter(|running| is_reported && running.cell.is_script) {
+            running.failed_page = self.ops.picture_failure(true).await;
+        }
         self.finish(Some(Error { outcome, ..codes::KERNEL_DIED.error(&message) }.into()));
         if !is_reported {
             self.transcript.notice(NoticeKind::Restart, &format!("Before this cell, {message}. Tabs are still open."));

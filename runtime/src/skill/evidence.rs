@@ -5,47 +5,30 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 use std::{env, fs, io};
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use parking_lot::Mutex;
 use serde_json::json;
 use tabshell_ops::{RETENTION, platform};
 
-use crate::{Cell, CellResult, Image, Session};
+use crate::{CellResult, Session};
 
-const TIME_LIMIT: Duration = Duration::from_secs(12);
 const PREFIX: &str = "tabshell-failure-";
 const SWEEP_INTERVAL: Duration = Duration::from_secs(60 * 60);
 
-/// An ordinary cell, so that the rules and the redaction of secrets hold for what is kept. The fields that the
-/// snapshot masks are painted over in the picture.
-const LOOK: &str = r#"
-const tab = await (await import("tabshell:browser-client")).createGlobals().browser.tabs.selected();
-if (tab) {
-  const snapshot = await tab.snapshot().catch((error) => `No snapshot: ${error.message}`);
-  nodeRepl.setResponseMeta({ snapshot });
-  const secret = String(snapshot).split("\n").filter((line) => line.includes("••••••"));
-  const mask = secret.flatMap((line) => /(?<= )e\d+\b/.exec(line.replace(/"(\\.|[^"])*"/g, "")) ?? []).map((id) => tab.ref(id));
-  await nodeRepl.emitImage(await tab.screenshot({ mask }));
-}"#;
-
 /// If the run failed while it had a tab, keeps its step and that tab's snapshot and screenshot, and says where in the
-/// failure's hint. It gives the folder, which is in the system's temporary one, since the session's own is about to go.
+/// failure's hint. Gives the folder, which is in the system's temporary one, since the session's own is about to go.
 pub async fn keep_evidence(session: &Session, ended: &mut CellResult) -> Option<PathBuf> {
-    // Whoever stopped it has seen the page, and may have paused the session too.
-    let failure = ended.failure.as_mut().filter(|it| !it.error.is(crate::codes::STOPPED))?;
-    // What the script left running must not go on, nor change the page.
+    let (failure, page) = (ended.failure.as_mut()?, ended.failed_page.take()?);
+    // What the script left running must not go on.
     session.reset().await.ok()?;
-    let mut look = Cell::new(LOOK);
-    look.timeout = Some(TIME_LIMIT);
-    look.title = Some("Keep the evidence of the failure".into());
-    let mut seen = session.run(look).await;
-    ended.notices.append(&mut seen.notices);
-    let snapshot = seen.response_meta.get("snapshot")?;
-    let texts = session.redact(json!([failure.to_string(), snapshot])).await;
-    let [step, snapshot]: [String; 2] = serde_json::from_value(texts?).ok()?;
+    let reason = page.blank.as_deref().unwrap_or("The page could not be read.");
+    let snapshot = page.snapshot.clone().unwrap_or_else(|| format!("No snapshot: {reason}"));
+    let texts = session.redact(json!([failure.to_string(), snapshot])).await?;
+    let [step, snapshot] = serde_json::from_value::<[String; 2]>(texts).ok()?;
     remove_old_evidence();
-    let kept = if seen.images.is_empty() { "step and a snapshot" } else { "step, a snapshot and a screenshot" };
-    let hint = &failure.error.hint;
-    let saved = save(&step, &snapshot, &seen.images);
+    let jpeg = page.jpeg.and_then(|jpeg| BASE64_STANDARD.decode(jpeg).ok());
+    let kept = if jpeg.is_none() { "step and a snapshot" } else { "step, a snapshot and a screenshot" };
+    let (hint, saved) = (&failure.error.hint, save(&step, &snapshot, jpeg.as_deref()));
     failure.error.hint = match &saved {
         Ok(folder) => format!("{hint} The {kept} are in {}", folder.display()),
         Err(cause) => format!("{hint} The {kept} could not be saved: {cause}"),
@@ -80,13 +63,13 @@ pub fn remove_old_evidence() {
     }
 }
 
-fn save(step: &str, snapshot: &str, images: &[Image]) -> io::Result<PathBuf> {
+fn save(step: &str, snapshot: &str, jpeg: Option<&[u8]>) -> io::Result<PathBuf> {
     let owner_only = fs::Permissions::from_mode(0o700);
     let folder = tempfile::Builder::new().prefix(PREFIX).permissions(owner_only).tempdir()?;
     fs::write(folder.path().join("step.txt"), format!("{step}\n"))?;
     fs::write(folder.path().join("snapshot.txt"), format!("{snapshot}\n"))?;
-    for image in images {
-        fs::write(folder.path().join("screenshot").with_extension(&image.format), &image.bytes)?;
+    if let Some(jpeg) = jpeg {
+        fs::write(folder.path().join("screenshot.jpeg"), jpeg)?;
     }
     Ok(folder.keep())
 }

@@ -1,32 +1,32 @@
 //! The journals that the live view can show: those in the usual folder, and one that was named by its path.
 
-use std::fs::File;
-use std::io::{BufRead, BufReader, Read};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
-use serde_json::{Value, json};
-use tabshell_ops::live::Summary;
+use parking_lot::Mutex;
+use serde::de::DeserializeOwned;
 use tabshell_ops::{Event, EventKind, Journal, Result};
 
+use super::run::Run;
 use crate::codes;
-
-const MOST_LISTED: usize = 20;
-const LONGEST_HEADER: u64 = 16 << 10;
 
 #[derive(Debug)]
 pub struct Journals {
     folder: PathBuf,
     named: Option<PathBuf>,
+    /// What each file said when it last changed.
+    runs: Mutex<HashMap<PathBuf, (SystemTime, Option<Run>)>>,
 }
 
 impl Journals {
     pub fn new(folder: PathBuf) -> Self {
-        Self { folder, named: None }
+        Self { folder, named: None, runs: Mutex::default() }
     }
 
     /// Returns the name by which the page asks for it.
     pub fn add(&mut self, file: &Path) -> Result<String> {
-        read(file)?;
+        read::<Event>(file)?;
         Ok(name_of(self.named.insert(file.to_owned())))
     }
 
@@ -35,23 +35,20 @@ impl Journals {
         self.named.iter().cloned().chain(self.files()).find(|file| name_of(file) == name)
     }
 
-    /// The newest of those whose sessions have ended.
-    pub fn finished(&self, running: &[Summary]) -> Vec<Value> {
-        let mut files: Vec<_> = self.files().collect();
-        files.sort();
-        let is_finished =
-            |name: &String| !name.ends_with(".earlier.jsonl") && !running.iter().any(|session| session.writes(name));
-        let describe = |file: &PathBuf| {
-            let name = Some(name_of(file)).filter(is_finished)?;
-            let first = BufReader::new(File::open(file).ok()?.take(LONGEST_HEADER)).lines().next()?.ok()?;
-            let Event { kind: EventKind::SessionStarted { folder, .. }, time, .. } =
-                serde_json::from_str(&first).ok()?
-            else {
-                return None;
-            };
-            Some(json!({ "name": name, "started": time, "folder": folder }))
+    /// All that can be read, the newest first.
+    pub fn runs(&self) -> Vec<Run> {
+        let known = &mut *self.runs.lock();
+        let describe = |file: PathBuf| {
+            let changed = file.metadata().ok()?.modified().ok()?;
+            let kept = known.remove(&file).filter(|(then, _)| *then == changed);
+            let run = kept.map_or_else(|| Run::read(&file).ok(), |(_, run)| run);
+            Some((file, (changed, run)))
         };
-        files.iter().rev().filter_map(describe).take(MOST_LISTED).collect()
+        let is_latest_part = |file: &PathBuf| !name_of(file).ends_with(".earlier.jsonl");
+        *known = self.files().filter(is_latest_part).filter_map(describe).collect();
+        let mut runs: Vec<_> = known.values().filter_map(|(_, run)| Some(run.clone()?.as_of_now())).collect();
+        runs.sort_by(|one, other| (&other.started, &other.file).cmp(&(&one.started, &one.file)));
+        runs
     }
 
     fn files(&self) -> impl Iterator<Item = PathBuf> {
@@ -59,10 +56,17 @@ impl Journals {
     }
 }
 
-pub fn read(file: &Path) -> Result<Vec<Event>> {
+pub fn read<Line: DeserializeOwned>(file: &Path) -> Result<Vec<Line>> {
     Journal::read(file).map_err(|reason| codes::NOTHING_TO_WATCH.error(format!("cannot show {file:?}: {reason}")))
 }
 
-fn name_of(file: &Path) -> String {
+/// What the script did, without what its pages did.
+pub fn read_script(file: &Path) -> Result<Vec<Event>> {
+    let mut events: Vec<Event> = read(file)?;
+    events.retain(|it| !matches!(it.kind, EventKind::Picture(_) | EventKind::Request { .. } | EventKind::Log { .. }));
+    Ok(events)
+}
+
+pub fn name_of(file: &Path) -> String {
     file.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }

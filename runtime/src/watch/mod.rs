@@ -1,9 +1,13 @@
 //! The live view's server: the only part of tabshell that has a TCP port.
 
 mod evidence;
+mod export;
 mod guard;
 mod journals;
+mod past;
+mod replay;
 mod routes;
+mod run;
 mod sessions;
 
 use std::net::Ipv4Addr;
@@ -17,6 +21,8 @@ use url::form_urlencoded;
 
 use self::guard::Guard;
 use self::journals::Journals;
+pub use self::replay::Replay;
+pub use self::run::{Run, RunOutcome};
 use crate::codes;
 use crate::folders::Folders;
 
@@ -37,6 +43,7 @@ struct Site {
     views: ViewPorts,
     sessions: Directory,
     journals: Journals,
+    folders: Folders,
 }
 
 impl LiveView {
@@ -57,6 +64,7 @@ impl LiveView {
             views,
             sessions: Directory::new(&folders.sockets),
             journals: Journals::new(folders.journal()),
+            folders: folders.clone(),
         };
         site.sessions.list().await;
         Ok(Self { listener, site, fragment: String::new(), _denied: denied })

@@ -6,10 +6,10 @@ use axum::extract::{Path, State, WebSocketUpgrade};
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
-use axum::{Json, Router, middleware};
+use axum::{Router, middleware};
 use tabshell_ops::live::Opening;
 
-use super::{Site, evidence, guard, journals, sessions};
+use super::{Site, evidence, guard, past, sessions};
 
 /// In bytes. Only pasted text is ever long.
 const LONGEST_COMMAND: usize = 8 << 20;
@@ -22,7 +22,9 @@ const FILES: &[(&str, &str)] = &embedded! {
     "index.html", "icon.svg", "frame.css", "stage.css", "timeline.css", "batch.css", "bar.js", "batch.js",
     "chooser.js", "directory.js", "dom.js", "input.js", "main.js", "members.js", "picker.js", "pointing.js",
     "questions.js", "server.js", "session.js", "stage.js", "steps.js", "timeline.js", "underway.js", "visit.js",
-    "zoom.js"
+    "zoom.js", "card.js",
+    "replay/activity.js", "replay/cells.js", "replay/exported.js", "replay/player.js", "replay/replay.css",
+    "replay/replay.js", "replay/runs.js", "replay/screen.js", "replay/words.js"
 };
 
 type Shared = State<Arc<Site>>;
@@ -36,11 +38,8 @@ pub fn router(site: Arc<Site>) -> Router {
         .route("/{token}/sessions", get(sessions))
         .route("/{token}/session/{id}/{member}/{view}", get(session))
         .route("/{token}/evidence/{part}", get(evidence::serve))
-        .route(
-            "/{token}/finished",
-            get(async |State(site): Shared| Json(site.journals.finished(&site.sessions.list().await))),
-        )
-        .route("/{token}/journal/{name}", get(journal))
+        .route("/{token}/replay/{name}", get(async |Path((_, name)): Named| file(&format!("replay/{name}"))))
+        .merge(past::router())
         .fallback(async || StatusCode::NOT_FOUND)
         .layer(middleware::from_fn_with_state(site.clone(), guard::admit))
         .with_state(site)
@@ -53,16 +52,11 @@ fn file(name: &str) -> Response {
         Some("svg") => "image/svg+xml",
         _ => "text/javascript; charset=utf-8",
     };
-    let found = FILES.iter().find(|(known, _)| *known == name);
-    found.map(|(_, text)| ([(header::CONTENT_TYPE, kind)], *text)).ok_or(StatusCode::NOT_FOUND).into_response()
+    embedded_file(name).map(|text| ([(header::CONTENT_TYPE, kind)], text)).ok_or(StatusCode::NOT_FOUND).into_response()
 }
 
-async fn journal(State(site): Shared, Path((_, name)): Named) -> Response {
-    match site.journals.find(&name).map(|file| journals::read(&file)) {
-        Some(Ok(events)) => Json(events).into_response(),
-        Some(Err(error)) => (StatusCode::UNPROCESSABLE_ENTITY, error.message).into_response(),
-        None => (StatusCode::NOT_FOUND, "There is no such journal.").into_response(),
-    }
+pub fn embedded_file(name: &str) -> Option<&'static str> {
+    FILES.iter().find(|(known, _)| *known == name).map(|(_, text)| *text)
 }
 
 async fn sessions(State(site): Shared, upgrade: WebSocketUpgrade) -> Response {

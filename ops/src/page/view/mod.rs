@@ -91,6 +91,15 @@ impl Driver<'_> {
         Ok(text)
     }
 
+    /// The page as it is now, for a person to read later. The script's refs and its next `diff` stay as they were.
+    pub async fn snapshot_aside(&self) -> Result<String> {
+        let (options, source) = (Options::default(), self.document(self.frame).await?.id);
+        let walk = Walk { quota: options.quota(), only_controls: false, ..Walk::WHOLE };
+        let Walked { title, tree } = self.read_view(&Target::whole(None), source, walk, None).await?.value;
+        let header = self.header(&title, options.style).join("\n");
+        view::render(&Scene { header, tree: &tree, earlier: None, start: None }, &options, &mut Default::default())
+    }
+
     fn header(&self, title: &str, style: Style) -> Vec<String> {
         let (title, url) = (quote(title), quote_url(&self.tab.url()));
         match style {

@@ -17,6 +17,7 @@ mod process;
 mod record;
 mod repl;
 mod run;
+mod runs;
 mod skills;
 mod terminal;
 mod trust;
@@ -65,7 +66,7 @@ enum Command {
         #[command(subcommand)]
         command: Option<lasting::SessionsCommand>,
     },
-    /// See, pause, approve and take over a running session in your browser, or read a journal
+    /// See, pause, approve and take over a running session in your browser, or replay a past one
     Watch(watch::WatchArguments),
     /// Print the API manual, or one page of it
     Docs(docs::DocsArguments),

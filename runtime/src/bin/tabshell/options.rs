@@ -62,6 +62,9 @@ pub struct SessionOptions {
     /// Keep no journal
     #[arg(long, global = true)]
     pub no_journal: bool,
+    /// Keep pictures, requests and logs in the journal, for `tabshell watch` to replay
+    #[arg(long, global = true, conflicts_with = "no_journal")]
+    pub trace: bool,
     /// The time limit of a cell or script [default: 30 for eval and mcp, otherwise none]
     #[arg(long, global = true, value_name = "SECONDS", value_parser = parse_seconds)]
     pub timeout: Option<Duration>,
@@ -92,6 +95,8 @@ pub struct Settings {
     pub env: BTreeMap<String, String>,
     #[serde(default)]
     pub no_journal: bool,
+    #[serde(default)]
+    pub trace: bool,
     pub importable: Option<PathBuf>,
     #[serde(default)]
     pub context: ContextSettings,
@@ -134,6 +139,7 @@ impl SessionOptions {
             writable: real_folders("--allow-write", &self.allow_write)?,
             env: self.env.iter().cloned().collect(),
             no_journal: self.no_journal,
+            trace: self.trace,
             importable: self.importable.clone(),
         })
     }
@@ -146,6 +152,7 @@ impl Settings {
             .headed(self.headed)
             .overwrite_files(true)
             .journal(!self.no_journal)
+            .trace(self.trace)
             .timeout(None);
         builder = self.context.apply(builder);
         let profile = self.profile.iter().map(|name| folders.state.join("profiles").join(name));
@@ -173,6 +180,7 @@ impl Settings {
         let header = self.browser_headers.iter().find(|header| !running.browser_headers.contains(header));
         ((self.headed && !running.headed).then(|| "--headed".to_owned()))
             .or_else(|| (self.no_journal && !running.no_journal).then(|| "--no-journal".to_owned()))
+            .or_else(|| (self.trace && !running.trace).then(|| "--trace".to_owned()))
             .or_else(|| browser.map(|browser| format!("--browser {browser}")))
             .or_else(|| argument.map(|flag| format!("--browser-arg={flag}")))
             .or_else(|| header.map(|(name, _)| format!("--browser-header {name}")))

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use serde_json::Value;
 use tabshell::input::text_file;
+use tabshell::platform::shell_word;
 use tabshell::skill::{Inputs, Skill, entry_cell, keep_evidence, remove_old_evidence, take_result};
 use tabshell::{CancellationToken, Cell, CellResult, Folders, Output, Session, SessionBuilder};
 
@@ -138,7 +139,7 @@ async fn run_alone<T>(
     read: impl FnOnce(&mut CellResult) -> T,
 ) -> anyhow::Result<(CellResult, T, Option<i32>)> {
     let mut signals = Signals::listen()?;
-    let session = builder.build()?;
+    let (is_traced, session) = (builder.is_traced(), builder.build()?);
     let (mut ended, mut signal) = attend(&session, cell, &mut signals, format, print::output).await;
     let found = read(&mut ended);
     if signal.is_none() {
@@ -148,6 +149,9 @@ async fn run_alone<T>(
         }
     }
     ended.notices.extend(session.close().await);
+    if let Some(journal) = session.journal_file().filter(|_| is_traced && format == Format::Text) {
+        print::aside(format_args!("To replay it: tabshell watch {}", shell_word(&journal.to_string_lossy())));
+    }
     Ok((ended, found, signal))
 }
 

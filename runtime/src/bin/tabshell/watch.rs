@@ -1,6 +1,6 @@
 //! `tabshell watch`: serves the live view, and opens it for a person at a terminal.
 
-use std::path::Path;
+use std::path::PathBuf;
 use std::process::Stdio;
 
 use clap::Args;
@@ -11,11 +11,12 @@ use tokio::process::Command;
 
 use crate::print::{self, Format, Status};
 use crate::process::Signals;
-use crate::terminal;
+use crate::{runs, terminal};
 
 #[derive(Args)]
 pub struct WatchArguments {
-    /// A running session's name or process id, or a journal's path [default: the only session, or a list]
+    /// A running session's name or process id, a journal's path, or a past run's name [default: the only session, or a
+    /// list; for --export, the newest run]
     #[arg(value_name = "SESSION_OR_JOURNAL")]
     subject: Option<String>,
     /// The port on 127.0.0.1, for an SSH tunnel [default: any free one]
@@ -24,16 +25,30 @@ pub struct WatchArguments {
     /// Only print the address
     #[arg(long)]
     no_open: bool,
+    /// Print the past runs, each with its outcome and its journal
+    #[arg(long, conflicts_with_all = ["subject", "port", "no_open", "export"])]
+    list: bool,
+    /// Write the run's replay as a page that opens offline (.html), or as a video (.webm)
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["port", "no_open"])]
+    export: Option<PathBuf>,
 }
 
 pub async fn watch(arguments: WatchArguments, folders: &Folders, format: Format) -> anyhow::Result<Status> {
+    if arguments.list {
+        return Ok(runs::list(folders, format));
+    }
+    if let Some(file) = &arguments.export {
+        return runs::export(arguments.subject.as_deref(), file, folders, format).await;
+    }
     let mut signals = Signals::listen()?;
     let mut view = LiveView::bind(folders, arguments.port.unwrap_or_default()).await?;
     match &arguments.subject {
-        Some(path) if path.contains('/') || path.ends_with(".jsonl") => view.show_journal(path.as_ref())?,
+        Some(path) if path.contains('/') || path.ends_with(".jsonl") => {
+            view.show_journal(&runs::journal_of(Some(path), folders)?)?;
+        }
         Some(name) => match view.show_session(name).await {
-            Err(_) if Path::new(name).is_file() => view.show_journal(name.as_ref())?,
-            shown => shown?,
+            Err(error) => view.show_journal(&runs::journal_of(Some(name), folders).map_err(|_| error)?)?,
+            Ok(()) => {}
         },
         None => {}
     }

@@ -266,6 +266,7 @@ fn options_of(settings: &Settings) -> Vec<String> {
         .chain(settings.context.has_proxy().then(|| "--proxy".to_owned()))
         .chain(settings.env.keys().map(|name| format!("--env {name}")))
         .chain(settings.no_journal.then(|| "--no-journal".to_owned()))
+        .chain(settings.trace.then(|| "--trace".to_owned()))
         .collect()
 }
 

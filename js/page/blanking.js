@@ -1,0 +1,120 @@
+// Keeps a document's secret fields blank while it is pictured for a trace or a video, in the isolated world.
+//
+// A field is covered by an animation that has already ended. That changes no node or attribute, so neither the page's
+// observers nor ours hear of it, and the cover stays on its field however the page moves.
+
+import { isCodeBox } from "./aria/private.js";
+import { isSecretField } from "./aria/secrets.js";
+import { shadowRootsIn } from "./shadow-roots.js";
+
+const FIELDS = "input, textarea";
+const COVER = { color: "transparent", backgroundColor: "#888", backgroundImage: "none", filter: "contrast(0)" };
+/** For a field whose own background cannot be overruled, and so would leave the shape of its text. */
+const INVISIBLE = { filter: "opacity(0)" };
+const SEEN_ATTRIBUTES = ["type", "value", "name", "id", "autocomplete", "placeholder", "aria-label"];
+/** Nothing tells of a shadow root that is attached late, or of a value that a script has set. */
+const SWEEP_INTERVAL_MS = 200;
+/** A frame that is out of sight is never drawn. */
+const DRAW_TIMEOUT_MS = 150;
+
+/** @type {Map<Element, Animation>} */
+const covers = new Map();
+/** Those that have been given a stored secret, whatever they look like. @type {Set<Element>} */
+const filledFields = new Set();
+/** @type {Set<number>} */
+const holders = new Set();
+/** @type {AbortController | undefined} */
+let watching;
+
+/**
+ * Covers the fields, and any that come later, until `release(holder)`. Gives the size of the viewport.
+ * @param {number} holder
+ * @param {boolean} isFrame The browser waits for a frame to draw only if it is the main one.
+ */
+export async function hold(holder, isFrame) {
+  holders.add(holder);
+  watching ??= watchForFields();
+  sweep();
+  if (isFrame && covers.size > 0) {
+    await new Promise((resolve) => {
+      requestAnimationFrame(() => requestAnimationFrame(resolve));
+      setTimeout(resolve, DRAW_TIMEOUT_MS);
+    });
+  }
+  return [innerWidth, innerHeight];
+}
+
+/** @param {number} holder */
+export function release(holder) {
+  holders.delete(holder);
+  if (holders.size > 0) return;
+  watching?.abort();
+  watching = undefined;
+  for (const animation of covers.values()) animation.cancel();
+  covers.clear();
+}
+
+/** The fields that get input from now until `endSecret()` are getting a stored secret. */
+export function beginSecret() {
+  addEventListener("beforeinput", noteFilled, true);
+  addEventListener("input", noteFilled, true);
+}
+
+export function endSecret() {
+  removeEventListener("beforeinput", noteFilled, true);
+  removeEventListener("input", noteFilled, true);
+}
+
+/** @param {Event} event */
+function noteFilled(event) {
+  const [field] = event.composedPath();
+  if (!(field instanceof Element)) return;
+  filledFields.add(field);
+  if (watching) cover(field);
+}
+
+function watchForFields() {
+  const watch = new AbortController();
+  const observer = new MutationObserver((changes) => {
+    for (const { type, target, addedNodes } of changes) {
+      if (type === "attributes" && target instanceof Element) coverIfSecret(target);
+      for (const node of addedNodes) if (node instanceof Element) coverWithin(node);
+    }
+  });
+  observer.observe(document, { subtree: true, childList: true, attributeFilter: SEEN_ATTRIBUTES });
+  const onUse = (/** @type {Event} */ event) => coverIfSecret(/** @type {Element} */ (event.composedPath()[0]));
+  for (const type of ["focusin", "input"]) addEventListener(type, onUse, { capture: true, signal: watch.signal });
+  const timer = setInterval(sweep, SWEEP_INTERVAL_MS);
+  watch.signal.addEventListener("abort", () => (observer.disconnect(), clearInterval(timer)));
+  return watch;
+}
+
+function sweep() {
+  if (document.documentElement) coverWithin(document.documentElement);
+  filledFields.forEach(cover);
+}
+
+/** @param {Element} element */
+function coverWithin(element) {
+  coverIfSecret(element);
+  const own = element.shadowRoot ? [element.shadowRoot, ...shadowRootsIn(element.shadowRoot)] : [];
+  for (const root of [element, ...own, ...shadowRootsIn(element)]) root.querySelectorAll(FIELDS).forEach(coverIfSecret);
+}
+
+/** @param {Element} field */
+function coverIfSecret(field) {
+  // The engine remembers a password that the page has since been asked to show.
+  const { engine } = /** @type {any} */ (globalThis);
+  if (covers.has(field) || isSecretField(field) || isCodeBox(field) || engine?.isSecretField(field)) cover(field);
+}
+
+/** @param {Element} field */
+function cover(field) {
+  if (covers.get(field)?.playState === "finished") return;
+  const apply = (/** @type {Keyframe} */ look) => field.animate([look, look], { fill: "forwards" });
+  const animation = apply(COVER);
+  const isOverruled = getComputedStyle(field).backgroundColor !== "rgb(136, 136, 136)";
+  if (isOverruled) animation.cancel();
+  covers.set(field, isOverruled ? apply(INVISIBLE) : animation);
+  covers.get(field)?.persist();
+}
