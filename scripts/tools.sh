@@ -40,12 +40,7 @@ need_rust() {
   archive=$(scripts/v8/archive.sh)
   if [ -n "$archive" ]; then export RUSTY_V8_ARCHIVE=$archive; fi
   export FEATURES=
-  if [ "$(uname)" != Linux ]; then return; fi
-  if [ "$(cc -print-file-name=libxkbcommon.so)" != libxkbcommon.so ] || apt_install libxkbcommon-dev; then
-    FEATURES='--features desktop'
-  else
-    say "building without desktop control, which needs the development files of libxkbcommon"
-  fi
+  if [ "$(uname)" = Linux ]; then FEATURES='--features desktop'; fi
 }
 
 has_browser() {
@@ -72,6 +67,13 @@ need_headless_shell() {
 need_desktop() {
   local packages=(xvfb openbox metacity dbus-daemon at-spi2-core libglib2.0-bin xdotool fonts-dejavu-core)
   packages+=(zenity mousepad featherpad gnome-text-editor xterm i3lock python3-dbusmock)
+  [ "$(uname)" != Linux ] || apt_install "${packages[@]}" || fail "install these, as Debian names them: ${packages[*]}"
+}
+
+# The applications of tests/desktop/jobs.js.
+need_office() {
+  local packages=(libreoffice-calc libreoffice-writer libreoffice-gtk3 gnumeric geany thunar pcmanfm-qt)
+  packages+=(sqlitebrowser meld idle)
   [ "$(uname)" != Linux ] || apt_install "${packages[@]}" || fail "install these, as Debian names them: ${packages[*]}"
 }
 

@@ -7,7 +7,10 @@ export interface WindowInfo { id: number; app: string; title?: string }
 /** `id` is what `--allow-app` takes. */
 export interface AppInfo { id: string; displayName?: string; isRunning: boolean; windows: WindowInfo[] }
 
-/** An index from `getAXState()`, or the role and whole name on an element's line. `nth` counts from 0. */
+/**
+ * An index from `getAXState()`, or the role and whole name on an element's line. `nth` counts from 0.
+ * `{ role: "cell", name: "B7" }` is a cell of a sheet.
+ */
 export type AppElement = number | { role?: string; name?: string; nth?: number };
 /** An element, or a point in pixels of the screenshot. */
 export type AppTarget = AppElement | [x: number, y: number];
@@ -26,12 +29,17 @@ export interface AppStateOptions extends Emit, Timeout {
 }
 export interface AppScreenshotOptions extends Emit, Timeout { path?: string | URL }
 
-/** One run of a desktop application. Each action waits until its target can take it. */
+/** One run of a desktop application. Each action waits until its target can take it, and leaves the focus there. */
 export interface CuaApp {
   /** As in `cua.listApps()`. */
   readonly id: string;
   /** Its windows, as lines of `<index> <role> <name>, Value: ...`. An index is never given to a second element. */
   getAXState(options?: AppStateOptions): Promise<string>;
+  /**
+   * The rows of a table, list or tree by its column headers, whether they show or not. A sheet's are by column letter,
+   * from A1 to the end of its data. `range` is such as "A1:C500".
+   */
+  getTable(element: AppElement, options?: Timeout & { range?: string }): Promise<Record<string, string>[]>;
   /** A PNG of its front window. Whatever belongs to another application is grey. */
   getScreenshot(options?: AppScreenshotOptions): Promise<Bytes>;
   /** Both. */
@@ -55,7 +63,10 @@ export interface CuaApp {
     distance?: number | { pixels: number },
     options?: Timeout,
   ): Promise<void>;
-  /** Fills a field, moves a slider, chooses a combo box's option, or sets a checkbox to "true" or "false". */
+  /**
+   * Fills a field, moves a slider, chooses a combo box's option, or sets a checkbox to "true" or "false". In a sheet it
+   * fills a cell, and after a tab or a line break the next ones. It fails unless the value is then there.
+   */
   setValue(element: AppElement, value: string | number | boolean | Secret, options?: Timeout): Promise<void>;
   /** Selects text in the element, or puts the caret beside it. `prefix` and `suffix` say which occurrence. */
   selectText(
@@ -70,16 +81,16 @@ export interface CuaApp {
   performSecondaryAction(element: AppElement, action: string, options?: Timeout): Promise<void>;
   /** Presses a chord by its xdotool name, such as "Return" or "ctrl+s". A held key does not repeat. */
   pressKey(key: string, options?: Timeout & { durationMs?: number }): Promise<void>;
-  /** Types key by key, wherever the focus is in the front window. */
-  typeText(text: string | Secret, options?: Timeout): Promise<void>;
-  /** Puts plain text into the focused field at once. The user's clipboard is left alone. */
-  paste(text: string, options?: Timeout & { format?: "text" | "md" | "html" }): Promise<void>;
+  /** Types key by key, wherever the application's focus is, and says where that was. */
+  typeText(text: string | Secret, options?: Timeout): Promise<string>;
+  /** Puts plain text into the focused field, or lines of tabbed cells into a grid. The clipboard is left alone. */
+  paste(text: string, options?: Timeout & { format?: "text" | "md" | "html" }): Promise<string>;
 }
 
 /** `cua.computer`. */
 export interface Computer {
   /** The one system whose desktop tabshell drives. */
   readonly target: "linux";
-  /** Starts an application of the user's menu by its id, with readable files to open, and waits for its window. */
+  /** Starts an application of the user's menu by its id or name, with readable files to open, and waits for its window. */
   launch_app(options: Timeout & { app: string; files?: (string | URL)[] }): Promise<void>;
 }

@@ -63,8 +63,8 @@ impl fmt::Display for Failure {
             write!(text, "\n  at {caller}")?;
         }
         match outcome {
-            Some(Outcome::NotSent) => text.push_str("\noutcome: not-sent (the page received nothing)"),
-            Some(Outcome::Unknown) => text.push_str("\noutcome: unknown (the page may have acted; look first)"),
+            Some(Outcome::NotSent) => text.push_str("\noutcome: not-sent (nothing was sent)"),
+            Some(Outcome::Unknown) => text.push_str("\noutcome: unknown (it may have taken effect; look first)"),
             None => {}
         }
         if let Some(page) = &self.page {

@@ -7,7 +7,7 @@ import { expectString, wrongCall } from "../errors.js";
 import { Printable } from "../members.js";
 import { Secret } from "../secret.js";
 import { AX_BUTTONS, actionName, choose, chordNamed, plainText } from "../view/ax.js";
-import { checkOptions } from "../options.js";
+import { WAITING, checkOptions } from "../options.js";
 import { viewRequest } from "../view/snapshot.js";
 
 /** @import { AppScreenshotOptions, AppStateOptions, AppTarget } from "../../api/desktop.js" */
@@ -15,6 +15,13 @@ import { viewRequest } from "../view/snapshot.js";
 
 const DIRECTIONS = { up: "up", u: "up", down: "down", d: "down", left: "left", l: "left", right: "right", r: "right" };
 const STATE_OPTIONS = ["emit", "disableDiffing", "find", "from", "interactive", "budget", "timeout", "timeoutMs"];
+/** @type {Record<string, string[]>} */
+const ACTION_OPTIONS = {
+  click: ["mouseButton", "clickCount", "key", "durationMs"],
+  selectText: ["prefix", "suffix", "selectionType"],
+  pressKey: ["durationMs"],
+  paste: ["format"],
+};
 
 /** @param {any} target */
 function checked(target) {
@@ -57,7 +64,8 @@ export class CuaApp extends Printable {
 
   /** @param {string} method @param {unknown} target @param {unknown} how @param {Timeout} [options] */
   async #act(method, target, how, options) {
-    await this.#send(method, "act", { target, action: { [method]: how } }, options);
+    checkOptions(`app.${method}`, options, [...WAITING, ...(ACTION_OPTIONS[method] ?? [])]);
+    return this.#send(method, "act", { target, action: { [method]: how } }, options);
   }
 
   /** @param {AppStateOptions} [options] @returns {Promise<string>} */
@@ -65,6 +73,13 @@ export class CuaApp extends Printable {
     checkOptions("app.getAXState", options, STATE_OPTIONS);
     const view = viewRequest({ ...options, style: "app", diff: !options.disableDiffing });
     return emitted(await this.#send("getAXState", "state", { options: view }, options), options);
+  }
+
+  /** @param {AppTarget} target @param {Timeout & { range?: string }} [options] */
+  async getTable(target, options) {
+    checkOptions("app.getTable", options, [...WAITING, "range"]);
+    const range = options?.range === undefined ? undefined : expectString("range", options.range);
+    return this.#send("getTable", "table", { target: checked(target), range }, options);
   }
 
   /** @param {AppScreenshotOptions} [options] */
@@ -130,11 +145,11 @@ export class CuaApp extends Printable {
 
   /** @param {string | Secret} text @param {Timeout} [options] */
   async typeText(text, options) {
-    await this.#act("typeText", undefined, textOf(text), options);
+    return this.#act("typeText", undefined, textOf(text), options);
   }
 
   /** @param {string} text @param {Timeout & { format?: string }} [options] */
   async paste(text, options) {
-    await this.#act("paste", undefined, plainText(expectString("text", text), options?.format ?? "text"), options);
+    return this.#act("paste", undefined, plainText(expectString("text", text), options?.format ?? "text"), options);
   }
 }

@@ -14,7 +14,7 @@ use crate::browser::Browser;
 use crate::error::{Error, Outcome, Result};
 use crate::outbox::TabId;
 use crate::page::Driver;
-use crate::policy::{Pass, Pattern, Permission};
+use crate::policy::{Pass, Pattern, Permission, without_browser_words};
 use crate::progress::Progress;
 use crate::secrets::Source;
 use crate::session::Session;
@@ -62,6 +62,8 @@ async fn answer_once_approved(
         }
         let description = envelope.request.describe();
         let Description { effect, redaction, serves_page, reads_pdf, .. } = description;
+        let is_for_desktop = matches!(envelope.request, Request::Desktop(_));
+        let reworded = |error| if is_for_desktop { without_browser_words(error) } else { error };
         let uses_browser = !matches!(description.scope, Scope::NoBrowser);
         if !serves_page {
             services.controls.let_pass().await;
@@ -111,9 +113,9 @@ async fn answer_once_approved(
             Err(error) if is_interruption(&error) && may_start_over && interruptions < MOST_INTERRUPTIONS => {
                 interruptions += 1;
             }
-            Err(error) if progress.outcome() == Some(Outcome::Unknown) => return Err(error),
+            Err(error) if progress.outcome() == Some(Outcome::Unknown) => return Err(reworded(error)),
             Err(error) => {
-                passes.push(seek_approval(browser, error).await?);
+                passes.push(seek_approval(browser, error).await.map_err(reworded)?);
                 if let Some(mut attempt) = asking {
                     attempt.is_repeated = true;
                 }

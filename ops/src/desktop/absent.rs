@@ -13,7 +13,7 @@ use crate::services::Services;
 const NO_DESKTOP: Code = Code::new(
     Layer::Desktop,
     "no-desktop",
-    "The user can build it in, with `cargo install --path runtime --features desktop`. Linux needs libxkbcommon-dev.",
+    "The user can build it in, with `cargo install --path runtime --features desktop`.",
 );
 
 #[derive(Default)]

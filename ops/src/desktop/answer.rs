@@ -46,6 +46,10 @@ impl<'a> Call<'a> {
                 let driver = self.driver(&app)?;
                 write(&driver.supervise(driver.screenshot(path.as_deref())).await?)
             }
+            DesktopRequest::Table { app, target, range } => {
+                let driver = self.driver(&app)?;
+                write(&driver.supervise(driver.table(&target, range.as_deref())).await?)
+            }
             DesktopRequest::Act { app, target, action } => {
                 let driver = self.driver(&app)?;
                 self.progress.set_obstacle(Some(codes::INPUT_TAKEN.error("an earlier action has not finished")));
@@ -59,7 +63,7 @@ impl<'a> Call<'a> {
 
     fn driver(self, handle: &Handle) -> Result<AppDriver<'a>> {
         let is_same = |process: &Process| process.started == handle.started;
-        let process = Process::of(handle.process).filter(is_same);
+        let process = self.desktop.process(handle.process).filter(is_same);
         let process = process.ok_or_else(|| codes::APP_CLOSED.error(format!("{} has closed", quote(&handle.id))))?;
         self.check_approved(&process)?;
         Ok(AppDriver::new(self, self.desktop.app_of(&process), process, handle.window))

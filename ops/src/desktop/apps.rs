@@ -6,8 +6,9 @@ use std::process::Stdio;
 use serde::Serialize;
 use tokio::process::Command;
 
-use super::catalog::Entry;
+use super::catalog::{self, Entry};
 use super::codes;
+use super::driver::AppDriver;
 use super::process::{Process, Status, danger_of};
 use super::request::{Handle, Wanted};
 use super::session::Call;
@@ -73,8 +74,9 @@ impl<'a> Call<'a> {
                     .ok_or_else(|| codes::NO_WINDOW.error(format!("no window has the id {id}")))?,
                 Wanted::Named(name) => {
                     let id = app_id(name);
-                    let is_called = |process: &Process| self.entry_of(process).is_some_and(|it| it.is_called(name));
-                    let found = first(&|_, process| process.id == id).or_else(|| first(&|_, it| is_called(it)));
+                    let entries = || self.system.catalog.iter().filter(|it| it.is_launchable && it.is_called(name));
+                    let found = first(&|_, process| process.ids().any(|own| *own == id));
+                    let found = found.or_else(|| first(&|_, process| entries().any(|entry| process.runs(entry))));
                     found.ok_or_else(|| codes::APP_NOT_FOUND.error(format!("{} has no window open", quote(name))))?
                 }
             };
@@ -89,21 +91,27 @@ impl<'a> Call<'a> {
     /// Starts an application of the user's menu, and waits for its window. It outlasts the session, as its unsaved
     /// work must.
     pub async fn launch(self, name: &str, files: &[PathBuf]) -> Result<()> {
-        let entry = self.system.catalog.iter().find(|entry| entry.is_launchable && entry.id == app_id(name));
+        // It may have been installed since the session began.
+        let menu = self.system.display.run(|_| Ok(catalog::installed())).await?;
+        let entry = menu.iter().find(|entry| entry.is_launchable && entry.is_called(name));
         let entry = entry.ok_or_else(|| {
-            let error =
-                codes::APP_NOT_FOUND.error(format!("no application in the user's menu has the id {}", quote(name)));
+            let error = codes::APP_NOT_FOUND
+                .error(format!("no application in the user's menu has the id or the name {}", quote(name)));
             error.with_hint("cua.listApps() has those that can be started.")
         })?;
         let cannot_start = |cause| codes::LAUNCH_FAILED.error(format!("cannot start {}: {cause}", quote(&entry.id)));
         let (policy, program) = (self.policy, entry.program.canonicalize().map_err(cannot_start)?);
-        policy.check_app(&entry.id, danger_of(&program, &self.system.catalog))?;
+        policy.check_app(&entry.id, &[], danger_of(&program, &menu))?;
         // Real paths are absolute, so none can pass for an option.
         let files = files.iter().map(|file| policy.files().readable(file)).collect::<Result<Vec<_>>>()?;
 
         let earlier: Vec<u32> = self.open_windows().await?.iter().map(|(window, _)| window.id).collect();
         let mut command = Command::new(&entry.program);
-        command.args(files).current_dir(policy.files().working_folder()).env("QT_LINUX_ACCESSIBILITY_ALWAYS_ON", "1");
+        command
+            .args(&entry.flags)
+            .args(files)
+            .current_dir(policy.files().working_folder())
+            .env("QT_LINUX_ACCESSIBILITY_ALWAYS_ON", "1");
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0);
         let receipt = |started: &std::io::Result<_>| if started.is_ok() { Receipt::Possible } else { Receipt::Nothing };
         let mut child = self.progress.send(async { command.spawn() }, receipt).await.map_err(cannot_start)?;
@@ -124,18 +132,22 @@ impl<'a> Call<'a> {
                     (is_child || process.runs(entry)) && (has_handed_over || !earlier.contains(&window.id))
                 };
                 let lacking = || codes::NO_WINDOW.error(format!("{} has opened no window", quote(&entry.id)));
-                self.open_windows().await?.iter().any(is_its).then_some(()).ok_or_else(lacking)
+                self.open_windows().await?.into_iter().find(is_its).ok_or_else(lacking)
             }
         };
-        self.attempt(|| has_window(check())).await
+        let (_, process) = self.attempt(|| has_window(check())).await?;
+        let app = self.desktop.app_of(&process);
+        // A launcher's approval covers the program that it starts, unless that is one which a rule must name.
+        if Status::of(process.number).map(|it| it.group) == group && process.danger(&menu).is_none() {
+            app.launcher.get_or_init(|| entry.id.clone());
+        }
+        AppDriver::new(self, app, process, None).wait_until_idle().await
     }
 
     async fn open_windows(self) -> Result<Vec<(Window, Process)>> {
-        let with_process = |window: Window| Process::of(window.process).map(|process| (window, process));
-        self.system
-            .display
-            .run(move |server| Ok(server.windows(None)?.into_iter().filter_map(with_process).collect()))
-            .await
+        let windows = self.system.display.run(|server| server.windows(None)).await?;
+        let with_process = |window: Window| self.desktop.process(window.process).map(|process| (window, process));
+        Ok(windows.into_iter().filter(|window| !window.is_splash).filter_map(with_process).collect())
     }
 
     fn entry_of(self, process: &Process) -> Option<&'a Entry> {
@@ -145,6 +157,8 @@ impl<'a> Call<'a> {
 
 impl Entry {
     fn is_called(&self, name: &str) -> bool {
-        self.id == app_id(name) || self.name.to_lowercase() == name.to_lowercase()
+        self.id == app_id(name)
+            || self.name.to_lowercase() == name.to_lowercase()
+            || self.program.file_name().is_some_and(|command| command == name)
     }
 }

@@ -10,8 +10,10 @@ pub struct Entry {
     pub name: String,
     /// As the entry calls it, since a program may act on the name that it is started by.
     pub program: PathBuf,
+    /// Such as `--calc`.
+    pub flags: Vec<String>,
     pub categories: Vec<String>,
-    /// Whether it is in the menu, opens a window of its own, and needs nothing but files to start.
+    /// Whether it is in the menu, opens a window of its own, and needs nothing but flags and files to start.
     pub is_launchable: bool,
 }
 
@@ -24,7 +26,7 @@ pub fn installed() -> Vec<Entry> {
     let mut files: Vec<_> = folders.flat_map(fs::read_dir).flatten().flatten().map(|file| file.path()).collect();
     files.retain(|file| file.extension().is_some_and(|extension| extension == "desktop"));
     let mut entries: Vec<_> = files.iter().filter_map(|file| read(&fs::read_to_string(file).ok()?)).collect();
-    entries.sort_by(|one, other| (&one.id, !one.is_launchable).cmp(&(&other.id, !other.is_launchable)));
+    entries.sort_by_cached_key(|entry| (entry.id.clone(), !entry.is_launchable, entry.flags.len()));
     entries
 }
 
@@ -36,16 +38,20 @@ fn read(text: &str) -> Option<Entry> {
     let line = value("Exec")?;
     let quoted = line.strip_prefix('"').and_then(|rest| rest.split_once('"'));
     let (program, rest) = quoted.or_else(|| line.split_once(char::is_whitespace)).unwrap_or((line, ""));
-    let (program, mut command) = (find_program(program)?, rest.split_whitespace());
+    let program = find_program(program)?;
+    let flags: Vec<_> = rest.split_whitespace().filter(|word| !word.starts_with('%')).map(str::to_owned).collect();
     // With other words, the program is often only a means, as in `sh -c` or `flatpak run`.
-    let takes_only_files = command.all(|word| word.starts_with('%'));
+    let is_flag =
+        |word: &String| word.starts_with("--") && word.chars().all(|it| it.is_ascii_alphanumeric() || it == '-');
+    let is_plain = flags.iter().all(is_flag);
     let is_unlisted = ["NoDisplay", "Hidden", "Terminal"].into_iter().any(|key| value(key) == Some("true"));
     Some(Entry {
         id: id_of_program(&program.canonicalize().ok()?),
         name: value("Name")?.to_owned(),
         program,
+        flags,
         categories: value("Categories").unwrap_or_default().split(';').map(str::to_owned).collect(),
-        is_launchable: takes_only_files && !is_unlisted,
+        is_launchable: is_plain && !is_unlisted,
     })
 }
 

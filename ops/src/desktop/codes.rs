@@ -37,11 +37,12 @@ pub const USER_ACTED: Code =
     Code::new(Desktop, "user-acted", "Let the user finish. Then look at the application before you go on.");
 pub const SHORTCUT: Code = Code::new(Desktop, "desktop-shortcut", "Use the application's own keys or menus.");
 pub const WRONG_ELEMENT: Code = Code::new(Desktop, "wrong-element", "Use the control itself, or click and type.");
+pub const NO_EFFECT: Code = Code::new(Desktop, "no-effect", "Look at the application, and try another way.");
 pub const REFUSED: Code = Code::new(Desktop, "refused", "Look at the application, and try another way.");
 
 /// Whether it may pass by itself, so that a request waits for that.
 pub fn may_pass(error: &Error) -> bool {
-    [APP_NOT_FOUND, NO_TREE, NO_WINDOW, MISSING, DISABLED, OUT_OF_VIEW, COVERED, INPUT_TAKEN]
+    [APP_NOT_FOUND, NO_TREE, NO_WINDOW, MISSING, DISABLED, OUT_OF_VIEW, COVERED, INPUT_TAKEN, NO_EFFECT]
         .into_iter()
         .any(|code| error.is(code))
 }

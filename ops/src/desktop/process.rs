@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
-use std::{fs, iter};
+use std::{fs, iter, mem};
 
 use regex::Regex;
 
@@ -53,6 +53,8 @@ pub struct Process {
     /// In clock ticks. With the number, it tells this process from any later one.
     pub started: u64,
     pub id: String,
+    /// The other ids that rules and approvals know it by. A launcher and its program are one application.
+    pub aliases: Vec<String>,
     /// Its executable, and then its script if that is an interpreter.
     programs: Vec<PathBuf>,
 }
@@ -62,17 +64,26 @@ pub struct Status {
     parent: u32,
     pub group: u32,
     started: u64,
+    is_busy: bool,
 }
 
 impl Status {
     pub fn of(number: u32) -> Option<Self> {
-        let text = fs::read(file_of(number, "stat")).ok()?;
+        Self::read(&file_of(number, "stat"))
+    }
+
+    fn read(file: &Path) -> Option<Self> {
+        let text = fs::read(file).ok()?;
         let text = String::from_utf8_lossy(&text);
         // The process chooses the name in the brackets, which may hold anything.
         let fields: Vec<_> = text.rsplit_once(") ")?.1.split(' ').collect();
         let [state, parent, group, ..] = fields[..] else { return None };
-        let status =
-            Self { parent: parent.parse().ok()?, group: group.parse().ok()?, started: fields.get(19)?.parse().ok()? };
+        let status = Self {
+            parent: parent.parse().ok()?,
+            group: group.parse().ok()?,
+            started: fields.get(19)?.parse().ok()?,
+            is_busy: ["R", "D"].contains(&state),
+        };
         (state != "Z").then_some(status)
     }
 }
@@ -90,16 +101,29 @@ impl Process {
         let script = script_of(number).filter(|_| INTERPRETERS.is_match(&name_of(&executable)));
         // A process can rewrite its arguments, so a script's name never stands alone.
         id.extend(script.iter().map(|script| format!(":{}", id_of_program(script))));
-        Some(Self { number, started, id, programs: iter::once(executable).chain(script).collect() })
+        let launcher = launcher_beside(&executable).filter(|_| is_that_file && script.is_none());
+        let aliases = launcher.map(|launcher| mem::replace(&mut id, id_of_program(&launcher))).into_iter().collect();
+        Some(Self { number, started, id, aliases, programs: iter::once(executable).chain(script).collect() })
     }
 
     pub fn is_running(number: u32, started: u64) -> bool {
         Status::of(number).is_some_and(|status| status.started == started)
     }
 
+    /// Whether one of its threads has work to do. `false` for one that has ended.
+    pub fn is_busy(&self) -> bool {
+        let threads = fs::read_dir(file_of(self.number, "task")).into_iter().flatten().flatten();
+        threads.filter_map(|thread| Status::read(&thread.path().join("stat"))).any(|status| status.is_busy)
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = &String> {
+        iter::once(&self.id).chain(&self.aliases)
+    }
+
     /// Whether this is what an entry of the menu starts.
     pub fn runs(&self, entry: &Entry) -> bool {
-        self.programs.last().is_some_and(|program| id_of_program(program) == entry.id)
+        self.ids().any(|id| *id == entry.id)
+            || self.programs.last().is_some_and(|program| id_of_program(program) == entry.id)
     }
 
     /// What it is, if that is a reason to deny it by default.
@@ -134,6 +158,13 @@ pub fn danger_of(program: &Path, catalog: &[Entry]) -> Option<&'static str> {
         .find(is_it)
         .or_else(|| has_engine().then_some(&BROWSER))
         .map(|it| it.words)
+}
+
+/// The `soffice` beside `soffice.bin`. Whoever can change one of them can change the other.
+fn launcher_beside(program: &Path) -> Option<PathBuf> {
+    let name = program.file_name()?.to_str()?;
+    let stem = [".bin", "-bin", ".real", "-real"].into_iter().find_map(|suffix| name.strip_suffix(suffix))?;
+    Some(program.with_file_name(stem)).filter(|launcher| launcher.is_file())
 }
 
 fn script_of(number: u32) -> Option<PathBuf> {

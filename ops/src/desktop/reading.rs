@@ -3,13 +3,13 @@
 use std::path::Path;
 use std::time::Duration;
 
+use atspi_common::Role;
 use tokio::time::sleep;
 
 use super::bus::refused;
 use super::codes;
 use super::driver::AppDriver;
-use super::elements::PASSWORD;
-use super::reader::toolkit_role;
+use super::tree::Extent;
 use super::x11::Picture;
 use crate::error::Result;
 use crate::json::Bytes;
@@ -24,8 +24,9 @@ const MOST_UNPAINTED_FRAMES: usize = 50;
 
 impl AppDriver<'_> {
     pub async fn state(&self, options: &Options) -> Result<String> {
-        let (front, (_, elements)) =
-            self.call.attempt(|| async { Ok((self.front().await?, self.read(None).await?)) }).await?;
+        let (windows, elements) =
+            self.call.attempt(|| async { Ok((self.windows().await?, self.read(Extent::All).await?)) }).await?;
+        let (front, has_menu) = (self.keyboard_window(&windows), self.shows_menu().await?);
         let (refs, memory) = (&mut *self.call.desktop.refs.lock(), &mut *self.app.memory.lock());
         memory.describe(&elements);
         let mut tree = elements.tree(self.app.source);
@@ -35,7 +36,14 @@ impl AppDriver<'_> {
             tree = view::rest_from(tree, start).ok_or_else(gone)?;
         }
         let (app, title) = (quote(&self.process.id), quote(&front.title));
-        let header = format!("App: {app}, Window: {}, Title: {title}.", front.id);
+        let mut header = format!("App: {app}, Window: {}, Title: {title}.", front.id);
+        if has_menu
+            && !elements
+                .iter()
+                .any(|it| elements.is_in_menu(it) || it.data.role == Role::Window || it.role == "listitem")
+        {
+            header += " A pop-up is open that is not in the tree: see app.getScreenshot().";
+        }
         let earlier = memory.baselines.get(&self.window).filter(|_| options.diff && options.is_overview());
         let earlier = earlier.map(|tree| Earlier { tree, header: format!("{header} Changes since the last state:") });
         let text = view::render(&Scene { header, tree: &tree, earlier, start }, options, refs)?;
@@ -49,13 +57,11 @@ impl AppDriver<'_> {
     pub async fn screenshot(&self, path: Option<&Path>) -> Result<Bytes> {
         let mut picture = self.call.attempt(|| self.still_picture()).await?;
         self.hide_shown_secrets(&mut picture).await?;
-        let Picture { area, pixels, is_covered, .. } = picture;
-        if is_covered {
+        if picture.is_covered {
             let text = "Another window lies over the application's. That part of the screenshot is grey.";
             self.call.services.outbox.notify(NoticeKind::Policy, "covered", text.to_owned());
         }
-        let image = xa11y::Screenshot::new(area.width.unsigned_abs(), area.height.unsigned_abs(), pixels, 1.0);
-        let png = self.display.run(move |_| Ok(image.to_png().map_err(refused)?)).await?;
+        let png = self.display.run(move |_| Ok(picture.png().map_err(refused)?)).await?;
         path.map(|path| self.call.policy.files().write(path, &png)).transpose()?;
         Ok(Bytes::new(png))
     }
@@ -88,12 +94,12 @@ impl AppDriver<'_> {
 
     /// A password field draws dots by itself, until it is told to show its text.
     async fn hide_shown_secrets(&self, picture: &mut Picture) -> Result<()> {
-        let elements = match self.read(None).await {
-            Ok((_, elements)) => elements,
+        let elements = match self.read(Extent::Controls(None)).await {
+            Ok(elements) => elements,
             Err(error) if error.is(codes::NO_TREE) => return Ok(()),
             Err(error) => return Err(error),
         };
-        for field in elements.0.iter().filter(|it| it.is_secret && toolkit_role(&it.data) != PASSWORD) {
+        for field in elements.iter().filter(|it| it.is_secret && it.data.role != Role::PasswordText) {
             match self.place_of(&elements, field).await {
                 Ok(place) => picture.blank(place.area),
                 Err(error) if error.is(codes::OUT_OF_VIEW) => {}

@@ -18,6 +18,7 @@ pub enum DesktopRequest {
     Launch { app: String, files: Vec<PathBuf> },
     State { app: Handle, options: view::Options },
     Screenshot { app: Handle, path: Option<PathBuf> },
+    Table { app: Handle, target: Target, range: Option<String> },
     Act { app: Handle, target: Option<Target>, action: Action },
 }
 
@@ -139,7 +140,7 @@ impl DesktopRequest {
     }
 
     pub fn default_limit(&self) -> Limit {
-        if matches!(self, Self::Launch { .. }) { Limit::NAVIGATION } else { Limit::ACTION }
+        if matches!(self, Self::Launch { .. } | Self::Table { .. }) { Limit::NAVIGATION } else { Limit::ACTION }
     }
 
     /// What it puts into a field, if the script holds that.

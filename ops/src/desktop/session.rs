@@ -1,17 +1,16 @@
 //! One session's desktop. Nothing of it is touched until a request has passed the policy.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
 use super::bus::Bus;
 use super::catalog::{self, Entry};
 use super::codes;
-use super::elements::Memory;
 use super::process::Process;
-use super::reader::Reader;
 use super::request::{Action, DesktopRequest, Target};
+use super::tree::{Memory, Reader};
 use super::x11::Display;
 use crate::error::Result;
 use crate::json::write;
@@ -44,11 +43,16 @@ struct Apps {
 }
 
 /// What the session keeps of one run of an application.
+#[derive(Default)]
 pub struct App {
     /// What its elements' ids belong to.
     pub source: u64,
     pub memory: Mutex<Memory>,
     pub reader: Mutex<Option<Arc<Reader>>>,
+    /// The window that had the focus after the last action, which keys go back to.
+    pub focused_window: Mutex<Option<u32>>,
+    /// The id of the menu entry that this session started it by.
+    pub launcher: OnceLock<String>,
 }
 
 /// One request.
@@ -93,12 +97,19 @@ impl Desktop {
         self.apps.lock().running.values().for_each(|app| *app.reader.lock() = None);
     }
 
+    pub(super) fn process(&self, number: u32) -> Option<Process> {
+        let mut process = Process::of(number)?;
+        let app = self.apps.lock().running.get(&(number, process.started)).cloned();
+        process.aliases.extend(app.and_then(|app| app.launcher.get().cloned()));
+        Some(process)
+    }
+
     pub(super) fn app_of(&self, process: &Process) -> Arc<App> {
         let Apps { running, seen } = &mut *self.apps.lock();
         running.retain(|&(number, started), _| Process::is_running(number, started));
         let new = || {
             *seen += 1;
-            Arc::new(App { source: *seen, memory: Mutex::default(), reader: Mutex::default() })
+            Arc::new(App { source: *seen, ..App::default() })
         };
         running.entry((process.number, process.started)).or_insert_with(new).clone()
     }
@@ -114,7 +125,7 @@ impl Call<'_> {
     }
 
     pub fn check_approved(self, process: &Process) -> Result<()> {
-        self.policy.check_app(&process.id, process.danger(&self.system.catalog))
+        self.policy.check_app(&process.id, &process.aliases, process.danger(&self.system.catalog))
     }
 
     /// Tries again, as the screen changes, for as long as what stands in the way may pass.

@@ -1,21 +1,31 @@
-//! Threads for calls that block, which a request can walk away from.
+//! A thread for calls that block, which a request can walk away from.
 
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc;
+use std::thread;
+
 use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
 
 use super::codes;
 use crate::error::Result;
 
-/// Nothing ever joins these threads. They end once this is dropped and their calls have returned.
-pub struct Worker(ThreadPool);
+type Job = Box<dyn FnOnce() + Send>;
+
+/// Nothing ever joins the thread. It ends once this is dropped and its jobs are done.
+pub struct Worker(mpsc::Sender<Job>);
 
 impl Worker {
-    pub fn new(threads: usize) -> Result<Self> {
-        // The panic has been printed, and whoever waits for the job is told.
-        let builder =
-            ThreadPoolBuilder::new().num_threads(threads).thread_name(|_| "desktop".into()).panic_handler(drop);
-        builder.build().map(Self).map_err(|cause| codes::REFUSED.error(format!("cannot start a thread: {cause}")))
+    pub fn new() -> Result<Self> {
+        let (sender, jobs) = mpsc::channel::<Job>();
+        let work = move || {
+            for job in jobs {
+                // The panic has been printed, and whoever waits for the job is told.
+                drop(catch_unwind(AssertUnwindSafe(job)));
+            }
+        };
+        let started = thread::Builder::new().name("desktop".into()).spawn(work);
+        started.map(|_| Self(sender)).map_err(|cause| codes::REFUSED.error(format!("cannot start a thread: {cause}")))
     }
 
     /// A job does not start once the future is dropped. One that has started can tell from its token.
@@ -35,6 +45,6 @@ impl Worker {
     }
 
     pub fn post(&self, job: impl FnOnce() + Send + 'static) {
-        self.0.spawn_fifo(job);
+        drop(self.0.send(Box::new(job)));
     }
 }

@@ -24,9 +24,12 @@ impl AppRule {
 }
 
 impl Layer {
-    /// The strictest rule that names the application, else the strictest default.
-    fn rule_for(&self, app: &str, counts: impl Fn(&AppRule) -> bool) -> Option<&AppRule> {
-        let matching = self.apps.iter().filter(|rule| rule.app.as_ref().is_none_or(|own| own == app) && counts(rule));
+    /// The strictest rule that names the application by one of its ids, else the strictest default.
+    fn rule_for(&self, ids: &[&str], counts: impl Fn(&AppRule) -> bool) -> Option<&AppRule> {
+        let matching = self
+            .apps
+            .iter()
+            .filter(|rule| rule.app.as_ref().is_none_or(|own| ids.contains(&own.as_str())) && counts(rule));
         matching.max_by_key(|rule| (rule.app.is_some(), rule.answer))
     }
 }
@@ -47,7 +50,8 @@ impl Policy {
 
     /// Whether an application may be read and driven. `danger` says what it is, if it is of a kind that would let a
     /// script round every other rule. Only a rule of the user's that names such a one lifts its denial.
-    pub fn check_app(&self, app: &str, danger: Option<&str>) -> Result<()> {
+    pub fn check_app(&self, app: &str, aliases: &[String], danger: Option<&str>) -> Result<()> {
+        let ids: Vec<&str> = std::iter::once(app).chain(aliases.iter().map(String::as_str)).collect();
         let rules = &self.sites.rules;
         let approval = Approval::of_app(app);
         let flag = format!("--allow-app {}", shell_word(app));
@@ -55,9 +59,9 @@ impl Policy {
             Err(refusal(APP_DENIED, format_args!("the script may not {approval}: denied {by}")).with_hint(hint))
         };
         let (users, others): (Vec<_>, Vec<_>) = rules.layers.iter().partition(|layer| layer.author == Author::User);
-        let binding = others.iter().filter_map(|layer| layer.rule_for(app, |_| true)).max_by_key(|rule| rule.answer);
+        let binding = others.iter().filter_map(|layer| layer.rule_for(&ids, |_| true)).max_by_key(|rule| rule.answer);
         let binding = binding.filter(|rule| rule.answer != Answer::Allow);
-        let users_rule = |counts: fn(&AppRule) -> bool| users.iter().find_map(|layer| layer.rule_for(app, counts));
+        let users_rule = |counts: fn(&AppRule) -> bool| users.iter().find_map(|layer| layer.rule_for(&ids, counts));
         let own = users_rule(|_| true);
         if let Some(rule) = binding.filter(|rule| rule.answer == Answer::Deny) {
             return denied(&format_args!("by {}", rule.source), NOTHING_LIFTS_IT.into());
@@ -76,9 +80,13 @@ impl Policy {
             users_rule(AppRule::is_flag).filter(|flag| flag.app.is_some() || own.is_some_and(|it| it.app.is_none()));
         let is_standing = may_be_stored && own.is_some_and(|rule| rule.answer == Answer::Allow);
         let question = Question { approval, step: None, may_be_stored, ends_with_turn: false, skill: None };
-        if (binding.is_none() && (by_flag.is_some() || is_standing)) || self.sites.approvals.find(&question)?.is_some()
-        {
+        if binding.is_none() && (by_flag.is_some() || is_standing) {
             return Ok(());
+        }
+        for id in ids {
+            if self.sites.approvals.find(&Question { approval: Approval::of_app(id), ..question.clone() })?.is_some() {
+                return Ok(());
+            }
         }
         let source = binding.or(own.filter(|rule| rule.answer == Answer::Ask)).map_or(&ASK_BY_DEFAULT, |it| &it.source);
         Err(unapproved(question, source, &flag, binding.is_some()))

@@ -34,7 +34,7 @@ pub use layer::id_of_program;
 pub use layer::{Source, app_id};
 use parking_lot::Mutex;
 pub use proxy::Proxy;
-pub use refusals::refusal;
+pub use refusals::{refusal, without_browser_words};
 pub use required::Requirements;
 pub use settings::{BrowserFacts, PolicyConfig, SiteFlag};
 pub use sites::{Explanation, SiteRules};

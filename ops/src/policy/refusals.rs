@@ -11,8 +11,18 @@ pub const NOTHING_LIFTS_IT: &str = "Do the task without it. No flag or approval 
 pub const USER_MAY_CHANGE_IT: &str = "Do the task without it, or ask the user to change the rule.";
 
 /// Scripts written for Codex match on this opening.
+const OPENING: &str = "Browser Use rejected this action due to browser security policy. Reason: ";
+
 pub fn refusal(code: Code, reason: impl Display) -> Error {
-    code.error(format!("Browser Use rejected this action due to browser security policy. Reason: {reason}"))
+    code.error(format!("{OPENING}{reason}"))
+}
+
+/// For a call that has nothing to do with a browser.
+pub fn without_browser_words(error: Error) -> Error {
+    match error.message.strip_prefix(OPENING) {
+        Some(reason) => Error { message: format!("The policy refused this action: {reason}"), ..error },
+        None => error,
+    }
 }
 
 pub fn browser_switched_off(source: &Source) -> Error {

@@ -219,8 +219,12 @@ impl Secret {
     }
 
     #[cfg(feature = "desktop")]
-    pub(crate) fn check_app(&self, app: &str) -> Result<()> {
-        self.apps.iter().any(|own| own == app).then_some(()).ok_or_else(|| self.is_not_for(&quote(app)))
+    pub(crate) fn check_app(&self, app: &str, aliases: &[String]) -> Result<()> {
+        self.apps
+            .iter()
+            .any(|own| own == app || aliases.contains(own))
+            .then_some(())
+            .ok_or_else(|| self.is_not_for(&quote(app)))
     }
 
     /// Its sites, and then its applications.

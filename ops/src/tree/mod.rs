@@ -113,6 +113,8 @@ impl Partial {
             Some(Reader::Table) => format!("only {amount} drawn. For all: tab.content.table({target})"),
             Some(Reader::Text) => format!("only {amount} drawn. For all: tab.content.text({target})"),
             Some(Reader::Screenshot) => format!("{amount} drawn on a canvas. To see it: tab.screenshot()"),
+            Some(Reader::AppTable) => format!("only {amount} shown. For more: app.getTable({target})"),
+            Some(Reader::AppScreenshot) => "its content is not in the tree. To see it: app.getScreenshot()".to_owned(),
         }
     }
 }
@@ -124,6 +126,8 @@ pub enum Reader {
     Table,
     Text,
     Screenshot,
+    AppTable,
+    AppScreenshot,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq)]

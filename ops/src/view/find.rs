@@ -4,7 +4,7 @@ use regex::{Regex, RegexBuilder};
 use serde::Deserialize;
 
 use super::line::{Line, Mark, ancestors, end_of, narrowed};
-use super::style::snapshot_line;
+use super::style::{Style, searched_line};
 use crate::codes;
 use crate::error::Result;
 use crate::json;
@@ -58,12 +58,14 @@ fn pattern_of_phrase(phrase: &str) -> String {
 }
 
 /// The lines to show, and whether any of them matches.
-pub fn matches<'a>(mut lines: Vec<Line<'a>>, pattern: &Pattern) -> Result<(Vec<Line<'a>>, bool)> {
+pub fn matches<'a>(mut lines: Vec<Line<'a>>, pattern: &Pattern, style: Style) -> Result<(Vec<Line<'a>>, bool)> {
     let regex = pattern.compile()?;
     let mut found = matching_words(&lines, &regex);
-    if found.is_empty() {
-        // It may be a role, a state or an address, or a whole line as it was printed.
-        let is_match = |index: &usize| regex.is_match(&snapshot_line(&lines[*index], true, usize::MAX, None));
+    // It may be a role, a state or an address, or a whole line as it was printed. An application has few lines, and
+    // its menus and hints use those same words.
+    if found.is_empty() || style == Style::App {
+        let is_match =
+            |index: &usize| found.binary_search(index).is_ok() || regex.is_match(&searched_line(&lines[*index], style));
         found = (0..lines.len()).filter(is_match).collect();
     }
     // What is sought may be in the part that is not drawn.

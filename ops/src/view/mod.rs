@@ -135,7 +135,7 @@ fn draft(mut lines: Vec<Line>, header: &str, is_diff: bool, options: &Options, r
             add_to_header(&warning);
         }
         let has_matches;
-        (lines, has_matches) = find::matches(lines, pattern)?;
+        (lines, has_matches) = find::matches(lines, pattern, options.style)?;
         if !has_matches {
             add_to_header(if lines.is_empty() { "(no matches)" } else { "(not found in what is drawn)" });
         }

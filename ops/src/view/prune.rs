@@ -142,14 +142,18 @@ impl<'a> Part<'a> {
     }
 }
 
-/// Where the first line of a text ends: at a line break or after a word, if it can.
+/// Where the first line of a text ends: at a line break, after a word or at least outside a number, if it can.
 fn break_in(text: &str, width: usize) -> usize {
     if text.len() <= width {
         return text.len();
     }
     let limit = text.floor_char_boundary(width);
-    let last = |space: char| text[..limit].rfind(space).filter(|&at| at > limit / 2);
-    last('\n').or_else(|| last(' ')).map_or(limit, |at| at + 1)
+    let last = |marks: &[char]| text[..limit].rfind(marks).filter(|&at| at > limit / 2);
+    let in_number = |it: char| it.is_ascii_digit() || ".,-".contains(it);
+    let start_of_number = Some(text[..limit].trim_end_matches(in_number).len()).filter(|at| *at > limit / 2);
+    let after_mark = |marks: &[char]| last(marks).map(|at| at + 1);
+    let word_end = after_mark(&['\n']).or_else(|| after_mark(&[' ', '\t']));
+    word_end.or(start_of_number).or_else(|| after_mark(&[','])).unwrap_or(limit)
 }
 
 /// Text can share a line with what holds it, unless something hides the text alone.

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use super::line::{Line, Mark};
 use super::refs::Draft;
 use crate::text::{is_unprintable, quote_url};
-use crate::tree::{Barrier, Qualifier, State};
+use crate::tree::{Barrier, Qualifier, Reader, State};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -45,6 +45,14 @@ impl Style {
             count => format!(" (and {count} in it)"),
         };
         format!("{}{mark}{body}{removed}", self.indent(line.depth))
+    }
+}
+
+/// A line as it is printed, without its ref or index, to be searched.
+pub fn searched_line(line: &Line, style: Style) -> String {
+    match style {
+        Style::Ax | Style::App => ax_line(line, usize::MAX / 2, 0).trim_start_matches("0 ").to_owned(),
+        Style::Snapshot | Style::Dom => snapshot_line(line, true, usize::MAX, None),
     }
 }
 
@@ -118,7 +126,10 @@ fn details_of<'a>(line: &Line<'a>, width: usize) -> impl Iterator<Item = String>
 /// What is missing from the element, and how to get it.
 fn note_on(line: &Line, number: Option<usize>) -> Option<String> {
     let node = line.node?;
-    let partial = node.partial.as_ref().zip(number).map(|(partial, number)| partial.note(&format!("\"e{number}\"")));
+    let partial = node.partial.as_ref().zip(number).map(|(partial, number)| match partial.reader {
+        Some(Reader::AppTable) => partial.note(&number.to_string()),
+        _ => partial.note(&format!("\"e{number}\"")),
+    });
     partial.or(node.note.map(str::to_owned))
 }
 

@@ -109,6 +109,17 @@ impl Server {
 }
 
 impl Picture {
+    pub fn png(&self) -> Result<Vec<u8>, png::EncodingError> {
+        let mut bytes = Vec::new();
+        let mut encoder =
+            png::Encoder::new(&mut bytes, self.area.width.unsigned_abs(), self.area.height.unsigned_abs());
+        encoder.set_color(png::ColorType::Rgba);
+        let mut writer = encoder.write_header()?;
+        writer.write_image_data(&self.pixels)?;
+        writer.finish()?;
+        Ok(bytes)
+    }
+
     pub fn blank(&mut self, area: Area) {
         if let Some(part) = area.within(self.area) {
             self.rows(part).for_each(|row| row.fill(GREY));

@@ -51,12 +51,19 @@ pub struct Held {
     pressed_at: Option<(i32, i32)>,
     /// Keys that do not repeat while we hold them.
     stilled: Vec<u8>,
-    /// A key that had no meaning until we lent it one.
-    pub(super) borrowed: Option<u8>,
+    /// Keys that had no meaning until we lent them one, the oldest first.
+    pub(super) borrowed: Vec<u8>,
+}
+
+#[derive(PartialEq)]
+pub enum Sent {
+    Done,
+    /// Nothing yet. A key has been lent a meaning, which the application must learn of before the key is pressed.
+    KeyLent,
 }
 
 impl Server {
-    pub(super) fn send(&self, aim: &Aim, strokes: &[Stroke], is_withdrawn: impl FnOnce() -> bool) -> Answer<()> {
+    pub(super) fn send(&self, aim: &Aim, strokes: &[Stroke], is_withdrawn: impl FnOnce() -> bool) -> Answer<Sent> {
         let _frozen = self.freeze()?;
         self.check_user(aim)?;
         self.check_devices(aim)?;
@@ -66,12 +73,15 @@ impl Server {
         for stroke in strokes {
             match stroke {
                 Stroke::Move(x, y) => self.check_point(aim, *x, *y)?,
-                Stroke::KeysDown(keysyms) => chords.push(self.keys_for(keysyms, state.locked_mods)?),
+                Stroke::KeysDown(keysyms) => match self.keys_for(keysyms, state.locked_mods)? {
+                    Some(keys) => chords.push(keys),
+                    None => return Ok(Sent::KeyLent),
+                },
                 _ => {}
             }
         }
         if is_withdrawn() {
-            return Ok(());
+            return Ok(Sent::Done);
         }
         if !strokes.is_empty() {
             let held = &mut *self.held.lock();
@@ -94,7 +104,7 @@ impl Server {
         if is_altered {
             lock(caps, state.locked_group)?;
         }
-        Ok(())
+        Ok(Sent::Done)
     }
 
     pub(super) fn let_go(&self) -> Answer<()> {
@@ -109,9 +119,10 @@ impl Server {
         for stroke in strokes.into_iter().chain([Stroke::KeysUp]) {
             self.press_keys(&stroke, &mut std::iter::empty())?;
         }
-        let borrowed = self.held.lock().borrowed;
-        *self.held.lock() = Held { borrowed, ..Held::default() };
-        self.return_key()?;
+        let Held { borrowed, .. } = std::mem::take(&mut *self.held.lock());
+        for key in borrowed {
+            self.connection.change_keyboard_mapping(1, key, 2, &[NONE; 2])?;
+        }
         Ok(self.connection.get_input_focus()?.reply().map(drop)?)
     }
 
@@ -239,7 +250,10 @@ impl Server {
                 Process::of(owner).map_or("another application".into(), |it| format!("a window of {}", quote(&it.id)))
             }
             Some(_) if aim.under.is_none_or(|window| stack.contains(&window)) => return Ok(()),
-            Some(_) => "another window of the same application".into(),
+            Some(_) => match self.windows(Some(aim.process))?.iter().find(|window| stack.contains(&window.id)) {
+                Some(window) => format!("the application's window {}", quote(&window.title)),
+                None => "a pop-up of the application".into(),
+            },
             None => "no window of the application".into(),
         };
         Err(codes::COVERED.error(format!("the pointer would land on {cover}")).into())

@@ -80,8 +80,8 @@ fn shortcut(keys: &str) -> Error {
 }
 
 impl Server {
-    /// The keys to press in turn, with Shift where one needs it.
-    pub(super) fn keys_for(&self, keysyms: &[Keysym], locks: ModMask) -> Answer<Vec<u8>> {
+    /// The keys to press in turn, with Shift where one needs it. `None` if one had to be borrowed first.
+    pub(super) fn keys_for(&self, keysyms: &[Keysym], locks: ModMask) -> Answer<Option<Vec<u8>>> {
         let (first, last) = (self.connection.setup().min_keycode, self.connection.setup().max_keycode);
         let map = self.connection.get_keyboard_mapping(first, last.saturating_sub(first).saturating_add(1))?.reply()?;
         let rows = || (first..=last).zip(map.keysyms.chunks(usize::from(map.keysyms_per_keycode).max(1)));
@@ -93,7 +93,7 @@ impl Server {
             let presses = match (find(keysym, 0), find(SHIFT, 0).zip(find(keysym, 1))) {
                 (Some(key), _) => vec![(keysym, key)],
                 (_, Some((shift, key))) => vec![(SHIFT, shift), (keysym, key)],
-                _ => vec![(keysym, self.borrow_key(keysym, spare())?)],
+                _ => return self.borrow_key(keysym, spare()).map(|()| None),
             };
             for (keysym, key) in presses {
                 if keys.contains(&key) {
@@ -106,23 +106,17 @@ impl Server {
                 modifiers |= MODIFIERS.iter().find(|(it, _)| *it == keysym).map_or(0, |(_, mask)| u16::from(*mask));
             }
         }
-        Ok(keys)
+        Ok(Some(keys))
     }
 
-    pub(super) fn return_key(&self) -> Answer<()> {
-        if let Some(key) = self.held.lock().borrowed.take() {
-            self.connection.change_keyboard_mapping(1, key, 2, &[NONE; 2])?;
-        }
-        Ok(())
-    }
-
-    /// For a character that the layout lacks.
-    fn borrow_key(&self, keysym: Keysym, spare: Option<u8>) -> Answer<u8> {
+    /// For a character that the layout lacks. Once no key is spare, the oldest that was borrowed gets a new meaning.
+    fn borrow_key(&self, keysym: Keysym, spare: Option<u8>) -> Answer<()> {
+        let borrowed = &mut self.held.lock().borrowed;
         let lacking = || codes::REFUSED.error("the keyboard has no key for a character").with_hint("Use paste().");
-        let key = self.held.lock().borrowed.or(spare).ok_or_else(lacking)?;
-        self.held.lock().borrowed = Some(key);
-        self.connection.change_keyboard_mapping(1, key, 2, &[keysym; 2])?.check()?;
-        Ok(key)
+        let key = spare.or(borrowed.first().copied()).ok_or_else(lacking)?;
+        borrowed.retain(|other| *other != key);
+        borrowed.push(key);
+        Ok(self.connection.change_keyboard_mapping(1, key, 2, &[keysym; 2])?.check()?)
     }
 
     /// Only one client can claim a key, in either of X's two ways, so trying to claim it tells whether another has.

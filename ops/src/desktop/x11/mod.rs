@@ -13,7 +13,7 @@ use std::time::Duration;
 use std::{env, thread};
 
 pub use capture::Picture;
-pub use input::{Aim, Stroke};
+pub use input::{Aim, Sent, Stroke};
 pub use keymap::{Keysym, keysym_of_character, keysyms_of_chord};
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
@@ -23,7 +23,9 @@ use x11rb::errors::{ConnectionError, ReplyError, ReplyOrIdError};
 use x11rb::protocol::Event;
 use x11rb::protocol::res::ConnectionExt as _;
 use x11rb::protocol::xkb::ConnectionExt as _;
-use x11rb::protocol::xproto::{ChangeWindowAttributesAux, ConnectionExt as _, CreateWindowAux, EventMask, WindowClass};
+use x11rb::protocol::xproto::{
+    ChangeWindowAttributesAux, ConfigureWindowAux, ConnectionExt as _, CreateWindowAux, EventMask, WindowClass,
+};
 use x11rb::protocol::xtest::ConnectionExt as _;
 use x11rb::rust_connection::RustConnection;
 
@@ -36,6 +38,8 @@ use crate::x11::Windows as _;
 const ECHOES_KEPT: usize = 64;
 /// Grabs, and what happens inside a window, are told by no event.
 const LOOK_AGAIN: Duration = Duration::from_millis(50);
+/// A window manager is free to ignore a request.
+const MANAGER_TIMEOUT: Duration = Duration::from_millis(250);
 
 x11rb::atom_manager! {
     Atoms: AtomsCookie {
@@ -51,6 +55,7 @@ x11rb::atom_manager! {
         _NET_WM_STATE_MODAL,
         _NET_WM_WINDOW_TYPE,
         _NET_WM_WINDOW_TYPE_NOTIFICATION,
+        _NET_WM_WINDOW_TYPE_SPLASH,
         _NET_WM_WINDOW_TYPE_TOOLTIP,
     }
 }
@@ -77,6 +82,8 @@ pub struct Server {
 #[derive(Default)]
 struct Received {
     changes: u64,
+    /// How often the window manager has moved our own window.
+    moves: u64,
     /// The numbers of the pings that were last answered.
     echoes: VecDeque<u32>,
 }
@@ -99,7 +106,7 @@ impl Display {
                 codes::NO_DISPLAY.error("only on Linux with X11 can tabshell tell which application gets input")
             );
         }
-        let worker = Worker::new(1)?;
+        let worker = Worker::new()?;
         let server = Arc::new(worker.run(|_| Server::connect().map_err(|Fault(error)| error)).await?);
         let (display, listener) = (Self { server: server.clone(), worker, pings: AtomicU32::new(1) }, server);
         thread::Builder::new().name("desktop".into()).spawn(move || listener.listen()).map_err(no_display)?;
@@ -113,7 +120,7 @@ impl Display {
 
     /// Sends the strokes if they would reach what is aimed at. An error means that none was sent.
     pub async fn send(&self, aim: Aim, strokes: Vec<Stroke>) -> Result<()> {
-        self.send_unless_withdrawn(aim, strokes, Arc::default()).await
+        self.send_unless_withdrawn(aim, strokes, Arc::default()).await.map(drop)
     }
 
     /// Whoever sets `is_settled` first decides: this, just before it sends, or the caller, so that it does not.
@@ -122,7 +129,7 @@ impl Display {
         aim: Aim,
         strokes: Vec<Stroke>,
         is_settled: Arc<AtomicBool>,
-    ) -> Result<()> {
+    ) -> Result<Sent> {
         let server = self.server.clone();
         let job = move |abandoned: &CancellationToken| {
             let is_withdrawn = || abandoned.is_cancelled() || is_settled.swap(true, Ordering::SeqCst);
@@ -133,7 +140,7 @@ impl Display {
 
     /// Whether a key has been lent a meaning that the layout lacks.
     pub fn has_borrowed_key(&self) -> bool {
-        self.server.held.lock().borrowed.is_some()
+        !self.server.held.lock().borrowed.is_empty()
     }
 
     pub fn holding(&self) -> Holding<'_> {
@@ -148,23 +155,34 @@ impl Display {
     }
 
     /// Resolves once the window's owner has dealt with all the input before now, or the window has gone. For an
-    /// application that answers no pings, that is at once.
-    pub async fn ping(&self, window: u32) -> Result<()> {
+    /// application that answers no pings, it resolves at once with `false`.
+    pub async fn ping(&self, window: u32) -> Result<bool> {
         let number = self.pings.fetch_add(1, Ordering::Relaxed);
         if !self.run(move |server| server.ping(window, number)).await? {
-            return Ok(());
+            return Ok(false);
         }
         let gone = async {
             self.change().await;
             while self.run(move |server| Ok(server.managed()?.contains(&window))).await? {
                 self.change().await;
             }
-            Ok(())
+            Ok(true)
         };
         tokio::select! {
-            () = self.server.received.wait_until(|received| received.echoes.contains(&number)) => Ok(()),
+            () = self.server.received.wait_until(|received| received.echoes.contains(&number)) => Ok(true),
             gone = gone => gone,
         }
+    }
+
+    /// Resolves once the window manager has dealt with all that it was asked before now, such as to show a window.
+    pub async fn ping_manager(&self) -> Result<()> {
+        let moves = self.server.received.lock().moves;
+        // A request to move a window goes through the manager, even for one that does not show.
+        let place = ConfigureWindowAux::new().x(1 + (moves % 2) as i32);
+        self.run(move |server| Ok(server.connection.configure_window(server.unseen, &place)?.check()?)).await?;
+        let moved = self.server.received.wait_until(|received| received.moves != moves);
+        let _ = tokio::time::timeout(MANAGER_TIMEOUT, moved).await;
+        Ok(())
     }
 
     /// For what must happen though nobody waits for it.
@@ -228,6 +246,9 @@ impl Server {
                         received.echoes.truncate(ECHOES_KEPT);
                         received.echoes.push_front(message.data.as_data32()[1]);
                     });
+                }
+                Event::ConfigureNotify(event) if event.window == self.unseen => {
+                    self.received.update(|received| received.moves += 1);
                 }
                 Event::XinputRawKeyPress(_) => self.presses.lock().key_seen(),
                 Event::XinputRawButtonPress(press) => self.presses.lock().button_seen(press.detail),

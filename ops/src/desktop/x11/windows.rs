@@ -17,7 +17,7 @@ pub struct Area {
 }
 
 /// One that the window manager manages.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Window {
     pub id: u32,
     pub process: u32,
@@ -30,6 +30,9 @@ pub struct Window {
     pub parent: Option<u32>,
     pub is_modal: bool,
     pub is_shown: bool,
+    /// Whether the window manager has given it the focus.
+    pub is_active: bool,
+    pub is_splash: bool,
 }
 
 /// Something drawn straight on the screen: a window's frame, or a pop-up.
@@ -66,12 +69,20 @@ impl Area {
     }
 }
 
+impl Window {
+    /// The modal dialog that keeps input from it. `all` are its application's windows, the front one first.
+    pub fn blocker<'a>(&self, all: &'a [Self]) -> Option<&'a Self> {
+        all.iter().take_while(|other| other.id != self.id).find(|other| other.is_modal && other.is_shown)
+    }
+}
+
 impl Server {
     /// The front one first. Those of other machines are left out, since nothing tells what they are.
     pub fn windows(&self, of_process: Option<u32>) -> Answer<Vec<Window>> {
+        let active = self.numbers(self.root, self.atoms._NET_ACTIVE_WINDOW)?.first().copied();
         let describe = |id| {
             let owner = self.owner_of(id)?.filter(|owner| of_process.is_none_or(|wanted| wanted == *owner));
-            owner.map(|process| self.describe(id, process)).transpose()
+            owner.map(|process| self.describe(id, process, active == Some(id))).transpose()
         };
         self.managed()?.into_iter().rev().filter_map(|id| unless_gone(describe(id)).transpose()).collect()
     }
@@ -177,7 +188,7 @@ impl Server {
         Ok(owner_of(sheet)? == owner_of(manager.first().copied().unwrap_or_default())?)
     }
 
-    fn describe(&self, id: u32, process: u32) -> Answer<Window> {
+    fn describe(&self, id: u32, process: u32, is_active: bool) -> Answer<Window> {
         let mut title = self.connection.property(id, self.atoms._NET_WM_NAME)?.value;
         if title.is_empty() {
             title = self.connection.property(id, AtomEnum::WM_NAME.into())?.value;
@@ -195,6 +206,10 @@ impl Server {
             parent: self.numbers(id, AtomEnum::WM_TRANSIENT_FOR.into())?.first().copied(),
             is_modal: self.numbers(id, self.atoms._NET_WM_STATE)?.contains(&self.atoms._NET_WM_STATE_MODAL),
             is_shown: self.connection.get_window_attributes(id)?.reply()?.map_state == MapState::VIEWABLE,
+            is_active,
+            is_splash: self
+                .numbers(id, self.atoms._NET_WM_WINDOW_TYPE)?
+                .contains(&self.atoms._NET_WM_WINDOW_TYPE_SPLASH),
         })
     }
 
