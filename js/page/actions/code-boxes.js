@@ -20,7 +20,7 @@ const MASK_CHARACTER = /^[•●*·]$/;
  * @param {HTMLInputElement} first
  */
 export function codeBoxesFrom(first) {
-  const { width, top, height } = borderBoxOf(first);
+  const { width } = borderBoxOf(first);
   const isSized = (/** @type {HTMLInputElement} */ input) =>
     first.maxLength === 1
       ? input.maxLength === 1
@@ -31,7 +31,7 @@ export function codeBoxesFrom(first) {
     TYPED_INPUT_TYPES.includes(input.type) &&
     isVisible(input) &&
     isSized(input) &&
-    (input === first || (Math.abs(borderBoxOf(input).top - top) < height && !hasOwnLabel(input)));
+    (input === first || !hasOwnLabel(input));
   if (!isBox(first)) return undefined;
   const rows = layoutChainOf(first)
     .slice(1, BOX_ROW_DEPTH + 1)
