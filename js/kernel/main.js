@@ -34,6 +34,17 @@ const hooks = {
   reviveError,
   runCell,
   shadows,
+  /**
+   * @param {import("./node/system.js").Surroundings & { browserId: string }} surroundings
+   * @param {string[]} platform
+   */
+  startSession(surroundings, platform) {
+    setTimeOrigin();
+    noteSystem(surroundings, platform);
+    bridge.session.browserId = surroundings.browserId;
+    noteBuiltIns();
+    defineGlobal("nodeRepl", createNodeRepl(surroundings));
+  },
   /** @param {{ createGlobals(): Record<string, unknown> }} client */
   installClient(client) {
     const globals = client.createGlobals();
@@ -67,11 +78,7 @@ const hooks = {
   },
 };
 
-/**
- * @param {import("./node/system.js").Surroundings & { browserId: string }} surroundings
- * @param {string[]} platform
- */
-global.startKernel = (surroundings, platform) => {
+global.startKernel = () => {
   // V8 installs some of these only after a snapshot is loaded. deno_core's streaming callback would panic.
   for (const name of ["startKernel", "Deno", "__bootstrap"]) delete global[name];
   for (const name of ["compileStreaming", "instantiateStreaming"]) {
@@ -79,10 +86,5 @@ global.startKernel = (surroundings, platform) => {
   }
   // The client's frames count against the limit, though they are not shown.
   assign(Error, { stackTraceLimit: 40 });
-  setTimeOrigin();
-  noteSystem(surroundings, platform);
-  bridge.session.browserId = surroundings.browserId;
-  noteBuiltIns();
-  defineGlobal("nodeRepl", createNodeRepl(surroundings));
   return hooks;
 };

@@ -45,6 +45,21 @@ export async function run(value, text, wantsHandle, given) {
   }
 }
 
+/** For arguments that come in a file. It is in no document, so the page does not hear of the file. */
+export function makeFileInput() {
+  const input = /** @type {HTMLInputElement} */ (document.createElementNS("http://www.w3.org/1999/xhtml", "input"));
+  input.type = "file";
+  return input;
+}
+
+/** @param {HTMLInputElement} input */
+export async function readTokens(input) {
+  const { parse } = JSON;
+  // A page's own parser may not give the same.
+  if (!`${parse}`.includes("[native code]")) return null;
+  return parse((await input.files?.[0]?.text()) ?? "null");
+}
+
 /** Stands for a function of the cell's that was passed with `exposeFunctions`. @param {string} id */
 function callbackNamed(id) {
   return (/** @type {unknown[]} */ ...parameters) => /** @type {any} */ (globalThis)[CALLBACKS](id, ...parameters);

@@ -11,6 +11,8 @@ use tokio_util::codec::Decoder;
 /// The most bytes that a header and its body may have together.
 pub const LIMIT: usize = 256 << 20;
 const PREFIX: usize = 8;
+/// A frame of this size takes the buffer's memory with it, which would otherwise stay for good.
+const LARGE: usize = 1 << 20;
 
 /// One message.
 #[derive(Debug, PartialEq, Eq)]
@@ -62,7 +64,12 @@ impl<Header: DeserializeOwned> Decoder for FrameDecoder<Header> {
             buffer.reserve(size - buffer.len());
             return Ok(None);
         }
-        read(&mut &buffer.split_to(size)[..]).map(Some)
+        let frame = buffer.split_to(size);
+        if size > LARGE {
+            *buffer = BytesMut::from(&buffer[..]);
+            buffer.reserve(LARGE / 16);
+        }
+        read(&mut &frame[..]).map(Some)
     }
 }
 

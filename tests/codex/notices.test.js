@@ -110,7 +110,8 @@ test("a page's words cannot pass for a notice", async () => {
 
 test("a restart of the browser is told", async () => {
   const [{ pid }] = descendants(session.pid).filter(({ command }) => command.includes("--remote-debugging-pipe"));
-  process.kill(pid, "SIGKILL");
+  // The first may be only a script that has started the browser.
+  process.kill(-pid, "SIGKILL");
   await exitOf(pid);
   await session.output("await expect.poll(() => page.isClosed()).toBe(true)");
   assert.match(await noticesOf("await browser.tabs.new()"), /^notice \(restart\): The browser had exited/);

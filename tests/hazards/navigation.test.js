@@ -105,7 +105,7 @@ test("a download that fails says what is known of the cause", async () => {
   await it.open(`<a href="${it.server.url("/cut")}">cut</a> <a href="${it.server.url("/absent")}" download>absent</a>`);
   for (const [label, cause] of [
     ["cut", /after 5000 bytes: the connection broke/],
-    ["absent", /the server gave an error/],
+    ["absent", /the server (gave an error|has no such file)/],
   ]) {
     const failure = `Promise.all([page.waitForEvent("download"), page.getByText("${label}").click()])
       .then(([download]) => download.failure())`;

@@ -76,7 +76,8 @@ test("a browser killed in mid-call gives one short error, and its relaunch is an
   const waiting = failureOf(session, "await page.evaluate(() => new Promise(() => fetch('/empty')))");
   await server.whenRequested("/empty");
   const isBrowser = ({ parent, pid }) => parent === session.pid && pid !== kernelOf(session.pid).pid;
-  process.kill(descendants(session.pid).find(isBrowser).pid, "SIGKILL");
+  // Its whole group, since the child may be only a script that has started the browser.
+  process.kill(-descendants(session.pid).find(isBrowser).pid, "SIGKILL");
   const text = await waiting;
   assert.match(text, /^\[connection\] /);
   assert.ok(text.split("\n").length <= 7, text);

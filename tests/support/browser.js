@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
-import { IS_LONG_RUN } from "./long-run.js";
 
 const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "microsoft-edge"];
 const APPLICATIONS = ["Google Chrome", "Chromium"].map((name) => `/Applications/${name}.app/Contents/MacOS/${name}`);
@@ -22,10 +21,13 @@ function onPath(names) {
   return names.flatMap((name) => folders.map((folder) => path.join(folder, name)));
 }
 
-/** Chromium without its windows and services, which takes half the time. A long run uses the full browser. */
+/** Chromium without its windows and services, which tabshell takes for headless work. */
 export function findHeadlessShell() {
-  return IS_LONG_RUN || process.env.TABSHELL_CHROME ? undefined : onPath(["chromium-headless-shell"]).find(existsSync);
+  return onPath(["chromium-headless-shell", "chrome-headless-shell"]).find(existsSync);
 }
+
+/** The browser that tabshell would start by itself. */
+export const findHeadlessBrowser = () => process.env.TABSHELL_CHROME ?? findHeadlessShell() ?? findBrowser();
 
 export function findBrowser() {
   const candidates = [...onPath(NAMES), ...APPLICATIONS];

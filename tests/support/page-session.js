@@ -1,6 +1,7 @@
 // One MCP session and one server for a whole test file.
 
 import { after, before } from "node:test";
+import { findBrowser } from "./browser.js";
 import { startServer } from "./server.js";
 import { createWorkspace } from "./tabshell.js";
 
@@ -48,7 +49,7 @@ export function usePageSession({ launcher } = {}) {
   };
   before(async () => {
     [fixture.server, fixture.workspace] = await Promise.all([startServer(), createWorkspace()]);
-    const env = launcher ? { TABSHELL_CHROME: await fixture.workspace.launcher(launcher) } : {};
+    const env = launcher ? { TABSHELL_CHROME: await fixture.workspace.launcher(launcher, findBrowser()) } : {};
     fixture.session = await fixture.workspace.mcp([], { env });
   });
   after(() => Promise.all([fixture.server.close(), fixture.workspace.dispose()]));

@@ -8,7 +8,7 @@ import path from "node:path";
 import { text } from "node:stream/consumers";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { findBrowser } from "./browser.js";
+import { findHeadlessBrowser } from "./browser.js";
 
 export const binary = path.resolve(process.env.TABSHELL_BIN ?? `${import.meta.dirname}/../../target/debug/tabshell`);
 
@@ -52,9 +52,9 @@ class Workspace {
   }
 
   /** Gives a browser's executable that first runs `commands`, shell text that has its arguments in "$@". */
-  async launcher(commands) {
+  async launcher(commands, browser = findHeadlessBrowser()) {
     const file = path.join(this.root, "launcher");
-    await writeFile(file, `#!/bin/bash\n${commands}\nexec "${findBrowser()}" "$@"\n`, { mode: 0o755 });
+    await writeFile(file, `#!/bin/bash\n${commands}\nexec "${browser}" "$@"\n`, { mode: 0o755 });
     return file;
   }
 

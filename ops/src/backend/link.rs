@@ -20,6 +20,8 @@ pub struct Link {
     pub incoming: Incoming,
     /// Whether a new connection would have a provider or a Grid start another browser.
     pub is_on_demand: bool,
+    /// Whether it is a headless shell that we have started.
+    pub is_shell: bool,
     pub booking: Option<Booking>,
     pub sweeper: Option<Sweeper>,
     pub(super) process: Mutex<Option<Process>>,
@@ -42,12 +44,20 @@ impl Link {
     }
 
     fn on(session: CdpSession, incoming: Incoming) -> Self {
-        Self { session, incoming, is_on_demand: false, booking: None, sweeper: None, process: Mutex::default() }
+        Self {
+            session,
+            incoming,
+            is_on_demand: false,
+            is_shell: false,
+            booking: None,
+            sweeper: None,
+            process: Mutex::default(),
+        }
     }
 
     /// The same connection, for a borrower, who does not own the browser's process.
     pub fn share(&self) -> Self {
-        Self::on(self.session.clone(), self.incoming.clone())
+        Self { is_shell: self.is_shell, ..Self::on(self.session.clone(), self.incoming.clone()) }
     }
 
     /// Enables download events and, where the folder is ours, has the files saved there.
@@ -72,9 +82,13 @@ impl Link {
 
     /// Waits for the replies to a new connection's first commands. Disconnects if they fail or this is cancelled.
     pub(super) async fn set_up(&self, replies: impl IntoIterator<Item = Reply>) -> Result<()> {
+        self.in_time(Reply::all_done(replies)).await
+    }
+
+    pub(super) async fn in_time<T>(&self, answer: impl Future<Output = Result<T>>) -> Result<T> {
         let unfinished = scopeguard::guard(&self.session, CdpSession::disconnect);
-        tokio::time::timeout(SET_UP_TIMEOUT, Reply::all_done(replies)).await.map_err(|_| browser_silent())??;
+        let answer = tokio::time::timeout(SET_UP_TIMEOUT, answer).await.map_err(|_| browser_silent())??;
         scopeguard::ScopeGuard::into_inner(unfinished);
-        Ok(())
+        Ok(answer)
     }
 }

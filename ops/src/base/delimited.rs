@@ -7,6 +7,8 @@ use tokio_util::codec::Decoder;
 
 /// How much is kept of each end of an oversized message, which is where its id is.
 const END_LENGTH: usize = 256;
+/// A message of this size takes the buffer's memory with it, which would otherwise stay for good.
+const LARGE: usize = 1 << 20;
 
 /// Reads such messages, through `FramedRead`.
 #[derive(Debug)]
@@ -59,6 +61,11 @@ impl Decoder for Delimited {
         if skipped > 0 && buffer[end - 1] == self.delimiter {
             let piece = self.take(buffer, end - 1);
             buffer.advance(1);
+            if end > LARGE {
+                let mut fresh = BytesMut::with_capacity(LARGE / 16);
+                fresh.extend_from_slice(buffer);
+                *buffer = fresh;
+            }
             return Ok(Some(piece));
         }
         if end > self.limit {

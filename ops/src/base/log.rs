@@ -39,6 +39,11 @@ pub fn waited_out(what: &str, length: Duration) {
     tracing::debug!(target: "tabshell::effects", ms = length.as_millis(), "waited out {what}");
 }
 
+/// Why a borrowed context is not kept for the next session.
+pub fn cold_context(reason: &str) {
+    tracing::debug!(target: "tabshell::contexts", reason, "the next row gets a new context");
+}
+
 /// A step in keeping the keyboard with the user.
 pub fn focus(step: &str, detail: impl Debug) {
     tracing::debug!(target: "tabshell::focus", ?detail, "{step}");

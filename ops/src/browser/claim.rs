@@ -41,13 +41,35 @@ struct Attachment {
 
 impl Tabs {
     pub async fn open(&self, browser: &Arc<Browser>, context: &BrowserContext) -> Result<Arc<Tab>> {
+        let connection = browser.start().await?;
+        let slot = self.reserve_slot()?;
+        let warm = connection.warm_tab.lock().take_if(|_| context.created_as.is_none());
+        let target_id = match warm {
+            Some(tab) => {
+                self.ask_for(browser, &connection.session, &tab, Origin::Opened { by: None })?.await.map(|_| tab)?
+            }
+            None => Self::create(browser, &connection, context).await?,
+        };
+        let died = crate::cdp::browser_died;
+        let arrived = |registry: &Registry| {
+            let ending = registry.ids.get(&target_id).and_then(|id| Some(registry.endings.get(id)?.error(*id)));
+            let died = connection.session.is_closed().then(died);
+            registry.by_target(&target_id).map(Ok).or(ending.or(died).map(Err))
+        };
+        let tab = self.registry.wait_for(arrived).await?;
+        drop(slot);
+        tab.ready().await?;
+        context.options.check_time_zone(&tab.session).await.inspect_err(|_| drop(tab.request_close()))?;
+        self.get(&tab.id.to_string())
+    }
+
+    /// Gives the new tab's target.
+    async fn create(browser: &Arc<Browser>, connection: &Connection, context: &BrowserContext) -> Result<String> {
         #[derive(Deserialize)]
         #[serde(rename_all = "camelCase")]
         struct Created {
             target_id: String,
         }
-        let connection = browser.start().await?;
-        let slot = self.reserve_slot()?;
         let is_exclusive = browser.capabilities().is_exclusive;
         let background = (!is_exclusive).then_some(true);
         let create = target::CreateTargetParams {
@@ -66,19 +88,9 @@ impl Tabs {
             });
             drop(sender.send(asked));
         });
-        let died = crate::cdp::browser_died;
-        let (target_id, attaching) = receiver.await.map_err(|_| died())??;
+        let (target_id, attaching) = receiver.await.map_err(|_| crate::cdp::browser_died())??;
         Reply::all_done(attaching).await?;
-        let arrived = |registry: &Registry| {
-            let ending = registry.ids.get(&target_id).and_then(|id| Some(registry.endings.get(id)?.error(*id)));
-            let died = connection.session.is_closed().then(died);
-            registry.by_target(&target_id).map(Ok).or(ending.or(died).map(Err))
-        };
-        let tab = self.registry.wait_for(arrived).await?;
-        drop(slot);
-        tab.ready().await?;
-        context.options.check_time_zone(&tab.session).await.inspect_err(|_| drop(tab.request_close()))?;
-        self.get(&tab.id.to_string())
+        Ok(target_id)
     }
 
     pub async fn claim(&self, browser: &Browser, connection: &Connection, id: &str) -> Result<Arc<Tab>> {

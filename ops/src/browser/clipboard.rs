@@ -8,6 +8,7 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::storage::SPARE_PAGE;
 use super::{Browser, Connection, own_page};
 use crate::cdp::{CdpSession, emulation, input, target};
 use crate::codes;
@@ -17,6 +18,7 @@ use crate::json::{self, Raw};
 const SCRIPT: &str = include_str!(concat!(env!("OUT_DIR"), "/clipboard.js"));
 /// The clipboard's API needs a secure context, which this page is and `about:blank` is not.
 const CLIPBOARD_PAGE: &str = "chrome://version";
+pub(super) const CLIPBOARD_PAGE_IN_SHELL: &str = "chrome://blob-internals";
 
 /// One form of what was copied.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -84,7 +86,7 @@ impl Connection {
         if browser.capabilities().shares_system_clipboard() {
             return close_pages.await;
         }
-        if !self.clipboard_page.initialized() {
+        if !self.clipboard_page.initialized() && browser.tabs.held().is_empty() && !self.is_shell() {
             // Chromium was seen to refuse a hidden page while it has no other.
             let blank = target::CreateTargetParams::new("about:blank");
             self.session.send(target::CreateTargetParams { browser_context_id: self.context.clone(), ..blank }).await?;
@@ -97,10 +99,14 @@ impl Connection {
     /// A hidden page, which is no tab, from which the browser's clipboard is reached.
     async fn clipboard_page(&self) -> Result<CdpSession> {
         let open = || async {
-            let create = target::CreateTargetParams { hidden: Some(true), ..target::CreateTargetParams::new("") };
+            // The shell reports even a hidden page as a tab.
+            let (first, address) =
+                if self.is_shell() { (SPARE_PAGE, CLIPBOARD_PAGE_IN_SHELL) } else { ("", CLIPBOARD_PAGE) };
+            let create = target::CreateTargetParams { hidden: Some(true), ..target::CreateTargetParams::new(first) };
             let page = own_page::open(&self.session, create).await?;
             page.post(emulation::SetFocusEmulationEnabledParams::new(true));
-            own_page::load(&page, CLIPBOARD_PAGE).await.map(|()| page)
+            self.to_id(None).grant_usual_permissions();
+            own_page::load(&page, address).await.map(|()| page)
         };
         self.clipboard_page.get_or_try_init(open).await.cloned()
     }

@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::{Mutex, OnceCell};
 
 use super::Browser;
+use super::clipboard::CLIPBOARD_PAGE_IN_SHELL;
 use super::requests::Interception;
+use super::warm::WarmContext;
 use crate::backend::extension::discovery::Greeting;
 use crate::backend::{Incoming, Link};
 use crate::cdp::events::TargetInfo;
@@ -22,6 +24,12 @@ pub struct Connection {
     pub(super) link: Link,
     /// The session's own browser context, in a browser that was lent to it.
     pub(super) context: Option<browser::BrowserContextId>,
+    /// How many sessions have had that context before.
+    pub(super) uses: usize,
+    /// The blank tab that came with it, until the session opens its first.
+    pub(super) warm_tab: parking_lot::Mutex<Option<String>>,
+    /// What one borrower leaves for the next.
+    pub(super) warm_context: Arc<parking_lot::Mutex<Option<WarmContext>>>,
     pub(super) clipboard_page: Arc<OnceCell<CdpSession>>,
     version: OnceCell<Version>,
     pub(super) shows_files: AtomicBool,
@@ -57,12 +65,19 @@ impl Connection {
             session: link.session.clone(),
             link,
             context: None,
+            uses: 0,
+            warm_tab: Default::default(),
+            warm_context: Arc::default(),
             clipboard_page: Arc::default(),
             version: OnceCell::new(),
             shows_files: AtomicBool::new(false),
             interception: Mutex::new(Some(Interception::default())),
             focus_keeper: OnceCell::new(),
         }
+    }
+
+    pub fn is_shell(&self) -> bool {
+        self.link.is_shell
     }
 
     /// Disconnects, unless the browser is borrowed. If we launched it, returns once its process has exited.
@@ -95,7 +110,11 @@ impl Connection {
 
     /// Lists every tab, without attaching to any.
     pub async fn pages(&self) -> Result<Vec<TargetInfo>> {
-        Ok(targets::list(&self.session, None).await?.into_iter().filter(TargetInfo::is_tab).collect())
+        let is_ours = |page: &TargetInfo| {
+            (self.is_shell() && page.url.starts_with(CLIPBOARD_PAGE_IN_SHELL))
+                || self.warm_tab.lock().as_ref() == Some(&page.target_id)
+        };
+        Ok(targets::list(&self.session, None).await?.into_iter().filter(|it| it.is_tab() && !is_ours(it)).collect())
     }
 }
 

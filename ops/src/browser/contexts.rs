@@ -52,11 +52,17 @@ pub struct ContextSession {
     /// The browser's own.
     pub(super) session: CdpSession,
     pub(super) id: Option<BrowserContextId>,
+    pub(super) is_in_shell: bool,
 }
 
 impl Connection {
     pub(super) fn to(&self, context: &BrowserContext) -> ContextSession {
-        ContextSession { session: self.session.clone(), id: context.created_as.clone().or(self.context.clone()) }
+        self.to_id(context.created_as.clone().or(self.context.clone()))
+    }
+
+    /// `None` is the browser's default context.
+    pub(super) fn to_id(&self, id: Option<BrowserContextId>) -> ContextSession {
+        ContextSession { session: self.session.clone(), id, is_in_shell: self.is_shell() }
     }
 
     /// The browser disposes of it if we are killed.
@@ -124,6 +130,7 @@ impl Browser {
             downloads.behavior = SetDownloadBehaviorBehavior::Deny;
         }
         connection.session.post(downloads);
+        connection.to_id(Some(created_as.clone())).grant_usual_permissions();
         let contexts = &mut *self.contexts.lock();
         contexts.made += 1;
         let id = ContextId { number: contexts.made, ..self.own_context.id };
@@ -184,6 +191,7 @@ impl Browser {
     /// Gives the session's own context what the host has asked for, in a browser that has just started.
     pub(super) async fn prepare_own_context(&self, connection: &Connection) -> Result<()> {
         let (context, own) = (&self.own_context, connection.to(&self.own_context));
+        own.grant_usual_permissions();
         if context.options.geolocation.is_some() && self.capabilities().is_exclusive {
             own.grant_permissions(vec!["geolocation".to_owned()], None).await?;
         }

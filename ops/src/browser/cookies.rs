@@ -7,7 +7,7 @@ use url::Url;
 use super::Browser;
 use super::contexts::ContextSession;
 use super::set_cookie;
-use crate::cdp::{Reply, browser, keeping_empty_list, network, storage};
+use crate::cdp::{keeping_empty_list, network, storage};
 use crate::codes;
 use crate::error::Result;
 use crate::http::is_local;
@@ -189,7 +189,7 @@ impl ContextSession {
         self.session.send(storage::ClearCookiesParams { browser_context_id: self.id.clone() }).done().await
     }
 
-    async fn whole_jar(&self) -> Result<Vec<Cookie>> {
+    pub(super) async fn whole_jar(&self) -> Result<Vec<Cookie>> {
         #[derive(Deserialize)]
         struct Jar {
             cookies: Vec<Cookie>,
@@ -198,30 +198,8 @@ impl ContextSession {
         Ok(self.session.send(ask).read::<Jar>().await?.cookies)
     }
 
-    async fn set_cookies(&self, cookies: Vec<network::CookieParam>) -> Result<()> {
+    pub(super) async fn set_cookies(&self, cookies: Vec<network::CookieParam>) -> Result<()> {
         let set = storage::SetCookiesParams { cookies, browser_context_id: self.id.clone() };
         self.session.send(keeping_empty_list(&set, &["cookies"])).done().await
-    }
-
-    pub async fn grant_permissions(&self, names: Vec<String>, origin: Option<Url>) -> Result<()> {
-        let grant = |name: String| {
-            let permission = match name.as_str() {
-                "midi-sysex" => {
-                    browser::PermissionDescriptor { sysex: Some(true), ..browser::PermissionDescriptor::new("midi") }
-                }
-                _ => browser::PermissionDescriptor::new(name),
-            };
-            self.session.send(browser::SetPermissionParams {
-                browser_context_id: self.id.clone(),
-                origin: origin.as_ref().map(|url| url.origin().ascii_serialization()),
-                ..browser::SetPermissionParams::new(permission, browser::PermissionSetting::Granted)
-            })
-        };
-        let replies: Vec<_> = names.into_iter().map(grant).collect();
-        Reply::all_done(replies).await
-    }
-
-    pub async fn clear_permissions(&self) -> Result<()> {
-        self.session.send(browser::ResetPermissionsParams { browser_context_id: self.id.clone() }).done().await
     }
 }

@@ -5,10 +5,14 @@ use std::sync::{Arc, Weak};
 use super::Browser;
 use super::{interruptions, requests, shared_workers};
 use crate::backend::{Incoming, Link};
-use crate::cdp::{CdpSession, Event, runtime};
+use crate::cdp::events::TargetInfo;
+use crate::cdp::targets::Found;
+use crate::cdp::{CdpSession, Event, runtime, target};
+use crate::json;
 use crate::notice::NoticeKind;
 use crate::tab::{Detachment, Ending, printing};
 
+#[derive(Clone)]
 pub(super) struct Listener {
     browser: Weak<Browser>,
     session: CdpSession,
@@ -16,13 +20,32 @@ pub(super) struct Listener {
 }
 
 impl Listener {
-    pub fn start(browser: &Arc<Browser>, Link { session, incoming, .. }: &Link) {
+    pub fn start(browser: &Arc<Browser>, Link { session, incoming, is_shell, .. }: &Link) {
         let listener = Self { browser: Arc::downgrade(browser), session: session.clone(), incoming: incoming.clone() };
-        session.listen(move |event| listener.handle(event));
+        let is_shell = *is_shell;
+        session.listen(move |event| match event {
+            Event::Attached { session_id, target_info } if is_shell && is_unnamed_page(&target_info) => {
+                listener.clone().attach_once_named(session_id, target_info);
+            }
+            event => listener.handle(event),
+        });
+    }
+
+    /// Only its address tells a page of ours from a tab, and the headless shell attaches us before it has one.
+    fn attach_once_named(self, session_id: String, page: TargetInfo) {
+        let ask = target::GetTargetInfoParams { target_id: Some(page.target_id.into()) };
+        self.session.clone().send_then(ask, move |reply| {
+            if let Ok(Found { target_info }) = reply.and_then(|reply| json::read(reply.get())) {
+                self.handle(Event::Attached { session_id, target_info });
+            }
+        });
     }
 
     fn handle(&self, event: Event) {
         let Some(browser) = self.browser.upgrade() else { return };
+        if let Event::DownloadBegan(_) | Event::DownloadProgressed(_) = event {
+            browser.own_context.trace(|traces| traces.note(&event));
+        }
         match event {
             // The clipboard's hidden page is no tab.
             Event::Attached { target_info, .. }
@@ -34,6 +57,7 @@ impl Listener {
             Event::Attached { target_info, .. }
                 if target_info.url == printing::DIALOG_URL && !target_info.is_waiting => {}
             Event::Attached { session_id, target_info } if target_info.r#type == shared_workers::KIND => {
+                browser.own_context.trace(|traces| traces.doubt("a shared worker"));
                 browser.shared_workers.attached(&browser, &self.session, self.session.child(&session_id), &target_info);
             }
             Event::Attached { session_id, target_info } => {
@@ -95,4 +119,8 @@ impl Listener {
             tokio::spawn(async move { browser.tabs.reattach(&browser, tab).await });
         }
     }
+}
+
+fn is_unnamed_page(target: &TargetInfo) -> bool {
+    target.is_tab() && target.url.is_empty() && target.opener_id.is_none()
 }

@@ -1,4 +1,4 @@
-//! One browser for session after session, each in a browser context of its own.
+//! One browser for session after session, each in a browser context that is new or has been emptied.
 
 use std::fmt;
 use std::sync::Arc;
@@ -9,10 +9,12 @@ use tokio::time::timeout;
 use super::Browser;
 use super::Connection;
 use super::events::Listener;
+use super::warm::WarmContext;
 use crate::cdp::{Reply, target};
 use crate::error::Result;
 use crate::notice::NoticeKind;
 use crate::tab::Ending;
+use crate::tab::context::traces::Traces;
 
 /// A browser that takes longer than this to drop a context is not lent again.
 const RETURN_LIMIT: Duration = Duration::from_secs(10);
@@ -46,10 +48,19 @@ impl Lender {
     /// From now on the browser's events go to `borrower`.
     pub(super) async fn lend(&self, borrower: &Arc<Browser>) -> Result<Connection> {
         let owned = Box::pin(self.0.start()).await?;
-        let browser_context_id = owned.create_context(None).await?;
         let mut lent = Connection::new(owned.link.share());
+        let warm = owned.warm_context.lock().take();
+        lent.context = Some(match warm {
+            Some(WarmContext { id, tab, uses }) => {
+                (lent.warm_tab, lent.uses) = (Some(tab).into(), uses);
+                id
+            }
+            None => owned.create_context(None).await?,
+        });
+        // A browser with windows has a person's doings in it, and one at a URL may have any flags.
+        *borrower.own_context.traces.lock() = borrower.capabilities().is_headless().then(Traces::default);
         Listener::start(borrower, &lent.link);
-        lent.context = Some(browser_context_id);
+        lent.warm_context = owned.warm_context.clone();
         lent.clipboard_page = owned.clipboard_page.clone();
         lent.session.post(lent.link.download_behavior(lent.context.clone()));
         Ok(lent)
@@ -57,14 +68,23 @@ impl Lender {
 }
 
 impl Connection {
-    /// Disposes of a borrowed context, so that the next session sees none of it, and releases a Grid's session.
+    /// Empties a borrowed context or disposes of it, so that the next session sees none of it, and releases a Grid's session.
     pub async fn give_back(&self, browser: &Browser) {
         if let Some(context) = self.context.clone() {
             let dispose = async {
                 let made = browser.forget_contexts(|_| true).into_iter().filter_map(|it| it.created_as.clone());
-                let all: Vec<_> = made.chain([context]).collect();
                 let dispose = |id| self.session.send(target::DisposeBrowserContextParams::new(id));
-                let close = async { Reply::all_done(all.into_iter().map(dispose).collect::<Vec<_>>()).await };
+                let close = async {
+                    let mut disposed: Vec<_> = made.map(dispose).collect();
+                    match self.empty_context(browser).await {
+                        Ok(warm) => *self.warm_context.lock() = Some(warm),
+                        Err(reason) => {
+                            crate::log::cold_context(reason);
+                            disposed.push(dispose(context));
+                        }
+                    }
+                    Reply::all_done(disposed).await
+                };
                 self.empty_clipboard_after(browser, close).await?;
                 self.end_interception(browser).await
             };

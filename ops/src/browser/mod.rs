@@ -17,6 +17,7 @@ mod interruptions;
 mod lease;
 pub mod loan;
 pub mod own_page;
+mod permissions;
 mod reconnect;
 mod requests;
 mod set_cookie;
@@ -25,6 +26,7 @@ mod shelter;
 pub mod storage;
 pub mod tabs;
 mod user;
+mod warm;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};

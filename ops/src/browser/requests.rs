@@ -5,15 +5,14 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use serde::Deserialize;
 use tokio::time::timeout;
 use url::Url;
 
 use super::{Browser, Connection, shared_workers};
 use crate::backend::Blocking;
 use crate::backend::extension::relay::Relay;
-use crate::cdp::events::{RequestPaused, TargetInfo};
-use crate::cdp::targets::auto_attach;
+use crate::cdp::events::RequestPaused;
+use crate::cdp::targets::{Found, auto_attach};
 use crate::cdp::{CdpSession, Reply, fetch, network, target};
 use crate::codes;
 use crate::error::Result;
@@ -31,6 +30,8 @@ pub(super) struct Interception {
     /// The first load of each pop-up of ours waits until we have set its tab up.
     holds_popups: bool,
     shows_files: bool,
+    /// The response for each document waits until we have seen that it is no PDF.
+    stands_in_for_pdfs: bool,
     /// `None` while the browser's flags are enough.
     fence: Option<Fence>,
 }
@@ -42,7 +43,9 @@ impl Interception {
         let at = |urls| fetch::RequestPattern { url_pattern: Some(urls), ..Default::default() };
         let loads =
             fetch::RequestPattern { resource_type: Some(network::ResourceType::Document), ..Default::default() };
-        fenced.chain(files).map(at).chain(self.holds_popups.then_some(loads)).collect()
+        let responses = fetch::RequestPattern { request_stage: Some(fetch::RequestStage::Response), ..loads.clone() };
+        let documents = [self.holds_popups.then_some(loads), self.stands_in_for_pdfs.then_some(responses)];
+        fenced.chain(files).map(at).chain(documents.into_iter().flatten()).collect()
     }
 }
 
@@ -60,6 +63,7 @@ impl Connection {
         let wanted = Interception {
             holds_popups: browser.holds_popups(),
             shows_files: self.shows_files.load(Ordering::Relaxed),
+            stands_in_for_pdfs: self.is_shell(),
             fence: (blocking != Blocking::Flags || browser.policy.fences_files()).then(|| browser.policy.fence()),
         };
         // `take` leaves `None`, so if this is cancelled the next call sends everything again.
@@ -97,6 +101,12 @@ impl Connection {
 }
 
 pub(super) async fn judge(browser: Arc<Browser>, root: CdpSession, paused: RequestPaused) {
+    if paused.is_response() {
+        return match browser.tabs.with_frame(&paused.frame_id).filter(|tab| tab.is_about_to_show_pdf(&paused)) {
+            Some(tab) => tab.stand_in_for_pdf(&root, paused).await,
+            None => root.post(fetch::ContinueRequestParams::new(paused.request_id)),
+        };
+    }
     let Browser { policy, services, .. } = &*browser;
     let is_exclusive = browser.capabilities().is_exclusive;
     let block = || fetch::FailRequestParams::new(paused.request_id.clone(), network::ErrorReason::BlockedByClient);
@@ -131,11 +141,6 @@ pub(super) async fn judge(browser: Arc<Browser>, root: CdpSession, paused: Reque
 
 /// Whether the initiator of a request is a frame that a tab of ours has or had, or a worker of ours.
 async fn is_ours(browser: &Browser, root: &CdpSession, maker: &str) -> bool {
-    #[derive(Deserialize)]
-    #[serde(rename_all = "camelCase")]
-    struct Found {
-        target_info: TargetInfo,
-    }
     let tabs = &browser.tabs;
     let is_leased = tabs.registry.lock().leases.contains_key(maker);
     if browser.capabilities().is_exclusive

@@ -23,7 +23,7 @@ use crate::tab::document::Document;
 
 const SCRIPT: &str = include_str!(concat!(env!("OUT_DIR"), "/storage.js"));
 /// Tells a spare page from a tab, in a browser that attaches us to it before we know its id.
-const SPARE_PAGE: &str = "about:blank#tabshell-storage";
+pub(super) const SPARE_PAGE: &str = "about:blank#tabshell-storage";
 
 /// As Playwright's files have it.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -183,7 +183,7 @@ fn storage_failed(origin: &Url, cause: Error) -> Error {
 }
 
 impl<'a> SparePage<'a> {
-    async fn open(browser: &'a Browser, ContextSession { session: root, id }: &ContextSession) -> Result<Self> {
+    async fn open(browser: &'a Browser, ContextSession { session: root, id, .. }: &ContextSession) -> Result<Self> {
         #[derive(Deserialize)]
         struct Made {
             #[serde(alias = "targetId", alias = "sessionId")]

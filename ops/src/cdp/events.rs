@@ -464,6 +464,12 @@ pub struct RequestPaused {
     pub has_extra_headers: bool,
 }
 
+impl RequestPaused {
+    pub fn is_response(&self) -> bool {
+        self.response_status_code.is_some() || self.response_error_reason.is_some()
+    }
+}
+
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct AuthRequired {

@@ -9,6 +9,7 @@ pub mod oversized;
 pub mod pipe;
 pub mod remote;
 mod round_trip;
+pub mod streams;
 pub mod targets;
 mod trace;
 mod untyped;

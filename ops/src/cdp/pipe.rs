@@ -6,7 +6,7 @@ use std::io;
 use futures_util::TryStreamExt;
 use serde_json::json;
 use tokio::io::{AsyncRead, AsyncWrite};
-use tokio_util::bytes::BytesMut;
+use tokio_util::bytes::{Bytes, BytesMut};
 use tokio_util::codec::{Decoder, Encoder, Framed};
 
 use super::Transport;
@@ -18,7 +18,10 @@ const READ_BUFFER: usize = 64 * 1024;
 pub fn transport(stream: impl AsyncRead + AsyncWrite + Send + 'static) -> impl Transport {
     Framed::with_capacity(stream, Codec(Delimited::new(0, LARGEST_INCOMING)), READ_BUFFER).try_filter_map(|piece| {
         ready(Ok(match piece {
-            Piece::Whole(message) => Some(String::from_utf8_lossy(&message).into_owned()),
+            Piece::Whole(message) => Some(
+                String::from_utf8(message.into())
+                    .unwrap_or_else(|bad| String::from_utf8_lossy(bad.as_bytes()).into_owned()),
+            ),
             Piece::Oversized { head, .. } => oversized::refusal(&head).map(|(id, error)| {
                 json!({ "id": id, "error": { "message": error.message, "cause": error } }).to_string()
             }),
@@ -41,8 +44,11 @@ impl Encoder<String> for Codec {
     type Error = io::Error;
 
     fn encode(&mut self, message: String, buffer: &mut BytesMut) -> io::Result<()> {
-        buffer.reserve(message.len() + 1);
-        buffer.extend_from_slice(message.as_bytes());
+        if buffer.is_empty() {
+            *buffer = Bytes::from(message).into();
+        } else {
+            buffer.extend_from_slice(message.as_bytes());
+        }
         buffer.extend_from_slice(&[0]);
         Ok(())
     }

@@ -6,6 +6,13 @@ use super::events::TargetInfo;
 use super::{CdpSession, target};
 use crate::error::Result;
 
+/// The reply to `Target.getTargetInfo`.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Found {
+    pub target_info: TargetInfo,
+}
+
 /// Makes the browser attach us to each new target of these kinds, and hold it until we let it run.
 pub fn auto_attach(kinds: &[&str]) -> target::SetAutoAttachParams {
     target::SetAutoAttachParams {

@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
 use url::Url;
@@ -11,7 +10,8 @@ use super::Driver;
 use super::locate::Target;
 use crate::cdp::events::Headers;
 use crate::cdp::remote::{CallFunction, Remote};
-use crate::cdp::{CdpSession, io, network, page};
+use crate::cdp::streams::{LARGEST_FILE, Piece};
+use crate::cdp::{network, page};
 use crate::codes;
 use crate::error::{Error, Result};
 use crate::json::{self, Raw};
@@ -20,8 +20,6 @@ use crate::tab::document::Document;
 use crate::text::{quote, quote_url, short_name};
 
 const SCRIPT: &str = include_str!(concat!(env!("OUT_DIR"), "/assets.js"));
-pub(super) const LARGEST_FILE: usize = 128 << 20;
-const PIECE_SIZE: i64 = 4 << 20;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -33,18 +31,6 @@ pub struct SavedFile {
 pub(super) struct Fetched {
     pub headers: Headers,
     pub bytes: Vec<u8>,
-}
-
-/// A piece of a file, as the protocol gives one.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Piece {
-    #[serde(alias = "content")]
-    data: String,
-    #[serde(default)]
-    base64_encoded: bool,
-    #[serde(default)]
-    eof: bool,
 }
 
 impl Driver<'_> {
@@ -172,31 +158,7 @@ pub(super) async fn load(document: &Document, url: &Url) -> Result<Fetched> {
     let Resource { stream, net_error_name, headers } = document.session.send(load).read::<Loaded>().await?.resource;
     let stream = stream.ok_or_else(|| not_saved(url, &net_error_name.unwrap_or_default()))?;
     let too_large = || not_saved(url, &format!("it is larger than {} MiB", LARGEST_FILE >> 20));
-    Ok(Fetched { headers, bytes: read_stream(&document.session, stream).await?.ok_or_else(too_large)? })
-}
-
-/// `None` if it is larger than a file may be.
-pub(super) async fn read_stream(session: &CdpSession, stream: String) -> Result<Option<Vec<u8>>> {
-    let (mut bytes, mut has_ended) = (Vec::new(), false);
-    while !has_ended && bytes.len() <= LARGEST_FILE {
-        let piece: Piece = session
-            .send(io::ReadParams { size: Some(PIECE_SIZE), ..io::ReadParams::new(stream.clone()) })
-            .read()
-            .await?;
-        has_ended = piece.eof;
-        bytes.extend(piece.into_bytes()?);
-    }
-    session.post(io::CloseParams::new(stream));
-    Ok(has_ended.then_some(bytes))
-}
-
-impl Piece {
-    fn into_bytes(self) -> Result<Vec<u8>> {
-        if !self.base64_encoded {
-            return Ok(self.data.into_bytes());
-        }
-        BASE64_STANDARD.decode(self.data).map_err(|cause| codes::GARBLED.error(cause.to_string()))
-    }
+    Ok(Fetched { headers, bytes: document.session.read_stream(stream).await?.ok_or_else(too_large)? })
 }
 
 fn not_saved(url: &Url, reason: &str) -> Error {

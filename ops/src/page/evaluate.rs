@@ -166,7 +166,11 @@ impl Driver<'_> {
         };
         let document = borrowed.document.clone();
         self.admit_code(&document)?;
-        let mut arguments = vec![Remote::default(), Remote::from_json(script.arguments.clone()), subject];
+        let given = match self.pass_by_file(&document, &script.arguments).await {
+            Some(tokens) => borrowed.add(tokens),
+            None => Remote::from_json(script.arguments.clone()),
+        };
+        let mut arguments = vec![Remote::default(), given, subject];
         for handle in &script.handles {
             arguments.push(self.carry_handle(handle, &mut borrowed).await?);
         }

@@ -14,6 +14,7 @@ pub mod forms;
 mod gesture;
 mod hang;
 pub mod input;
+mod large_arguments;
 pub mod locate;
 pub mod navigation;
 mod pane;

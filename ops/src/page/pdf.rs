@@ -9,11 +9,12 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
 use tokio::time::timeout;
 
-use super::assets::{Fetched, LARGEST_FILE};
+use super::assets::Fetched;
 use super::locate::Target;
 use super::{Driver, is_navigated_away};
 use crate::backend::extension::relay::Relay;
 use crate::cdp::events::Headers;
+use crate::cdp::streams::LARGEST_FILE;
 use crate::codes;
 use crate::error::{Layer, Result};
 use crate::json::{self, Bytes};
@@ -153,7 +154,7 @@ impl Driver<'_> {
         let get = async || {
             self.progress.allow_for_transfer();
             self.progress.set_obstacle(Some(codes::TIMEOUT.error("the PDF is still arriving")));
-            match self.file_from_viewer(&document.frame).await {
+            match self.file_from_viewer(document).await {
                 Some(file) => Ok(file),
                 None => self.request_again(document).await,
             }
@@ -162,7 +163,11 @@ impl Driver<'_> {
     }
 
     /// This needs no second request, which an address for one use or the answer to a form would not survive.
-    async fn file_from_viewer(&self, frame: &str) -> Option<Vec<u8>> {
+    async fn file_from_viewer(&self, document: &Document) -> Option<Vec<u8>> {
+        if self.browser.connection().ok()?.is_shell() {
+            let kept = self.pdf_request(document)?.supplied_body?;
+            return BASE64_STANDARD.decode(&kept.base64).ok();
+        }
         // No extension may debug another.
         if self.browser.capabilities().has_native_host {
             return None;
@@ -170,7 +175,8 @@ impl Driver<'_> {
         let (call, mut gone) = (format!("{VIEWER_SCRIPT}.shownFile({LARGEST_FILE})"), None);
         loop {
             let find = |state: &State| {
-                let is_viewer = |it: &&Frame| it.parent.as_deref() == Some(frame) && it.url.starts_with(VIEWER_URL);
+                let is_viewer =
+                    |it: &&Frame| it.parent.as_ref() == Some(&document.frame) && it.url.starts_with(VIEWER_URL);
                 let viewer = state.frames.iter().find(is_viewer)?;
                 // Its blank first document, in the parent's process, may be reported gone only later.
                 viewer.document.clone().filter(|it| it.session == viewer.session && Some(it.id) != gone)

@@ -131,6 +131,7 @@ impl Driver<'_> {
         }
         let session = self.raw_session(command.target.as_ref())?;
         self.tab.add_code(Lifetime::Tab);
+        self.tab.context.trace(|traces| traces.doubt("raw CDP"));
         self.browser.tabs.get(&self.tab.id.to_string())?.record_raw_events();
         if KEPT_ENABLED.contains(&domain) && ["enable", "disable"].contains(&name) {
             self.tab.raw_events.lock().mute(domain, name == "disable");

@@ -16,6 +16,8 @@ pub const PRESS_ACTIVATES_WINDOW: bool = false;
 pub const BROWSER_MAY_USE_X11: bool = false;
 /// The program that opens an address in the user's browser.
 pub const OPENER: &str = "open";
+/// Where programs keep what they have downloaded, in the user's home.
+pub const CACHES: &str = "Library/Caches";
 
 /// Whether a window could be shown.
 pub fn has_display() -> bool {
@@ -58,6 +60,9 @@ pub fn package_folder(_executable: &Path) -> Option<PathBuf> {
 
 /// There is no one call for it here.
 pub fn close_files_at_exec() {}
+
+/// The allocator does so by itself.
+pub fn release_free_memory() {}
 
 /// The user's keychain.
 #[cfg(target_os = "macos")]

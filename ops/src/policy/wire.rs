@@ -17,6 +17,12 @@ use crate::rights::link_local;
 use crate::rights::pattern::Hosts;
 
 const NOWHERE: &str = "denied.tabshell.invalid";
+// Of each pair, the full browser reads the first and the headless shell the second.
+const NO_DIRECT_UDP: [&str; 2] = [
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+];
+const NO_PROXY: [&str; 2] = ["--no-proxy-server", "--no-system-proxy-config-service"];
 
 /// The sites that a browser may reach: those in `open`, unless they are among the `denied` or are link-local.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -135,7 +141,7 @@ pub fn flags(rules: &Rules, proxy: Option<Proxy>) -> Vec<String> {
     let has_default_denial = fence.denies_by_default();
     let mut resolver: Vec<_> = proxy.iter().flat_map(Proxy::resolver_rules).collect();
     resolver.extend(fence.resolver_rules());
-    let mut flags = vec!["--webrtc-ip-handling-policy=disable_non_proxied_udp".to_owned()];
+    let mut flags = Vec::from(NO_DIRECT_UDP.map(String::from));
     match proxy {
         Some(proxy) => {
             flags.push(proxy.flag(&fence.as_ranked_expressions(), NOWHERE));
@@ -150,7 +156,7 @@ pub fn flags(rules: &Rules, proxy: Option<Proxy>) -> Vec<String> {
             flags.extend([format!("--proxy-server={NOWHERE}:80"), format!("--proxy-bypass-list=<-loopback>{direct}")]);
         }
         // A proxy from the desktop's settings would resolve the names in the browser's place.
-        None => flags.push("--no-proxy-server".to_owned()),
+        None => flags.extend(NO_PROXY.map(String::from)),
     }
     flags.push(format!("--host-resolver-rules={}", resolver.join(",")));
     flags

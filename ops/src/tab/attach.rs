@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use super::context::BrowserContext;
+use super::context::traces::Traces;
 use super::document::DOCUMENT_SCRIPT;
 use super::frames::LoadState;
 use super::popups::Restart;
@@ -98,6 +99,7 @@ impl Tab {
             incidents,
         });
         tab.outbox.add_tab(id, tab.context.id);
+        tab.context.trace(Traces::note_tab);
         tab.enter_provenance();
         // Report the pop-up now, so that the notice is there before the click that opened it returns.
         tab.popup_notice(None).into_iter().for_each(|text| tab.outbox.notify(NoticeKind::Popup, id, text));
@@ -142,6 +144,7 @@ impl Tab {
             self.sockets_closed(state, |_, owner| *owner == session);
             state.network.service_workers.retain(|other| *other != session);
             state.frames.drop_contexts(|source, _| *source == session);
+            state.frames.engine_sources.remove(session.id());
             state.network.abandon(|exchange| exchange.session == session && !exchange.is_navigation);
         });
         session.forget();

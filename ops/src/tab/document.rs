@@ -12,6 +12,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tokio::sync::OnceCell;
 
+use super::engine_source::{self, EngineSource, INSTALL};
 use crate::cdp::events::ContextInfo;
 use crate::cdp::remote::{CallFunction, Evaluation, Remote};
 use crate::cdp::{CdpSession, Reply, document_gone, dom, page, runtime};
@@ -20,7 +21,6 @@ use crate::error::{Error, Result};
 use crate::json;
 
 pub(super) const WORLD_NAME: &str = "tabshell";
-const ENGINE: &str = concat!(include_str!(concat!(env!("OUT_DIR"), "/engine.js")), ", globalThis.engine");
 const FIRST_LISTENERS: &str =
     concat!(include_str!(concat!(env!("OUT_DIR"), "/first-listeners.js")), ".keepPlaceForGuard()");
 pub const MAIN_WORLD_HELPER: &str = include_str!(concat!(env!("OUT_DIR"), "/main-world.js"));
@@ -40,6 +40,7 @@ pub struct Document {
     pub session: CdpSession,
     pub main_context: Context,
     isolated_context: Mutex<Option<Context>>,
+    engine_source: EngineSource,
     engine: OnceCell<String>,
     helper: OnceCell<Helper>,
     /// The element that holds this document's frame, in the parent's document.
@@ -120,13 +121,14 @@ pub(super) fn listen_first(session: &CdpSession) {
 }
 
 impl Document {
-    pub(super) fn new(session: CdpSession, context: ContextInfo) -> Self {
+    pub(super) fn new(session: CdpSession, context: ContextInfo, engine_source: EngineSource) -> Self {
         Self {
             id: next_id(),
             frame: context.aux_data.frame_id,
             session,
             main_context: Context { id: context.id, unique_id: context.unique_id },
             isolated_context: Mutex::default(),
+            engine_source,
             engine: OnceCell::new(),
             helper: OnceCell::new(),
             owner: OnceCell::new(),
@@ -192,13 +194,21 @@ impl Document {
         self.session.post(runtime::EvaluateParams { unique_context_id, ..runtime::EvaluateParams::new(script) });
     }
 
-    /// Makes an object in the isolated world, and returns its id.
-    async fn install_isolated(&self, script: &str) -> Result<String> {
-        self.evaluate_in(&self.isolated_context().await?, script, false).await?.object_id.ok_or_else(document_gone)
+    /// Gives the engine's id.
+    async fn install_engine(&self) -> Result<String> {
+        let world = self.isolated_context().await?;
+        if let Some(engine) = self.evaluate_in(&world, INSTALL, false).await?.object_id {
+            return Ok(engine);
+        }
+        self.engine_source.send_once(&self.session).await?;
+        if let Some(engine) = self.evaluate_in(&world, INSTALL, false).await?.object_id {
+            return Ok(engine);
+        }
+        self.evaluate_in(&world, &engine_source::whole_installation(), false).await?.object_id.ok_or_else(document_gone)
     }
 
     pub async fn engine(&self) -> Result<&str> {
-        self.engine.get_or_try_init(|| self.install_isolated(ENGINE)).await.map(String::as_str)
+        self.engine.get_or_try_init(|| self.install_engine()).await.map(String::as_str)
     }
 
     pub fn installed_engine(&self) -> Option<&str> {

@@ -19,6 +19,7 @@ struct BindingCall {
 
 impl Tab {
     pub(super) fn handle(self: &Arc<Self>, session: &CdpSession, event: Event) {
+        self.context.trace(|traces| traces.note(&event));
         let Some(event) = self.filter_event(session, event) else { return };
         if let Event::RequestSent(sent) = &event {
             self.ask_if_fenced(&sent.request.url);

@@ -1,12 +1,14 @@
 //! The frames of a tab, of any site and at any depth, and the load state of each.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::document::{Document, WORLD_NAME};
+use super::engine_source::EngineSource;
 use super::network::{Exchange, Network};
+use super::pdf_stand_in::STAND_IN_TYPE;
 use super::{State, Tab, load_failure};
 use crate::cdp::CdpSession;
 use crate::cdp::events::{ContextInfo, FrameInfo};
@@ -37,6 +39,8 @@ pub struct Frames {
     all: Vec<Frame>,
     /// A page that comes back from the browser's cache reports its script worlds before its frames, in any order.
     early_contexts: Vec<(CdpSession, ContextInfo)>,
+    /// By session.
+    pub(super) engine_sources: HashMap<String, EngineSource>,
 }
 
 pub struct Frame {
@@ -170,10 +174,12 @@ impl Frames {
         let mut contexts = std::mem::take(&mut self.early_contexts);
         contexts.sort_by_key(|(_, context)| !context.aux_data.is_default);
         for (session, context) in contexts {
+            let source = self.engine_sources.entry(session.id().to_owned()).or_default().clone();
             match self.get_mut(&context.aux_data.frame_id) {
                 Some(frame) if frame.session != session => {}
                 Some(frame) if context.aux_data.is_default => {
-                    (frame.document, frame.has_crashed) = (Some(Arc::new(Document::new(session, context))), false);
+                    (frame.document, frame.has_crashed) =
+                        (Some(Arc::new(Document::new(session, context, source))), false);
                 }
                 Some(Frame { document: Some(document), .. }) => document.note_isolated_world(context),
                 _ => self.early_contexts.push((session, context)),
@@ -215,7 +221,7 @@ impl Frame {
             self.url = info.url + &info.url_fragment;
         }
         self.name = info.name;
-        self.is_pdf = info.mime_type == PDF_TYPE;
+        self.is_pdf = [PDF_TYPE, STAND_IN_TYPE].contains(&info.mime_type.as_str());
         self.failed_url = info.unreachable_url;
         self.loaders.push_front(info.loader_id);
         self.loaders.truncate(REMEMBERED_LOADERS);

@@ -78,9 +78,9 @@ pub struct Exchange {
     /// How many bytes of the response's body have come, once decompressed.
     #[serde(skip)]
     pub received: usize,
-    /// The body that a route answered with, which the browser does not always keep.
+    /// The body that a route answered with, or a PDF that has a stand-in, which the browser does not always keep.
     #[serde(skip)]
-    pub(super) supplied_body: Option<Arc<Bytes>>,
+    pub supplied_body: Option<Arc<Bytes>>,
     /// Whether the client has an object for it, which must be kept up to date.
     #[serde(skip)]
     is_known: Arc<AtomicBool>,
@@ -436,7 +436,8 @@ impl Tab {
             Event::ServedFromCache { request_id } if network.newest.contains_key(&request_id) => {
                 network.wire.entry(request_id).or_default().is_from_cache = true;
             }
-            Event::ResponseReceived { request_id, response, has_extra_info } => {
+            Event::ResponseReceived { request_id, mut response, has_extra_info } => {
+                super::pdf_stand_in::restore_type(&mut response);
                 state.input.may_be_prompting |= [401, 407].contains(&response.status);
                 self.responded(network, &request_id, *response, has_extra_info.unwrap_or(false));
             }

@@ -89,7 +89,7 @@ pub struct ExchangeDetail {
 
 impl Tab {
     pub(super) fn request_paused(&self, state: &mut State, session: &CdpSession, paused: RequestPaused) {
-        let is_response = paused.response_status_code.is_some() || paused.response_error_reason.is_some();
+        let is_response = paused.is_response();
         let is_denied = || self.policy.denial_of(&paused.request.url).is_some_and(|denial| denial.is(codes::DENIED));
         if self.policy.is_live_view(&paused.request.url) || (self.is_guarded && !is_response && is_denied()) {
             return session

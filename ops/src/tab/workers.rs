@@ -93,7 +93,8 @@ impl Tab {
     pub(super) fn worker_started(&self, state: &mut State, session: &CdpSession, context: ContextInfo) {
         let Some(worker) = state.dedicated_workers.iter_mut().find(|worker| worker.session == *session) else { return };
         let aux_data = ContextFrame { frame_id: session.id().to_owned(), is_default: true };
-        worker.scope = Some(Arc::new(Document::new(session.clone(), ContextInfo { aux_data, ..context })));
+        worker.scope =
+            Some(Arc::new(Document::new(session.clone(), ContextInfo { aux_data, ..context }, Default::default())));
         if let Some(view) = state.worker(session.id()).and_then(|worker| self.view_of(state, worker)) {
             self.outbox.emit(self.id, Topic::Worker, view);
         }

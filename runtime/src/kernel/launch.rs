@@ -14,10 +14,18 @@ use super::{import, syntax, values};
 use crate::codes;
 use crate::failure::Failure;
 
-/// Loads the embedded client, and installs its globals.
-pub fn client(scope: &mut v8::PinScope, verified: &VerifiedClient) -> Result<(), Box<Failure>> {
+pub type CompiledClient = Result<v8::Global<v8::Module>, Box<Failure>>;
+
+pub fn compile_client(scope: &mut v8::PinScope, verified: &VerifiedClient) -> CompiledClient {
     v8::tc_scope!(let scope, scope);
     let client = linker::load(scope, &Root::Client(verified)).map_err(|error| load_failure(scope, &error))?;
+    Ok(v8::Global::new(scope, client))
+}
+
+/// Runs the embedded client, and installs its globals.
+pub fn client(scope: &mut v8::PinScope, compiled: &v8::Global<v8::Module>) -> Result<(), Box<Failure>> {
+    v8::tc_scope!(let scope, scope);
+    let client = v8::Local::new(scope, compiled);
     let loaded = linker::evaluate(scope, client).inspect(|loaded| loaded.mark_as_handled());
     scope.perform_microtask_checkpoint();
     let thrown = match loaded {

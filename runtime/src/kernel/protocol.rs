@@ -47,10 +47,11 @@ pub fn too_deep(name: &str) -> Error {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum ToKernel {
-    /// Always first. The client is the embedded one, which has passed the same check as any other. The
-    /// functions are the host's.
-    Start { surroundings: Surroundings, client: VerifiedClient, functions: Vec<String> },
-    /// In place of `Start`. The kernel answers with [`FromKernel::Examined`], and ends.
+    /// Always first. The client is the embedded one, which has passed the same check as any other.
+    Prepare(VerifiedClient),
+    /// Always second. The functions are the host's.
+    Start { surroundings: Surroundings, functions: Vec<String> },
+    /// In place of `Prepare`. The kernel answers with [`FromKernel::Examined`], and ends.
     Examine(Targets),
     /// The body is the code.
     Run(Box<CellPlan>),

@@ -72,7 +72,11 @@ impl<'a> Turns<'a> {
                 ToKernel::Members(path) => self.state.channel.notify(&FromKernel::Members(members::at(scope, &path))),
                 ToKernel::Event => self.dispatch_event(scope, &body),
                 ToKernel::Input => receive_input(scope, body),
-                ToKernel::Start { .. } | ToKernel::Examine(_) | ToKernel::Cancel(_) | ToKernel::Answer(_) => {}
+                ToKernel::Prepare(_)
+                | ToKernel::Start { .. }
+                | ToKernel::Examine(_)
+                | ToKernel::Cancel(_)
+                | ToKernel::Answer(_) => {}
             },
             Turn::Timer => self.fire_timer(scope),
             Turn::Import(import) => self.import(scope, import),

@@ -405,7 +405,7 @@ impl SessionBuilder {
             shared_journal: own.shared_journal,
             files: FileRules { working_folder, readable, writable, private, overwrite, limits, guard: own.file_guard },
             policy: PolicyConfig { flags: own.flags, hosts_rules: own.policies, skills, ..defaults },
-            lender: own.lender.map(|lender| lender.0),
+            lender: own.lender.map(|lender| lender.browser),
             watchable: own.watchable,
         })
     }

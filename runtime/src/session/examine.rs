@@ -27,7 +27,8 @@ pub async fn examine_kernel() -> Result<Confinement> {
         };
         fs::write(&targets.existing_file, "")?;
         let outbox = Outbox::default();
-        let mut kernel = Link::start(KernelHost::Process, &outbox)?;
+        let mut kernel = Link::start(KernelHost::Process)?;
+        kernel.connect(&outbox);
         outbox.notify(&ToKernel::Examine(targets));
         match tokio::time::timeout(TIMEOUT, kernel.receive()).await? {
             Some(Frame { header: FromKernel::Examined(confinement), .. }) => Ok(confinement),

@@ -20,6 +20,7 @@ use crate::codes;
 use crate::frame::{self, Frame, FrameDecoder};
 use crate::kernel::protocol::{Answer, FromKernel, ToKernel};
 use crate::kernel::{self, process};
+use crate::trust::TrustedClient;
 
 /// The only environment variables that a kernel gets: the time zone, and where the host's executable finds its libraries.
 const INHERITED: [&str; 2] = ["TZ", "LD_LIBRARY_PATH"];
@@ -77,13 +78,32 @@ impl Outbox {
 /// A live kernel. It ends when this is dropped.
 pub struct Link {
     inbox: FramedRead<OwnedReadHalf, FrameDecoder<FromKernel>>,
+    queue: mpsc::UnboundedSender<Vec<u8>>,
     child: Option<Child>,
     writer: AbortOnDropHandle<()>,
 }
 
 impl Link {
-    /// From now on, `outbox` leads to the new kernel.
-    pub fn start(host: KernelHost, outbox: &Outbox) -> io::Result<Self> {
+    /// Starts a kernel, and has it compile the client. Nothing in it is any one session's yet.
+    pub fn prepare(host: KernelHost) -> Result<Self> {
+        let failed = |cause| codes::KERNEL_START.error(format!("cannot start the kernel: {cause}"));
+        let (kernel, outbox) = (Self::start(host).map_err(failed)?, Outbox::default());
+        kernel.connect(&outbox);
+        // The check runs while the kernel loads its snapshot.
+        outbox.send(&ToKernel::Prepare(TrustedClient::embedded().verify()?), &[])?;
+        Ok(kernel)
+    }
+
+    /// From now on, `outbox` leads to this kernel.
+    pub fn connect(&self, outbox: &Outbox) {
+        *outbox.0.lock() = Some(self.queue.clone());
+    }
+
+    pub fn is_running(&mut self) -> bool {
+        !self.writer.is_finished() && self.child.as_mut().is_none_or(|child| matches!(child.try_wait(), Ok(None)))
+    }
+
+    pub fn start(host: KernelHost) -> io::Result<Self> {
         let (ours, theirs) = UnixStream::pair()?;
         let child = match host {
             KernelHost::Process => Some(
@@ -109,7 +129,6 @@ impl Link {
         ours.set_nonblocking(true)?;
         let (reader, mut writer) = tokio::net::UnixStream::from_std(ours)?.into_split();
         let (queue, mut queued) = mpsc::unbounded_channel::<Vec<u8>>();
-        *outbox.0.lock() = Some(queue);
         let writer = tokio::spawn(async move {
             while let Some(bytes) = queued.recv().await
                 && writer.write_all(&bytes).await.is_ok()
@@ -117,6 +136,7 @@ impl Link {
         });
         Ok(Self {
             inbox: FramedRead::with_capacity(reader, FrameDecoder::default(), 64 << 10),
+            queue,
             child,
             writer: AbortOnDropHandle::new(writer),
         })

@@ -33,12 +33,14 @@ use crate::kernel::protocol::{
     check_depth,
 };
 use crate::repl::Members;
-use crate::trust::{TrustStore, TrustedClient};
+use crate::trust::TrustStore;
 
 /// How long a kernel may take to stop a cell. Only native code that V8 cannot interrupt takes so long.
 const STOP_TIMEOUT: Duration = Duration::from_secs(5);
 /// How long printing a tab may wait for its title.
 const LIST_TABS_TIMEOUT: Duration = Duration::from_secs(1);
+/// A cell that takes this long may have needed much memory, and giving that back adds little to its time.
+const LONG_CELL: Duration = Duration::from_millis(100);
 const MAX_WAITING: usize = 1000;
 const END_TURN_TIMEOUT: Duration = Duration::from_secs(30);
 
@@ -227,10 +229,10 @@ impl SessionTask {
     fn start_kernel(&mut self) -> Result<()> {
         let files = self.ops.files();
         if self.kernel.is_none() {
-            let failed = |cause| codes::KERNEL_START.error(format!("cannot start the kernel: {cause}"));
-            let kernel = Link::start(self.settings.kernel, &self.outbox).map_err(failed)?;
-            // The check runs while the kernel loads its snapshot.
-            let client = TrustedClient::embedded().verify()?;
+            let host = self.settings.kernel;
+            let kernel =
+                self.settings.lender.as_ref().map_or_else(|| Link::prepare(host), |it| it.take_kernel(host))?;
+            kernel.connect(&self.outbox);
             let text = |path: &Path| path.to_string_lossy().into_owned();
             let surroundings = Surroundings {
                 cwd: text(files.working_folder()),
@@ -240,7 +242,7 @@ impl SessionTask {
                 browser_id: self.ops.browser_id(),
             };
             let functions = self.settings.additions.function_names();
-            self.outbox.send(&ToKernel::Start { surroundings, client, functions }, &[])?;
+            self.outbox.send(&ToKernel::Start { surroundings, functions }, &[])?;
             self.kernel = Some(kernel);
         }
         Ok(())
@@ -432,6 +434,9 @@ impl SessionTask {
             messages::add(said, &mut result);
             reply.send(result).inspect_err(|unread| self.transcript.carry_over(unread)).is_ok()
         });
+        if start.elapsed() > LONG_CELL && !cell.is_script {
+            tabshell_ops::platform::release_free_memory();
+        }
     }
 
     async fn handle_kernel_loss(&mut self, cause: &str) {

@@ -1,5 +1,8 @@
 //! The isolated browser's command line: our flags, the policy's and the user's.
 
+use std::path::Path;
+
+use super::shell;
 use crate::backend::Backend;
 use crate::codes;
 use crate::error::Result;
@@ -45,6 +48,10 @@ const FLAGS: &[&str] = &[
     "--disable-features=AutofillServerCommunication,NetworkTimeServiceQuerying",
     // Pages for the address bar, which would cost more processor time than all the rest of a start.
     "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup",
+    // A new frame in both processes for each navigation, which costs a third of a small page's load.
+    "--disable-features=RenderDocument",
+    // The headless shell would keep the frames of all sites in one process.
+    "--site-per-process",
     // A copy of the whole application, which only a slow, orderly exit would remove.
     "--disable-features=MacAppCodeSignClone",
 ];
@@ -71,15 +78,19 @@ const LISTS: [&str; 5] = [
 /// The starts of the names of flags that would undo the connection, the profile or the site rules.
 const RESERVED: [&str; 4] = ["--remote-debugging-", "--user-data-dir", "--host-resolver-rules", "--host-rules"];
 
-pub fn for_launch(backend: &Backend, policy: &Policy) -> Result<Vec<String>> {
+pub fn for_launch(executable: &Path, backend: &Backend, policy: &Policy) -> Result<Vec<String>> {
     let (given, policys) = (&backend.config.arguments, policy.browser_flags(backend.config.proxy()));
     given.iter().try_for_each(|flag| check(flag, &policys))?;
+    let language = shell::has_its_name(executable).then(shell::language_flag);
     let ours = (FLAGS.iter().chain(if backend.config.headed { HEADED_FLAGS } else { HEADLESS_FLAGS }).copied())
         .chain(backend.lends.then_some(NO_SPARE_RENDERER))
         // Chromium will not start as root with its sandbox.
         .chain((crate::platform::user() == 0).then_some("--no-sandbox"))
-        // A page's deferred requests bypass any interception that began after it had loaded.
-        .chain(policy.guards_files().then_some("--disable-blink-features=FetchLaterAPI"));
+        // A page's deferred requests bypass any interception that began after it had loaded, and could set
+        // a cookie in a context that the next session has by then.
+        .chain((policy.guards_files() || backend.lends).then_some("--disable-blink-features=FetchLaterAPI"))
+        .chain(shell::NO_PRELOADING.into_iter().filter(|_| policy.guards_files()))
+        .chain(language.as_deref());
     Ok(join_lists(ours.chain(given.iter().chain(&policys).map(String::as_str))))
 }
 

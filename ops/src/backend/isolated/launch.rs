@@ -3,16 +3,15 @@
 use std::fs::{self, File};
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::{env, io};
 
-use chromiumoxide::detection::{DetectionOptions, default_executable};
 use command_fds::{CommandFdExt, FdMapping};
 use serde_json::{Map, Value};
 use tempfile::TempDir;
 
-use super::{failure, flags};
+use super::failure;
 use crate::backend::{Backend, BackendConfig};
 use crate::cdp::{Transport, pipe};
 use crate::error::{Error, Result};
@@ -39,9 +38,14 @@ pub struct Process {
 }
 
 impl Process {
-    pub fn launch(backend: &Backend, policy: &Policy, scratch: &Scratch) -> Result<(Self, impl Transport + use<>)> {
-        let executable = executable(&backend.config)?;
-        spawn(&executable, &flags::for_launch(backend, policy)?, backend, policy, scratch).map_err(|cause| {
+    pub fn launch(
+        executable: &Path,
+        flags: &[String],
+        backend: &Backend,
+        policy: &Policy,
+        scratch: &Scratch,
+    ) -> Result<(Self, impl Transport + use<>)> {
+        spawn(executable, flags, backend, policy, scratch).map_err(|cause| {
             let code = if cause.kind() == io::ErrorKind::NotFound { codes::NO_BROWSER } else { codes::LAUNCH_FAILED };
             code.error(format!("cannot start the browser {executable:?}: {cause}"))
         })
@@ -80,14 +84,6 @@ impl Drop for Process {
             let _ = fs::remove_file(socket.with_file_name("SingletonCookie"));
             let _ = socket.parent().map(fs::remove_dir);
         }
-    }
-}
-
-fn executable(config: &BackendConfig) -> Result<PathBuf> {
-    match &config.chrome {
-        Some(path) => Ok(path.clone()),
-        None => default_executable(DetectionOptions::default())
-            .map_err(|_| codes::NO_BROWSER.error("no Chrome, Chromium or Edge was found on this machine")),
     }
 }
 

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::ADDRESS;
 use crate::cdp::Untyped;
 use crate::error::Result;
-use crate::page::{Driver, assets};
+use crate::page::Driver;
 use crate::policy::refusal;
 use crate::tab::Trace;
 use crate::text::without_tokens;
@@ -116,7 +116,7 @@ impl Driver<'_> {
         let has_ended =
             |state: &crate::tab::State| if let Trace::Ended(ended) = &state.trace { Some(ended.clone()) } else { None };
         let ended = self.tab.state.wait_for(has_ended).await;
-        let json = assets::read_stream(&self.tab.session, ended.stream).await?;
+        let json = self.tab.session.read_stream(ended.stream).await?;
         let json =
             json.ok_or_else(|| codes::TOO_LARGE.error("the trace is too large").with_hint("Profile a shorter step."))?;
         Ok(Recording { json, is_cut: ended.data_loss_occurred, last_request })

@@ -20,6 +20,8 @@ pub const PRESS_ACTIVATES_WINDOW: bool = true;
 
 /// Whether to look for the browser on an X display.
 pub const BROWSER_MAY_USE_X11: bool = true;
+/// Where programs keep what they have downloaded, in the user's home.
+pub const CACHES: &str = ".cache";
 /// The program that opens an address in the user's browser.
 pub const OPENER: &str = "xdg-open";
 
@@ -102,4 +104,13 @@ pub fn package_folder(executable: &Path) -> Option<PathBuf> {
 pub fn close_files_at_exec() {
     // SAFETY: The call takes no pointers, and closes nothing before the exec. An old kernel merely refuses it.
     unsafe { libc::syscall(libc::SYS_close_range, 3, u32::MAX, libc::CLOSE_RANGE_CLOEXEC) };
+}
+
+/// Gives freed memory back to the system. glibc keeps all that lies below any block still in use.
+pub fn release_free_memory() {
+    #[cfg(target_env = "gnu")]
+    // SAFETY: The call takes no pointers, and touches only free blocks.
+    unsafe {
+        libc::malloc_trim(0);
+    }
 }

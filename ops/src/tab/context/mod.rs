@@ -4,12 +4,14 @@ pub mod credentials;
 pub mod devices;
 mod emulation;
 pub mod options;
+pub mod traces;
 
 use parking_lot::Mutex;
 use url::Url;
 
 use self::credentials::HttpCredentials;
 use self::options::ContextOptions;
+use self::traces::Traces;
 use super::settings::Setting;
 use crate::cdp::browser::BrowserContextId;
 use crate::outbox::ContextId;
@@ -35,6 +37,8 @@ pub struct BrowserContext {
     pub settings: Mutex<Vec<Setting>>,
     /// Where it may have storage, the oldest first.
     pub origins: Mutex<Vec<Url>>,
+    /// Kept only of a context that another session may have next.
+    pub traces: Mutex<Option<Traces>>,
 }
 
 impl BrowserContext {
@@ -48,6 +52,12 @@ impl BrowserContext {
         self.options != ContextOptions::default()
             || self.answers_challenges()
             || self.settings.lock().iter().any(Setting::is_needed_at_once)
+    }
+
+    pub fn trace(&self, note: impl FnOnce(&mut Traces)) {
+        if let Some(traces) = &mut *self.traces.lock() {
+            note(traces);
+        }
     }
 
     pub fn note_origin(&self, address: &str) {

@@ -28,7 +28,8 @@ const ROUND_TRIPS: [(&str, &str); 4] = [
         r"const tab = await browser.tabs.new();
           const product = await tab.playwright.evaluate(() => /Chrome\/\d+/.exec(navigator.userAgent)?.[0]);
           if (product?.slice('Chrome/'.length) < 141) throw new Error(`${product} is too old: tabshell needs 141`);
-          `opened a tab in ${product ?? 'a browser'}`",
+          const isShell = await tab.playwright.evaluate(() => !globalThis.chrome && !navigator.pdfViewerEnabled);
+          `opened a tab in ${product ?? 'a browser'}${isShell ? ', the headless shell' : ''}`",
     ),
     (
         "page",
@@ -60,6 +61,8 @@ const FILES_TRIP: &str =
     'uploaded a file and downloaded it again'";
 const FILES_HINT: &str =
     "The browser may have a temporary folder of its own. Set TABSHELL_HOME to a folder that both it and you can write.";
+const SHELL_SAVES: &str = "Chromium's headless shell would start with less than half the work, and is used wherever it \
+    will do. Install the package chromium-headless-shell, or run `npx playwright install --only-shell chromium`";
 const NO_SANDBOX: &str = "Chromium runs without its sandbox, so a page that breaks out of it has your rights";
 
 const DESKTOP_TRIP: &str = "const windows = await cua.listWindows({ emit: false });
@@ -79,6 +82,7 @@ struct Check {
 #[derive(Default)]
 struct Notes {
     sandbox: Option<String>,
+    shell: Option<&'static str>,
     desktop: Option<Check>,
     chrome: Option<Check>,
 }
@@ -140,7 +144,9 @@ pub async fn examine(options: &SessionOptions, folders: &Folders, format: Format
     let is_unused = |failure: &Failure| DESKTOP_UNUSED.contains(&&*failure.error.code);
     checks.extend(desktop.take_if(|check| !check.error.as_ref().is_some_and(is_unused)));
     let sandbox = missing_sandbox(&settings).filter(|_| is_isolated);
-    Ok(report(&checks, Notes { sandbox, desktop, chrome: aside }, folders, format))
+    let is_full_browser = |check: &Check| check.name == "browser" && check.ok && !check.detail.contains("shell");
+    let shell = (is_isolated && !settings.headed && checks.iter().any(is_full_browser)).then_some(SHELL_SAVES);
+    Ok(report(&checks, Notes { sandbox, shell, desktop, chrome: aside }, folders, format))
 }
 
 fn missing_sandbox(settings: &Settings) -> Option<String> {
@@ -150,18 +156,24 @@ fn missing_sandbox(settings: &Settings) -> Option<String> {
     as_root.or_else(|| is_asked_for.then(|| format!("with --no-sandbox, {NO_SANDBOX}")))
 }
 
-fn report(checks: &[Check], Notes { sandbox, desktop, chrome }: Notes, folders: &Folders, format: Format) -> Status {
+fn report(
+    checks: &[Check],
+    Notes { sandbox, shell, desktop, chrome }: Notes,
+    folders: &Folders,
+    format: Format,
+) -> Status {
     let ok = checks.iter().all(|check| check.ok);
     let line = |failure: &str, Check { name, ok, detail, .. }: &Check| {
         format!("{:<4} {name:<8} {}", if *ok { "ok" } else { failure }, detail.replace('\n', "\n              "))
     };
     let notes = desktop.iter().chain(&chrome).map(|check| line("note", check));
+    let notes = shell.iter().map(|words| format!("note shell    {words}")).chain(notes);
     let notes = sandbox.iter().map(|words| format!("note sandbox  {words}")).chain(notes);
     let lines = checks.iter().map(|check| line("FAIL", check)).chain(notes);
     let sockets = folders.sockets.to_string_lossy();
     print::either(
         format,
-        json!({ "ok": ok, "sockets": sockets, "checks": checks, "chrome": chrome, "desktop": desktop, "sandbox": sandbox }),
+        json!({ "ok": ok, "sockets": sockets, "checks": checks, "chrome": chrome, "desktop": desktop, "sandbox": sandbox, "shell": shell }),
         lines,
     );
     if ok { Status::Success } else { Status::Failed }

@@ -1,4 +1,4 @@
-//! `run --each`: one script or skill for every row of a file, each in a session and a browser context of its own.
+//! `run --each`: one script or skill for every row of a file, each in a session of its own and an empty browser context.
 
 mod ending;
 mod fingerprint;
