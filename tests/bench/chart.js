@@ -1,8 +1,8 @@
 // Draws a report's ratios as an SVG: a bar for each, with its spread and its target.
 
 const LABEL_WIDTH = 430;
-const UNIT_WIDTH = 260;
-const WIDEST_RATIO = 1.5;
+const UNIT_WIDTH = 160;
+const WIDEST_RATIO = 2.5;
 const LINE = 24;
 const TOP = 56;
 
@@ -19,7 +19,8 @@ const xOf = (ratio) => Math.round(LABEL_WIDTH + UNIT_WIDTH * Math.min(ratio, WID
 
 function drawBar({ title, of, best, value, spread, limit, verdict }, index) {
   const y = TOP + LINE * (index + 0.5);
-  const subject = of === "tabshell-mcp" ? title : `${title} (${of})`;
+  const isUsual = ["tabshell-mcp", "tabshell-run"].includes(of);
+  const subject = title.replaceAll("`", "") + (isUsual ? "" : ` (${of})`);
   return `<text x="${LABEL_WIDTH - 10}" y="${y}" text-anchor="end">${escape(subject)}</text>
 <rect class="${verdict}" x="${xOf(0)}" y="${y - 7}" width="${xOf(value) - xOf(0)}" height="14"/>
 <path class="mark" d="M${xOf(value * (1 - spread))} ${y}H${xOf(value * (1 + spread))}"/>
@@ -32,7 +33,7 @@ export function drawChart({ rows }) {
     targets.filter(({ best }) => best).map((target) => ({ title, ...target })),
   );
   const [width, height] = [xOf(WIDEST_RATIO) + 170, TOP + LINE * ratios.length + 12];
-  const grid = [0, 0.5, 1, 1.5].map(
+  const grid = [0, 0.5, 1, 1.5, 2, 2.5].map(
     (ratio) => `<path class="grid" d="M${xOf(ratio)} ${TOP}V${height - 12}"/>
 <text class="faint" x="${xOf(ratio)}" y="${TOP - 10}" text-anchor="middle">${ratio}</text>`,
   );

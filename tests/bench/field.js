@@ -1,37 +1,40 @@
-// What all contenders share: the pages, one browser with one set of flags, and scratch folders.
+// What all contenders share: the pages, the headless shell with one set of flags, and scratch folders.
 import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { BROWSER_FLAGS, findBrowser } from "../support/browser.js";
+import { BROWSER_FLAGS, findHeadlessBrowser } from "../support/browser.js";
 import { startServer } from "../support/server.js";
 import manifest from "./package.json" with { type: "json" };
 import { ROUTES } from "./pages.js";
 
 export async function createField() {
-  const executable = findBrowser();
+  const executable = findHeadlessBrowser();
   const scratch = mkdtempSync(path.join(os.tmpdir(), "bench-"));
-  const browser = path.join(scratch, "chromium");
+  const browser = path.join(scratch, path.basename(executable));
   const flags = BROWSER_FLAGS.map((flag) => `'${flag}'`).join(" ");
   writeFileSync(browser, `#!/bin/sh\nexec "$BENCH_BROWSER" ${flags} "$@"\n`, { mode: 0o755 });
   const server = await startServer(ROUTES);
   const env = { ...process.env, BENCH_BROWSER: executable, NO_UPDATE_NOTIFIER: "1" };
+  const version = execFileSync(executable, ["--version"], { encoding: "utf8", stdio: "pipe" });
   const running = new Map();
   let folders = 0;
 
-  function start(contender) {
+  function newPlace() {
     const cwd = path.join(scratch, String(folders++));
     mkdirSync(cwd);
-    return contender.start({ browser, cwd, env });
+    return { browser, cwd, env };
   }
+  const start = (contender) => contender.start(newPlace());
 
   return {
     server,
+    newPlace,
     machine: {
       processor: os.cpus()[0]?.model,
       cores: os.availableParallelism(),
       load: os.loadavg()[0],
-      browser: execFileSync(executable, ["--version"], { encoding: "utf8", stdio: "pipe" }).trim(),
+      browser: `${/headless.shell/.test(executable) ? "the headless shell of " : ""}Chromium ${/\d+/.exec(version)}`,
       node: process.version,
       packages: manifest.devDependencies,
     },

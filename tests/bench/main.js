@@ -11,6 +11,7 @@ import { UNDER_POLICY, tabshellEval, tabshellMcp, tabshellRun } from "./contende
 import { USERS_CHROME } from "./contenders/users-chrome.js";
 import { createField } from "./field.js";
 import { measure } from "./measure.js";
+import { publish } from "./publish.js";
 import { formatReport, summarize } from "./report.js";
 import { ROWS } from "./rows.js";
 
@@ -26,7 +27,9 @@ const CONTENDERS = [
   ...UNDER_POLICY,
   ...USERS_CHROME,
 ];
+const PUBLISHED = ["jobs", "tools", "data", "chrome/evaluate", "chrome/click", "chrome/fill"];
 const USAGE = `usage: ./dev bench [ROW...] [--contenders NAME,...] [--rounds N] [--json] [--chart FILE.svg]
+       ./dev bench --publish [--rounds N]    measures the manual's rows, and writes their figures into it
 
 A ROW is a row's name, its start, or a group.
 ${Object.entries(Object.groupBy(ROWS, (row) => row.group))
@@ -46,22 +49,28 @@ function readOptions() {
     allowPositionals: true,
     options: {
       contenders: { type: "string" },
-      rounds: { type: "string", default: "4" },
+      rounds: { type: "string", default: "3" },
       json: { type: "boolean" },
       chart: { type: "string" },
+      publish: { type: "boolean" },
       help: { type: "boolean" },
     },
   });
   if (!/^[1-9]\d*$/.test(values.rounds)) throw new Error("--rounds takes a whole number above 0");
+  if (values.publish && (positionals.length > 0 || values.contenders)) throw new Error("--publish picks its own rows");
   return {
     ...values,
     rounds: Number(values.rounds),
-    rows: choose(ROWS, positionals, (row, word) => row.group === word || row.name.startsWith(word)),
+    rows: choose(
+      ROWS,
+      values.publish ? PUBLISHED : positionals,
+      (row, word) => row.group === word || row.name.startsWith(word),
+    ),
     contenders: choose(CONTENDERS, values.contenders?.split(",") ?? [], ({ name }, word) => name === word),
   };
 }
 
-async function run({ rows, contenders, rounds, json, chart }) {
+async function run({ rows, contenders, rounds, json, chart, publish: isPublished }) {
   const field = await createField();
   const interruption = new AbortController();
   process.once("SIGINT", () => interruption.abort());
@@ -70,7 +79,9 @@ async function run({ rows, contenders, rounds, json, chart }) {
     for (const row of rows) {
       if (interruption.signal.aborted) break;
       console.error(`measuring ${row.name}`);
-      results.push(summarize(row, await measure(row, contenders.filter(row.runsOn), rounds, field)));
+      const isShown = ({ name }) => !name.startsWith("tabshell") || row.targets.some(({ of }) => of === name);
+      const entered = contenders.filter((it) => row.runsOn(it) && (!isPublished || isShown(it)));
+      results.push(summarize(row, await measure(row, entered, rounds, field)));
     }
   } finally {
     await field.close();
@@ -78,6 +89,7 @@ async function run({ rows, contenders, rounds, json, chart }) {
   const report = { machine: field.machine, rounds, rows: results };
   console.log(json ? JSON.stringify(report, null, 2) : formatReport(report));
   if (chart) await writeFile(chart, drawChart(report));
+  if (isPublished && !interruption.signal.aborted) await publish(report);
   return results.some((row) => Object.values(row.results).some((result) => result.failure)) ? 1 : 0;
 }
 

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { PYTHON_DOCS } from "../support/python-docs.js";
+import { BATCH_ROWS } from "./batch.js";
 import { CATALOG_ROWS } from "./families.js";
 import { DOWNLOAD_BYTES } from "./wide.js";
 
@@ -83,6 +84,21 @@ const framed = (host, path = "/counter", size = 300) => `<!doctype html><title>F
 <iframe width="${size}" height="${size / 2}"></iframe>
 <script>document.querySelector("iframe").src = "//${host}:" + location.port + "${path}"</script>`;
 
+const pathOfShop = (shop) => {
+  const get = { tags: [`shop${shop}`], summary: `Orders of shop${shop}.`, description: `All about shop${shop}.` };
+  return [`/shops/${shop}/orders`, { get: { ...get, responses: { 200: { description: "The orders." } } } }];
+};
+const API = {
+  openapi: "3.0.3",
+  info: { title: "Shops", version: "1" },
+  paths: Object.fromEntries(repeat(BATCH_ROWS, pathOfShop)),
+};
+const SWAGGER_UI = `<!doctype html><link rel="stylesheet" href="/swagger-ui/swagger-ui.css"><div id="ui"></div>
+  <script src="/swagger-ui/swagger-ui-bundle.js"></script>
+  <script>SwaggerUIBundle({ url: "/openapi.json", dom_id: "#ui", filter: true, validatorUrl: null })</script>`;
+
+const entry = (number) => `<p>Entry ${number}: ${"some words of a long log, ".repeat(8)}`;
+
 const attachment = (name) => ({ "content-disposition": `attachment; filename=${name}` });
 
 export const ROUTES = {
@@ -103,5 +119,9 @@ export const ROUTES = {
   "/titled": `<!doctype html><script>document.title = "Page" + location.search</script>`,
   "/report": { body: "a,b\n1,2\n", type: "text/csv", headers: attachment("a.csv") },
   "/archive": (_, response) => response.writeHead(200, attachment("a.bin")).end(Buffer.alloc(DOWNLOAD_BYTES)),
+  "/ten-megabytes": `<!doctype html><title>Log</title>${repeat(45_000, entry).join("")}<p>The last entry`,
+  "/swagger-ui": SWAGGER_UI,
+  "/swagger-ui/": { folder: `${import.meta.dirname}/node_modules/swagger-ui-dist` },
+  "/openapi.json": { type: "application/json", body: JSON.stringify(API) },
   "/python/": { folder: PYTHON_DOCS },
 };

@@ -33,7 +33,7 @@ export function summarize({ group, name, title, unit, targets }, measured) {
   return { group, name, title, unit, results, targets: targets.map((target) => judge(target, results)) };
 }
 
-const figure = (number) => (number >= 100 ? String(Math.round(number)) : number.toPrecision(number < 1 ? 2 : 3));
+export const figure = (number) => (number >= 100 ? String(Math.round(number)) : number.toPrecision(number < 1 ? 2 : 3));
 
 function formatResult(result) {
   if (!result) return "";

@@ -2,64 +2,20 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { describeImage } from "../support/images.js";
-import { BATCH_JOBS, BATCH_ROWS } from "./batch.js";
 import { UNDER_POLICY } from "./contenders/tabshell.js";
 import { OPEN_TABS, crowdedBrowser } from "./contenders/users-chrome.js";
 import { FAMILIES } from "./families.js";
+import { JOB_ROWS } from "./jobs.js";
 import { FIELD_LABELS } from "./pages.js";
 import { memoryLessBrowser } from "./processes.js";
-import { burst, checkEqual, checkIncludes, time } from "./sampling.js";
+import { PEERS, allButFloor, atMost, everyone, fresh, once, only, orRun, ratio, timeCall, warm } from "./row-kinds.js";
+import { checkEqual, checkIncludes, time } from "./sampling.js";
 import { WIDE } from "./wide.js";
 
 const FORM = "/form";
 const MEDIUM = { path: "/python/library/json.html", texts: ["JSON encoder and decoder", "Repeated Names Within"] };
 const LARGE = { path: "/python/library/stdtypes.html", texts: ["Truth Value Testing", "Recommended configuration"] };
 const REST_MILLISECONDS = 100;
-
-const PEERS = ["playwright", "playwright-mcp", "agent-browser"];
-const ratio = (limit, against = PEERS, of = "tabshell-mcp") => ({ of, against, limit });
-const atMost = (limit) => ({ of: "tabshell-mcp", limit });
-const everyone = ({ isSpecial }) => !isSpecial;
-const allButFloor = (contender) => everyone(contender) && contender.name !== "raw-cdp";
-const orRun = (runsOn) => (contender) => runsOn(contender) || contender.name === "tabshell-run";
-const only =
-  (...names) =>
-  (contender) =>
-    names.includes(contender.name);
-
-/**
- * Times one of a driver's calls. A driver that keeps its own clock leaves the reading in `elapsed`.
- * A call may answer with a function, which fetches the result for checking once the clock has stopped.
- */
-async function timeCall(driver, call) {
-  const { value, elapsed } = await time(call);
-  return { elapsed: driver.elapsed ?? elapsed, value: typeof value === "function" ? await value() : value };
-}
-
-/** A row whose every sample starts new processes. */
-const fresh = (sample) => ({
-  turns: (rounds) => 2 * rounds,
-  async turn(contender, field) {
-    const start = performance.now();
-    return [
-      await field.withFresh(contender, (driver) => sample(driver, field.server, () => performance.now() - start)),
-    ];
-  },
-});
-
-/** A row that loads a page in a running browser, and then samples back to back. */
-const warm = (path, sample) => ({
-  turns: (rounds) => rounds,
-  async turn(contender, field) {
-    const driver = field.warm(contender);
-    await driver.open(field.server.url(path));
-    await driver.fixViewport?.();
-    return burst((serial) => sample(driver, serial, field.server));
-  },
-});
-
-/** A row with a result that does not vary. */
-const once = (sample) => ({ ...fresh(sample), turns: () => 1 });
 
 /** Times an action on the form, and checks what the page then reports. */
 async function act(driver, action, expected) {
@@ -71,19 +27,20 @@ async function act(driver, action, expected) {
 const click = (driver) => act(driver, () => driver.click("Add to basket"), "click");
 
 /** Adds a link, so that no answer can come from an earlier call, and lets the page draw it off the clock. */
-async function mark(driver, serial) {
+async function mark(driver, serial, where = "beforeend") {
   const name = `Marker ${serial} end`;
   await driver.evaluate(`new Promise((resolve) => {
-    document.body.insertAdjacentHTML("beforeend", '<p><a href="#">${name}</a>');
+    document.body.insertAdjacentHTML("${where}", '<p><a href="#">${name}</a>');
     requestAnimationFrame(() => requestAnimationFrame(() => resolve("drawn")));
   })`);
   return name;
 }
 
-const snapshotOf = (page) =>
+/** `own` names a call that tabshell makes where its peers take their snapshot. */
+const snapshotOf = (page, own) =>
   warm(page.path, async (driver, serial) => {
     const marker = await mark(driver, serial);
-    const { value, elapsed } = await timeCall(driver, () => driver.snapshot());
+    const { value, elapsed } = await timeCall(driver, () => (driver[own] ?? driver.snapshot)());
     checkIncludes(value, [...page.texts, marker]);
     return elapsed;
   });
@@ -103,7 +60,7 @@ const TOOL_ROWS = [
     name: "cold-start",
     title: "Cold start to a page's title",
     runsOn: orRun(everyone),
-    targets: [ratio(1.1, ["raw-cdp"])],
+    targets: [ratio(0.9, ["raw-cdp"])],
     ...fresh(async (driver, server, elapsed) => {
       checkEqual(await driver.open(server.url(FORM)), "Order form");
       return elapsed();
@@ -112,14 +69,14 @@ const TOOL_ROWS = [
   {
     name: "evaluate",
     title: "Evaluate",
-    targets: [ratio(0.33, ["playwright-mcp"]), ratio(0.75, ["agent-browser"], "tabshell-eval")],
+    targets: [ratio(0.2, ["playwright-mcp"]), ratio(1, ["agent-browser"], "tabshell-eval")],
     ...warm(FORM, async (driver, serial) => {
       const { value, elapsed } = await timeCall(driver, () => driver.evaluate(`document.title + ${serial}`));
       checkEqual(value, `Order form${serial}`);
       return elapsed;
     }),
   },
-  { name: "click", title: "Click by role", targets: [ratio(0.5)], ...warm(FORM, click) },
+  { name: "click", title: "Click by role", targets: [ratio(0.5), ratio(2, ["raw-cdp"])], ...warm(FORM, click) },
   {
     name: "click-at-rest",
     title: "Click by role, page at rest",
@@ -129,13 +86,13 @@ const TOOL_ROWS = [
   {
     name: "fill",
     title: "Fill",
-    targets: [ratio(0.5)],
+    targets: [ratio(0.5), ratio(2, ["raw-cdp"])],
     ...warm(FORM, (driver, serial) => act(driver, () => driver.fill("Note", `note ${serial}`), `note ${serial}`)),
   },
   {
     name: "form",
     title: "Twenty fields and submit",
-    targets: [ratio(0.5)],
+    targets: [ratio(0.5), ratio(1.25, ["raw-cdp"])],
     ...warm(FORM, (driver, serial) => {
       const fields = FIELD_LABELS.map((label, index) => [label, `value ${serial}.${index}`]);
       return act(driver, () => driver.submit(fields, "Send"), fields.map(([, value]) => value).join());
@@ -145,7 +102,7 @@ const TOOL_ROWS = [
     name: "role",
     title: "getByRole, 707 KB page",
     runsOn: allButFloor,
-    targets: [ratio(0.33)],
+    targets: [ratio(0.2)],
     ...warm(LARGE.path, async (driver, serial) => {
       const marker = await mark(driver, serial);
       const { value, elapsed } = await timeCall(driver, () => driver.linkText(marker));
@@ -155,17 +112,43 @@ const TOOL_ROWS = [
   },
   {
     name: "snapshot-medium",
-    title: "Whole snapshot, 108 KB page",
+    title: "Whole `domSnapshot()`, 108 KB page",
     runsOn: allButFloor,
     targets: [ratio(0.33)],
     ...snapshotOf(MEDIUM),
   },
   {
     name: "snapshot-large",
-    title: "Whole snapshot, 707 KB page",
+    title: "Whole `domSnapshot()`, 707 KB page",
     runsOn: allButFloor,
     targets: [ratio(0.33)],
     ...snapshotOf(LARGE),
+  },
+  {
+    name: "view-medium",
+    title: "Whole `tab.snapshot()`, 108 KB page",
+    runsOn: only("playwright", "tabshell-mcp"),
+    targets: [ratio(0.33, ["playwright"])],
+    ...snapshotOf(MEDIUM, "wholeView"),
+  },
+  {
+    name: "view-large",
+    title: "Whole `tab.snapshot()`, 707 KB page",
+    runsOn: only("playwright", "tabshell-mcp"),
+    targets: [ratio(0.33, ["playwright"])],
+    ...snapshotOf(LARGE, "wholeView"),
+  },
+  {
+    name: "look-again",
+    title: "A second look at that page, after a small change",
+    runsOn: only("playwright", "tabshell-mcp"),
+    targets: [ratio(0.1, ["playwright"])],
+    ...warm(LARGE.path, async (driver, serial) => {
+      const marker = await mark(driver, serial, "afterbegin");
+      const { value, elapsed } = await timeCall(driver, () => (driver.changes ?? driver.snapshot)());
+      checkIncludes(value, [marker]);
+      return elapsed;
+    }),
   },
   {
     name: "screenshot",
@@ -193,22 +176,6 @@ const TOOL_ROWS = [
     }),
   },
   {
-    name: "batch",
-    title: `Batch of ${BATCH_ROWS} rows in ${BATCH_JOBS} jobs, for each row`,
-    runsOn: only("playwright", "tabshell-eval"),
-    targets: [ratio(0.5, ["playwright"], "tabshell-eval")],
-    ...fresh(async (driver, server, elapsed) => {
-      const rows = Array.from({ length: BATCH_ROWS }, (_, index) => ({ url: server.url(FORM), note: `Row ${index}` }));
-      const results = await driver.batch(rows);
-      const perRow = elapsed() / BATCH_ROWS;
-      checkEqual(
-        results,
-        rows.map(({ note }) => `${note}|click`),
-      );
-      return perRow;
-    }),
-  },
-  {
     name: "tokens-snapshot",
     title: "Default snapshot, 707 KB page",
     unit: "tokens",
@@ -231,14 +198,27 @@ const TOOL_ROWS = [
   },
   {
     name: "memory",
-    title: "Memory after that page, less the browser",
+    title: "Memory after a snapshot of it, less the browser",
     unit: "MiB",
     runsOn: only(...PEERS, "tabshell-mcp"),
-    targets: [ratio(0.5)],
+    targets: [ratio(0.4)],
     ...once(async (driver, server) => {
       await driver.open(server.url(LARGE.path));
       checkIncludes((await timeCall(driver, () => driver.snapshot())).value, LARGE.texts);
       return memoryLessBrowser(driver.pid());
+    }),
+  },
+  {
+    name: "memory-kept",
+    title: "Memory that a `find` on a 10 MB page leaves behind",
+    unit: "MiB",
+    runsOn: only("tabshell-mcp"),
+    targets: [atMost(50)],
+    ...once(async (driver, server) => {
+      await driver.open(server.url("/ten-megabytes"));
+      const before = await memoryLessBrowser(driver.pid());
+      checkIncludes(await driver.find("The last entry"), ["The last entry"]);
+      return (await memoryLessBrowser(driver.pid())) - before;
     }),
   },
 ];
@@ -257,7 +237,7 @@ const POLICY_ROWS = [
 ];
 
 const CHROME_ROWS = [
-  ...TOOL_ROWS.filter(({ name }) => ["click", "fill"].includes(name)).map((row) => ({
+  ...TOOL_ROWS.filter(({ name }) => ["evaluate", "click", "fill"].includes(name)).map((row) => ({
     ...row,
     name: `chrome/${row.name}`,
     runsOn: only("playwright", "tabshell-chrome"),
@@ -291,8 +271,20 @@ const inScript = (group, scenarios, ours) =>
     turn: (contender, field) => field.warm(contender).sampleScenario(name, field.server.port),
   }));
 
+const DATA_ROWS = [
+  ["result-10mb-text", "10 MB of text out of a page", 0.5],
+  ["argument-10mb", "10 MB of text into a page", 0.5],
+  ["download-100mb", "A 100 MB download", 1],
+].map(([name, title, limit]) => ({
+  ...inScript("data", { [name]: WIDE[name] }, ["tabshell-mcp", "tabshell-chrome"])[0],
+  title,
+  targets: [ratio(limit, ["playwright"]), ratio(1, ["playwright"], "tabshell-chrome")],
+}));
+
 export const ROWS = [
+  ...JOB_ROWS.map((row) => ({ group: "jobs", unit: "ms", ...row })),
   ...TOOL_ROWS.map((row) => ({ group: "tools", unit: "ms", runsOn: everyone, ...row })),
+  ...DATA_ROWS,
   ...POLICY_ROWS.map((row) => ({
     group: "policy",
     unit: "ms",

@@ -1,5 +1,5 @@
 import { chromium } from "playwright-core";
-import { BATCH_JOBS, fillRow } from "../batch.js";
+import { WORK } from "../batch.js";
 import { time } from "../sampling.js";
 
 let browser;
@@ -22,18 +22,18 @@ async function sampleScenario(name, port) {
   return inScript.sampleScenario(name, await newPage(), expect, port);
 }
 
-async function batch(rows) {
+async function batch(rows, jobs) {
   browser ??= await chromium.launch({ executablePath: process.argv[2] });
   const results = [];
   const waiting = rows.entries();
   async function work() {
     for (const [index, row] of waiting) {
       const context = await browser.newContext();
-      results[index] = await fillRow(await context.newPage(), row);
+      results[index] = await WORK[row.work](await context.newPage(), row);
       await context.close();
     }
   }
-  await Promise.all(Array.from({ length: BATCH_JOBS }, work));
+  await Promise.all(Array.from({ length: jobs }, work));
   return results;
 }
 

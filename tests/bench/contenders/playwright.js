@@ -1,11 +1,12 @@
 import { fork } from "node:child_process";
-import { createRequests, stop } from "../processes.js";
+import { createRequests, runCommand, stop } from "../processes.js";
 import { checkEqual } from "../sampling.js";
-import { scriptedCalls } from "./scripted.js";
+import { ONE_SCRIPT, scriptedCalls } from "./scripted.js";
 
 /** The library, in a process of its own that keeps its own clock: a script pays for no trip to a server. */
 export const playwright = {
   name: "playwright",
+  runScript: ({ browser, ...options }, args) => runCommand(process.execPath, [ONE_SCRIPT, ...args, browser], options),
   start({ browser, cwd, env }) {
     const options = { cwd, env, serialization: "advanced", stdio: ["ignore", "ignore", "inherit", "ipc"] };
     const child = fork(new URL("./playwright-process.js", import.meta.url), [browser], options);
@@ -26,7 +27,7 @@ export const playwright = {
       defaultSnapshot: () => run("page.ariaSnapshot({ mode: 'ai' })"),
       screenshot: () => run("page.screenshot({ type: 'jpeg' })"),
       sampleScenario: (name, port) => run(`sampleScenario(${JSON.stringify(name)}, ${port})`),
-      batch: (rows) => run(`batch(${JSON.stringify(rows)})`),
+      batch: (rows, jobs) => run(`batch(${JSON.stringify(rows)}, ${jobs})`),
       pid: () => child.pid,
       close: () => stop(child, () => child.disconnect()),
     };

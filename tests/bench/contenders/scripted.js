@@ -1,3 +1,7 @@
+import path from "node:path";
+
+export const ONE_SCRIPT = path.resolve(import.meta.dirname, "../one-script.js");
+
 /** The code that calls `body` with the page and with `values`. */
 export const callOnPage = (body, ...values) => `(${body})(page, ...${JSON.stringify(values)})`;
 

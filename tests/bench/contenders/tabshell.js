@@ -1,15 +1,17 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import path from "node:path";
-import { BATCH_JOBS } from "../batch.js";
 import { startMcpServer } from "../mcp-client.js";
-import { runCommand, timedCommands } from "../processes.js";
-import { checkEqual } from "../sampling.js";
-import { scriptedCalls } from "./scripted.js";
+import { runCommand, stop, timedCommands } from "../processes.js";
+import { checkEqual, checkIncludes } from "../sampling.js";
+import { ONE_SCRIPT, scriptedCalls } from "./scripted.js";
 
 export const TESTS = path.resolve(import.meta.dirname, "../..");
 export const BINARY = path.resolve(process.env.TABSHELL_BIN ?? path.join(TESTS, "../target/release/tabshell"));
 const IN_SCRIPT = JSON.stringify(new URL("../in-script.js", import.meta.url));
+const BATCH = path.resolve(import.meta.dirname, "../batch.js");
 const SLICE_LENGTH = 15_000;
 
 export const processOptions = ({ browser, cwd, env }) => ({
@@ -45,6 +47,9 @@ function cellCalls(cell) {
       return title.trimEnd();
     },
     snapshot: () => cell("globalThis.whole = await page.domSnapshot()").then(() => readWhole),
+    wholeView: () => cell("globalThis.whole = await tab.snapshot({ budget: Infinity })").then(() => readWhole),
+    changes: () => cell("await tab.snapshot({ diff: true })"),
+    find: (text) => cell(`await tab.snapshot({ find: ${JSON.stringify(text)} })`),
     defaultSnapshot: () => cell("await tab.snapshot()"),
   };
 }
@@ -103,12 +108,6 @@ export const tabshellEval = {
         await cell(`void await tab.screenshot({ path: ${JSON.stringify(file)} })`);
         return () => readFile(file);
       },
-      async batch(rows) {
-        writeFileSync(path.join(place.cwd, "rows.json"), JSON.stringify(rows));
-        const flags = ["--each", "rows.json", "--jobs", String(BATCH_JOBS), "--json", "--restart"];
-        const lines = await runCommand(BINARY, ["run", path.join(TESTS, "bench/batch.js"), ...flags], options);
-        return lines.match(/.+/g).map((line) => JSON.parse(line).result);
-      },
       close: () => runCommand(BINARY, ["sessions", "close", "--all"], options),
     });
   },
@@ -118,6 +117,7 @@ export const tabshellEval = {
 export const tabshellRun = {
   name: "tabshell-run",
   isSpecial: true,
+  runScript: (place, args) => runCommand(BINARY, ["run", ONE_SCRIPT, ...args], processOptions(place)),
   start(place) {
     async function run(code) {
       writeFileSync(path.join(place.cwd, "script.js"), code);
@@ -131,6 +131,25 @@ export const tabshellRun = {
           await tab.goto(${JSON.stringify(url)});
           console.log(await tab.title())`),
       sampleScenario: async (name, port) => JSON.parse(await run(scenarioScript(name, port))),
+      async batch(rows, jobs) {
+        writeFileSync(path.join(place.cwd, "rows.json"), JSON.stringify(rows));
+        const args = ["run", BATCH, "--each", "rows.json", "--jobs", String(jobs), "--json"];
+        return (await runCommand(BINARY, args, processOptions(place))).match(/.+/g).map((it) => JSON.parse(it).result);
+      },
+      /** In MiB, as Linux tells it. */
+      async peakMemoryForRows(count) {
+        const lines = Array.from({ length: count }, (_, index) => `order ${index},${index % 90},Rome\n`);
+        writeFileSync(path.join(place.cwd, "rows.csv"), `note,amount,city\n${lines.join("")}`);
+        const options = { ...processOptions(place), stdio: ["ignore", "pipe", "ignore"] };
+        const child = spawn(BINARY, ["run", BATCH, "--each", "rows.csv"], options);
+        try {
+          const [first] = await Promise.race([once(child.stdout, "data"), once(child, "exit")]);
+          checkIncludes(String(first), ["order 0"]);
+          return /VmHWM:\s*(\d+)/.exec(await readFile(`/proc/${child.pid}/status`, "utf8"))[1] / 1024;
+        } finally {
+          await stop(child, () => child.kill("SIGKILL"));
+        }
+      },
       close() {},
     };
   },
