@@ -51,6 +51,7 @@ export function watchInput() {
 export function aftermath(pointer) {
   watching.abort();
   if (copiedText) return { type: "copied", text: copiedText.toWellFormed() };
+  opening ??= closeBrowsersPicker();
   if (!opening) return null;
   const { field, press, isAsked } = opening;
   pickingField = field;
@@ -113,6 +114,17 @@ function holdBack(event, field, isAsked) {
   event.preventDefault();
   field.focus();
   opening = { field, isAsked, press: "clientX" in event ? { x: event.clientX, y: event.clientY } : undefined };
+}
+
+/** One that the page has opened with `showPicker()`. It closes when its field loses the focus. */
+function closeBrowsersPicker() {
+  // `:is` lets a browser that lacks `:open` match nothing.
+  const field = document.querySelector(":is(select:open, input:open)");
+  if (!field || !(hasList(field) || hasPicker(field))) return undefined;
+  field.focus();
+  field.blur();
+  field.focus();
+  return { field, isAsked: true };
 }
 
 /** @param {EventTarget} target @returns {target is HTMLSelectElement} */

@@ -1,7 +1,7 @@
 // A person picks an element in the picture, and adds a few words for the agent.
 
 import { byId, fill, make, setText } from "./dom.js";
-import { pointInTab, viewport } from "./stage.js";
+import { pointInTab } from "./stage.js";
 
 /** @import { Aim, Outline, Pointed, PointingStep, State } from "./protocol.d.ts" */
 
@@ -113,13 +113,6 @@ export class Pointing {
 function showOutline(element) {
   byId("outline").hidden = !element;
   if (!element) return;
-  const { x, y, width, height } = element.area;
-  const [across, down] = [100 / viewport.width, 100 / viewport.height];
-  const place = {
-    left: `${x * across}%`,
-    top: `${y * down}%`,
-    width: `${width * across}%`,
-    height: `${height * down}%`,
-  };
-  Object.assign(byId("outline").style, place);
+  for (const [name, length] of Object.entries(element.area))
+    byId("outline").style.setProperty(`--area-${name}`, String(length));
 }

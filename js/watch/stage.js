@@ -17,7 +17,7 @@ let latest;
 export function showPicture(heard) {
   latest = heard;
   Object.assign(viewport, { width: heard.width, height: heard.height });
-  byId("frame").style.setProperty("--width", `${heard.width}px`);
+  byId("frame").style.setProperty("--width", String(heard.width));
   byId("frame").style.setProperty("--ratio", String(heard.width / heard.height));
   picture.src = `data:image/jpeg;base64,${heard.jpeg}`;
   showScreen();

@@ -74,12 +74,24 @@ test("rows that end faster than they can be shown still pause and stop", async (
   const { view, statuses } = await watchedBatch(t, `await fetch("${server.empty}")`, table);
   await view.getByText(/^\d\d+ ok$/).waitFor();
   await view.press("Pause");
-  await view.timeline.getByText("Held until").waitFor();
+  await view.status("Paused");
   await view.press("Resume");
   await view.status("Running");
   await view.press("Stop");
   assert.equal((await statuses).at(-1), "not-run");
   await view.status("Stopped");
+});
+
+test("no row begins in a pause, so a stop then leaves none in doubt", async (t) => {
+  // A timer is not held, so the row that is running ends.
+  const body = "await new Promise((resolve) => setTimeout(resolve, 1000))";
+  const { view, statuses } = await watchedBatch(t, body, `n\n${Array.from({ length: 100 }, (_, n) => n).join("\n")}`);
+  await view.getByRole("button", { name: "Row" }).waitFor();
+  await view.press("Pause");
+  await view.status("Paused");
+  await view.getByRole("button", { name: "Row" }).waitFor({ state: "hidden" });
+  await view.press("Stop");
+  assert.deepEqual([...new Set(await statuses)], ["ok", "not-run"]);
 });
 
 test("the view goes to the row that hands a step off", async (t) => {

@@ -19,6 +19,7 @@ const form = (frame) => `<title>Form</title>${PLACES}
   <iframe src="${frame}" style="top: 180px"></iframe>
   <button style="top: 220px" onclick="navigator.clipboard.writeText('by the button').then(() => document.title = 'Copied')">Copy</button>
   <input style="top: 260px" onpaste="event.preventDefault(); document.title = 'Took ' + event.clipboardData.getData('text')">
+  <button style="top: 300px" onclick="document.querySelector('[type=date]').showPicker()">Calendar</button>
   <script>onmessage = ({ data }) => document.title = data</script>`;
 
 const SESSIONS = {
@@ -93,6 +94,13 @@ for (const [kind, start] of Object.entries(SESSIONS)) {
       await date.fill("2031-05-06");
       await view.press("Set");
       await title("2031-05-06");
+    });
+
+    await t.test("so is one whose calendar the page opens", async () => {
+      await view.clickInTab(100, 315);
+      await view.getByLabel("The date").fill("2032-01-01");
+      await title("2032-01-01");
+      await view.keyboard.press("Escape");
     });
 
     await t.test("a small window zooms, and clicks still land", async () => {

@@ -175,7 +175,7 @@ test("what a person points at and says is in the next reply, and nothing else pa
     /^notice \(message\): .* said "Make it \\"green\\"".*: (tab.ref\(.*?\)) or (.*)\. Image 1/m.exec(notices);
   assert.deepEqual(
     images.map((image) => image.mimeType),
-    ["image/jpeg"],
+    ["image/png"],
   );
   const again = await session.js(`await ${ref}.textContent() + await ${locator}.textContent()`);
   assert.deepEqual([again.text, again.notices, posts], ["GoGo", "", []]);

@@ -1,4 +1,4 @@
-//! Compares two PNG pictures by how different each pixel looks.
+//! Compares two PNG pictures by how different each pixel looks, and crops one.
 
 use std::io::Cursor;
 
@@ -53,6 +53,17 @@ impl Pair {
             diff: Picture { width, height, pixels }.encode().map_err(not_png)?,
         })
     }
+}
+
+/// The part of a PNG within these edges: left, top, right and bottom. Both are in base64.
+pub fn crop(base64: &str, edges: [f64; 4]) -> Result<String> {
+    let whole = Picture::decode(base64)?;
+    let [left, top, right, bottom] = edges.map(|edge| edge as u32);
+    let (across, down) = (left..right.min(whole.width), top..bottom.min(whole.height));
+    let pixels = down.clone().flat_map(|y| across.clone().map(move |x| (x, y))).filter_map(|(x, y)| whole.at(x, y));
+    Picture { width: across.len() as u32, height: down.len() as u32, pixels: pixels.collect() }
+        .encode()
+        .map_err(not_png)
 }
 
 impl Picture {

@@ -80,6 +80,12 @@ impl BatchView {
         self.0.group().controls().next_stop().child_token()
     }
 
+    /// Waits while a person has paused the batch, even after a stop. Call it before a row begins.
+    pub async fn let_pass(&self) {
+        let group = self.0.group();
+        group.controls().released_or_abandoned(&group.views).await;
+    }
+
     /// Counts a row that has ended, with its `failure` unless it succeeded.
     pub fn end_row(&self, failure: Option<RowEnding>) {
         let mut state = self.0.group().state.lock();

@@ -1,31 +1,23 @@
 //! One session of a listing, and what it is doing just now.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::time::Duration;
 
-use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use tokio::time::{Instant, timeout};
+use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+use super::calls::{CallUnderway, Calls};
 use super::listing::{Both, GOODBYE_TIMEOUT, Listing};
 use super::messages::Message;
 use super::viewer::BETWEEN_LOOKS;
 use crate::policy::Approver;
-use crate::policy::controls::deserted;
 use crate::progress::Progress;
 use crate::session::Session;
 use crate::tab::Tab;
 use crate::watched::Watched;
 
-/// A call that ends sooner would only flicker.
-const LEAST_SHOWN_WAIT: Duration = Duration::from_millis(300);
-const MOST_SHOWN_CALLS: usize = 8;
-/// How long after a call that no cell waited for the session still counts as acting, since more tend to follow.
-const AFTER_STRAY_CALL: Duration = Duration::from_secs(3);
 /// In bytes.
 const LONGEST_TEXT: usize = 500;
 const MOST_FIELDS: usize = 30;
@@ -42,7 +34,7 @@ pub struct Member {
     pub visits: TaskTracker,
     pub leaving: CancellationToken,
     pub state: Watched<MemberState>,
-    calls: Arc<Mutex<Calls>>,
+    calls: Calls,
 }
 
 #[derive(Default)]
@@ -76,20 +68,6 @@ pub struct Activity {
     calls: Value,
 }
 
-#[derive(Default)]
-struct Calls {
-    last_id: u64,
-    underway: BTreeMap<u64, (String, Arc<Progress>, Instant)>,
-    last_stray_end: Option<Instant>,
-}
-
-/// Shows a request in the live view, until it is dropped.
-pub struct CallUnderway {
-    calls: Arc<Mutex<Calls>>,
-    id: u64,
-    is_stray: bool,
-}
-
 impl Membership {
     pub fn new(listing: Listing, session: &Arc<Session>) -> Self {
         let group = listing.group();
@@ -101,7 +79,7 @@ impl Membership {
                 visits: TaskTracker::new(),
                 leaving: CancellationToken::new(),
                 state: Watched::default(),
-                calls: Arc::default(),
+                calls: Calls::default(),
             });
             state.members.push(member.clone());
             member
@@ -125,11 +103,7 @@ impl Membership {
     }
 
     pub fn show_call(&self, label: &str, progress: &Arc<Progress>, is_stray: bool) -> CallUnderway {
-        let mut calls = self.member.calls.lock();
-        calls.last_id += 1;
-        let id = calls.last_id;
-        calls.underway.insert(id, (label.to_owned(), progress.clone(), Instant::now()));
-        CallUnderway { calls: self.member.calls.clone(), id, is_stray }
+        self.member.calls.add(label, progress, is_stray)
     }
 
     pub fn deliver_messages(&self, deliver: impl FnOnce(&[Message]) -> bool) {
@@ -159,16 +133,6 @@ impl Drop for Membership {
     }
 }
 
-impl Drop for CallUnderway {
-    fn drop(&mut self) {
-        let mut calls = self.calls.lock();
-        calls.underway.remove(&self.id);
-        if self.is_stray {
-            calls.last_stray_end = Some(Instant::now());
-        }
-    }
-}
-
 impl MemberState {
     fn status(&self) -> Status {
         Status { is_running: self.is_running, messages: self.messages.len() }
@@ -185,21 +149,11 @@ impl Member {
     }
 
     pub fn is_busy(&self) -> bool {
-        let (is_running, calls) = (self.status().is_running, self.calls.lock());
-        is_running
-            || !calls.underway.is_empty()
-            || calls.last_stray_end.is_some_and(|at| at.elapsed() < AFTER_STRAY_CALL)
+        self.status().is_running || self.calls.are_going_on()
     }
 
     pub async fn activity(&self) -> Activity {
-        let calls: Vec<_> = (self.calls.lock().underway.values())
-            .filter(|(.., since)| since.elapsed() > LEAST_SHOWN_WAIT)
-            .take(MOST_SHOWN_CALLS)
-            .map(|(label, progress, since)| {
-                let obstacle = progress.obstacle().map(|obstacle| obstacle.message);
-                json!({ "label": label, "obstacle": obstacle, "seconds": since.elapsed().as_secs() })
-            })
-            .collect();
+        let calls = self.calls.waiting();
         let calls = if calls.is_empty() { None } else { self.shown(calls.into()).await };
         Activity { is_running: self.status().is_running, is_busy: self.is_busy(), calls: calls.unwrap_or(json!([])) }
     }
@@ -236,16 +190,12 @@ pub fn shortened(data: Value) -> Value {
     }
 }
 
-/// Stops the session's timeouts while a person holds it. If the last view closes meanwhile, the cell is stopped, since
-/// it must neither wait for ever nor go on unwatched.
+/// Stops the session's timeouts while a person holds it.
 async fn follow_holds(session: Arc<Session>) {
     let (controls, policy) = (&session.services().controls, session.policy());
     loop {
         controls.held().await;
         let _stopped = policy.clock().stop();
-        tokio::select! {
-            () = controls.released() => {}
-            () = deserted(policy.views()) => controls.abandon(),
-        }
+        controls.released_or_abandoned(policy.views()).await;
     }
 }

@@ -26,7 +26,7 @@ const MOST_WAITING: usize = 10;
 pub struct Message {
     /// Their words, and the element's ref and locator.
     pub text: String,
-    /// The element and what is around it, as a JPEG.
+    /// The element and what is around it, as a PNG.
     pub picture: Option<Vec<u8>>,
 }
 

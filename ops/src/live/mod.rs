@@ -5,6 +5,7 @@
 //! peer's [`Opening`] says what follows. `js/watch/protocol.d.ts` has the other end.
 
 mod batch;
+mod calls;
 mod directory;
 mod listing;
 mod member;
@@ -16,9 +17,9 @@ mod viewer;
 mod visit;
 
 pub use batch::{BatchView, RowEnding};
+pub use calls::CallUnderway;
 pub use directory::{Directory, Line, Opening};
 pub use listing::Listing;
-pub use member::CallUnderway;
 pub(crate) use member::Membership;
 pub use messages::Message;
 pub use summary::Summary;

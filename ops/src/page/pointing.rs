@@ -10,6 +10,7 @@ use tokio::time::timeout;
 use super::Driver;
 use super::capture::{Rect, zoom_of};
 use super::locate::Target;
+use crate::base::pictures;
 use crate::browser::Browser;
 use crate::cdp::remote::Remote;
 use crate::error::Result;
@@ -112,13 +113,15 @@ impl<'a> Driver<'a> {
         }
     }
 
+    /// The browser would resize the tab for a clip, which the person would see.
     async fn picture_around(&self, area: Rect, r#ref: usize) -> Result<Vec<u8>> {
         let shot = json!({
-            "format": "jpeg", "quality": 80, "fullPage": false, "inCssPixels": true, "transparent": false, "mask": [],
-            "clip": area.grown_by(MARGIN), "labels": { "refs": [format!("e{ref}")] },
+            "format": "png", "fullPage": false, "inCssPixels": true, "transparent": false, "mask": [],
+            "labels": { "refs": [format!("e{ref}")] },
             "dressing": { "style": "", "maskColor": "", "stopAnimations": false, "hideCaret": false },
         });
         let picture: String = json::read(self.screenshot(&json::read(&shot.to_string())?).await?.get())?;
+        let picture = pictures::crop(&picture, area.grown_by(MARGIN).edges())?;
         BASE64_STANDARD.decode(picture).map_err(|cause| codes::BAD_ARGUMENT.error(cause.to_string()))
     }
 }

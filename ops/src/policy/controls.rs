@@ -134,10 +134,17 @@ impl Controls {
         }
     }
 
-    /// Ends a pause or a take-over, and the cell that it held.
-    pub fn abandon(&self) {
-        self.stop();
-        self.0.update(|state| (state.is_paused, state.driver) = (false, None));
+    /// If the last view closes first, this ends the pause or the take-over, and the cell that it held. That must neither
+    /// wait for ever nor go on unwatched.
+    pub async fn released_or_abandoned(&self, views: &ViewPorts) {
+        tokio::select! {
+            biased;
+            () = self.released() => {}
+            () = deserted(views) => {
+                self.stop();
+                self.0.update(|state| (state.is_paused, state.driver) = (false, None));
+            }
+        }
     }
 
     /// Cancelled at the next stop.
@@ -218,7 +225,7 @@ impl Controls {
 }
 
 /// Resolves once no view is open.
-pub async fn deserted(views: &ViewPorts) {
+async fn deserted(views: &ViewPorts) {
     while views.is_attended() {
         sleep(ATTENDANCE_INTERVAL).await;
     }

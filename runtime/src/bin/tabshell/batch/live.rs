@@ -23,6 +23,12 @@ impl Live {
         self.0.as_ref().map(BatchView::stop).unwrap_or_default()
     }
 
+    pub async fn let_pass(&self) {
+        if let Some(view) = &self.0 {
+            view.let_pass().await;
+        }
+    }
+
     pub async fn end_row(
         &self,
         index: usize,

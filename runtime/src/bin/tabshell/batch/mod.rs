@@ -183,6 +183,7 @@ impl Batch<'_> {
             if let Some(lender) = lender {
                 self.aborting.run_until_cancelled(lender.start()).await.transpose()?;
             }
+            self.draining.run_until_cancelled(self.live.let_pass()).await;
             let next = self.waiting.borrow_mut().pop_front();
             let Some(index) = next.filter(|_| !self.is_stopping()) else { break };
             let builder = lender.into_iter().fold(self.builder.clone(), SessionBuilder::borrow_from);
