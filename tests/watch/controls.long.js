@@ -82,6 +82,14 @@ test("a view that opens while a navigation commits gets its pictures", async (t)
   await view.showsColour(0);
 });
 
+test("a page that hangs does not keep a person from handing back", async (t) => {
+  const { view } = await takenOver(t, `<body style="height: 100vh" onmousedown="for (;;);">`);
+  await view.clickInTab(100, 100);
+  await view.keyboard.type("many keys");
+  await view.press("Hand back");
+  await view.status("Idle");
+});
+
 test("a take-over lasts through a reload, and Done ends it from any view", async (t) => {
   const { session, watch, view } = await takenOver(t, SIGN_IN);
   await view.press("Hand back");

@@ -30,6 +30,7 @@ const SESSIONS = {
 };
 
 for (const [kind, start] of Object.entries(SESSIONS)) {
+  const isHidden = kind === "the user's browser";
   const skip = kind.endsWith("window") && process.platform !== "linux" && "Xvfb is for Linux";
   test(`${kind}, through a forwarded port`, { skip }, async (t) => {
     const [workspace, server] = await Promise.all([createWorkspace(t), serverFor(t, { "/framed": FRAMED })]);
@@ -96,12 +97,16 @@ for (const [kind, start] of Object.entries(SESSIONS)) {
       await title("2031-05-06");
     });
 
-    await t.test("so is one whose calendar the page opens", async () => {
-      await view.clickInTab(100, 315);
-      await view.getByLabel("The date").fill("2032-01-01");
-      await title("2032-01-01");
-      await view.keyboard.press("Escape");
-    });
+    await t.test(
+      "so is one whose calendar the page opens",
+      { skip: isHidden && "a hidden tab opens none" },
+      async () => {
+        await view.clickInTab(100, 315);
+        await view.getByLabel("The date").fill("2032-01-01");
+        await title("2032-01-01");
+        await view.keyboard.press("Escape");
+      },
+    );
 
     await t.test("a small window zooms, and clicks still land", async () => {
       await view.setViewportSize({ width: 420, height: 640 });

@@ -111,7 +111,7 @@ impl Rect {
         [self.x, self.y, self.width, self.height].map(f64::round)
     }
 
-    fn edges(self) -> [f64; 4] {
+    pub(super) fn edges(self) -> [f64; 4] {
         [self.x, self.y, self.x + self.width, self.y + self.height]
     }
 

@@ -1,9 +1,11 @@
 //! A person's own mouse and keyboard, from the live view. The policy binds scripts, so this input is not checked.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::join_all;
+use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -22,8 +24,10 @@ use crate::tab::Tab;
 use crate::tab::document::Document;
 
 const SCRIPT: &str = include_str!(concat!(env!("OUT_DIR"), "/take-over.js"));
-/// How long a page that is busy, or blocked by a dialog, may hold up the input that follows.
-const INPUT_ACK_TIMEOUT: Duration = Duration::from_secs(1);
+/// How long a frame that is busy may hold up the input that follows.
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(5);
+/// The same for one that has missed that limit, until it answers again.
+const SILENT_FRAME_TIMEOUT: Duration = Duration::from_millis(200);
 const BUTTONS: [Button; 5] = [Button::Left, Button::Right, Button::Middle, Button::Back, Button::Forward];
 
 /// Modifiers and buttons are the protocol's bits. Points are pixels of the tab's viewport before any zoom.
@@ -97,6 +101,7 @@ pub struct PersonInput {
     zoom: f64,
     /// The document whose picker the view last showed.
     picking: Option<Arc<Document>>,
+    silent_frames: Mutex<HashSet<String>>,
 }
 
 impl InputEvent {
@@ -109,8 +114,8 @@ impl InputEvent {
 impl PersonInput {
     pub async fn on(tab: Arc<Tab>, secrets: Arc<Secrets>) -> Self {
         tab.state.lock().person.views_in_control += 1;
-        let typist = Typist::new(secrets);
-        let mut person = Self { tab, typist, keys: Vec::new(), buttons: 0, zoom: 1.0, picking: None };
+        let (typist, silent_frames) = (Typist::new(secrets), Mutex::default());
+        let mut person = Self { tab, typist, keys: Vec::new(), buttons: 0, zoom: 1.0, picking: None, silent_frames };
         person.measure().await;
         person
     }
@@ -186,7 +191,7 @@ impl PersonInput {
             }
         };
         // Where the next key goes can be known only once this input has moved the focus.
-        self.patiently(reply).await;
+        self.unless_silent(&self.tab.main_frame, reply).await;
     }
 
     async fn press(&mut self, command: Option<&'static str>, stroke: Keystroke) -> Reply {
@@ -205,7 +210,7 @@ impl PersonInput {
 
     async fn in_document<T: DeserializeOwned>(&self, document: &Document, call: &str) -> Option<T> {
         let script = format!("(globalThis[Symbol.for('take-over')] ??= {SCRIPT}).{call} ?? null");
-        self.patiently(document.evaluate_isolated::<Option<T>>(&script)).await?.ok()?
+        self.unless_silent(&document.frame, document.evaluate_isolated::<Option<T>>(&script)).await?.ok()?
     }
 
     pub async fn finish_typing(&mut self) {
@@ -226,7 +231,9 @@ impl PersonInput {
     async fn secrets_at_focus(&self) -> Vec<(String, String)> {
         let documents: Vec<_> = self.tab.state.lock().frames.documents().cloned().collect();
         let asked = documents.iter().map(async |document| {
-            let answer = self.patiently(document.ask::<Option<String>>("secretAtFocus", Default::default())).await;
+            let answer = self
+                .unless_silent(&document.frame, document.ask::<Option<String>>("secretAtFocus", Default::default()))
+                .await;
             // If the page does not answer, assume that the field is secret.
             let value = answer.and_then(Result::ok).unwrap_or(Some(String::new()))?;
             Some((document.frame.clone(), value))
@@ -236,21 +243,31 @@ impl PersonInput {
 
     async fn go(&mut self, distance: isize) {
         self.finish_typing().await;
-        let history = self.patiently(self.tab.history()).await.and_then(Result::ok);
+        let history = timeout(ANSWER_TIMEOUT, self.tab.history()).await.ok().and_then(Result::ok);
         if let Some(entry) = history.as_ref().and_then(|history| history.at(distance)) {
             self.tab.session.post(page::NavigateToHistoryEntryParams::new(entry.id));
         }
     }
 
     async fn measure(&mut self) {
-        self.zoom = self.patiently(zoom_of(&self.tab.session)).await.and_then(Result::ok).unwrap_or(self.zoom);
+        self.zoom = self
+            .unless_silent(&self.tab.main_frame, zoom_of(&self.tab.session))
+            .await
+            .and_then(Result::ok)
+            .unwrap_or(self.zoom);
     }
 
-    async fn patiently<T>(&self, work: impl Future<Output = T>) -> Option<T> {
-        tokio::select! {
-            done = timeout(INPUT_ACK_TIMEOUT, work) => done.ok(),
-            () = self.tab.state.wait_until(|state| state.dialogs.open.is_some()) => None,
-        }
+    async fn unless_silent<T>(&self, frame: &str, work: impl Future<Output = T>) -> Option<T> {
+        let limit = if self.silent_frames.lock().contains(frame) { SILENT_FRAME_TIMEOUT } else { ANSWER_TIMEOUT };
+        let done = tokio::select! {
+            done = timeout(limit, work) => done.ok(),
+            () = self.tab.state.wait_until(|state| state.dialogs.open.is_some()) => return None,
+        };
+        match done {
+            Some(_) => self.silent_frames.lock().remove(frame),
+            None => self.silent_frames.lock().insert(frame.to_owned()),
+        };
+        done
     }
 
     fn let_go(&mut self, at: Pointer) -> Reply {
