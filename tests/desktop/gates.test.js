@@ -55,6 +55,18 @@ test("an application's approval", async (t) => {
     });
   }
 
+  await t.test("is refused in words that name no browser and no page", async (t) => {
+    const { stderr } = await workspace.run([
+      "eval",
+      "--allow-app",
+      "a",
+      "await cua.computer.launch_app({ app: 'mousepad' })",
+    ]);
+    t.after(() => workspace.run(["sessions", "close", "--all"]));
+    assert.match(stderr, /approval to see and control the application "mousepad".*outcome: not-sent/s);
+    assert.doesNotMatch(stderr, /browser|page/i);
+  });
+
   await t.test("is needed for a window's title", async (t) => {
     const session = await sessionWith(t, {}, ["--allow-app", "xterm"]);
     const { apps } = JSON.parse(await session.output("void (await cua.getState())"));

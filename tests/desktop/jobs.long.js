@@ -25,6 +25,8 @@ const SOLUTIONS = {
     await app.paste("=SUM(B2:B501)");
     await app.click({ role: "cell", name: "D2" });
     expect(await stateOf(app)).toContain("Input line, Value: =SUM(B2:B501)");
+    await app.click({ role: "cell", name: "A418" });
+    await shown(app, /Input line, Value: P-417/);
     await app.click({ role: "button", name: "Save" })`,
   ],
   orders: [

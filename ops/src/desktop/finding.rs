@@ -115,9 +115,12 @@ impl AppDriver<'_> {
         if !matches.iter().all(is_label) {
             matches.retain(|it| !is_label(it));
         }
-        if query.nth.is_none() {
-            matches = elements.foremost(matches);
-        }
+        // And so has the field in a combo box.
+        let combo_boxes: Vec<_> = matches.iter().filter(|it| it.role == "combobox").map(|it| it.id).collect();
+        matches
+            .retain(|it| it.role != "textbox" || !elements.ancestors(it).any(|above| combo_boxes.contains(&above.id)));
+        // Older recordings counted those behind a dialog too.
+        matches = Some(elements.foremost(matches.clone())).filter(|it| query.nth < Some(it.len())).unwrap_or(matches);
         let words = crate::json::write(query)?;
         if query.nth.is_none() && matches.len() > 1 {
             let describe =

@@ -85,7 +85,8 @@ pub fn for_overview(lines: &[Line]) -> Order {
             .is_some_and(|parent| lines[parent].has_role(&["link", "list", "listbox", "listitem", "menu", "tree"]));
         let repeats = *count > REPEATS_SHOWN && (is_listed || line.is_item() || line.is_native_option());
         is_repeat[index] = !line.on_screen && (repeats || inherited(&is_repeat));
-        in_dialog[index] = inherited(&in_dialog) || line.has_role(&["alert", "alertdialog", "dialog"]);
+        in_dialog[index] =
+            inherited(&in_dialog) || line.has_role(&["alert", "alertdialog", "dialog"]) || line.has_trait("modal");
         let worth = match line.node.and_then(|node| node.level) {
             _ if line.has_trait("focused") => Worth::Dialog,
             _ if is_repeat[index] => Worth::Repeat,

@@ -165,3 +165,32 @@ fn a_diff_holds_every_change_and_nothing_else() {
         assert!(is_whole || new.difference(&old).all(|word| marked.contains(word)), "seed {seed}: {text}");
     }
 }
+
+fn app_view(node: Node, find: Option<Pattern>) -> String {
+    let options = Options { style: Style::App, budget: Some(Options::NO_BUDGET), find, ..Options::default() };
+    let scene = Scene { header: String::new(), tree: &[Item::Node(node.into())], earlier: None, start: None };
+    render(&scene, &options, &mut Refs::default()).unwrap()
+}
+
+#[test]
+fn a_long_text_is_not_split_inside_a_number() {
+    let mut random = Rng::with_seed(27);
+    for separator in [",", "\t", ";", "|", "\n"].repeat(20) {
+        let numbers: Vec<_> = (0..300).map(|_| format!("{}.{}", random.u32(..), random.u8(..))).collect();
+        let children = vec![Item::Text(numbers.join(separator))];
+        let view = app_view(Node { role: "textbox".into(), is_control: true, children, ..Node::default() }, None);
+        assert!(view.lines().count() > 3 && numbers.iter().all(|number| view.contains(number)), "{view}");
+    }
+}
+
+#[test]
+fn every_line_of_an_application_is_found_as_it_is_shown() {
+    for seed in 0..20 {
+        let Item::Node(node) = random_tree(seed).remove(0) else { unreachable!() };
+        for line in app_view(*node.clone(), None).lines().filter(|line| line.contains("button")).take(3) {
+            let (_, text) = line.trim().split_once(' ').unwrap();
+            let found = app_view(*node.clone(), Some(Pattern::Text { text: text.to_owned() }));
+            assert!(found.contains(text), "{text} is not in {found}");
+        }
+    }
+}

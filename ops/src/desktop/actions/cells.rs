@@ -61,7 +61,7 @@ impl AppDriver<'_> {
         self.wait_until_idle().await?;
         let field = self.find_focused().await.ok().filter(|it| it.element().role == "textbox");
         let field = field.ok_or_else(|| wrong_element(cell, "opens no text field for F2"))?;
-        self.replace_text(&field, target, text).await?;
+        self.replace_text(&field, target, text, false).await?;
         self.press_keys(&keysyms_of_chord("Enter")?).await?;
         let grid = found.elements.ancestors(cell).next().unwrap_or(cell);
         let check = || async {

@@ -56,7 +56,10 @@ impl AppDriver<'_> {
             let error = codes::OUT_OF_VIEW.error(format!("{} is in a list that is closed", element.words()));
             return Err(error.with_hint("Open it first, or call setValue() on its combo box."));
         }
-        let part = part.ok_or_else(|| out_of_view(element))?;
+        let Some(part) = part else {
+            self.scroll_sheet(elements, element).await?;
+            return Err(out_of_view(element));
+        };
         let inner = frames_of(elements, element).try_fold(part, |part, (_, frame)| part.within(inner_part(frame)));
         // Where nothing can be scrolled, no scroll bar is in the way.
         if inner.is_none() && self.scroll_towards(elements, element, part).await? {

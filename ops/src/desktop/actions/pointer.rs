@@ -39,7 +39,9 @@ impl AppDriver<'_> {
         }
         let (before, state_of) = (found.element(), |it: &Element| (it.is_checked(), it.is_expanded(), it.is_mixed()));
         let is_plain = matches!(click.mouse_button, Button::Left) && click.click_count.is_none_or(|it| it.get() == 1);
-        if is_plain && (before.role == "checkbox" || before.is_expander()) {
+        // Qt calls the buttons of a toolbar checkboxes, of which one may stay down until another is pressed.
+        let may_stay = before.is_checked() && found.elements.ancestors(before).any(|it| it.role == "toolbar");
+        if is_plain && !may_stay && (before.role == "checkbox" || before.is_expander()) {
             self.confirm(before, "did not change", |now| state_of(now) != state_of(before)).await?;
         }
         Ok(())

@@ -5,13 +5,14 @@ use crate::desktop::codes;
 use crate::desktop::driver::AppDriver;
 use crate::desktop::finding::Found;
 use crate::desktop::request::{Direction, Query, Target};
-use crate::desktop::tree::{Accessible, Element, Elements, Extent, Table};
+use crate::desktop::tree::{Accessible, Address, Element, Elements, Extent, Range, Table};
 use crate::desktop::x11::Area;
 use crate::error::Result;
 
 /// No less than toolkits scroll, so that the wheel does not pass the element.
 const PIXELS_A_NOTCH: i32 = 100;
 const ROWS_A_NOTCH: i32 = 5;
+const SHEET_ROWS_A_NOTCH: i32 = 3;
 const MOST_NOTCHES: i32 = 300;
 const MOST_TURNS: usize = 30;
 const WIDEST_BAR: u32 = 32;
@@ -73,6 +74,23 @@ impl AppDriver<'_> {
         let before = area_now().await;
         self.scroll_over(elements, surface, direction, notches).await?;
         Ok(area_now().await != before)
+    }
+
+    /// A sheet gives no place for a cell that is out of view.
+    pub(super) async fn scroll_sheet(&self, elements: &Elements, cell: &Element) -> Result<()> {
+        let Some((sheet, wanted)) = elements.sheet_of(cell).zip(Address::parse(&cell.name)) else { return Ok(()) };
+        let Some(Range { first, last }) = sheet.range_in_view() else { return Ok(()) };
+        let (direction, notches) = match wanted {
+            Address { row, .. } if !(first.row..=last.row).contains(&row) => {
+                along(row - first.row.midpoint(last.row), SHEET_ROWS_A_NOTCH)
+            }
+            Address { column, .. } if column < first.column => (Direction::Left, first.column - column),
+            Address { column, .. } if column > last.column => (Direction::Right, column - last.column + 1),
+            // Its row or its column is hidden.
+            _ => return Ok(()),
+        };
+        self.progress.allow_for_transfer();
+        self.scroll_over(elements, sheet, direction, notches.min(MOST_NOTCHES)).await
     }
 
     async fn scroll_over(

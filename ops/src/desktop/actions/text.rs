@@ -14,7 +14,8 @@ use crate::error::Result;
 use crate::text::quote;
 
 impl AppDriver<'_> {
-    pub(super) async fn replace_text(&self, found: &Found, target: &Target, text: &str) -> Result<()> {
+    /// No error repeats any of a text that `is_secret`.
+    pub(super) async fn replace_text(&self, found: &Found, target: &Target, text: &str, is_secret: bool) -> Result<()> {
         let field = found.element();
         if !field.data.has(State::Editable) {
             return Err(wrong_element(field, "is read-only"));
@@ -23,7 +24,7 @@ impl AppDriver<'_> {
         self.focus(found, target).await?;
         let object = &field.data.object;
         self.deliver(self.bus.call::<bool>(object, ("EditableText", "SetTextContents"), &text)).await?;
-        self.confirm_text(field, text).await?;
+        self.confirm_text(field, text, is_secret || field.is_secret).await?;
         // Typing goes on from the end, as it would have. Not every field has a caret.
         drop(self.bus.call::<bool>(object, ("Text", "SetCaretOffset"), &field.data.toolkit.length_of(text)).await);
         Ok(())
@@ -99,12 +100,12 @@ impl AppDriver<'_> {
         is_taken.then_some(()).ok_or_else(|| no_effect(field, "did not take all of the text"))
     }
 
-    async fn confirm_text(&self, field: &Element, wanted: &str) -> Result<()> {
+    async fn confirm_text(&self, field: &Element, wanted: &str, is_secret: bool) -> Result<()> {
         self.wait_until_idle().await?;
         // One that has gone has acted on its text.
         let Ok(now) = self.bus.text_of(&field.data.object).await else { return Ok(()) };
-        if field.is_secret {
-            // It gives a dot for each character, or nothing.
+        if is_secret {
+            // A password field gives a dot for each character, or nothing.
             let is_whole = now.is_empty() || now.chars().count() >= wanted.chars().count();
             return is_whole.then_some(()).ok_or_else(|| no_effect(field, "did not take all of the text"));
         }

@@ -23,7 +23,7 @@ impl AppDriver<'_> {
         let element = found.element();
         self.progress.set_field_is_secret(Some(element.is_secret));
         match element.role {
-            "textbox" => self.replace_text(&found, target, &value).await,
+            "textbox" => self.replace_text(&found, target, &value, is_stored).await,
             _ if is_stored => Err(wrong_element(element, "is no field for a secret")),
             "cell" if found.elements.sheet_of(element).is_some() => self.fill_cells(&found, &value).await,
             "cell" if is_in_qt_grid(&found) => self.edit_cell(&found, target, &value).await,
@@ -84,7 +84,7 @@ impl AppDriver<'_> {
     /// Such a field reads its text when the focus leaves it, and then writes it in its own way.
     async fn enter_quantity(&self, found: &Found, target: &Target, value: &str) -> Result<()> {
         let element = found.element();
-        self.replace_text(found, target, value).await?;
+        self.replace_text(found, target, value, false).await?;
         self.press_keys(&keysyms_of_chord("Tab")?).await?;
         self.wait_until_idle().await?;
         self.focus(found, target).await?;

@@ -116,10 +116,14 @@ impl Elements {
 
     /// Of elements that match, those that input could reach: an open menu takes it all, and so does a modal dialog.
     pub fn foremost<'a>(&self, mut matches: Vec<&'a Element>) -> Vec<&'a Element> {
-        let rank = |it: &Element| (!it.is_blocked, self.is_in_menu(it));
-        let best = matches.iter().map(|it| rank(it)).max();
-        matches.retain(|it| Some(rank(it)) == best);
+        let best = matches.iter().map(|it| self.layer_of(it)).max();
+        matches.retain(|it| Some(self.layer_of(it)) == best);
         matches
+    }
+
+    /// The greater, the further forward.
+    pub(super) fn layer_of(&self, element: &Element) -> (bool, bool) {
+        (!element.is_blocked, self.is_in_menu(element))
     }
 
     pub fn tree(&self, source: u64) -> Vec<Item> {
@@ -155,6 +159,7 @@ impl Element {
         let before = FIELDS.contains(&role).then(|| earlier.iter().rfind(|it| it.role != "generic")).flatten();
         let names_it = |it: &&Self| match it.role {
             "text" => is_label_of(&it.data, &data),
+            "combobox" => holder.is_some_and(|holder| holder.id == it.id),
             // LibreOffice names the panel around a field, and not the field.
             role => role == "group" && it.data.role == Role::Panel && fills(&data, &it.data),
         };
@@ -228,7 +233,7 @@ impl Element {
         let is_control = is_cell || FIELDS.contains(&self.role) || OTHER_CONTROLS.contains(&self.role);
         let traits = [
             ("focused", data.has(State::Focused) && (is_control || self.role == "canvas" || self.is_sheet())),
-            ("modal", data.has(State::Modal)),
+            ("modal", data.has(State::Modal) || self.role == "menu"),
             ("readonly", self.role == "textbox" && !data.has(State::Editable)),
             ("collapsed", self.is_expanded() == Some(false) && self.role != "combobox"),
         ];

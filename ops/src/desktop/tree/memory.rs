@@ -58,14 +58,12 @@ impl Memory {
     pub fn describe(&mut self, elements: &Elements) {
         let mut alike: HashMap<_, Vec<&Element>> = HashMap::new();
         for element in elements.iter() {
-            alike.entry((element.role, &element.name)).or_default().push(element);
+            alike.entry((element.role, &element.name, elements.layer_of(element))).or_default().push(element);
         }
-        for ((role, name), all) in alike {
-            let foremost = elements.foremost(all.clone());
+        for ((role, name, _), all) in alike {
             for (nth, element) in all.iter().enumerate() {
-                let is_alone = matches!(foremost[..], [only] if only.id == element.id);
                 let query =
-                    Query { role: Some(role.into()), name: Some(name.clone()), nth: (!is_alone).then_some(nth) };
+                    Query { role: Some(role.into()), name: Some(name.clone()), nth: (all.len() > 1).then_some(nth) };
                 self.known[element.id as usize].query = Some(query);
             }
         }
