@@ -42,8 +42,10 @@ const ENTRIES: &[&str] = &[
     "screenshot",
     "selector-engine",
     "shield",
+    "shown",
     "socket-routes",
     "storage",
+    "successor",
     "take-over",
     "webmcp",
 ];

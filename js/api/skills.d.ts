@@ -9,6 +9,6 @@ export interface Skills {
 /** What a skill's manifest declares. An input without a default is required. */
 export interface Skill {
   name: string; description: string; folder: string; entry: string;
-  inputs: Record<string, { type: "string" | "number" | "integer" | "boolean"; description?: string; default?: unknown }>;
+  inputs: Record<string, { type: "string" | "number" | "integer" | "boolean"; description?: string; default?: unknown; example?: unknown }>;
   sites: string[]; secrets: string[]; read: string[]; write: string[];
 }

@@ -18,6 +18,7 @@ import { Failure, tagOf, withCaches } from "./dom.js";
 import { adopt, announce, nodeById, release } from "./nodes.js";
 import { watchPermissions } from "./permissions.js";
 import { watchPrinting } from "./printing.js";
+import { locatedAt, locatedOf } from "./record/located.js";
 import { watchForms } from "./refused-forms.js";
 import { explainMissing } from "./selectors/explain.js";
 import { drawLabels, elementsAt, pointedAt } from "./view/labels.js";
@@ -65,7 +66,7 @@ function runUnlessStale(call) {
  * @param {Call} call
  * @returns {Reply | Promise<Reply>}
  */
-function runCall({ steps, strict, operation }) {
+function runCall({ steps, strict, operation, describes }) {
   const ownSteps = stepsBeforeFrame(steps);
   const matches = matchesOf(ownSteps);
   if (ownSteps.length === steps.length) {
@@ -76,6 +77,8 @@ function runCall({ steps, strict, operation }) {
     }
     if (operation.op === "view" || operation.op === "content") noteLook();
     if (operation.op === "aim") noteFoundBy(matches[0], steps);
+    if (describes && matches.length > 0)
+      return withLocated(matches[0], steps, () => performOperation(operation, matches, strict));
     return performOperation(operation, matches, strict);
   }
 
@@ -87,6 +90,20 @@ function runCall({ steps, strict, operation }) {
     throw wrongElement(owner, "An <iframe> was expected");
   wakeLazyFrame(owner);
   return { enterFrame: { node: adopt(owner), consumed: ownSteps.length + 1 } };
+}
+
+/**
+ * The element is described first, since the operation may change or remove it.
+ * @param {Node} node
+ * @param {Call["steps"]} steps
+ * @param {() => Reply | Promise<Reply>} perform
+ */
+function withLocated(node, steps, perform) {
+  const located = withCaches(() => locatedOf(elementFor(node), /"kind":"(ref|node)"/.test(JSON.stringify(steps))));
+  /** @type {(reply: Reply) => Reply} */
+  const add = (reply) => ("done" in reply ? { located: [located, reply.done ?? null] } : reply);
+  const reply = perform();
+  return reply instanceof Promise ? reply.then(add) : add(reply);
 }
 
 /**
@@ -161,6 +178,8 @@ const pageEngine = {
   comeToRest,
   elementsAt,
   pointedAt,
+  locatedAt,
+  locatedNode: (node) => locatedOf(elementFor(nodeById(node) ?? document), true),
 };
 
 installGuard();

@@ -2,7 +2,7 @@
 
 import { unclobbered } from "./dom.js";
 import { controlAround } from "./record/controls.js";
-import { ancestorsOf, locate, testIds } from "./selectors/generate.js";
+import { ancestorsOf, isWithinReach, locate, testIds } from "./selectors/generate.js";
 
 /**
  * `null` for a node of another document.
@@ -21,11 +21,4 @@ export function locatePicked(picked, testId) {
 export function locateExactly(element, testId) {
   testIds.attribute = testId;
   return isWithinReach(element) ? locate(element, { prefersTestId: true }) : null;
-}
-
-/** No locator enters a closed shadow root. @param {Element} element @returns {boolean} */
-function isWithinReach(element) {
-  const root = unclobbered(element).getRootNode();
-  if (unclobbered(element).localName.startsWith(":")) return false;
-  return !(root instanceof ShadowRoot) || (unclobbered(root.host).shadowRoot === root && isWithinReach(root.host));
 }

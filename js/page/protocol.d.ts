@@ -162,6 +162,8 @@ export interface Problem { code: ProblemCode; message: string; hint?: string }
 
 export type Reply<T = unknown> =
   | { done: T }
+  /** `done`, for a call that `describes`. */
+  | { located: [unknown, T] }
   /** Nothing was changed. Ask again after `Engine.wait`. */
   | { notReady: Problem }
   /** Asking again would not help. */
@@ -173,6 +175,8 @@ export interface Call {
   steps: Step[];
   /** Whether several matches are an error. Otherwise the first serves. */
   strict: boolean;
+  /** Whether to describe the element for the journal. */
+  describes?: boolean;
   operation: Operation;
 }
 
@@ -199,6 +203,9 @@ export interface Engine<Node = unknown> {
   /** What another method gives, as JSON text, which no nesting can make too deep for the protocol. */
   answer(method: string, argument: unknown): string | Promise<string>;
   run(call: Call): Reply | Promise<Reply>;
+  /** Describes for the journal what input by coordinates is about to reach. */
+  locatedAt(input: { point: Point; button: "click" | "down" | "up" }): unknown;
+  locatedNode(node: NodeId): unknown;
   /** Resolves when the page may have changed. It always resolves soon, even on a still page. */
   changed(): Promise<unknown>;
   /** Resolves when the call is worth making again, or with `true` after a few seconds. It changes nothing. */

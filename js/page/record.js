@@ -3,22 +3,28 @@
 import { chosenFile, watchChoices } from "./record/choices.js";
 import { watchReveals } from "./record/hover.js";
 import { watchKeys } from "./record/keys.js";
+import { watchForms } from "./refused-forms.js";
 import { locate } from "./selectors/generate.js";
 import { releasePointer, watchPointer } from "./record/pointer.js";
 import { listen, send, stopListening } from "./record/report.js";
-import { finishTyping, watchTyping } from "./record/typing.js";
+import { finishTyping, watchEdits } from "./record/typing.js";
 
 export function start() {
   watchReveals();
-  watchTyping();
+  watchEdits();
   watchKeys();
   watchPointer();
   watchChoices();
+  watchForms(() => send("invalidForm"));
   listen("beforeunload", finishTyping);
   listen("pagehide", finish);
   // A step may remove its own frame, so the driver looks for the frame's element beforehand.
   for (const type of /** @type {const} */ (["DOMContentLoaded", "pointerdown", "focusin"])) {
     if (window !== top) listen(type, () => send("approach"));
+  }
+  // A replay gets the same layout.
+  for (const type of /** @type {const} */ (["pointerdown", "keydown"])) {
+    if (window === top) listen(type, () => send({ size: { width: innerWidth, height: innerHeight } }));
   }
   // A page that goes back by itself will do so in a replay too.
   navigation.addEventListener("navigate", (event) => {

@@ -14,7 +14,10 @@ let submission;
 /** @type {Field[]} */
 let invalidFields = [];
 
-export function watchForms() {
+let tellOfRefusal = tellDriver;
+
+export function watchForms(tell = tellDriver) {
+  tellOfRefusal = tell;
   addEventListener("click", noteSubmission, true);
   addEventListener("keydown", noteSubmission, true);
   addEventListener("invalid", noteInvalid, true);
@@ -57,5 +60,5 @@ function reportRefusal() {
     isHidden: !isVisible(field),
   });
   const named = withCaches(() => invalidFields.slice(0, 5).map(describe));
-  tellDriver({ refusedForm: { named, count: invalidFields.length } });
+  tellOfRefusal({ refusedForm: { named, count: invalidFields.length } });
 }

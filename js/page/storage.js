@@ -23,6 +23,12 @@ export async function write({ localStorage: items, indexedDB: databases = [] }) 
   for (const { name, value } of items) localStorage.setItem(name, value);
 }
 
+/** Leaves all else as it is. @param {{ name: string }[]} gone @param {{ name: string, value: string }[]} added */
+export function changeItems(gone, added) {
+  for (const { name } of gone) localStorage.removeItem(name);
+  for (const { name, value } of added) localStorage.setItem(name, value);
+}
+
 async function databaseNames() {
   return (await indexedDB.databases()).flatMap(({ name }) => name ?? []);
 }

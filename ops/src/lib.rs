@@ -47,6 +47,7 @@ pub use base::delimited::{Delimited, Piece};
 pub use base::{PROGRAM, fuzz_rounds, text_file};
 use base::{clock, codes, error, http, json, log, notice, progress, scratch, sockets, stored, watched};
 pub use browser::loan::Lender;
+pub use browser::logins::Logins;
 pub use codes::TOO_LARGE;
 pub use error::{Code, Error, Layer, Outcome, Result};
 use futures_util::FutureExt;
@@ -73,6 +74,7 @@ pub use tab::context::credentials::HttpCredentials;
 pub use tab::context::devices::devices_as_json;
 pub use tab::context::options::{ContextOptions, Geolocation, Size};
 pub use text::shell_word;
+pub use text::words::literal;
 use tokio_util::sync::CancellationToken;
 pub use video::VideoFrame;
 
@@ -143,6 +145,15 @@ impl Ops {
         Some(picture)
     }
 
+    /// For the last locator that matched nothing: the renaming that would most likely make it match. `marks` are those
+    /// of the element that it was recorded on, and `script` is the code that it stands in.
+    pub async fn find_successor(&self, marks: &[String], script: &str) -> Option<serde_json::Value> {
+        let tab = self.session.tabs().into_iter().rfind(|tab| tab.view.lock().missing.is_some())?.id;
+        let request = serde_json::json!({ "successor": { "marks": marks, "script": script } });
+        let request = serde_json::json!({ "request": { "page": { "tab": tab, "request": request } } });
+        json::read(&self.call_own(request).await.ok()?).ok()
+    }
+
     async fn call_for_session(&self, request: &str, browser: usize) -> Result<String> {
         self.call_own(serde_json::json!({ "request": request, "browser": browser })).await
     }
@@ -200,6 +211,9 @@ impl Ops {
     /// Withdraws any open question, and ends the approvals that were for once.
     pub fn end_cell(&self) {
         self.session.policy().end_cell();
+        if let Some((tab, time, read)) = self.session.last_read.lock().take() {
+            self.journal().note(tab, time, &read);
+        }
         self.membership.iter().for_each(live::Membership::end_cell);
     }
 
@@ -211,6 +225,25 @@ impl Ops {
     /// Asks whoever attends the running cell, for a session that the cell has started.
     pub fn approver(&self) -> Arc<dyn Approver> {
         self.session.policy().clone()
+    }
+
+    /// A copy of the logins for these sites, if they are in a profile that no other session can open.
+    pub async fn lend_logins(&self, sites: &[Pattern]) -> Result<Option<Logins>> {
+        let (browser, capabilities) = (&self.session.first, self.session.first.capabilities());
+        if !capabilities.is_exclusive || !capabilities.holds_logins || sites.is_empty() {
+            return Ok(None);
+        }
+        browser.lend_logins(sites).await.map(Some)
+    }
+
+    /// Takes over what the borrower has changed, once it has closed.
+    pub async fn take_back_logins(&self, logins: &Logins) -> Result<()> {
+        self.session.first.take_back_logins(logins).await
+    }
+
+    /// The origins that the session's tabs show.
+    pub fn sites_shown(&self) -> Vec<Pattern> {
+        self.session.tabs().iter().filter_map(|tab| Pattern::origin_of(&tab.url().parse().ok()?)).collect()
     }
 
     /// Adds a notice to the next result.

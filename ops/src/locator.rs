@@ -31,6 +31,22 @@ enum Piece {
     Text(String),
     /// Text that the page shows as its content.
     Content(String),
+    Regex {
+        source: String,
+        flags: String,
+    },
+}
+
+/// What a text in a locator is.
+#[derive(Clone, Copy)]
+pub enum Wording<'a> {
+    /// What the page calls something, or a selector.
+    Name,
+    /// What the page shows, which may be what was typed.
+    Content,
+    Regex {
+        flags: &'a str,
+    },
 }
 
 impl TryFrom<String> for Locator {
@@ -74,10 +90,16 @@ impl Locator {
     /// The last words in it, which are the nearest to a name for the element.
     pub fn wording(&self) -> &str {
         let mut texts = self.own.iter().filter_map(|piece| match piece {
-            Piece::Text(text) | Piece::Content(text) => Some(text.as_str()),
+            Piece::Text(text) | Piece::Content(text) | Piece::Regex { source: text, .. } => Some(text.as_str()),
             _ => None,
         });
         texts.next_back().unwrap_or_default()
+    }
+
+    /// Whether those words are a selector, and so no name.
+    pub fn ends_in_selector(&self) -> bool {
+        let last = self.own.iter().rposition(|piece| !matches!(piece, Piece::Code(_) | Piece::Root));
+        last.and_then(|at| self.own.get(at.checked_sub(1)?)) == Some(&Piece::Code(".locator(".into()))
     }
 
     pub fn is_by_position(&self) -> bool {
@@ -85,17 +107,28 @@ impl Locator {
     }
 
     pub fn plain_code(&self, page: &str) -> String {
-        self.code(page, &literal)
+        self.code(page, &|text, wording| match wording {
+            Wording::Regex { flags } => format!("/{text}/{flags}"),
+            Wording::Name | Wording::Content => literal(text),
+        })
     }
 
-    /// `content` gives the expression for a text that the page shows.
-    pub fn code(&self, page: &str, content: &dyn Fn(&str) -> String) -> String {
+    /// Whether `code` is one regular expression's literal, and nothing else.
+    pub fn is_regex(code: &str) -> bool {
+        let is_whole =
+            |piece: &Piece| matches!(piece, Piece::Regex { source, flags } if format!("/{source}/{flags}") == code);
+        Self::parse(&format!("getByText({code})")).is_some_and(|locator| locator.own.iter().any(is_whole))
+    }
+
+    /// `expression` gives the code for each text.
+    pub fn code(&self, page: &str, expression: &dyn Fn(&str, Wording) -> String) -> String {
         let join = |pieces: &[Piece], root: &str| -> String {
             let code_of = |piece: &Piece| match piece {
                 Piece::Root => root.to_owned(),
                 Piece::Code(code) => code.clone(),
-                Piece::Text(text) => literal(text),
-                Piece::Content(text) => content(text),
+                Piece::Text(text) => expression(text, Wording::Name),
+                Piece::Content(text) => expression(text, Wording::Content),
+                Piece::Regex { source, flags } => expression(source, Wording::Regex { flags }),
             };
             pieces.iter().map(code_of).collect()
         };
@@ -135,7 +168,8 @@ fn add_value(pieces: &mut Vec<Piece>, value: &Expression, is_content: bool) -> O
         Expression::BooleanLiteral(flag) => Piece::Code(flag.value.to_string()),
         Expression::NumericLiteral(number) => Piece::Code(number.value.to_string()),
         Expression::RegExpLiteral(pattern) => {
-            Piece::Code(Some(pattern.regex.to_string()).filter(|code| !code.contains(is_unprintable))?)
+            let source = Some(pattern.regex.pattern.text.to_string()).filter(|code| !code.contains(is_unprintable))?;
+            Piece::Regex { source, flags: pattern.regex.flags.to_string() }
         }
         Expression::UnaryExpression(negated) if negated.operator.as_str() == "-" => {
             let Expression::NumericLiteral(number) = &negated.argument else { return None };
@@ -166,7 +200,7 @@ mod tests {
     fn a_locator_is_written_afresh_and_nested_ones_stay_in_its_frame() {
         let row =
             Locator::parse(r"getByRole('row').filter({has: getByText('a\'\n')}).getByText(/b/i).nth(-1)").unwrap();
-        let code = row.within(&[Locator::parse("getByTitle('Pay')").unwrap()]).code("page", &literal);
+        let code = row.within(&[Locator::parse("getByTitle('Pay')").unwrap()]).plain_code("page");
         let frame = r#"page.getByTitle("Pay").contentFrame()"#;
         let filter = format!(r#"filter({{ has: {frame}.getByText("a'\n") }})"#);
         assert_eq!(code, format!(r#"{frame}.getByRole("row").{filter}.getByText(/b/i).nth(-1)"#));

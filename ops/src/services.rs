@@ -16,5 +16,7 @@ pub struct Services {
     pub controls: Arc<Controls>,
     /// Whether a live view can find the session.
     pub is_watchable: bool,
+    /// Whether its journal may be made into a skill, and so gets notes.
+    pub is_recordable: bool,
     pub scratch: Arc<Scratch>,
 }

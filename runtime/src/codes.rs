@@ -38,6 +38,8 @@ pub const HOST_PANIC: Code = Code::new(Script, "host-panic", "This is a fault in
 pub const BAD_SKILL: Code = Code::new(Script, "bad-skill", "`tabshell docs skills` describes a skill's folder.");
 pub const NO_ENTRY: Code = Code::new(Script, "no-entry", "A skill without one is instructions for a model to follow.");
 pub const NO_SKILL: Code = Code::new(Script, "no-skill", "Give a name from skills.list(), or a skill's folder.");
+pub const NO_REPAIR: Code =
+    Code::new(Script, "no-repair", "Run the skill. If its failure names no likely target, mend it or record it again.");
 pub const BAD_INPUT: Code = Code::new(Script, "bad-input", "Give the inputs as an object.");
 pub const SKILL_FILE: Code = Code::new(Policy, "stored-file", "Fix or delete the file, and approve each skill again.");
 pub const SKILL_UNAPPROVED: Code = Code::new(

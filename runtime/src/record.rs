@@ -1,7 +1,7 @@
 //! Turns a person's demonstration, or a session's journal, into a skill.
 
 use tabshell_ops::Result;
-pub use tabshell_ops::record::{Recording, SkillFolder, Written};
+pub use tabshell_ops::record::{Cells, Form, Recording, SkillFolder, Written};
 
 use crate::SessionBuilder;
 

@@ -84,6 +84,7 @@ const GUARDED = {
     mouse: { tap: point },
     gesture: { keys: [], actions: [{ tap: point }] },
     pick: { page: "page", testId: "id" },
+    successor: { marks: [], script: "" },
     normalize: { target, testId: "id" },
     collectGarbage: null,
     emulate: { cpu: 2 },

@@ -54,7 +54,7 @@ test("a session's journal becomes a skill, by the session's name or by its path"
 const HEADER = { type: "session", version: 1 };
 const jsonLines = (...entries) => entries.map((entry) => `${JSON.stringify(entry)}\n`).join("");
 
-test("what is no lasting locator, or not the whole text, becomes a step that stops the replay", async (context) => {
+test("an old journal's ref becomes a step that stops the replay, and text that is not whole has no example", async (context) => {
   const workspace = await createWorkspace(context);
   const action = { type: "action", tab: "1", url: server.origin, outcome: "done", call: "locator.hover" };
   const targets = ["ref('e1')", "locator('a'); console.log('out'); locator('b')"];
@@ -64,11 +64,12 @@ test("what is no lasting locator, or not the whole text, becomes a step that sto
   }
   await workspace.write({ "odd.jsonl": jsonLines(HEADER, ...actions) });
   assert.match((await workspace.run(["record", "odd", "odd.jsonl"])).stderr, /a replay stops there/);
-  const { steps } = await readSkill(workspace, "odd");
+  const { steps, examples } = await readSkill(workspace, "odd");
   assert.deepEqual(
     steps.map((line) => /^throw new Error\("Write this step by hand: [^"]*"\);$/.test(line)),
-    [false, true, true, true, true],
+    [false, true, true, false, false],
   );
+  assert.deepEqual([steps.at(-1), examples], ['await page.locator("a").fill(input.a2);', {}]);
 });
 
 test("a wrong call names its cause and writes nothing", async (context) => {
@@ -143,8 +144,16 @@ test("every kind of step is recorded as from the journal of version 1, even with
     (await readFile(`${import.meta.dirname}/${name}`, "utf8")).replaceAll("http://127.0.0.1:1", server.origin);
   await workspace.write({ "old.jsonl": await fixture("journal-0.1.0.jsonl") });
   await workspace.run(["record", "old/steps", "old.jsonl"]);
-  for (const folder of ["old/steps", "new/steps"]) {
-    const [steps] = (await readSkill(workspace, folder)).script.split("\n\n");
-    assert.equal(steps, (await fixture("steps-0.1.0.txt")).trimEnd(), folder);
-  }
+  const old = (await fixture("steps-0.1.0.txt")).trimEnd();
+  assert.equal((await readSkill(workspace, "old/steps")).script.split("\n\n")[0], old);
+  // Its coordinates and its handle had no locator then.
+  const located = [
+    'await page.getByRole("document").click({ position: { x: 1, y: 1 } });',
+    'await page.getByText("Milk Add", { exact: true }).hover();',
+  ];
+  const expected = old
+    .split("\n")
+    .slice(2)
+    .map((line) => (line.includes("throw") ? located.shift() : line.trim()));
+  assert.deepEqual((await readSkill(workspace, "new/steps")).steps, expected);
 });

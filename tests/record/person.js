@@ -8,6 +8,8 @@ import { text } from "node:stream/consumers";
 import { chromium } from "playwright-core";
 import { socketOf, startWithExtension, startWithPort } from "../chrome/users-browser.js";
 
+const NO_STEP = /watchWrite\(|\.confirm\(\)|^await expect|setDefaultTimeout/;
+
 /** Gives the browser's WebSocket, which the person uses, and what tabshell is to call the browser. */
 async function startBrowser(workspace) {
   if (!process.env.RECORD_BY_EXTENSION) {
@@ -48,8 +50,10 @@ export async function startStudio(workspace) {
     return { ...(await readSkill(workspace, name)), terminal, stdout: await stdout };
   }
 
-  /** Replays in the same browser, which is quicker than a new one. */
-  async function replay(name, inputs = []) {
+  /** Replays in the same browser, which is quicker than a new one. The inputs that are not given get their examples. */
+  async function replay(name, given = {}) {
+    const { examples } = await readSkill(workspace, name);
+    const inputs = Object.entries({ ...examples, ...given }).map(([key, value]) => `--${key}=${value}`);
     await workspace.run(["skills", "approve", `./${name}`]);
     return workspace.run(["run", `./${name}`, "--browser", browser.name, "--allow", "uploads=*", "--", ...inputs]);
   }
@@ -60,9 +64,15 @@ export async function startStudio(workspace) {
 export async function readSkill(workspace, name) {
   const read = (file) => readFile(path.join(workspace.cwd, name, file), "utf8");
   const [manifest, script] = await Promise.all([read("SKILL.md"), read("scripts/main.js")]);
-
-  const steps = script.split("\n\n")[0].split("\n").slice(2);
-  return { manifest, script, steps: steps.map((line) => line.trim()) };
+  const lines = script.slice(script.indexOf("export default")).split("\n\n")[0].split("\n").slice(2);
+  const steps = lines.map((line) => line.trim()).filter((line) => !NO_STEP.test(line));
+  const examples = [...manifest.matchAll(/^ {4}(\w+):\n.*\n.*\n {6}example: (.*)/gm)];
+  return {
+    manifest,
+    script,
+    steps,
+    examples: Object.fromEntries(examples.map(([, name, it]) => [name, JSON.parse(it)])),
+  };
 }
 
 export async function type(locator, keys) {

@@ -6,6 +6,7 @@ import { ROUTES } from "../apps/routes.js";
 import { startServer } from "../support/server.js";
 import { createWorkspace } from "../support/tabshell.js";
 import { startStudio, type } from "./person.js";
+import { startTracker } from "./tracker.js";
 
 const workspace = await createWorkspace();
 const [server, other] = await Promise.all([startServer({ ...ROUTES }), startServer({})]);
@@ -89,7 +90,7 @@ test("TodoMVC replays with other inputs, after its ids and classes are changed",
   assert.ok(manifest.includes(`  sites:\n    - "${server.origin}"\n---`), manifest);
 
   server.routes[`${folder}todo.html`] += RENAMING;
-  const output = await replayWell("todo", ["--whatNeedsToBeDone", "Tea", "--whatNeedsToBeDone2", "Jam"]);
+  const output = await replayWell("todo", { whatNeedsToBeDone: "Tea", whatNeedsToBeDone2: "Jam" });
   assert.equal(takeTold().at(-1), "Tea!,Bread rolls");
   assert.match(output, /#\/active/);
 });
@@ -204,6 +205,34 @@ test("choices, uploads, editors and menus; and a replay stops at a target that i
   }
 });
 
+test("a person's refused attempts and the browser's shortcuts are left out, and the replay checks itself", async () => {
+  const tracker = await startTracker();
+  after(() => tracker.server.close());
+  const { site } = tracker;
+  site.needsLogin = true;
+  const { script, examples, stdout } = await record("issue", `${tracker.server.origin}/login`, async (page) => {
+    assert.ok(await page.evaluate(() => innerHeight <= outerHeight), "the foot of the page is in the window");
+    await type(page.getByLabel("User"), "ann");
+    await type(page.getByLabel("Password"), "walnut-word\n");
+    await type(page.getByLabel("Title"), "First bug");
+    await page.keyboard.press("ControlOrMeta+d");
+    await type(page.getByLabel("Owner"), "NOT VALID");
+    await page.getByText("Create").click();
+    await page.getByLabel("Owner").fill("bo");
+    await page.getByText("Create").click();
+    await page.getByText("was created").waitFor();
+  });
+  assert.deepEqual(examples, { user: "ann", title: "First bug", owner: "bo" });
+  assert.doesNotMatch(script, /Meta\+d|presence/);
+  assert.match(script, /expectMessage\(page, `was created as "\$\{input.title\}" at`\)/);
+  assert.match(stdout, /tabshell skills approve issue\n.*tabshell run issue --browser (URL|chrome) /);
+
+  await replayWell("issue", { title: "Second bug" });
+  assert.deepEqual([site.issues, site.signIns], [["First bug", "Second bug"], 1]);
+  site.refusal = "form";
+  assert.match((await replay("issue")).stderr, /status 200, where the recording had 303/);
+});
+
 test("no secret is in any file or at the terminal, and a replay types the stored ones", async () => {
   const address = serve(
     "/login",
@@ -232,7 +261,7 @@ test("no secret is in any file or at the terminal, and a replay types the stored
     assert.ok(stdout.includes(`tabshell secret set login-${name} --site ${server.origin}`), stdout);
     await workspace.run(["secret", "set", `login-${name}`, "--site", server.origin], { input });
   }
-  await replayWell("login", ["--address", address]);
+  await replayWell("login", { address });
   assert.deepEqual(takeTold(), ["hazel,hazel,5555,1,2,3,4"]);
 });
 

@@ -58,7 +58,7 @@ test("cells, actions and decisions are recorded in order, in a private file", as
   const [file, ...others] = await filesOf(workspace);
   const modes = await Promise.all([file, `${workspace.home}/journal`].map(async (at) => (await stat(at)).mode & 0o777));
   assert.deepEqual([others, modes], [[], [0o600, 0o700]]);
-  const [header, ...entries] = parse(await textOf(workspace));
+  const [header, ...entries] = parse(await textOf(workspace)).filter(({ type }) => type !== "note");
   assert.deepEqual([header.type, header.version, header.folder], ["session", 2, workspace.cwd]);
   assert.deepEqual(
     entries.map(

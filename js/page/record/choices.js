@@ -12,9 +12,9 @@ let openedByScript = null;
 
 export function watchChoices() {
   listen("click", noteClick, (target) => isFileField(target) && (openedByScript = target));
-  listen("change", noteChange);
+  listen("change", noteChoice);
   // Events of a change stay inside a component, but the one before them does not.
-  listen("input", (event, target) => target.getRootNode() !== document && noteChange(event, target));
+  listen("input", (event, target) => target.getRootNode() !== document && noteChoice(event, target));
 }
 
 /** Only the browser can tell the driver where it is. @param {number} index */
@@ -40,7 +40,7 @@ function noteClick(_, target) {
  * @param {Event} _
  * @param {Element} target
  */
-function noteChange(_, target) {
+function noteChoice(_, target) {
   if (target instanceof HTMLSelectElement) {
     finishTyping();
     const options = [...target.options];

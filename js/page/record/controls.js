@@ -3,9 +3,9 @@
 import { unclobbered } from "../dom.js";
 import { ancestorsOf } from "../selectors/generate.js";
 
-const CONTROL_ROLES = "button checkbox combobox link menuitem menuitemcheckbox menuitemradio option radio switch tab";
+const POINTED_ROLES = "button checkbox combobox link menuitem menuitemcheckbox menuitemradio option radio switch tab";
 export const CONTROLS = ["a[href], button, input, select, textarea, summary, [role=treeitem]"]
-  .concat(CONTROL_ROLES.split(" ").map((role) => `[role=${role}]`))
+  .concat(POINTED_ROLES.split(" ").map((role) => `[role=${role}]`))
   .join();
 
 /** The button, link or field that the element is part of. @param {Element} element */

@@ -10,7 +10,9 @@ import { editableAround, finishTyping, noteEditingKey } from "./typing.js";
 
 const NAMED_KEYS = /^(Enter|Escape|Backspace|Delete|Home|End|Page(Up|Down)|Arrow\w+|F[2489])$/;
 /** With Control or Command, these belong to the browser or the clipboard. */
-const BROWSER_LETTERS = wordSet("c f l n p q r t v w x 0 + - =");
+const BROWSER_LETTERS = wordSet("c l n q t v w x");
+/** These are the browser's too, unless the page takes them. */
+const CONTESTED_LETTERS = wordSet("d e f g h j k m o p r s u 0 1 2 3 4 5 6 7 8 9 + - = , [ ]");
 const EDITING_LETTERS = wordSet("a y z");
 /** Up and down change their values, where in other fields they go through suggestions. */
 const STEPPED_INPUTS = wordSet("date datetime-local month number range time week");
@@ -74,5 +76,18 @@ function isChooser(element) {
 function reportKey(event, target) {
   const chord = [...modifiersOf(event), event.key === " " ? "Space" : event.key].join("+");
   const isPage = unclobbered(target).matches(":root, body") && !editableAround(target);
-  sendStep(isPage ? null : subjectOf(target), { press: chord });
+  const [subject, at] = [isPage ? null : subjectOf(target), performance.now()];
+  const report = () => sendStep(subject, { press: chord }, at);
+  if (!isContested(event, target)) return report();
+  setTimeout(() => event.defaultPrevented && report());
+}
+
+/**
+ * @param {KeyboardEvent} event
+ * @param {Element} target
+ */
+function isContested(event, target) {
+  const letter = event.key.toLowerCase();
+  const underlines = letter === "u" && target instanceof HTMLElement && target.isContentEditable;
+  return isShortcut(event) && !underlines && (event.shiftKey || CONTESTED_LETTERS.has(letter));
 }

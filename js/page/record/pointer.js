@@ -2,19 +2,21 @@
 
 import { isVisible, tagOf, unclobbered } from "../dom.js";
 import { controlAround } from "./controls.js";
-import { ancestorsOf, locate } from "../selectors/generate.js";
+import { locate } from "../selectors/generate.js";
+import { dropPlaceAt, letGo, placeAt, takeHold } from "./places.js";
 import { listen, sendOmission, sendStep } from "./report.js";
 import { subjectOf } from "./subject.js";
 import { editableAround, finishTyping } from "./typing.js";
 
 /** @import { Subject } from "./report.js" */
-/** @typedef {{ element: Element, subject: Subject, event: PointerEvent, count: number, position?: object }} Press */
+/** @typedef {{ element: Element, subject: Subject, event: PointerEvent, count: number, position?: object, box: DOMRect }} Press */
 
 /** In pixels. A hand that clicks moves less than this. */
 const SHORTEST_DRAG = 8;
 const BUTTONS = ["left", "middle", "right"];
 /** What is chosen with these is reported instead. */
-const CHOOSERS = "select, option, input:is([type=checkbox], [type=radio], [type=file], [type=range], [type=color])";
+const NATIVE_CHOOSERS =
+  "select, option, input:is([type=checkbox], [type=radio], [type=file], [type=range], [type=color])";
 
 /** @type {Press | null} */
 let press = null;
@@ -24,12 +26,13 @@ export function watchPointer() {
   listen("mousedown", (event) => press && (press.count = event.detail));
   listen("pointerup", (event, target) => {
     const distance = press ? Math.hypot(event.screenX - press.event.screenX, event.screenY - press.event.screenY) : 0;
-    if (!press || distance < SHORTEST_DRAG || controlAround(target) === press.element) return releasePointer();
-    const hasSelectedText = editableAround(press.element) || getSelection()?.type === "Range";
+    if (!press || distance < SHORTEST_DRAG || isStillOnControl(press, target)) return releasePointer();
+    const isSelection = (/** @type {Selection | null} */ it) => it?.type === "Range" && it.containsNode(target, true);
+    const hasSelectedText = editableAround(press.element) || isSelection(getSelection());
     if (hasSelectedText) press = null;
-    else dropOn(target);
+    else drop(event);
   });
-  listen("drop", (_, target) => (press ? dropOn(target) : sendOmission("a drop from outside the frame")));
+  listen("drop", (event) => (press ? drop(event) : sendOmission("a drop from outside the frame")));
   listen("dragend", () => (press = null));
   // A finger that scrolls.
   listen("pointercancel", (event) => event.pointerType === "touch" && (press = null));
@@ -41,6 +44,7 @@ export function releasePointer() {
   if (!press) return;
   const { subject, event, count, position } = press;
   press = null;
+  letGo();
   sendStep(subject, { click: { button: BUTTONS[event.button], count, modifiers: modifiersOf(event), position } });
 }
 
@@ -58,25 +62,40 @@ function pressPointer(event, target) {
   press = null;
   const control = controlAround(target) ?? editableAround(target);
   const labelled = control ? null : unclobbered(target).closest("label")?.control;
-  if ((control ?? labelled)?.matches(CHOOSERS) || event.button >= BUTTONS.length) return;
-  const element = control ?? (labelled && isVisible(labelled) ? labelled : (outermostDrawing(target) ?? target));
+  if ((control ?? labelled)?.matches(NATIVE_CHOOSERS) || event.button >= BUTTONS.length) return;
+  const own = control ?? (labelled && isVisible(labelled) ? labelled : undefined);
+  const { element, position } = (!own && placeAt(pointOf(event), target)) || { element: own ?? target };
   if (tagOf(element) === "html" || isOnScrollbar(event, target)) return;
-  const position = control || labelled ? undefined : positionIfNeeded(event, element);
-  press = { element, subject: subjectOf(element), event, count: 1, position };
+  takeHold(element);
+  press = {
+    element,
+    subject: subjectOf(element),
+    event,
+    count: 1,
+    position,
+    box: unclobbered(element).getBoundingClientRect(),
+  };
 }
 
-/** @param {Element} target */
-function dropOn(target) {
+/** A control that has come along, as a slider's thumb does, was dragged. @param {Press} press @param {Element} target */
+function isStillOnControl({ element, box }, target) {
+  const { x, y } = unclobbered(element).getBoundingClientRect();
+  return controlAround(target) === element && Math.hypot(x - box.x, y - box.y) < SHORTEST_DRAG;
+}
+
+/** @param {MouseEvent} event */
+function drop(event) {
   if (!press) return;
-  const { element, subject } = press;
+  const { subject, position: sourcePosition } = press;
   press = null;
-  if (unclobbered(element).contains(target)) sendOmission("a drag within one element");
-  else sendStep(subject, { drag: locate(controlAround(target) ?? target) });
+  const { element, position } = dropPlaceAt(pointOf(event));
+  const to = locate(element, { isRecorded: true });
+  sendStep(subject, { drag: { to, sourcePosition, targetPosition: position } });
 }
 
-/** @param {Element} element */
-function outermostDrawing(element) {
-  return [element, ...ancestorsOf(element)].findLast((candidate) => candidate instanceof SVGSVGElement);
+/** @param {MouseEvent} event */
+function pointOf({ clientX, clientY }) {
+  return { x: clientX, y: clientY };
 }
 
 /**
@@ -87,18 +106,4 @@ function isOnScrollbar({ offsetX, offsetY }, target) {
   const { clientWidth, clientHeight, scrollWidth, scrollHeight } = unclobbered(target);
   const isBeside = scrollHeight > clientHeight && offsetX > clientWidth;
   return clientWidth > 0 && (isBeside || (scrollWidth > clientWidth && offsetY > clientHeight));
-}
-
-/**
- * A replay clicks in the middle, which on a canvas or a backdrop is something else.
- * @param {PointerEvent} event
- * @param {Element} element
- */
-function positionIfNeeded(event, element) {
-  const view = unclobbered(element);
-  const { x, y, width, height } = view.getBoundingClientRect();
-  const root = /** @type {Document | ShadowRoot} */ (view.getRootNode());
-  const middle = root.elementFromPoint(x + width / 2, y + height / 2);
-  if (tagOf(element) !== "canvas" && middle && view.contains(middle) && !controlAround(middle)) return undefined;
-  return { x: Math.round(event.clientX - x - view.clientLeft), y: Math.round(event.clientY - y - view.clientTop) };
 }

@@ -2,7 +2,10 @@
 
 import { unclobbered } from "../dom.js";
 
-/** @typedef {{ locator: string, element: string, label: string, hovers: string[] }} Subject What a step acts on. */
+/**
+ * What a step acts on, and when the step began.
+ * @typedef {{ locator?: string, label?: string, marks: string[], element: string, hovers: string[], at: number }} Subject
+ */
 
 const listening = new AbortController();
 /** @type {(() => void)[]} */
@@ -49,8 +52,8 @@ export function send(message) {
  * @param {Subject | null} subject `null` for the page as a whole.
  * @param {unknown} action
  */
-export function sendStep(subject, action) {
-  send({ step: { subject, action } });
+export function sendStep(subject, action, at = subject?.at ?? performance.now()) {
+  send({ step: { subject, action, age: performance.now() - at } });
 }
 
 /** Says what the person did that no step stands for. @param {string} what */

@@ -2,7 +2,8 @@
 
 import { controlAround } from "./controls.js";
 import { revealersOf } from "./hover.js";
-import { captionsIn, labelOf, locate } from "../selectors/generate.js";
+import { locatedOf } from "./located.js";
+import { captionsIn, locate } from "../selectors/generate.js";
 
 /** @import { Subject } from "./report.js" */
 
@@ -16,9 +17,10 @@ const identities = new WeakMap();
 export function subjectOf(element) {
   const identity = identities.get(element) ?? String(Math.random());
   identities.set(element, identity);
-  const hovers = revealersOf(element).map((hovered) => locate(controlAround(hovered) ?? nameable(hovered)));
-  const locator = locate(element, { prefersScope: hovers.length > 0 });
-  return { locator, element: identity, label: labelOf(element), hovers };
+  const hovers = revealersOf(element).map((hovered) =>
+    locate(controlAround(hovered) ?? nameable(hovered), { isRecorded: true }),
+  );
+  return { ...locatedOf(element, true, hovers.length > 0), element: identity, hovers, at: performance.now() };
 }
 
 /** To be over a box's caption is to be over the box. @param {Element} box */

@@ -1,6 +1,8 @@
 // Gathers all the edits of one field into its final value. Of a secret, only the fact that it was typed is reported.
 
-import { styleOf } from "../dom.js";
+import { isEditorInput } from "../actions/surface.js";
+import { styleOf, withCaches } from "../dom.js";
+import { editorOf } from "../view/editors.js";
 import { ancestorsOf } from "../selectors/generate.js";
 import { holdsSecret, isCodeBox, labelOfSecret, rememberSecret, takesSecret, watchUnmasking } from "../aria/private.js";
 import { listen, sendOmission, sendStep } from "./report.js";
@@ -15,12 +17,12 @@ const TYPING_PAUSE = 700;
 const MAY_BECOME_CARD_NUMBER = /^[2-6][\d -]{4,}$/;
 
 /** @type {Typing | null} */
-let typing = null;
+let edit = null;
 let pauseTimer = 0;
 /** @type {Element | null} A script's `execCommand` makes a trusted `input` event too, but no `beforeinput`. */
 let announcedEdit = null;
 
-export function watchTyping() {
+export function watchEdits() {
   watchUnmasking();
   // An editor may make the change itself, so that no `input` follows.
   for (const type of /** @type {const} */ (["beforeinput", "paste", "cut"])) {
@@ -35,13 +37,14 @@ export function watchTyping() {
     announcedEdit = null;
     if (!isScripted && beginTyping(target)) noteValue(true);
   });
-  listen("focusout", (_, target) => target === typing?.field && finishTyping());
+  listen("focusout", (_, target) => target === edit?.field && finishTyping());
 }
 
 /** The field or editor that the element is, or is in. @param {Element} element */
 export function editableAround(element) {
   if (element instanceof HTMLInputElement) return UNTYPED_INPUTS.includes(element.type) ? undefined : element;
-  if (element instanceof HTMLTextAreaElement) return element;
+  if (element instanceof HTMLTextAreaElement || (element instanceof HTMLElement && isEditorInput(element)))
+    return element;
   const around = [element, ...ancestorsOf(element)].filter((candidate) => candidate instanceof HTMLElement);
   return around[0]?.isContentEditable ? around.findLast((candidate) => candidate.isContentEditable) : undefined;
 }
@@ -53,9 +56,9 @@ export function editableAround(element) {
  */
 export function noteEditingKey(event, field) {
   beginTyping(field);
-  if (typing && event.key === "Enter" && !event.shiftKey) {
+  if (edit && event.key === "Enter") {
     noteValue();
-    typing.enter = event;
+    edit.enter = event;
   }
   setTimeout(() => (settleEnter(), noteValue()));
 }
@@ -63,10 +66,10 @@ export function noteEditingKey(event, field) {
 /** Reports the field's value if it has changed. Says whether a field was being typed in. */
 export function finishTyping() {
   settleEnter();
-  if (!typing) return false;
+  if (!edit) return false;
   noteValue();
-  reportValue(typing);
-  typing = null;
+  reportValue(edit);
+  edit = null;
   return true;
 }
 
@@ -74,34 +77,34 @@ export function finishTyping() {
 function beginTyping(target) {
   settleEnter();
   const field = editableAround(target);
-  if (!field || field === typing?.field) return Boolean(field);
+  if (!field || field === edit?.field) return Boolean(field);
   finishTyping();
-  const value = valueOf(field);
-  typing = { field, subject: subjectOf(field), value, reported: value };
+  const value = typedValueOf(field);
+  edit = { field, subject: subjectOf(field), value, reported: value };
   return true;
 }
 
 /** @param {boolean} [isInput] Between its `input` events, only the page changes a form's field. */
 function noteValue(isInput = false) {
-  if (!typing || typing.enter || !(isInput || typing.field.isContentEditable)) return;
-  const current = typing;
-  current.value = valueOf(current.field);
+  if (!edit || edit.enter || !(isInput || edit.field.isContentEditable || isEditorInput(edit.field))) return;
+  const current = edit;
+  current.value = typedValueOf(current.field);
   // The browser's autofill gives no warning, so the value that typing began with may be this one already.
   if (isInput) current.reported = undefined;
-  if (takesSecret(current.field)) rememberSecret(current.field, current.value, current.subject.label);
+  if (takesSecret(current.field)) rememberSecret(current.field, current.value, current.subject.label ?? "");
   clearTimeout(pauseTimer);
   if (!MAY_BECOME_CARD_NUMBER.test(current.value)) pauseTimer = setTimeout(() => reportValue(current), TYPING_PAUSE);
 }
 
 /** An Enter that the page took, and made no new line of, sent what was typed. */
 function settleEnter() {
-  if (!typing?.enter) return;
-  const { field, subject, value, enter } = typing;
-  typing.enter = undefined;
-  if (!enter.defaultPrevented || valueOf(field).split("\n").length > value.split("\n").length) return;
-  reportValue(typing);
-  typing = null;
-  sendStep(subject, { press: "Enter" });
+  if (!edit?.enter) return;
+  const { field, subject, value, enter } = edit;
+  edit.enter = undefined;
+  if (!enter.defaultPrevented || typedValueOf(field).split("\n").length > value.split("\n").length) return;
+  reportValue(edit);
+  edit = null;
+  sendStep(subject, { press: enter.shiftKey ? "Shift+Enter" : "Enter" }, enter.timeStamp);
 }
 
 /** @param {Typing} current */
@@ -109,6 +112,7 @@ function reportValue(current) {
   const { field, subject, value, reported } = current;
   clearTimeout(pauseTimer);
   if (value === reported) return;
+  if (isEditorInput(field) && withCaches(() => editorOf(field)?.partial)) return sendStep(subject, { fill: "unknown" });
   current.reported = value;
   if (value === "" || !(takesSecret(field) || holdsSecret(value))) return sendStep(subject, { fill: { text: value } });
   if (isCodeBox(field) && value.length === 1) return sendStep({ ...subject, label: "code" }, { type: "secret" });
@@ -116,7 +120,10 @@ function reportValue(current) {
 }
 
 /** @param {HTMLElement} field */
-function valueOf(field) {
+function typedValueOf(field) {
+  // A code editor's own field holds only scraps of its text.
+  const editor = isEditorInput(field) ? withCaches(() => editorOf(field)) : null;
+  if (editor) return editor.value;
   if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) return field.value;
   // `innerText` would put an empty line between paragraphs.
   const blocks = [...field.childNodes].filter((node) => node instanceof HTMLElement);

@@ -16,7 +16,7 @@ const MAX_LISTED_NAMES = 5;
 const MAX_SUGGESTED_TEXT = 60;
 
 /** The roles that are commonly taken for one another. */
-const CONFUSABLE_ROLES = [
+export const CONFUSABLE_ROLES = [
   "button",
   "link",
   "tab",
@@ -134,16 +134,20 @@ function explainRole(step, find) {
  * @param {boolean} [onlySimilar] Whether to leave out texts that have little in common with the pattern.
  */
 function nearestTexts(what, pattern, texts, onlySimilar) {
-  const wanted = letterPairs("text" in pattern ? pattern.text : pattern.regex);
-  const scored = [...new Set(texts.map(normalizeSpace))].filter(Boolean).map((text) => {
-    const pairs = letterPairs(text);
-    return { text, likeness: (2 * pairs.intersection(wanted).size) / (pairs.size + wanted.size) };
-  });
+  const wanted = "text" in pattern ? pattern.text : pattern.regex;
+  const distinct = [...new Set(texts.map(normalizeSpace))].filter(Boolean);
+  const scored = distinct.map((text) => ({ text, likeness: likenessOf(wanted, text) }));
   const nearest = scored
     .filter(({ likeness }) => !onlySimilar || likeness >= 0.4)
     .sort((a, b) => b.likeness - a.likeness);
   const listed = nearest.slice(0, MAX_LISTED_NAMES).map(({ text }) => quote(text, MAX_SUGGESTED_TEXT));
   return listed.length > 0 ? `nearest ${what}: ${listed.join(", ")}` : "";
+}
+
+/** From 0 to 1. @param {string} one @param {string} other */
+export function likenessOf(one, other) {
+  const [ours, theirs] = [letterPairs(one), letterPairs(other)];
+  return (2 * ours.intersection(theirs).size) / (ours.size + theirs.size);
 }
 
 /** @param {string} text */

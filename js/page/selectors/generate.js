@@ -5,10 +5,12 @@ import { nameOf } from "../aria/names.js";
 import { isPresentational, roleOf, wordSet } from "../aria/roles.js";
 import {
   attributeOf,
+  checkVisibilityOf,
   isVisible,
   memoized,
   normalizeSpace,
   parentOrHost,
+  styleOf,
   tagOf,
   unclobbered,
   withCaches,
@@ -23,12 +25,16 @@ import { holdsSecret } from "../aria/private.js";
  * @typedef {object} Purpose
  * @property {boolean} [prefersScope] For a control whose namesakes are merely hidden for now.
  * @property {boolean} [prefersTestId]
+ * @property {boolean} [isRecorded] It must find the element on later visits, when counters have changed.
  * @property {boolean} [isHint] It need not last, but must come quickly and run as it stands, with no inner locator.
  */
 
 /** Set by a caller whose script has chosen another. */
 export const testIds = { attribute: "data-testid" };
 
+/** What may follow the name of a link in a menu, as in "Inbox (3)". */
+export const COUNTER = "[ (\\d)]*";
+const MENUS = "nav, [role=navigation], [role=tablist], [role=menubar], [class*=menu], [class*=tabs]";
 const LONGEST_WORDING = 80;
 const MOST_SCOPES = 20;
 const MOST_CAPTIONS = 4;
@@ -67,7 +73,10 @@ export function locate(element, purpose = {}) {
 export function labelOf(element) {
   const attributes = ["placeholder", "name"].map((name) => attributeOf(element, name));
   const wordings = withCaches(() => [nameOf(element), labelTextsOf(element)[0], ...attributes]);
-  return wordings.find((wording) => wording?.trim() && !holdsSecret(wording))?.slice(0, LONGEST_WORDING) ?? "";
+  const usable = wordings.filter((wording) => wording?.trim() && !holdsSecret(wording));
+  // A placeholder may be only a sample, such as a date or a colour.
+  const worded = usable.find((wording) => /(^|[\s_])\p{L}+($|[^\p{L}\d])/u.test(wording ?? ""));
+  return (worded ?? usable[0])?.slice(0, LONGEST_WORDING) ?? "";
 }
 
 /**
@@ -76,8 +85,8 @@ export function labelOf(element) {
  * @param {Purpose} purpose
  * @returns {Generator<Way>}
  */
-function* waysTo(element, { prefersScope, prefersTestId, isHint }) {
-  const [named, plain] = [namedWays(element), plainWays(element)];
+function* waysTo(element, { prefersScope, prefersTestId, isHint, isRecorded }) {
+  const [named, plain] = [[...(isRecorded ? countedWays(element) : []), ...namedWays(element)], plainWays(element)];
   const rowWays = isHint ? byWholeText : captionedWays;
   const scopes = (/** @type {Element} */ ancestor) => scopesFor(ancestor, rowWays(ancestor, element));
   if (prefersTestId) yield* byTestId(element);
@@ -110,9 +119,37 @@ function namedWays(element) {
     ...byAttribute("getByPlaceholder", "placeholder"),
     ...byAttribute("getByAltText", "alt"),
     ...byAttribute("getByTitle", "title"),
-    ...(isField ? [] : byText(publicTextOf(element))),
+    ...(isField || hidesText(element) ? [] : byText(publicTextOf(element))),
     ...byTestId(element),
   ];
+}
+
+/** A link in a menu may have a counter, or gain one. @param {Element} element @returns {Way[]} */
+function countedWays(element) {
+  const [role, view] = [usefulRoleOf(element), unclobbered(element)];
+  if ((role !== "link" && role !== "tab") || !view.closest(MENUS)) return [];
+  const hasCounter = [...view.querySelectorAll("*")].some((part) => /^\(?\d+\)?$/.test(publicTextOf(part).trim()));
+  const whole = normalizeSpace(nameOf(element));
+  const [name] = wordingsOf(hasCounter ? whole.replace(/[ (\d)]+$/, "") : whole);
+  // What is counted has a plural for its name. Other links keep a locator that is easier to read.
+  if (!name?.exact || !(hasCounter ? /\D$/ : /(s|box|cart|basket)$/i).test(name.text)) return [];
+  const regex = countedPattern(name.text);
+  return [
+    { code: `getByRole("${role}", { name: /${regex}/ })`, steps: [{ kind: "role", role, name: { regex, flags: "" } }] },
+  ];
+}
+
+/** @param {string} name */
+export function countedPattern(name) {
+  return `^${name.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&")}${COUNTER}$`;
+}
+
+/** As a closed menu does. Nobody sees that text, and it changes unnoticed. @param {Element} element */
+function hidesText(element) {
+  const parts = [...unclobbered(element).querySelectorAll(":not(script, style, svg *)")].slice(0, MOST_TEXTS_READ);
+  return parts.some(
+    (part) => !checkVisibilityOf(part) && styleOf(part).display !== "contents" && publicTextOf(part).trim(),
+  );
 }
 
 /** By its kind. @param {Element} element */
@@ -211,13 +248,20 @@ export function captionsIn(container, ignored) {
   for (let read = 0; read < MOST_TEXTS_READ && walker.nextNode(); read++) {
     const { nodeValue, parentElement: parent } = walker.currentNode;
     if (!parent || !nodeValue?.trim() || (ignored && unclobbered(ignored).contains(parent))) continue;
-    if (!unclobbered(parent).closest(HOLDS_VALUES) && isVisible(parent)) captions.add(parent);
+    if (!unclobbered(parent).closest(HOLDS_VALUES) && isVisible(parent) && !hidesText(parent)) captions.add(parent);
   }
   const rank = (/** @type {Element} */ caption) => {
     if (unclobbered(caption).closest("h1, h2, h3, h4, h5, h6, [role=heading], legend, th")) return 0;
     return /\p{L}/u.test(publicTextOf(caption)) ? 1 : 2;
   };
   return [...captions].sort((a, b) => rank(a) - rank(b)).slice(0, MOST_CAPTIONS);
+}
+
+/** No locator enters a closed shadow root. @param {Element} element @returns {boolean} */
+export function isWithinReach(element) {
+  const root = unclobbered(element).getRootNode();
+  if (unclobbered(element).localName.startsWith(":")) return false;
+  return !(root instanceof ShadowRoot) || (unclobbered(root.host).shadowRoot === root && isWithinReach(root.host));
 }
 
 /** The nearest first. @param {Element} element */

@@ -7,6 +7,7 @@ use std::time::Duration;
 use tracing::Instrument;
 
 use super::description::{Description, Effect, Redaction, Scope};
+use super::noting::Noting;
 use super::request::{self, Envelope, Request};
 use super::underway::Underway;
 use super::{Host, page, preview, tab};
@@ -79,6 +80,7 @@ async fn answer_once_approved(
         progress.reset_outcome(effect == Effect::Action);
         // The tab may navigate between a read and its reply.
         let shown_before = origins_of(browser, tab);
+        let noting = Noting::begin(session, browser, &envelope, effect, progress);
         let mut underway = Underway::begin(session, browser, &envelope, description, text, progress);
         let span = log::request(&envelope.call);
         let attempting = attempt(session, browser, host, envelope, progress, underway.as_mut());
@@ -88,6 +90,9 @@ async fn answer_once_approved(
         };
         if answer.is_err() {
             note_tab();
+        }
+        if let (Some(noting), Ok(reply)) = (noting, &answer) {
+            noting.end(session, reply, progress);
         }
         if let Some(underway) = &mut underway {
             underway.end(&answer);

@@ -6,6 +6,7 @@
 mod description;
 mod gate;
 mod host;
+mod noting;
 mod operations;
 mod page;
 mod preview;

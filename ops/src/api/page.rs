@@ -90,6 +90,10 @@ pub enum PageRequest {
         target: Target,
         test_id: String,
     },
+    Successor {
+        marks: Vec<String>,
+        script: String,
+    },
     CollectGarbage,
     Screenshot(Box<Screenshot>),
     Pdf {
@@ -171,7 +175,7 @@ impl PageRequest {
             Self::Query { query: Query::Highlight { style: Some(style), .. }, .. } if !style.is_empty() => {
                 of(Look, Evaluate)
             }
-            Self::Normalize { .. } | Self::CollectGarbage => of(Look, Access),
+            Self::Normalize { .. } | Self::Successor { .. } | Self::CollectGarbage => of(Look, Access),
             Self::Title | Self::Content { .. } | Self::Query { .. } | Self::WaitForElement { .. } => of(Look, Access),
             Self::Elements(_) | Self::ElementsAt(_) | Self::BoundingBox { .. } | Self::AriaSnapshot { .. } => {
                 of(Look, Access)
@@ -259,6 +263,7 @@ pub async fn answer(driver: &Driver<'_>, request: PageRequest) -> Result<String>
         PageRequest::ElementsAt(probe) => write(&driver.elements_at(probe).await?),
         PageRequest::Pick { page, test_id } => write(&driver.pick(&page, &test_id).await?),
         PageRequest::Normalize { target, test_id } => write(&driver.normalize(&target, &test_id).await?),
+        PageRequest::Successor { marks, script } => write(&driver.successor(&marks, &script).await?),
         PageRequest::CollectGarbage => nothing(driver.tab.session.send(CollectGarbageParams::default()).await),
         PageRequest::Screenshot(shot) => write(&driver.screenshot(&shot).await?),
         PageRequest::Pdf { layout, path } => write(&driver.pdf(&layout, path.as_deref()).await?),
@@ -276,7 +281,7 @@ pub async fn answer(driver: &Driver<'_>, request: PageRequest) -> Result<String>
         }
         PageRequest::Keyboard(action) => nothing(driver.send_keys_to_focus(&action).await),
         PageRequest::TypeSecret { name, how, target } => write(&driver.type_secret(&name, how, target.as_ref()).await?),
-        PageRequest::Mouse(action) => nothing(driver.use_bare_mouse(action).await),
+        PageRequest::Mouse(action) => nothing(driver.use_mouse_at_point(action, &[]).await),
         PageRequest::Gesture { keys, actions } => nothing(driver.gesture(&keys, actions).await),
         PageRequest::Emulate(changes) => write(&driver.tab.emulate(changes).await?),
         PageRequest::Report => write(&driver.report().await?),

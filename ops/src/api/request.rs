@@ -46,7 +46,7 @@ pub struct Envelope {
     #[serde(default)]
     pub call: String,
     /// In milliseconds. Zero is no limit.
-    timeout: Option<f64>,
+    pub timeout: Option<f64>,
     /// The id by which [`Request::Abort`] stops it.
     pub signal: Option<String>,
     /// Whether an action returns without waiting for a navigation that it starts.

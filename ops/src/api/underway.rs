@@ -19,7 +19,6 @@ use crate::json;
 use crate::policy::FileCall;
 use crate::progress::Progress;
 use crate::session::Session;
-use crate::steps::{Step, code_of};
 use crate::tab::Tab;
 
 /// In bytes. A longer reply is not searched for credentials, unless it is the list of cookies.
@@ -88,29 +87,19 @@ impl<'a> Underway<'a> {
         }
         let tab = request.address().and_then(|(tab, _)| browser.tabs.get(tab).ok());
         let frame = request.address().and_then(|(_, frame)| frame);
-        let inner_frame = tab.as_ref().zip(frame).filter(|(tab, frame)| tab.main_frame != *frame);
         let mut action = Action {
             call: call.clone(),
             tab: request.address().map(|(tab, _)| tab.to_owned()),
             operation: entry.operation,
             url: tab.as_ref().map(|tab| tab.url()),
-            frame_url: inner_frame.and_then(|(tab, frame)| Some(tab.state.lock().frames.get(frame)?.url.clone())),
+            frame_url: tab.as_ref().and_then(|tab| tab.inner_frame_url(frame)),
             typed: entry.typed.map(str::to_owned),
             ..Action::default()
         };
         match entry.subject {
             Subject::Element(target) => {
                 action.target = Some(bounded(&target.text));
-                // Wrapped to the depth that they have in a journal line, so that every line can be parsed back.
-                let steps = json::write(&[&target.steps]).ok().filter(|text| text.len() <= TEXT_LIMIT);
-                action.steps = steps.and_then(|text| json::parse::<[Vec<Step>; 1]>(&text).ok()).map(|[steps]| steps);
-                if let Some(steps) = &mut action.steps
-                    && let Some(Step::Ref { r#ref }) = steps.first()
-                    && let Some(lasting) = tab.as_ref().and_then(|tab| tab.lasting_step(r#ref))
-                {
-                    steps[0] = lasting;
-                    action.locator = Some(code_of(steps));
-                }
+                action.steps = target.journal_steps();
             }
             Subject::Desktop(request) => {
                 let envelope =
@@ -170,6 +159,13 @@ impl Drop for Underway<'_> {
         }
         if self.is_repeated || !self.is_recorded {
             return;
+        }
+        self.action.located = self.progress.take_located().into_iter().map(|(_, located)| located).collect();
+        if let Some(located) = self.action.located.first() {
+            self.action.locator.clone_from(&located.locator);
+        }
+        if let (Some(tab), Some(text), Some(false)) = (&self.tab, &self.action.typed, self.progress.field_is_secret()) {
+            tab.note_typed(text);
         }
         let action = Action {
             url_after: self.tab.as_ref().map(|tab| tab.url()),

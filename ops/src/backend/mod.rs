@@ -40,6 +40,8 @@ pub struct BackendConfig {
     pub headed: bool,
     /// The folder of a profile for the isolated browser that outlasts the session.
     pub profile: Option<PathBuf>,
+    /// Whether the isolated browser starts with a copy of a profile's logins.
+    pub borrows_logins: bool,
     /// The proxy of the isolated browser and of `fetch`, in place of the environment's.
     pub proxy: Option<Proxy>,
     /// An executable that runs [`crate::sweep_tabs`] when its argument is [`crate::SWEEPER_SUBCOMMAND`], and

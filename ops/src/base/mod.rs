@@ -6,6 +6,7 @@ pub mod delimited;
 pub mod error;
 pub mod http;
 pub mod json;
+pub mod located;
 pub mod log;
 pub mod notice;
 pub mod pictures;

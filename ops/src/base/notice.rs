@@ -40,6 +40,8 @@ pub enum NoticeKind {
     Form,
     /// A page was read or pictured before it had finished loading.
     Loading,
+    /// A skill declares the site that a tab has reached.
+    Skill,
     /// The policy held something back.
     Policy,
     /// The browser or the kernel was started again.

@@ -2,11 +2,12 @@
 
 use std::future::pending;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
+use super::located::Located;
 use crate::clock::Clock;
 use crate::error::{Error, Outcome};
 
@@ -34,6 +35,8 @@ struct State {
     obstacle: Option<Error>,
     outcome: Option<Outcome>,
     field_is_secret: Option<bool>,
+    /// Since when the journal has wanted the elements described, and those so far, each by its locator's text.
+    locating: Option<(Instant, Vec<(String, Located)>)>,
 }
 
 /// How long a request may take.
@@ -180,6 +183,35 @@ impl Progress {
 
     pub(crate) fn set_field_is_secret(&self, is_secret: Option<bool>) {
         self.state.lock().field_is_secret = is_secret;
+    }
+
+    pub(crate) fn start_locating(&self, is_wanted: bool) {
+        self.state.lock().locating = is_wanted.then(|| (Instant::now(), Vec::new()));
+    }
+
+    pub(crate) fn keeps_located(&self) -> bool {
+        self.state.lock().locating.is_some()
+    }
+
+    pub(crate) fn wants_located(&self, locator: &str) -> bool {
+        self.state.lock().locating.as_ref().is_some_and(|(_, kept)| kept.iter().all(|(text, _)| text != locator))
+    }
+
+    pub(crate) fn keep_located(&self, locator: &str, located: Located, at: Instant) {
+        if let Some((start, kept)) = &mut self.state.lock().locating {
+            let ms = at.saturating_duration_since(*start).as_millis() as f64;
+            kept.push((locator.to_owned(), Located { ms, ..located }));
+        }
+    }
+
+    pub(crate) fn take_located(&self) -> Vec<(String, Located)> {
+        self.state.lock().locating.as_mut().map(|(_, kept)| std::mem::take(kept)).unwrap_or_default()
+    }
+
+    pub(crate) fn set_located(&self, all: Vec<(String, Located)>) {
+        if let Some((_, kept)) = &mut self.state.lock().locating {
+            *kept = all;
+        }
     }
 
     pub(crate) fn set_obstacle(&self, obstacle: Option<Error>) {

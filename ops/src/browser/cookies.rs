@@ -15,7 +15,7 @@ use crate::notice::NoticeKind;
 use crate::policy::{Pattern, Permission, Policy};
 use crate::text::quote;
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Cookie {
     name: String,
@@ -81,6 +81,15 @@ impl Cookie {
             partition_key: self.partition_key.map(Into::into),
             ..network::CookieParam::new(self.name, self.value)
         }
+    }
+
+    pub(super) fn is_in_place_of(&self, other: &Self) -> bool {
+        (&self.name, &self.domain, &self.path) == (&other.name, &other.domain, &other.path)
+    }
+
+    pub(super) fn is_for(&self, sites: &Pattern) -> bool {
+        let hosts = self.domain.strip_prefix('.').map(Pattern::at_or_below).or_else(|| Pattern::on_host(&self.domain));
+        hosts.is_some_and(|hosts| hosts.overlaps(sites))
     }
 
     fn is_in_partition_of(&self, url: &Url) -> bool {
@@ -184,9 +193,13 @@ impl ContextSession {
     pub async fn clear_cookies(&self, browser: &Browser) -> Result<()> {
         let mut cookies = self.whole_jar().await?;
         if take_out_refused(browser, &mut cookies, "kept") {
-            return self.set_cookies(cookies.into_iter().map(Cookie::expired).collect()).await;
+            return self.remove_cookies(cookies).await;
         }
         self.session.send(storage::ClearCookiesParams { browser_context_id: self.id.clone() }).done().await
+    }
+
+    pub(super) async fn remove_cookies(&self, cookies: Vec<Cookie>) -> Result<()> {
+        self.set_cookies(cookies.into_iter().map(Cookie::expired).collect()).await
     }
 
     pub(super) async fn whole_jar(&self) -> Result<Vec<Cookie>> {

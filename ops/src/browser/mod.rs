@@ -16,6 +16,7 @@ pub mod history;
 mod interruptions;
 mod lease;
 pub mod loan;
+pub mod logins;
 pub mod own_page;
 mod permissions;
 mod reconnect;
@@ -58,6 +59,7 @@ use crate::tab::visits::Visits;
 
 /// How long the end of a session waits for a browser that others use to take its tabs back.
 const FINALIZE_TIMEOUT: Duration = Duration::from_secs(2);
+const LOGINS_TIMEOUT: Duration = Duration::from_secs(5);
 /// How long to wait for tabs to apply new interception. A busy page still applies it before any later command.
 const INTERCEPTION_TIMEOUT: Duration = Duration::from_secs(1);
 
@@ -72,6 +74,8 @@ pub struct Browser {
     contexts: Mutex<Contexts>,
     /// What the host has asked that the session's own context start with.
     pub starting_state: Option<StorageState>,
+    /// Those of a profile that it starts with, and gives back as it closes.
+    pub logins: Option<logins::Logins>,
     /// Used when the browser's own clipboard may be the system's.
     pub clipboard: Mutex<Vec<ClipboardEntry>>,
     has_pointed_to_users_browser: AtomicBool,
@@ -106,6 +110,7 @@ impl Browser {
             own_context: Arc::new(BrowserContext::new(ContextId { browser: index, number: 0 }, options, proxy)),
             contexts: Mutex::default(),
             starting_state: None,
+            logins: None,
             clipboard: Mutex::default(),
             has_pointed_to_users_browser: AtomicBool::new(false),
             shared_workers: SharedWorkers::default(),
@@ -243,7 +248,13 @@ impl Browser {
         }
     }
 
-    pub async fn close(&self) {
+    pub async fn close(self: &Arc<Self>) {
+        if let Some(logins) = self.logins.as_ref().filter(|_| self.connection().is_ok())
+            && !matches!(tokio::time::timeout(LOGINS_TIMEOUT, self.return_logins(logins)).await, Ok(Ok(())))
+        {
+            let text = "The profile did not get the skill's changes to its cookies and storage.".to_owned();
+            self.services.outbox.notify(NoticeKind::Browser, "profile", text);
+        }
         if !self.capabilities().is_exclusive || self.fences_requests() {
             let finalize = async {
                 // A tab that is being opened is known after one round trip, and held after two.

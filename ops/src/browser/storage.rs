@@ -30,23 +30,23 @@ pub(super) const SPARE_PAGE: &str = "about:blank#tabshell-storage";
 #[serde(deny_unknown_fields)]
 pub struct StorageState<C = NewCookie> {
     #[serde(default = "Vec::new")]
-    cookies: Vec<C>,
+    pub(super) cookies: Vec<C>,
     #[serde(default)]
-    origins: Vec<OriginState>,
+    pub(super) origins: Vec<OriginState>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
-struct OriginState {
-    origin: String,
+pub(super) struct OriginState {
+    pub origin: String,
     #[serde(default)]
-    local_storage: Vec<Item>,
+    pub local_storage: Vec<Item>,
     #[serde(rename = "indexedDB", skip_serializing_if = "Option::is_none")]
     databases: Option<Vec<Value>>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-struct Item {
+pub(super) struct Item {
     name: String,
     value: String,
 }
@@ -76,7 +76,7 @@ impl StorageState {
 }
 
 impl OriginState {
-    fn url(&self) -> Result<Url> {
+    pub fn url(&self) -> Result<Url> {
         let url = Url::parse(&self.origin).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
         url.ok_or_else(|| codes::BAD_ARGUMENT.error(format!("{:?} is not a web origin", self.origin)))
     }
@@ -140,7 +140,7 @@ impl Browser {
     }
 
     /// Calls a function of `js/page/storage.js` in each origin: in a tab that shows it, or else in a spare page.
-    async fn call_in_origins<T: serde::de::DeserializeOwned>(
+    pub(super) async fn call_in_origins<T: serde::de::DeserializeOwned>(
         &self,
         context: &BrowserContext,
         connected: &ContextSession,

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::event::{ErrorSummary, milliseconds};
 use super::operation::Operation;
 use super::{MASK, bounded};
+use crate::base::located::Located;
 use crate::error::{Error, Outcome};
 use crate::steps::Step;
 
@@ -23,6 +24,8 @@ pub struct Action {
     pub frame_url: Option<String>,
     /// For a target that is a ref.
     pub locator: Option<String>,
+    /// The elements that it reached.
+    pub located: Vec<Located>,
     pub typed: Option<String>,
     pub field_is_secret: Option<bool>,
     pub outcome: Option<Outcome>,
@@ -47,6 +50,8 @@ impl Action {
         let (mut request, mut steps) = (serde_json::to_value(&self.operation).unwrap_or_default(), json!(self.steps));
         tidy(&mut request, self.hidden_text());
         tidy(&mut steps, None);
+        let mut located = json!(Some(&self.located).filter(|all| !all.is_empty()));
+        tidy(&mut located, None);
         let outcome = match (self.is_done, self.outcome, &self.error) {
             (true, ..) => json!("done"),
             (_, Some(outcome), _) => json!(outcome),
@@ -62,6 +67,7 @@ impl Action {
             "target": self.target,
             "steps": steps,
             "locator": self.locator,
+            "located": located,
             "request": request,
             "masked": self.hidden_text().map(|_| true),
             "outcome": outcome,
@@ -73,7 +79,7 @@ impl Action {
 }
 
 /// Masks the hidden text, and leaves out empty fields.
-fn tidy(value: &mut Value, hidden: Option<&str>) {
+pub(super) fn tidy(value: &mut Value, hidden: Option<&str>) {
     match value {
         Value::String(text) => *text = if Some(text.as_str()) == hidden { MASK.into() } else { bounded(text) },
         Value::Object(fields) => {

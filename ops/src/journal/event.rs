@@ -75,7 +75,7 @@ pub enum EventKind {
         target: Option<Value>,
         /// The steps of that locator.
         steps: Option<Value>,
-        /// For a target that is a ref, its role and name as a locator.
+        /// For a target that is a ref or a handle, a locator that found only its element.
         locator: Option<String>,
         /// What it did: a `kind`, and the arguments of that kind.
         request: Option<Value>,
@@ -89,6 +89,15 @@ pub enum EventKind {
         /// What the tab showed afterwards, if that differs.
         url_after: Option<String>,
         /// How long it took, in milliseconds.
+        ms: f64,
+    },
+    /// What a recording needs to know beside the actions. It is only in a journal's file: listeners do not hear it.
+    Note {
+        /// The tab's id.
+        tab: String,
+        /// A `kind`, and the fields of that kind.
+        note: Value,
+        /// How long before this line it happened, in milliseconds.
         ms: f64,
     },
     /// A question was put to the approver. A session has one open at a time.

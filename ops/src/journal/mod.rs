@@ -7,6 +7,7 @@ mod approver;
 pub(crate) mod credentials;
 mod event;
 mod listener;
+pub(crate) mod note;
 pub(crate) mod operation;
 pub(crate) mod queue;
 mod reader;

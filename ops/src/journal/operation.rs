@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub use crate::base::located::Position;
+
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "camelCase")]
 #[rustfmt::skip]
@@ -57,12 +59,6 @@ pub struct Click {
     pub count: u8,
     pub modifiers: Vec<String>,
     pub position: Option<Position>,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Position {
-    pub x: f64,
-    pub y: f64,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -76,6 +76,8 @@ pub enum Record {
     /// Ready but for redaction.
     Ready(EventKind),
     Action(Action),
+    /// Only for the file.
+    Note(EventKind),
     /// A new listener, and what it must hear first.
     Join(Listener, Vec<Entry>),
     /// Pieces of code, and who asks which of them hold a secret.

@@ -83,6 +83,7 @@ impl Writer {
             let (for_file, for_listeners) = match &entry.record {
                 Record::Ready(EventKind::CellStarted { .. }) => (Some(entry.cell) > last_ended, true),
                 Record::Ready(event) => (event.goes_in_file(), event.goes_to_listeners()),
+                Record::Note(_) => (true, false),
                 _ => (true, true),
             };
             let (for_file, for_listeners) =
@@ -107,7 +108,7 @@ impl Writer {
                 }
                 Record::Traffic(_) => continue,
                 _ if !for_file && !for_listeners => continue,
-                Record::Ready(_) | Record::Action(_) => self.line(&entry),
+                Record::Ready(_) | Record::Action(_) | Record::Note(_) => self.line(&entry),
             };
             if let Some(jpeg) = line.get("jpeg") {
                 let is_same = std::mem::replace(&mut self.last_jpeg, jpeg.clone()) == *jpeg;
@@ -154,7 +155,7 @@ impl Writer {
 
     fn line(&self, Entry { time, cell, record }: &Entry) -> Value {
         let mut own = match record {
-            Record::Ready(event) => json!(event),
+            Record::Ready(event) | Record::Note(event) => json!(event),
             Record::Action(action) => action.fields(),
             _ => Value::Null,
         };
@@ -163,6 +164,16 @@ impl Writer {
         }
         if let Record::Action(Action { operation: Operation::Evaluate { .. }, .. }) = record {
             self.redactor.data(&mut own["request"]);
+        }
+        if let Record::Note(_) = record {
+            if let Some(Value::String(code)) = own.pointer_mut("/note/argument") {
+                *code = self.redactor.code(code);
+            }
+            for place in ["/note/matcher", "/note/message"] {
+                if let Some(said) = own.pointer_mut(place) {
+                    self.redactor.data(said);
+                }
+            }
         }
         for place in ["/output", "/text", "/message", "/snapshot", "/error/message"] {
             if let (Record::Ready(_), Some(Value::String(text))) = (record, own.pointer_mut(place)) {

@@ -29,7 +29,7 @@ impl Driver<'_> {
         if from.1.trial {
             return destination.point_at(to.0, PointerAction::Hover, to.1).await;
         }
-        self.with_frames(self.drag_from_pointer(from, to, &destination)).await
+        self.with_frames(self.drag_from_pointer(from, to, &destination)).await.inspect(|_| self.keep_drag([from, to]))
     }
 
     async fn drag_from_pointer(&self, from: End<'_>, to: End<'_>, destination: &Driver<'_>) -> Result<Delivery> {

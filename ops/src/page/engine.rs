@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::base::located::Located;
 use crate::codes;
 use crate::error::Error;
 use crate::input::Point;
@@ -16,6 +17,8 @@ pub struct Call<'a> {
     pub steps: &'a [Raw],
     pub strict: bool,
     pub operation: Operation<'a>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub describes: bool,
 }
 
 #[derive(Serialize)]
@@ -185,9 +188,14 @@ pub enum ElementState {
 #[serde(rename_all = "camelCase")]
 pub enum Reply<T> {
     Done(T),
+    /// `Done`, for a call that `describes`.
+    Located(Box<Located>, T),
     NotReady(Problem),
     Failed(Problem),
-    EnterFrame { node: NodeId, consumed: usize },
+    EnterFrame {
+        node: NodeId,
+        consumed: usize,
+    },
 }
 
 #[derive(Deserialize)]

@@ -21,6 +21,8 @@ use crate::tab::effects::Cause;
 
 /// Up to this many elements are carried between worlds one by one.
 const FEW: usize = 4;
+/// A list of one `undefined`, as `js/shared/values.js` encodes it.
+const NO_ARGUMENT: &str = "[4,1,0]";
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -256,6 +258,16 @@ impl Code {
 }
 
 impl Script {
+    /// The whole of it as code for any page, unless it takes arguments.
+    pub fn as_expression(&self) -> Option<String> {
+        let is_alone = self.handles.is_empty() && self.subject.is_none() && self.arguments.get() == NO_ARGUMENT;
+        match &self.code {
+            Code::Function(code) if is_alone => Some(format!("({code})()")),
+            Code::Text(code) => Some(code.clone()),
+            Code::Function(_) | Code::BuiltIn(_) => None,
+        }
+    }
+
     pub fn target(&self) -> Option<&Target> {
         self.subject.as_ref().map(|(Subject::One(target) | Subject::All(target))| target)
     }

@@ -11,8 +11,8 @@ use crate::page::input::MouseAction;
 
 impl Driver<'_> {
     /// The keys and the button come up again even if this is cancelled.
-    pub async fn gesture(&self, keys: &[String], actions: Vec<MouseAction>) -> Result<Delivery> {
-        let keys = keys.iter().map(|name| Key::named(name)).collect::<Result<Vec<_>>>()?;
+    pub async fn gesture(&self, names: &[String], actions: Vec<MouseAction>) -> Result<Delivery> {
+        let keys = names.iter().map(|name| Key::named(name)).collect::<Result<Vec<_>>>()?;
         let before = self.navigation_counts();
         let mut delivery = Delivery::Handled;
         {
@@ -25,7 +25,7 @@ impl Driver<'_> {
                     return Err(self.interruption());
                 }
                 self.browser.services.controls.let_pass().await;
-                delivery = self.use_bare_mouse(action).await?;
+                delivery = self.use_mouse_at_point(action, names).await?;
             }
         }
         self.catch_up(delivery, before, self.tab.session.round_trip().map(|_| Ok(()))).await

@@ -139,6 +139,8 @@ impl Driver<'_> {
         let obstacle = self.progress.obstacle()?;
         let blocked = self.trail.lock().blocked.take().filter(|(reason, ..)| *reason == obstacle);
         let Some((_, subject, watch)) = blocked else { return Some(obstacle) };
+        self.tab.view.lock().missing =
+            obstacle.is(codes::MISSING).then(|| (watch.document.place(), watch.blocked.clone()));
         Some(timeout(PROBE, watch.explain(&subject)).await.ok().and_then(Result::ok).unwrap_or(obstacle))
     }
 

@@ -1,7 +1,7 @@
 //! Follows a locator through frames to its element, and tries again until the element is ready.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -13,8 +13,10 @@ use super::{Driver, Query, frame_detached, is_navigated_away};
 use crate::cdp::remote::Remote;
 use crate::codes;
 use crate::error::Result;
+use crate::journal::TEXT_LIMIT;
 use crate::json::{self, Raw};
 use crate::progress::Receipt;
+use crate::steps::Step;
 use crate::tab::document::{Document, DocumentRef, Element, Handle, NodeId};
 use crate::tab::effects::Cause;
 
@@ -40,6 +42,18 @@ pub struct Found<T> {
 }
 
 impl Target {
+    /// Whether it means the same in another session, as a ref or a handle does not.
+    pub fn is_lasting(&self) -> bool {
+        self.place.is_none() && !self.steps.iter().any(|step| step.get().contains(r#""kind":"ref""#))
+    }
+
+    /// `None` for a handle, and for steps that a journal could not read back.
+    pub fn journal_steps(&self) -> Option<Vec<Step>> {
+        // Wrapped to the depth that they have in a journal's note.
+        let text = json::write(&[[[&self.steps]]]).ok().filter(|text| text.len() <= TEXT_LIMIT)?;
+        json::parse::<[[[Vec<Step>; 1]; 1]; 1]>(&text).ok().map(|[[[steps]]]| steps)
+    }
+
     /// A target for the one element that this target resolved to, with the same text for errors.
     pub(super) fn pinned_to(&self, element: &Element) -> Result<Self> {
         let step = json::read(&format!(r#"{{"kind":"node","node":{}}}"#, element.node))?;
@@ -124,10 +138,16 @@ impl Driver<'_> {
             None => self.document(self.frame).await?,
         };
         let documents = document_ids(&self.tab.state.lock());
-        let mut call = Call { steps: &target.steps, strict: target.strict, operation };
+        let describes = self.progress.wants_located(&target.text);
+        let mut call = Call { steps: &target.steps, strict: target.strict, operation, describes };
         let mut outer = Vec::new();
         let (problem, owner) = loop {
+            let asked = Instant::now();
             match self.run(&document, call).await? {
+                Reply::Located(located, value) => {
+                    Box::pin(self.keep_located(target, &document, *located, asked)).await;
+                    return Ok(Found { document, value });
+                }
                 Reply::Done(value) => return Ok(Found { document, value }),
                 Reply::Failed(problem) => return Err(problem.to_error(&target.text).into()),
                 Reply::NotReady(problem) => break (problem, None),
@@ -166,7 +186,7 @@ impl Driver<'_> {
         // Only a page that is answering is sent the change, so that one which hangs cannot make it later.
         document.engine().await.map_err(unless_gone)?;
         let receipt = |reply: &Result<_>| match reply {
-            Ok(Reply::Done(_)) | Err(_) => Receipt::Possible,
+            Ok(Reply::Done(_) | Reply::Located(..)) | Err(_) => Receipt::Possible,
             Ok(_) => Receipt::Nothing,
         };
         let reply = self.send(Cause::Input, asking, receipt).await;

@@ -16,6 +16,7 @@ mod hang;
 pub mod input;
 mod large_arguments;
 pub mod locate;
+mod located;
 pub mod navigation;
 mod pane;
 mod pdf;

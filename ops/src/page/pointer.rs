@@ -204,7 +204,7 @@ impl Driver<'_> {
         guards.0.extend(aim.gesture.map(|_| document.clone()));
         for (parent, owner) in self.owners(&document).await? {
             match parent.ask("aimThrough", Remote::from_value(&AimThrough { owner, point, aim, no_scroll })).await {
-                Ok(Reply::Done(outer)) => point = outer,
+                Ok(Reply::Done(outer) | Reply::Located(_, outer)) => point = outer,
                 Ok(Reply::NotReady(problem)) => {
                     return Err(Setback::Blocked(problem.to_error(&target.text), Until::Changes(parent)));
                 }

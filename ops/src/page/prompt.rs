@@ -21,7 +21,7 @@ const INPUT_COUNT: &str = include_str!(concat!(env!("OUT_DIR"), "/input-count.js
 
 impl Driver<'_> {
     /// For mouse input that no element's guard checks, such as input by coordinates.
-    pub async fn use_bare_mouse(&self, action: MouseAction) -> Result<Delivery> {
+    pub(super) async fn use_bare_mouse(&self, action: MouseAction) -> Result<Delivery> {
         let types: &[_] = match action {
             MouseAction::Move { .. } => &["pointermove", "dragenter", "dragover"],
             MouseAction::Down(_) | MouseAction::Click { .. } | MouseAction::Tap(_) => &["pointerdown"],

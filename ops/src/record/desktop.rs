@@ -66,7 +66,7 @@ impl AppStep {
     }
 }
 
-impl Script {
+impl Script<'_> {
     pub(super) fn desktop_statements(&mut self, step: &AppStep) -> Vec<String> {
         if step.method == LAUNCH {
             return vec![format!("await {};", self.desktop_call(step, "cua.computer"))];
@@ -81,14 +81,14 @@ impl Script {
         opening.into_iter().chain([format!("await {};", self.desktop_call(step, &variable))]).collect()
     }
 
-    pub(super) fn desktop_call(&mut self, step: &AppStep, subject: &str) -> String {
+    fn desktop_call(&mut self, step: &AppStep, subject: &str) -> String {
         let code_of = |argument: &Argument| match argument {
             Argument::Data(value) => Some(code(value)).filter(|code| !["null", "{  }"].contains(&code.as_str())),
             Argument::Typed(typed) => {
-                Some(self.typed_into(&step.label, Some(format!("--app {}", shell_word(&step.app))), typed))
+                Some(self.inputs.typed(&step.label, Some(format!("--app {}", shell_word(&step.app))), typed))
             }
             Argument::Files(paths) => {
-                let files = self.file_inputs("The path of a file to open", "", paths).join(", ");
+                let files = self.inputs.files("The path of a file to open", "", paths).join(", ");
                 let files = if files.is_empty() { files } else { format!(", files: [{files}]") };
                 Some(format!("{{ app: {}{files} }}", literal(&step.app)))
             }

@@ -1,11 +1,21 @@
 //! Turns a person's demonstration, or a session's journal, into a skill.
 //!
-//! `recorder` and `journal` both add steps to a [`Recording`], which `script` makes code of and `skill` writes down.
+//! `recorder` and `journal` both add steps and notes to a [`Recording`]. `outcome` finds what each step brought about,
+//! `plan` leaves out what failed, `script` makes code of the rest, and `folder` writes it as a `skill` or for `playwright`.
 
+mod cells;
+mod checks;
 mod desktop;
+mod entry;
+mod folder;
+mod inputs;
 mod journal;
 mod navigation;
+mod outcome;
 mod page;
+mod paths;
+mod plan;
+mod playwright;
 mod recorder;
 mod script;
 mod skill;
@@ -13,17 +23,30 @@ mod step;
 mod version_1;
 
 use std::collections::BTreeSet;
+use std::time::SystemTime;
 
+pub use cells::Cells;
+pub use folder::{SkillFolder, Written};
 pub use recorder::Recorder;
-pub use skill::{SkillFolder, Written};
+pub use script::Form;
+use serde_json::{Map, Value};
 
 use self::step::{Action, Answer, Step, Typed};
+use crate::journal::note::Note;
 use crate::policy::{Pattern, parse_url};
 
 /// The steps so far.
 #[derive(Debug, Default)]
 pub struct Recording {
     steps: Vec<Step>,
+    /// What happened in each tab, and when.
+    notes: Vec<(u32, SystemTime, Note)>,
+    /// When something that is no step, such as `evaluate`, may have made a tab write.
+    other_causes: Vec<(u32, SystemTime)>,
+    /// The command line's options that name the browser.
+    options: Vec<String>,
+    /// The options of the tabs' context.
+    context: Map<String, Value>,
     sites: BTreeSet<String>,
     apps: BTreeSet<String>,
     omissions: Vec<String>,
@@ -32,7 +55,12 @@ pub struct Recording {
 impl Recording {
     /// The code of each step. A later step may change an earlier one, as a second click does.
     pub fn code(&self, folder: &SkillFolder) -> Vec<String> {
-        script::Script::of(self, folder.name()).steps
+        folder.script(self).steps.into_iter().map(|(code, _)| code).collect()
+    }
+
+    /// The cell that each step of [`Self::code`] came from, if it came from a journal.
+    pub fn cells(&self, folder: &SkillFolder) -> Vec<Option<u32>> {
+        folder.script(self).steps.into_iter().map(|(_, cell)| cell).collect()
     }
 
     /// What happened that no step stands for.
@@ -57,7 +85,7 @@ impl Recording {
             if step.is_on_element_of(&last) {
                 // The page may have renamed the element since, for what was done to it.
                 step.target = last.target;
-                step.effects = last.effects;
+                (step.effects, step.began) = (last.effects, last.began);
             }
         }
         // The boxes of a code pass the focus on by themselves.
@@ -66,15 +94,16 @@ impl Recording {
         }
     }
 
-    fn answer(&mut self, tab: u32, answer: Answer) {
+    fn answer(&mut self, tab: u32, time: SystemTime, answer: Answer) {
         if let Some(step) = self.last_step_in(tab) {
             step.effects.dialogs.push(answer);
+            step.ended = step.ended.max(time);
         }
     }
 
     /// The step that is taken to have caused what a tab does now.
     fn last_step_in(&mut self, tab: u32) -> Option<&mut Step> {
-        self.steps.iter_mut().rfind(|step| step.tab == tab)
+        self.steps.iter_mut().rfind(|step| step.tab == tab && step.action.is_input())
     }
 }
 

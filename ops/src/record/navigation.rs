@@ -1,5 +1,7 @@
 //! Tells the moves that a person made with the browser's own controls from those that a page made.
 
+use std::time::SystemTime;
+
 use super::page::promptly;
 use super::step::Action;
 use crate::tab::Tab;
@@ -10,8 +12,8 @@ pub struct Navigation {
     /// What pages have asked for since the last move. That news may come before or after the start.
     requested: Vec<String>,
     is_page_traversing: bool,
-    /// The address that it set out for, and the browser's word for the kind of move.
-    started: Option<(String, String)>,
+    /// The address that it set out for, the browser's word for the kind of move, and when.
+    started: Option<(String, String, SystemTime)>,
     address: String,
 }
 
@@ -24,16 +26,16 @@ impl Navigation {
         self.is_page_traversing = true;
     }
 
-    pub fn started(&mut self, address: String, kind: String) {
-        self.started = Some((address, kind));
+    pub fn started(&mut self, address: String, kind: String, time: SystemTime) {
+        self.started = Some((address, kind, time));
     }
 
-    /// What the person did, if the move was theirs.
-    pub async fn moved(&mut self, tab: &Tab, to: &str, is_new_document: bool) -> Option<Action> {
+    /// What the person did and when, if the move was theirs.
+    pub async fn moved(&mut self, tab: &Tab, to: &str, is_new_document: bool) -> Option<(Action, SystemTime)> {
         let from = std::mem::replace(&mut self.address, to.to_owned());
         // A page may change its address while the next page is on its way.
-        let (address, kind) =
-            self.started.take_if(|(_, kind)| is_new_document || kind.to_lowercase().ends_with("samedocument"))?;
+        let (address, kind, time) =
+            self.started.take_if(|(_, kind, _)| is_new_document || kind.to_lowercase().ends_with("samedocument"))?;
         let (requested, by_page) = (std::mem::take(&mut self.requested), std::mem::take(&mut self.is_page_traversing));
         let without_fragment = |address: &str| address.split('#').next().map(str::to_owned);
         if by_page || requested.iter().any(|asked| without_fragment(asked) == without_fragment(&address)) {
@@ -44,7 +46,7 @@ impl Navigation {
             kind if kind.starts_with("history") || kind.starts_with("restore") => promptly(direction(tab, &from)).await,
             _ => None,
         };
-        Some(method.map_or(Action::Goto(address), |method| Action::Call(method.to_owned())))
+        Some((method.map_or(Action::Goto(address), Action::Call), time))
     }
 }
 

@@ -10,6 +10,7 @@ use crate::cdp::remote::{CallFunction, Evaluation, Remote};
 use crate::cdp::{dom, runtime};
 use crate::json;
 use crate::locator::Locator;
+use crate::tab::context::options::Size;
 use crate::tab::recording::World;
 
 /// A page that shows a dialog, or has hung, must not hold up the steps that follow.
@@ -22,10 +23,16 @@ pub enum Report {
     Approach,
     /// The page itself is going through its history.
     Traversal,
+    /// The size of the top page, as the person acts on it.
+    Size(Size),
+    /// The browser did not send a form.
+    InvalidForm,
     Omission(String),
     Step {
         subject: Option<Subject>,
         action: Action,
+        /// How long ago it began, in milliseconds.
+        age: f64,
     },
     Upload {
         subject: Subject,
@@ -39,6 +46,7 @@ pub struct Subject {
     pub locator: Locator,
     pub element: String,
     pub label: String,
+    pub marks: Vec<String>,
     pub hovers: Vec<Locator>,
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use futures_util::future::join_all;
 use regex::Regex;
@@ -16,6 +16,7 @@ use super::{Recording, site_of};
 use crate::browser::Browser;
 use crate::cdp::page;
 use crate::error::Result;
+use crate::journal::note::Note;
 use crate::locator::Locator;
 use crate::policy::parse_url;
 use crate::session::config::Config;
@@ -27,6 +28,11 @@ use crate::{codes, json};
 
 /// How often a tab that Chrome keeps us from is tried again. No event tells that it may be had.
 const RETRY: Duration = Duration::from_millis(250);
+
+/// How much later than a request that it set off a step may be heard of.
+const REPORT_DELAY: Duration = Duration::from_millis(20);
+/// How long the end of a recording waits for the answers to the last step's writes.
+const LAST_WRITES_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// A browser in which a person is being watched.
 pub struct Recorder {
@@ -52,7 +58,12 @@ struct Watched {
 
 impl Recorder {
     /// Opens a tab in front of the person, at an address or else blank.
-    pub async fn start(config: Config, address: Option<&str>) -> Result<Self> {
+    pub async fn start(mut config: Config, address: Option<&str>) -> Result<Self> {
+        let mut context = config.context.given();
+        context.remove("httpCredentials");
+        let recording = Recording { options: config.browser_options(), context, ..Recording::default() };
+        // A fixed size would hide the foot of the page in a smaller window.
+        config.context.no_viewport = config.context.no_viewport.or(config.context.viewport.is_none().then_some(true));
         let browser = Arc::new(config.new_browser(drop)?);
         browser.policy.check_switched_on()?;
         let address = address.map(parse_url).transpose()?;
@@ -74,7 +85,7 @@ impl Recorder {
         };
         match opening.await {
             Ok(first_tab) => {
-                let (recording, tabs, owners) = Default::default();
+                let (tabs, owners) = Default::default();
                 Ok(Self { browser, watch, queue, first_tab, recording, tabs, owners })
             }
             Err(error) => {
@@ -95,6 +106,7 @@ impl Recorder {
                 _ = &mut stop => break,
                 () = tab.state.wait_until(has_ended) => break,
                 Some(observation) = self.queue.recv() => self.handle(observation).await,
+                () = self.watch.notes.wait_until(|notes| !notes.is_empty()) => self.take_notes(),
                 _ = retries.tick() => self.attach_again().await,
             };
             if has_changed {
@@ -106,9 +118,19 @@ impl Recorder {
         while let Some(observation) = self.queue.recv().await {
             self.handle(observation).await;
         }
+        let tabs = self.browser.tabs.held();
+        let answered = join_all(tabs.iter().map(|tab| tab.state.wait_until(|state| !state.has_open_writes())));
+        let _ = tokio::time::timeout(LAST_WRITES_TIMEOUT, answered).await;
+        self.take_notes();
         show(&self.recording);
         self.browser.close().await;
         self.recording
+    }
+
+    fn take_notes(&mut self) -> bool {
+        let notes = std::mem::take(&mut *self.watch.notes.lock());
+        self.recording.notes.extend(notes.into_iter().map(|(tab, time, note)| (tab.0, time, note)));
+        true
     }
 
     /// Takes up the tabs from which Chrome has detached the extension. Says whether the steps have changed.
@@ -128,12 +150,12 @@ impl Recorder {
     }
 
     /// Says whether the steps may have changed.
-    async fn handle(&mut self, Observation { tab, activity }: Observation) -> bool {
+    async fn handle(&mut self, Observation { tab, time, activity }: Observation) -> bool {
         match activity {
             Activity::Report { payload, frames } => {
                 self.note_first_page(&tab);
                 match json::parse(&payload) {
-                    Ok(report) => self.handle_report(&tab, report, &frames).await,
+                    Ok(report) => self.handle_report(&tab, report, &frames, time).await,
                     Err(_) => self.stop_replay(&tab, "its element could not be described"),
                 }
             }
@@ -144,23 +166,25 @@ impl Recorder {
                 if is_allowed {
                     self.recording.visit(&address);
                 }
-                if let Some(action) = action.filter(|_| is_allowed && !is_popups_first && address != "about:blank") {
-                    self.recording.add(Step { site: site_of(&address), ..Step::on_page(tab.id.0, action) });
+                if let Some((action, began)) =
+                    action.filter(|_| is_allowed && !is_popups_first && address != "about:blank")
+                {
+                    self.recording.add(Step { site: site_of(&address), ..Step::on_page(tab.id.0, began, action) });
                 }
             }
-            Activity::Other(event) => return self.handle_event(&tab, event),
+            Activity::Other(event) => return self.handle_event(&tab, event, time),
         }
         true
     }
 
-    fn handle_event(&mut self, tab: &Tab, event: Event) -> bool {
+    fn handle_event(&mut self, tab: &Tab, event: Event, time: SystemTime) -> bool {
         match event {
             // One tab may send another on its way.
             Event::Requested { frame_id, url, disposition } if disposition == "currentTab" => {
                 self.watched(&frame_id).navigation.requested(url);
             }
             Event::Started { frame_id, url, navigation_type } if frame_id == tab.main_frame => {
-                self.watched(&frame_id).navigation.started(url, navigation_type);
+                self.watched(&frame_id).navigation.started(url, navigation_type, time);
             }
             // A skill's pages can load only from the sites that it declares.
             Event::RequestSent { request: Address { url } } | Event::SocketCreated { url }
@@ -178,7 +202,7 @@ impl Recorder {
                     (true, _) | (_, "alert") => Answer::Accept,
                     (false, _) => Answer::Dismiss,
                 };
-                self.recording.answer(tab.id.0, answer);
+                self.recording.answer(tab.id.0, time, answer);
                 return true;
             }
             _ => {}
@@ -186,7 +210,7 @@ impl Recorder {
         false
     }
 
-    async fn handle_report(&mut self, tab: &Tab, report: Report, frames: &[Source]) {
+    async fn handle_report(&mut self, tab: &Tab, report: Report, frames: &[Source], time: SystemTime) {
         let Some(source) = frames.last() else { return };
         if frames
             .iter()
@@ -198,33 +222,46 @@ impl Recorder {
             Report::Approach => self.locate_owners(frames).await,
             Report::Traversal => self.watched(&tab.main_frame).navigation.page_is_traversing(),
             Report::Omission(what) => self.recording.omit(what),
-            Report::Step { subject, action } => self.add_step(tab, frames, subject, action).await,
+            Report::Size(size) if tab.id == self.first_tab => {
+                self.recording.context.entry("viewport").or_insert_with(|| serde_json::json!(size));
+            }
+            Report::Size(_) => {}
+            Report::InvalidForm => self.recording.notes.push((tab.id.0, time, Note::InvalidForm)),
+            Report::Step { subject, action, age } => {
+                let age = Duration::try_from_secs_f64(age / 1000.0).unwrap_or_default() + REPORT_DELAY;
+                let step =
+                    Step { ended: time, ..Step::on_page(tab.id.0, time.checked_sub(age).unwrap_or(time), action) };
+                self.add_step(tab, frames, subject, step).await;
+            }
             Report::Upload { subject, indices, is_by_chooser } => {
                 let path_of = async |index| source.world.as_ref()?.path_of_file(index).await;
                 let paths = join_all(indices.into_iter().map(path_of)).await;
                 match self.recording.last_step_in(tab.id.0).filter(|_| is_by_chooser) {
-                    Some(opening) => opening.effects.files = Some(paths),
-                    None => self.add_step(tab, frames, Some(subject), Action::Upload(paths)).await,
+                    Some(opening) => (opening.effects.files, opening.ended) = (Some(paths), time),
+                    None => {
+                        let step = Step::on_page(tab.id.0, time - REPORT_DELAY, Action::Upload(paths));
+                        self.add_step(tab, frames, Some(subject), step).await;
+                    }
                 }
             }
         }
     }
 
-    async fn add_step(&mut self, tab: &Tab, frames: &[Source], subject: Option<Subject>, action: Action) {
+    async fn add_step(&mut self, tab: &Tab, frames: &[Source], subject: Option<Subject>, mut step: Step) {
         if frames[1..].iter().any(|inner| !self.owners.contains_key(&inner.frame)) {
             self.locate_owners(frames).await;
         }
         let owners: Option<Vec<_>> = frames[1..].iter().map(|inner| self.owners.get(&inner.frame).cloned()).collect();
         let Some(owners) = owners else { return self.stop_replay(tab, "its frame could not be found") };
         frames.iter().for_each(|frame| self.recording.visit(&frame.address));
-        let action = match action {
-            Action::Drag(destination) => Action::Drag(destination.within(&owners)),
-            action => action,
-        };
-        let site = frames.last().and_then(|source| site_of(&source.address));
-        let mut step = Step { site, ..Step::on_page(tab.id.0, action) };
-        let Some(Subject { locator, element, label, hovers }) = subject else { return self.recording.add(step) };
+        if let Action::Drag(drag) = &mut step.action {
+            drag.to = drag.to.clone().within(&owners);
+        }
+        step.texts().for_each(|text| tab.note_typed(text));
+        (step.site, step.address) = (frames.last().and_then(|source| site_of(&source.address)), tab.url());
+        let Some(Subject { locator, element, label, marks, hovers }) = subject else { return self.recording.add(step) };
         (step.target, step.element, step.label) = (Some(locator.within(&owners)), Some(element), label);
+        step.marks = marks;
         let last = self.recording.steps.last();
         let is_under_pointer = last.is_some_and(|last| step.is_on_element_of(last));
         // The page's count goes on from a click elsewhere, or from one that was not recorded.
@@ -234,8 +271,10 @@ impl Recorder {
             click.count = 1;
         }
         for hovered in hovers.into_iter().filter(|_| !is_under_pointer) {
-            self.recording
-                .add(Step { target: Some(hovered.within(&owners)), ..Step::on_page(tab.id.0, Action::Hover) });
+            self.recording.add(Step {
+                target: Some(hovered.within(&owners)),
+                ..Step::on_page(tab.id.0, step.began, Action::Hover)
+            });
         }
         self.recording.add(step);
     }
@@ -262,7 +301,7 @@ impl Recorder {
 
     fn stop_replay(&mut self, tab: &Tab, reason: &str) {
         self.recording.omit(format!("a step, since {reason}"));
-        self.recording.add(Step::on_page(tab.id.0, Action::Stop(reason.to_owned())));
+        self.recording.add(Step::on_page(tab.id.0, SystemTime::now(), Action::Stop(reason.to_owned())));
     }
 
     fn watched(&mut self, main_frame: &str) -> &mut Watched {

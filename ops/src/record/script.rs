@@ -1,111 +1,246 @@
-//! The code of a recording, and the inputs, secrets and folders that the code needs.
+//! The statements of a recording.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::time::Duration;
 
 use super::Recording;
-use super::step::{Action, Answer, NO_TAB, Step, Typed};
-use crate::journal::operation::{Choice, Click};
+use super::checks::options;
+use super::inputs::{Inputs, described};
+use super::outcome::Outcome;
+use super::paths::ids_in;
+use super::plan::Plan;
+use super::step::{Action, Answer, Drag, Look, NO_TAB, Step, Typed};
+use crate::journal::operation::{Choice, Click, Position};
 use crate::locator::Locator;
-use crate::text::words::{input_name, literal, plain_words, unused};
-use crate::text::{shell_word, without_tokens};
+use crate::text::words::{input_name, literal, unused};
+use crate::text::{quote_url, shell_word};
 
-const LONGEST_SECRET_NAME: usize = 60;
+/// A page that took this long to be used gets more than the usual time in a replay.
+const SLOW_START: Duration = Duration::from_millis(2500);
 
-#[derive(Default)]
-pub struct Script {
-    /// The statements of each step, a line to each.
-    pub steps: Vec<String>,
-    pub inputs: Vec<Input>,
-    /// With the option that says where each may be typed, unless it is stored already.
-    pub secrets: BTreeMap<String, Option<String>>,
-    pub readable: BTreeSet<String>,
-    skill: String,
-    /// Two labels may give one name, as those in another alphabet do.
-    secret_labels: BTreeMap<String, String>,
-    /// The tabs that have a variable, in order, and whether each is a pop-up.
-    pages: Vec<(u32, bool)>,
-    last_tab: Option<u32>,
+/// What a recording is written as.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Form {
+    /// A skill.
+    #[default]
+    Skill,
+    /// A test for `@playwright/test`.
+    Playwright,
+}
+
+pub struct Script<'a> {
+    /// The statements of each step, a line to each, and the cell that it came from.
+    pub steps: Vec<(String, Option<u32>)>,
+    pub checks: usize,
+    pub inputs: Inputs,
+    /// What each locator found, by its code.
+    pub marks: BTreeMap<String, &'a [String]>,
+    pub omissions: Vec<String>,
+    pub form: Form,
+    pub downloads: Vec<String>,
+    pub has_result: bool,
+    /// The variables of the tab that was used last, and of the last that is no pop-up.
+    pub last_pages: Option<(String, String)>,
+    pub(super) typed_texts: Vec<&'a str>,
+    /// What has been typed into fields of one line since the last write.
+    pub(super) unsent_lines: Vec<String>,
     /// The runs of applications that have a variable, in order.
     pub(super) apps: Vec<String>,
+    /// By tab.
+    pages: BTreeMap<u32, String>,
+    variables: Vec<String>,
+    /// In seconds.
+    timeout: Option<u64>,
+    /// Confirmations that wait for a step which takes the focus out of the field.
+    deferred: Vec<String>,
 }
 
-pub struct Input {
-    pub name: String,
-    pub description: String,
-    pub default: Option<String>,
-}
-
-impl Script {
-    pub fn of(recording: &Recording, skill: &str) -> Self {
-        let mut script = Self { skill: skill.to_owned(), ..Self::default() };
-        for (index, step) in recording.steps.iter().enumerate() {
-            let is_used = |tab: &u32| recording.steps[index + 1..].iter().any(|later| later.tab == *tab);
-            let code = script.statements(step, step.effects.popups.iter().copied().find(is_used));
-            script.steps.push(code.join("\n"));
+impl<'a> Script<'a> {
+    pub fn of(recording: &'a Recording, name: &str, form: Form) -> Self {
+        let plan = Plan::of(recording);
+        let mut script = Self {
+            steps: Vec::new(),
+            checks: 0,
+            inputs: Inputs::new(name),
+            marks: BTreeMap::new(),
+            omissions: plan.omissions.clone(),
+            form,
+            downloads: Vec::new(),
+            has_result: false,
+            last_pages: None,
+            typed_texts: recording.typed_texts(),
+            unsent_lines: Vec::new(),
+            apps: Vec::new(),
+            pages: BTreeMap::new(),
+            variables: Vec::new(),
+            timeout: timeout_for(&plan),
+            deferred: Vec::new(),
+        };
+        let is_read = |step: &Step| matches!(step.action, Action::Look(Look::Read { .. }));
+        let last_write = plan.steps.iter().rposition(|(_, outcome)| !outcome.writes.is_empty());
+        // What was read before the task was done only served to find the way.
+        let result = plan.steps.iter().rposition(|(step, _)| is_read(step)).filter(|index| Some(*index) > last_write);
+        for (index, (step, _)) in plan.steps.iter().enumerate() {
+            if !is_read(step) || Some(index) == result {
+                let lines = script.step_in(&plan, index);
+                script.steps.extend((!lines.is_empty()).then(|| (lines.join("\n"), step.cell)));
+            }
         }
         script
     }
 
-    /// The whole module.
-    pub fn text(&self) -> String {
-        let last = self.last_tab.and_then(|tab| self.page_of(tab)).unwrap_or_default();
-        let has_ended_in_popup = self.pages.iter().any(|&(tab, is_popup)| is_popup && Some(tab) == self.last_tab);
-        // A pop-up may close itself.
-        let main = if has_ended_in_popup { "page" } else { &last };
-        let ending = [
-            String::new(),
-            "// Lets the last step's requests finish. Some pages are never idle.".to_owned(),
-            format!("await {last}.waitForLoadState(\"networkidle\", {{ timeout: 5000 }}).catch(() => {{}});"),
-            format!("return {{ url: {main}.url(), title: await {main}.title() }};"),
-        ];
-        let ending = ending.iter().filter(|_| self.last_tab.is_some()).map(String::as_str);
-        let lines = self.steps.iter().flat_map(|step| step.lines()).chain(ending);
-        let body: String = lines.map(|line| format!("  {line}").trim_end().to_owned() + "\n").collect();
-        format!("export default async function ({}) {{\n{body}}}\n", if self.inputs.is_empty() { "" } else { "input" })
-    }
-
-    fn statements(&mut self, step: &Step, popup: Option<u32>) -> Vec<String> {
-        match &step.action {
-            Action::Desktop(step) => return self.desktop_statements(step),
-            Action::Stop(_) if step.tab == NO_TAB => return vec![format!("throw {};", self.call(step, ""))],
-            _ => {}
-        }
-        let mut lines = Vec::new();
-        let page = self.page_of(step.tab).unwrap_or_else(|| {
-            let page = self.name_page(step.tab, false);
-            lines.push(format!("const {page} = (await browser.tabs.new()).playwright;"));
-            page
-        });
-        self.last_tab = Some(step.tab);
-        if let Some(handler) = self.dialog_handler(&page, &step.effects.dialogs) {
-            lines.push(format!("{handler};"));
-        }
-        let call = self.call(step, &page);
-        let awaiting = |event: &str| format!("await Promise.all([{page}.waitForEvent(\"{event}\"), {call}]);");
-        match (&step.action, popup, &step.effects.files) {
-            (Action::Stop(_), ..) => lines.push(format!("throw {call};")),
-            (_, Some(popup), _) => {
-                lines.push(format!("const [{}] = {}", self.name_page(popup, true), awaiting("popup")))
+    fn step_in(&mut self, plan: &Plan<'a>, index: usize) -> Vec<String> {
+        let ((step, outcome), later) = (&plan.steps[index], &plan.steps[index + 1..]);
+        let is_used = |tab: &u32| later.iter().any(|(later, _)| later.tab == *tab);
+        let is_last = !later.iter().any(|(later, _)| later.action.is_input());
+        let sign_in = plan.sign_in.as_ref().filter(|steps| steps.contains(&index));
+        self.inputs.is_signing_in = sign_in.is_some();
+        let mut lines = self.statements(step, outcome, step.effects.popups.iter().copied().find(is_used), is_last);
+        if let (Some(steps), Some(page)) = (sign_in, self.pages.get(&step.tab).cloned()) {
+            lines.iter_mut().for_each(|line| line.insert_str(0, "  "));
+            let (last, arrival) = &plan.steps[steps.end - 1];
+            let path = self.path_after(last, arrival, true).map(|path| literal(&path));
+            if index == steps.start {
+                let first = plan.steps[steps.clone()].iter().find_map(|(step, _)| step.target.as_ref());
+                let arguments = [Some(page.clone()), first.map(|it| it.plain_code(&page)), path.clone()];
+                let arguments: Vec<_> = arguments.into_iter().flatten().collect();
+                lines.insert(0, format!("if (await isSignedOut({})) {{", arguments.join(", ")));
             }
-            (_, _, Some(files)) => {
-                let chooser = format!("chooser{}", self.steps.len() + 1);
-                lines.push(format!("const [{chooser}] = {}", awaiting("filechooser")));
-                lines.push(format!("await {chooser}.setFiles({});", self.files("", files)));
+            if index + 1 == steps.end {
+                lines.push("}".to_owned());
+                lines
+                    .extend(path.filter(|_| later.is_empty()).map(|path| format!("await expectPath({page}, {path});")));
             }
-            _ => lines.push(format!("await {call};")),
         }
-        if step.target.as_ref().is_some_and(Locator::is_by_position) {
-            lines.insert(lines.len() - 1, "// Nothing but its position tells this element from others.".to_owned());
+        if let Some(address) = outcome.address.filter(|_| !outcome.writes.is_empty()) {
+            let earlier = plan.steps[..=index].iter().flat_map(|(step, _)| ids_in(&step.address));
+            let known: Vec<_> = earlier.chain(self.typed_texts.iter().copied()).collect();
+            self.inputs.new_ids.extend(ids_in(address).filter(|id| !known.contains(id)).map(str::to_owned));
         }
         lines
     }
 
-    fn call(&mut self, step: &Step, page: &str) -> String {
-        let target = step.target.as_ref().map(|target| self.locator(target, page));
-        let keys = target.clone().unwrap_or_else(|| format!("{page}.keyboard"));
-        let subject = target.as_deref().unwrap_or(page);
+    fn statements(&mut self, step: &'a Step, outcome: &Outcome, popup: Option<u32>, is_last: bool) -> Vec<String> {
         match &step.action {
+            Action::Desktop(step) => return self.desktop_statements(step),
+            Action::Stop(reason) if step.tab == NO_TAB => return vec![stop(reason)],
+            _ => {}
+        }
+        let (page, mut lines) = self.enter(step.tab);
+        let target = step.target.as_ref().map(|target| self.inputs.locator(target, &page, step.action.is_look()));
+        self.marks.extend(target.clone().zip(Some(&step.marks[..]).filter(|marks| !marks.is_empty())));
+        match &step.action {
+            Action::Stop(reason) => lines.push(stop(reason)),
+            Action::Look(look) => {
+                let code = self.look(look, target.as_deref(), &page);
+                let is_repeat = |code: &String| self.steps.last().is_some_and(|(last, _)| last.contains(code));
+                if code.as_ref().is_some_and(is_repeat) {
+                    return lines;
+                }
+                self.checks += usize::from(code.is_some() && matches!(look, Look::Expect { .. }));
+                self.omissions.extend(code.is_none().then(|| look.to_string()));
+                lines.extend(code);
+            }
+            _ => {
+                lines.extend(self.dialog_handler(&page, &step.effects.dialogs).map(|handler| format!("{handler};")));
+                let (watches, confirmations) = self.write_checks(&page, outcome);
+                lines.extend(watches);
+                if step.target.as_ref().is_some_and(Locator::is_by_position) {
+                    lines.push("// Nothing but its position tells this element from others.".to_owned());
+                }
+                lines.extend(self.input(step, target, &page, popup, outcome.downloads));
+                self.deferred.extend(confirmations);
+                if step.action.may_commit() || is_last {
+                    let path = self.path_after(step, outcome, is_last);
+                    let mut checks = std::mem::take(&mut self.deferred);
+                    checks.extend(path.map(|path| format!("await expectPath({page}, {});", literal(&path))));
+                    checks.extend(self.page_checks(&page, outcome));
+                    self.checks += checks.len();
+                    lines.extend(checks);
+                }
+            }
+        }
+        lines
+    }
+
+    /// The tab's variable, and the statements that open it if it is new.
+    fn enter(&mut self, tab: u32) -> (String, Vec<String>) {
+        let mut lines = Vec::new();
+        if !self.pages.contains_key(&tab) {
+            let page = self.variable("page");
+            lines.extend(match self.form {
+                Form::Skill => Some(format!("const {page} = (await browser.tabs.new()).playwright;")),
+                Form::Playwright => (page != "page").then(|| format!("const {page} = await page.context().newPage();")),
+            });
+            lines.extend(self.timeout.map(|seconds| format!("{page}.setDefaultTimeout({seconds}_000);")));
+            self.pages.insert(tab, page);
+        }
+        let page = self.pages.get(&tab).cloned().unwrap_or_default();
+        // A pop-up may close itself.
+        let lasting = self.last_pages.take().map(|(_, lasting)| lasting).filter(|_| page.starts_with("popup"));
+        self.last_pages = Some((page.clone(), lasting.unwrap_or_else(|| page.clone())));
+        (page, lines)
+    }
+
+    /// With the wait for what it opens.
+    fn input(
+        &mut self,
+        step: &Step,
+        target: Option<String>,
+        page: &str,
+        popup: Option<u32>,
+        downloads: bool,
+    ) -> Vec<String> {
+        let mut calls = self.calls(step, target.as_deref(), page);
+        let last = calls.pop().unwrap_or_default();
+        let mut lines: Vec<_> = calls.into_iter().map(|call| format!("await {call};")).collect();
+        let mut awaiting = |script: &mut Self, variable: &str, event: &str| {
+            let name = script.variable(variable);
+            lines.push(format!("const [{name}] = await Promise.all([{page}.waitForEvent(\"{event}\"), {last}]);"));
+            name
+        };
+        if let Some(popup) = popup {
+            let name = awaiting(self, "popup", "popup");
+            self.pages.insert(popup, name);
+        } else if let Some(files) = &step.effects.files {
+            let chooser = awaiting(self, "chooser", "filechooser");
+            lines.push(format!("await {chooser}.setFiles({});", self.files("", files)));
+        } else if downloads {
+            let (download, file) = (awaiting(self, "download", "download"), self.variable("file"));
+            lines.push(format!("const {file} = await save({download});"));
+            self.downloads.push(file);
+            self.checks += 1;
+        } else {
+            lines.push(format!("await {last};"));
+        }
+        lines
+    }
+
+    /// Playwright takes more than one for an editor, and for a list that is no `<select>`.
+    fn calls(&mut self, step: &Step, target: Option<&str>, page: &str) -> Vec<String> {
+        let keys = target.map_or_else(|| format!("{page}.keyboard"), str::to_owned);
+        let subject = target.unwrap_or(page);
+        let is_foreign = |mark: &str| self.form == Form::Playwright && step.marks.iter().any(|own| own == mark);
+        let call = match &step.action {
+            Action::Fill(typed) if is_foreign("editor") => {
+                let text = self.typed(step, typed);
+                return vec![
+                    format!("{subject}.press(\"ControlOrMeta+a\")"),
+                    format!("{page}.keyboard.insertText({text})"),
+                ];
+            }
+            Action::Select(choices) if is_foreign("chooser") => {
+                let pick = |choice: &Choice| match choice {
+                    Choice::Index(index) => format!("{page}.getByRole(\"option\").nth({index}).click()"),
+                    Choice::Label(name) | Choice::Value(name) | Choice::ValueOrLabel(name) => {
+                        format!("{page}.getByRole(\"option\", {{ name: {}, exact: true }}).click()", literal(name))
+                    }
+                };
+                return [format!("{subject}.click({{ force: true }})")]
+                    .into_iter()
+                    .chain(choices.iter().map(pick))
+                    .collect();
+            }
             Action::Click(click) => format!("{subject}.{}", click_call(click)),
             Action::Check(true) => format!("{subject}.check()"),
             Action::Check(false) => format!("{subject}.uncheck()"),
@@ -114,23 +249,30 @@ impl Script {
             Action::Type(typed) => format!("{keys}.type({})", self.typed(step, typed)),
             Action::Press(chord) => format!("{keys}.press({})", literal(chord)),
             Action::Select(choices) => format!("{subject}.selectOption({})", list(choices.iter().map(choice_code))),
-            Action::Drag(destination) => format!("{subject}.dragTo({})", self.locator(destination, page)),
+            Action::Drag(Drag { to, source_position, target_position }) => {
+                let options = options([
+                    position_option("sourcePosition", source_position),
+                    position_option("targetPosition", target_position),
+                    (self.form == Form::Playwright).then(|| "steps: 10".to_owned()),
+                ]);
+                let arguments: Vec<_> = [self.inputs.locator(to, page, false)].into_iter().chain(options).collect();
+                format!("{subject}.dragTo({})", arguments.join(", "))
+            }
             Action::Upload(files) => format!("{subject}.setInputFiles({})", self.files(&step.label, files)),
-            Action::Goto(address) => format!("{page}.goto({})", self.address(address)),
+            Action::Goto(address) => {
+                if ids_in(address).any(|id| self.inputs.new_ids.contains(id)) {
+                    let address = quote_url(address);
+                    self.omissions
+                        .push(format!("the id in {address}, which is new each time; a replay goes to this one"));
+                }
+                format!("{page}.goto({})", self.inputs.address(address))
+            }
             Action::Hover => format!("{subject}.hover()"),
             Action::Call(method) => format!("{subject}.{method}()"),
-            Action::Desktop(step) => self.desktop_call(step, subject),
-            Action::Stop(reason) => format!("new Error({})", literal(&format!("Write this step by hand: {reason}"))),
-        }
-    }
-
-    /// Where the page shows what was typed earlier, the locator follows the input.
-    fn locator(&self, locator: &Locator, page: &str) -> String {
-        locator.code(page, &|text| {
-            let input = self.inputs.iter().rfind(|input| input.default.as_deref().map(str::trim) == Some(text));
-            let is_distinctive = text.chars().any(char::is_alphabetic) && text.chars().count() > 2;
-            input.filter(|_| is_distinctive).map_or_else(|| literal(text), |input| format!("input.{}", input.name))
-        })
+            Action::Setting(call) | Action::Hold(call) => format!("{page}.{call}"),
+            Action::Look(_) | Action::Desktop(_) | Action::Stop(_) => return Vec::new(),
+        };
+        vec![call]
     }
 
     fn dialog_handler(&mut self, page: &str, answers: &[Answer]) -> Option<String> {
@@ -140,7 +282,7 @@ impl Script {
             Answer::Dismiss => "dialog.dismiss()".to_owned(),
             Answer::Reply { question, text } => {
                 let description = described("The answer to a prompt", question);
-                format!("dialog.accept({})", self.input(input_name(question, "answer"), description, text.clone()))
+                format!("dialog.accept({})", self.inputs.add(input_name(question, "answer"), description, text.clone()))
             }
         };
         let body = self.dialog_handler(page, later).map_or(answer.clone(), |next| format!("({next}, {answer})"));
@@ -148,92 +290,49 @@ impl Script {
     }
 
     fn typed(&mut self, step: &Step, typed: &Typed) -> String {
-        self.typed_into(&step.label, step.site.as_ref().map(|site| format!("--site {}", shell_word(site))), typed)
-    }
-
-    pub(super) fn typed_into(&mut self, label: &str, place: Option<String>, typed: &Typed) -> String {
-        let name = match typed {
-            Typed::Text(text) if text.is_empty() => return literal(""),
-            Typed::Text(text) => {
-                let description = described("What to type", label);
-                return self.input(input_name(label, "text"), description, Some(text.clone()));
-            }
-            Typed::Stored(name) => {
-                self.secrets.entry(name.clone()).or_default();
-                name.clone()
-            }
-            Typed::Secret => {
-                // All skills share one store of secrets, so a name such as "password" would not do.
-                let words = Some(plain_words(label)).filter(|words| !words.is_empty());
-                let mut name = format!("{}-{}", self.skill, words.map_or("secret".into(), |words| words.join("-")));
-                name.truncate(LONGEST_SECRET_NAME);
-                let is_for_other_field = |name: &str| self.secret_labels.get(name).is_some_and(|other| other != label);
-                let is_for_other_place = |name: &str| self.secrets.get(name).is_some_and(|other| *other != place);
-                let name = unused(&name, |name| is_for_other_field(name) || is_for_other_place(name));
-                self.secret_labels.insert(name.clone(), label.to_owned());
-                self.secrets.insert(name.clone(), place);
-                name
-            }
-        };
-        format!("secret({})", literal(&name))
+        if let (Typed::Text(text), true) = (typed, step.marks.iter().any(|mark| mark == "tag=input")) {
+            self.unsent_lines.push(text.trim().to_owned());
+        }
+        self.inputs.typed(&step.label, step.site.as_ref().map(|site| format!("--site {}", shell_word(site))), typed)
     }
 
     fn files(&mut self, label: &str, paths: &[Option<String>]) -> String {
-        list(self.file_inputs("The path of a file to upload", label, paths).into_iter())
+        list(self.inputs.files("The path of a file to upload", label, paths).into_iter())
     }
 
-    pub(super) fn file_inputs(&mut self, purpose: &str, label: &str, paths: &[Option<String>]) -> Vec<String> {
-        let folders = paths.iter().flatten().filter_map(|path| Path::new(path).parent()?.to_str());
-        self.readable.extend(folders.map(str::to_owned));
-        let description = described(purpose, label);
-        paths.iter().map(|path| self.input(input_name(label, "file"), description.clone(), path.clone())).collect()
-    }
-
-    /// One that holds a password or a token is not kept, and must be given to each run.
-    fn address(&mut self, address: &str) -> String {
-        let masked = without_tokens(address);
-        if masked == address && !address.contains(crate::journal::MASK) {
-            return literal(address);
-        }
-        self.input("address".to_owned(), format!("An address with its credentials, like {masked}"), None)
-    }
-
-    fn input(&mut self, name: String, description: String, default: Option<String>) -> String {
-        let name = unused(&name, |name| self.inputs.iter().any(|input| input.name == name));
-        let code = format!("input.{name}");
-        self.inputs.push(Input { name, description, default });
-        code
-    }
-
-    fn page_of(&self, tab: u32) -> Option<String> {
-        let index = self.pages.iter().position(|(known, _)| *known == tab)?;
-        let is_popup = self.pages[index].1;
-        let number = self.pages[..=index].iter().filter(|(_, other)| *other == is_popup).count();
-        let kind = if is_popup { "popup" } else { "page" };
-        Some(if number == 1 { kind.to_owned() } else { format!("{kind}{number}") })
-    }
-
-    fn name_page(&mut self, tab: u32, is_popup: bool) -> String {
-        self.pages.push((tab, is_popup));
-        self.page_of(tab).unwrap_or_default()
+    pub(super) fn variable(&mut self, kind: &str) -> String {
+        let name = unused(kind, |name| self.variables.iter().any(|known| known == name));
+        self.variables.push(name.clone());
+        name
     }
 }
 
-fn described(purpose: &str, label: &str) -> String {
-    if label.is_empty() { purpose.to_owned() } else { format!("{purpose}: {label}") }
+/// In seconds. The wait of whoever was recorded is all that tells how long an application takes to start.
+fn timeout_for(plan: &Plan) -> Option<u64> {
+    let waits = plan.steps.windows(2).filter_map(|pair| {
+        let [(step, outcome), (next, _)] = pair else { return None };
+        next.began.duration_since(step.began).ok().filter(|_| outcome.loads || step.action.is_navigation())
+    });
+    waits.max().filter(|wait| *wait > SLOW_START).map(|wait| if wait > 4 * SLOW_START { 30 } else { 15 })
+}
+
+fn stop(reason: &str) -> String {
+    format!("throw new Error({});", literal(&format!("Write this step by hand: {reason}")))
+}
+
+fn position_option(name: &str, position: &Option<Position>) -> Option<String> {
+    position.map(|Position { x, y }| format!("{name}: {{ x: {x}, y: {y} }}"))
 }
 
 fn click_call(Click { button, count, modifiers, position }: &Click) -> String {
     let modifiers: Vec<_> = modifiers.iter().map(|name| literal(name)).collect();
-    let options = [
+    let options = options([
         button.as_deref().filter(|button| *button != "left").map(|button| format!("button: {}", literal(button))),
         (*count > 2).then(|| format!("clickCount: {count}")),
         (!modifiers.is_empty()).then(|| format!("modifiers: [{}]", modifiers.join(", "))),
-        position.as_ref().map(|position| format!("position: {{ x: {}, y: {} }}", position.x, position.y)),
-    ];
-    let options: Vec<_> = options.into_iter().flatten().collect();
-    let options = if options.is_empty() { String::new() } else { format!("{{ {} }}", options.join(", ")) };
-    format!("{}({options})", if *count == 2 { "dblclick" } else { "click" })
+        position_option("position", position),
+    ]);
+    format!("{}({})", if *count == 2 { "dblclick" } else { "click" }, options.unwrap_or_default())
 }
 
 fn choice_code(choice: &Choice) -> String {

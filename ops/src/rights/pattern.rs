@@ -50,6 +50,11 @@ impl Pattern {
         Some(Self { hosts: Hosts::One(canonical(Host::parse(host).ok()?)), ..Self::EVERY_SITE })
     }
 
+    /// Every origin that a cookie of this domain goes to.
+    pub(crate) fn at_or_below(domain: &str) -> Self {
+        Self { hosts: Hosts::AtOrBelow(domain.to_owned()), ..Self::EVERY_SITE }
+    }
+
     /// Whether some origin is in both. For a single origin: whether it matches.
     pub fn overlaps(&self, other: &Self) -> bool {
         agree(self.is_secure, other.is_secure)

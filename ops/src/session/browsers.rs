@@ -100,6 +100,7 @@ impl Session {
         BackendConfig {
             choice,
             profile: None,
+            borrows_logins: false,
             arguments: Vec::new(),
             headers: Vec::new(),
             ..self.config.backend.clone()

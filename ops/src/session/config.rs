@@ -7,9 +7,10 @@ use std::time::Duration;
 
 use url::Url;
 
-use crate::backend::{Backend, BackendConfig, Blocking, Capabilities};
+use crate::backend::{Backend, BackendConfig, Blocking, BrowserChoice, Capabilities};
 use crate::browser::Browser;
 use crate::browser::loan::Lender;
+use crate::browser::logins::Logins;
 use crate::browser::storage::StorageState;
 use crate::codes;
 use crate::error::Result;
@@ -32,6 +33,8 @@ pub struct Config {
     pub context: ContextOptions,
     /// A file of cookies and storage for the isolated browser to start with.
     pub storage_state: Option<PathBuf>,
+    /// What the isolated browser starts with in place of that, from [`crate::Ops::lend_logins`].
+    pub logins: Option<Logins>,
     /// Where each session makes its scratch folder, which holds its temporary files and its browser profile.
     pub scratch_root: PathBuf,
     /// The folder of the journals. Without one, none is kept.
@@ -72,6 +75,19 @@ impl Config {
     /// Whether the browser may hold the user's logins.
     pub fn holds_logins(&self) -> bool {
         self.backend.capabilities().holds_logins
+    }
+
+    /// The options that give a later run this browser and its logins. A URL may hold a key, and is left to fill in.
+    pub(crate) fn browser_options(&self) -> Vec<String> {
+        let browser = match &self.backend.choice {
+            BrowserChoice::Isolated => None,
+            BrowserChoice::Url(_) => Some("URL".to_owned()),
+            chrome => Some(chrome.to_string()),
+        };
+        let profile = self.backend.profile.as_ref().and_then(|folder| Some(folder.file_name()?.to_str()?.to_owned()));
+        let state = self.storage_state.as_ref().map(|file| file.to_string_lossy().into_owned());
+        let options = [("--browser", browser), ("--profile", profile), ("--storage-state", state)];
+        options.into_iter().filter_map(|(name, value)| Some([name.to_owned(), value?])).flatten().collect()
     }
 
     /// Reads every policy file. One that cannot be read, or holds a mistake, is an error.
@@ -147,6 +163,7 @@ impl Config {
             )),
             controls: self.watchable.as_ref().map(|it| it.controls.clone()).unwrap_or_default(),
             is_watchable: self.watchable.is_some(),
+            is_recordable: self.journal.is_some() && self.policy.skills.is_empty(),
             scratch: Arc::new(scratch),
             secrets,
             outbox,
@@ -155,6 +172,9 @@ impl Config {
         let mut browser = Browser::new(0, backend, options, self.lender.clone(), policy, services);
         browser.check_credentials(&browser.own_context.credentials.lock())?;
         browser.starting_state = self.storage_state.as_deref().map(StorageState::read).transpose()?;
+        if let Some(logins) = &self.logins {
+            (browser.starting_state, browser.logins) = (Some(logins.as_starting_state()?), Some(logins.clone()));
+        }
         Ok(browser)
     }
 

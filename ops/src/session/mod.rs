@@ -9,6 +9,7 @@ pub mod trace;
 pub mod videos;
 
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use parking_lot::Mutex;
 
@@ -20,6 +21,7 @@ use self::videos::Videos;
 use crate::browser::Browser;
 use crate::desktop::Desktop;
 use crate::error::Result;
+use crate::journal::note::Note;
 use crate::outbox::TabId;
 use crate::policy::Policy;
 use crate::services::Services;
@@ -35,6 +37,8 @@ pub struct Session {
     pub first: Arc<Browser>,
     /// The tab that the running cell has last used, or failed in.
     pub last_tab: Mutex<Option<TabId>>,
+    /// The running cell's last read, and when it was made.
+    pub last_read: Mutex<Option<(TabId, SystemTime, Note)>>,
     /// Those that a person has let the session use as well.
     others: Mutex<Vec<Arc<Browser>>>,
 }
@@ -51,6 +55,7 @@ impl Session {
             videos: Videos::default(),
             first,
             last_tab: Mutex::default(),
+            last_read: Mutex::default(),
             others: Mutex::default(),
         })
     }

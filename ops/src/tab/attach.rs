@@ -94,6 +94,7 @@ impl Tab {
             raw_events: Watched::default(),
             outbox: services.outbox,
             journal: services.journal,
+            is_recordable: services.is_recordable,
             controls: services.controls,
             press_binding: super::person::new_binding(),
             incidents,

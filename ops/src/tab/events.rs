@@ -9,6 +9,7 @@ use super::frames::{LoadState, PendingNavigation, frame_crashed};
 use super::popups::Restart;
 use super::{State, Tab, reports};
 use crate::cdp::{CdpSession, Event};
+use crate::journal::note::Note;
 use crate::outbox::Topic;
 
 #[derive(Serialize)]
@@ -23,6 +24,7 @@ impl Tab {
         let Some(event) = self.filter_event(session, event) else { return };
         if let Event::RequestSent(sent) = &event {
             self.ask_if_fenced(&sent.request.url);
+            self.follow_write(sent);
         }
         match event {
             Event::Attached { session_id, target_info } => {
@@ -65,6 +67,7 @@ impl Tab {
             }
             Event::FileChooserOpened { frame_id, mode, backend_node_id: Some(backend_node_id) } => {
                 let document = self.state.lock().frames.get(&frame_id).and_then(|frame| frame.document.clone());
+                self.note_effect(&self.state.lock(), || Note::Chooser);
                 let is_multiple = mode == "selectMultiple";
                 document.into_iter().for_each(|document| self.announce_chooser(document, backend_node_id, is_multiple));
             }

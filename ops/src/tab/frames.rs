@@ -14,6 +14,7 @@ use crate::cdp::CdpSession;
 use crate::cdp::events::{ContextInfo, FrameInfo};
 use crate::codes;
 use crate::error::Error;
+use crate::journal::note::Note;
 use crate::notice::NoticeKind;
 use crate::outbox::Topic;
 use crate::text::quote_url;
@@ -314,6 +315,11 @@ impl Tab {
     fn moved(&self, state: &mut State, id: &str, is_new_document: bool) {
         if id == self.main_frame {
             self.note_navigator(state, is_new_document);
+            if let Some(frame) =
+                state.frames.get(id).filter(|_| state.destination.is_none() && state.notes.has_had_input())
+            {
+                self.note_effect(state, || Note::Moved { url: frame.url.clone(), is_new_document });
+            }
         }
         let Some(frame) = state.frames.get_mut(id) else { return };
         frame.counts.moved += 1;

@@ -20,6 +20,7 @@ pub mod load_failure;
 pub mod memory;
 pub mod network;
 pub mod network_log;
+mod notes;
 mod origins;
 mod pdf_stand_in;
 pub mod person;
@@ -56,6 +57,7 @@ use crate::cdp::{CdpSession, Reply, target};
 use crate::error::Result;
 use crate::input::Held;
 use crate::journal::Journal;
+use crate::journal::note::Note;
 use crate::notice::NoticeKind;
 pub use crate::outbox::TabId;
 use crate::outbox::{ContextId, Outbox, Topic};
@@ -101,6 +103,8 @@ pub struct Tab {
     pub raw_events: Watched<raw_events::RawEvents>,
     outbox: Arc<Outbox>,
     journal: Arc<Journal>,
+    /// Whether the journal gets its notes.
+    is_recordable: bool,
     controls: Arc<Controls>,
     press_binding: String,
     incidents: tokio::sync::mpsc::UnboundedSender<person::Incident>,
@@ -118,6 +122,12 @@ struct View<'a> {
 impl Tab {
     pub fn url(&self) -> String {
         self.state.lock().frames.get(&self.main_frame).map(|frame| frame.url.clone()).unwrap_or_default()
+    }
+
+    /// `None` for the main frame.
+    pub fn inner_frame_url(&self, frame: Option<&str>) -> Option<String> {
+        let frame = frame.filter(|frame| *frame != self.main_frame)?;
+        Some(self.state.lock().frames.get(frame)?.url.clone())
     }
 
     pub async fn ready(&self) -> Result<()> {
@@ -169,6 +179,7 @@ impl Tab {
         self.state.update(|state| {
             state.frames.get(frame)?;
             state.count(&self.main_frame, |counts| counts.downloads_begun += 1);
+            self.note_effect(state, || Note::Download);
             state.network.effects.popup_arrived();
             Some(self.opener().filter(|_| !state.set_up.is_announced).unwrap_or(self.id))
         })

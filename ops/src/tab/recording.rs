@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use parking_lot::Mutex;
 use serde::Deserialize;
@@ -12,7 +13,9 @@ use tokio::sync::mpsc::UnboundedSender;
 use super::{Tab, TabId};
 use crate::cdp::events::{ContextInfo, FrameInfo};
 use crate::cdp::{CdpSession, Reply, page, runtime};
+use crate::journal::note::Note;
 use crate::json;
+use crate::watched::Watched;
 
 const WORLD_NAME: &str = "tabshell-recorder";
 const BINDING: &str = "tabshellReport";
@@ -34,6 +37,8 @@ const METHODS: [&str; 10] = [
 pub struct Watch {
     find_tab: Box<dyn Fn(TabId) -> Option<Arc<Tab>> + Send + Sync>,
     queue: UnboundedSender<Observation>,
+    /// Those that the recorder has yet to take.
+    pub notes: Watched<Vec<(TabId, SystemTime, Note)>>,
     /// By frame.
     worlds: Mutex<HashMap<String, World>>,
 }
@@ -55,6 +60,7 @@ pub struct Source {
 
 pub struct Observation {
     pub tab: Arc<Tab>,
+    pub time: SystemTime,
     pub activity: Activity,
 }
 
@@ -109,7 +115,7 @@ impl Watch {
         find_tab: impl Fn(TabId) -> Option<Arc<Tab>> + Send + Sync + 'static,
         queue: UnboundedSender<Observation>,
     ) -> Self {
-        Self { find_tab: Box::new(find_tab), queue, worlds: Mutex::default() }
+        Self { find_tab: Box::new(find_tab), queue, notes: Watched::default(), worlds: Mutex::default() }
     }
 
     pub fn install(self: &Arc<Self>, tab: TabId, session: &CdpSession) -> Reply {
@@ -123,6 +129,10 @@ impl Watch {
             run_immediately: Some(true),
             ..page::AddScriptToEvaluateOnNewDocumentParams::new(START)
         })
+    }
+
+    pub(super) fn note(&self, tab: TabId, time: SystemTime, note: Note) {
+        self.notes.update(|notes| notes.push((tab, time, note)));
     }
 
     pub fn worlds(&self) -> Vec<World> {
@@ -142,6 +152,7 @@ impl Watch {
                 return worlds.insert(context.aux_data.frame_id, world).map(drop);
             }
             Event::BindingCalled { name, payload, execution_context_id } if name == BINDING => {
+                tab.note_input();
                 Activity::Report { payload, frames: self.frames_around(&tab, session, execution_context_id)? }
             }
             Event::Navigated { frame } if frame.id == tab.main_frame => {
@@ -150,7 +161,7 @@ impl Watch {
             Event::MovedWithin { frame_id, url } if frame_id == tab.main_frame => moved(url, true, false),
             event => Activity::Other(event),
         };
-        self.queue.send(Observation { tab, activity }).ok()
+        self.queue.send(Observation { tab, time: SystemTime::now(), activity }).ok()
     }
 
     fn frames_around(&self, tab: &Tab, session: &CdpSession, context: i64) -> Option<Vec<Source>> {

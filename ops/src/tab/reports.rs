@@ -7,6 +7,7 @@ use serde::Deserialize;
 use super::Tab;
 use super::document::WORLD_NAME;
 use crate::cdp::{CdpSession, runtime};
+use crate::journal::note::Note;
 use crate::json;
 use crate::notice::NoticeKind;
 use crate::text::quote;
@@ -43,6 +44,7 @@ impl Tab {
                 let mut fields: Vec<_> = named.iter().map(Field::describe).collect();
                 fields.extend((count > named.len()).then(|| format!("and {} more", count - named.len())));
                 let text = format!("the browser did not send the form. Invalid: {}", fields.join("; "));
+                self.note_effect(&self.state.lock(), || Note::InvalidForm);
                 self.tell_of_effect(NoticeKind::Form, "form", &text);
             }
             Report::RefusedPermission(name) => {

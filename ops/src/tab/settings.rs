@@ -54,11 +54,11 @@ pub enum Setting {
     Record(Arc<Watch>),
 }
 
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Viewport {
-    width: u16,
-    height: u16,
+    pub(super) width: u16,
+    pub(super) height: u16,
     #[serde(skip_serializing)]
     device_scale_factor: Option<f64>,
 }

@@ -26,6 +26,7 @@ pub struct State {
     pub trace: Trace,
     /// The domains that raw CDP has enabled, each after its session's id.
     pub raw_domains: std::collections::HashSet<(String, String)>,
+    pub(super) notes: super::notes::Notes,
     pub settings: Vec<settings::Setting>,
     /// The URL that the script itself is navigating to. Arriving there causes no notice.
     pub destination: Option<String>,

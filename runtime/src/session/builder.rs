@@ -10,8 +10,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tabshell_ops::live::{BatchView, Listing};
 use tabshell_ops::{
-    Approver, BackendConfig, BrowserChoice, Config, ContextOptions, Error, FileGuard, FileRules, FolderLimit, Pattern,
-    Permission, PolicyConfig, Proxy, Result, SharedJournal, SiteFlag, SkillRights, Watchable,
+    Approver, BackendConfig, BrowserChoice, Config, ContextOptions, Error, FileGuard, FileRules, FolderLimit, Logins,
+    Pattern, Permission, PolicyConfig, Proxy, Result, SharedJournal, SiteFlag, SkillRights, Watchable,
 };
 
 use super::host::{Additions, Caller, HostError};
@@ -59,6 +59,8 @@ pub struct SessionBuilder {
     listing: Option<Listing>,
     first_error: Option<Error>,
     pub(crate) lender: Option<Lender>,
+    /// Set if the profile is in use by the session that has called a skill: what that has lent, if anything.
+    pub(crate) borrowed_logins: Option<Option<Logins>>,
     /// The skills that the session runs within. Each restricts it further.
     pub(crate) skills: Vec<(SkillRights, FolderLimit)>,
     /// Checked at each build, since every row of a batch reads the skill's files afresh.
@@ -100,6 +102,7 @@ impl SessionBuilder {
             listing: None,
             first_error: None,
             lender: None,
+            borrowed_logins: None,
             skills: Vec::new(),
             approved_skill: None,
             timeout: Some(DEFAULT_TIMEOUT),
@@ -393,12 +396,14 @@ impl SessionBuilder {
                 arguments: own.browser_args,
                 headers: own.browser_headers,
                 headed: own.headed,
-                profile: own.profile,
+                borrows_logins: own.profile.is_some() && own.borrowed_logins.is_some(),
+                profile: own.profile.filter(|_| own.borrowed_logins.is_none()),
                 proxy: own.proxy,
                 helper: process::executable().ok().filter(|_| own.kernel == KernelHost::Process),
             },
             context: own.context.or(&own.skills_context)?,
             storage_state: own.storage_state,
+            logins: own.borrowed_logins.flatten(),
             scratch_root: scratch,
             journal,
             trace: own.traces,

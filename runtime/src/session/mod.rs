@@ -128,6 +128,11 @@ impl Session {
         self.ask(Command::Close).await.unwrap_or_default()
     }
 
+    /// See [`tabshell_ops::Ops::find_successor`].
+    pub(crate) async fn find_successor(&self, marks: Vec<String>, script: String) -> Option<serde_json::Value> {
+        self.ask(|reply| Command::FindSuccessor(marks, script, reply)).await.ok()?
+    }
+
     async fn submit(&self, mut cell: Cell, sink: Option<Sink>) -> CellResult {
         if cell.code.len() > LARGEST_SOURCE {
             let message = format!("the cell is past the limit of {} MiB", LARGEST_SOURCE >> 20);

@@ -33,6 +33,7 @@ use crate::kernel::protocol::{
     check_depth,
 };
 use crate::repl::Members;
+use crate::skill::offers::Offers;
 use crate::trust::TrustStore;
 
 /// How long a kernel may take to stop a cell. Only native code that V8 cannot interrupt takes so long.
@@ -51,6 +52,7 @@ pub enum Command {
     Run(Box<Cell>, Option<Sink>, oneshot::Sender<CellResult>),
     Reset(oneshot::Sender<()>),
     AddModuleFolder(PathBuf, oneshot::Sender<Result<bool>>),
+    FindSuccessor(Vec<String>, String, oneshot::Sender<Option<serde_json::Value>>),
     EndTurn(oneshot::Sender<Result<Vec<Notice>>>),
     Members(Vec<String>, oneshot::Sender<Option<Members>>),
     BetweenCells(oneshot::Sender<CellResult>),
@@ -61,6 +63,7 @@ pub enum Command {
 pub struct SessionTask {
     ops: Arc<Ops>,
     settings: Arc<SessionBuilder>,
+    offers: Offers,
     kernel: Option<Link>,
     outbox: Outbox,
     imports: Imports,
@@ -96,6 +99,7 @@ impl SessionTask {
             imports: Imports::new(trust, Aliases::load(&user_file)?, &settings),
             // The skills that its cells call are built from these.
             settings: Arc::new(settings.share_journal()),
+            offers: Offers::default(),
             input: Input::default(),
             requests: Requests::default(),
             running: None,
@@ -172,6 +176,9 @@ impl SessionTask {
             }
             Command::AddModuleFolder(folder, reply) => {
                 let _ = reply.send(self.imports.add_module_folder(&folder, self.ops.files()));
+            }
+            Command::FindSuccessor(marks, script, reply) => {
+                let _ = reply.send(self.ops.find_successor(&marks, &script).await);
             }
             Command::EndTurn(reply) => {
                 let ended = timeout(END_TURN_TIMEOUT, self.ops.end_turn()).await;
@@ -425,6 +432,9 @@ impl SessionTask {
     fn finish(&mut self, failure: Option<Failure>) {
         let Some(Running { id, cell, start, reply, failed_page, .. }) = self.running.take() else { return };
         self.ops.end_cell();
+        if !cell.is_script && self.settings.skills.is_empty() {
+            self.offers.make(&self.ops);
+        }
         self.gather_notices();
         let mut result = self.transcript.finish(id, failure, cell.output_limit, self.ops.files());
         result.failed_page = failed_page.map(Box::new);

@@ -40,15 +40,25 @@ async fn run_confined(
     // A skill has only the rights that it declares, and the time that its caller has left.
     (settings.additions, settings.timeout) = Default::default();
     let approver = ops.approver();
-    let session = skill.confine(settings, Some(&*approver)).await?.build()?;
+    let mut settings = skill.confine(settings, Some(&*approver)).await?;
+    let logins = ops.lend_logins(&skill.sites).await?;
+    settings.borrowed_logins = Some(logins.clone());
+    let session = settings.build()?;
     cell.approver = Some(approver);
     ops.journal().decision("noted", &format!("the script called the skill {}", skill.name));
     let mut ended = session.run(cell).await;
     let result = take_result(&mut ended);
     keep_evidence(&session, &mut ended).await;
     ended.notices.extend(session.close().await);
+    // The skill has done its work, so this must not make it look as if it had not.
+    if let Some(logins) = &logins
+        && let Err(error) = ops.take_back_logins(logins).await
+    {
+        ops.notify(NoticeKind::Browser, format!("The profile did not get the skill's changes: {}", error.message));
+    }
     // Other notices speak of tabs that the caller never had.
-    for notice in ended.notices.iter().filter(|notice| notice.kind == NoticeKind::Policy) {
+    let is_wanted = |kind| kind == NoticeKind::Policy || (kind == NoticeKind::Browser && logins.is_some());
+    for notice in ended.notices.iter().filter(|notice| is_wanted(notice.kind)) {
         ops.notify(notice.kind, format!("In the skill {}: {}", skill.name, notice.text));
     }
     let error = ended.failure.map(|Failure { error, location, .. }| {

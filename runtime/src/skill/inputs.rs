@@ -31,6 +31,9 @@ pub struct Input {
     /// Its value when none is given, which may be `null`.
     #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     pub default: Option<Value>,
+    /// A value that shows what is meant. It is never used in place of a missing one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub example: Option<Value>,
 }
 
 /// The type of an input.

@@ -6,7 +6,9 @@ mod evidence;
 mod inputs;
 mod library;
 mod manifest;
+pub(crate) mod offers;
 mod program;
+mod repair;
 
 use std::path::{Path, PathBuf};
 
@@ -17,6 +19,7 @@ pub use evidence::{keep_evidence, remove_old_evidence};
 pub use inputs::{Input, Inputs, Kind};
 pub use library::Library;
 pub use program::{entry_cell, take_result};
+pub use repair::Repair;
 use serde::Serialize;
 use tabshell_ops::{Approver, ContextOptions, FolderLimit, Pattern, Result, SiteFlag, SkillRights};
 

@@ -25,7 +25,7 @@ pub fn capabilities(config: &BackendConfig) -> Capabilities {
         kind: "iab",
         label: "Isolated Chromium",
         is_exclusive: true,
-        holds_logins: config.profile.is_some(),
+        holds_logins: config.profile.is_some() || config.borrows_logins,
         auto_attaches: true,
         restarts_popups: false,
         draws_background_tabs: true,

@@ -73,16 +73,13 @@ impl Driver<'_> {
         header.extend(loading.clone());
         let since = options.after_failure.then(|| "(since the last snapshot)".to_owned());
         let diff_header = since.into_iter().chain(loading).collect::<Vec<_>>().join("\n");
-        let Memory { refs, wordings, baselines } = &mut *self.tab.view.lock();
+        let Memory { refs, baselines, .. } = &mut *self.tab.view.lock();
         let earlier = baselines.get(&is_part).filter(|_| compares);
         let earlier = earlier.map(|baseline| Earlier { tree: &baseline.tree, header: diff_header });
         let mut text = view::render(&Scene { header: header.join("\n"), tree: &tree, earlier, start }, options, refs)?;
         if options.after_failure {
             let problems = view::problems_beyond(&text, &tree, refs);
             text.extend((!problems.is_empty()).then(|| format!("\n(it also shows)\n{}", problems.join("\n"))));
-        }
-        if document.frame == self.tab.main_frame && !is_part {
-            wordings.learn(&tree, document.id, refs);
         }
         let is_remembered = matches!(walk.purpose, Purpose::Overview | Purpose::Changes);
         if is_remembered || (is_part && start.is_none() && options.find.is_none()) {

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 use serde_json::json;
-use tabshell::record::{Recorder, Recording, SkillFolder};
+use tabshell::record::{Cells, Form, Recorder, Recording, SkillFolder};
 use tabshell::{Folders, Result};
 
 use crate::options::{SessionOptions, parse_name};
@@ -27,6 +27,20 @@ pub struct RecordArguments {
     /// Take the steps from the journal of this lasting session
     #[arg(long, value_name = "NAME", value_parser = parse_name, conflicts_with = "source")]
     session: Option<String>,
+    /// Take only these cells of the journal, such as 4-9 or 2,5-
+    #[arg(long, value_name = "CELLS")]
+    cells: Option<Cells>,
+    /// What to write
+    #[arg(long = "as", value_name = "FORM", default_value = "skill")]
+    form: FormName,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum FormName {
+    /// A skill, for `tabshell run`
+    Skill,
+    /// A test, for @playwright/test
+    Playwright,
 }
 
 pub fn record(
@@ -35,15 +49,21 @@ pub fn record(
     folders: &Folders,
     format: Format,
 ) -> anyhow::Result<Status> {
-    let folder = SkillFolder::check(&arguments.folder)?;
+    let folder = SkillFolder::check(&arguments.folder)?.holding(match arguments.form {
+        FormName::Skill => Form::Skill,
+        FormName::Playwright => Form::Playwright,
+    });
     let is_journal =
         |source: &str| Path::new(source).is_file() || (source.ends_with(".jsonl") && !source.contains(':'));
     let journal = match (&arguments.session, arguments.source) {
         (Some(name), _) => journal_of(name, folders)?,
         (_, Some(path)) if is_journal(&path) => path.into(),
+        _ if arguments.cells.is_some() => {
+            return Err(codes::WRONG_CALL.error("--cells needs a journal: give its path, or --session").into());
+        }
         (_, address) => return process::block_on(watch(address, &folder, options, folders, format)),
     };
-    let recording = Recording::from_journal(&journal)?;
+    let recording = Recording::from_cells(&journal, &arguments.cells.unwrap_or_else(Cells::all))?;
     Display::default().update(&recording, &folder);
     write(&recording, &folder, format)
 }
@@ -70,10 +90,19 @@ async fn watch(
 
 fn write(recording: &Recording, folder: &SkillFolder, format: Format) -> anyhow::Result<Status> {
     let written = folder.write(recording)?;
-    let steps = if written.steps == 1 { "1 step".to_owned() } else { format!("{} steps", written.steps) };
-    let summary = format!("Wrote {steps} to {}. To replay:", written.folder.display());
+    written.omissions.iter().skip(recording.omissions().len()).for_each(|omission| show_omission(omission));
+    if written.checks == 0 {
+        print::aside("No write, new page or check was seen, so a replay can show only that its steps were taken.");
+    }
+    let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+    let (steps, checks) = (counted(written.steps, "step"), counted(written.checks, "check"));
+    let summary = format!("Wrote {steps} with {checks} to {}. To replay:", written.folder.display());
     let commands = written.commands.iter().map(|command| format!("  {command}"));
     Ok(print::either(format, json!(written), [summary].into_iter().chain(commands)))
+}
+
+fn show_omission(omission: &str) {
+    print::aside(format_args!("Not recorded: {}", tabshell::printable(omission)));
 }
 
 /// A journal is named after its session's time and process. Later ones of that process are its skills'.
@@ -97,13 +126,14 @@ struct Display {
 impl Display {
     /// A step that has changed is shown again, under its number.
     fn update(&mut self, recording: &Recording, folder: &SkillFolder) {
-        let steps = recording.code(folder);
+        let (steps, cells) = (recording.code(folder), recording.cells(folder));
         for (index, code) in steps.iter().enumerate().filter(|(index, code)| self.steps.get(*index) != Some(code)) {
+            if let Some(cell) = cells[index].filter(|_| index == 0 || cells[index] != cells[index - 1]) {
+                print::aside(format_args!("cell {cell}"));
+            }
             print::aside(format_args!("{:>3}  {}", index + 1, code.replace('\n', "\n     ")));
         }
-        for omission in recording.omissions().iter().skip(self.omissions) {
-            print::aside(format_args!("Not recorded: {}", tabshell::printable(omission)));
-        }
+        recording.omissions().iter().skip(self.omissions).for_each(|omission| show_omission(omission));
         (self.steps, self.omissions) = (steps, recording.omissions().len());
     }
 }

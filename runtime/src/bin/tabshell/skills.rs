@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Subcommand;
 use serde_json::json;
-use tabshell::skill::{Library, MANIFEST, Skill, SkillApproval};
+use tabshell::skill::{Library, MANIFEST, Repair, Skill, SkillApproval};
 use tabshell::{Folders, Result};
 
 use crate::codes;
@@ -22,7 +22,15 @@ pub enum SkillsCommand {
         /// Its folder or name
         skill: PathBuf,
     },
-    /// Take that approval back
+    /// Show the patch for a skill that has failed because a site renamed something
+    Repair {
+        /// Its folder or name
+        skill: PathBuf,
+        /// Change the skill
+        #[arg(long)]
+        apply: bool,
+    },
+    /// Take an approval back
     Revoke {
         /// Its folder or name
         skill: PathBuf,
@@ -36,12 +44,13 @@ pub fn skills(command: Option<SkillsCommand>, folders: &Folders, format: Format)
         }
         SkillsCommand::List { dir } => Ok(list(&dir.map_or_else(usual_library, Library::at), format)),
         SkillsCommand::Approve { skill: path } => {
-            let skill = find(&path).ok_or_else(|| codes::WRONG_CALL.error(format!("there is no skill {path:?}")))??;
+            let skill = require(&path)?;
             let approval = SkillApproval::of(&skill)?;
             approval.clone().store(&folders.config)?;
             let line = format!("Approved {} as it is now. It gets {}.", skill.name, skill.rights());
             Ok(print::either(format, json!(approval), [line]))
         }
+        SkillsCommand::Repair { skill, apply } => Ok(repair(&require(&skill)?, apply, folders, format)?),
         SkillsCommand::Revoke { skill: path } => {
             // One that has been broken or removed since can be revoked too.
             let found = find(&path).and_then(Result::ok).map(|skill| skill.folder);
@@ -65,6 +74,28 @@ pub fn find(path: &Path) -> Option<Result<Skill>> {
     }
     let named = (!path.is_file() && !path.join(MANIFEST).exists()).then(|| usual_library().find(path.to_str()?));
     named.flatten().or_else(|| path.is_dir().then(|| Skill::load(path)))
+}
+
+fn require(path: &Path) -> Result<Skill> {
+    find(path).ok_or_else(|| codes::WRONG_CALL.error(format!("there is no skill {path:?}")))?
+}
+
+fn repair(skill: &Skill, applies: bool, folders: &Folders, format: Format) -> Result<Status> {
+    let repair = Repair::latest_for(skill)?;
+    let patch = repair.patch()?;
+    let was_approved = SkillApproval::stored_in(&folders.config).read()?.iter().any(|it| it.folder == skill.folder);
+    if applies {
+        repair.apply()?;
+    }
+    let Repair { file, from, to, lines, .. } = &repair;
+    let whole = json!({ "file": file, "from": from, "to": to, "lines": lines, "patch": patch, "applied": applies });
+    let status = print::either(format, whole, patch.lines().map(str::to_owned));
+    print::aside(match (applies, was_approved) {
+        (false, _) => "This is a guess. If it is the same control, run this again with --apply.",
+        (true, false) => "Applied.",
+        (true, true) => "Applied. The skill has changed, so approve it again: tabshell skills approve",
+    });
+    Ok(status)
 }
 
 fn usual_library() -> Library {
