@@ -35,7 +35,7 @@ const parse = (text) =>
 /** The journal is written a moment after a cell ends, and nothing announces that. */
 async function untilWritten(workspace, words) {
   const signal = AbortSignal.timeout(20_000);
-  while (!(await textOf(workspace)).includes(words)) await sleep(20, undefined, { signal });
+  while (!(await textOf(workspace).catch(() => "")).includes(words)) await sleep(20, undefined, { signal });
 }
 
 test("cells, actions and decisions are recorded in order, in a private file", async (context) => {
@@ -191,6 +191,7 @@ test("a long session keeps only its last two parts, each with a header", async (
   const workspace = await createWorkspace(context);
   const session = await workspace.mcp();
   for (let cell = 1; cell <= 220; cell++) await session.output(`// ${"x".repeat(70_000)}`);
+  await untilWritten(workspace, '"cell":220');
   await session.close();
   const parts = await Promise.all((await filesOf(workspace)).map((file) => readFile(file, "utf8")));
   assert.equal(parts.length, 2);
@@ -253,7 +254,7 @@ test("a batch has one journal, and a running session's is never removed", async 
   assert.equal((await workspace.run(["run", "job.js", "--each", "rows.csv", "--jobs", "2"])).status, 0);
   const [first, batch, ...others] = await filesOf(workspace);
   assert.deepEqual([first, others], [running, []]);
-  const [header, ...cells] = parse(await readFile(batch, "utf8"));
+  const [header, ...cells] = parse(await readFile(batch, "utf8")).filter(({ type }) => type !== "decision");
   assert.deepEqual([header.version, cells.map(({ cell }) => cell)], [2, [1, 2, 3, 4]]);
   assert.deepEqual(cells.flatMap(({ title }) => title ?? []).sort(), ["Row 1", "Row 2", "Row 3"]);
 });

@@ -52,6 +52,7 @@ pub struct Film<'a> {
     encoder: &'a Encoder,
     id: u64,
     size: Size,
+    fps: f64,
     chunks: Vec<Chunk>,
     bytes: usize,
 }
@@ -96,7 +97,7 @@ impl Encoder {
         static LAST: AtomicU64 = AtomicU64::new(0);
         let id = LAST.fetch_add(1, Ordering::Relaxed);
         self.call::<bool>("begin", &(id, size, fps)).await?;
-        Ok(Film { encoder: self, id, size, chunks: Vec::new(), bytes: 0 })
+        Ok(Film { encoder: self, id, size, fps, chunks: Vec::new(), bytes: 0 })
     }
 
     async fn call<T: DeserializeOwned>(&self, function: &str, arguments: &impl Serialize) -> Result<T> {
@@ -137,7 +138,7 @@ impl Film<'_> {
     pub async fn finish(mut self, length: Duration) -> Result<Vec<u8>> {
         let encoded = self.encoder.call("finish", &[self.id]).await?;
         self.keep(encoded)?;
-        Ok(webm::file_of(self.size, &self.chunks, length))
+        Ok(webm::file_of(self.size, self.fps, &self.chunks, length))
     }
 
     fn keep(&mut self, encoded: Vec<Encoded>) -> Result<()> {

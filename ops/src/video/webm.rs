@@ -20,6 +20,7 @@ const TRACK_ENTRY: u32 = 0xAE;
 const TRACK_NUMBER: u32 = 0xD7;
 const TRACK_UID: u32 = 0x73C5;
 const TRACK_TYPE: u32 = 0x83;
+const DEFAULT_DURATION: u32 = 0x23_E383;
 const CODEC_ID: u32 = 0x86;
 const VIDEO: u32 = 0xE0;
 const PIXEL_WIDTH: u32 = 0xB0;
@@ -46,7 +47,7 @@ pub struct Chunk {
     pub bytes: Vec<u8>,
 }
 
-pub fn file_of(size: Size, chunks: &[Chunk], length: Duration) -> Vec<u8> {
+pub fn file_of(size: Size, fps: f64, chunks: &[Chunk], length: Duration) -> Vec<u8> {
     let name = crate::PROGRAM.as_bytes();
     let info = [
         number(TIMESTAMP_SCALE, NANOSECONDS_IN_MILLISECOND),
@@ -58,6 +59,8 @@ pub fn file_of(size: Size, chunks: &[Chunk], length: Duration) -> Vec<u8> {
         number(TRACK_NUMBER, 1),
         number(TRACK_UID, 1),
         number(TRACK_TYPE, 1),
+        // Without it, a converter takes the video to have a thousand frames a second.
+        number(DEFAULT_DURATION, (1e9 / fps) as u64),
         element(CODEC_ID, b"V_VP8"),
         parent(VIDEO, &[number(PIXEL_WIDTH, size.width.into()), number(PIXEL_HEIGHT, size.height.into())]),
     ];

@@ -96,7 +96,9 @@ impl Run {
             false => RunOutcome::Done,
         };
         let task = of_type(&["named"]).next_back().and_then(|line| line.name.clone());
-        let name = task.or_else(|| of_type(&["cell-started", "cell"]).next().map(name_of));
+        // A skill that a row calls ends before the row does.
+        let script = last_cell.filter(|cell| cell.file.is_some());
+        let name = task.or_else(|| script.or(of_type(&["cell-started", "cell"]).next()).map(name_of));
         let mut sites = Vec::new();
         for url in of_type(&["action"]).flat_map(|action| action.url.iter().chain(&action.url_after)) {
             let host = Url::parse(url).ok().and_then(|url| url.host_str().map(str::to_owned));

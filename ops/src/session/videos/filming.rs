@@ -145,7 +145,7 @@ impl Filming {
     /// Gives the video's length.
     async fn encode(&self, film: &mut Film<'_>, latest: &Latest, ended: &CancellationToken) -> Result<Duration> {
         ended.run_until_cancelled(latest.wait_until(Option::is_some)).await;
-        let (start, mut drawn, mut time) = (Instant::now(), None, None::<Duration>);
+        let (start, mut drawn, mut number) = (Instant::now(), None, None::<u32>);
         loop {
             let (is_last, began) = (ended.is_cancelled(), Instant::now());
             let (shown, layers) = (latest.lock().clone(), self.layers_in(&self.decorations.lock()));
@@ -155,8 +155,8 @@ impl Filming {
                 self.send_frame(film, &frame).await?;
                 drawn = Some(frame);
             }
-            let now =
-                *time.insert(time.map_or(Duration::ZERO, |last| (began - start).max(last + Duration::from_millis(1))));
+            let due = (began - start).div_duration_f64(self.interval()) as u32;
+            let now = self.interval() * *number.insert(number.map_or(0, |last| due.max(last + 1)));
             if self.path.is_some() {
                 film.encode(now).await?;
             }
