@@ -47,6 +47,7 @@ const ENTRIES: &[&str] = &[
     "storage",
     "successor",
     "take-over",
+    "timer-lengths",
     "webmcp",
 ];
 

@@ -9,7 +9,14 @@ import { MISSING_PROBLEM, matchesOf, singleMatch, stepsBeforeFrame } from "./act
 import { performOperation } from "./actions/operations.js";
 import { recheck } from "./actions/recheck.js";
 import { elementFor, wrongElement } from "./actions/targets.js";
-import { hasSetTimers, noteAction, typingSettled, typingSettledForSpace, listenForTyping } from "./actions/timers.js";
+import {
+  hasSetTimers,
+  noteAction,
+  typingSettled,
+  typingSettledForSpace,
+  listenForTyping,
+  waitOutTimers,
+} from "./actions/timers.js";
 import { receivedKeys } from "./actions/received-keys.js";
 import { nextStep } from "./actions/routine.js";
 import { activeWaits, nextChange, waitWhileBlocked } from "./actions/waiting.js";
@@ -175,6 +182,7 @@ const pageEngine = {
   drawLabels,
   changesDrawn,
   hasSetTimers,
+  waitOutTimers,
   comeToRest,
   elementsAt,
   pointedAt,

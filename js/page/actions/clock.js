@@ -3,6 +3,7 @@
 
 const frames = { lastOwnId: 0, pageSeenAt: -Infinity, timesSeen: 0 };
 const timers = { ...frames };
+let ownTimers = 0;
 
 /** @param {typeof frames} series @param {number} id */
 function noteOwnRequest(series, id) {
@@ -61,6 +62,12 @@ export function countPageTimers() {
   return timers.timesSeen;
 }
 
+/** Exactly how many timers others have set in this document. */
+export function othersTimers() {
+  countPageTimers();
+  return timers.lastOwnId - ownTimers;
+}
+
 /**
  * Runs `cause`. If the page's handlers scheduled a timer or a frame, returns a promise that resolves after those.
  * @param {() => void} cause
@@ -88,6 +95,7 @@ export function dueTimersRun() {
 
 /** @param {() => void} callback */
 function queueOwnTimer(callback) {
+  ownTimers++;
   // With no delay at all, it would go ahead of the timers that have one.
   return noteOwnRequest(timers, setTimeout(callback, 1));
 }

@@ -1,8 +1,17 @@
-// Whether the page has answered our actions by setting a timer. Its length cannot be known from this world.
+// Whether the page has answered our actions by setting a timer, and whether that may still lead to anything.
 
 import { focusedElement } from "../aria/secrets.js";
 import { unclobbered } from "../dom.js";
-import { countPageTimers, dueTimersRun, nextFrameOrGiveUp, pageScheduling, pauseFor, tasksRun } from "./clock.js";
+import { TIMERS_QUESTION } from "../timer-lengths.js";
+import {
+  countPageTimers,
+  dueTimersRun,
+  nextFrameOrGiveUp,
+  othersTimers,
+  pageScheduling,
+  pauseFor,
+  tasksRun,
+} from "./clock.js";
 import { isEditorInput } from "./surface.js";
 
 /** @import { Engine } from "../protocol.d.ts" */
@@ -12,6 +21,9 @@ const DEBOUNCE_MS = 2100;
 
 /** How long a timer is given that may hold back what was typed. It is `TIMER_BEFORE_LEAVING` in that file. */
 export const SHORT_TIMER_MS = 550;
+/** The page must be idle at this many looks in a row, since a timer may have begun work on storage or a key. */
+const IDLE_LOOKS = 5;
+const LOOK_INTERVAL_MS = 20;
 const KEYS_THAT_END_TYPING = ["Enter", "Escape", "Tab"];
 
 /** @type {{ at: number, timersBefore: number } | undefined} */
@@ -61,7 +73,7 @@ export async function typingSettled() {
   // An editor may set its timer only once it has drawn the text.
   if (left() > 0 && !(focusedElement() instanceof HTMLInputElement)) await tasksRun();
   if (countPageTimers() !== typed.timersBefore && left() > -SHORT_TIMER_MS) {
-    await pauseFor(left());
+    await waitOutTimers(left());
     await tasksRun();
   }
   if (lastTyping === typed) lastTyping = undefined;
@@ -84,4 +96,27 @@ export async function hasSetTimers() {
   if (countPageTimers() === timersBeforeChain) return false;
   await dueTimersRun();
   return true;
+}
+
+/**
+ * Ends early only if the page is known to be idle: no timer of any age is due in time, and nothing moves.
+ * @type {Engine["waitOutTimers"]}
+ */
+export async function waitOutTimers(milliseconds) {
+  const end = performance.now() + milliseconds;
+  for (let idleLooks = 0; idleLooks < IDLE_LOOKS && performance.now() < end;) {
+    const [start, timersBefore] = [performance.now(), othersTimers()];
+    await pauseFor(Math.min(LOOK_INTERVAL_MS, end - start));
+    await dueTimersRun();
+    const detail = `${timersBefore} ${end - performance.now()}`;
+    const hasNoneDue = !dispatchEvent(new CustomEvent(TIMERS_QUESTION, { detail, cancelable: true }));
+    const isIdle = hasNoneDue && othersTimers() === timersBefore && pageScheduling().frameAt < start && !isAnimating();
+    idleLooks = isIdle ? idleLooks + 1 : 0;
+  }
+}
+
+/** The page may be waiting for an animation's end. */
+function isAnimating() {
+  const willEnd = (/** @type {Animation} */ it) => it.effect?.getComputedTiming().endTime !== Infinity;
+  return document.getAnimations().some((it) => it.playState === "running" && willEnd(it));
 }

@@ -57,7 +57,9 @@ impl Tab {
         let TabContext { context, capabilities, policy, services, visits, is_guarded, holds_popups, incidents } =
             context;
         settings.extend(policy.may_load_refused_pages().then_some(Setting::Shield));
-        settings.extend(capabilities.is_headless().then_some(Setting::NoPasskeyPrompt));
+        if capabilities.is_headless() {
+            settings.extend([Setting::NoPasskeyPrompt, Setting::TimerLengths]);
+        }
         if holds_popups {
             Setting::AwaitPopups.add_to(&mut settings);
         }

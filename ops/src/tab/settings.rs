@@ -19,6 +19,8 @@ use crate::error::{Error, Result};
 use crate::outbox::Topic;
 use crate::provenance::Lifetime;
 
+const WATCH_TIMERS: &str = concat!(include_str!(concat!(env!("OUT_DIR"), "/timer-lengths.js")), ".watchTimerLengths()");
+
 #[derive(Debug, Clone, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Setting {
@@ -48,6 +50,9 @@ pub enum Setting {
     /// For a browser whose prompt nobody could answer.
     #[serde(skip)]
     NoPasskeyPrompt,
+    /// A page can see this script, so it is only for a browser that does not pass for a person's anyway.
+    #[serde(skip)]
+    TimerLengths,
     #[serde(skip)]
     FilePickers,
     #[serde(skip)]
@@ -160,6 +165,7 @@ impl Setting {
             Self::Script(script) => tab.add_script(session, script),
             Self::WithoutScript(script) => tab.remove_script(session, &script)?,
             Self::NoPasskeyPrompt => session.send(web_authn::EnableParams { enable_ui: Some(false) }),
+            Self::TimerLengths => session.send(page::AddScriptToEvaluateOnNewDocumentParams::new(WATCH_TIMERS)),
             Self::BypassServiceWorkers => session.send(network::SetBypassServiceWorkerParams::new(true)),
             Self::FilePickers => super::file_pickers::install(session),
             Self::Shield => super::shield::install(session),

@@ -56,7 +56,7 @@ impl Tab {
                 biased;
                 () = self.state.wait_until(is_stuck) => return,
                 () = self.state.wait_until(is_outdated) => {}
-                () = outlook.run_out() => {
+                () = outlook.run_out(self) => {
                     if !is_outdated(&self.state.lock()) {
                         return;
                     }
@@ -162,7 +162,7 @@ impl Tab {
             tokio::select! {
                 biased;
                 () = self.state.wait_until(is_decided) => {}
-                _ = timeout(TIMERS_TIMEOUT, outlook.run_out()) => {}
+                _ = timeout(TIMERS_TIMEOUT, outlook.run_out(self)) => {}
             }
         }
         has_essential(&self.state.lock(), false)
@@ -226,12 +226,32 @@ impl Prospect {
 }
 
 impl Outlook {
-    async fn run_out(&self) {
+    async fn run_out(&self, tab: &Tab) {
         let Some(requests_until) = self.requests_until else { return pending().await };
         wait_out("requests", requests_until).await;
-        if self.has_set_timers().await && wait_out("timers", self.timers_until).await {
-            self.has_set_timers().await;
+        if !self.has_set_timers().await || self.timers_until <= Instant::now() {
+            return;
         }
+        tokio::select! {
+            _ = wait_out("timers", self.timers_until) => {}
+            Some(()) = self.page_falls_idle(tab) => {}
+        }
+        self.has_set_timers().await;
+    }
+
+    /// `None` if the page cannot tell, as when a timer may have handed its work to a frame, a worker or a socket.
+    async fn page_falls_idle(&self, tab: &Tab) -> Option<()> {
+        let works_alone = || {
+            let state = tab.state.lock();
+            state.frames.iter().count() == 1
+                && state.workers.is_empty()
+                && !state.has_had_socket
+                && !state.network.all().any(|exchange| exchange.is_worker_script)
+        };
+        let page = self.documents.first().filter(|_| tab.capabilities.is_headless() && works_alone())?;
+        let left = self.timers_until.saturating_duration_since(Instant::now()).as_millis();
+        page.ask::<()>("waitOutTimers", Remote::from_value(&left)).await.ok()?;
+        works_alone().then_some(())
     }
 
     /// Each page first runs its due timers, so their requests are reported before it answers.

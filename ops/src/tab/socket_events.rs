@@ -30,6 +30,7 @@ enum Payload {
 
 impl Tab {
     pub(super) fn socket_opened(&self, state: &mut State, session: &CdpSession, id: String, address: &str) {
+        state.has_had_socket = true;
         let Some(url) =
             self.outbox.has_subscriber(self.id, Topic::WebSocket).then(|| Url::parse(address).ok()).flatten()
         else {

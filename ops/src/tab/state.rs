@@ -17,7 +17,9 @@ pub struct State {
     pub sessions: Vec<CdpSession>,
     pub workers: Vec<CdpSession>,
     pub(super) dedicated_workers: Vec<workers::Worker>,
+    /// Those that the script listens to.
     pub(super) sockets: Vec<socket_events::Socket>,
+    pub(super) has_had_socket: bool,
     /// Service workers that may also serve the user's tabs. Only the socket rules (`sockets.rs`) apply to them.
     pub(super) users_workers: Vec<CdpSession>,
     pub network: network::Network,
