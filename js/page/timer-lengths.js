@@ -10,10 +10,9 @@ export function watchTimerLengths() {
   const pending = new Map();
   let [count, sweepAt] = [0, FEWEST_TO_SWEEP];
 
-  /** @param {string} name @param {(given: unknown[], result: unknown) => void} note */
-  function observe(name, note) {
-    const globals = /** @type {any} */ (globalThis);
-    globals[name] = new Proxy(globals[name], {
+  /** @param {any} owner @param {string} name @param {(given: unknown[], result: unknown) => void} note */
+  function observe(owner, name, note) {
+    owner[name] = new Proxy(owner[name], {
       apply(original, self, given) {
         const result = apply(original, self, given);
         note(given, result);
@@ -29,8 +28,8 @@ export function watchTimerLengths() {
   }
 
   for (const repeats of [false, true]) {
-    observe(repeats ? "clearInterval" : "clearTimeout", (given) => pending.delete(given[0]));
-    observe(repeats ? "setInterval" : "setTimeout", (given, id) => {
+    observe(globalThis, repeats ? "clearInterval" : "clearTimeout", (given) => pending.delete(given[0]));
+    observe(globalThis, repeats ? "setInterval" : "setTimeout", (given, id) => {
       const length = given[1];
       // Reading an object's value again could run the page's code. A timer that is not counted makes the count wrong.
       if (typeof length === "function" || (typeof length === "object" && length !== null)) return;
@@ -38,6 +37,13 @@ export function watchTimerLengths() {
       pending.set(id, { setAt: now(), length: Math.max(/** @type {number} */ (length) | 0, 1), repeats });
       if (pending.size > sweepAt) sweep();
     });
+  }
+
+  // A timer may hand its work to these, which can take long and show nothing meanwhile.
+  const giveUp = () => (count = NaN);
+  observe(IDBFactory.prototype, "open", giveUp);
+  for (const name of ["deriveBits", "deriveKey", "generateKey"]) {
+    if (isSecureContext) observe(SubtleCrypto.prototype, name, giveUp);
   }
 
   addEventListener(TIMERS_QUESTION, (event) => {

@@ -156,6 +156,32 @@ describe("the last action", { concurrency: 3 }, () => {
     assert.ok(saved.includes("framed"));
   });
 
+  test("timers are not waited out once the page is idle, and are whenever it may not be", async (t) => {
+    const workspace = await createWorkspace(t);
+    const log = debugLog(workspace);
+    const session = await workspace.mcp([], { env: log.env });
+    await session.output(`${click(page("await pause(10); clearTimeout(setTimeout(save, 900)); setTimeout(save, 9e3)"))}
+      await tab.close()`);
+    assert.doesNotMatch(await log.read(), /waited out timers/);
+    const worker = `new Worker(URL.createObjectURL(new Blob(["setTimeout(postMessage, 500, 0)"])))`;
+    const cases = Object.entries({
+      "old-interval": [
+        "await pause(0); window.isDue = true",
+        "setInterval(() => window.isDue && (isDue = !save()), 700)",
+      ],
+      "css-animation": ["await pause(0); await document.body.animate({ opacity: 0 }, 600).finished; save()"],
+      drawing: ["await pause(0); for (let n = 0; n < 20; n++) await new Promise(requestAnimationFrame); save()"],
+      worker: [`await pause(0); ${worker}.onmessage = () => save()`],
+      "borrowed-timer": [
+        "borrowed.call(window, () => save(), 600)",
+        "f = document.body.appendChild(document.createElement('iframe')); borrowed = f.contentWindow.setTimeout",
+      ],
+      "odd-length": ["setTimeout(() => save(), { valueOf: () => 600 })"],
+    });
+    await session.output(together(cases.map(([name, it]) => `${click(page(...it), `"${name}"`)} await tab.close()`)));
+    for (const [name] of cases) assert.ok(saved.includes(name), name);
+  });
+
   test("nothing is waited for when nothing is pending, nor are streams, polling and animations", async (t) => {
     const workspace = await createWorkspace(t);
     const log = debugLog(workspace);

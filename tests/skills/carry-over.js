@@ -151,6 +151,7 @@ async function runRow({ leaves, ports, looksFar }) {
   found.otherOrigin = await page.evaluate("[localStorage.length, sessionStorage.length]");
   await page.goto(at("/page"));
   Object.assign(found, await page.evaluate(lookInPage), { clipboard: await tab.clipboard.readText() });
+  found.tabs = (await browser.user.openTabs()).length;
   found.jar = await page.context().cookies();
   if (looksFar) {
     await page.setContent(`<iframe src="${at("/page", "second site")}">`);
@@ -160,13 +161,19 @@ async function runRow({ leaves, ports, looksFar }) {
   return found;
 }
 
-function createRoutes() {
+/** `common` are headers for every response. */
+function createRoutes(common) {
   const type = (path) => (/script|worker|service|app/.test(path) ? "text/javascript" : "text/html");
   const send =
     (body, headers, status = 200) =>
     (request, response) =>
       response
-        .writeHead(status, { "content-type": type(request.url.split("?")[0]), "cache-control": "no-store", ...headers })
+        .writeHead(status, {
+          "content-type": type(request.url.split("?")[0]),
+          "cache-control": "no-store",
+          ...common,
+          ...headers,
+        })
         .end(typeof body === "function" ? body(request) : body);
   const [PRIVATE, PUBLIC] = ["private", "public"].map((word) => ({ "cache-control": `${word}, max-age=999` }));
   const ownerOf = ({ headers }) => headers.cookie ?? headers["x-owner"] ?? "nobody";
@@ -219,8 +226,8 @@ function createRoutes() {
 }
 
 /** Runs a row for each of `kinds`, and one more. Gives the reason for each new context. */
-export async function checkCarryOver(context, kinds, env) {
-  const routes = createRoutes();
+export async function checkCarryOver(context, kinds, { env, headers } = {}) {
+  const routes = createRoutes(headers);
   const servers = await Promise.all([startServer(routes), startServer(routes)]);
   context.after(() => Promise.all(servers.map((server) => server.close())));
   const workspace = await createWorkspace(context);

@@ -6,7 +6,12 @@ import { CLEARED, DOUBTFUL, checkCarryOver } from "./carry-over.js";
 
 for (const TABSHELL_CHROME of new Set([findHeadlessBrowser(), findBrowser()])) {
   test(`a row finds nothing of the last one's, in ${TABSHELL_CHROME}`, async (t) => {
-    const { reasons } = await checkCarryOver(t, [...CLEARED, ...DOUBTFUL], { TABSHELL_CHROME });
+    const { reasons } = await checkCarryOver(t, [...CLEARED, ...DOUBTFUL], { env: { TABSHELL_CHROME } });
     assert.ok(reasons.length >= DOUBTFUL.length, reasons.join("\n"));
   });
 }
+
+test("so it is on a site with an opener policy, whose renderer an empty page keeps running", async (t) => {
+  const headers = { "cross-origin-opener-policy": "same-origin" };
+  assert.deepEqual((await checkCarryOver(t, ["storage", "a private script", "storage"], { headers })).reasons, []);
+});

@@ -108,3 +108,8 @@ export async function tasksRun() {
   if (frames.timesSeen !== framesBefore) await nextFrameOrGiveUp();
   await dueTimersRun();
 }
+
+/** Whether an animation runs whose end the page may be waiting for. */
+export function isAnimating() {
+  return document.getAnimations().some((it) => it.playState === "running" && it.effect?.getTiming().iterations === 1);
+}

@@ -2,7 +2,7 @@
 
 import { parentOrHost, tagOf, unclobbered } from "../dom.js";
 import { EVERY_MUTATION } from "./activity.js";
-import { countPageTimers, dueTimersRun, nextFrameOrGiveUp, pauseFor, runAfter } from "./clock.js";
+import { isAnimating, countPageTimers, dueTimersRun, nextFrameOrGiveUp, pauseFor, runAfter } from "./clock.js";
 import { borderBoxOf, centerOf, holdsPoint, layoutChainOf, pointAtPosition, shadowRootsAround } from "./geometry.js";
 import { SHORT_TIMER_MS } from "./timers.js";
 
@@ -108,10 +108,6 @@ export async function restDrag() {
     await dueTimersRun();
   } while (isFollowed() && !isAtRest() && performance.now() - start < LONGEST_REST_MS);
   return isFollowed();
-}
-
-function isAnimating() {
-  return document.getAnimations().some((it) => it.playState === "running" && it.effect?.getTiming().iterations === 1);
 }
 
 /**

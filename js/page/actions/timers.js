@@ -6,6 +6,7 @@ import { TIMERS_QUESTION } from "../timer-lengths.js";
 import {
   countPageTimers,
   dueTimersRun,
+  isAnimating,
   nextFrameOrGiveUp,
   othersTimers,
   pageScheduling,
@@ -113,10 +114,4 @@ export async function waitOutTimers(milliseconds) {
     const isIdle = hasNoneDue && othersTimers() === timersBefore && pageScheduling().frameAt < start && !isAnimating();
     idleLooks = isIdle ? idleLooks + 1 : 0;
   }
-}
-
-/** The page may be waiting for an animation's end. */
-function isAnimating() {
-  const willEnd = (/** @type {Animation} */ it) => it.effect?.getComputedTiming().endTime !== Infinity;
-  return document.getAnimations().some((it) => it.playState === "running" && willEnd(it));
 }

@@ -28,6 +28,7 @@ pub struct Connection {
     pub(super) uses: usize,
     /// The blank tab that came with it, until the session opens its first.
     pub(super) warm_tab: parking_lot::Mutex<Option<String>>,
+    pub(super) placeholder: Option<String>,
     /// What one borrower leaves for the next.
     pub(super) warm_context: Arc<parking_lot::Mutex<Option<WarmContext>>>,
     pub(super) clipboard_page: Arc<OnceCell<CdpSession>>,
@@ -66,6 +67,7 @@ impl Connection {
             link,
             context: None,
             uses: 0,
+            placeholder: None,
             warm_tab: Default::default(),
             warm_context: Arc::default(),
             clipboard_page: Arc::default(),
@@ -112,6 +114,7 @@ impl Connection {
     pub async fn pages(&self) -> Result<Vec<TargetInfo>> {
         let is_ours = |page: &TargetInfo| {
             (self.is_shell() && page.url.starts_with(CLIPBOARD_PAGE_IN_SHELL))
+                || self.placeholder.as_ref() == Some(&page.target_id)
                 || self.warm_tab.lock().as_ref() == Some(&page.target_id)
         };
         Ok(targets::list(&self.session, None).await?.into_iter().filter(|it| it.is_tab() && !is_ours(it)).collect())

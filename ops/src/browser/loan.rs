@@ -51,8 +51,8 @@ impl Lender {
         let mut lent = Connection::new(owned.link.share());
         let warm = owned.warm_context.lock().take();
         lent.context = Some(match warm {
-            Some(WarmContext { id, tab, uses }) => {
-                (lent.warm_tab, lent.uses) = (Some(tab).into(), uses);
+            Some(WarmContext { id, tab, uses, placeholder }) => {
+                (lent.warm_tab, lent.uses, lent.placeholder) = (Some(tab).into(), uses, placeholder);
                 id
             }
             None => owned.create_context(None).await?,

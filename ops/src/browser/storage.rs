@@ -24,6 +24,8 @@ use crate::tab::document::Document;
 const SCRIPT: &str = include_str!(concat!(env!("OUT_DIR"), "/storage.js"));
 /// Tells a spare page from a tab, in a browser that attaches us to it before we know its id.
 pub(super) const SPARE_PAGE: &str = "about:blank#tabshell-storage";
+/// The browser would otherwise ask the server for an icon.
+const EMPTY_PAGE: &str = "<link rel=icon href=data:,>";
 
 /// As Playwright's files have it.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -57,6 +59,7 @@ struct SparePage<'a> {
     root: CdpSession,
     target: String,
     session: Option<CdpSession>,
+    stays_open: bool,
 }
 
 impl StorageState {
@@ -159,6 +162,14 @@ impl Browser {
         Ok(results)
     }
 
+    /// Opens an empty page of an origin, which stays until its context goes. Gives its target.
+    pub(super) async fn open_empty_page(&self, connected: &ContextSession, origin: &Url) -> Result<String> {
+        let mut spare = SparePage::open(self, connected).await?;
+        spare.evaluate::<bool>(origin, "true".to_owned()).await?;
+        spare.stays_open = true;
+        Ok(spare.target.clone())
+    }
+
     pub(super) fn is_spare_page(&self, target: &TargetInfo) -> bool {
         self.tabs.registry.lock().spare_pages.contains(&target.target_id)
             || (target.url == SPARE_PAGE && target.opener_id.is_none() && self.capabilities().auto_attaches)
@@ -196,7 +207,7 @@ impl<'a> SparePage<'a> {
         };
         let Made { id: target } = root.send(create).read().await?;
         browser.tabs.registry.lock().spare_pages.push(target.clone());
-        let mut spare = Self { browser, root: root.clone(), target: target.clone(), session: None };
+        let mut spare = Self { browser, root: root.clone(), target: target.clone(), session: None, stays_open: false };
         let attach = target::AttachToTargetParams { flatten: Some(true), ..target::AttachToTargetParams::new(target) };
         let session = root.child(&root.send(attach).read::<Made>().await?.id);
         spare.session = Some(session.clone());
@@ -205,7 +216,7 @@ impl<'a> SparePage<'a> {
             if let Event::RequestPaused(paused) = event {
                 source.post(fetch::FulfillRequestParams {
                     response_headers: Some(vec![fetch::HeaderEntry::new("content-type", "text/html")]),
-                    body: Some(String::new().into()),
+                    body: Some(json::Bytes::new(EMPTY_PAGE).base64.into()),
                     ..fetch::FulfillRequestParams::new(paused.request_id, 200)
                 });
             }
@@ -230,6 +241,8 @@ impl Drop for SparePage<'_> {
     fn drop(&mut self) {
         self.browser.tabs.registry.lock().spare_pages.retain(|other| *other != self.target);
         self.session.iter().for_each(CdpSession::forget);
-        self.root.post(target::CloseTargetParams::new(self.target.clone()));
+        if !self.stays_open {
+            self.root.post(target::CloseTargetParams::new(self.target.clone()));
+        }
     }
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 use tokio::time::timeout;
+use url::Url;
 
 use super::contexts::ContextSession;
 use super::tabs::detach;
@@ -25,6 +26,8 @@ pub(super) struct WarmContext {
     pub id: BrowserContextId,
     pub tab: String,
     pub uses: usize,
+    /// An empty page that keeps a site's renderer running, where the blank tab has to be in another.
+    pub placeholder: Option<String>,
 }
 
 impl Connection {
@@ -41,7 +44,12 @@ impl Connection {
         if tab.state.lock().dialogs.open.is_some() || self.uses >= MOST_USES {
             return Err("a dialog, or many uses");
         }
+        let mut placeholder = self.placeholder.clone();
         let clear = async {
+            let is_needed = placeholder.is_none() && traces().as_ref().is_some_and(|it| it.has_opener_policy);
+            if let Some(origin) = Url::parse(&tab.url()).and_then(|url| url.join("/")).ok().filter(|_| is_needed) {
+                placeholder = Some(browser.open_empty_page(&connected, &origin).await?);
+            }
             leave_page(&tab).await?;
             let keeps_cache = traces().as_ref().is_some_and(Traces::is_cache_public);
             clear(&tab, &connected, keeps_cache).await
@@ -55,7 +63,8 @@ impl Connection {
         // All that was set on the tab goes with its session.
         self.session.send(detach(&tab.session)).await.map_err(|_| "its tab has gone")?;
         check()?;
-        Ok(WarmContext { id: connected.id.ok_or("not borrowed")?, tab: tab.main_frame.clone(), uses: self.uses + 1 })
+        let id = connected.id.ok_or("not borrowed")?;
+        Ok(WarmContext { id, tab: tab.main_frame.clone(), uses: self.uses + 1, placeholder })
     }
 
     /// A session that stays with the tab, and does nothing but give its documents the engine's source.
@@ -84,6 +93,7 @@ async fn leave_page(tab: &Arc<Tab>) -> Result<()> {
     }
     tab.abort_paused_requests();
     tab.session.send(emulation::SetScriptExecutionDisabledParams::new(true)).await?;
+    tab.context.trace(Traces::note_scripts_stopped);
     let Begun { loader_id } = tab.session.send(page::NavigateParams::new("about:blank")).read().await?;
     let is_blank = |state: &State| {
         let frame = state.frames.get(&tab.main_frame);

@@ -269,6 +269,10 @@ impl Network {
         self.wire.get(request_id)?.overrides.clone().filter(|_| origin(&first.url) == origin(url))
     }
 
+    pub(super) fn has_open_requests(&self) -> bool {
+        !self.in_flight.is_empty()
+    }
+
     /// When the page counts as idle, if nothing more is requested. Once idle, it stays so until it is replaced.
     pub fn idle_from(&self) -> Option<Instant> {
         match self.quiet_since {

@@ -251,7 +251,7 @@ impl Outlook {
         let page = self.documents.first().filter(|_| tab.capabilities.is_headless() && works_alone())?;
         let left = self.timers_until.saturating_duration_since(Instant::now()).as_millis();
         page.ask::<()>("waitOutTimers", Remote::from_value(&left)).await.ok()?;
-        works_alone().then_some(())
+        (works_alone() && !tab.state.lock().network.has_open_requests()).then_some(())
     }
 
     /// Each page first runs its due timers, so their requests are reported before it answers.

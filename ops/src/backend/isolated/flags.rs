@@ -55,8 +55,12 @@ const FLAGS: &[&str] = &[
     // A copy of the whole application, which only a slow, orderly exit would remove.
     "--disable-features=MacAppCodeSignClone",
 ];
-/// A spare renderer belongs to one context, so a browser that keeps making new ones would only start and discard it.
-const NO_SPARE_RENDERER: &str = "--disable-features=SpareRendererForSitePerProcess";
+const LENDER_FLAGS: [&str; 2] = [
+    // A spare renderer belongs to one context, so a browser that keeps making new ones would only start and discard it.
+    "--disable-features=SpareRendererForSitePerProcess",
+    // A tab that comes back to a site finds the renderer that has been kept for it.
+    "--process-per-site",
+];
 const HEADLESS_FLAGS: &[&str] = &[
     "--headless",
     "--disable-gpu",
@@ -83,7 +87,7 @@ pub fn for_launch(executable: &Path, backend: &Backend, policy: &Policy) -> Resu
     given.iter().try_for_each(|flag| check(flag, &policys))?;
     let language = shell::has_its_name(executable).then(shell::language_flag);
     let ours = (FLAGS.iter().chain(if backend.config.headed { HEADED_FLAGS } else { HEADLESS_FLAGS }).copied())
-        .chain(backend.lends.then_some(NO_SPARE_RENDERER))
+        .chain(LENDER_FLAGS.into_iter().filter(|_| backend.lends))
         // Chromium will not start as root with its sandbox.
         .chain((crate::platform::user() == 0).then_some("--no-sandbox"))
         // A page's deferred requests bypass any interception that began after it had loaded, and could set

@@ -31,6 +31,12 @@ pub struct Traces {
     host: Option<String>,
     requests: HashMap<String, Request>,
     has_private_responses: bool,
+    /// Whether the tab shows a page that may still run scripts.
+    shows_page: bool,
+    /// How often the browser has said, since the last navigation, that the tab's script worlds are gone.
+    world_resets: usize,
+    /// Whether a page has asked to be kept apart from other origins' pages, and so from a blank one.
+    pub has_opener_policy: bool,
     tabs: usize,
     unfinished_downloads: usize,
 }
@@ -63,6 +69,10 @@ impl Traces {
         self.tabs += 1;
     }
 
+    pub fn note_scripts_stopped(&mut self) {
+        self.shows_page = false;
+    }
+
     /// `event` is one of a tab's, or one about a download.
     pub fn note(&mut self, event: &Event) {
         if self.requests.len() >= MOST_REQUESTS {
@@ -74,6 +84,14 @@ impl Traces {
             Event::Attached { target_info, .. } if target_info.r#type == "worker" => self.has_private_responses = true,
             Event::Attached { .. } => self.doubt("a frame in another process, or a service worker"),
             Event::Crashed {} | Event::Unreadable { .. } => self.doubt("events may have been missed"),
+            Event::ContextsCleared {} => self.world_resets += 1,
+            Event::Navigated { frame, .. } if frame.parent_id.is_none() => {
+                // A second reset tells of a new frame. The old one's last requests are then not reported.
+                let has_kept_frame = std::mem::take(&mut self.world_resets) == 1;
+                if std::mem::replace(&mut self.shows_page, frame.url != "about:blank") && !has_kept_frame {
+                    self.doubt("a page was left for another process");
+                }
+            }
             Event::SocketCreated { url, .. } => drop(self.note_address(url)),
             Event::RequestSent(sent) => self.note_request(sent),
             // A route's answer stays in the renderer's cache.
@@ -87,6 +105,7 @@ impl Traces {
                 if LASTING_HEADERS.iter().any(|name| header(headers, name).is_some()) {
                     self.doubt("a header that the browser remembers");
                 }
+                self.has_opener_policy |= header(headers, "cross-origin-opener-policy").is_some();
                 let request = self.request(request_id);
                 request.caching = request.caching.max(Caching::of(headers));
             }
