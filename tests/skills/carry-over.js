@@ -90,6 +90,10 @@ const LEAVING = {
   "a lasting redirect": ({ page, at }) => page.goto(at("/mine/redirect")),
   "a worker's response": ({ page }) =>
     page.evaluate(`new Promise((done) => (new Worker("/worker").onmessage = done)).then(() => 0)`),
+  "a shared worker": ({ page }) =>
+    page.evaluate(`new Promise((done) => (new SharedWorker("/worker").port.onmessage = done)).then(() => 0)`),
+  "the same shared worker again": ({ page }) =>
+    page.evaluate(`new Promise((done) => (new SharedWorker("/worker").port.onmessage = done)).then(() => 0)`),
   async "a route's answer"({ page }) {
     const headers = { "content-type": "text/javascript", "cache-control": "public, max-age=999" };
     await page.route("**/mine/script", (route) => route.fulfill({ headers, body: "export const owner = 'mine'" }));
@@ -105,8 +109,6 @@ const LEAVING = {
     page.evaluate(
       `navigator.serviceWorker.register("/service").then(() => navigator.serviceWorker.ready).then(() => 0)`,
     ),
-  "a shared worker": ({ page }) =>
-    page.evaluate(`new Promise((done) => (new SharedWorker("/worker").port.onmessage = done)).then(() => 0)`),
   "a login in an address": ({ page, at }) => page.goto(at("/guarded/").replace("//", "//ann:pw@")),
   "a login in a request": ({ page }) =>
     page.evaluate(`it = new XMLHttpRequest(); it.open("GET", "/guarded/", false, "ann", "pw"); it.send()`),
@@ -200,7 +202,8 @@ function createRoutes(common) {
       send(`export const owner = "${ownerOf(request)}"`, request.headers.cookie && PRIVATE)(request, response),
     "/worker": send(`const got = fetch("/mine/worker").then((it) => it.text());
       if (self.postMessage) got.then(postMessage);
-      else onconnect = ({ ports: [port] }) => got.then((text) => port.postMessage(text));`),
+      else onconnect = ({ ports: [port] }) => got.then((text) => port.postMessage(text));
+      setInterval(() => caches.open("late"));`),
     "/service": send("onfetch = (event) => event.respondWith(new Response('mine'))"),
     // A browser sends a login that it remembers unasked, and a challenge would only make the full one prompt.
     "/guarded/": (request, response) => {

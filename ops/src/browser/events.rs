@@ -57,7 +57,6 @@ impl Listener {
             Event::Attached { target_info, .. }
                 if target_info.url == printing::DIALOG_URL && !target_info.is_waiting => {}
             Event::Attached { session_id, target_info } if target_info.r#type == shared_workers::KIND => {
-                browser.own_context.trace(|traces| traces.doubt("a shared worker"));
                 browser.shared_workers.attached(&browser, &self.session, self.session.child(&session_id), &target_info);
             }
             Event::Attached { session_id, target_info } => {

@@ -1,6 +1,8 @@
 //! A shared worker belongs to no tab, and Chromium's network emulation does not apply to it. So its WebSockets are
 //! fenced by a script that runs before its own.
 
+use std::sync::Arc;
+
 use parking_lot::Mutex;
 use serde_json::json;
 use url::Url;
@@ -9,13 +11,21 @@ use super::Browser;
 use crate::cdp::events::TargetInfo;
 use crate::cdp::{CdpSession, Event, network, runtime, target};
 use crate::policy::Policy;
+use crate::watched::Watched;
 
 pub const KIND: &str = "shared_worker";
 const FENCE: &str = include_str!(concat!(env!("OUT_DIR"), "/fence.js"));
 
-/// The session and the target of each worker that we are attached to.
+/// Those that we are attached to.
 #[derive(Default)]
-pub struct SharedWorkers(Mutex<Vec<(CdpSession, String)>>);
+pub struct SharedWorkers(Mutex<Vec<SharedWorker>>);
+
+#[derive(Clone)]
+struct SharedWorker {
+    session: CdpSession,
+    target: String,
+    is_running: Arc<Watched<bool>>,
+}
 
 impl SharedWorkers {
     pub fn attached(&self, browser: &Browser, root: &CdpSession, session: CdpSession, worker: &TargetInfo) {
@@ -24,26 +34,54 @@ impl SharedWorkers {
             return root.post(super::tabs::detach(&session));
         }
         let (policy, source) = (browser.policy.clone(), session.clone());
-        session.listen(move |event| match event {
-            // The worker waits for the debugger each time it starts.
-            Event::Revived {} => start(&policy, &source),
-            Event::SocketCreated { url, .. } => drop(Url::parse(&url).map(|site| policy.open_socket(&site))),
-            _ => {}
+        let (context, is_running) = (browser.own_context.clone(), Arc::new(Watched::new(true)));
+        let target = worker.target_id.clone();
+        self.0.lock().push(SharedWorker { session: session.clone(), target, is_running: is_running.clone() });
+        session.listen(move |event| {
+            match &event {
+                // The browser tells of any end of a worker so.
+                Event::Crashed {} => return is_running.update(|it| *it = false),
+                // The worker waits for the debugger each time it starts.
+                Event::Revived {} => {
+                    is_running.update(|it| *it = true);
+                    start(&policy, &source);
+                }
+                Event::SocketCreated { url, .. } => drop(Url::parse(url).map(|site| policy.open_socket(&site))),
+                _ => {}
+            }
+            context.trace(|traces| traces.note(&event));
         });
-        self.0.lock().push((session.clone(), worker.target_id.clone()));
         start(&browser.policy, &session);
     }
 
     pub fn detached(&self, session_id: &str) {
-        let gone: Vec<_> = self.0.lock().extract_if(.., |(session, _)| session.id() == session_id).collect();
-        gone.iter().for_each(|(session, _)| session.forget());
+        let gone: Vec<_> = self.0.lock().extract_if(.., |it| it.session.id() == session_id).collect();
+        for worker in gone {
+            worker.session.forget();
+            worker.is_running.update(|it| *it = false);
+        }
     }
 
     /// A running worker picks up no new fence or interception, so it is stopped. It restarts when a page next needs it.
     pub fn stop_all(&self, root: &CdpSession) {
-        for (_, target) in self.0.lock().iter() {
-            root.post(target::CloseTargetParams::new(target.clone()));
+        for worker in self.0.lock().iter() {
+            root.post(target::CloseTargetParams::new(worker.target.clone()));
         }
+    }
+
+    /// Returns once none runs, and we have let go of each, so that the next session is attached to it as it starts again.
+    pub async fn end_all(&self, root: &CdpSession) {
+        self.stop_all(root);
+        let all = self.0.lock().clone();
+        for worker in all {
+            worker.is_running.wait_until(|it| !*it).await;
+            // It is refused if the browser has already detached us.
+            let _ = root.send(super::tabs::detach(&worker.session)).await;
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.lock().is_empty()
     }
 }
 

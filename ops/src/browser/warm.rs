@@ -51,6 +51,7 @@ impl Connection {
                 placeholder = Some(browser.open_empty_page(&connected, &origin).await?);
             }
             leave_page(&tab).await?;
+            browser.shared_workers.end_all(&self.session).await;
             let keeps_cache = traces().as_ref().is_some_and(Traces::is_cache_public);
             clear(&tab, &connected, keeps_cache).await
         };
@@ -63,6 +64,9 @@ impl Connection {
         // All that was set on the tab goes with its session.
         self.session.send(detach(&tab.session)).await.map_err(|_| "its tab has gone")?;
         check()?;
+        if !browser.shared_workers.is_empty() {
+            return Err("a shared worker has started late");
+        }
         let id = connected.id.ok_or("not borrowed")?;
         Ok(WarmContext { id, tab: tab.main_frame.clone(), uses: self.uses + 1, placeholder })
     }

@@ -154,6 +154,8 @@ impl Traces {
         if kind == "Document" && self.host.get_or_insert_with(|| host.to_owned()) != host {
             self.doubt("pages of several hosts");
         }
+        // Not all of a worker's responses are reported with their headers.
+        self.has_private_responses |= sent.loader_id.is_empty();
         let request = self.request(&sent.request_id);
         request.is_asset = ASSETS.contains(&kind);
         request.is_write = sent.redirect_response.is_none() && sent.request.method == "POST" && kind != "Document";
