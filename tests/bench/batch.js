@@ -13,12 +13,10 @@ export const WORK = {
   /** In Swagger UI. */
   async application(page, { url, note }) {
     await page.goto(url);
-    await page.getByPlaceholder("Filter by tag").fill(note);
-    await page
-      .getByRole("button", { name: `Orders of ${note}.` })
-      .first()
-      .click();
-    return page.locator(".opblock-description").textContent();
+    await page.getByText(`Orders of ${note}.`).click();
+    await page.getByRole("button", { name: "Try it out" }).click();
+    await page.getByRole("button", { name: "Execute" }).click();
+    return JSON.parse(await page.locator(".live-responses-table .highlight-code pre").textContent()).url;
   },
 };
 

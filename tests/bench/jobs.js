@@ -20,7 +20,7 @@ export const JOB_ROWS = [
     name: "batch-application",
     title: "A batch row on Swagger UI",
     targets: [ratio(0.4, ["playwright"], "tabshell-run")],
-    ...batchOf("application", "/swagger-ui", ({ note }) => `All about ${note}.`),
+    ...batchOf("application", "/swagger-ui", ({ note }) => `/echo/${note}`),
   },
   {
     name: "batch-form",

@@ -85,8 +85,8 @@ const framed = (host, path = "/counter", size = 300) => `<!doctype html><title>F
 <script>document.querySelector("iframe").src = "//${host}:" + location.port + "${path}"</script>`;
 
 const pathOfShop = (shop) => {
-  const get = { tags: [`shop${shop}`], summary: `Orders of shop${shop}.`, description: `All about shop${shop}.` };
-  return [`/shops/${shop}/orders`, { get: { ...get, responses: { 200: { description: "The orders." } } } }];
+  const get = { summary: `Orders of shop${shop}.` };
+  return [`/echo/shop${shop}`, { get: { ...get, responses: { 200: { description: "The orders." } } } }];
 };
 const API = {
   openapi: "3.0.3",
@@ -95,7 +95,7 @@ const API = {
 };
 const SWAGGER_UI = `<!doctype html><link rel="stylesheet" href="/swagger-ui/swagger-ui.css"><div id="ui"></div>
   <script src="/swagger-ui/swagger-ui-bundle.js"></script>
-  <script>SwaggerUIBundle({ url: "/openapi.json", dom_id: "#ui", filter: true, validatorUrl: null })</script>`;
+  <script>SwaggerUIBundle({ url: "/openapi.json", dom_id: "#ui", validatorUrl: null })</script>`;
 
 const entry = (number) => `<p>Entry ${number}: ${"some words of a long log, ".repeat(8)}`;
 

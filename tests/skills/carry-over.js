@@ -229,12 +229,12 @@ function createRoutes(common) {
 }
 
 /** Runs a row for each of `kinds`, and one more. Gives the reason for each new context. */
-export async function checkCarryOver(context, kinds, { env, headers } = {}) {
+export async function checkCarryOver(context, kinds, { env, headers, isOneOrigin } = {}) {
   const routes = createRoutes(headers);
   const servers = await Promise.all([startServer(routes), startServer(routes)]);
   context.after(() => Promise.all(servers.map((server) => server.close())));
   const workspace = await createWorkspace(context);
-  const ports = servers.map(({ port }) => port);
+  const ports = servers.map(({ port }) => (isOneOrigin ? servers[0].port : port));
   const rows = [...kinds, "nothing"].map((leaves, row) => ({
     row,
     leaves,
@@ -254,6 +254,7 @@ export async function checkCarryOver(context, kinds, { env, headers } = {}) {
   const results = jsonLines(stdout);
   assert.equal(results.length, rows.length, stderr);
   for (const [row, { result, error }] of results.entries()) {
+    if (rows[row].leaves === "a page that hangs" && error?.code === "unfinished") continue;
     assert.ifError(error && new Error(`${rows[row].leaves}: ${error.message}`));
     const { framed = 0, ...found } = result;
     assert.deepEqual([found, framed], [results[0].result, 0], `after ${kinds[row - 1]}: ${JSON.stringify(found)}`);

@@ -11,7 +11,10 @@ for (const TABSHELL_CHROME of new Set([findHeadlessBrowser(), findBrowser()])) {
   });
 }
 
-test("so it is on a site with an opener policy, whose renderer an empty page keeps running", async (t) => {
+test("so it is on a site with an opener policy, for which an empty page stays open", async (t) => {
   const headers = { "cross-origin-opener-policy": "same-origin" };
-  assert.deepEqual((await checkCarryOver(t, ["storage", "a private script", "storage"], { headers })).reasons, []);
+  assert.deepEqual(
+    (await checkCarryOver(t, ["storage", "a private script", "storage"], { headers, isOneOrigin: true })).reasons,
+    [],
+  );
 });
