@@ -75,9 +75,12 @@ impl Recording {
 
 /// A trace's lines tell nothing of the steps.
 fn read_entries(path: &Path) -> Result<Vec<Entry>, String> {
-    let is_wanted = |line: &Value| ["session", "cell", "action", "note", "gap"].iter().any(|kind| line["type"] == *kind);
+    let is_wanted =
+        |line: &Value| ["session", "cell", "action", "note", "gap"].iter().any(|kind| line["type"] == *kind);
     let lines = Journal::read::<Value>(path)?.into_iter().filter(is_wanted);
-    lines.map(|line| serde_json::from_value(line).map_err(|cause| format!("a line is not a journal's: {cause}"))).collect()
+    lines
+        .map(|line| serde_json::from_value(line).map_err(|cause| format!("a line is not a journal's: {cause}")))
+        .collect()
 }
 
 /// Lines are written as things end. Here a cell comes before its actions, and an action before the answer to its dialog.

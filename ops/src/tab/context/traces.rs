@@ -96,11 +96,7 @@ impl Traces {
             Event::RequestSent(sent) => self.note_request(sent),
             // A route's answer stays in the renderer's cache.
             Event::RequestPaused(_) => self.has_private_responses = true,
-            Event::RequestHeadersSent { headers, .. } => {
-                if header(headers, "authorization").is_some_and(|value| !value.starts_with("bearer ")) {
-                    self.doubt("HTTP authentication");
-                }
-            }
+            Event::RequestHeadersSent { headers, .. } if has_login(headers) => self.doubt("HTTP authentication"),
             Event::ResponseHeadersReceived { request_id, headers } => {
                 if LASTING_HEADERS.iter().any(|name| header(headers, name).is_some()) {
                     self.doubt("a header that the browser remembers");
@@ -187,6 +183,11 @@ impl Caching {
             Self::Private
         }
     }
+}
+
+/// The browser never keeps a bearer token.
+fn has_login(headers: &Headers) -> bool {
+    header(headers, "authorization").is_some_and(|value| !value.starts_with("bearer "))
 }
 
 /// In lower case.
