@@ -39,9 +39,10 @@ function sessionRow(session) {
 }
 
 /** @param {Summary} session */
-function stateOf({ question, isHeld, batch, members }) {
+function stateOf({ questions, isHeld, batch, members }) {
   if (connection !== "connected") return undefined;
-  if (question || isHeld) return make("span", "badge attention", question ? "Waiting for you" : "Paused");
+  const isAsking = questions.length > 0;
+  if (isAsking || isHeld) return make("span", "badge attention", isAsking ? "Waiting for you" : "Paused");
   return (batch !== null || members.some(({ isBusy }) => isBusy)) && make("span", "badge good", "Running");
 }
 

@@ -18,7 +18,7 @@ function membersOf({ members, batch }) {
  */
 export function memberToShow(summary, { picked, shown }) {
   const members = membersOf(summary);
-  const wanted = [picked, summary.question?.member, summary.batch && shown];
+  const wanted = [picked, summary.questions[0]?.member, summary.batch && shown];
   return wanted.map((id) => members.find((member) => member.id === id)).find(Boolean) ?? members.at(-1);
 }
 
@@ -30,7 +30,7 @@ export function showMembers(summary, shown, pick) {
     const title = part?.title ?? nameOf(/** @type {Summary} */ (summary));
     const button = make(
       "button",
-      summary?.question?.member === id ? "attention" : "",
+      summary?.questions.some(({ member }) => member === id) ? "attention" : "",
       title,
       " ",
       make("small", "", input.join(" ")),

@@ -18,7 +18,8 @@ export interface Summary {
   batch: Batch | null;
   isPaused: boolean;
   isHeld: boolean;
-  question: Question | null;
+  /** The oldest first. */
+  questions: Question[];
 }
 
 export interface Member {

@@ -1,4 +1,4 @@
-// The question that each session is waiting on, with its answers, whichever page is shown.
+// The questions that the sessions are waiting on, with their answers, whichever page is shown.
 
 import { showSessionCount } from "./bar.js";
 import { connection, nameOf, placeOf, sessions } from "./directory.js";
@@ -22,9 +22,8 @@ const settling = new Map();
 /** @param {string | undefined} shown The id of the session that the page shows. @param {Reply} reply */
 export function showQuestions(shown, reply) {
   const running = connection === "connected" ? [...sessions.values()].map(({ summary }) => summary) : [];
-  const asking = new Map(
-    running.filter((it) => it.question).map((it) => [`${it.id} ${it.question?.id} ${it.id === shown}`, it]),
-  );
+  const open = running.flatMap((summary) => summary.questions.map((question) => ({ summary, question })));
+  const asking = new Map(open.map((it) => [`${it.summary.id} ${it.question.id} ${it.summary.id === shown}`, it]));
   const hadFocus = byId("questions").contains(document.activeElement);
   let hasMoved = false;
   for (const [key, banner] of banners) {
@@ -36,17 +35,16 @@ export function showQuestions(shown, reply) {
     banner.remove();
     hasMoved = true;
   }
-  for (const [key, summary] of asking) {
+  for (const [key, { summary, question }] of asking) {
     if (!banners.has(key))
-      banners.set(key, settle(byId("questions").appendChild(bannerOf(summary, summary.id === shown, reply))));
+      banners.set(key, settle(byId("questions").appendChild(bannerOf(summary, question, summary.id === shown, reply))));
   }
   if (hadFocus && !byId("questions").contains(document.activeElement)) byId("timeline").focus();
   showSessionCount(running.length, asking.size > 0);
 }
 
-/** @param {Summary} summary @param {boolean} isShown @param {Reply} reply */
-function bannerOf(summary, isShown, reply) {
-  const { id, member, text, choices, isStep } = /** @type {Question} */ (summary.question);
+/** @param {Summary} summary @param {Question} question @param {boolean} isShown @param {Reply} reply */
+function bannerOf(summary, { id, member, text, choices, isStep }, isShown, reply) {
   const part = summary.members.find((it) => it.id === member)?.part?.title;
   const whose = [nameOf(summary), part, lastPart(summary.folder), `pid ${summary.pid}`].filter(Boolean).join(" · ");
   const asker = isShown

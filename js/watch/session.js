@@ -89,7 +89,7 @@ export class SessionView {
       hidden: !hasEnded || !journal,
       href: `#journal=${encodeURIComponent(journal ?? "")}`,
     });
-    showBatch(this.#session, isLive && !isHeld && !batch?.isStopped && !summary.question);
+    showBatch(this.#session, isLive && !isHeld && !batch?.isStopped && summary.questions.length === 0);
     showMembers(isLive ? summary : undefined, this.#visit?.member, (id) => ((this.#picked = id), this.update()));
     showUnderway(this.#state.calls, isHeld);
   }
@@ -127,14 +127,14 @@ export class SessionView {
 
   /** @returns {[string, Tone]} */
   #status() {
-    const { batch, question, isHeld, members } = this.#session.summary;
+    const { batch, questions, isHeld, members } = this.#session.summary;
     const { control, isKnown, isRunning, isBusy } = this.#state;
     if (this.#session.hasEnded) {
       return [batch?.isStopped ? "Stopped" : batch && rowsDone(batch) === batch.total ? "Finished" : "Ended", "quiet"];
     }
     if (connection !== "connected") return ["Disconnected", "attention"];
     if (control === "thisView") return ["You have control", "yours"];
-    if (question) return ["Waiting for you", "attention"];
+    if (questions.length > 0) return ["Waiting for you", "attention"];
     if (control === "otherView") return ["Another view has control", "attention"];
     if (batch?.isStopped) return ["Stopping", "attention"];
     if (isHeld) return ["Paused", "attention"];

@@ -110,3 +110,23 @@ test("the view goes to the row that hands a step off", async (t) => {
   server.releaseNow("first");
   assert.deepEqual(await statuses, ["ok", "ok"]);
 });
+
+test("rows ask side by side, and one's Done leaves the take-over of another", async (t) => {
+  const body = `const tab = await browser.tabs.new(); await tab.requestManualHandoff("Do step " + row.n)`;
+  const { view, statuses } = await watchedBatch(t, body, "n\n1\n2\n", ["--jobs", "2"]);
+  const [first, second] = [1, 2].map((n) =>
+    view.getByRole("region", { name: "Question" }).filter({ hasText: `Do step ${n}` }),
+  );
+  await Promise.all([first.waitFor(), second.waitFor()]);
+  await view.press("Row 2 n=2");
+  await view.timeline.getByRole("heading", { name: "Row 2" }).waitFor();
+  await view.takeOver();
+  await first.getByRole("button", { name: "Done" }).click();
+  await first.waitFor({ state: "hidden" });
+  await view.reload();
+  await view.status("You have control");
+  await view.press("Row 2 n=2");
+  await view.timeline.getByRole("heading", { name: "Row 2" }).waitFor();
+  await second.getByRole("button", { name: "Done" }).click();
+  assert.deepEqual(await statuses, ["ok", "ok"]);
+});

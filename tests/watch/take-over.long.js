@@ -69,6 +69,10 @@ for (const [kind, start] of Object.entries(SESSIONS)) {
         await title("Copied");
         await keys("Control");
         await clipboardHolds("by the button");
+        await view.evaluate(() => navigator.clipboard.writeText("from elsewhere"));
+        await view.clickInTab(100, 235);
+        await keys("Control");
+        await clipboardHolds("by the button");
       },
     );
 
@@ -134,6 +138,8 @@ for (const [kind, start] of Object.entries(SESSIONS)) {
       assert.equal(await session.output(`await ${ref}.inputValue() + await ${locator}.inputValue()`), "LargeLarge");
       assert.equal(images.length, 1);
     });
+    if (kind === "a headless browser")
+      assert.equal(await session.output("await tab.clipboard.readText()"), "by the button");
     assert.deepEqual(view.problems, []);
   });
 }

@@ -37,9 +37,9 @@ enum Content {
 }
 
 impl ClipboardEntry {
-    pub fn into_plain_text(self) -> Option<String> {
-        let Content::Text(text) = self.content else { return None };
-        (self.mime_type == "text/plain").then_some(text)
+    pub fn plain_text(&self) -> Option<&str> {
+        let Content::Text(text) = &self.content else { return None };
+        (self.mime_type == "text/plain").then_some(text.as_str())
     }
 }
 

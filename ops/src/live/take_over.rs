@@ -18,8 +18,8 @@ pub struct TakeOver {
     person: Option<PersonInput>,
     /// What the person last copied in a tab.
     pub copied: String,
-    /// What a headless browser's own clipboard held when it was last read.
-    browsers_clipboard: Option<String>,
+    /// What belongs on a headless browser's own clipboard. That is kept empty meanwhile, so that any write to it shows.
+    set_aside: Option<(Arc<Browser>, Vec<ClipboardEntry>)>,
 }
 
 impl TakeOver {
@@ -30,10 +30,14 @@ impl TakeOver {
         if !self.person.as_ref().is_some_and(|person| Arc::ptr_eq(&person.tab, &tab)) {
             self.release().await;
             self.person = Some(PersonInput::on(tab, services.secrets.clone()).await);
-            self.browsers_clipboard = read_clipboard(browser).await;
+            self.take_clipboard(browser).await;
         }
         let aftermath = match self.person.as_mut()?.act(input).await {
-            None if may_follow_copy => Aftermath::Copied { text: Some(self.copied_by_page(browser).await?) },
+            None if may_follow_copy => Aftermath::Copied { text: Some(self.take_clipboard(browser).await?) },
+            Some(copied @ Aftermath::Copied { .. }) => {
+                self.take_clipboard(browser).await;
+                copied
+            }
             aftermath => aftermath?,
         };
         if let Aftermath::Copied { text: Some(text) } = &aftermath {
@@ -47,21 +51,22 @@ impl TakeOver {
         if let Some(mut person) = self.person.take() {
             person.finish_typing().await;
         }
+        if let Some((browser, entries)) = self.set_aside.take() {
+            // A browser that has gone needs no clipboard.
+            let _ = timeout(CLIPBOARD_TIMEOUT, browser.write_clipboard(entries)).await;
+        }
     }
 
-    /// A Copy button may write the clipboard with no event.
-    async fn copied_by_page(&mut self, browser: &Arc<Browser>) -> Option<String> {
-        let now = read_clipboard(browser).await?;
-        let before = self.browsers_clipboard.replace(now.clone())?;
-        (now != before && now != self.copied && !now.is_empty()).then_some(now)
+    /// Any text that has been put there, as by a Copy button, of which no event tells. A browser with a window has the
+    /// system's clipboard, which is none of ours to read.
+    async fn take_clipboard(&mut self, browser: &Arc<Browser>) -> Option<String> {
+        if browser.capabilities().shares_system_clipboard() {
+            return None;
+        }
+        let entries = timeout(CLIPBOARD_TIMEOUT, browser.read_clipboard()).await.ok()?.ok()?;
+        let text = entries.iter().find_map(ClipboardEntry::plain_text).filter(|text| !text.is_empty())?.to_owned();
+        self.set_aside = Some((browser.clone(), entries));
+        timeout(CLIPBOARD_TIMEOUT, browser.write_clipboard(Vec::new())).await.ok()?.ok()?;
+        Some(text)
     }
-}
-
-/// `None` for a browser that has the system's clipboard, which is none of ours to read.
-async fn read_clipboard(browser: &Arc<Browser>) -> Option<String> {
-    if browser.capabilities().shares_system_clipboard() {
-        return None;
-    }
-    let entries = timeout(CLIPBOARD_TIMEOUT, browser.read_clipboard()).await.ok()?.ok()?;
-    Some(entries.into_iter().find_map(ClipboardEntry::into_plain_text).unwrap_or_default())
 }

@@ -116,7 +116,7 @@ struct ViewOptions {
 
 impl Viewer {
     pub fn new(member: Arc<Member>, view: String) -> Self {
-        let seat = member.session.services().controls.seat(view);
+        let seat = member.session.services().controls.seat(view, member.id);
         let known = Mutex::new((HashSet::new(), seat.control()));
         Self { member, seat, options: Watched::default(), shown: Watched::default(), known }
     }

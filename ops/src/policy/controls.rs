@@ -1,5 +1,6 @@
 //! What a person does to a script from the live view: holding it, stopping it and answering its questions.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -30,6 +31,8 @@ struct State {
     is_paused: bool,
     /// The view that has the mouse and keyboard. One that leaves keeps them, since it may be half way through a form.
     driver: Option<String>,
+    /// The session that it last showed.
+    driven_member: Option<u32>,
     /// The oldest first.
     questions: Vec<(OpenQuestion, oneshot::Sender<Consent>)>,
     stop: CancellationToken,
@@ -40,6 +43,7 @@ struct State {
 pub struct Seat {
     controls: Arc<Controls>,
     view: String,
+    member: u32,
 }
 
 /// The controls as every view sees them.
@@ -49,7 +53,7 @@ pub struct Panel {
     /// Also while the view that has taken over is away.
     is_paused: bool,
     is_held: bool,
-    question: Option<OpenQuestion>,
+    questions: Vec<OpenQuestion>,
 }
 
 /// Who has the mouse and keyboard.
@@ -75,7 +79,7 @@ struct OpenQuestion {
 impl Panel {
     /// Whether the script waits for a person.
     pub fn is_waiting(&self) -> bool {
-        self.is_held || self.question.is_some()
+        self.is_held || !self.questions.is_empty()
     }
 }
 
@@ -89,16 +93,30 @@ impl State {
         self.driver.as_ref().is_some_and(|driver| !self.seats.contains(driver))
     }
 
+    fn end_take_over_of(&mut self, member: Option<u32>) {
+        if self.driven_member == member {
+            self.driver = None;
+        }
+    }
+
     fn panel(&self) -> Panel {
-        let question = self.questions.first().map(|(question, _)| question.clone());
-        Panel { is_paused: self.is_paused || self.is_driver_away(), is_held: self.is_held(), question }
+        // A called skill's question is its caller's too, and rows often ask alike. Those come one after another.
+        let mut seen = HashSet::new();
+        let questions = self.questions.iter().map(|(open, _)| open).filter(|open| seen.insert(&open.text));
+        let questions = questions.cloned().collect();
+        Panel { is_paused: self.is_paused || self.is_driver_away(), is_held: self.is_held(), questions }
     }
 }
 
 impl Controls {
-    pub fn seat(self: &Arc<Self>, view: String) -> Seat {
-        self.0.update(|state| state.seats.push(view.clone()));
-        Seat { controls: self.clone(), view }
+    pub fn seat(self: &Arc<Self>, view: String, member: u32) -> Seat {
+        self.0.update(|state| {
+            state.seats.push(view.clone());
+            if state.driver.as_ref() == Some(&view) {
+                state.driven_member = Some(member);
+            }
+        });
+        Seat { controls: self.clone(), view, member }
     }
 
     pub fn panel(&self) -> Panel {
@@ -182,15 +200,18 @@ impl Controls {
     pub fn answer(&self, id: u64, consent: Consent) {
         self.0.update(|state| {
             let is_answered = |(open, _): &mut (OpenQuestion, _)| open.id == id && open.choices.contains(&consent);
-            for (question, reply) in state.questions.extract_if(.., is_answered) {
-                state.driver.take_if(|_| question.is_step);
+            let answered = state.questions.extract_if(.., is_answered).next();
+            if let Some((question, reply)) = answered {
+                if question.is_step {
+                    state.end_take_over_of(question.member);
+                }
                 // Its asker may have given up just now.
                 let _ = reply.send(consent);
             }
         });
     }
 
-    /// Asks in every open view, and `own` too. The first answer wins. A step that is done ends the take-over.
+    /// Asks in every open view, and `own` too. The first answer wins. A step that is done ends its session's take-over.
     pub async fn ask(
         &self,
         question: &Question,
@@ -211,7 +232,9 @@ impl Controls {
             match consent {
                 None => deserted(views).await,
                 // A host may decline by itself, while the person is still typing.
-                Some(consent) if is_step && consent != Consent::No => self.0.update(|state| state.driver = None),
+                Some(consent) if is_step && consent != Consent::No => {
+                    self.0.update(|state| state.end_take_over_of(member))
+                }
                 Some(_) => {}
             }
             consent
@@ -242,7 +265,9 @@ impl Seat {
 
     /// Takes the mouse and keyboard, from another view too.
     pub fn take_over(&self) {
-        self.controls.0.update(|state| state.driver = Some(self.view.clone()));
+        self.controls
+            .0
+            .update(|state| (state.driver, state.driven_member) = (Some(self.view.clone()), Some(self.member)));
     }
 
     pub fn hand_back(&self) {
