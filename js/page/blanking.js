@@ -8,16 +8,20 @@ import { isSecretField } from "./aria/secrets.js";
 import { shadowRootsIn } from "./shadow-roots.js";
 
 const FIELDS = "input, textarea";
-const COVER = { color: "transparent", backgroundColor: "#888", backgroundImage: "none", filter: "contrast(0)" };
-/** For a field whose own background cannot be overruled, and so would leave the shape of its text. */
-const INVISIBLE = { filter: "opacity(0)" };
+const COVER = {
+  color: "transparent",
+  backgroundColor: "rgb(136, 136, 136)",
+  backgroundImage: "none",
+  filter: "contrast(0)",
+};
+const INVISIBLE = { transition: "none", filter: "opacity(0)" };
 const SEEN_ATTRIBUTES = ["type", "value", "name", "id", "autocomplete", "placeholder", "aria-label"];
 /** Nothing tells of a shadow root that is attached late, or of a value that a script has set. */
 const SWEEP_INTERVAL_MS = 200;
 /** A frame that is out of sight is never drawn. */
 const DRAW_TIMEOUT_MS = 150;
 
-/** @type {Map<Element, Animation>} */
+/** Each with what takes its cover off. @type {Map<Element, () => void>} */
 const covers = new Map();
 /** Those that have been given a stored secret, whatever they look like. @type {Set<Element>} */
 const filledFields = new Set();
@@ -50,7 +54,7 @@ export function release(holder) {
   if (holders.size > 0) return;
   watching?.abort();
   watching = undefined;
-  for (const animation of covers.values()) animation.cancel();
+  for (const uncover of covers.values()) uncover();
   covers.clear();
 }
 
@@ -110,11 +114,26 @@ function coverIfSecret(field) {
 
 /** @param {Element} field */
 function cover(field) {
-  if (covers.get(field)?.playState === "finished") return;
-  const apply = (/** @type {Keyframe} */ look) => field.animate([look, look], { fill: "forwards" });
-  const animation = apply(COVER);
-  const isOverruled = getComputedStyle(field).backgroundColor !== "rgb(136, 136, 136)";
-  if (isOverruled) animation.cancel();
-  covers.set(field, isOverruled ? apply(INVISIBLE) : animation);
-  covers.get(field)?.persist();
+  if (!field.isConnected || (covers.has(field) && isCovered(field))) return;
+  covers.get(field)?.();
+  const animation = field.animate([COVER, COVER], { fill: "forwards" });
+  animation.persist();
+  covers.set(field, () => animation.cancel());
+  if (isCovered(field)) return;
+  // The page's important rules outrank an animation, as do the browser's for a field that it has filled in.
+  animation.cancel();
+  const { style } = /** @type {HTMLElement} */ (field);
+  const undo = Object.entries(INVISIBLE).map(([name, value]) => {
+    const [before, priority] = [style.getPropertyValue(name), style.getPropertyPriority(name)];
+    style.setProperty(name, value, "important");
+    return () => style.setProperty(name, before, priority);
+  });
+  covers.set(field, () => undo.reverse().forEach((step) => step()));
+}
+
+/** @param {Element} field */
+function isCovered(field) {
+  const { filter, backgroundColor, backgroundClip } = getComputedStyle(field);
+  const isFlat = filter === COVER.filter && backgroundColor === COVER.backgroundColor && backgroundClip !== "text";
+  return isFlat || filter === INVISIBLE.filter;
 }

@@ -32,6 +32,7 @@ for (const [backend, start] of Object.entries(BACKENDS)) {
     await session.output(
       `await filmed(() => page.goto("${server.origin}/"));
       await page.getByLabel("Security code").fill("WWWW");
+      await fetch("${server.origin}/answer");
       await page.getByLabel("Note").fill(secret("note"));
       await filmed(() => page.getByLabel("User").fill("MMMM"));
       await filmed(() => page.getByRole("button").click());
@@ -86,7 +87,9 @@ test("a refused site is in no picture, request or log", async (t) => {
   const ofPages = (await linesOf(workspace)).filter(({ type }) => ["picture", "request", "log"].includes(type));
   assert.match(ofPages.at(-1).blank, /may not see/);
   assert.deepEqual(
-    ofPages.filter(({ url, message }) => url?.startsWith(server.cross.origin) || message === "in the frame"),
+    ofPages.filter(
+      ({ url, message }) => `${url} ${message}`.includes(server.cross.origin) || message === "in the frame",
+    ),
     [],
   );
 });
@@ -102,6 +105,8 @@ test("a take-over is blank in the video, and the person sees the fields", async 
   const live = () => view.getByRole("img", { name: "The tab, live" }).getAttribute("src");
   while ((await readPicture(reader, (await live()).split(",")[1])).secret !== "text");
   await view.press("Hand back");
+  await view.status("Idle");
+  await fetch(`${server.origin}/answer`);
   await session.output(`await filmed(() => page.getByLabel("User").fill("MMMM")); await page.screencast.stop()`);
   await session.close();
 
@@ -111,5 +116,26 @@ test("a take-over is blank in the video, and the person sees the fields", async 
     frames.filter(({ ground, secret }) => ground === "blue" && secret === "text"),
     [],
   );
-  assert.doesNotMatch(JSON.stringify(await linesOf(workspace)), /typed W/);
+  assert.doesNotMatch(JSON.stringify(await linesOf(workspace)), /typed.W/);
+});
+
+test("each row of a traced batch has its own pictures and requests", async (t) => {
+  const workspace = await createWorkspace(t);
+  await workspace.write({
+    "rows.csv": "path\n/red\n/done\n/pale\n",
+    "job.js": `export default async ({ path }) => {
+      await (await browser.tabs.new()).goto("${server.origin}" + path);
+      if (path === "/done") throw new Error("no receipt");
+    }`,
+  });
+  await workspace.run(["run", "--trace", "job.js", "--each", "rows.csv", "--jobs", "1"]);
+  const grounds = (await picturesOf(workspace)).map(({ ground }) => ground);
+  assert.deepEqual([...new Set(grounds)], ["red", "green", "pale"]);
+  const requests = (await linesOf(workspace)).filter(({ type }) => type === "request");
+  assert.deepEqual(
+    requests.map(({ cell, url }) => cell + new URL(url).pathname),
+    ["1/red", "2/done", "3/pale"],
+  );
+  const [{ name, outcome, failures, cells }] = JSON.parse((await workspace.run(["watch", "--list", "--json"])).stdout);
+  assert.deepEqual([name, outcome, failures, cells], ["job.js", "failed", 1, 3]);
 });

@@ -13,6 +13,7 @@ const ORDER = `const page = (await browser.tabs.new()).playwright;
 await page.goto("${server.origin}/");
 await page.getByLabel("User").fill("MMMM");
 await page.getByLabel("Security code").pressSequentially("WWWQ7");
+await fetch("${server.origin}/answer");
 await page.getByRole("button").click();
 throw new Error("no receipt");`;
 
@@ -21,7 +22,7 @@ test("a traced run is exported as one page, which steps through it offline", asy
   await workspace.write({ "order.js": ORDER });
   assert.match((await workspace.run(["run", "--trace", "order.js"])).stderr, /To replay it: tabshell watch /);
   assert.equal((await workspace.run(["watch", "--export", "run.html"])).status, 0);
-  assert.doesNotMatch(await readFile(`${workspace.cwd}/run.html`, "utf8"), /WWWQ7|typed W/);
+  assert.doesNotMatch(await readFile(`${workspace.cwd}/run.html`, "utf8"), /WWWQ7|typed.W/);
 
   const view = await openView(browser, pathToFileURL(`${workspace.cwd}/run.html`).href);
   const step = view.getByRole("region", { name: "This step" });
@@ -57,6 +58,35 @@ test("without a trace only a failure is pictured, and the journal has no cell bu
   assert.match(picture.snapshot, /"User".*MMMM[^]*"Security code".*••••••/);
   const { user, secret, framed } = await readPicture(await browser.newPage(), picture.jpeg);
   assert.deepEqual([user, secret, framed], ["text", "grey", "grey"]);
+});
+
+test("a field is blank though the page's style overrules ours", async (t) => {
+  const workspace = await createWorkspace(t);
+  await workspace.run([], { input: `await (await browser.tabs.new()).goto("${server.origin}/stubborn"); throw 1` });
+  const { jpeg } = (await linesOf(workspace)).find(({ type }) => type === "picture");
+  assert.equal((await readPicture(await browser.newPage(), jpeg)).secret, "blue");
+});
+
+test("a picture whose line is damaged is not stood in for by another", async (t) => {
+  const workspace = await createWorkspace(t);
+  const [time, viewport] = ["2026-01-01T00:00:00.000Z", [9, 9]];
+  const step = (fields) => [
+    { type: "action", call: "page.goto", tab: "1", outcome: "done", ms: 1 },
+    { type: "picture", tab: "1", moment: "after", viewport, ...fields },
+  ];
+  const header = { type: "session", version: 2, tabshell: "0.1.0", folder: "/srv" };
+  const lines = [
+    header,
+    ...step({ hash: "a", jpeg: "AAAA" }),
+    ...step({ hash: "b", jpeg: "BBBB" }),
+    ...step({ hash: "b" }),
+  ];
+  const text = lines.map((line) => `${JSON.stringify({ ...line, time, cell: 1 })}\n`).join("");
+  await workspace.write({ "torn.jsonl": text.replace('BBBB"', "") });
+  await workspace.run(["watch", "torn.jsonl", "--export", "run.html"]);
+  const view = await openView(browser, pathToFileURL(`${workspace.cwd}/run.html`).href);
+  await view.getByText("Step 3 of 3").waitFor();
+  await view.getByText("There is no picture from after this step.").waitFor();
 });
 
 test("every past run is listed with its name and outcome, and opens though it is old, damaged or killed", async (t) => {

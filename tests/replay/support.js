@@ -13,11 +13,14 @@ const STYLE = `<style>body { margin: 0; background: rgb(0 0 255) }
 const routesFor = (frameOrigin) => ({
   "/": `<title>Order</title>${STYLE}<form action="/done" method="post">
     <input aria-label="User" ${at("user")}><input aria-label="Note" ${at("stored")}>
-    <input aria-label="Security code" ${at("secret")} oninput="console.log('typed ' + value)">
+    <input aria-label="Security code" ${at("secret")} oninput="console.log('typed ' + value); fetch('/slow?typed=' + value)">
+    <script>console.log("see ${frameOrigin}/private")</script>
     <iframe src="${frameOrigin}/frame" ${at("framed")}></iframe>
     <button ${at("go")} onclick="console.error('<img src=x onerror=alert(1)></' + 'script><!--')">Go</button></form>`,
   "/frame": `${STYLE}<body style="background: rgb(255 0 0)"><input autocomplete="cc-number" value="4111111111111111">
     <script>console.log("in the frame")</script>`,
+  "/stubborn": `${STYLE}<style>input { color: black !important; filter: none !important }</style>
+    <input autocomplete="one-time-code" value="WWWW" ${at("secret")}>`,
   "/red": `<body style="background: rgb(255 0 0)">`,
   "/done": `<title>Done</title><body style="background: rgb(0 255 0)"><h1>Thank you</h1>`,
   "/pale": `<body style="background: rgb(238 238 238)">`,
@@ -25,7 +28,12 @@ const routesFor = (frameOrigin) => ({
 
 /** The form's frame is another site's, and has a secret field of its own. */
 export async function serveOrder(context) {
-  const routes = {};
+  const slow = [];
+  // The first few are answered only after the typing that made them. More would use up the browser's connections.
+  const routes = {
+    "/slow": (_, response) => (slow.length < 3 ? slow.push(response) : response.end()),
+    "/answer": (_, response) => [...slow.splice(0), response].forEach((it) => it.end()),
+  };
   const server = await serverFor(context, routes);
   Object.assign(routes, routesFor(server.cross.origin));
   return server;

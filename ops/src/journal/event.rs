@@ -202,7 +202,9 @@ pub struct Picture {
     pub blank: Option<String>,
     /// The page as text, after a failure.
     pub snapshot: Option<String>,
-    /// In base64. With neither this nor `blank`, it is the same as the last one in the journal.
+    /// The same for equal pictures.
+    pub hash: Option<String>,
+    /// In base64. A journal leaves it out if it has just had it under that `hash`.
     pub jpeg: Option<String>,
 }
 

@@ -9,6 +9,7 @@ mod event;
 mod listener;
 pub(crate) mod note;
 pub(crate) mod operation;
+mod pages;
 pub(crate) mod queue;
 mod reader;
 mod redact;
@@ -34,6 +35,7 @@ use serde_json::Value;
 pub(crate) use store::Header;
 pub use store::SharedJournal;
 use tokio::sync::oneshot;
+pub(crate) use trace::Secrecy;
 pub(crate) use writer::is_cut;
 
 use self::queue::{KEPT_OUTPUT, Queue, Reader, Record};

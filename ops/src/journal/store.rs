@@ -12,16 +12,13 @@ use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tempfile::NamedTempFile;
 
+use super::pages;
 use super::writer::{FORMAT, timestamp};
 
 pub const EXTENSION: &str = "jsonl";
 pub const EARLIER: &str = "earlier.jsonl";
-/// A file with so many bytes of the script's lines, or of its pages', becomes the session's earlier part, in place of
-/// the one before.
+/// A file with so many bytes of the script's own lines becomes the session's earlier part, in place of the one before.
 const PART_SIZE: u64 = 4 << 20;
-const PAGES_PART_SIZE: u64 = 24 << 20;
-/// How the lines of pages start.
-const PAGE_LINES: [&str; 3] = [r#"{"type":"picture""#, r#"{"type":"request""#, r#"{"type":"log""#];
 
 /// What the first line says of the session.
 pub struct Header<'a> {
@@ -79,23 +76,28 @@ impl Store {
     /// Adds all the lines or none. Each file starts with the header.
     pub fn append(&mut self, lines: &str) -> io::Result<()> {
         let mut size = self.open_latest()?.metadata()?.len();
-        let mut gap = String::new();
-        let is_of_page = |line: &&str| PAGE_LINES.iter().any(|start| line.starts_with(start));
-        let of_pages: u64 = lines.split_inclusive('\n').filter(is_of_page).map(|line| line.len() as u64).sum();
-        let pages_size = self.pages_size.min(size) + of_pages;
-        if size > 0 && (size + lines.len() as u64 - pages_size > PART_SIZE || pages_size > PAGES_PART_SIZE) {
-            let entries = fs::read_to_string(&self.earlier).map_or(0, |dropped| dropped.lines().skip(1).count());
-            if entries > 0 {
-                gap =
-                    format!("{}\n", json!({ "type": "gap", "time": timestamp(SystemTime::now()), "entries": entries }));
-            }
+        let (mut gap, of_pages) = (String::new(), pages::size_in(lines));
+        if size > 0 && (size + lines.len() as u64).saturating_sub(self.pages_size + of_pages) > PART_SIZE {
+            gap = fs::read_to_string(&self.earlier).map(|dropped| gap_for(&dropped)).unwrap_or_default();
             fs::rename(&self.latest, &self.earlier)?;
             (self.open, self.pages_size, size) = (None, 0, 0);
         }
-        self.pages_size += of_pages;
         let text = [if size == 0 { &self.header } else { "" }, &gap, lines].concat();
         let mut file = self.open_latest()?;
-        file.write_all(text.as_bytes()).or_else(|cause| file.set_len(size).and(Err(cause)))
+        file.write_all(text.as_bytes()).or_else(|cause| file.set_len(size).and(Err(cause)))?;
+        self.pages_size += of_pages;
+        if self.pages_size > pages::MOST_BYTES {
+            // Failing that, the next line tries again.
+            let _ = self.drop_oldest_pages();
+        }
+        Ok(())
+    }
+
+    fn drop_oldest_pages(&mut self) -> io::Result<()> {
+        let kept = pages::without_oldest(&fs::read_to_string(&self.latest)?);
+        self.replace(&self.latest, &kept)?;
+        self.pages_size = pages::size_in(&kept);
+        self.open_latest().map(drop)
     }
 
     /// Passes each line through `change`. A file that cannot be changed is removed, since it may hold a secret.
@@ -127,13 +129,29 @@ impl Store {
     fn rewrite_file(&self, path: &Path, change: impl Fn(&str) -> String) -> io::Result<()> {
         let old = fs::read_to_string(path)?;
         let new: String = old.lines().map(change).collect();
-        if new != old {
-            let mut replacement = NamedTempFile::with_suffix_in(format!(".{EXTENSION}"), &self.folder)?;
-            replacement.write_all(new.as_bytes())?;
-            replacement.persist(path)?;
-        }
-        Ok(())
+        if new == old { Ok(()) } else { self.replace(path, &new) }
     }
+
+    fn replace(&self, path: &Path, text: &str) -> io::Result<()> {
+        let mut replacement = NamedTempFile::with_suffix_in(format!(".{EXTENSION}"), &self.folder)?;
+        replacement.write_all(text.as_bytes())?;
+        Ok(replacement.persist(path).map(drop)?)
+    }
+}
+
+/// The line that stands for a part which is dropped. It counts the failures, by which the run is still judged.
+fn gap_for(part: &str) -> String {
+    let failures_in = |line: &str| {
+        let line: Value = crate::json::parse(line).ok()?;
+        line["failures"].as_u64().or((line["type"] == "cell" && line["outcome"] == "failed").then_some(1))
+    };
+    let failures: u64 = part.lines().filter(|line| line.contains("fail")).filter_map(failures_in).sum();
+    let mut gap =
+        json!({ "type": "gap", "time": timestamp(SystemTime::now()), "entries": part.lines().skip(1).count() });
+    if failures > 0 {
+        gap["failures"] = json!(failures);
+    }
+    format!("{gap}\n")
 }
 
 impl SharedJournal {
@@ -189,13 +207,18 @@ mod tests {
     }
 
     #[test]
-    fn pictures_have_a_bound_of_their_own() {
+    fn pictures_give_way_oldest_first_and_cost_no_cell_and_no_failure() {
         let folder = tempfile::tempdir().unwrap();
         let mut store = Store::new(folder.path().to_owned(), &Header { working_folder: folder.path(), name: None });
-        let line = format!("{}\n", json!({ "type": "picture", "jpeg": "a".repeat(5 << 20) }));
-        (0..4).for_each(|_| store.append(&line).unwrap());
-        assert!(!store.earlier.exists());
-        (0..20).for_each(|_| store.append(&line).unwrap());
-        assert!([&store.earlier, &store.latest].iter().all(|part| part.metadata().unwrap().len() < PAGES_PART_SIZE));
+        for cell in 0..12 {
+            let moment = if cell == 0 { "failure" } else { "after" };
+            let picture = json!({ "type": "picture", "cell": cell, "moment": moment, "jpeg": "a".repeat(3 << 20) });
+            store.append(&format!("{picture}\n{}\n", json!({ "type": "cell", "cell": cell }))).unwrap();
+        }
+        let lines: Vec<Value> = crate::Journal::read(&store.latest).unwrap();
+        let cells_of = |kind| lines.iter().filter(move |it| it["type"] == kind).filter_map(|it| it["cell"].as_u64());
+        assert!(cells_of("cell").eq(0..12));
+        // The eleventh passes the bound, and five stay.
+        assert!(cells_of("picture").eq([0].into_iter().chain(6..12)));
     }
 }

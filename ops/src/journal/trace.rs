@@ -1,5 +1,8 @@
 //! What a traced session keeps of its pages' requests and logs, which a page can make at any rate.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use super::Journal;
 use super::event::{EventKind, Picture};
 use super::queue::{Record, Waiting};
@@ -14,6 +17,21 @@ pub struct Activity {
     typists: usize,
     /// What has come meanwhile.
     held: Vec<EventKind>,
+    typing: Secrecy,
+}
+
+/// Whether what began at some moment may hold a secret. While text is being typed, that is not known yet.
+#[derive(Debug, Clone, Default)]
+pub struct Secrecy(Arc<AtomicBool>);
+
+impl Secrecy {
+    pub fn secret() -> Self {
+        Self(Arc::new(true.into()))
+    }
+
+    pub fn is_secret(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
 }
 
 impl Journal {
@@ -45,13 +63,21 @@ impl Journal {
         self.queue.state.lock().activity.typists += 1;
     }
 
+    /// For a request that begins now, and may end after the typing has.
+    pub(crate) fn secrecy_of_typing(&self) -> Option<Secrecy> {
+        let activity = &self.queue.state.lock().activity;
+        (activity.typists > 0).then(|| activity.typing.clone())
+    }
+
     pub(crate) fn end_typing(&self, was_secret: bool) {
         let waiting: &mut Waiting = &mut self.queue.state.lock();
         waiting.activity.typists -= 1;
         if was_secret {
             waiting.activity.held.clear();
+            waiting.activity.typing.0.store(true, Ordering::Relaxed);
         }
         if waiting.activity.typists == 0 {
+            waiting.activity.typing = Secrecy::default();
             for event in std::mem::take(&mut waiting.activity.held) {
                 self.queue.add_to(waiting, Record::Ready(event));
             }

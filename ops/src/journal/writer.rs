@@ -1,5 +1,6 @@
 //! Turns entries into redacted lines for the file, and the same lines into events for listeners.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 use std::time::SystemTime;
 
@@ -24,7 +25,7 @@ const VALUE_LIMIT: usize = 4000;
 #[rustfmt::skip]
 const OWN_FIELDS: &[&str] = &[
     "type", "time", "outcome", "answer", "layer", "stream", "kind", "choices", "consent", "format", "base64", "jpeg",
-    "moment", "blank", "level", "resourceType",
+    "hash", "moment", "blank", "level", "resourceType",
 ];
 
 pub struct Writer {
@@ -35,12 +36,12 @@ pub struct Writer {
     /// Entries that could not be queued or written, which the next lines own up to.
     lost: usize,
     /// The last picture in the file, which an equal one does not repeat.
-    last_jpeg: Value,
+    last_hash: Option<u64>,
 }
 
 impl Writer {
     pub fn new(store: Option<Store>, shared: Option<SharedJournal>, secrets: Arc<Secrets>) -> Self {
-        Self { store, listeners: Vec::new(), redactor: Redactor::new(secrets), shared, lost: 0, last_jpeg: Value::Null }
+        Self { store, listeners: Vec::new(), redactor: Redactor::new(secrets), shared, lost: 0, last_hash: None }
     }
 
     /// Writes until the queue is closed.
@@ -110,12 +111,7 @@ impl Writer {
                 _ if !for_file && !for_listeners => continue,
                 Record::Ready(_) | Record::Action(_) | Record::Note(_) => self.line(&entry),
             };
-            if let Some(jpeg) = line.get("jpeg") {
-                let is_same = std::mem::replace(&mut self.last_jpeg, jpeg.clone()) == *jpeg;
-                if is_same && line["moment"] != "failure" {
-                    line.as_object_mut().map(|fields| fields.remove("jpeg"));
-                }
-            }
+            self.drop_repeated_picture(&mut line);
             if for_file {
                 self.append(&line);
             }
@@ -128,13 +124,23 @@ impl Writer {
         }
     }
 
+    fn drop_repeated_picture(&mut self, line: &mut Value) {
+        let Some(jpeg) = line["jpeg"].as_str() else { return };
+        let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one(jpeg);
+        line["hash"] = format!("{hash:016x}").into();
+        // That of a failure outlasts the others.
+        if self.last_hash.replace(hash) == Some(hash) && line["moment"] != "failure" {
+            line.as_object_mut().map(|fields| fields.remove("jpeg"));
+        }
+    }
+
     fn append(&mut self, line: &Value) {
         let Some(store) = &mut self.store else { return };
         let gap = (self.lost > 0).then(|| json!({ "type": "gap", "time": line["time"], "entries": self.lost }));
         let lines: String = gap.iter().chain([line]).map(|line| format!("{line}\n")).collect();
         self.lost = if store.append(&lines).is_ok() { 0 } else { self.lost + 1 };
         if self.lost > 0 {
-            self.last_jpeg = Value::Null;
+            self.last_hash = None;
         }
     }
 

@@ -1,6 +1,7 @@
 //! What a script may do. Every request is put to [`Policy::check`], once for itself and again for each document
 //! that it touches.
 
+pub mod addresses;
 mod approvals;
 #[cfg_attr(not(feature = "desktop"), expect(dead_code, reason = "the rules are read, and no application is judged"))]
 mod apps;

@@ -16,6 +16,7 @@ use crate::cdp::events::{Headers, RequestInfo, RequestPaused, RequestSent, Respo
 use crate::cdp::fetch::HeaderEntry;
 use crate::cdp::{CdpSession, Event};
 use crate::http::is_for_application;
+use crate::journal::Secrecy;
 use crate::json::Bytes;
 use crate::outbox::Topic;
 use crate::source::CallSite;
@@ -68,6 +69,9 @@ pub struct Exchange {
     /// Whether it was continued automatically when the last route was removed.
     #[serde(skip)]
     pub(super) was_let_go: bool,
+    /// In a traced session, if it began while somebody was typing.
+    #[serde(skip)]
+    pub(super) secrecy: Option<Secrecy>,
     /// The end of a shared worker's script is never reported, and nothing tells it from another worker's.
     #[serde(skip)]
     pub(super) is_worker_script: bool,
@@ -349,6 +353,7 @@ impl Network {
             kept_answer: None,
             may_be_scripts: has_code || previous.is_some_and(|previous| previous.may_be_scripts),
             was_let_go: false,
+            secrecy: previous.and_then(|previous| previous.secrecy.clone()),
             was_fulfilled: false,
             has_body: sent.request.has_post_data,
             received: 0,
@@ -427,7 +432,8 @@ impl Tab {
                 let network = &mut state.network;
                 let id = network.add(session, *sent, exposure, &self.main_frame, self.has_code());
                 self.report(network, Topic::Request, id);
-                if let Some((session, paused)) = network.paused_early.remove(&request_id) {
+                self.trace_start(state, id);
+                if let Some((session, paused)) = state.network.paused_early.remove(&request_id) {
                     self.request_paused(state, &session, paused);
                 }
             }

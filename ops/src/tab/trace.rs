@@ -1,12 +1,9 @@
 //! Gives the journal of a traced session the tab's requests and logs.
 
-use url::Url;
-
 use super::console::LogEntry;
 use super::network::Exchange;
 use super::{State, Tab};
-use crate::journal::{EventKind, Journal, bounded};
-use crate::policy::Permission;
+use crate::journal::{EventKind, Journal, Secrecy, bounded};
 
 impl Tab {
     /// Whether a person has the tab's mouse and keyboard, or has been asked to use them. Nothing is kept of that.
@@ -16,8 +13,19 @@ impl Tab {
 
     pub(super) fn trace_log(&self, state: &State, entry: &LogEntry) {
         let Some(journal) = self.trace(state) else { return };
-        let (tab, level, message) = (self.id.to_string(), entry.r#type.clone(), bounded(&entry.text));
+        let (tab, level, message) =
+            (self.id.to_string(), entry.r#type.clone(), bounded(&self.policy.withhold_addresses(&entry.text)));
         journal.page_activity(EventKind::Log { tab, level, message });
+    }
+
+    pub(super) fn trace_start(&self, state: &mut State, exchange: u64) {
+        if !self.journal.is_tracing() {
+            return;
+        }
+        let secrecy = self.is_with_person(state).then(Secrecy::secret).or_else(|| self.journal.secrecy_of_typing());
+        if let Some(exchange) = state.network.get_mut(exchange).filter(|it| it.secrecy.is_none()) {
+            exchange.secrecy = secrecy;
+        }
     }
 
     /// For the newest request of this id, once it has ended.
@@ -25,7 +33,8 @@ impl Tab {
         let Some(journal) = self.trace(state) else { return };
         let is_permitted = |exchange: &&Exchange| {
             state.network.is_reported(exchange)
-                && Url::parse(&exchange.url).is_ok_and(|url| self.policy.check(Permission::Access, Some(&url)).is_ok())
+                && !exchange.secrecy.as_ref().is_some_and(Secrecy::is_secret)
+                && !self.policy.refuses_address(&exchange.url)
         };
         let Some(exchange) = state.network.newest(request_id).filter(is_permitted) else { return };
         let Some(end) = &exchange.end else { return };

@@ -44,7 +44,9 @@ impl Journals {
             let run = kept.map_or_else(|| Run::read(&file).ok(), |(_, run)| run);
             Some((file, (changed, run)))
         };
-        let is_latest_part = |file: &PathBuf| !name_of(file).ends_with(".earlier.jsonl");
+        // One that is being rewritten has a twin with a dot-name for a moment.
+        let is_latest_part =
+            |file: &PathBuf| !name_of(file).ends_with(".earlier.jsonl") && !name_of(file).starts_with('.');
         *known = self.files().filter(is_latest_part).filter_map(describe).collect();
         let mut runs: Vec<_> = known.values().filter_map(|(_, run)| Some(run.clone()?.as_of_now())).collect();
         runs.sort_by(|one, other| (&other.started, &other.file).cmp(&(&one.started, &one.file)));

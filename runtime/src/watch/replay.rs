@@ -45,6 +45,8 @@ pub(super) struct Shot {
 /// What is known at one point of the journal.
 #[derive(Default)]
 struct Reading {
+    /// By hash.
+    jpegs: HashMap<String, usize>,
     /// By tab: its last shot, and its last step if that came later.
     tabs: HashMap<String, (Option<usize>, Option<usize>)>,
     /// For the next action: the shot before it, and its element there.
@@ -68,6 +70,7 @@ impl Replay {
             match event.kind {
                 EventKind::Picture(picture) => replay.add_picture(picture, &mut reading),
                 EventKind::Request { .. } | EventKind::Log { .. } => reading.activity.push(event),
+                EventKind::Note { .. } => {}
                 _ => replay.add_entry(event, &mut reading),
             }
         }
@@ -78,9 +81,13 @@ impl Replay {
     }
 
     fn add_picture(&mut self, picture: Picture, reading: &mut Reading) {
-        let Picture { tab, moment, url, viewport, target, blank, snapshot, jpeg, .. } = picture;
-        self.jpegs.extend(jpeg.filter(|jpeg| self.jpegs.last() != Some(jpeg)));
-        let jpeg = self.jpegs.len().checked_sub(1).filter(|_| blank.is_none());
+        let Picture { tab, moment, url, viewport, target, blank, snapshot, jpeg, hash, .. } = picture;
+        let known = hash.as_ref().and_then(|hash| reading.jpegs.get(hash).copied());
+        let jpeg = known.or_else(|| {
+            self.jpegs.push(jpeg?);
+            reading.jpegs.extend(hash.map(|hash| (hash, self.jpegs.len() - 1)));
+            Some(self.jpegs.len() - 1)
+        });
         let shot = self.shots.len();
         self.shots.push(Shot { jpeg, viewport, blank, url, snapshot });
         let (last, waiting) = reading.tabs.entry(tab).or_default();
@@ -125,6 +132,8 @@ impl Replay {
                 }
                 self.steps.extend((*outcome != Conclusion::Done).then_some(Step { after, ..step }));
             }
+            // What was lost may have been an action, which the pictures on either side belong to.
+            EventKind::Gap { .. } => (reading.before, reading.tabs) = Default::default(),
             _ => {}
         }
         self.entries.push(event);

@@ -73,6 +73,8 @@ struct Line {
     url: Option<String>,
     url_after: Option<String>,
     moment: Option<String>,
+    /// Of a gap.
+    failures: usize,
 }
 
 impl Run {
@@ -90,7 +92,9 @@ impl Run {
             of_type(&["cell-started", "action"]).any(|line| line.cell > last_cell.map_or(0, |cell| cell.cell));
         // An agent goes on after a failure, but each row of a batch stands alone.
         let counts = |cell: &&Line| cell.file.is_some() || last_cell.is_some_and(|last| last.cell == cell.cell);
-        let outcome = match failed.iter().any(counts) {
+        let dropped = of_type(&["gap"]).map(|gap| gap.failures).fold(0, usize::saturating_add);
+        let has_failed = failed.iter().any(counts) || (dropped > 0 && last_cell.is_some_and(|it| it.file.is_some()));
+        let outcome = match has_failed {
             _ if is_unfinished => RunOutcome::Unfinished,
             true => RunOutcome::Failed,
             false => RunOutcome::Done,
@@ -111,8 +115,8 @@ impl Run {
             started: header.map(|header| header.time.clone()).unwrap_or_default(),
             folder: header.map(|header| header.folder.clone()).unwrap_or_default(),
             outcome,
-            cells: of_type(&["cell"]).count() + usize::from(is_unfinished),
-            failures: failed.len(),
+            cells: last_cell.map_or(0, |last| last.cell as usize) + usize::from(is_unfinished),
+            failures: dropped.saturating_add(failed.len()),
             error: failed.iter().rev().find_map(|cell| Some(first_line(&cell.error.as_ref()?.message))),
             sites,
             is_traced: of_type(&["picture"]).any(|picture| picture.moment.as_deref() != Some("failure")),

@@ -1,11 +1,10 @@
 //! The console as DevTools shows it.
 
 use futures_util::{StreamExt, stream};
-use regex::Captures;
 use serde::{Deserialize, Serialize};
 
+use super::objects;
 use super::places::Places;
-use super::{ADDRESS, REFUSED_SITE, objects};
 use crate::page::Driver;
 use crate::policy::Permission;
 use crate::source::{CallSite, Detail, Part, Place, parts_of, write_stack};
@@ -183,11 +182,9 @@ impl Driver<'_> {
         if self.is_refused_address(&entry.location.url) {
             entry.location.url.clear();
         }
-        let withhold =
-            |found: &Captures| if self.is_refused_address(&found[0]) { REFUSED_SITE } else { &found[0] }.to_owned();
         // Frames are judged as they are mapped.
         let lines = text.split('\n').map(|line| {
-            if CallSite::parse(line).is_some() { line.into() } else { ADDRESS.replace_all(line, withhold) }
+            if CallSite::parse(line).is_some() { line.into() } else { self.browser.policy.withhold_addresses(line) }
         });
         *text = lines.collect::<Vec<_>>().join("\n");
     }

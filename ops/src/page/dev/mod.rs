@@ -13,24 +13,16 @@ mod samples;
 mod trace;
 mod vitals;
 
-use std::sync::LazyLock;
 use std::time::Duration;
 
 pub use notices::has_notices_to_explain;
-use regex::Regex;
 
 use super::Driver;
-use crate::policy::{Permission, parse_url};
+use crate::policy::addresses::{ADDRESS, REFUSED_SITE};
 
 const SCRIPT: &str = include_str!(concat!(env!("OUT_DIR"), "/dev.js"));
 /// For each step that only adds detail, such as a source map. Without it the call still answers.
 const DETAIL_TIMEOUT: Duration = Duration::from_secs(8);
-
-/// What stands for an address that scripts may not know of.
-const REFUSED_SITE: &str = "(a refused site)";
-
-static ADDRESS: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"(?:https?|wss?|file)://[^"'\\ ]+"#).expect("a valid pattern"));
 
 impl Driver<'_> {
     /// What `step` gives, unless it takes too long or the page cannot answer, as while a dialog is open.
@@ -46,10 +38,7 @@ impl Driver<'_> {
         }
     }
 
-    /// Whether an address is of a site that scripts may not know of. A name such as `webpack://` is of no site.
     fn is_refused_address(&self, address: &str) -> bool {
-        let is_of_site = ["http", "ws", "file:", "blob:"].iter().any(|start| address.starts_with(start));
-        is_of_site
-            && parse_url(address).is_ok_and(|url| self.browser.policy.check(Permission::Access, Some(&url)).is_err())
+        self.browser.policy.refuses_address(address)
     }
 }

@@ -51,9 +51,15 @@ impl Replay {
             }));
             frame
         };
-        let before =
-            step.before.filter(|_| step.target.is_some()).map(|shot| (frame(shot, step.target, false), BEFORE));
-        let after = step.after.map(|shot| (frame(shot, None, has_failed), if has_failed { FAILURE } else { AFTER }));
+        let is_kept = |shot: &usize| self.shots[*shot].jpeg.is_some() || self.shots[*shot].blank.is_some();
+        let before = step
+            .before
+            .filter(|shot| step.target.is_some() && is_kept(shot))
+            .map(|shot| (frame(shot, step.target, false), BEFORE));
+        let after = step
+            .after
+            .filter(is_kept)
+            .map(|shot| (frame(shot, None, has_failed), if has_failed { FAILURE } else { AFTER }));
         before.into_iter().chain(after).collect()
     }
 }
