@@ -5,9 +5,9 @@ import { chmod, readFile } from "node:fs/promises";
 import path from "node:path";
 import { after, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
+import { startWithPort } from "../chrome/users-browser.js";
 import { serverFor, sessionOf } from "../policy/support.js";
 import { outputMatching } from "../runtime/support.js";
-import { findBrowser } from "../support/browser.js";
 import { binary, createWorkspace } from "../support/tabshell.js";
 import { launchPersonsBrowser, openView, SIGN_IN, startWatch } from "./support.js";
 
@@ -68,8 +68,8 @@ test("after a take-over the view leaves a pop-up for the script's tab", async (t
 
 test("a view that opens while a navigation commits gets its pictures", async (t) => {
   const workspace = await createWorkspace(t);
-  // The headless shell draws the old page meanwhile.
-  const session = await sessionOf(workspace, [], { env: { TABSHELL_CHROME: findBrowser() } });
+  // The isolated browser keeps its frame from one page to the next, and so goes on drawing.
+  const session = await sessionOf(workspace, (await startWithPort(workspace)).args);
   const [next, held] = [server.reply({ body: `<body style="background: red">` }), server.reply({ hold: "commit" })];
   // The old page keeps its process from taking the new one.
   const leave = `location = "${next}"; const request = new XMLHttpRequest(); request.open("GET", "${held}", false); request.send()`;
