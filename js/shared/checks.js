@@ -68,11 +68,18 @@ export async function expectPath(page, path) {
   }
 }
 
-/** Other words will do, if they are marked as a success. @param {any} page @param {string} text */
-export async function expectMessage(page, text) {
+/**
+ * Other words will do, if they are marked as a success and name the same things.
+ * @param {any} page
+ * @param {string} text
+ * @param {string[]} inputs Those that are in `text`.
+ */
+export async function expectMessage(page, text, ...inputs) {
   const failure = failureAtCallerOf(expectMessage);
+  const naming = (/** @type {any} */ messages, /** @type {string} */ input) =>
+    messages.filter({ hasText: new RegExp(input.trim() ? `(?<!\\w)${escaped(input.trim())}(?!\\w)` : "(?!)") });
   try {
-    const messages = page.getByText(text).or(page.locator(SUCCESS_MESSAGES));
+    const messages = page.getByText(text).or(inputs.reduce(naming, page.locator(SUCCESS_MESSAGES)));
     await messages.filter({ visible: true }).first().waitFor({ timeout: SEND_TIMEOUT_MS });
   } catch {
     throw await failure(page, `the page does not say ${JSON.stringify(text)}`);

@@ -96,10 +96,11 @@ impl Locator {
         texts.next_back().unwrap_or_default()
     }
 
-    /// Whether those words are a selector, and so no name.
-    pub fn ends_in_selector(&self) -> bool {
+    /// Whether those words are a selector or a role, and so no name.
+    pub fn is_nameless(&self) -> bool {
         let last = self.own.iter().rposition(|piece| !matches!(piece, Piece::Code(_) | Piece::Root));
-        last.and_then(|at| self.own.get(at.checked_sub(1)?)) == Some(&Piece::Code(".locator(".into()))
+        let before = last.and_then(|at| self.own.get(at.checked_sub(1)?));
+        matches!(before, Some(Piece::Code(call)) if call == ".locator(" || call == ".getByRole(")
     }
 
     pub fn is_by_position(&self) -> bool {

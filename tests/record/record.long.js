@@ -224,7 +224,7 @@ test("a person's refused attempts and the browser's shortcuts are left out, and 
   });
   assert.deepEqual(examples, { user: "ann", title: "First bug", owner: "bo" });
   assert.doesNotMatch(script, /Meta\+d|presence/);
-  assert.match(script, /expectMessage\(page, `was created as "\$\{input.title\}" at`\)/);
+  assert.match(script, /expectMessage\(page, `was created as "\$\{input.title\}" at`, input.title\)/);
   assert.match(stdout, /tabshell skills approve issue\n.*tabshell run issue --browser (URL|chrome) /);
 
   await replayWell("issue", { title: "Second bug" });

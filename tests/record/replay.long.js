@@ -12,7 +12,7 @@ const [workspace, { server, site }] = await Promise.all([createWorkspace(), star
 after(() => Promise.all([workspace.dispose(), server.close()]));
 afterEach(() => site.reset());
 
-const CREATE = `await (await ref("Issues[ 0-9]*")).click(); await (await ref("Title")).fill("First bug");
+const CREATE = `await (await page.$("[aria-label=Here] a")).click(); await (await ref("Title")).fill("First bug");
   await (await ref("Owner")).fill("ann"); await (await ref("Create")).click(); await page.waitForLoadState("networkidle");`;
 const SIGN_IN = `await page.goto("${server.origin}/login"); await page.getByLabel("User").fill("ann");
   await page.getByLabel("Password").fill("walnut-word"); await page.getByRole("button", { name: "Sign in" }).click();`;

@@ -11,7 +11,7 @@ export async function startTracker() {
   const redirect = (response, location, headers) => send(response, "", 303, { location, ...headers });
   const form = (
     error = "",
-  ) => `<nav><a href="/">Issues${site.issues.length ? ` <b>${site.issues.length}</b>` : ""}</a></nav>
+  ) => `<nav aria-label="All"><a href="/">Issues</a></nav><nav aria-label="Here"><a href="/">Issues${site.issues.length ? ` <b>${site.issues.length}</b>` : ""}</a></nav>
     ${error && `<p class="alert alert-danger">${error}</p>`}
     <form method="post" action="/issues"><label>${site.title} <input name="title" required maxlength="40"></label>
     <label>Owner <input name="owner" pattern="[a-z]*"></label>

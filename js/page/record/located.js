@@ -3,7 +3,7 @@
 import { unclobbered } from "../dom.js";
 import { isWithinReach, labelOf, locate } from "../selectors/generate.js";
 import { marksOf } from "../selectors/marks.js";
-import { dropPlaceAt, placeAt, takeHold } from "./places.js";
+import { dropPlaceAt, placeAt, positionIn, takeHold } from "./places.js";
 
 /** @import { Point } from "./places.js" */
 
@@ -27,6 +27,9 @@ export function locatedOf(element, needsLocator, prefersScope = false) {
 /** For input by coordinates. @param {{ point: Point, button: "click" | "down" | "up" }} input */
 export function locatedAt({ point, button }) {
   const place = button === "up" ? dropPlaceAt(point) : placeAt(point);
-  if (place && button === "down") takeHold(place.element);
-  return place && { ...locatedOf(place.element, true), position: place.position };
+  if (!place) return undefined;
+  if (button === "down") takeHold(place.element);
+  // What is dragged lands by where it was gripped.
+  const position = button === "down" ? positionIn(place.element, point) : place.position;
+  return { ...locatedOf(place.element, true), position };
 }

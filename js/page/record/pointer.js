@@ -3,13 +3,13 @@
 import { isVisible, tagOf, unclobbered } from "../dom.js";
 import { controlAround } from "./controls.js";
 import { locate } from "../selectors/generate.js";
-import { dropPlaceAt, letGo, placeAt, takeHold } from "./places.js";
+import { dropPlaceAt, letGo, placeAt, positionIn, takeHold } from "./places.js";
 import { listen, sendOmission, sendStep } from "./report.js";
 import { subjectOf } from "./subject.js";
-import { editableAround, finishTyping } from "./typing.js";
+import { editableAround, editorAround, finishTyping } from "./typing.js";
 
 /** @import { Subject } from "./report.js" */
-/** @typedef {{ element: Element, subject: Subject, event: PointerEvent, count: number, position?: object, box: DOMRect }} Press */
+/** @typedef {{ element: Element, subject: Subject, event: PointerEvent, count: number, position?: object, grip: object, box: DOMRect }} Press */
 
 /** In pixels. A hand that clicks moves less than this. */
 const SHORTEST_DRAG = 8;
@@ -60,21 +60,15 @@ export function modifiersOf({ ctrlKey, metaKey, altKey, shiftKey }) {
 function pressPointer(event, target) {
   finishTyping();
   press = null;
-  const control = controlAround(target) ?? editableAround(target);
+  const control = controlAround(target) ?? editableAround(target) ?? editorAround(target);
   const labelled = control ? null : unclobbered(target).closest("label")?.control;
   if ((control ?? labelled)?.matches(NATIVE_CHOOSERS) || event.button >= BUTTONS.length) return;
   const own = control ?? (labelled && isVisible(labelled) ? labelled : undefined);
   const { element, position } = (!own && placeAt(pointOf(event), target)) || { element: own ?? target };
   if (tagOf(element) === "html" || isOnScrollbar(event, target)) return;
   takeHold(element);
-  press = {
-    element,
-    subject: subjectOf(element),
-    event,
-    count: 1,
-    position,
-    box: unclobbered(element).getBoundingClientRect(),
-  };
+  const [grip, box] = [positionIn(element, pointOf(event)), unclobbered(element).getBoundingClientRect()];
+  press = { element, subject: subjectOf(element), event, count: 1, position, grip, box };
 }
 
 /** A control that has come along, as a slider's thumb does, was dragged. @param {Press} press @param {Element} target */
@@ -86,7 +80,7 @@ function isStillOnControl({ element, box }, target) {
 /** @param {MouseEvent} event */
 function drop(event) {
   if (!press) return;
-  const { subject, position: sourcePosition } = press;
+  const { subject, grip: sourcePosition } = press;
   press = null;
   const { element, position } = dropPlaceAt(pointOf(event));
   const to = locate(element, { isRecorded: true });

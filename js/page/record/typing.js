@@ -2,7 +2,7 @@
 
 import { isEditorInput } from "../actions/surface.js";
 import { styleOf, withCaches } from "../dom.js";
-import { editorOf } from "../view/editors.js";
+import { editorFieldsIn, editorOf } from "../view/editors.js";
 import { ancestorsOf } from "../selectors/generate.js";
 import { holdsSecret, isCodeBox, labelOfSecret, rememberSecret, takesSecret, watchUnmasking } from "../aria/private.js";
 import { listen, sendOmission, sendStep } from "./report.js";
@@ -47,6 +47,11 @@ export function editableAround(element) {
     return element;
   const around = [element, ...ancestorsOf(element)].filter((candidate) => candidate instanceof HTMLElement);
   return around[0]?.isContentEditable ? around.findLast((candidate) => candidate.isContentEditable) : undefined;
+}
+
+/** The field of the code editor that draws the element. @param {Element} element */
+export function editorAround(element) {
+  return withCaches(() => editorFieldsIn(document).find((field) => editorOf(field)?.host.contains(element)));
 }
 
 /**

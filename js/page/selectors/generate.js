@@ -37,6 +37,8 @@ export const COUNTER = "[ (\\d)]*";
 const MENUS = "nav, [role=navigation], [role=tablist], [role=menubar], [class*=menu], [class*=tabs]";
 const LONGEST_WORDING = 80;
 const MOST_SCOPES = 20;
+/** In levels. A caption from further away most likely belongs to something else. */
+const NEAR_CAPTION = 3;
 const MOST_CAPTIONS = 4;
 const MOST_TEXTS_READ = 200;
 
@@ -44,6 +46,7 @@ const MOST_TEXTS_READ = 200;
 const LISTED_ROLES = wordSet("row listitem article");
 const AREA_ROLES = wordSet("alertdialog banner complementary contentinfo dialog form main menu navigation search");
 const SECTION_TAGS = wordSet("section fieldset form details li tr");
+const PASSING_TIME = /^\s*((just )?now|today|yesterday|.* ago)\s*$/i;
 const HOLDS_VALUES = "input, textarea, select, script, style, [contenteditable]:not([contenteditable=false])";
 
 /** @type {Way} */
@@ -86,7 +89,10 @@ export function labelOf(element) {
  * @returns {Generator<Way>}
  */
 function* waysTo(element, { prefersScope, prefersTestId, isHint, isRecorded }) {
-  const [named, plain] = [[...(isRecorded ? countedWays(element) : []), ...namedWays(element)], plainWays(element)];
+  const counted = isRecorded ? countedWays(element) : [];
+  // Today's count would make the name unique, and wrong tomorrow.
+  const named = counted.length > 0 ? [...counted, ...byTestId(element)] : namedWays(element);
+  const plain = plainWays(element);
   const rowWays = isHint ? byWholeText : captionedWays;
   const scopes = (/** @type {Element} */ ancestor) => scopesFor(ancestor, rowWays(ancestor, element));
   if (prefersTestId) yield* byTestId(element);
@@ -98,10 +104,16 @@ function* waysTo(element, { prefersScope, prefersTestId, isHint, isRecorded }) {
   yield* scopedWays(element, plain, scopes);
   if (!isHint) yield* scopedWays(element, named, besideCaptions);
   if (named.length === 0) yield* plain;
+  if (!isHint) yield* scopedWays(element, plain, (box) => besideCaptions(box, element, NEAR_CAPTION));
+  yield* byId(element);
+  if (!isHint) yield* scopedWays(element, [...named, ...plain], byId);
   if (!isHint) yield* scopedWays(element, plain, besideCaptions);
-  // An id with digits or punctuation was probably made up by a framework, and will be another next time.
+}
+
+/** One with digits or punctuation was probably made up by a framework, and will be another next time. @param {Element} element */
+function byId(element) {
   const id = attributeOf(element, "id");
-  if (id && /^[a-z][a-z_-]{0,79}$/i.test(id) && !holdsSecret(id)) yield bySelector(`#${id}`);
+  return id && /^[a-z][a-z_-]{0,79}$/i.test(id) && !holdsSecret(id) ? [bySelector(`#${id}`)] : [];
 }
 
 /** By its wording. @param {Element} element */
@@ -229,9 +241,10 @@ function byWholeText(row) {
  * @param {Element} ancestor
  * @param {Element} element
  */
-function besideCaptions(ancestor, element) {
+function besideCaptions(ancestor, element, mostLevels = Infinity) {
   return captionsIn(ancestor, element).flatMap((caption) => {
     const up = Array(ancestorsOf(caption).indexOf(ancestor) + 1).fill("..");
+    if (up.length > mostLevels) return [];
     return byText(publicTextOf(caption)).map((way) => (up.length > 0 ? joined(way, bySelector(up.join("/"))) : way));
   });
 }
@@ -248,6 +261,7 @@ export function captionsIn(container, ignored) {
   for (let read = 0; read < MOST_TEXTS_READ && walker.nextNode(); read++) {
     const { nodeValue, parentElement: parent } = walker.currentNode;
     if (!parent || !nodeValue?.trim() || (ignored && unclobbered(ignored).contains(parent))) continue;
+    if (PASSING_TIME.test(nodeValue) || unclobbered(parent).closest("time, [datetime]")) continue;
     if (!unclobbered(parent).closest(HOLDS_VALUES) && isVisible(parent) && !hidesText(parent)) captions.add(parent);
   }
   const rank = (/** @type {Element} */ caption) => {

@@ -64,7 +64,7 @@ pub struct Write {
     /// `None` if it had no answer.
     pub status: Option<u16>,
     pub is_form: bool,
-    /// Whether it holds text that was typed in the tab.
+    /// Whether it holds text that was typed on the page.
     pub has_typed: bool,
 }
 

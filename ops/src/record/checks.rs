@@ -59,12 +59,15 @@ impl Script<'_> {
         let message = shown.message.as_deref().filter(|it| !it.contains(crate::journal::MASK));
         let message =
             message.map(|it| self.inputs.lasting_part(it)).filter(|it| it.chars().count() >= SHORTEST_MESSAGE);
-        let message = message.map(|text| self.inputs.text(text, Wording::Content, false, false));
+        let message = message.map(|text| {
+            let arguments = [self.inputs.text(text, Wording::Content, false, false)];
+            arguments.into_iter().chain(self.inputs.within(text)).collect::<Vec<_>>().join(", ")
+        });
         let line = || {
             let input = self.inputs.with_example(lines.iter().find(|line| shown.typed.contains(line))?)?;
             Some(format!("await expect({page}.getByText({input}).{VISIBLE}).toBeVisible();"))
         };
-        let seen = message.map(|text| format!("await expectMessage({page}, {text});")).or_else(line);
+        let seen = message.map(|arguments| format!("await expectMessage({page}, {arguments});")).or_else(line);
         (!shown.has_error).then(|| format!("await expectNoError({page});")).into_iter().chain(seen).collect()
     }
 

@@ -76,7 +76,7 @@ impl Entry {
             action = Action::Stop(format!("{} on {shown}, which is no lasting locator", self.call));
         }
         let marks = located.map(|located| located.marks.clone()).unwrap_or_default();
-        let wording = target.as_ref().filter(|target| located.is_none() || !target.ends_in_selector());
+        let wording = target.as_ref().filter(|target| located.is_none() || !target.is_nameless());
         let pages = located.and_then(|it| it.label.as_deref().filter(|_| it.locator.is_some() || wording.is_none()));
         let label = pages.or(wording.map(Locator::wording)).unwrap_or_default();
         let waited = span(located.map_or(0.0, |located| located.ms).min(self.ms));

@@ -6,6 +6,7 @@ use std::path::Path;
 use regex::Regex;
 
 use super::step::Typed;
+use super::template::{Part, escaped, regex_code, text_code};
 use crate::journal::MASK;
 use crate::locator::{Locator, Wording};
 use crate::text::without_tokens;
@@ -39,13 +40,6 @@ pub struct Input {
     /// What was given in the recording. It is never used in place of a missing value.
     pub example: Option<String>,
     is_login: bool,
-}
-
-enum Part<'a> {
-    Text(&'a str),
-    /// The expression that gives it.
-    Input(String),
-    NewId,
 }
 
 impl Inputs {
@@ -165,6 +159,12 @@ impl Inputs {
         stretches.into_iter().rev().map(str::trim).max_by_key(|stretch| stretch.len()).unwrap_or_default()
     }
 
+    /// The expressions of the inputs that a page's text holds.
+    pub fn within(&self, text: &str) -> Vec<String> {
+        let parts = self.parts(text, Wording::Content, false, str::to_owned).into_iter();
+        parts.filter_map(|part| if let Part::Input(code) = part { Some(code) } else { None }).collect()
+    }
+
     /// The expression of the input that had this text.
     pub fn with_example(&self, text: &str) -> Option<String> {
         self.followed(Wording::Content).find(|(example, _, is_login)| *example == text && !is_login).map(|it| it.1)
@@ -220,52 +220,6 @@ impl Inputs {
 
 pub fn described(purpose: &str, label: &str) -> String {
     if label.is_empty() { purpose.to_owned() } else { format!("{purpose}: {label}") }
-}
-
-/// As `escaped` in `js/shared/checks.js`.
-fn escaped(text: &str) -> String {
-    let escape = |it: char| r"\^$.*+?()[]{}|/".contains(it).then_some('\\').into_iter().chain([it]);
-    text.chars().flat_map(escape).collect()
-}
-
-fn text_code(whole: &str, parts: &[Part]) -> String {
-    let filled: Vec<_> = parts.iter().filter(|part| !matches!(part, Part::Text(""))).collect();
-    match filled[..] {
-        [Part::Input(code)] => code.clone(),
-        _ if !filled.iter().any(|part| matches!(part, Part::Input(_))) => literal(whole),
-        _ => template(parts, str::to_owned, str::to_owned),
-    }
-}
-
-fn regex_code(parts: &[Part], source_of: fn(&str) -> String, (start, end): (&str, &str), flags: &str) -> String {
-    let source = |part: &Part| match part {
-        Part::Text(text) => Some(source_of(text)),
-        Part::NewId => Some(r"\d+".to_owned()),
-        Part::Input(_) => None,
-    };
-    let fixed = parts.iter().map(source).collect::<Option<String>>().map(|it| format!("/{start}{it}{end}/{flags}"));
-    // A literal is written only if it reads back as nothing but one.
-    fixed.filter(|code| Locator::is_regex(code)).unwrap_or_else(|| {
-        let inner = template(parts, source_of, |code| format!("escaped({code})"));
-        let [start, end] = [start, end].map(|anchor| anchor.replace('\\', r"\\"));
-        let flags = if flags.is_empty() { String::new() } else { format!(", {}", literal(flags)) };
-        format!("new RegExp(`{start}{}{end}`{flags})", &inner[1..inner.len() - 1])
-    })
-}
-
-fn template(parts: &[Part], text_of: fn(&str) -> String, code_of: fn(&str) -> String) -> String {
-    let piece = |part: &Part| match part {
-        Part::Text(text) => {
-            let stretch = |text: &str| {
-                let quoted = literal(text);
-                quoted[1..quoted.len() - 1].replace('`', r"\`").replace('$', r"\$")
-            };
-            text_of(text).split('"').map(stretch).collect::<Vec<_>>().join("\"")
-        }
-        Part::Input(code) => format!("${{{}}}", code_of(code)),
-        Part::NewId => r"\\d+".to_owned(),
-    };
-    format!("`{}`", parts.iter().map(piece).collect::<String>())
 }
 
 #[cfg(test)]

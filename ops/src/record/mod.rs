@@ -3,6 +3,7 @@
 //! `recorder` and `journal` both add steps and notes to a [`Recording`]. `outcome` finds what each step brought about,
 //! `plan` leaves out what failed, `script` makes code of the rest, and `folder` writes it as a `skill` or for `playwright`.
 
+mod calls;
 mod cells;
 mod checks;
 mod desktop;
@@ -20,6 +21,7 @@ mod recorder;
 mod script;
 mod skill;
 mod step;
+mod template;
 mod version_1;
 
 use std::collections::BTreeSet;

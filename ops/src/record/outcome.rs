@@ -109,14 +109,17 @@ impl Recording {
         let last_commit = self.steps.iter().rposition(|step| step.action.may_commit());
         // From the last on, since a later write makes a preview or an autosave before it needless.
         let (mut has_later, mut last_draft) = (false, None);
-        for sighting in sightings.iter().rev() {
+        for (at, sighting) in sightings.iter().enumerate().rev() {
             let (Sighting { write, .. }, Some(index)) = (sighting, sighting.step) else { continue };
             let step = &self.steps[index];
             let until_form = last_draft.filter(|last| index <= *last).and_then(|last| outcomes.get(index..last));
             let is_draft = until_form.is_some_and(|between| !between.iter().any(|it| it.loads));
+            // Once the page has sent the text, it may save its own state too, on a timer.
+            let previous = sightings[..at].iter().rfind(|it| it.step == sighting.step && it.write.has_typed);
+            let is_late = previous.and_then(|it| it.delay).is_some_and(|delay| !is_within(sighting, delay + PROMPTLY));
             let is_wanted = match (commits(sighting), background.contains(&endpoint(write))) {
                 _ if write.is_form => !step.action.is_navigation(),
-                _ if is_draft && !step.uploads() => false,
+                _ if (is_draft || is_late) && !step.uploads() => false,
                 _ if !write.has_typed && !is_about_task(write, step) => false,
                 (true, false) if write.has_typed || Some(index) == last_commit => is_within(sighting, SOON),
                 (true, false) => is_within(sighting, PROMPTLY),

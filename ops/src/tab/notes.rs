@@ -33,8 +33,8 @@ const PAUSES: [Duration; 3] = [Duration::from_millis(100), Duration::from_millis
 
 #[derive(Default)]
 pub struct Notes {
-    /// The newest first. None is secret.
-    typed: VecDeque<String>,
+    /// The newest first, each after the page that it was typed on. None is secret.
+    typed: VecDeque<(Option<u64>, String)>,
     /// Counts input and answered writes. Each ends the looks after the write before it.
     turn: u64,
     /// The writes that have yet to be noted, or to have their first look.
@@ -79,6 +79,10 @@ impl Tab {
         }
     }
 
+    fn page_id(&self, state: &State) -> Option<u64> {
+        Some(state.frames.get(&self.main_frame)?.document.as_ref()?.id)
+    }
+
     fn notes_effects(&self, state: &State) -> bool {
         state.recorder().is_some() || (self.is_recordable && state.network.effects.is_active())
     }
@@ -93,9 +97,10 @@ impl Tab {
         let is_distinctive =
             |line: &&str| line.chars().filter(|it| it.is_alphanumeric()).count() >= TYPED_LENGTHS.start;
         if let Some(line) = text.trim().lines().next().filter(is_distinctive) {
-            let typed = &mut self.state.lock().notes.typed;
+            let mut state = self.state.lock();
+            let (page, typed) = (self.page_id(&state), &mut state.notes.typed);
             typed.truncate(TYPED_KEPT - 1);
-            typed.push_front(line[..line.floor_char_boundary(TYPED_LENGTHS.end)].to_owned());
+            typed.push_front((page, line[..line.floor_char_boundary(TYPED_LENGTHS.end)].to_owned()));
         }
     }
 
@@ -128,11 +133,16 @@ impl Tab {
             // The body is taken now, since the tab keeps it only where the script may read it.
             let body = sent.request.post_data_entries.iter().filter(|part| part.bytes.len() <= LONGEST_BODY);
             let body = body.take(MOST_BODY_PARTS).map(|part| part.bytes.clone()).collect();
-            tokio::spawn(self.clone().note_write(sent.request_id.clone(), body, SystemTime::now()));
+            tokio::spawn(self.clone().note_write(
+                sent.request_id.clone(),
+                body,
+                self.page_id(&state),
+                SystemTime::now(),
+            ));
         }
     }
 
-    async fn note_write(self: Arc<Self>, request_id: String, body: Vec<String>, began: SystemTime) {
+    async fn note_write(self: Arc<Self>, request_id: String, body: Vec<String>, page: Option<u64>, began: SystemTime) {
         let mut open = Some(scopeguard::guard((), |()| self.state.update(|state| state.notes.open_writes -= 1)));
         let has_ended = |state: &State| {
             let is_answered = |exchange: &Exchange| exchange.response.is_some() || exchange.end.is_some();
@@ -147,12 +157,14 @@ impl Tab {
                 None => exchange.exposure != Exposure::Nothing,
             };
             let Some(exchange) = state.write_with_id(&request_id).filter(is_allowed) else { return };
+            // A name that was typed to sign in is in many a later address.
+            let typed = state.notes.typed.iter().filter(|(on, _)| *on == page).map(|(_, text)| text.as_str());
             let write = Write {
                 method: exchange.method.clone(),
                 url: exchange.url.split(['?', '#']).next().unwrap_or_default().to_owned(),
                 status: exchange.response.as_ref().map(|response| response.status),
                 is_form: exchange.is_navigation,
-                has_typed: holds_any(&exchange.url, &body, &state.notes.typed),
+                has_typed: holds_any(&exchange.url, &body, &typed.collect::<Vec<_>>()),
             };
             self.note(&state, began, Note::Write(write));
             if !state.notes.has_had_input() {
@@ -186,8 +198,10 @@ impl Tab {
                     Some(_) => self.policy.denial_of(&frame.url).is_none(),
                     None => frame.check(&self.policy, Permission::Access).is_ok(),
                 };
-                (frame.reached >= LoadState::DomContentLoaded)
-                    .then(|| may_read.then(|| (document, json!(state.notes.typed))))
+                (frame.reached >= LoadState::DomContentLoaded).then(|| {
+                    may_read
+                        .then(|| (document, json!(state.notes.typed.iter().map(|(_, text)| text).collect::<Vec<_>>())))
+                })
             };
             let (document, typed) = self.state.wait_for(ready).await?;
             match document.evaluate_isolated(&format!("{SHOWN}.whatShows({typed})")).await {
@@ -199,7 +213,7 @@ impl Tab {
 }
 
 /// By its words, which are the same in JSON, in a form's encoding and in an editor's own format.
-fn holds_any(url: &str, body: &[String], texts: &VecDeque<String>) -> bool {
+fn holds_any(url: &str, body: &[String], texts: &[&str]) -> bool {
     let mut bytes = url.as_bytes().to_vec();
     for part in body.iter().filter(|_| !texts.is_empty()) {
         // What cannot be decoded holds no text.
