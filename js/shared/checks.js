@@ -22,16 +22,22 @@ const SIGN_IN_TIMEOUT_MS = 4000;
  * @param {any} page
  * @param {string} method
  * @param {string} path See `isAt`.
- * @param {{ status?: number, isForm?: boolean, loads?: boolean }} recorded `loads`: a page was loaded afterwards.
+ * @param {{ status?: number, count?: number, isForm?: boolean, loads?: boolean }} recorded `count`: how many such
+ *   requests the step sent. `loads`: a page was loaded afterwards.
  */
-export function watchWrite(page, method, path, { status, isForm = false, loads = false } = {}) {
+export function watchWrite(page, method, path, { status, count = 1, isForm = false, loads = false } = {}) {
   // A step sends one form at most, and a page that saves drafts changes where that goes.
   const matches = (/** @type {any} */ request) =>
     request.method() === method && request.isNavigationRequest() === isForm && (isForm || isAt(request.url(), path));
   const [own, sent, answered, loaded] = [new Set(), signal(), signal(), signal()];
+  const isAsRecorded = (/** @type {number} */ answer) =>
+    status ? Math.floor(answer / 100) === Math.floor(status / 100) : answer < 400;
+  let successes = 0;
+  /** The last success settles it, or the first failure. @param {number} answer */
+  const hear = (answer) => (answer >= 400 || ++successes === count) && answered.resolve(answer);
   const listeners = Object.entries({
     request: (/** @type {any} */ request) => matches(request) && own.add(request) && sent.resolve(true),
-    response: (/** @type {any} */ response) => own.has(response.request()) && answered.resolve(response.status()),
+    response: (/** @type {any} */ response) => own.delete(response.request()) && hear(response.status()),
     requestfailed: (/** @type {any} */ request) => own.has(request) && answered.resolve(request.failure()?.errorText),
     load: () => answered.isResolved && loaded.resolve(true),
   });
@@ -41,8 +47,7 @@ export function watchWrite(page, method, path, { status, isForm = false, loads =
     if (!(await sent.within(SEND_TIMEOUT_MS))) return "was not sent";
     const answer = await answered.within(ANSWER_TIMEOUT_MS);
     if (typeof answer !== "number") return `got no answer${answer ? ` (${answer})` : ""}`;
-    const isAsRecorded = status ? Math.floor(answer / 100) === Math.floor(status / 100) : answer < 400;
-    if (isAsRecorded)
+    if (isAsRecorded(answer))
       return loads && !(await loaded.within(isForm ? ANSWER_TIMEOUT_MS : SEND_TIMEOUT_MS)) && "led to no new page";
     if (isForm) await loaded.within(SEND_TIMEOUT_MS);
     return `was answered with status ${answer}${status ? `, where the recording had ${status}` : ""}`;
@@ -57,14 +62,20 @@ export function watchWrite(page, method, path, { status, isForm = false, loads =
   return { confirm };
 }
 
-/** Waits until the page has loaded at a path. @param {any} page @param {string} path See `isAt`. */
-export async function expectPath(page, path) {
+/**
+ * Waits until the page has loaded at a path.
+ * @param {any} page
+ * @param {string} path See `isAt`.
+ * @param {{ not?: string }} exception
+ */
+export async function expectPath(page, path, { not } = {}) {
+  const hasArrived = (/** @type {unknown} */ url) => isAt(String(url), path) && !(not && isAt(String(url), not));
   const failure = failureAtCallerOf(expectPath);
   try {
-    await page.waitForURL((/** @type {URL} */ url) => isAt(url.href, path), { timeout: ANSWER_TIMEOUT_MS / 2 });
+    await page.waitForURL(hasArrived, { timeout: ANSWER_TIMEOUT_MS / 2 });
   } catch {
-    if (isAt(page.url(), path)) return;
-    throw await failure(page, `the page is at ${new URL(page.url()).pathname}, not at ${path}`);
+    if (hasArrived(page.url())) return;
+    throw await failure(page, `the page is at ${new URL(page.url()).pathname}, and has not gone on to ${path}`);
   }
 }
 
@@ -76,10 +87,14 @@ export async function expectPath(page, path) {
  */
 export async function expectMessage(page, text, ...inputs) {
   const failure = failureAtCallerOf(expectMessage);
+  const wholeWords = (/** @type {string} */ words) =>
+    new RegExp(
+      words.trim() ? `(?<!\\w|\\b[Nn]ot )${escaped(words.trim()).replace(/\s+/g, "\\s+")}(?![a-z\\d])` : "(?!)",
+    );
   const naming = (/** @type {any} */ messages, /** @type {string} */ input) =>
-    messages.filter({ hasText: new RegExp(input.trim() ? `(?<!\\w)${escaped(input.trim())}(?!\\w)` : "(?!)") });
+    messages.filter({ hasText: wholeWords(input) });
   try {
-    const messages = page.getByText(text).or(inputs.reduce(naming, page.locator(SUCCESS_MESSAGES)));
+    const messages = page.getByText(wholeWords(text)).or(inputs.reduce(naming, page.locator(SUCCESS_MESSAGES)));
     await messages.filter({ visible: true }).first().waitFor({ timeout: SEND_TIMEOUT_MS });
   } catch {
     throw await failure(page, `the page does not say ${JSON.stringify(text)}`);

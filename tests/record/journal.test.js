@@ -145,15 +145,13 @@ test("every kind of step is recorded as from the journal of version 1, even with
   await workspace.write({ "old.jsonl": await fixture("journal-0.1.0.jsonl") });
   await workspace.run(["record", "old/steps", "old.jsonl"]);
   const old = (await fixture("steps-0.1.0.txt")).trimEnd();
-  assert.equal((await readSkill(workspace, "old/steps")).script.split("\n\n")[0], old);
+  const oldSteps = old.split("\n").map((line) => line.trim());
+  assert.deepEqual((await readSkill(workspace, "old/steps")).steps, oldSteps.slice(2));
   // Its coordinates and its handle had no locator then.
   const located = [
     'await page.getByRole("document").click({ position: { x: 1, y: 1 } });',
     'await page.getByText("Milk Add", { exact: true }).hover();',
   ];
-  const expected = old
-    .split("\n")
-    .slice(2)
-    .map((line) => (line.includes("throw") ? located.shift() : line.trim()));
+  const expected = oldSteps.slice(2).map((line) => (line.includes("throw") ? located.shift() : line));
   assert.deepEqual((await readSkill(workspace, "new/steps")).steps, expected);
 });

@@ -8,7 +8,7 @@ import { text } from "node:stream/consumers";
 import { chromium } from "playwright-core";
 import { socketOf, startWithExtension, startWithPort } from "../chrome/users-browser.js";
 
-const NO_STEP = /watchWrite\(|\.confirm\(\)|^await expect|setDefaultTimeout/;
+const NO_STEP = /watchWrite\(|\.confirm\(\)|^await expect|setDefaultTimeout|^(const|await) asked/;
 
 /** Gives the browser's WebSocket, which the person uses, and what tabshell is to call the browser. */
 async function startBrowser(workspace) {

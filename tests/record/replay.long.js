@@ -69,6 +69,47 @@ test("a sign-in is taken only where the browser has no login", async () => {
   }
 });
 
+test("each write of a step, its dialog, its message and its new page are checked", async () => {
+  let fault;
+  const refusing = (name) => (_, response) => response.writeHead(fault === name ? 500 : 200).end("{}");
+  const desk = () => `<input aria-label="Item"> <p role="status" id="said"></p>
+    <button onclick="add()">Add</button>
+    <button onclick="${fault === "dialog" ? "" : "confirm() &&"} fetch('/time-tracking/5', { method: 'DELETE' })">Drop</button>
+    <script>async function add() {
+      for (const body of ["query", document.querySelector("input").value]) await fetch("/graphql", { method: "POST", body });
+      said.textContent = "${fault === "message" ? "Not saved" : "Saved"}";
+    }</script>`;
+  Object.assign(server.routes, {
+    "/desk": (_, response) => response.writeHead(200, { "content-type": "text/html" }).end(desk()),
+    "/graphql": async (request, response) => refusing((await text(request)) === "query" || "second")(request, response),
+    "/time-tracking/5": refusing("delete"),
+    "/posts/new": `<form method="post" action="/posts"><input aria-label="Slug" name="slug"><button>Post</button></form>`,
+    "/posts/hello": "",
+    "/posts": (_, response) =>
+      response.writeHead(303, { location: fault === "back" ? "/posts/new" : "/posts/hello" }).end(),
+  });
+  await recordCells(workspace, "desk", [
+    `await page.goto("${server.origin}/desk"); await page.getByLabel("Item").fill("Green tea");
+     await page.getByText("Add").click(); await tab.snapshot();`,
+    `await page.waitForLoadState("networkidle"); page.once("dialog", (dialog) => dialog.accept());
+     await Promise.all([page.waitForResponse("**/5"), page.getByText("Drop").click()]);`,
+    `await page.goto("${server.origin}/posts/new"); await page.getByLabel("Slug").fill("hello"); await page.getByText("Post").click();`,
+  ]);
+  for (const [name, reason] of Object.entries({
+    none: /^(?!\[)/,
+    second: /POST \/graphql was answered with status 500/,
+    message: /does not say "Saved"/,
+    dialog: /Timeout.*dialog/,
+    delete: /DELETE \/time-tracking\/:number was answered with status 500/,
+    back: /the page is at \/posts\/new/,
+  })) {
+    fault = name;
+    const { status, stderr } = await workspace.run(["run", "./desk", "item=Jam jar", "slug=hello"]);
+    assert.equal(status, name === "none" ? 0 : 1, `${name}: ${stderr}`);
+    assert.match(stderr, reason);
+  }
+});
+
 const posted = [];
 server.routes["/post"] = async (request, response) => (posted.push(await text(request)), response.end());
 server.routes["/report.txt"] = { body: "figures", headers: { "content-disposition": "attachment" } };

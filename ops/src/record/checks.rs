@@ -35,6 +35,11 @@ impl Script<'_> {
             let Some(path) = path_pattern(url, &self.typed_texts) else { continue };
             let options = options([
                 status.filter(|status| *status < 400).map(|status| format!("status: {status}")),
+                outcome
+                    .counts
+                    .get(index)
+                    .filter(|count| **count > 1 && !is_form)
+                    .map(|count| format!("count: {count}")),
                 is_form.then(|| "isForm: true".to_owned()),
                 (outcome.loads && index + 1 == outcome.writes.len()).then(|| "loads: true".to_owned()),
             ]);
@@ -44,6 +49,19 @@ impl Script<'_> {
             checks.1.push(format!("await {name}.confirm();"));
         }
         checks
+    }
+
+    /// The arguments of `expectPath`. A refused form often leads back to itself, which an open pattern would match.
+    pub(super) fn path_arguments(&self, step: &Step, path: &str) -> String {
+        let is_covered = |left: &String| {
+            let fits = |(old, new): (&str, &str)| old == new || new == "*";
+            let is_as_long = left.split('/').count() == path.split('/').count();
+            left != path && is_as_long && left.split('/').zip(path.split('/')).all(fits)
+        };
+        // Numbers may differ from run to run, and so may whether a segment is one.
+        let left =
+            path_pattern(&step.address, &self.typed_texts).filter(|it| is_covered(it) && !it.ends_with(":number"));
+        literal(path) + &left.map(|left| format!(", {{ not: {} }}", literal(&left))).unwrap_or_default()
     }
 
     /// An application may change its address at leisure, so that counts only where the task depends on it.

@@ -23,6 +23,10 @@ const MOST_WRITES: usize = 3;
 #[derive(Default)]
 pub struct Outcome<'a> {
     pub writes: Vec<&'a Write>,
+    /// For each of those, how many requests the step sent to its address up to and with it.
+    pub counts: Vec<usize>,
+    /// Those that followed it promptly, but look like drafts or reports.
+    pub unchecked: Vec<&'a Write>,
     /// The address that it led to.
     pub address: Option<&'a str>,
     /// Whether a page was loaded, after any write.
@@ -108,12 +112,15 @@ impl Recording {
         let background: HashSet<_> = unprompted.map(|it| endpoint(it.write)).collect();
         let last_commit = self.steps.iter().rposition(|step| step.action.may_commit());
         // From the last on, since a later write makes a preview or an autosave before it needless.
-        let (mut has_later, mut last_draft) = (false, None);
+        let (mut has_later, mut last_draft) = (false, None::<usize>);
         for (at, sighting) in sightings.iter().enumerate().rev() {
             let (Sighting { write, .. }, Some(index)) = (sighting, sighting.step) else { continue };
             let step = &self.steps[index];
-            let until_form = last_draft.filter(|last| index <= *last).and_then(|last| outcomes.get(index..last));
-            let is_draft = until_form.is_some_and(|between| !between.iter().any(|it| it.loads));
+            let is_same_page = |last: usize| {
+                let stays = |at: usize| self.steps[at].tab == step.tab && !self.steps[at].action.is_navigation();
+                (index..=last).all(stays) && (index..last).all(|at| !outcomes[at].loads)
+            };
+            let is_draft = last_draft.is_some_and(|last| index <= last && is_same_page(last));
             // Once the page has sent the text, it may save its own state too, on a timer.
             let previous = sightings[..at].iter().rfind(|it| it.step == sighting.step && it.write.has_typed);
             let is_late = previous.and_then(|it| it.delay).is_some_and(|delay| !is_within(sighting, delay + PROMPTLY));
@@ -126,10 +133,15 @@ impl Recording {
                 (true, true) if write.has_typed && is_within(sighting, PROMPTLY) => true,
                 _ => write.has_typed && !has_later && is_within(sighting, SOON) && !step.action.is_navigation(),
             };
-            let writes = &mut outcomes[index].writes;
+            let Outcome { writes, counts, unchecked, .. } = &mut outcomes[index];
+            if !is_wanted && is_within(sighting, PROMPTLY) && !background.contains(&endpoint(write)) {
+                unchecked.push(write);
+            }
             if is_wanted && writes.iter().all(|known| endpoint(known) != endpoint(write)) {
                 writes.insert(0, write);
                 writes.truncate(MOST_WRITES);
+                let is_twin = |it: &&Sighting<'a>| it.step == sighting.step && endpoint(it.write) == endpoint(write);
+                counts.insert(0, sightings[..=at].iter().filter(is_twin).count());
                 has_later = true;
                 // A form with nothing typed in it may only follow up on the step's real write.
                 let drafts_end = if write.has_typed { Some(index) } else { index.checked_sub(1) };
@@ -147,12 +159,13 @@ impl Recording {
 fn is_about_task(write: &Write, step: &Step) -> bool {
     static REPORT: LazyLock<Regex> = LazyLock::new(|| {
         let words = "analytics|telemetry|track(ing)?|metrics|beacon|collect|ping|heartbeat|rum|logs?|stats|preview";
-        Regex::new(&format!(r"(?i)[/._-]({words})([/._-]|$)")).expect("a valid pattern")
+        Regex::new(&format!(r"(?i)[^/]/({words})/?$")).expect("a valid pattern")
     });
     let domain = |address: &str| {
         let url = parse_url(address).ok()?;
         Some(url.host_str()?.rsplit('.').take(2).collect::<Vec<_>>().join("."))
     };
     let is_own_site = step.site.as_deref().is_none_or(|site| domain(site) == domain(&write.url));
-    is_own_site && !REPORT.is_match(&write.url) && !matches!(step.action, Action::Hover)
+    let is_report = write.method == "POST" && REPORT.is_match(&write.url);
+    is_own_site && !is_report && !matches!(step.action, Action::Hover)
 }

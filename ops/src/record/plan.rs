@@ -36,7 +36,12 @@ impl<'a> Plan<'a> {
             let what = outcome.writes.first().map_or("a form".to_owned(), |it| quote_url(&it.url));
             plan.omissions.push(format!("the success of {what}: it was refused while it was being recorded"));
         }
-        plan.omissions.dedup();
+        for write in plan.steps.iter().flat_map(|(_, outcome)| &outcome.unchecked) {
+            let request = format!("{} {}", write.method, quote_url(&write.url));
+            plan.omissions.push(format!("a check of {request}, which looks like a draft or a report"));
+        }
+        let mut listed = BTreeSet::new();
+        plan.omissions.retain(|omission| listed.insert(omission.clone()));
         plan.sign_in = plan.find_sign_in();
         plan
     }

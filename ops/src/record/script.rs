@@ -140,6 +140,11 @@ impl<'a> Script<'a> {
             }
             _ => {
                 lines.extend(self.dialog_handler(&page, &step.effects.dialogs).map(|handler| format!("{handler};")));
+                if !step.effects.dialogs.is_empty() {
+                    let dialog = self.variable("asked");
+                    lines.push(format!("const {dialog} = {page}.waitForEvent(\"dialog\");"));
+                    self.deferred.push(format!("await {dialog};"));
+                }
                 let (watches, confirmations) = self.write_checks(&page, outcome);
                 lines.extend(watches);
                 if step.target.as_ref().is_some_and(Locator::is_by_position) {
@@ -150,7 +155,8 @@ impl<'a> Script<'a> {
                 if step.action.may_commit() || is_last {
                     let path = self.path_after(step, outcome, is_last);
                     let mut checks = std::mem::take(&mut self.deferred);
-                    checks.extend(path.map(|path| format!("await expectPath({page}, {});", literal(&path))));
+                    let arguments = path.map(|path| self.path_arguments(step, &path));
+                    checks.extend(arguments.map(|arguments| format!("await expectPath({page}, {arguments});")));
                     checks.extend(self.page_checks(&page, outcome));
                     self.checks += checks.len();
                     lines.extend(checks);
