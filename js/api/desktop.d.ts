@@ -37,12 +37,12 @@ export interface CuaApp {
   getAXState(options?: AppStateOptions): Promise<string>;
   /**
    * The rows of a table, list or tree by its column headers, whether they show or not. A sheet's are by column letter,
-   * from A1 to the end of its data. `range` is such as "A1:C500".
+   * from A1 to the end of its data. `range` is such as "A1:C500". It prints only with `emit: true`.
    */
-  getTable(element: AppElement, options?: Timeout & { range?: string }): Promise<Record<string, string>[]>;
+  getTable(element: AppElement, options?: Timeout & { range?: string; emit?: boolean }): Promise<Record<string, string>[]>;
   /** A PNG of its front window. Whatever belongs to another application is grey. */
   getScreenshot(options?: AppScreenshotOptions): Promise<Bytes>;
-  /** Both. */
+  /** Both. For an application without a tree, the state says so. */
   getAXStateAndScreenshot(options?: AppStateOptions & AppScreenshotOptions): Promise<{ state: string; screenshot: Bytes }>;
   /** Clicks with the real pointer. `key` is a chord to hold meanwhile. */
   click(

@@ -55,13 +55,15 @@ test("a combo box names its options, and one that is editable takes any text", a
   assert.equal(await printed(entry), "Three!");
 });
 
-test("a value that does not stay is an error", async (t) => {
+test("a value that does not stay is an error, and a window that opens is told of", async (t) => {
   await session.open(t, "zenity", "--scale", "--value=100");
   await session.fails("app.performSecondaryAction({ role: 'slider' }, 'increment')", {
     code: "no-effect",
     message: /stayed at 100/,
   });
   await session.open(t, "featherpad", "--standalone");
+  const { notices } = await session.js("await app.pressKey('ctrl+o'); await app.click({ name: 'Cancel' })");
+  assert.match(notices, /"featherpad" opened the window "Open/);
   await session.output("await app.pressKey('ctrl+j')");
   await session.fails("app.setValue({ role: 'spinbutton' }, 99)", {
     message: /takes a number from/,

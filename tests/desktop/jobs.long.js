@@ -123,11 +123,13 @@ const SOLUTIONS = {
     await app.click({ name: "plan.txt" });
     await app.pressKey("ctrl+x");
     await app.setValue({ role: "combobox" }, "Directory Tree");
+    await shown(app, /cell desk.*selected/);
     await app.performSecondaryAction({ role: "cell", name: "archive" }, "scroll to visible");
     var archive = await indexOf(app, "cell archive, collapsed");
     expect(await indexOf(app, "cell archive")).toBe(archive);
     await app.performSecondaryAction(archive, "expand");
     await app.click({ role: "cell", name: "2026" });
+    await shown(app, /\\d+ list\\s+\\d+ listitem old.txt/);
     await app.click({ name: "old.txt" });
     await app.pressKey("ctrl+v");
     await shown(app, /listitem plan.txt/)`,
@@ -152,7 +154,8 @@ const SOLUTIONS = {
   greeting: [
     "idle",
     ["greeting.py"],
-    `await app.pressKey("ctrl+End");
+    `expect((await app.getAXStateAndScreenshot({ emit: false })).state).toMatch(/no accessibility tree/);
+    await app.pressKey("ctrl+End");
     expect(await app.typeText("# Привет 東京")).toMatch(/^Typed into the window ".*greeting.py/);
     await app.pressKey("ctrl+s")`,
   ],

@@ -75,11 +75,13 @@ export class CuaApp extends Printable {
     return emitted(await this.#send("getAXState", "state", { options: view }, options), options);
   }
 
-  /** @param {AppTarget} target @param {Timeout & { range?: string }} [options] */
+  /** @param {AppTarget} target @param {Timeout & { range?: string, emit?: boolean }} [options] */
   async getTable(target, options) {
-    checkOptions("app.getTable", options, [...WAITING, "range"]);
+    checkOptions("app.getTable", options, [...WAITING, "range", "emit"]);
     const range = options?.range === undefined ? undefined : expectString("range", options.range);
-    return this.#send("getTable", "table", { target: checked(target), range }, options);
+    const rows = await this.#send("getTable", "table", { target: checked(target), range }, options);
+    if (options?.emit) emitted(JSON.stringify(rows), options);
+    return rows;
   }
 
   /** @param {AppScreenshotOptions} [options] */
@@ -90,7 +92,11 @@ export class CuaApp extends Printable {
 
   /** @param {AppStateOptions & AppScreenshotOptions} [options] */
   async getAXStateAndScreenshot({ path, ...options } = {}) {
-    return { state: await this.getAXState(options), screenshot: await this.getScreenshot({ ...options, path }) };
+    const state = await this.getAXState(options).catch((error) => {
+      if (error.code !== "no-tree") throw error;
+      return emitted(`App: ${JSON.stringify(this.id)} offers no accessibility tree.`, options);
+    });
+    return { state, screenshot: await this.getScreenshot({ ...options, path }) };
   }
 
   /**

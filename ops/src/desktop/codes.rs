@@ -21,7 +21,7 @@ pub const APP_SLOW: Code = Code::new(Desktop, "app-slow", "Pass a longer timeout
 pub const NO_TREE: Code = Code::new(
     Desktop,
     "no-tree",
-    "Use screenshots and points, or start it again: a Qt application needs QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1.",
+    "Use screenshots, points and keys. Some, such as Tk, never have one. Qt has one when launch_app starts it.",
 );
 pub const NO_WINDOW: Code = Code::new(Desktop, "no-window", "cua.listWindows() has the windows that are open.");
 

@@ -12,6 +12,7 @@ use super::session::{App, Call};
 use super::tree::Accessible;
 use super::x11::{Aim, Display, Sent, Stroke, Window};
 use crate::error::Result;
+use crate::notice::NoticeKind;
 use crate::progress::{Checkpoint, Progress, Receipt};
 use crate::text::quote;
 
@@ -74,6 +75,22 @@ impl<'a> AppDriver<'a> {
         let last = *self.app.focused_window.lock();
         let focused = windows.iter().find(|it| it.is_active).or_else(|| windows.iter().find(|it| Some(it.id) == last));
         focused.map_or(&windows[0], |window| window.blocker(windows).unwrap_or(window))
+    }
+
+    /// A window that has opened may take the next keys, or have taken the last. So a notice tells of each, unless a
+    /// state is about to.
+    pub async fn tell_of_new_windows(&self, is_shown: bool) -> Result<()> {
+        let (windows, outbox) = (self.all_windows().await?, &self.call.services.outbox);
+        let known = self.app.known_windows.lock().replace(windows.iter().map(|window| window.id).collect());
+        for Window { id, title, .. } in &windows {
+            if is_shown {
+                outbox.withdraw(NoticeKind::Dialog, &format!("window {id}"));
+            } else if known.as_ref().is_some_and(|known| !known.contains(id)) {
+                let text = format!("{} opened the window {}.", quote(&self.process.id), quote(title));
+                outbox.notify(NoticeKind::Dialog, format!("window {id}"), text);
+            }
+        }
+        Ok(())
     }
 
     pub async fn activate(&self, window: u32) -> Result<()> {

@@ -27,6 +27,7 @@ impl AppDriver<'_> {
         let (windows, elements) =
             self.call.attempt(|| async { Ok((self.windows().await?, self.read(Extent::All).await?)) }).await?;
         let (front, has_menu) = (self.keyboard_window(&windows), self.shows_menu().await?);
+        self.tell_of_new_windows(true).await?;
         let (refs, memory) = (&mut *self.call.desktop.refs.lock(), &mut *self.app.memory.lock());
         memory.describe(&elements);
         let mut tree = elements.tree(self.app.source);

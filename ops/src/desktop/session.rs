@@ -51,6 +51,8 @@ pub struct App {
     pub reader: Mutex<Option<Arc<Reader>>>,
     /// The window that had the focus after the last action, which keys go back to.
     pub focused_window: Mutex<Option<u32>>,
+    /// The windows that the script has been told of. `None` before its first look or action.
+    pub known_windows: Mutex<Option<Vec<u32>>>,
     /// The id of the menu entry that this session started it by.
     pub launcher: OnceLock<String>,
 }

@@ -70,9 +70,11 @@ impl AppDriver<'_> {
             rows.push(texts);
             self.progress.restart_default_limit();
         }
-        let searched = Address { row: rows.len() as i32 - 1, column: table.columns.min(width + GAP.column) - 1 };
-        let text = format!("The sheet was read as far as {searched}. For cells beyond, pass a range.");
-        self.call.services.outbox.notify(NoticeKind::Cut, "sheet", text);
+        let end = Address { row: height.max(1) - 1, column: width.max(1) - 1 };
+        let Address { row, column } = GAP;
+        let text =
+            format!("The sheet's data seems to end at {end}: the next {row} rows and {column} columns are empty.");
+        self.call.services.outbox.notify(NoticeKind::Warning, "sheet", text);
         rows.truncate(height as usize);
         for row in &mut rows {
             row.resize(width as usize, String::new());

@@ -25,6 +25,7 @@ impl AppDriver<'_> {
     pub async fn act(&self, target: Option<&Target>, action: &Action) -> Result<Option<String>> {
         let needed = || target.ok_or_else(|| crate::codes::BAD_ARGUMENT.error("this action needs a target"));
         let mut report = None;
+        self.tell_of_new_windows(false).await?;
         match action {
             Action::Click(click) => self.click(needed()?, click).await?,
             Action::Drag(to) => self.drag(needed()?, to).await?,
@@ -36,7 +37,8 @@ impl AppDriver<'_> {
             Action::SelectText(stretch) => self.select_text(needed()?, stretch).await?,
             Action::Perform(name) => self.perform(needed()?, name).await?,
         }
-        self.wait_until_idle().await.map(|()| report)
+        self.wait_until_idle().await?;
+        self.tell_of_new_windows(false).await.map(|()| report)
     }
 
     /// Waits until a person could use the element too.

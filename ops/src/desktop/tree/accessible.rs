@@ -35,6 +35,8 @@ pub struct Accessible {
     pub value: Option<String>,
     /// On the screen, or in GTK 4 from the window's corner.
     pub area: Option<Area>,
+    /// Of an item in Qt: its place among all of its list's, whether they show or not.
+    pub position: Option<i32>,
 }
 
 impl Toolkit {
@@ -72,6 +74,7 @@ impl Accessible {
             name: String::new(),
             description: String::new(),
             value: None,
+            position: None,
             area: area.filter(|it| it.width > 0 || it.height > 0),
         })
     }
@@ -98,6 +101,9 @@ impl Accessible {
         let is_field = self.role == Role::Paragraph && self.offers("EditableText") && !self.has(State::ReadOnly);
         self.set(State::Editable, is_field || self.has(State::Editable));
         let object = &self.object;
+        if self.toolkit == Toolkit::Qt && matches!(self.role, Role::TableCell | Role::ListItem | Role::TreeItem) {
+            self.position = bus.call(object, ("Accessible", "GetIndexInParent"), &()).await.ok();
+        }
         // GTK's checkbox in a list is a cell, which only its action gives away.
         if (self.toolkit, self.role) == (Toolkit::Gtk3, Role::TableCell) && !self.offers("Text") {
             let action = bus.call::<String>(object, ("Action", "GetName"), &0).await;

@@ -230,7 +230,9 @@ impl Element {
         let value = if self.is_secret { value.map(|_| MASK) } else { value };
         let long_value = value.filter(|value| value.len() > LONGEST_VALUE);
         let is_cell = self.role == "cell" && (data.has(State::Focusable) || data.has(State::Expandable));
-        let is_control = is_cell || FIELDS.contains(&self.role) || OTHER_CONTROLS.contains(&self.role);
+        // A list takes clicks and pasted items, however few it holds.
+        let is_list = self.role == "list" && data.offers("Table");
+        let is_control = is_cell || is_list || FIELDS.contains(&self.role) || OTHER_CONTROLS.contains(&self.role);
         let traits = [
             ("focused", data.has(State::Focused) && (is_control || self.role == "canvas" || self.is_sheet())),
             ("modal", data.has(State::Modal) || self.role == "menu"),

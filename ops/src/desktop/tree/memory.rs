@@ -5,7 +5,6 @@ use std::iter;
 
 use atspi_common::Role;
 
-use super::accessible::Toolkit;
 use super::elements::{Element, Elements};
 use super::layout::{mark_levels, merge_cells, sort_for_reading};
 use super::reader::{Branch, Content};
@@ -33,10 +32,10 @@ struct Known {
 impl Memory {
     pub fn learn(&mut self, windows: Vec<Branch>) -> Elements {
         let mut pending: Vec<_> = windows.into_iter().rev().map(|window| (window, None)).collect();
-        let (mut elements, mut seen, mut alike) = (Vec::<Element>::new(), HashSet::new(), HashMap::new());
+        let (mut elements, mut seen) = (Vec::<Element>::new(), HashSet::new());
         while let Some((Branch { data, mut children, content }, parent)) = pending.pop() {
             let mut element = Element::new(data, parent, content, &elements);
-            element.id = self.id_of(identity_of(&element, &elements, &mut alike));
+            element.id = self.id_of(identity_of(&element, &elements));
             // A menu may be listed under what opens it, and again as a window.
             if !seen.insert(element.id) {
                 continue;
@@ -87,21 +86,23 @@ impl Memory {
     }
 }
 
-/// What an element is known by. `alike` counts the items so far that nothing else tells apart.
-fn identity_of(element: &Element, earlier: &[Element], alike: &mut HashMap<String, usize>) -> String {
+/// What an element is known by.
+fn identity_of(element: &Element, earlier: &[Element]) -> String {
     let Element { data, role, name, .. } = element;
     let holder = element.parent.map(|place| &earlier[place]).filter(|holder| holder.data.offers("Table"));
     match holder {
         Some(holder) if matches!(holder.content, Content::Sheet(_)) => format!("{} {role} {name}", holder.id),
-        // Qt makes a new object whenever it is asked for an item, so one is known by its text and that of its row.
-        Some(holder) if data.toolkit == Toolkit::Qt && element.role != "textbox" => {
-            let top = |it: &Element| it.data.area.map(|area| area.y).filter(|_| it.data.role == Role::TableCell);
+        // Qt makes a new object whenever it is asked for an item, so one is known by its place and its text.
+        Some(holder) if data.position.is_some() => {
+            let top = |it: &Element| it.data.area.map(|area| area.y);
             let row = earlier.iter().rev().take_while(|it| it.parent == element.parent && top(it) == top(element));
-            let first = row.filter(|it| top(it).is_some() && !it.name.is_empty()).last().map(|it| &it.name);
-            let identity = format!("{} {role} {name:?} {first:?}", holder.id);
-            let count = alike.entry(identity.clone()).or_default();
-            *count += 1;
-            format!("{identity} {count}")
+            let context = match data.role {
+                Role::TableCell => row.filter(|it| it.role == "cell" && !it.name.is_empty()).last(),
+                // One list shows folder after folder, which the window's title names.
+                _ => earlier.iter().rfind(|it| it.is_window()),
+            };
+            let context = context.map(|it| it.name.trim_matches(['*', ' ']));
+            format!("{} {role} {:?} {name:?} {context:?}", holder.id, data.position)
         }
         // Other lists use one object for whichever item is in that place.
         _ if element.is_item() => format!("{} {role} {name:?} {:?}", data.object, data.value),

@@ -144,6 +144,10 @@ impl Walk<'_> {
             let turn = self.turns.acquire().await.ok()?;
             self.count.fetch_add(1, Ordering::Relaxed);
             let mut data = Accessible::outline(self.bus, object, above.toolkit).await.ok()?;
+            // Qt hides a cell that is only off to the side, though its row shows.
+            if (data.toolkit, data.role) == (Toolkit::Qt, Role::TableCell) && is_level(data.area, above.area) {
+                data.set(State::Visible, true);
+            }
             // LibreOffice's formula bar shows, in a panel that says it does not.
             let may_hold_more = data.role == Role::Panel && data.toolkit == Toolkit::Gtk3 && data.area.is_some();
             if !data.has_room() || !(data.is_visible() || may_hold_more) {
@@ -224,7 +228,7 @@ impl Walk<'_> {
     }
 
     async fn rows_in_view(&self, table: &Table<'_>, claimed: Option<Area>, here: Above) -> Vec<Branch> {
-        let Some((claimed, frame)) = claimed.zip(here.area) else { return Vec::new() };
+        let Some(claimed) = claimed else { return Vec::new() };
         let columns = 0..table.columns.min(if here.role == Role::List { 1 } else { MOST_COLUMNS });
         let headers = join_all(columns.clone().map(|column| table.header_of(column))).await;
         let mut all = self.branches(headers.into_iter().flatten().collect(), here).await;
@@ -233,7 +237,7 @@ impl Walk<'_> {
         let row_in_view = async |row| {
             let cells = join_all(columns.clone().map(|column| table.cell(Address { row, column }))).await;
             let mut cells = self.branches(cells.into_iter().flatten().collect(), here).await;
-            cells.retain(|cell| cell.data.area.is_some_and(|area| area.within(frame).is_some()));
+            cells.retain(|cell| is_level(cell.data.area, here.area));
             Some(cells).filter(|cells| !cells.is_empty())
         };
         let start = all.len();
@@ -296,6 +300,10 @@ impl Walk<'_> {
         (data.name, data.area) = (address.to_string(), data.area.map(|area| area.scaled(1, here.shift)));
         Ok(Branch { data, children: Vec::new(), content: Content::Whole })
     }
+}
+
+fn is_level(one: Option<Area>, other: Option<Area>) -> bool {
+    one.zip(other).is_some_and(|(one, other)| one.y < other.bottom() && other.y < one.bottom())
 }
 
 /// LibreOffice places what it draws itself as if the window had no menu bar, and the GTK widgets among that correctly.

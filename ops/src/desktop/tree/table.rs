@@ -54,7 +54,7 @@ impl<'a> Table<'a> {
             .await
     }
 
-    /// The same for any other table, whose cells are named by their text. Qt has no cell in a column that it hides.
+    /// The same for any other table, whose cells may have their text as their name. Qt has no cell in a column that it hides.
     pub async fn texts(&self, range: Range) -> Vec<Vec<String>> {
         let text_at = async |address| Ok(self.name_at(address).await.unwrap_or_default());
         read(range, text_at).await.unwrap_or_default()
@@ -109,7 +109,10 @@ impl<'a> Table<'a> {
 
     async fn name_at(&self, address: Address) -> Result<String> {
         let cell = self.cell(address).await?;
-        let mut name: String = self.bus.property(&cell, "Accessible", "Name").await?;
+        let mut name: String = match self.bus.call(&cell, ("Text", "GetText"), &(0, -1)).await {
+            Ok(text) => text,
+            Err(_) => self.bus.property(&cell, "Accessible", "Name").await?,
+        };
         // GTK wraps an icon and a text in one cell, and the text comes last.
         let mut parts = if name.is_empty() { self.bus.children_of(&cell).await? } else { Vec::new() };
         while let Some(part) = parts.pop().filter(|_| name.is_empty()) {
