@@ -120,8 +120,8 @@ const SOLUTIONS = {
     await app.click(await indexOf(app, "menuitem Rename"));
     await app.setValue(await indexOf(app, "textbox.*memo"), "plan.txt");
     await app.pressKey("Return");
-    await app.click({ name: "plan.txt" });
-    await app.pressKey("ctrl+x");
+    await app.click([500, 350]); await shown(app, /2 item/);
+    await app.click({ name: "plan.txt" }); await app.pressKey("ctrl+x");
     await app.setValue({ role: "combobox" }, "Directory Tree");
     await shown(app, /cell desk.*selected/);
     await app.performSecondaryAction({ role: "cell", name: "archive" }, "scroll to visible");

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
+use std::time::Instant;
 
 use parking_lot::Mutex;
 
@@ -53,6 +54,8 @@ pub struct App {
     pub focused_window: Mutex<Option<u32>>,
     /// The windows that the script has been told of. `None` before its first look or action.
     pub known_windows: Mutex<Option<Vec<u32>>>,
+    /// When the last action ended.
+    pub acted_at: Mutex<Option<Instant>>,
     /// The id of the menu entry that this session started it by.
     pub launcher: OnceLock<String>,
 }

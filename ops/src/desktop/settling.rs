@@ -17,6 +17,7 @@ const PULSE: Duration = Duration::from_millis(250);
 const SILENCE: Duration = Duration::from_secs(1);
 /// No event says that a process is idle. Two looks span a frame, since toolkits put work off until the next.
 const IDLE_GAP: Duration = Duration::from_millis(17);
+const COMMAND_DELAY: Duration = Duration::from_millis(300);
 const LONGEST_IDLE_WAIT: Duration = Duration::from_secs(2);
 
 impl AppDriver<'_> {
@@ -73,6 +74,15 @@ impl AppDriver<'_> {
             self.display.change().await;
         }
         Ok(())
+    }
+
+    /// An application may enable its commands on a timer, as a file manager does Cut after a click on a file. It drops
+    /// a shortcut that comes sooner than a person's would, and nothing tells that it has.
+    pub async fn wait_for_commands(&self) -> Result<()> {
+        let acted_at = *self.app.acted_at.lock();
+        let Some(rest) = acted_at.and_then(|at| COMMAND_DELAY.checked_sub(at.elapsed())) else { return Ok(()) };
+        sleep(rest.min(self.progress.time_left() / 2)).await;
+        self.wait_until_idle().await
     }
 
     /// If time runs out meanwhile, the application is to blame. Afterwards it no longer is.

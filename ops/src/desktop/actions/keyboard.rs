@@ -6,7 +6,7 @@ use crate::desktop::codes;
 use crate::desktop::driver::AppDriver;
 use crate::desktop::request::Text;
 use crate::desktop::session::Call;
-use crate::desktop::x11::{Aim, Keysym, Stroke, Window, keysym_of_character, keysyms_of_chord};
+use crate::desktop::x11::{Aim, Keysym, Stroke, Window, is_command, keysym_of_character, keysyms_of_chord};
 use crate::error::{Error, Result};
 use crate::input::keys::Key;
 use crate::text::quote;
@@ -19,6 +19,8 @@ impl AppDriver<'_> {
         let (keysyms, length) = (keysyms_of_chord(chord)?, length_of(milliseconds)?);
         if Key::types_character(chord) {
             self.note_field(false).await?;
+        } else if is_command(&keysyms) {
+            self.wait_for_commands().await?;
         }
         let Some(length) = length else {
             let before = self.all_windows().await?;

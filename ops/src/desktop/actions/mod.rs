@@ -10,6 +10,8 @@ mod secondary;
 mod text;
 mod values;
 
+use std::time::Instant;
+
 use atspi_common::State;
 
 use super::codes;
@@ -38,6 +40,7 @@ impl AppDriver<'_> {
             Action::Perform(name) => self.perform(needed()?, name).await?,
         }
         self.wait_until_idle().await?;
+        *self.app.acted_at.lock() = Some(Instant::now());
         self.tell_of_new_windows(false).await.map(|()| report)
     }
 

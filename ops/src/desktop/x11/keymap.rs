@@ -18,6 +18,7 @@ const SHIFT: Keysym = 0xffe1;
 const CONTROL: Keysym = 0xffe3;
 const ALT: Keysym = 0xffe9;
 const BACKSPACE: Keysym = 0xff08;
+const DELETE: Keysym = 0xffff;
 const ENTER: Keysym = 0xff0d;
 const TAB: Keysym = 0xff09;
 const F1: Keysym = 0xffbe;
@@ -43,7 +44,7 @@ const NAMED: [(&str, Keysym); 18] = [
     ("End", 0xff57),
     ("Insert", 0xff63),
     ("ContextMenu", 0xff67),
-    ("Delete", 0xffff),
+    ("Delete", DELETE),
 ];
 
 /// `None` for a control character that no key gives.
@@ -73,6 +74,11 @@ pub fn keysyms_of_chord(chord: &str) -> Result<Vec<Keysym>> {
         return Err(shortcut(&quote(chord)));
     }
     Ok(keysyms)
+}
+
+/// Whether a chord is likely to stand for an item of a menu.
+pub fn is_command(keysyms: &[Keysym]) -> bool {
+    keysyms.iter().any(|keysym| [CONTROL, ALT, DELETE].contains(keysym) || (F1..F1 + FUNCTION_KEYS).contains(keysym))
 }
 
 fn shortcut(keys: &str) -> Error {

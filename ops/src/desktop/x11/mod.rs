@@ -14,7 +14,7 @@ use std::{env, thread};
 
 pub use capture::Picture;
 pub use input::{Aim, Sent, Stroke};
-pub use keymap::{Keysym, keysym_of_character, keysyms_of_chord};
+pub use keymap::{Keysym, is_command, keysym_of_character, keysyms_of_chord};
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 pub use windows::{Area, Window};
