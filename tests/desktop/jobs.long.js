@@ -36,6 +36,7 @@ const SOLUTIONS = {
     await app.click({ name: "OK" });
     await shown(app, /row 3, Value: A: Cake/);
     await expect(app.setValue({ role: "cell", name: "A4" }, "teh tea")).rejects.toThrow(/has "the tea" in A4/i);
+    await expect(app.setValue({ role: "cell", name: "A4" }, "007")).rejects.toThrow(/has "7" in A4/);
     await app.setValue({ role: "cell", name: "A4" }, "Tea\\t7\\nПирог 東京\\t2");
     await app.pressKey("ctrl+shift+s");
     await app.setValue({ role: "textbox", name: "Name:" }, nodeRepl.cwd + "/orders.ods");

@@ -64,12 +64,16 @@ impl AppDriver<'_> {
         self.replace_text(&field, target, text, false).await?;
         self.press_keys(&keysyms_of_chord("Enter")?).await?;
         let grid = found.elements.ancestors(cell).next().unwrap_or(cell);
+        let count_in = |found: &Found, grid: &Element| {
+            found.elements.within(grid).filter(|it| it.role == "cell" && it.name == text.trim()).count()
+        };
         let check = || async {
             self.wait_until_idle().await?;
             let Some(now) = self.find_again(grid.id).await? else { return Ok(()) };
             // A sorted grid moves the row.
-            let has_text = now.elements.within(now.element()).any(|it| it.role == "cell" && it.name == text.trim());
-            (has_text || text.is_empty()).then_some(()).ok_or_else(|| no_effect(grid, "does not show the new text"))
+            let has_text = cell.name == text.trim() || count_in(&now, now.element()) > count_in(found, grid);
+            let is_cleared = text.is_empty() && !now.elements.iter().any(|it| it.id == cell.id);
+            (has_text || is_cleared).then_some(()).ok_or_else(|| no_effect(grid, "does not show the new text"))
         };
         self.call.attempt(check).await
     }
@@ -113,16 +117,12 @@ impl AppDriver<'_> {
                 let (address, wanted) = (Address { row, column }, wanted.trim());
                 let cell = table.cell(address).await?;
                 let shown = self.bus.text_of(&cell).await?;
-                let is_taken = match wanted.parse::<f64>() {
-                    _ if shown.trim() == wanted.trim_start_matches('\'') || wanted.starts_with('=') => true,
-                    Ok(number) => self.bus.property::<f64>(&cell, "Value", "CurrentValue").await? == number,
-                    Err(_) if is_quantity(wanted) => !shown.is_empty(),
-                    Err(_) => ["true", "false"].contains(&&*shown.to_lowercase()) && shown.eq_ignore_ascii_case(wanted),
-                };
+                let number = self.bus.property::<f64>(&cell, "Value", "CurrentValue").await?;
+                let is_taken = holds(wanted, shown.trim(), number);
                 if !is_taken {
                     let error = no_effect(sheet, &format!("has {} in {address}, for {}", quote(&shown), quote(wanted)));
                     return Err(
-                        error.with_hint("It may have corrected the text. Turn that off, or enter =\"the text\".")
+                        error.with_hint("It has corrected or converted the text. To keep it, enter =\"the text\".")
                     );
                 }
             }
@@ -142,7 +142,17 @@ fn rows_of(text: &str) -> Vec<Vec<&str>> {
     lines.map(|line| line.split('\t').collect()).collect()
 }
 
-/// Whether a sheet may take it for a date, a time or an amount.
-fn is_quantity(text: &str) -> bool {
-    text.contains(|it: char| it.is_ascii_digit()) && text.chars().filter(|it| it.is_alphabetic()).count() <= 3
+/// Whether a cell that shows a text and has a number, 0 for any text, holds what was entered.
+fn holds(entered: &str, shown: &str, number: f64) -> bool {
+    let digits: String = entered.chars().filter(char::is_ascii_digit).collect();
+    match entered.parse::<f64>() {
+        _ if shown == entered.trim_start_matches('\'') => true,
+        _ if entered.starts_with('=') => !shown.is_empty() || entered.contains("\"\""),
+        // A code loses its leading zeros, and a long one its last digits.
+        Ok(_) if digits == entered && (entered.starts_with('0') && entered != "0" || digits.len() > 15) => false,
+        Ok(wanted) => number == wanted && !shown.is_empty(),
+        Err(_) if digits.is_empty() => ["TRUE", "FALSE"].contains(&shown) && shown.eq_ignore_ascii_case(entered),
+        // It has been taken for a date, a time or an amount.
+        Err(_) => !shown.is_empty() && (number != 0.0 || digits.bytes().all(|digit| digit == b'0')),
+    }
 }

@@ -63,7 +63,11 @@ impl AppDriver<'_> {
         self.progress.set_field_is_secret(Some(field.is_secret));
         match field.role {
             _ if field.is_sheet() => self.paste_cells(field, text).await?,
-            "canvas" => self.type_cells(text).await?,
+            // On any other canvas, the keys would be shortcuts.
+            "canvas" if self.is_spreadsheet() => {
+                self.type_cells(text).await?;
+                return Ok(format!("Typed into {}, whose cells cannot be read back.", self.indexed_words(field)));
+            }
             _ if field.data.has(State::Editable) && field.data.offers("EditableText") => {
                 self.insert(field, text).await?
             }
@@ -73,6 +77,11 @@ impl AppDriver<'_> {
             }
         }
         Ok(format!("Pasted into {} in {}.", self.indexed_words(field), found.elements.window_of(field).words()))
+    }
+
+    fn is_spreadsheet(&self) -> bool {
+        let mut entries = self.call.system.catalog.iter().filter(|entry| self.process.runs(entry));
+        entries.any(|entry| entry.categories.iter().any(|category| category == "Spreadsheet"))
     }
 
     async fn insert(&self, field: &Element, text: &str) -> Result<()> {

@@ -89,11 +89,12 @@ impl AppDriver<'_> {
         self.wait_until_idle().await?;
         self.focus(found, target).await?;
         let now = self.bus.text_of(&element.data.object).await?;
-        let number_in = |text: &str| {
-            let digits = text.trim_start_matches(|it: char| !it.is_ascii_digit() && it != '-');
-            digits.split(|it: char| !it.is_ascii_digit() && !".-".contains(it)).next()?.parse::<f64>().ok()
+        let numbers_in = |text: &str| -> Vec<f64> {
+            text.split(|it: char| !it.is_ascii_digit() && it != '.').filter_map(|it| it.parse().ok()).collect()
         };
-        let is_taken = number_in(value).map_or(now == value, |wanted| number_in(&now) == Some(wanted));
+        let wanted = numbers_in(value);
+        let has_same_sign = now.starts_with('-') == value.starts_with('-');
+        let is_taken = now == value || (!wanted.is_empty() && has_same_sign && numbers_in(&now).starts_with(&wanted));
         is_taken.then_some(()).ok_or_else(|| no_effect(element, &format!("now holds {}", quote(&now))))
     }
 
@@ -127,7 +128,10 @@ impl AppDriver<'_> {
             let option = Found::with(elements, id).ok_or_else(|| no_effect(combo_box, "has closed"))?;
             self.click_at(&self.reach(&option).await?, &Click::default()).await
         };
-        self.call.attempt(choose).await
+        self.call.attempt(choose).await?;
+        // Only Qt tells the choice, as the name.
+        let is_chosen = |now: &Element| now.data.toolkit != Toolkit::Qt || now.data.name.trim() == wanted;
+        self.confirm(combo_box, "did not take the option", is_chosen).await
     }
 
     /// GTK 3 lists the options of a closed combo box, and shows only some of an open one's.
