@@ -54,7 +54,7 @@ impl<'a> Table<'a> {
             .await
     }
 
-    /// The same for any other table, whose cells may have their text as their name. Qt has no cell in a column that it hides.
+    /// The same for any other table, whose cells are named by their text. Qt has no cell in a column that it hides.
     pub async fn texts(&self, range: Range) -> Vec<Vec<String>> {
         let text_at = async |address| Ok(self.name_at(address).await.unwrap_or_default());
         read(range, text_at).await.unwrap_or_default()
@@ -75,6 +75,10 @@ impl<'a> Table<'a> {
             for row in (0..rows).step_by(ROWS_AT_ONCE as usize) {
                 let last = Address { row: rows.min(row + ROWS_AT_ONCE) - 1, column };
                 let texts = self.texts(Range { first: Address { row, column }, last }).await.concat();
+                // A column of icons or checkboxes, or a hidden one.
+                if row == 0 && texts.iter().all(String::is_empty) {
+                    break;
+                }
                 if let Some((row, _)) = (row..).zip(texts).find(|(_, it)| it.trim() == text) {
                     return Some(Address { row, column });
                 }
@@ -109,10 +113,7 @@ impl<'a> Table<'a> {
 
     async fn name_at(&self, address: Address) -> Result<String> {
         let cell = self.cell(address).await?;
-        let mut name: String = match self.bus.call(&cell, ("Text", "GetText"), &(0, -1)).await {
-            Ok(text) => text,
-            Err(_) => self.bus.property(&cell, "Accessible", "Name").await?,
-        };
+        let mut name: String = self.bus.property(&cell, "Accessible", "Name").await?;
         // GTK wraps an icon and a text in one cell, and the text comes last.
         let mut parts = if name.is_empty() { self.bus.children_of(&cell).await? } else { Vec::new() };
         while let Some(part) = parts.pop().filter(|_| name.is_empty()) {
