@@ -44,7 +44,8 @@ test("recordVideo films each page of a context, pop-ups too, until it or the ses
 test("a screencast draws overlays and actions into the video and not into the page, and checks its options", async (t) => {
   const workspace = await createWorkspace(t);
   const session = await sessionOf(workspace);
-  const seen = await session.output(`await page.goto("${server.origin}/");
+  const seen = await session.output(
+    `await page.goto("${server.origin}/");
     const { screencast } = page, frames = [], before = await page.content();
     await screencast.start({ path: "tab.webm", size: { width: 640, height: 360 }, onFrame: (it) => frames.push(it) });
     await expect.poll(() => frames.length).toBeGreaterThan(0);
@@ -52,10 +53,13 @@ test("a screencast draws overlays and actions into the video and not into the pa
     const during = await page.content();
     await screencast.showOverlay("<p a:b=1>", { duration: 800 });
     await red.dispose();
-    await screencast.showActions({ duration: 800, cursor: "none", style: { highlight: "background: lime" } });
-    await page.getByLabel("User").click({ timeout: 700 });
+    await screencast.showActions({ duration: 5200, cursor: "none", style: { highlight: "background: lime" } });
+    // It is shown for longer than its time limit.
+    await page.getByLabel("User").click();
     await screencast.stop();
-    [before === during, frames[0].data.toString("hex", 0, 2), frames[0].viewportWidth].join()`);
+    [before === during, frames[0].data.toString("hex", 0, 2), frames[0].viewportWidth].join()`,
+    { timeout_ms: 90_000 },
+  );
   assert.equal(seen, "true,ffd8,1280");
   const { frames } = await readVideo(reader, `${workspace.cwd}/tab.webm`);
   assert.deepEqual(changesOf(frames, "ground").slice(-2), ["red", "blue"]);

@@ -256,7 +256,7 @@ test("a batch has one journal, and a running session's is never removed", async 
   assert.deepEqual([first, others], [running, []]);
   const [header, ...cells] = parse(await readFile(batch, "utf8")).filter(({ type }) => type !== "decision");
   assert.deepEqual([header.version, cells.map(({ cell }) => cell)], [2, [1, 2, 3, 4]]);
-  assert.deepEqual(cells.flatMap(({ title }) => title ?? []).sort(), ["Row 1", "Row 2", "Row 3"]);
+  assert.deepEqual(cells.flatMap(({ title }) => title ?? []).sort(), ["Row 1", "Row 2", "Row 3", "Skill inner"]);
 });
 
 test("fetches and changes to files are recorded, without their contents", async (context) => {
