@@ -123,6 +123,11 @@ const LEAVING = {
     await page.goto(at("/page?next"));
     await page.evaluate(`fetch("/late-has-come").then(() => 0)`);
   },
+  async "an image of an earlier page"({ page }) {
+    await page.evaluate(`onpagehide = () => void (new Image().src = "/late"), 0`);
+    await page.reload();
+    await page.evaluate(`fetch("/late-has-come").then(() => 0)`);
+  },
   async "a beacon on the way to another process"({ page, at }) {
     await page.evaluate(`onpagehide = () => navigator.sendBeacon("/late"), 0`);
     await page.goto(at("/apart"));

@@ -62,6 +62,9 @@ impl Listener {
             Event::Attached { session_id, target_info } => {
                 browser.tabs.attached(&browser, &self.session, self.session.child(&session_id), &target_info);
             }
+            Event::Created { target_info } if target_info.r#type == "service_worker" => {
+                browser.own_context.trace(|traces| traces.doubt("a service worker"));
+            }
             Event::Created { target_info } if target_info.r#type == "tab" => {
                 browser.foreground.tab_created(target_info.target_id);
             }

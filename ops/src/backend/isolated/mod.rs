@@ -14,7 +14,8 @@ use serde::Deserialize;
 use self::launch::Process;
 use super::{Backend, BackendConfig, Blocking, Capabilities, Incoming, Link};
 use crate::cdp::browser::GetVersionParams;
-use crate::cdp::targets::auto_attach;
+use crate::cdp::target::SetDiscoverTargetsParams;
+use crate::cdp::targets::{auto_attach, filter};
 use crate::codes;
 use crate::error::Result;
 use crate::policy::Policy;
@@ -51,7 +52,9 @@ pub async fn connect(
     // Each new tab waits for us, so that not even a pop-up's first script goes unseen.
     let kinds: &[_] = if policy.guards_files() || backend.lends { &["page", "shared_worker"] } else { &["page"] };
     let set_up = [link.session.send(auto_attach(kinds)), link.session.send(link.download_behavior(None))];
-    link.set_up(set_up).await?;
+    // No tab is told of a service worker's requests, so a context that has had one is not lent again.
+    let discover = SetDiscoverTargetsParams { discover: true, filter: Some(filter(&["service_worker"])) };
+    link.set_up(set_up.into_iter().chain(backend.lends.then(|| link.session.send(discover)))).await?;
     if let Some(profile) = &backend.profile {
         profile.reopen(&link).await?;
     }

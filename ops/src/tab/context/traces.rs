@@ -2,7 +2,7 @@
 //!
 //! Cookies and storage can be cleared. This watches for what cannot be, and for anything that could happen unseen.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use url::Url;
 
@@ -31,6 +31,8 @@ pub struct Traces {
     host: Option<String>,
     requests: HashMap<String, Request>,
     has_private_responses: bool,
+    /// The frames that are on their way to another document.
+    leaving: HashSet<String>,
     /// Whether the tab shows a page that may still run scripts.
     shows_page: bool,
     /// How often the browser has said, since the last navigation, that the tab's script worlds are gone.
@@ -78,12 +80,17 @@ impl Traces {
         if self.requests.len() >= MOST_REQUESTS {
             self.doubt("too many requests to follow");
         }
+        if let Event::Navigated { frame, .. } = event {
+            self.leaving.remove(&frame.id);
+        }
         match event {
             _ if self.doubt.is_some() => {}
             // A worker's first requests come before we listen.
             Event::Attached { target_info, .. } if target_info.r#type == "worker" => self.has_private_responses = true,
             Event::Attached { .. } => self.doubt("a frame in another process, or a service worker"),
             Event::Crashed {} | Event::Unreadable { .. } => self.doubt("events may have been missed"),
+            Event::NavigationStarted { frame_id, .. } => _ = self.leaving.insert(frame_id.clone()),
+            Event::NavigatedWithinDocument { frame_id, .. } => _ = self.leaving.remove(frame_id),
             Event::ContextsCleared {} => self.world_resets += 1,
             Event::Navigated { frame, .. } if frame.parent_id.is_none() => {
                 // A second reset tells of a new frame. The old one's last requests are then not reported.
@@ -152,11 +159,13 @@ impl Traces {
         }
         // Not all of a worker's responses are reported with their headers.
         self.has_private_responses |= sent.loader_id.is_empty();
+        // An image that a page asks for as it goes is kept alive like a beacon.
+        let is_parting_image = kind == "Image" && !self.leaving.is_empty();
         let request = self.request(&sent.request_id);
         request.is_asset = ASSETS.contains(&kind);
         request.is_write = sent.redirect_response.is_none() && sent.request.method == "POST" && kind != "Document";
-        request.may_outlive_page =
-            !request.is_asset && !ENDING_WITH_PAGE.contains(&kind) && !is_favicon(&sent.request, kind);
+        request.may_outlive_page = is_parting_image
+            || (!request.is_asset && !ENDING_WITH_PAGE.contains(&kind) && !is_favicon(&sent.request, kind));
     }
 
     /// `None` for an address whose content the page itself has made.
