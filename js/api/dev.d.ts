@@ -21,14 +21,14 @@ export interface RequestDetail extends NetworkEntry {
 /** `value` is in milliseconds, but for CLS. `phases` add up to it. `element`, `url`, `pushedBy` and `script` are to blame. */
 export interface Vital {
   value: number; rating: "good" | "needs-improvement" | "poor"; phases?: Record<string, number>; element?: string;
-  url?: string; movedDown?: number; pushedBy?: string; script?: string; event?: string; atMost?: number; trigger?: string;
+  url?: string; movedDown?: number; pushedBy?: string; afterRequest?: string; script?: string; event?: string; atMost?: number; trigger?: string;
   forcedLayout?: number;
 }
 export interface ProfiledRequest { id: number; url: string; bytes: number; milliseconds?: number }
-/** Each list has the worst five. A function's time includes that of the libraries that it calls. */
+/** Each list has the worst five. A function's time includes that of the libraries that it calls. `code` is that of the hottest and its callers. */
 export interface Profile {
   blockingMilliseconds: number; longTasks: { start: number; milliseconds: number; mostly?: string; layout?: number }[];
-  hottestFunctions: { name: string; milliseconds: number; source?: string; hottestLine?: string }[];
+  hottestFunctions: { name: string; milliseconds: number; source?: string; hottestLine?: string; callers?: string[] }[]; code?: string;
   blockingRequests: ProfiledRequest[]; heaviestRequests: ProfiledRequest[]; trace: string; isCut?: true;
 }
 
@@ -36,7 +36,7 @@ export interface Profile {
 export interface DevTools {
   /**
    * What is wrong with the present page, in under 1,000 tokens: errors by cause, failed and slow requests, broken images,
-   * sideways overflow and poor vitals, each with its file and line. A healthy page gives one line.
+   * sideways overflow and poor vitals, each with its file, its line and the code around it. A healthy page gives one line.
    */
   report(): Promise<string>;
   /** The newest 50 console messages, uncaught errors and browser issues, oldest first. `filter` is a part of the message. */
@@ -50,6 +50,8 @@ export interface DevTools {
   request(id: number, options?: { maxLength?: number }): Promise<RequestDetail>;
   /** Saves the present page's requests for `routeFromHAR`, and gives the path. Only with `credentials` has it cookies and such headers. */
   har(path: string, options?: { urlFilter?: string | RegExp; credentials?: boolean }): Promise<string>;
+  /** The author's code, from source maps: a file, the lines around one of its lines, or the lines that hold a text. With nothing, the files' names. */
+  source(fileOrText?: string, line?: number): Promise<string>;
   /** The Core Web Vitals so far. One that the page has not had yet is null. */
   vitals(): Promise<{ lcp: Vital | null; cls: Vital; inp: Vital | null; ttfb: Vital | null; longestScript?: Vital }>;
   /** Runs `step`, such as a click or a reload, and says where the time went. `trace` is a file for DevTools' Performance panel. */

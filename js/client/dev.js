@@ -51,6 +51,12 @@ export class DevTools extends Printable {
     return saveHarOfPage(this.#page, expectString("path", toPath(path)), options);
   }
 
+  /** @param {string} [query] @param {number} [line] */
+  async source(query, line) {
+    if (query !== undefined) expectString("fileOrText", query);
+    return this.#page.mainFrame()._send("dev.source", { source: { query, line } });
+  }
+
   /** @param {object} [options] */
   async vitals(options) {
     checkOptions("dev.vitals", options, []);

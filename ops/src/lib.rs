@@ -208,12 +208,13 @@ impl Ops {
         }
     }
 
-    /// Withdraws any open question, and ends the approvals that were for once.
+    /// Withdraws any open question, and ends the approvals that were for once and any profile that is still running.
     pub fn end_cell(&self) {
         self.session.policy().end_cell();
         if let Some((tab, time, read)) = self.session.last_read.lock().take() {
             self.journal().note(tab, time, &read);
         }
+        self.session.browsers().iter().flat_map(|browser| browser.tabs.held()).for_each(|tab| tab.drop_trace());
         self.membership.iter().for_each(live::Membership::end_cell);
     }
 

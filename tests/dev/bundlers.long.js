@@ -8,7 +8,7 @@ import { chromium } from "playwright-core";
 import { BROWSER_FLAGS, findBrowser } from "../support/browser.js";
 import { usePageSession } from "../support/page-session.js";
 import { viteDevelopment, viteProduction, withWebpack } from "./bundlers.js";
-import { placeOf } from "./store.js";
+import { FILES, placeOf } from "./store.js";
 
 const it = usePageSession();
 const click = (name) => `await page.getByRole("button", { name: "${name}" }).click();`;
@@ -59,6 +59,16 @@ for (const [name, start] of Object.entries({
     await page.goto(`${origin}/index.html`);
     assert.equal(await page.getByRole("heading").innerText(), "Store");
     if (start !== viteDevelopment) return;
+
+    await reportAfter("click");
+    const updating = `globalThis.updated = page.waitForEvent("console", (it) => it.text().includes("hot updated")); 0`;
+    await it.output(`await page.waitForFunction((end) => Date.now() > end, Date.now() + 300); ${updating}`);
+    await writeFile(`${root}/src/pricing.ts`, `\n\n${FILES["src/pricing.ts"]}`);
+    const updated = await it.output(`await updated; ${click("click")} await tab.dev.report()`);
+    assert.match(
+      updated,
+      /before the last hot update.*\n.*src\/pricing\.ts:7:[^]*\n- Uncaught.*\n.*src\/pricing\.ts:9:/,
+    );
 
     await writeFile(`${root}/src/pricing.ts`, "export const a = 1;\nexport const b = ;\n");
     const broken = await it.output(

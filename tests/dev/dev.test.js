@@ -20,6 +20,7 @@ const show = (html) => go(it.server.html(`<!doctype html>${html}`));
 
 for (const [name, options, serving] of [
   ["a linked map of minified code", { sourcemap: "linked", minify: true }],
+  ["a map that nothing links to", { sourcemap: "external", minify: true }],
   ["an inline map", { sourcemap: "inline" }],
   ["a map that a header names", { sourcemap: "external" }, { headers: (sourcemap) => ({ sourcemap }) }],
 ]) {
@@ -125,10 +126,11 @@ test("logs read as in DevTools", async () => {
     console.log("%s has %d%c", "Ann", 2.5, "color: red", new Proxy({ a: { b: 1 } }, {}), cart);
     cart.total = 2;
     for (const n of [1, 1, 1, 2]) console.warn({ deep: { n } });
-    document.cookie = "a=b; SameSite=None";
+    const request = new XMLHttpRequest();
+    request.open("GET", "/echo", false);
   </script>`);
   const [issue, ...entries] = await logs();
-  assert.match(issue.message, /^Cookie issue: name a, .*exclude same site none insecure/);
+  assert.match(issue.message, /^Deprecation issue: .*synchronous/);
   assert.deepEqual(
     entries.map(({ message, count }) => [message, count]),
     [
@@ -160,14 +162,47 @@ test("a report names each fault's line once, in place of its notices", async () 
     `${["total", "total", "wrap", "pay", "show"].map(click).join("")} await tab.dev.report()`,
   );
   assert.match(text, /\n- \(2×\) Uncaught TypeError: .*\n {2}at total \(src\/pricing\.ts:5:21\) \| return/);
-  assert.doesNotMatch(text, /No total/);
+  assert.doesNotMatch(text, /\n- .*No total/);
   assert.match(
     text,
-    /POST \/pay\?token=\*\*\* failed with status 422: {"error":"out of stock"}\n {2}at src\/main\.ts:7:9/,
+    /POST \/pay\?token=\*\*\* failed with status 422: {"error":"out of stock"} \(it sent text\/plain {"item":7,"password":"\*\*\*"}\)\n {2}at src\/main\.ts:7:9/,
   );
   assert.match(text, /Broken image: <img> \/pictures\/lamp\.png \(status 404\)\n {2}see src\/main\.ts:17:/);
   assert.match(text, /Sideways overflow: .*<hr\.wide> with \.wide { min-width: 1500px }\n {2}see .*:3:3 \| min-width/);
   assert.equal(notices, "");
+});
+
+test("a report has the code around its lines, and sources are read and searched, unloaded modules too", async () => {
+  await go(serveShop(it.server, production));
+  assert.match(await report(click("total")), /\nsrc\/pricing\.ts:\n1 interface Item[^]*\n5 {3}return item/);
+  const source = (...query) => it.output(`await tab.dev.source(...${JSON.stringify(query)})`);
+  assert.match(await source(), /\nsrc\/main\.ts\nsrc\/pricing\.ts$/);
+  assert.match(await source("pricing.ts:5:21"), /^src\/pricing\.ts:\n1 interface[^]*\n11 }$/);
+  assert.match(await source("Math.sqrt"), /^src\/pricing\.ts:\n7 export[^]*\n9 .*Math\.sqrt/);
+  assert.match((await it.failure(`tab.dev.source("main.ts", 99)`)).message, /has 17 lines/);
+  it.server.routes["/later.js"] = { type: "text/javascript", body: "export const rate = 19;" };
+  await show(`<script src="${it.server.script('window.later = () => import("/later.js")')}"></script>`);
+  assert.match(await source("rate ="), /later\.js:\n1 export const rate = 19;$/);
+});
+
+test("an element that does not come while a request is open says so", async () => {
+  await show(`<script>fetch("${it.server.text("", { hold: it.server.unique() })}")</script>`);
+  const { notices } = await it.js(`await page.getByText("Absent").click({ timeout: 200 })`);
+  assert.match(notices, /was still loading: GET /);
+});
+
+test("errors outlast a flood of logs, and two that one helper throws are told apart", async () => {
+  await show(`<script>function must(why) { throw new Error(why) }</script><script>must("no cart")</script>
+    <script>must("no address")</script><script>for (let n = 0; n < 1100; n++) console.log(n)</script>`);
+  assert.match(await report(), /^2 problems:\n- Uncaught Error: no cart[^]*\n- Uncaught Error: no address/);
+});
+
+test("ending an emulated network leaves the context offline", async () => {
+  await it.output(
+    `await page.context().setOffline(true); await tab.emulate({ network: "offline" }); await tab.emulate(null)`,
+  );
+  assert.equal(await it.value("page.evaluate(() => navigator.onLine)"), false);
+  await it.output("await page.context().setOffline(false)");
 });
 
 test("a healthy page's report is one line, and a noisy page's is under 1,000 tokens", async () => {
@@ -190,6 +225,7 @@ test("a profile and the vitals blame a slow click on its function", async () => 
   await go(serveShop(it.server, production));
   const profile = await it.value(`tab.dev.profile(async () => { ${click("sum")} })`);
   assert.match(profile.longTasks[0].mostly, /^slowSum \(src\/pricing\.ts:7:/);
+  assert.match(profile.code, /^src\/pricing\.ts:\n7 export function slowSum[^]*\nsrc\/main\.ts:\n16 on/);
   assert.match(profile.hottestFunctions[0].hottestLine, /^src\/pricing\.ts:9:/);
   assert.ok(
     JSON.parse(await readFile(profile.trace, "utf8")).traceEvents.some(
@@ -202,6 +238,22 @@ test("a profile and the vitals blame a slow click on its function", async () => 
   assert.equal((await it.failure(`tab.dev.profile(() => { throw new Error("mine") })`)).message, "mine");
   const { blockingRequests } = await it.value(`tab.dev.profile(() => tab.reload())`);
   assert.match(blockingRequests[0].url, /^\/assets\//);
+});
+
+test("a profile that its cell leaves running is ended", async () => {
+  await show("");
+  assert.ok((await it.js("await tab.dev.profile(() => new Promise(() => {}))", { timeout_ms: 300 })).isError);
+  assert.deepEqual((await it.value("tab.dev.profile(() => {})")).heaviestRequests, []);
+});
+
+test("an error in a worker or in another site's frame has its line", async () => {
+  const thrower = (site, name) => site.script(`\nthrow new Error("${name}");`, { name: `${name}.js` });
+  const frame = it.server.cross.html(`<script src="${thrower(it.server.cross, "frame")}"></script>`);
+  await show(`<iframe src="${frame}"></iframe>`);
+  await it.output(`await page.evaluate((url) => new Promise((done) => ((window.kept = new Worker(url)).onerror = () => done())),
+    "${thrower(it.server, "worker")}")`);
+  const text = await report();
+  for (const name of ["frame", "worker"]) assert.match(text, new RegExp(`${name}\\.js:2:\\d+ \\| throw new Error`));
 });
 
 test("conditions are changed one at a time, refused whole if one is wrong, and ended", async () => {

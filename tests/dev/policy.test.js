@@ -55,6 +55,13 @@ test("nothing of a refused frame or file is in a report, the logs, a HAR or a tr
   );
 });
 
+test("a HAR does not say where a redirect to a refused site leads", async () => {
+  const url = server.html(`<img src="${server.redirect(refused.url("/PRIVATE"))}">`);
+  const har = await readFile(await session.output(`await tab.goto("${url}"); await tab.dev.har("b.har")`), "utf8");
+  assert.match(har, /"status": 302/);
+  assert.doesNotMatch(har, /PRIVATE/);
+});
+
 test("where evaluate is denied, no body is read and no object is opened", async () => {
   const failing = readOnly.text("PRIVATE", { status: 500 });
   const url = readOnly.html(`<script>console.error({ a: { b: "PRI" + "VATE" } }); fetch("${failing}")</script>`);

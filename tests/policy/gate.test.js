@@ -89,6 +89,7 @@ const GUARDED = {
     collectGarbage: null,
     emulate: { cpu: 2 },
     report: null,
+    source: {},
     vitals: null,
     startProfile: null,
     listAssets: null,

@@ -11,6 +11,7 @@ const LIMITS = { lcp: [2500, 4000], cls: [0.1, 0.25], inp: [200, 500], ttfb: [80
 /** Unasked, the browser keeps only the first interaction and those that take this long. */
 const SHORTEST_KEPT_EVENT = 104;
 const FRAME = 16;
+const SHORTLY = 300;
 const ENTRIES_KEPT = 2000;
 /** An interaction is reported once the frame after it has been shown. */
 const PRESENTATION_WAIT = 60;
@@ -94,7 +95,7 @@ function elementOf(node) {
 
 /** @param {Element | undefined} element */
 function described(element) {
-  return element && preview(element);
+  return element ? preview(element) : undefined;
 }
 
 /** @param {any} load */
@@ -143,12 +144,29 @@ function layoutShift(entries) {
   }
   const total = (/** @type {any[]} */ burst) => burst.reduce((sum, shift) => sum + shift.value, 0);
   const worst = largestOf(bursts, total) ?? [];
-  const source = largestOf(worst, (shift) => shift.value)?.sources.find((/** @type {any} */ it) => it.node);
+  const largest = largestOf(worst, (shift) => shift.value);
+  const source = largest?.sources.find((/** @type {any} */ it) => it.node);
   const moved = elementOf(source?.node);
   const distance = source && Math.round(source.currentRect.y - source.previousRect.y);
   const pusher = moved && distance > 0 ? pusherOf(moved, distance) : undefined;
   const blame = { element: described(moved), movedDown: distance || undefined, pushedBy: described(pusher) };
-  return { ...rated("cls", total(worst)), ...blame, mentions: mentionsOf(pusher) };
+  return {
+    ...rated("cls", total(worst)),
+    ...blame,
+    afterRequest: largest && requestBefore(largest.startTime),
+    mentions: mentionsOf(pusher),
+  };
+}
+
+/** The last answer that came shortly before a moment. @param {number} time */
+function requestBefore(time) {
+  const files = /** @type {PerformanceResourceTiming[]} */ (performance.getEntriesByType("resource"));
+  const isRecent = (/** @type {PerformanceResourceTiming} */ it) =>
+    it.responseStart <= time && Math.abs(time - it.responseEnd) < SHORTLY;
+  return largestOf(
+    files.filter((it) => it.initiatorType !== "script" && isRecent(it)),
+    (it) => it.responseEnd,
+  )?.name;
 }
 
 /** What stands before an element and is about as high as the element has moved. @param {Element} moved @param {number} distance */
@@ -216,7 +234,9 @@ function siteOf(script) {
   if (!script) return undefined;
   // The start of a whole script says nothing of where its time went.
   const isWhole = script.invokerType.endsWith("-script") || script.sourceCharPosition < 0;
-  const position = isWhole ? { lineNumber: -1, columnNumber: -1 } : { offset: script.sourceCharPosition };
+  // Nothing tells which of a document's inline scripts a position is in.
+  const isInline = script.sourceURL === performance.getEntriesByType("navigation")[0]?.name.split("#")[0];
+  const position = isWhole || isInline ? { lineNumber: -1, columnNumber: -1 } : { offset: script.sourceCharPosition };
   return { url: script.sourceURL, functionName: script.sourceFunctionName, ...position };
 }
 

@@ -225,6 +225,9 @@ async fn timeout_error(driver: Option<&Driver<'_>>, call: &str, limit: Duration,
         Some(driver) => driver.diagnose().await.unwrap_or_else(|| codes::TIMEOUT.error("the page has not answered")),
         None => progress.obstacle().unwrap_or_else(crate::cdp::browser_silent),
     };
+    if let Some(driver) = driver.filter(|_| cause.is(codes::MISSING)) {
+        driver.tab.tell_if_loading();
+    }
     let message = format!("{call}: Timeout {}ms exceeded: {}", limit.as_millis(), cause.message);
     Error { message, timed_out: true, ..cause }
 }

@@ -135,8 +135,8 @@ pub enum Request {
         path: PathBuf,
         text: String,
         bodies: Vec<(String, Bytes)>,
-        #[serde(default)]
-        omits_credentials: bool,
+        /// Set for a HAR of `tab.dev`, which is screened.
+        keeps_credentials: Option<bool>,
     },
     WritePicture {
         path: PathBuf,
@@ -346,8 +346,9 @@ pub async fn answer(
         }
         Request::WriteFile { path, text } => nothing(files.write(&path, text.as_bytes())),
         Request::ReadZip(path) => write(&har::read_zip(files, &path)?),
-        Request::WriteHar { path, text, bodies, omits_credentials } => {
-            let text = if omits_credentials { har::without_credentials(&text)? } else { text };
+        Request::WriteHar { path, text, bodies, keeps_credentials } => {
+            let screened = keeps_credentials.map(|keeps| har::screened(&text, &browser.policy, keeps));
+            let text = screened.transpose()?.unwrap_or(text);
             write(&har::write(files, &path, &text, bodies)?)
         }
         Request::WritePicture { path, base64 } => {

@@ -12,7 +12,7 @@ use crate::codes;
 use crate::error::Result;
 use crate::journal::wording::is_secret_header;
 use crate::json::{self, Bytes};
-use crate::policy::Files;
+use crate::policy::{Files, Permission, Policy};
 
 /// A few bytes can unpack to gigabytes.
 const LARGEST_CONTENT: u64 = 128 << 20;
@@ -22,13 +22,26 @@ pub fn read_zip(files: &Files, path: &Path) -> Result<Vec<(String, Bytes)>> {
     unpack(files.read(path)?).map_err(|cause| codes::FILE.error(format!("cannot unpack {path:?}: {cause}")))
 }
 
-/// Leaves out cookies, and the headers that hold credentials. A replay needs neither.
-pub fn without_credentials(text: &str) -> Result<String> {
+/// Leaves out where a redirect to a refused site leads and, unless it `keeps_credentials`, cookies and such headers.
+pub fn screened(text: &str, policy: &Policy, keeps_credentials: bool) -> Result<String> {
+    let is_refused = |value: &Value| {
+        let url = value.as_str().and_then(|it| url::Url::parse(it).ok()).filter(url::Url::is_special);
+        url.is_some_and(|url| policy.check(Permission::Access, Some(&url)).is_err())
+    };
     let mut har: Value = json::read(text)?;
     for entry in har.pointer_mut("/log/entries").and_then(Value::as_array_mut).into_iter().flatten() {
+        let redirect = entry.pointer_mut("/response/redirectURL").filter(|url| is_refused(url));
+        let hides_location = redirect.map(|url| *url = "".into()).is_some();
         for list in ["/request/cookies", "/response/cookies", "/request/headers", "/response/headers"] {
+            let is_kept = |item: &Value| {
+                let name = item["name"].as_str().unwrap_or_default();
+                let is_credential = list.ends_with("cookies") || is_secret_header(name);
+                let is_withheld =
+                    is_refused(&item["value"]) || (hides_location && name.eq_ignore_ascii_case("location"));
+                (keeps_credentials || !is_credential) && !is_withheld
+            };
             if let Some(items) = entry.pointer_mut(list).and_then(Value::as_array_mut) {
-                items.retain(|item| list.ends_with("headers") && !item["name"].as_str().is_some_and(is_secret_header));
+                items.retain(is_kept);
             }
         }
     }

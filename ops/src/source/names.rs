@@ -21,6 +21,11 @@ pub fn is_library(name: &str) -> bool {
     LIBRARY_SIGNS.iter().any(|sign| name.contains(sign))
 }
 
+/// A package's file without the folders above the package, which are long and tell nothing.
+pub fn within_packages(name: &str) -> &str {
+    name.rfind("node_modules/").map_or(name, |start| name[start..].split('?').next().unwrap_or(name))
+}
+
 /// The path that an author knows a map's source by. `base` is the address that the map's names are relative to.
 pub fn source_name(source: &str, base: &str) -> String {
     // Vite serves files outside its root below this.

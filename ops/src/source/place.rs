@@ -1,7 +1,11 @@
 //! A position as its author knows it, and stacks of them as text.
 
 use std::fmt::{self, Display, Write};
+use std::sync::LazyLock;
 
+use regex::Regex;
+
+use super::names::within_packages;
 use super::{CallSite, is_library};
 use crate::text::{is_unprintable, one_line, without_tokens};
 
@@ -42,7 +46,7 @@ impl Place {
             |number: i64| u32::try_from(number.saturating_add(1)).ok().filter(|it| *it > 0 && site.offset.is_none());
         Self {
             function: site.function_name.clone(),
-            file: without_tokens(&site.url),
+            file: without_tokens(within_packages(&site.url)),
             line: from_one(site.line_number),
             column: from_one(site.column_number),
             is_library: is_library(&site.url),
@@ -53,6 +57,20 @@ impl Place {
     /// The one that a stack is blamed on: the first of the author's, or else the first.
     pub fn blamed(stack: &[Self]) -> Option<&Self> {
         stack.iter().find(|place| !place.is_library).or(stack.first())
+    }
+
+    /// For the start of a function whose name a minifier has taken.
+    pub fn named_by_its_code(self) -> Self {
+        static DECLARED: LazyLock<Regex> = LazyLock::new(|| {
+            let name = "([A-Za-z_$][0-9A-Za-z_$]*)";
+            Regex::new(&format!(
+                r"^(?:export |default |async )*(?:function\*? {name}|(?:const|let) {name}(?::[^=]+)? = (?:async )?(?:[(<]|function|[a-z]+ =>))"
+            ))
+            .expect("a valid pattern")
+        });
+        let found = self.code.as_deref().filter(|_| self.function.is_empty()).and_then(|code| DECLARED.captures(code));
+        let name = found.and_then(|found| Some(found.get(1).or(found.get(2))?.as_str().to_owned()));
+        Self { function: name.unwrap_or(self.function), ..self }
     }
 
     /// As a line of V8's stacks, without its indent.

@@ -1,16 +1,21 @@
 //! A script or a style sheet, with its source map.
 
+use std::sync::LazyLock;
+
 use base64::prelude::{BASE64_STANDARD, Engine};
 use percent_encoding::percent_decode_str;
+use regex::Regex;
 use sourcemap::{DecodedMap, SourceMap, SourceView, Token};
 use url::Url;
 
-use super::names::source_name;
+use super::names::{source_name, within_packages};
 use super::place::excerpt;
 use super::{CallSite, Place, is_library};
 
 /// A minifier's names are shorter, and are found in any source by chance.
 const SHORTEST_OWN_NAME: usize = 3;
+
+const LONGEST_WRITTEN_LINE: usize = 200;
 
 pub struct Script {
     pub url: String,
@@ -71,11 +76,34 @@ impl Script {
         let Ok(tokens) = tokens else { return self.without_map("its source map is not valid") };
         let ignored: std::collections::HashSet<_> = tokens.ignore_list().map(|index| *index as usize).collect();
         let describe = |(index, source): (usize, &str)| {
-            (source_name(source, base), is_library(source) || ignored.contains(&index))
+            (within_packages(&source_name(source, base)).to_owned(), is_library(source) || ignored.contains(&index))
         };
         let sources = tokens.sources().enumerate().map(describe).collect();
         let size = self.size + json.len() + tokens.get_token_count() as usize * size_of::<sourcemap::RawToken>();
         Self { map: Some(Map { tokens, sources }), size, ..self }
+    }
+
+    /// Where a build that does not link to its maps, as with Vite's "hidden", would have put this script's.
+    pub fn unlinked_map(&self) -> Option<Url> {
+        let is_minified = self.text.source().lines().take(20).any(|line| line.len() > LONGEST_WRITTEN_LINE);
+        let mut url = Url::parse(&self.url)
+            .ok()
+            .filter(|url| is_minified && url.path().ends_with("js") && url.scheme().starts_with("http"))?;
+        url.set_path(&format!("{}.map", url.path()));
+        Some(url)
+    }
+
+    /// The modules of its own origin that it imports, now or later.
+    pub fn imports(&self) -> Vec<Url> {
+        static IMPORT: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(
+                r#"(?:import ?\(?|from) ?["'`](\.{0,2}/[^"'`$ \n]+\.(?:m?[jt]sx?|vue|svelte)(?:\?[^"'` \n]*)?)["'`]"#,
+            )
+            .expect("a valid pattern")
+        });
+        let Ok(base) = Url::parse(&self.url) else { return Vec::new() };
+        let named = IMPORT.captures_iter(self.text.source()).filter_map(|found| base.join(&found[1]).ok());
+        named.filter(|url| url.origin() == base.origin()).collect()
     }
 
     pub fn without_map(self, reason: &str) -> Self {

@@ -18,6 +18,9 @@ pub enum Mention {
     File(String),
     Id(String),
     Class(String),
+    /// A class of a CSS module, as in `styles.banner`.
+    Member(String),
+    Text(String),
     /// The name of a framework's component.
     Component(String),
     Declaration {
@@ -53,6 +56,8 @@ impl Mention {
             Self::Class(name) => {
                 format!(r#"(?-u:\b)(class)(?:Name)?\s*[=:]\s*\{{?["'`](?:[^"'`\n]* )?{}[ "'`]"#, escape(name))
             }
+            Self::Member(name) => format!(r"(?i-u:styles?|classes|css|\bs)\.({})(?-u:\b)", escape(name)),
+            Self::Text(text) => format!("({})", escape(text)),
             Self::Component(name) => format!(r"(?-u:\b)(?:function|const|let|class) ({})(?-u:\b)", escape(name)),
             Self::Declaration { selector, property } => {
                 // A minifier changes the spaces, and scoped styles add attributes.

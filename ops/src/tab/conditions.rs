@@ -122,7 +122,7 @@ impl Conditions {
         Ok(Self { given, options: options.or(context)?, throttle, cpu, viewport_before })
     }
 
-    fn is_offline(&self) -> bool {
+    pub(super) fn is_offline(&self) -> bool {
         self.given.get("network").is_some_and(|network| network == OFFLINE)
     }
 
@@ -173,9 +173,6 @@ impl Tab {
             after.options.check_locale(&self.session).await.inspect_err(put_back)?;
         }
         self.configure(Setting::Conditions(after.clone())).await?;
-        if after.is_offline() != before.is_offline() {
-            self.configure(Setting::Offline(after.is_offline())).await?;
-        }
         let has_device = after.given.contains_key("device");
         if changes_device && (has_device || had_device) {
             let of_device = has_device

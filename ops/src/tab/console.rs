@@ -19,6 +19,7 @@ pub const ENTRIES_KEPT: usize = 1000;
 pub const ENTRY_LENGTH: usize = 2000;
 const FRAMES_KEPT: usize = 30;
 const FRAMES_KEPT_OF_A_LOG: usize = 4;
+const ERRORS_KEPT: usize = 100;
 const ISSUES_KEPT: usize = 200;
 const ENTRIES_RECALLED: usize = 200;
 
@@ -26,6 +27,8 @@ const ENTRIES_RECALLED: usize = 200;
 pub struct Console {
     entries: VecDeque<LogEntry>,
     issues: Vec<Issue>,
+    /// How many errors of the present page there was no room for.
+    pub dropped_errors: usize,
     /// The number of the present page.
     page: u64,
 }
@@ -220,13 +223,18 @@ impl Console {
     }
 
     pub(super) fn navigated(&mut self, page: u64) {
-        self.page = page;
+        (self.page, self.dropped_errors) = (page, 0);
         self.issues.clear();
     }
 
     fn add(&mut self, entry: LogEntry) {
         if self.entries.len() == ENTRIES_KEPT {
-            self.entries.pop_front();
+            // A page that logs all the time must not push its own errors out.
+            let is_minor = |entry: &LogEntry| entry.level != Level::Error || entry.page != self.page;
+            let oldest = self.entries.iter().take(ERRORS_KEPT).position(is_minor);
+            // The first errors are the likeliest causes of the rest.
+            let dropped = self.entries.remove(oldest.unwrap_or(ERRORS_KEPT));
+            self.dropped_errors += usize::from(dropped.is_some_and(|entry| !is_minor(&entry)));
         }
         self.entries.push_back(entry);
     }

@@ -171,7 +171,7 @@ impl Tab {
             }
             Event::ScriptParsed(script) => state.sources.add(session, state.network.page, *script),
             Event::IssueAdded { issue } => state.console.add_issue(issue),
-            Event::TraceEnded(ended) => state.trace = super::Trace::Ended(ended),
+            Event::TraceEnded(ended) => state.trace = super::profiling::Trace::Ended(ended),
             Event::BrowserLogged { entry } => self.browser_logged(state, entry),
             Event::RequestPaused(paused) => self.request_paused(state, session, *paused),
             event => self.record_traffic(state, session, event),

@@ -57,6 +57,11 @@ pub(super) fn blocking_reason(reason: Option<&str>, cors: Option<CorsFailure>) -
 }
 
 impl Exchange {
+    /// Documents, scripts and API calls. A missing image does not matter to a script.
+    fn matters(&self) -> bool {
+        ["document", "fetch", "xhr", "script"].contains(&self.resource_type.as_str())
+    }
+
     /// What went wrong, if anything has.
     pub fn fault(&self) -> Option<String> {
         let status = self.response.as_ref().map(|response| response.status).filter(|status| *status >= 400);
@@ -69,10 +74,8 @@ impl Exchange {
 }
 
 impl Tab {
-    /// Reports failed documents, scripts and API calls. A missing image does not matter to a script.
     pub(super) fn tell_of_failure(&self, exchange: &Exchange) {
-        let matters = ["document", "fetch", "xhr", "script"].contains(&exchange.resource_type.as_str());
-        if let Some(fault) = exchange.fault().filter(|_| matters && exchange.exposure != Exposure::Nothing) {
+        if let Some(fault) = exchange.fault().filter(|_| exchange.matters() && exchange.exposure != Exposure::Nothing) {
             self.tell_and_explain(Unexplained {
                 kind: NoticeKind::FailedRequest,
                 subject: exchange.url.clone(),
@@ -98,6 +101,20 @@ impl Tab {
                 stack: stack.to_vec(),
                 answered: None,
             });
+        }
+    }
+
+    /// For an element that has not come: what it may still be waiting for.
+    pub fn tell_if_loading(&self) {
+        let network = &self.state.lock().network;
+        let mut open = network.of_page().filter(|it| it.matters() && network.awaits_answer(it));
+        if let Some(first) = open.next() {
+            let more = Some(open.count())
+                .filter(|count| *count > 0)
+                .map(|count| format!(" and {count} more"))
+                .unwrap_or_default();
+            let text = format!("Tab {} was still loading: {} {}{more}.", self.id, first.method, quote_url(&first.url));
+            self.outbox.notify(NoticeKind::Loading, self.id, text);
         }
     }
 

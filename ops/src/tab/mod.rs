@@ -27,6 +27,7 @@ pub mod person;
 mod polling;
 mod popups;
 pub mod printing;
+pub mod profiling;
 pub mod raw_events;
 pub mod recording;
 mod reports;
@@ -50,7 +51,7 @@ use std::sync::Arc;
 pub use ending::{Detachment, Ending};
 use parking_lot::Mutex;
 use serde::Serialize;
-pub use state::{State, Trace};
+pub use state::State;
 
 use crate::backend::Capabilities;
 use crate::cdp::{CdpSession, Reply, target};

@@ -23,6 +23,8 @@ use crate::source::CallSite;
 
 const EXCHANGES_KEPT: usize = 2000;
 const EXCHANGES_LISTED: usize = 100;
+const FAILURES_KEPT: usize = 50;
+const LARGEST_KEPT_FAILURE: usize = 100 << 10;
 const FRAMES_KEPT: usize = 20;
 /// Counts the URLs and request bodies of the exchanges.
 const BYTES_KEPT: usize = 32 << 20;
@@ -237,8 +239,8 @@ impl Network {
         self.all().filter(|it| it.page == self.page && self.is_reported(it) && !it.is_preflight())
     }
 
-    pub fn is_in_flight(&self, id: u64) -> bool {
-        self.in_flight.contains(&id)
+    pub fn awaits_answer(&self, exchange: &Exchange) -> bool {
+        self.in_flight.contains(&exchange.id) && exchange.response.is_none() && !exchange.is_worker_script
     }
 
     /// Changes the bodies that are kept with an exchange.
@@ -387,7 +389,11 @@ impl Network {
             bytes - exchange.size() < BYTES_KEPT
         });
         let oldest_kept = kept.last().map_or(0, |exchange| exchange.id);
-        self.exchanges.retain(|id, _| *id >= oldest_kept || self.in_flight.contains(id));
+        // A page that polls must not push its own failures out.
+        let failed =
+            self.of_page().filter(|it| it.size() < LARGEST_KEPT_FAILURE && it.fault().is_some_and(|it| it != ABORTED));
+        let failed: HashSet<_> = failed.take(FAILURES_KEPT).map(|exchange| exchange.id).collect();
+        self.exchanges.retain(|id, _| *id >= oldest_kept || self.in_flight.contains(id) || failed.contains(id));
         self.newest.retain(|_, id| self.exchanges.contains_key(id));
         self.wire.retain(|request_id, _| self.newest.contains_key(request_id));
         self.added = (0, 0);

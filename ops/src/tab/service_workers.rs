@@ -20,7 +20,10 @@ const WORKER_REPLY_TIMEOUT: Duration = Duration::from_secs(1);
 
 impl Tab {
     pub(super) fn is_offline(&self) -> bool {
-        self.state.lock().settings.iter().any(|setting| matches!(setting, Setting::Offline(true)))
+        self.state.lock().settings.iter().any(|setting| match setting {
+            Setting::Conditions(conditions) => conditions.is_offline(),
+            other => matches!(other, Setting::Offline(true)),
+        })
     }
 
     fn governs_requests(&self) -> bool {

@@ -155,7 +155,7 @@ impl Setting {
             Self::Headers(headers) => {
                 session.send(network::SetExtraHttpHeadersParams::new(network::Headers::new(serde_json::json!(headers))))
             }
-            Self::Offline(offline) => tab.emulate_offline(session, offline),
+            Self::Offline(_) => tab.emulate_offline(session, tab.is_offline()),
             Self::Geolocation(position) => session.send(emulation::SetGeolocationOverrideParams {
                 latitude: position.map(|position| position.latitude),
                 longitude: position.map(|position| position.longitude),
@@ -195,7 +195,8 @@ impl Tab {
             workers.iter().for_each(|worker| self.give_headers(worker));
         }
         let applied = self.on_each_session(&|session| setting.apply(self, session));
-        let workers = matches!(setting, Setting::Offline(_)).then(|| self.follow_service_workers());
+        let workers =
+            matches!(setting, Setting::Offline(_) | Setting::Conditions(_)).then(|| self.follow_service_workers());
         let applied = join(applied, OptionFuture::from(workers));
         // A page that cannot answer now gets the setting before anything that is sent later.
         let is_busy = |state: &State| {

@@ -82,6 +82,7 @@ impl Sources {
     }
 
     pub fn keep(&mut self, hash: String, script: Arc<Script>) {
+        self.loaded.retain(|(other, old)| *other != hash || old.url != script.url);
         self.loaded.push_back((hash, script));
         let mut size: usize = self.loaded.iter().map(|(_, script)| script.size).sum();
         while size > LOADED_BYTES_KEPT

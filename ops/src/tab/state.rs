@@ -25,7 +25,7 @@ pub struct State {
     pub network: network::Network,
     pub console: console::Console,
     pub sources: super::sources::Sources,
-    pub trace: Trace,
+    pub(super) trace: super::profiling::Trace,
     /// The domains that raw CDP has enabled, each after its session's id.
     pub raw_domains: std::collections::HashSet<(String, String)>,
     pub(super) notes: super::notes::Notes,
@@ -46,16 +46,6 @@ pub struct State {
     pub health: Health,
     pub set_up: SetUp,
     pub(super) popups: Popups,
-}
-
-/// The browser's recording for `tab.dev.profile`.
-#[derive(Default)]
-pub enum Trace {
-    #[default]
-    Off,
-    /// With the id of the last request before it.
-    Recording(u64),
-    Ended(crate::cdp::events::TraceEnded),
 }
 
 #[derive(Default)]

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 
 const QUOTE_LIMIT: usize = 200;
-const SECRET_WORDS: &str = "token|secret|pass|pwd|key|code|auth|sig|session|otp|jwt|ticket|credential|saml";
+const SECRET_WORDS: &str = "token|secret|pass|pwd|key|code|auth|sig|session|otp|jwt|ticket|credential|saml|csrf|xsrf";
 
 /// One bounded line in quotes, with control characters escaped, so that it cannot pass for our own words.
 pub fn quote(text: &str) -> String {

@@ -88,8 +88,8 @@ class Recording {
     clearTimeout(timer);
   }
 
-  /** @param {Context} context */
-  async save(context, omitsCredentials = false) {
+  /** @param {Context} context @param {boolean} [keepsCredentials] */
+  async save(context, keepsCredentials) {
     const browser = await context._send("recordHar", "version").catch(ignore);
     await this.#awaitBodies();
     for (const remove of this.#subscriptions) remove();
@@ -107,9 +107,9 @@ class Recording {
       path: this.#path,
       text: JSON.stringify({ log }, null, 2),
       bodies: [...this.#attached],
-      omitsCredentials,
+      keepsCredentials,
     };
-    return send("recordHar", { writeHar });
+    return keepsCredentials === undefined ? send("recordHar", { writeHar }) : context._send("dev.har", { writeHar });
   }
 }
 
@@ -127,7 +127,7 @@ export async function saveHarOfPage(page, path, { urlFilter, credentials }) {
     await new Promise((resolve) => request._whenWhole(() => resolve(null)));
     recording.add(request);
   }
-  return recording.save(page.context(), credentials !== true);
+  return recording.save(page.context(), credentials === true);
 }
 
 /** Of Playwright's `tracing`, only its HARs. */

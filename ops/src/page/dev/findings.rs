@@ -37,8 +37,10 @@ pub(super) struct Finding {
     /// Findings with the same cause are told once.
     pub cause: String,
     pub count: usize,
+    /// When it last happened, in milliseconds since 1970. `None` for what is so now.
+    pub time: Option<f64>,
     pub stack: Vec<Place>,
-    /// What to search the sources for, if the stack has no line of the author's.
+    /// What to search the sources for.
     pub mentions: Vec<Mention>,
     /// The lines that the search has found, which are likely but not certain.
     pub found: Vec<Place>,
@@ -72,24 +74,41 @@ pub(super) struct RequestFault {
 
 impl Finding {
     fn new(kind: Kind, text: String) -> Self {
-        Self { kind, cause: text.clone(), text, count: 1, stack: Vec::new(), mentions: Vec::new(), found: Vec::new() }
+        Self {
+            kind,
+            cause: text.clone(),
+            text,
+            count: 1,
+            time: None,
+            stack: Vec::new(),
+            mentions: Vec::new(),
+            found: Vec::new(),
+        }
     }
 
     pub fn has_own_frame(&self) -> bool {
         self.stack.iter().any(|place| !place.is_library)
     }
 
-    /// An error is known by where it was made, whoever then logs or throws it. Any other message is also known by its words.
+    /// An error is known by its place and its own words, whoever then logs or throws it.
     pub fn of_message(message: &Message, places: &Places) -> Self {
-        let (mut words, mut stacks) = (String::new(), Vec::new());
+        let (mut words, mut stack, mut is_cause) = (String::new(), Vec::<Place>::new(), false);
         for part in message.parts() {
             match part {
-                Part::Line(line) => words.extend([line, " "]),
-                Part::Frames(frames) => stacks.push(places.of_stack(&frames)),
+                Part::Line(line) => {
+                    is_cause |= line.starts_with("Caused by: ");
+                    words.extend([line, " "]);
+                }
+                Part::Frames(frames) if std::mem::take(&mut is_cause) => {
+                    stack = [places.of_stack(&frames), stack].concat()
+                }
+                // Later frames are a framework's list of components, which matters only if the error has no line.
+                Part::Frames(frames) if stack.iter().all(|place| place.is_library) => {
+                    stack.extend(places.of_stack(&frames))
+                }
+                Part::Frames(_) => {}
             }
         }
-        // The innermost cause comes last in the text.
-        let mut stack: Vec<_> = stacks.into_iter().rev().flatten().collect();
         let is_of_error = stack.iter().any(|place| !place.is_library);
         if !is_of_error {
             let logged_at = places.of_stack(&message.entry.stack);
@@ -99,14 +118,27 @@ impl Finding {
         }
         let words = one_line(&words, MESSAGE_LENGTH);
         let at = Place::blamed(&stack).map(Place::to_string).unwrap_or_default();
-        let cause = if is_of_error { at } else { at + &words.replace(|it: char| it.is_ascii_digit(), "") };
+        let is_own_warning = message.entry.level == Level::Warn && stack.iter().any(|place| !place.is_library);
+        // One helper may throw many errors. What a framework says around an error is left out.
+        let errors_own =
+            message.text.rsplit_once("Error: ").filter(|_| is_of_error).and_then(|(_, rest)| rest.lines().next());
+        let told = if is_own_warning && !is_of_error { "" } else { errors_own.unwrap_or(&words) };
+        let cause = at + &told.replace(|it: char| it.is_ascii_digit(), "");
         let (kind, label) = match message.entry.level {
             _ if message.entry.r#type == "uncaught" => (Kind::Uncaught, ""),
             Level::Error => (Kind::Error, "Logged error: "),
             _ => (Kind::Warning, "Warning: "),
         };
-        let mentions = Mention::components_in(&words);
-        Self { cause, count: message.count, stack, mentions, ..Self::new(kind, format!("{label}{words}")) }
+        let mentions =
+            if stack.iter().all(|place| place.is_library) { Mention::components_in(&words) } else { Vec::new() };
+        Self {
+            cause,
+            count: message.count,
+            time: Some(message.entry.timestamp),
+            stack,
+            mentions,
+            ..Self::new(kind, format!("{label}{words}"))
+        }
     }
 }
 
@@ -129,8 +161,7 @@ impl Driver<'_> {
             let is_call = ["fetch", "xhr"].contains(&&*exchange.resource_type);
             let times = repeats.entry((&exchange.method, &exchange.url)).and_modify(|times| *times += 1).or_insert(1);
             let is_stream = ["media", "eventsource"].contains(&&*exchange.resource_type);
-            let waiting =
-                (network.is_in_flight(exchange.id) && exchange.response.is_none()).then_some(now - exchange.start_time);
+            let waiting = network.awaits_answer(exchange).then_some(now - exchange.start_time);
             // One module among many may only have waited its turn.
             let is_slow = |time| {
                 time >= SLOW_MILLISECONDS && time - exchange.milliseconds_queued().unwrap_or(0.0) >= SLOW_MILLISECONDS
@@ -156,7 +187,9 @@ impl Driver<'_> {
             };
             let count = if is_call && *times == MANY_REPEATS && kind == Kind::Slow { MANY_REPEATS } else { 1 };
             match faults.iter_mut().find(is_like) {
-                Some(other) => other.count += 1,
+                Some(other) => {
+                    *other = RequestFault { kind, exchange: exchange.clone(), fault, count: other.count + 1 }
+                }
                 None => faults.push(RequestFault { kind, exchange: exchange.clone(), fault, count }),
             }
         }
@@ -180,7 +213,11 @@ impl Driver<'_> {
         let is_answered =
             quotes && *kind == Kind::FailedRequest && exchange.response.is_some() && !exchange.is_navigation;
         let answer = if is_answered { self.start_of_answer(exchange.id).await } else { None };
-        let answer = answer.map(|answer| format!(": {answer}")).unwrap_or_default();
+        let sent = self
+            .start_of_body(exchange)
+            .filter(|_| *kind == Kind::FailedRequest)
+            .map(|body| format!(" (it sent {body})"));
+        let answer = answer.map(|answer| format!(": {answer}")).unwrap_or_default() + &sent.unwrap_or_default();
         let text = format!(
             "Request {}: {} {} {fault}{answer}",
             exchange.id,
@@ -188,8 +225,15 @@ impl Driver<'_> {
             self.shown_address(&exchange.url)
         );
         let stack: Vec<CallSite> = exchange.initiator.iter().filter(|site| site.line_number >= 0).cloned().collect();
-        let mentions = if exchange.is_navigation { Vec::new() } else { Mention::of_address(&exchange.url) };
-        Finding { count: *count, stack: places.of_stack(&stack), mentions, ..Finding::new(*kind, text) }
+        let is_placed = exchange.is_navigation || stack.iter().any(|site| !places.is_library(site));
+        let mentions = if is_placed { Vec::new() } else { Mention::of_address(&exchange.url) };
+        Finding {
+            count: *count,
+            time: Some(exchange.start_time),
+            stack: places.of_stack(&stack),
+            mentions,
+            ..Finding::new(*kind, text)
+        }
     }
 
     pub(super) fn element_finding(&self, fault: &ElementFault, found: Vec<Place>) -> Finding {
@@ -232,7 +276,13 @@ impl Finding {
         if vital.script.is_some() || name == "INP" {
             text += ". For the slow line, repeat it within tab.dev.profile(async () => …)";
         }
-        let stack = vital.script.iter().map(|site| places.of(site)).filter(|place| !place.is_library).collect();
+        let stack = vital
+            .script
+            .iter()
+            .chain(&vital.request)
+            .map(|site| places.of(site))
+            .filter(|place| !place.is_library)
+            .collect();
         Self { stack, mentions: vital.mentions.clone(), ..Self::new(Kind::Slow, text) }
     }
 }

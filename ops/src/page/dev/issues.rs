@@ -23,7 +23,7 @@ impl Driver<'_> {
             listed.await
         };
         // A busy page must not keep its messages from being read.
-        let _ = tokio::time::timeout(super::DETAIL_TIMEOUT / 8, self.if_page_answers(listing)).await;
+        let _ = tokio::time::timeout(super::DETAIL_TIMEOUT / 2, self.if_page_answers(listing)).await;
         let state = self.tab.state.lock();
         let (page, start) = (state.network.page, state.network.of_page().next().map_or(0.0, |it| it.start_time));
         let issues = state.console.issues().iter().filter(|issue| !IN_CONSOLE.contains(&&*issue.code));

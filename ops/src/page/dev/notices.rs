@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use futures_util::future::{OptionFuture, join, join_all};
-use url::{Host, Url};
+use url::Url;
 
+use super::is_under_development;
 use crate::page::Driver;
 use crate::source::Place;
 use crate::tab::Tab;
@@ -27,17 +28,6 @@ pub fn has_notices_to_explain(tab: &Tab) -> bool {
 fn maps_sources(tab: &Tab) -> bool {
     let is_in_use = tab.state.lock().sources.are_in_use;
     is_in_use || Url::parse(&tab.url()).is_ok_and(|url| is_under_development(&url))
-}
-
-fn is_under_development(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Domain(name)) => {
-            !name.contains('.') || [".localhost", ".test", ".local", ".internal"].iter().any(|end| name.ends_with(end))
-        }
-        Some(Host::Ipv4(address)) => address.is_loopback() || address.is_private() || address.is_unspecified(),
-        Some(Host::Ipv6(address)) => address.is_loopback() || address.is_unique_local(),
-        None => url.scheme() == "file",
-    }
 }
 
 impl Driver<'_> {

@@ -7,6 +7,7 @@ use futures_util::{StreamExt, stream};
 use serde::Deserialize;
 use url::Url;
 
+use super::is_under_development;
 use crate::cdp::{CdpSession, debugger};
 use crate::page::{Driver, assets};
 use crate::policy::Permission;
@@ -53,8 +54,15 @@ impl Places {
             || self.script_of(site).map_or_else(|| is_library(&site.url), |it| it.is_library_at(site))
     }
 
+    pub fn add(&mut self, script: Arc<Script>) {
+        self.scripts.insert((0, script.url.clone(), String::new()), script);
+    }
+
+    /// In the order in which they were compiled, and then the files that were only served.
     pub fn scripts(&self) -> impl Iterator<Item = &Script> + Clone {
-        self.scripts.values().map(|script| &**script)
+        let mut scripts: Vec<_> = self.scripts.iter().collect();
+        scripts.sort_by_key(|((page, url, id), _)| (*page, id.parse().unwrap_or(u64::MAX), url));
+        scripts.into_iter().map(|(_, script)| &**script)
     }
 
     fn script_of(&self, site: &CallSite) -> Option<&Script> {
@@ -190,7 +198,7 @@ impl Driver<'_> {
         declared: Option<&str>,
     ) -> Option<Script> {
         let (json, base) = match MapLink::find(&url, &text, declared) {
-            None => return Some(Script::new(url, text, start)),
+            None => return self.with_unlinked_map(Script::new(url, text, start)).await,
             Some(MapLink::Inline(json)) => (Ok(json), url.clone()),
             Some(MapLink::At(address)) => (self.fetch_unseen(&address).await, address.into()),
         };
@@ -202,8 +210,27 @@ impl Driver<'_> {
         }
     }
 
+    /// Only a developer's own server is sent a guess.
+    async fn with_unlinked_map(&self, script: Script) -> Option<Script> {
+        let Some(address) = script.unlinked_map().filter(|url| is_under_development(url) && self.fetches_directly())
+        else {
+            return Some(script);
+        };
+        // A server of a single-page application answers any address with its HTML.
+        match self.fetch_unseen(&address).await.ok().filter(|json| json.starts_with(b"{") && json.len() <= LARGEST_MAP)
+        {
+            Some(json) => tokio::task::spawn_blocking(move || script.with_map(&json, address.as_str())).await.ok(),
+            None => Some(script),
+        }
+    }
+
+    /// The browser's own way is not held to CORS and leaves no mark in the page, but follows redirects without telling us.
+    fn fetches_directly(&self) -> bool {
+        self.browser.policy.is_open() && !self.browser.policy.holds_files()
+    }
+
     /// Fetches a file that the page itself has not asked for. Nobody is asked to approve that.
-    async fn fetch_unseen(&self, url: &Url) -> Result<Vec<u8>, &'static str> {
+    pub(super) async fn fetch_unseen(&self, url: &Url) -> Result<Vec<u8>, &'static str> {
         const MISSING: &str = "its source map did not load";
         let policy = &self.browser.policy;
         let document =
@@ -214,18 +241,10 @@ impl Driver<'_> {
         if url.scheme() == "file" {
             return url.to_file_path().ok().and_then(|path| policy.files().read(&path).ok()).ok_or(MISSING);
         }
-        // This way is not held to CORS, but follows redirects without telling us.
-        let is_free = policy.is_open() && !policy.holds_files();
-        let loaded = if is_free { assets::load(&document, url).await.ok() } else { None };
-        match loaded {
-            Some(loaded) => Ok(loaded.bytes),
-            None if is_free => Err(MISSING),
-            None => self
-                .tab
-                .unrecorded(url, self.fetch_as_page(&document, url, "no-cache", "error"))
-                .await
-                .map(|it| it.bytes)
-                .map_err(|_| MISSING),
-        }
+        let fetched = match self.fetches_directly() {
+            true => assets::load(&document, url).await,
+            false => self.tab.unrecorded(url, self.fetch_as_page(&document, url, "no-cache", "error")).await,
+        };
+        fetched.map(|fetched| fetched.bytes).map_err(|_| MISSING)
     }
 }

@@ -7,14 +7,17 @@ use serde::Serialize;
 use super::places::Places;
 use super::samples::{Charge, Samples};
 use super::trace::{STARTED, TraceEvent};
-use crate::error::Result;
+use crate::codes;
+use crate::error::{Error, Result};
 use crate::page::{Driver, assets};
-use crate::source::Place;
+use crate::source::{CallSite, Files, Listing, Place};
 use crate::tab::network::Exchange;
 
 /// In microseconds.
 const LONG_TASK: f64 = 50_000.0;
 const MOST_LISTED: usize = 5;
+const MOST_CALLERS: usize = 3;
+const FUNCTION_LINES: usize = 25;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -23,6 +26,9 @@ pub struct Profile {
     blocking_milliseconds: u64,
     long_tasks: Vec<LongTask>,
     hottest_functions: Vec<Function>,
+    /// The hottest function and those that call it, as numbered lines.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    code: String,
     blocking_requests: Vec<Request>,
     heaviest_requests: Vec<Request>,
     trace: PathBuf,
@@ -52,6 +58,8 @@ struct Function {
     source: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     hottest_line: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    callers: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -71,9 +79,24 @@ fn with_code(place: Place) -> String {
     format!("{place}{}", place.annotation())
 }
 
+fn named(function: Place) -> String {
+    function.named_by_its_code().as_frame().split_off("at ".len())
+}
+
+/// The loop that makes a function hot is often its caller's.
+fn code_of(functions: &[&CallSite], places: &Places) -> String {
+    let (files, mut listing) = (Files::of(places.scripts()), Listing::default());
+    for place in functions.iter().map(|site| places.of(site)) {
+        if let Some(line) = files.line_of(&place) {
+            listing.add(&place.file, files.block_at(&place.file, line, FUNCTION_LINES));
+        }
+    }
+    listing.write(&files).trim_start().to_owned()
+}
+
 impl Function {
-    fn of(Charge { function, microseconds, hottest }: &Charge<'_>, places: &Places) -> Self {
-        let place = places.of(function);
+    fn of(Charge { function, microseconds, hottest }: &Charge<'_>, callers: &[&CallSite], places: &Places) -> Self {
+        let place = places.of(function).named_by_its_code();
         Self {
             name: if place.function.is_empty() {
                 "(anonymous)".to_owned()
@@ -81,6 +104,7 @@ impl Function {
                 crate::text::one_line(&place.function, 100)
             },
             milliseconds: milliseconds(*microseconds),
+            callers: callers.iter().map(|site| named(places.of(site))).collect(),
             hottest_line: hottest
                 .as_ref()
                 .filter(|_| !place.is_library)
@@ -97,11 +121,19 @@ impl Driver<'_> {
             // What a click sets off is often the slow part.
             self.tab.settle_for_look(self.progress.time_left() / 3).await;
         }
-        let recording = self.end_trace().await;
-        self.check_frame_by_id(&self.tab.main_frame)
-            .map_err(|error| crate::error::Error { question: None, ..error })?;
-        let Some(recording) = Some(recording?).filter(|_| summarizes) else { return Ok(None) };
-        let text = String::from_utf8_lossy(&recording.json);
+        let (ended, last_request) = match self.tab.end_trace().await {
+            Ok(recording) => recording,
+            Err(error) => return self.check_frame_by_id(&self.tab.main_frame).and(Err(error)),
+        };
+        let json = self.tab.session.read_stream(ended.stream).await?;
+        if !summarizes {
+            return Ok(None);
+        }
+        // An approval would come too late: the recording has ended.
+        self.check_frame_by_id(&self.tab.main_frame).map_err(|error| Error { question: None, ..error })?;
+        let json =
+            json.ok_or_else(|| codes::TOO_LARGE.error("the trace is too large").with_hint("Profile a shorter step."))?;
+        let text = String::from_utf8_lossy(&json);
         let permitted = self.permitted_events(&text)?;
         let files = self.browser.policy.files();
         let path = path.map_or_else(|| assets::free_path(files.temporary_folder(), "trace.json"), Path::to_owned);
@@ -118,20 +150,27 @@ impl Driver<'_> {
                 .first()
                 .filter(|it| !it.function.url.is_empty() && it.microseconds > task.dur / 10.0)?
                 .function);
-            Some(place.as_frame().split_off("at ".len()))
+            Some(named(place))
         });
         let charges = samples.charges(&payers, None);
         let least = charges.first().map_or(0.0, |it| it.microseconds / 50.0).max(1000.0);
         let hottest = charges.iter().take(MOST_LISTED).filter(|it| it.microseconds >= least);
-        let [blocking_requests, heaviest_requests] = self.notable_requests(&events, recording.last_request);
+        let callers = |charge: &Charge<'_>| {
+            Vec::from_iter(samples.callers(charge.function, &payers, &places).into_iter().take(MOST_CALLERS))
+        };
+        let [blocking_requests, heaviest_requests] = self.notable_requests(&events, last_request);
         Ok(Some(Profile {
             blocking_milliseconds,
             long_tasks,
-            hottest_functions: hottest.map(|charge| Function::of(charge, &places)).collect(),
+            hottest_functions: hottest.map(|charge| Function::of(charge, &callers(charge), &places)).collect(),
+            code: charges
+                .first()
+                .map(|it| code_of(&[vec![it.function], callers(it)].concat(), &places))
+                .unwrap_or_default(),
             blocking_requests,
             heaviest_requests,
             trace,
-            is_cut: recording.is_cut,
+            is_cut: ended.data_loss_occurred,
         }))
     }
 

@@ -1,25 +1,26 @@
-//! `tab.dev.report()`: the findings of the present page, as text that fits a budget.
-
-use std::fmt::Write;
+//! `tab.dev.report()`: the findings of the present page.
 
 use futures_util::future::OptionFuture;
 
 use super::SCRIPT;
 use super::findings::{ElementFault, Finding, Kind, Sheet, repeats_request};
 use super::logs::{LogQuery, Message};
-use super::vitals::Vitals;
+use super::report_text::{summary, write_report};
 use crate::error::Result;
 use crate::json;
 use crate::notice::NoticeKind;
 use crate::page::Driver;
-use crate::source::{CallSite, Detail, Mention, Place, Script, write_stack};
+use crate::policy::Permission;
+use crate::source::{Files, Mention, Script};
 use crate::tab::console::{ENTRIES_KEPT, Level};
-use crate::text::shortened;
 
-const MOST_TOKENS: usize = 950;
+/// What Vite and webpack log once they have replaced a module.
+const HOT_UPDATES: [&str; 2] = ["[vite] hot updated", "[HMR] App is up to date"];
+/// In milliseconds. What happened so shortly before that message may be the new code's doing.
+const HOT_UPDATE_LENGTH: f64 = 200.0;
+/// What React and Vue say after an error, which adds nothing to its stack.
+const ECHOES: [&str; 2] = ["An error occurred in the <", "[Vue warn]: Unhandled error"];
 const MOST_SEARCHES: usize = 10;
-/// From the fullest form of a finding to the shortest: the length of its text, its frames, and those with code.
-const FORMS: [(usize, usize, usize); 4] = [(700, 4, 3), (400, 3, 2), (260, 2, 1), (160, 1, 1)];
 
 impl Driver<'_> {
     pub async fn report(&self) -> Result<String> {
@@ -46,29 +47,54 @@ impl Driver<'_> {
             let sheet = sheet.await.flatten().flatten();
             findings.push(self.element_finding(fault, Mention::find(&fault.mentions, sheet.iter())));
         }
-        findings.extend(vitals.not_good().map(|vital| Finding::of_vital(vital, &places)));
+        // How long a page takes to load matters little while it is broken.
+        let is_broken = findings.iter().any(|finding| finding.kind <= Kind::FailedRequest);
+        let slow = vitals.not_good().filter(|(name, ..)| !is_broken || ["CLS", "INP"].contains(name));
+        findings.extend(slow.map(|vital| Finding::of_vital(vital, &places)));
         let mut findings = grouped(findings);
-        self.search_sources(&mut findings).await;
+        self.mark_outdated(&mut findings);
         self.withdraw_notices(&messages, &requests);
-        Ok(write_report(findings, &vitals, self.count_refused_requests()))
+        let summary = {
+            let dropped = self.tab.state.lock().console.dropped_errors;
+            summary(&vitals, self.count_refused_requests(), dropped)
+        };
+        if findings.is_empty() {
+            return Ok(format!("No problems found. {summary}"));
+        }
+
+        let sources = self.all_sources().await;
+        for finding in
+            findings.iter_mut().filter(|it| it.found.is_empty() && !it.mentions.is_empty()).take(MOST_SEARCHES)
+        {
+            finding.found = Mention::find(&finding.mentions, sources.scripts());
+        }
+        let may_read = self
+            .tab
+            .state
+            .lock()
+            .frames
+            .get(self.frame)
+            .is_some_and(|it| it.check(&self.browser.policy, Permission::Evaluate).is_ok());
+        let files = if may_read { Files::of(sources.scripts()) } else { Files::default() };
+        Ok(write_report(&findings, &summary, &files))
+    }
+
+    /// A development server replaces modules within a page, so what came before may have been fixed.
+    fn mark_outdated(&self, findings: &mut [Finding]) {
+        let state = self.tab.state.lock();
+        let update =
+            state.console.entries().rfind(|entry| HOT_UPDATES.iter().any(|start| entry.text.starts_with(start)));
+        let Some(updated) = update.map(|entry| entry.timestamp) else { return };
+        for finding in
+            findings.iter_mut().filter(|finding| finding.time.is_some_and(|time| time < updated - HOT_UPDATE_LENGTH))
+        {
+            finding.text.insert_str(0, "(before the last hot update) ");
+        }
     }
 
     fn count_refused_requests(&self) -> usize {
         let network = &self.tab.state.lock().network;
         network.all().filter(|it| it.page == network.page && self.is_refused_address(&it.url)).count()
-    }
-
-    /// Gives a likely line to the findings that have none.
-    async fn search_sources(&self, findings: &mut [Finding]) {
-        let lacks_line = |it: &&mut Finding| !it.has_own_frame() && it.found.is_empty() && !it.mentions.is_empty();
-        let lacking: Vec<_> = findings.iter_mut().filter(lacks_line).take(MOST_SEARCHES).collect();
-        if lacking.is_empty() {
-            return;
-        }
-        let places = self.places_with(self.served_sources(), true).await;
-        for finding in lacking {
-            finding.found = Mention::find(&finding.mentions, places.scripts());
-        }
     }
 
     /// The report says all that they would.
@@ -84,13 +110,6 @@ impl Driver<'_> {
         }
     }
 
-    /// The page's HTML and style sheets, which are searched like its scripts.
-    fn served_sources(&self) -> Vec<CallSite> {
-        let network = &self.tab.state.lock().network;
-        let served = network.of_page().filter(|it| it.is_navigation || it.resource_type == "stylesheet");
-        served.map(|it| CallSite { url: it.url.clone(), page: network.page, ..CallSite::default() }).collect()
-    }
-
     async fn load_sheet(&self, Sheet { name, text }: &Sheet) -> Option<Script> {
         let page = self.tab.state.lock().network.page;
         let text = match text {
@@ -103,66 +122,17 @@ impl Driver<'_> {
 
 fn grouped(mut findings: Vec<Finding>) -> Vec<Finding> {
     findings.sort_by_key(|finding| finding.kind);
+    if findings.iter().any(|finding| finding.kind <= Kind::Error && finding.has_own_frame()) {
+        findings.retain(|finding| finding.has_own_frame() || !ECHOES.iter().any(|echo| finding.text.contains(echo)));
+    }
     let mut groups: Vec<Finding> = Vec::new();
     for finding in findings {
         match groups.iter_mut().find(|group| group.cause == finding.cause) {
             // A framework logs the error that it also throws.
-            Some(group) => group.count += if group.kind == finding.kind { finding.count } else { 0 },
+            Some(group) if group.kind != finding.kind => {}
+            Some(group) => (group.count, group.time) = (group.count + finding.count, finding.time),
             None => groups.push(finding),
         }
     }
     groups
-}
-
-fn write_report(findings: Vec<Finding>, vitals: &Vitals, refused: usize) -> String {
-    let measured: Vec<_> = vitals.named().map(|(name, vital, unit)| format!("{name} {}{unit}", vital.value)).collect();
-    let left_out = (refused > 0).then(|| format!(". Requests that the policy keeps out of this report: {refused}"));
-    let measured = measured.join(", ") + &left_out.unwrap_or_default();
-    if findings.is_empty() {
-        return format!("No problems found. {measured}");
-    }
-    let write = |count: usize, form| {
-        let mut text = format!("{} problem{}:", findings.len(), if findings.len() == 1 { "" } else { "s" });
-        findings[..count].iter().for_each(|finding| write_finding(&mut text, finding, form));
-        if count < findings.len() {
-            let _ = write!(
-                text,
-                "\n… {} more: see tab.dev.logs() and tab.dev.network({{ failed: true }})",
-                findings.len() - count
-            );
-        }
-        format!("{text}\nVitals: {measured}")
-    };
-    let most = findings.len().min(MOST_TOKENS / 10);
-    let forms =
-        FORMS.into_iter().map(|form| (most, form)).chain((0..most).rev().map(|count| (count, FORMS[FORMS.len() - 1])));
-    forms.map(|(count, form)| write(count, form)).find(|text| estimate_tokens(text) <= MOST_TOKENS).unwrap_or_default()
-}
-
-fn write_finding(text: &mut String, finding: &Finding, (length, frames, lines_of_code): (usize, usize, usize)) {
-    let times = if finding.count > 1 { format!("({}×) ", finding.count) } else { String::new() };
-    let _ = write!(text, "\n- {times}{}", shortened(&finding.text, length));
-    // A line of a library tells little, least of all where the sources have been searched.
-    let stack: &[Place] = if finding.has_own_frame() || (finding.found.is_empty() && finding.kind < Kind::Warning) {
-        &finding.stack
-    } else {
-        &[]
-    };
-    write_stack(text, stack, "  ", Detail { frames, lines_of_code, counts_folded: false });
-    for place in finding.found.iter().take(frames) {
-        let _ = write!(text, "\n  see {place}{}", place.annotation());
-    }
-}
-
-/// On the high side: a word is a token for every five letters, and anything else is one for each byte or two.
-fn estimate_tokens(text: &str) -> usize {
-    let class =
-        |byte: &u8| (byte.is_ascii_lowercase(), byte.is_ascii_digit(), byte.is_ascii_punctuation(), *byte == b' ');
-    let runs = text.as_bytes().chunk_by(|one, other| class(one) == class(other));
-    let cost = |run: &[u8]| match run[0] {
-        b' ' => usize::from(run.len() > 1),
-        b'a'..=b'z' => run.len().div_ceil(5),
-        _ => run.len().div_ceil(2),
-    };
-    runs.map(cost).sum()
 }

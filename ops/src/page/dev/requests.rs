@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 use crate::cdp::events::Headers;
 use crate::error::Result;
 use crate::journal::MASK;
-use crate::journal::wording::{SECRET_NAME, is_secret_header, pattern, redact_by_form, redact_by_name};
+use crate::journal::wording::{is_secret_header, pattern, redact_by_form, redact_by_name};
 use crate::page::Driver;
 use crate::policy::Permission;
 use crate::source::{Detail, write_stack};
@@ -128,6 +128,15 @@ impl Driver<'_> {
         Some(one_line(&self.masked(text.trim_start(), MASKING_MARGIN), QUOTED_LENGTH)).filter(|line| !line.is_empty())
     }
 
+    /// The type and the start of what a request has sent.
+    pub(super) fn start_of_body(&self, exchange: &Exchange) -> Option<String> {
+        self.tab.check_exchange(exchange.id, Permission::Evaluate).ok()?;
+        let text: String = exchange.post_data.iter().map(as_text).collect::<Option<_>>()?;
+        let kind = exchange.headers.iter().find(|(name, _)| name.eq_ignore_ascii_case("content-type"));
+        let kind = kind.and_then(|(_, value)| value.split(';').next()).unwrap_or("no content-type");
+        (!text.is_empty()).then(|| one_line(&format!("{kind} {}", self.masked(&text, MASKING_MARGIN)), QUOTED_LENGTH))
+    }
+
     fn exchange_now(&self, id: u64) -> Result<Exchange> {
         let exchange = self.tab.state.lock().network.get(id).cloned();
         exchange.ok_or_else(|| codes::NOT_KEPT.error("the request is too old to be remembered"))
@@ -150,13 +159,12 @@ impl Driver<'_> {
     }
 
     fn masked(&self, text: &str, length: usize) -> String {
-        static FORM_PART: LazyLock<Regex> =
-            LazyLock::new(|| pattern(&format!(r#"({SECRET_NAME}\]?"\r\n\r\n)[^\r\n]+"#)));
+        let fields = super::masking::in_json(text);
+        let text = fields.as_deref().unwrap_or(text);
         let text = &text[..text.floor_char_boundary(length.saturating_add(MASKING_MARGIN))];
         // A form's fields are masked as an address's are.
         let text = self.browser.services.secrets.redact_text(&format!("&{text}")).split_off(1);
-        let text = FORM_PART.replace_all(&text, format!("${{1}}{MASK}"));
-        shortened(&redact_by_form(&redact_by_name(&text)), length)
+        shortened(&redact_by_form(&redact_by_name(&super::masking::in_markup(&text))), length)
     }
 
     fn masked_headers(&self, headers: Headers) -> Headers {

@@ -11,6 +11,9 @@ use crate::source::CallSite;
 /// Time that no function is to blame for.
 const NO_FUNCTION: [&str; 3] = ["(root)", "(idle)", "(program)"];
 
+/// How many samples each line and column has had.
+type Positions = HashMap<(i64, i64), usize>;
+
 #[derive(Default)]
 pub(super) struct Samples {
     /// Each function as it was called, with the index of its caller. A caller comes first.
@@ -122,6 +125,21 @@ impl Samples {
         payers.into_iter().map(|(payer, _)| payer).collect()
     }
 
+    /// The author's functions that have called `function` on its commonest way, innermost first.
+    pub fn callers(&self, function: &CallSite, payers: &[usize], places: &Places) -> Vec<&CallSite> {
+        let mut counts: HashMap<usize, usize> = HashMap::new();
+        for payer in self.all.iter().map(|sample| payers[sample.node]).filter(|payer| self.nodes[*payer].0 == *function)
+        {
+            *counts.entry(payer).or_default() += 1;
+        }
+        let commonest = counts.into_iter().max_by_key(|(node, count)| (*count, *node)).map(|(node, _)| node);
+        let stack = std::iter::successors(commonest, |node| self.nodes[*node].1).map(|node| &self.nodes[node].0);
+        let mut callers: Vec<_> =
+            stack.filter(|site| *site != function && !site.url.is_empty() && !places.is_library(site)).collect();
+        callers.dedup();
+        callers
+    }
+
     /// The costliest first, during one task or throughout.
     pub fn charges(&self, payers: &[usize], task: Option<&TraceEvent<'_>>) -> Vec<Charge<'_>> {
         let is_during = |it: &&Sample| {
@@ -129,7 +147,7 @@ impl Samples {
                 it.thread == (task.pid, task.tid) && (task.ts..=task.ts + task.dur).contains(&it.time)
             })
         };
-        let mut totals: HashMap<&CallSite, (f64, HashMap<(i64, i64), usize>)> = HashMap::new();
+        let mut totals: HashMap<&CallSite, (f64, Positions)> = HashMap::new();
         for sample in self.all.iter().filter(is_during) {
             let (total, positions) = totals.entry(&self.nodes[payers[sample.node]].0).or_default();
             *total += sample.length;

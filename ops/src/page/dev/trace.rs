@@ -1,4 +1,4 @@
-//! The browser's trace: recording it, and keeping from it what is not of this tab or is of a refused site.
+//! The events of a trace, less what is not of this tab or is of a refused site.
 
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
@@ -9,27 +9,14 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::ADDRESS;
-use crate::cdp::Untyped;
 use crate::error::Result;
 use crate::page::Driver;
 use crate::policy::refusal;
-use crate::tab::Trace;
+use crate::tab::profiling::TIMELINE;
 use crate::text::without_tokens;
 use crate::{codes, json};
 
-/// What DevTools' Performance panel records, less screenshots.
-const CATEGORIES: [&str; 7] = [
-    "devtools.timeline",
-    "disabled-by-default-devtools.timeline",
-    "disabled-by-default-devtools.timeline.frame",
-    "disabled-by-default-v8.cpu_profiler",
-    "v8.execute",
-    "loading",
-    "blink.user_timing",
-];
 pub(super) const STARTED: &str = "TracingStartedInBrowser";
-/// The recording stops when this is full. As JSON it is about three times the size.
-const BUFFER_KILOBYTES: usize = 40 << 10;
 
 #[derive(Deserialize)]
 pub(super) struct TraceEvent<'a> {
@@ -48,13 +35,6 @@ pub(super) struct TraceEvent<'a> {
     pub id: Value,
     #[serde(borrow)]
     args: Option<&'a RawValue>,
-}
-
-pub(super) struct Recording {
-    pub json: Vec<u8>,
-    pub is_cut: bool,
-    /// The id of the last request before it.
-    pub last_request: u64,
 }
 
 impl TraceEvent<'_> {
@@ -88,40 +68,6 @@ fn frames_named_in(text: &str) -> impl Iterator<Item = &str> {
 }
 
 impl Driver<'_> {
-    pub async fn start_trace(&self) -> Result<()> {
-        // A cell that was stopped has left its recording running.
-        if matches!(self.tab.state.lock().trace, Trace::Recording(_)) {
-            let _ = self.end_trace().await;
-        }
-        // A page's own marks have no frame to be judged by.
-        let categories = &CATEGORIES[..CATEGORIES.len() - usize::from(!self.browser.policy.is_open())];
-        let config = json!({ "includedCategories": categories, "excludedCategories": ["*"], "traceBufferSizeInKb": BUFFER_KILOBYTES });
-        let start = Untyped("Tracing.start".into(), json!({ "transferMode": "ReturnAsStream", "traceConfig": config }));
-        let last_request = self.tab.state.lock().network.all().next_back().map_or(0, |exchange| exchange.id);
-        self.tab.state.lock().trace = Trace::Recording(last_request);
-        let started = self.tab.session.send(start).done().await;
-        started.map_err(|error| {
-            self.tab.state.lock().trace = Trace::Off;
-            error.with_hint("A browser records one trace at a time. Wait for the other profile, or stop DevTools' own.")
-        })
-    }
-
-    pub(super) async fn end_trace(&self) -> Result<Recording> {
-        let Trace::Recording(last_request) = std::mem::take(&mut self.tab.state.lock().trace) else {
-            return Err(codes::BAD_ARGUMENT
-                .error("no profile is being recorded in this tab")
-                .with_hint("Run one profile at a time."));
-        };
-        self.tab.session.send(Untyped("Tracing.end".into(), json!({}))).await?;
-        let has_ended =
-            |state: &crate::tab::State| if let Trace::Ended(ended) = &state.trace { Some(ended.clone()) } else { None };
-        let ended = self.tab.state.wait_for(has_ended).await;
-        let json = self.tab.session.read_stream(ended.stream).await?;
-        let json =
-            json.ok_or_else(|| codes::TOO_LARGE.error("the trace is too large").with_hint("Profile a shorter step."))?;
-        Ok(Recording { json, is_cut: ended.data_loss_occurred, last_request })
-    }
-
     /// The JSON text of each event that scripts may have. The browser traces more processes than the tab's.
     pub(super) fn permitted_events<'a>(&self, trace: &'a str) -> Result<Vec<Cow<'a, str>>> {
         #[derive(Deserialize)]
@@ -199,7 +145,7 @@ impl Driver<'_> {
         });
         let time = events.iter().map(|(_, event)| event.ts).filter(|time| *time > 0.0).reduce(f64::min);
         let args = json!({ "data": { "frames": frames.collect::<Vec<_>>(), "persistentIds": true } });
-        json!({ "name": STARTED, "cat": CATEGORIES[1], "ph": "I", "s": "t", "pid": 0, "tid": 0, "ts": time.unwrap_or(0.0), "args": args })
+        json!({ "name": STARTED, "cat": TIMELINE, "ph": "I", "s": "t", "pid": 0, "tid": 0, "ts": time.unwrap_or(0.0), "args": args })
     }
 
     /// A trace is passed around, so it holds no typed secret and no token.

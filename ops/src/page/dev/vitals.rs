@@ -30,6 +30,9 @@ pub(super) struct Vital {
     pub details: Map<String, Value>,
     #[serde(default, skip_serializing)]
     pub script: Option<CallSite>,
+    /// The stack of the request that came just before.
+    #[serde(skip)]
+    pub request: Vec<CallSite>,
     /// Of the element that is to blame.
     #[serde(default, skip_serializing)]
     pub mentions: Vec<Mention>,
@@ -41,7 +44,7 @@ impl Vitals {
     }
 
     pub(super) fn sites(&mut self) -> Vec<CallSite> {
-        self.each().filter_map(|vital| vital.script.clone()).collect()
+        self.each().flat_map(|vital| vital.script.iter().chain(&vital.request).cloned()).collect()
     }
 
     fn name_scripts(&mut self, places: &Places) {
@@ -68,8 +71,15 @@ impl Driver<'_> {
         let page = self.tab.state.lock().network.page;
         for vital in vitals.each() {
             vital.script.iter_mut().for_each(|site| site.page = page);
-            if let Some(Value::String(url)) = vital.details.get_mut("url") {
-                *url = self.shown_address(url);
+            if let Some(url) = vital.details.get("afterRequest") {
+                let network = &self.tab.state.lock().network;
+                vital.request =
+                    network.of_page().rfind(|it| *url == it.url).map(|it| it.initiator.to_vec()).unwrap_or_default();
+            }
+            for name in ["url", "afterRequest"] {
+                if let Some(Value::String(url)) = vital.details.get_mut(name) {
+                    *url = self.shown_address(url);
+                }
             }
         }
         Ok(vitals)
