@@ -61,6 +61,10 @@ test("rows are read with their right values", async () => {
   }
 });
 
+test("a script gets a column in its own spelling", async () => {
+  assert.equal(jsonLines((await read("greet.js", "NAME,n\nAnn,1\n")).stdout)[0].result, "Ann");
+});
+
 test("what may be misread is refused, with its line and its value", async () => {
   for (const [program, content, reason] of [
     [

@@ -46,6 +46,6 @@ pub fn check_unused(
     Ok(())
 }
 
-fn letters(name: &str) -> String {
+pub fn letters(name: &str) -> String {
     name.to_lowercase().replace(|character: char| !character.is_alphanumeric(), "")
 }

@@ -6,6 +6,7 @@ use std::collections::{BTreeSet, HashSet};
 use regex::Regex;
 use tabshell::skill::Inputs;
 
+use super::columns::letters;
 use super::grid::Line;
 use super::totals::amount_in;
 use crate::batch::fingerprint::plain_date;
@@ -28,6 +29,13 @@ pub fn known_names(line: Line, inputs: Option<&Inputs>) -> usize {
 /// The input that a column stands for, as the skill spells it.
 pub fn declared_name<'a>(inputs: Option<&'a Inputs>, name: &'a str) -> &'a str {
     inputs.and_then(|inputs| inputs.find(name)).map_or(name, |(declared, _)| declared)
+}
+
+/// A column as a script spells it: `First name` for one that reads `firstName`, unless it has that column too.
+pub fn name_as_read<'a>(name: &'a str, header: Line, wanted: &[&'a str]) -> &'a str {
+    let is_alone = || header.cells().filter(|other| letters(other) == letters(name)).count() == 1;
+    let read = wanted.iter().find(|read| letters(read) == letters(name) && !wanted.contains(&name));
+    read.filter(|_| !letters(name).is_empty() && is_alone()).unwrap_or(&name)
 }
 
 /// `wanted` has the names that a script reads.

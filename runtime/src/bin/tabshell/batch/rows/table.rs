@@ -53,9 +53,13 @@ impl Table {
         let is_row = |row: Line| header.filled() == 1 || !row.cells().eq(header.cells());
         check_for_unnamed(header, rows, delimiter)?;
         let places = rows.iter().zip(titles.len() as u32 + 1..).filter(|(row, _)| is_row(**row)).map(|(_, at)| at);
+        let wanted = if inputs.is_some() { &[] } else { wanted };
         let named = header.cells().enumerate().filter(|(_, name)| !name.is_empty());
-        let columns =
-            named.map(|(place, name)| Column { place, name: name.into(), is_number: is_number(inputs, name) });
+        let columns = named.map(|(place, name)| Column {
+            place,
+            name: header::name_as_read(name, header, wanted).into(),
+            is_number: is_number(inputs, name),
+        });
         let (rows, columns) = (places.collect(), columns.collect());
         let delimiter = delimiter.filter(|_| header.width() > 1);
         Ok(Self { grid, rows, columns, is_for_skill: inputs.is_some(), layout, delimiter })
