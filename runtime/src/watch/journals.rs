@@ -48,7 +48,7 @@ impl Journals {
         let is_latest_part =
             |file: &PathBuf| !name_of(file).ends_with(".earlier.jsonl") && !name_of(file).starts_with('.');
         *known = self.files().filter(is_latest_part).filter_map(describe).collect();
-        let mut runs: Vec<_> = known.values().filter_map(|(_, run)| Some(run.clone()?.as_of_now())).collect();
+        let mut runs: Vec<_> = known.values().filter_map(|(_, run)| Some(run.clone()?.brought_up_to_date())).collect();
         runs.sort_by(|one, other| (&other.started, &other.file).cmp(&(&one.started, &one.file)));
         runs
     }

@@ -64,7 +64,7 @@ impl Replay {
     ///
     /// When the file cannot be read, or is no journal.
     pub fn read(journal: &Path) -> Result<Self> {
-        let (run, mut reading) = (Run::read(journal)?.as_of_now(), Reading::default());
+        let (run, mut reading) = (Run::read(journal)?.brought_up_to_date(), Reading::default());
         let mut replay = Self { run, entries: Vec::new(), steps: Vec::new(), shots: Vec::new(), jpegs: Vec::new() };
         for event in journals::read::<Event>(journal)? {
             match event.kind {

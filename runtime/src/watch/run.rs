@@ -124,7 +124,7 @@ impl Run {
     }
 
     /// The end of a session leaves no mark in its file.
-    pub(super) fn as_of_now(self) -> Self {
+    pub(super) fn brought_up_to_date(self) -> Self {
         Self { outcome: if Journal::is_in_use(&self.file) { RunOutcome::Running } else { self.outcome }, ..self }
     }
 }

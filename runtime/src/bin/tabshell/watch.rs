@@ -46,10 +46,11 @@ pub async fn watch(arguments: WatchArguments, folders: &Folders, format: Format)
         Some(path) if path.contains('/') || path.ends_with(".jsonl") => {
             view.show_journal(&runs::journal_of(Some(path), folders)?)?;
         }
-        Some(name) => match view.show_session(name).await {
-            Err(error) => view.show_journal(&runs::journal_of(Some(name), folders).map_err(|_| error)?)?,
-            Ok(()) => {}
-        },
+        Some(name) => {
+            if let Err(error) = view.show_session(name).await {
+                view.show_journal(&runs::journal_of(Some(name), folders).map_err(|_| error)?)?;
+            }
+        }
         None => {}
     }
     print::either(format, json!({ "url": view.url() }), [view.url()]);
