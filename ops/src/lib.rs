@@ -329,3 +329,10 @@ impl Ops {
         join_all(self.session.browsers().iter().map(|browser| browser.close())).await;
     }
 }
+
+impl Drop for Ops {
+    /// A tab's tasks may hold the journal for longer than the process lives.
+    fn drop(&mut self) {
+        self.journal().close();
+    }
+}

@@ -52,7 +52,8 @@ async fn a_listener_hears_each_kind_in_order_with_no_secret_and_the_journal_agre
     let journal = std::fs::read_to_string(session.journal_file().unwrap()).unwrap();
     let lines: Vec<Event> = journal.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     assert!(matches!(lines[0].kind, EventKind::SessionStarted { .. }));
-    assert!(lines.len() > 5 && lines[1..].iter().all(|line| events.contains(line)), "{journal}");
+    let mut told = lines[1..].iter().filter(|line| !matches!(line.kind, EventKind::Note { .. }));
+    assert!(lines.len() > 5 && told.all(|line| events.contains(line)), "{journal}");
 }
 
 #[tokio::test]

@@ -55,7 +55,9 @@ impl Driver<'_> {
                 );
             }
             ([], _) => {
-                let matches: Vec<_> = files.lines_where(|line| line.contains(query)).collect();
+                // The browser names a header in lower case, however the source spells it.
+                let wanted = query.to_lowercase();
+                let matches: Vec<_> = files.lines_where(|line| line.to_lowercase().contains(&wanted)).collect();
                 matches
                     .iter()
                     .take(MOST_MATCHES)
