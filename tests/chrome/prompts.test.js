@@ -3,6 +3,7 @@
 /* global tab */
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { findBrowser } from "../support/browser.js";
 import { startServer } from "../support/server.js";
 import { createWorkspace } from "../support/tabshell.js";
 import { startSession } from "./scene.js";
@@ -47,7 +48,8 @@ test("no key is lost to a prompt for a password or a passkey", async (context) =
   const site = server.on("localhost");
   const guarded = site.reply({ status: 401, headers: { "www-authenticate": "Basic" } });
   const [isolated, attached] = [
-    await startSession(workspace, []),
+    // The headless shell shows no prompts.
+    await startSession(workspace, [], { env: { TABSHELL_CHROME: findBrowser() } }),
     await startSession(workspace, (await startWithPort(workspace)).args),
   ];
   const type = (session, script, most = 1000) => session.value(typeAfter, site.html("<input>"), script, most);

@@ -76,7 +76,7 @@ test("a journal with desktop steps becomes a skill, which runs on a new run of t
   const [store, replay] = commands.map((command) => command.split(" ").slice(1));
   await workspace.run(store, { input: "hazel-nut" });
   const second = await openWindow(t, desktop, ...FORM);
-  const replayed = await workspace.run([...replay, "--", "--city", "Oslo"]);
+  const replayed = await workspace.run([...replay.slice(0, replay.indexOf("--city")), "--city", "Oslo"]);
   assert.equal(replayed.status, 0, replayed.stderr + script);
   assert.equal((await second.ended).stdout, "Oslo|hazel-nut\n");
 });

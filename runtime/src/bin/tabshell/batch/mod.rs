@@ -199,6 +199,10 @@ impl Batch<'_> {
         self.ledger.note_start(index)?;
         let input = cell.globals.get("input").cloned();
         let mut ended = session.run(cell).await;
+        // Stop in the extension means the whole batch, as it does in the live view.
+        if ended.failure.as_ref().is_some_and(|failure| failure.error.code == "stopped") {
+            self.draining.cancel();
+        }
         let result = take_result(&mut ended);
         let evidence = self.aborting.run_until_cancelled(keep_evidence(session, &mut ended)).await.flatten();
         let ending = Ending::new(ended, result);
