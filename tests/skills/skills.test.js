@@ -132,7 +132,8 @@ test("a failed run leaves its step, snapshot and screenshot where the error says
   assert.equal(status, 1);
   assert.doesNotMatch(stderr, /cell-/);
   const folder = /screenshot are in (.+)/.exec(stderr)[1];
-  assert.deepEqual(await readdir(folder), ["screenshot.jpeg", "snapshot.txt", "step.txt"]);
+  assert.deepEqual(await readdir(folder), ["repair.json", "screenshot.jpeg", "snapshot.txt", "step.txt"]);
+  assert.doesNotMatch(await readFile(`${folder}/repair.json`, "utf8"), /walnut/);
   assert.match(await readFile(`${folder}/step.txt`, "utf8"), /main\.js:6:[^]*name: "Refund"/);
   const snapshot = await readFile(`${folder}/snapshot.txt`, "utf8");
   assert.match(snapshot, /button "Pay"/);
