@@ -135,7 +135,9 @@ impl Host {
     /// The user may have put tabs of their own there.
     async fn dissolve(&self, group: i64) -> Result<()> {
         let tabs: Vec<TabFacts> = self.extension.call("tabs.query", json!([{ "groupId": group }])).await?;
-        let ids: Vec<_> = tabs.iter().map(|tab| tab.id).collect();
+        // A session's own tab is on its way to that session's group, and leaving it would pass for the user's doing.
+        let is_own = |tab: &TabNumber| self.state.lock().holds.get(tab).is_some_and(|hold| hold.is_own);
+        let ids: Vec<_> = tabs.iter().map(|tab| tab.id).filter(|tab| !is_own(tab)).collect();
         if ids.is_empty() { Ok(()) } else { self.extension.call("tabs.ungroup", [ids]).await }
     }
 
