@@ -22,9 +22,8 @@ const MASK_CHARACTER = /^[•●*·]$/;
 export function codeBoxesFrom(first) {
   const { width } = borderBoxOf(first);
   const isSized = (/** @type {HTMLInputElement} */ input) =>
-    first.maxLength === 1
-      ? input.maxLength === 1
-      : width <= WIDEST_BOX && Math.abs(borderBoxOf(input).width - width) < 2 && input.value.length <= 1;
+    input.maxLength === 1 ||
+    (width <= WIDEST_BOX && Math.abs(borderBoxOf(input).width - width) < 2 && input.value.length <= 1);
   const hasOwnLabel = (/** @type {HTMLInputElement} */ input) =>
     labelsOf(input).some((label) => borderBoxOf(label).width > 2 && /\p{L}/u.test(label.textContent));
   const isBox = (/** @type {HTMLInputElement} */ input) =>
