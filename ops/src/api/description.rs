@@ -4,10 +4,11 @@ use url::Url;
 
 use crate::browser::cookies::NewCookie;
 use crate::desktop::DesktopRequest;
+use crate::error::Error;
 use crate::journal::operation::Operation;
 use crate::outbox::Topic;
 use crate::page::locate::Target;
-use crate::policy::Permission;
+use crate::policy::{Permission, without_browser_words};
 use crate::progress::Limit;
 use crate::tab::settings::Setting;
 
@@ -23,6 +24,18 @@ pub struct Description<'a> {
     /// It can be answered from the file of a PDF that the tab shows, with no page.
     pub reads_pdf: bool,
     pub entry: Entry<'a>,
+}
+
+/// What the gate still needs of a description once the handler has taken the request.
+#[derive(Clone, Copy)]
+pub struct Handling {
+    pub effect: Effect,
+    pub permission: Permission,
+    pub reads_pdf: bool,
+    /// It may change what its tab shows, so a trace or a video previews it.
+    pub changes_page: bool,
+    /// Tabs may close with it, so a trace takes their last pictures first.
+    pub may_close_tabs: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -112,6 +125,13 @@ impl Effect {
     }
 }
 
+impl Handling {
+    /// The policy's refusals speak of a browser, which a desktop application is not.
+    pub fn reword(self, error: Error) -> Error {
+        if self.permission == Permission::Desktop { without_browser_words(error) } else { error }
+    }
+}
+
 impl<'a> Description<'a> {
     pub fn new(scope: Scope<'a>, limit: Limit, redaction: Redaction, effect: Effect, permission: Permission) -> Self {
         Self {
@@ -124,6 +144,13 @@ impl<'a> Description<'a> {
             reads_pdf: false,
             entry: Entry::default(),
         }
+    }
+
+    pub fn handling(&self) -> Handling {
+        let Self { effect, permission, reads_pdf, .. } = *self;
+        let may_close_tabs = matches!(self.entry.operation, Operation::ManageTabs);
+        let changes_page = matches!(effect, Effect::Action | Effect::Change) && !may_close_tabs;
+        Handling { effect, permission, reads_pdf, changes_page, may_close_tabs }
     }
 
     pub fn scope(self, scope: Scope<'a>) -> Self {

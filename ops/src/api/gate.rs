@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use tracing::Instrument;
 
-use super::description::{Description, Effect, Redaction, Scope};
+use super::description::{Description, Effect, Handling, Redaction, Scope};
 use super::noting::Noting;
 use super::request::{self, Envelope, Request};
 use super::underway::Underway;
@@ -15,7 +15,7 @@ use crate::browser::Browser;
 use crate::error::{Error, Outcome, Result};
 use crate::outbox::TabId;
 use crate::page::Driver;
-use crate::policy::{Pass, Pattern, Permission, without_browser_words};
+use crate::policy::{Pass, Pattern, Permission};
 use crate::progress::Progress;
 use crate::secrets::Source;
 use crate::session::Session;
@@ -62,10 +62,9 @@ async fn answer_once_approved(
             signal.set_id(id);
         }
         let description = envelope.request.describe();
-        let Description { effect, redaction, serves_page, reads_pdf, .. } = description;
-        let is_for_desktop = matches!(envelope.request, Request::Desktop(_));
-        let reworded = |error| if is_for_desktop { without_browser_words(error) } else { error };
-        let uses_browser = !matches!(description.scope, Scope::NoBrowser);
+        let Description { effect, redaction, scope, serves_page, reads_pdf, .. } = description;
+        let handling = description.handling();
+        let uses_browser = !matches!(scope, Scope::NoBrowser);
         if !serves_page {
             services.controls.let_pass().await;
         }
@@ -83,7 +82,9 @@ async fn answer_once_approved(
         let noting = Noting::begin(session, browser, &envelope, effect, progress);
         let mut underway = Underway::begin(session, browser, &envelope, description, text, progress);
         let span = log::request(&envelope.call);
-        let attempting = attempt(session, browser, host, envelope, progress, underway.as_mut());
+        let admitted = admit(browser, &envelope.request, scope, handling, progress).instrument(span.clone()).await;
+        let attempting =
+            async { attempt(session, browser, host, envelope, admitted?, progress, underway.as_mut()).await };
         let answer = match attempting.instrument(span.clone()).await {
             Err(error) if uses_browser => Err(browser.tell_which_broke(error).await),
             answer => answer,
@@ -118,9 +119,9 @@ async fn answer_once_approved(
             Err(error) if is_interruption(&error) && may_start_over && interruptions < MOST_INTERRUPTIONS => {
                 interruptions += 1;
             }
-            Err(error) if progress.outcome() == Some(Outcome::Unknown) => return Err(reworded(error)),
+            Err(error) if progress.outcome() == Some(Outcome::Unknown) => return Err(handling.reword(error)),
             Err(error) => {
-                passes.push(seek_approval(browser, error).await.map_err(reworded)?);
+                passes.push(seek_approval(browser, error).await.map_err(|error| handling.reword(error))?);
                 if let Some(mut attempt) = asking {
                     attempt.is_repeated = true;
                 }
@@ -142,15 +143,21 @@ fn origins_of(browser: &Browser, tab: Option<TabId>) -> Vec<Pattern> {
     tab.map(|tab| browser.services.outbox.provenance.origins_of(tab)).unwrap_or_default()
 }
 
-async fn attempt(
-    session: &Session,
+/// A request that has passed the checks, with the tab and the frame that it is for.
+struct Admitted {
+    handling: Handling,
+    tab: Option<Arc<Tab>>,
+    frame: Option<String>,
+}
+
+async fn admit(
     browser: &Arc<Browser>,
-    host: &Host<'_>,
-    Envelope { request, call, context, .. }: Envelope,
+    request: &Request,
+    scope: Scope<'_>,
+    handling: Handling,
     progress: &Progress,
-    underway: Option<&mut Underway<'_>>,
-) -> Result<String> {
-    let Description { permission, scope, effect, reads_pdf, .. } = request.describe();
+) -> Result<Admitted> {
+    let Handling { permission, reads_pdf, .. } = handling;
     check_browser(browser, permission, scope)?;
     if matches!(permission, Permission::Evaluate | Permission::Cdp) {
         browser.policy.run_code()?;
@@ -158,21 +165,30 @@ async fn attempt(
     if !matches!(scope, Scope::NoBrowser) {
         bring_up_to_date(browser).await?;
     }
-    let (tab, frame) = match request.address() {
-        Some((tab, frame)) => (Some(reach(browser, tab, reads_pdf).await?), frame.map(str::to_owned)),
-        None => (None, None),
-    };
+    let Some((tab, frame)) = request.address() else { return Ok(Admitted { handling, tab: None, frame: None }) };
+    let tab = reach(browser, tab, reads_pdf).await?;
+    check_tab(&Driver::new(browser, &tab, frame, progress, permission), scope)?;
+    Ok(Admitted { handling, tab: Some(tab), frame: frame.map(str::to_owned) })
+}
+
+async fn attempt(
+    session: &Session,
+    browser: &Arc<Browser>,
+    host: &Host<'_>,
+    Envelope { request, call, context, .. }: Envelope,
+    Admitted { handling, tab, frame }: Admitted,
+    progress: &Progress,
+    underway: Option<&mut Underway<'_>>,
+) -> Result<String> {
+    let Handling { effect, permission, reads_pdf, changes_page, may_close_tabs } = handling;
     let driver = tab.as_ref().map(|tab| Driver::new(browser, tab, frame.as_deref(), progress, permission));
-    if let Some(driver) = &driver {
-        check_tab(driver, scope)?;
-    }
     let is_tracing = browser.services.journal.is_tracing();
-    let is_previewed = tab.as_ref().is_some_and(|tab| is_tracing || session.videos.shows_actions(tab.id))
-        && preview::changes_page(&request);
+    let is_previewed =
+        changes_page && tab.as_ref().is_some_and(|tab| is_tracing || session.videos.shows_actions(tab.id));
     let work = async {
         if let (Some(driver), Some(underway), true) = (&driver, underway, is_previewed) {
             Box::pin(preview::preview(session, driver, &request, &call, underway)).await;
-        } else if is_tracing && preview::may_close_tabs(&request) {
+        } else if is_tracing && may_close_tabs {
             progress.without_counting(session.trace.flush()).await;
         }
         match (request, &driver) {

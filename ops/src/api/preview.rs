@@ -18,19 +18,6 @@ use crate::session::Session;
 /// How long an element that is there may take to show and stand still, before it is pictured as it is.
 const STILLNESS_TIMEOUT: Duration = Duration::from_millis(700);
 
-/// Whether the request may change what its tab shows.
-pub fn changes_page(request: &Request) -> bool {
-    let Description { effect, entry, .. } = request.describe();
-    request.address().is_some()
-        && matches!(effect, Effect::Action | Effect::Change)
-        && !matches!(entry.operation, Operation::ManageTabs)
-}
-
-/// Whether tabs may close with the request.
-pub fn may_close_tabs(request: &Request) -> bool {
-    matches!(request, Request::EndTurn) || matches!(request.describe().entry.operation, Operation::ManageTabs)
-}
-
 /// Waits for the action's element as the action would. Then shows it in a video, and keeps its picture for the trace.
 pub async fn preview(
     session: &Session,

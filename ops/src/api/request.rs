@@ -207,7 +207,7 @@ impl Request {
             }
             .credentials(Credentials::InCookieList),
             Self::SetStorageState(_) => of(Change, Cookies).credentials(Credentials::InHeaders),
-            Self::EndTurn => of(Internal, Tabs).scope(Scope::Exempt),
+            Self::EndTurn => of(Internal, Tabs).scope(Scope::Exempt).operation(Operation::ManageTabs),
             Self::Abort(_) => of(Internal, Tabs).scope(Scope::NoBrowser).serves_page(),
             Self::Listen { topic, on: true } => of(Internal, topic_permission(*topic)),
             Self::Listen { on: false, .. } | Self::AbortFetch(_) => of(Internal, Access).scope(Scope::Handler),
