@@ -73,7 +73,7 @@ pub use stored::StoredList;
 pub use tab::context::credentials::HttpCredentials;
 pub use tab::context::devices::devices_as_json;
 pub use tab::context::options::{ContextOptions, Geolocation, Size};
-pub use text::shell_word;
+pub use text::{quote_start, shell_word};
 pub use text::words::literal;
 use tokio_util::sync::CancellationToken;
 pub use video::VideoFrame;

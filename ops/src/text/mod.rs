@@ -11,7 +11,12 @@ const SECRET_WORDS: &str = "token|secret|pass|pwd|key|code|auth|sig|session|otp|
 
 /// One bounded line in quotes, with control characters escaped, so that it cannot pass for our own words.
 pub fn quote(text: &str) -> String {
-    match text.char_indices().nth(QUOTE_LIMIT) {
+    quote_start(text, QUOTE_LIMIT)
+}
+
+/// The first `length` characters in quotes, escaped, with a mark if there are more.
+pub fn quote_start(text: &str, length: usize) -> String {
+    match text.char_indices().nth(length) {
         Some((end, _)) => format!("{:?}…", &text[..end]),
         None => format!("{text:?}"),
     }

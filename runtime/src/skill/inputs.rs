@@ -54,10 +54,14 @@ fn present<'de, D: Deserializer<'de>>(value: D) -> Result<Option<Value>, D::Erro
     Value::deserialize(value).map(Some)
 }
 
+/// A name without its case and punctuation, as inputs and columns are matched.
+pub fn letters(name: &str) -> String {
+    name.to_lowercase().replace(|character: char| !character.is_alphanumeric(), "")
+}
+
 impl Inputs {
     /// The declared input that a flag or a column means: `First name` and `first-name` both mean `firstName`.
     pub fn find(&self, given: &str) -> Option<(&String, &Input)> {
-        let letters = |name: &str| name.to_lowercase().replace(|character: char| !character.is_alphanumeric(), "");
         self.0.get_key_value(given).or_else(|| self.0.iter().find(|(name, _)| letters(name) == letters(given)))
     }
 

@@ -16,7 +16,7 @@ pub use approval::SkillApproval;
 #[cfg(feature = "cli")]
 pub(crate) use evidence::is_evidence;
 pub use evidence::{keep_evidence, remove_old_evidence};
-pub use inputs::{Input, Inputs, Kind};
+pub use inputs::{Input, Inputs, Kind, letters};
 pub use library::Library;
 pub use program::{entry_cell, take_result};
 pub use repair::Repair;

@@ -11,6 +11,8 @@ use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
 use tabshell::trust::sha256;
 
+use super::results::text_of;
+
 const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 
 /// Those of many rows, packed.
@@ -50,7 +52,7 @@ pub struct Fingerprint {
 
 impl FingerprintTable {
     pub fn add_values(&mut self, values: &Map<String, Value>) {
-        let texts = values.iter().filter(|(_, value)| !value.is_null()).map(|(name, value)| (name, text_of(value)));
+        let texts = values.iter().map(|(name, value)| (name, text_of(value)));
         self.add(texts.filter(|(_, text)| !text.is_empty()).map(|(name, text)| (name, Fingerprint::of(&text))));
     }
 
@@ -135,10 +137,6 @@ impl From<Fingerprint> for (u64, u64, bool) {
     fn from(Fingerprint { exact, loose, is_iso_date }: Fingerprint) -> Self {
         (exact, loose, is_iso_date)
     }
-}
-
-fn text_of(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
 
 /// The year in its century, the day and month in order of size, and the minute of the day.

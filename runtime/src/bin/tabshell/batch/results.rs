@@ -163,7 +163,7 @@ fn draft_of(path: &Path) -> std::io::Result<NamedTempFile> {
     tempfile::Builder::new().permissions(permissions).tempfile_in(path.parent().unwrap_or(&path))
 }
 
-fn text_of(value: &Value) -> Cow<'_, str> {
+pub fn text_of(value: &Value) -> Cow<'_, str> {
     match value {
         Value::Null => "".into(),
         Value::String(text) => text.into(),

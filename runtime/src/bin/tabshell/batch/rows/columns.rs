@@ -1,7 +1,7 @@
 //! The names of the columns, held against `--key` and a skill's inputs.
 
 use serde_json::{Map, Value};
-use tabshell::skill::Inputs;
+use tabshell::skill::{Inputs, letters};
 
 use super::header::declared_name;
 use crate::print;
@@ -44,8 +44,4 @@ pub fn check_unused(
         print::aside(format_args!("Left out, since the skill has no such input: {unused:?}"));
     }
     Ok(())
-}
-
-pub fn letters(name: &str) -> String {
-    name.to_lowercase().replace(|character: char| !character.is_alphanumeric(), "")
 }

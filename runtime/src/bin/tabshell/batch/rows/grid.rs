@@ -1,6 +1,7 @@
 //! The cells of a table, packed so that a million lines take little more room than their file.
 
 use serde_json::Number;
+use tabshell::input::quote_start;
 
 /// In characters.
 const LONGEST_SHOWN: usize = 60;
@@ -101,6 +102,5 @@ impl<'a> Line<'a> {
 }
 
 pub fn shortened(text: &str) -> String {
-    let start: String = text.chars().take(LONGEST_SHOWN).collect();
-    format!("{start:?}{}", if start.len() < text.len() { "…" } else { "" })
+    quote_start(text, LONGEST_SHOWN)
 }

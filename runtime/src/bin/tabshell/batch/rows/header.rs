@@ -4,9 +4,8 @@ use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashSet};
 
 use regex::Regex;
-use tabshell::skill::Inputs;
+use tabshell::skill::{Inputs, letters};
 
-use super::columns::letters;
 use super::grid::Line;
 use super::totals::amount_in;
 use crate::batch::fingerprint::plain_date;
