@@ -66,7 +66,7 @@ class Player {
     const sides = Object.assign(make("div", "replay-sides", ...Object.values(this.sides)), { role: "group" });
     this.stage = make(
       "section",
-      "replay-stage",
+      "stage",
       make("div", "replay-toolbar", this.screen.address, sides),
       this.screen.element,
       make("div", "replay-transport", this.playing, this.previous, this.next, this.slider, this.counter),
