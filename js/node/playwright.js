@@ -100,11 +100,7 @@ class Browser extends EventEmitter {
 /** The session's own context, whose `close` ends only what was opened or set through this. @param {any} context @param {() => void} [onClose] */
 function borrow(context, onClose) {
   const before = new Set(context.pages());
-  const routesBefore = new Set([...context._own.routes, ...context._own.socketRoutes]);
-  /** @type {(() => unknown)[]} */
-  const undoings = [];
-  /** @type {Function[]} */
-  const closeListeners = [];
+  const loan = context._own.lend();
   let isClosed = false;
   const own = {
     browser: () => context.browser(),
@@ -115,10 +111,7 @@ function borrow(context, onClose) {
       isClosed = true;
       await context.tracing._saveAll();
       await Promise.all(own.pages().map((/** @type {any} */ page) => page.close()));
-      for (const rule of context._own.routes)
-        if (!routesBefore.has(rule)) await context.unroute(rule.url, rule.handler);
-      context._own.socketRoutes = context._own.socketRoutes.filter((/** @type {unknown} */ it) => routesBefore.has(it));
-      for (const undo of undoings) await undo();
+      const closeListeners = await loan.end();
       onClose?.();
       for (const listener of closeListeners) listener(borrowed);
     },
@@ -126,13 +119,7 @@ function borrow(context, onClose) {
   };
   /** @param {string | symbol} name @param {any[]} values */
   const call = (name, values) => {
-    const result = context[name](...values);
-    if (/^(on|once|addListener|prepend(Once)?Listener)$/.test(String(name))) {
-      undoings.push(() => context.off(...values));
-      if (values[0] === "close") closeListeners.push(values[1]);
-    } else if (/^(addInitScript|expose(Function|Binding))$/.test(String(name))) {
-      undoings.push(async () => (await result.catch(() => {}))?.dispose());
-    }
+    const result = loan.track(() => context[name](...values));
     return result === context ? borrowed : result;
   };
   /** @type {typeof own} */

@@ -11,7 +11,7 @@ import { plainHeaders } from "./network.js";
 import { textOfScript } from "./script.js";
 
 /** @import { Timeout } from "../connection.js" */
-/** @import { Listener } from "../emitter.js" */
+/** @import { Listener, Subscription } from "../emitter.js" */
 /** @import { UrlPattern } from "../patterns.js" */
 /** @import { ScriptSource } from "./script.js" */
 /** @typedef {{ url: UrlPattern, handler: Function, times: number, ignoresErrors?: boolean, running: Map<Promise<unknown>, Promise<unknown>>, remove: () => void }} RouteRule */
@@ -209,6 +209,40 @@ export class Scope {
       this.headers = earlier;
       throw error;
     });
+  }
+
+  /** For a borrower, whose calls go through `track`, and whose listeners, routes and scripts go at the `end`. */
+  lend() {
+    const rulesBefore = new Set([...this.routes, ...this.socketRoutes]);
+    /** @type {Set<Subscription>} */
+    const subscriptions = new Set();
+    /** @type {Disposable[]} */
+    const additions = [];
+    let hasEnded = false;
+    const keep = async (/** @type {unknown} */ result) => {
+      if (result instanceof Disposable && hasEnded) await result.dispose();
+      else if (result instanceof Disposable) additions.push(result);
+      return result;
+    };
+    return {
+      /** @param {() => unknown} call */
+      track: (call) => {
+        const before = new Set(this.events.of());
+        const result = call();
+        for (const it of this.events.of()) if (!before.has(it)) subscriptions.add(it);
+        return result instanceof Promise ? result.then(keep) : result;
+      },
+      /** Gives the borrower's listeners for `close`. */
+      end: async () => {
+        hasEnded = true;
+        const own = this.events.of().filter((it) => subscriptions.has(it));
+        for (const { remove } of own) remove();
+        this.socketRoutes = this.socketRoutes.filter((rule) => rulesBefore.has(rule));
+        await this.#removeRoutes(this.routes.filter((rule) => !rulesBefore.has(rule)));
+        for (const addition of additions) await addition.dispose();
+        return own.filter(({ event }) => event === "close").map(({ listener }) => listener);
+      },
+    };
   }
 
   sendHeaders() {
