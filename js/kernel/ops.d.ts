@@ -26,7 +26,11 @@ declare module "ext:core/ops" {
   export function op_kernel_emit_image(bytes: Uint8Array): void;
   export function op_kernel_read_url(url: string): Bytes;
   export function op_kernel_file_call(call: object, content?: Uint8Array): Bytes;
-  export function op_kernel_digest(algorithm: string, data: Uint8Array, key?: Uint8Array): Bytes;
+  /** `null` for an unknown algorithm. */
+  export function op_kernel_open_hash(algorithm: string, key?: Uint8Array): object | null;
+  export function op_kernel_update_hash(hasher: object, data: Uint8Array): void;
+  export function op_kernel_copy_hash(hasher: object): object;
+  export function op_kernel_digest(hasher: object): Bytes;
   export function op_kernel_random_bytes(size: number): Bytes;
   export function op_kernel_set_response_meta(json: string): void;
   export function op_kernel_report_uncaught(error: unknown): void;

@@ -55,8 +55,8 @@ export const promises = {
       typeof data === "object" &&
       !ArrayBuffer.isView(data) &&
       (data?.[Symbol.asyncIterator] || data?.[Symbol.iterator]);
-    const parts = isInParts ? await Array.fromAsync(data) : [data];
-    const whole = Buffer.concat(parts.map((part) => bytesOf("data", part, optionsOf(options).encoding)));
+    const bytes = (/** @type {unknown} */ part) => bytesOf("data", part, optionsOf(options).encoding);
+    const whole = isInParts ? Buffer.concat(await Array.fromAsync(data, bytes)) : data;
     return settleLater(all.writeFile, [file?.fd ?? file, whole, options]);
   },
 };

@@ -140,9 +140,8 @@ export class Buffer extends Uint8Array {
     if (typeof value === "number" || value === "") return super.fill(Number(value), start, end);
     const pattern = bytesOf("value", value, encoding);
     if (pattern.length === 0) throw wrongValue("value", "at least one byte", value);
-    for (let index = start; index < Math.min(end, this.length); index++) {
-      this[index] = pattern[(index - start) % pattern.length];
-    }
+    const part = this.subarray(start, end);
+    for (let filled = pattern.copy(part); filled < part.length; filled *= 2) part.copyWithin(filled, 0, filled);
     return this;
   }
 

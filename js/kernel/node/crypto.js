@@ -1,7 +1,7 @@
 // `node:crypto` and the global `crypto`: hashes and random values.
 
 import { core } from "ext:core/mod.js";
-import { op_kernel_digest, op_kernel_random_bytes } from "ext:core/ops";
+import { op_kernel_copy_hash, op_kernel_digest, op_kernel_open_hash, op_kernel_update_hash, op_kernel_random_bytes } from "ext:core/ops";
 import { ArrayBuffer, defineGlobal, Error, Number, parseInt, Promise, RangeError } from "../intrinsics.js";
 import { library } from "../library.js";
 import { checkRange, checkString, nodeError, wrongType } from "./arguments.js";
@@ -11,49 +11,49 @@ const ALGORITHMS = ["md5", "sha1", "sha224", "sha256", "sha384", "sha512"];
 const RANDOM_INTEGERS = 2 ** 48;
 
 class Hash {
-  #algorithm;
-  #key;
-  /** @type {Uint8Array[] | undefined} */
-  #parts = [];
+  /** @type {object | undefined} */
+  #hasher;
 
-  /** @param {string} algorithm @param {Uint8Array} [key] */
-  constructor(algorithm, key) {
-    this.#algorithm = checkString("algorithm", algorithm)
-      .toLowerCase()
-      .replace(/^rsa-|-/g, "");
-    this.#key = key && Buffer.from(key);
-    if (!ALGORITHMS.includes(this.#algorithm)) {
-      throw new Error(`Digest method not supported: ${algorithm}. Use one of ${ALGORITHMS.join(", ")}`);
-    }
+  /** @param {object} hasher */
+  constructor(hasher) {
+    this.#hasher = hasher;
   }
 
   /** @param {unknown} data @param {string} [encoding] */
   update(data, encoding) {
-    this.#unfinished().push(Buffer.from(bytesOf("data", data, encoding)));
+    op_kernel_update_hash(this.#unfinished(), bytesOf("data", data, encoding));
     return this;
   }
 
   copy() {
-    return new Hash(this.#algorithm, this.#key).update(Buffer.concat(this.#unfinished()));
+    return new Hash(op_kernel_copy_hash(this.#unfinished()));
   }
 
   /** @param {string} [encoding] */
   digest(encoding) {
-    const data = Buffer.concat(this.#unfinished());
-    this.#parts = undefined;
-    return encodeAs(op_kernel_digest(this.#algorithm, data, this.#key), encoding);
+    const bytes = op_kernel_digest(this.#unfinished());
+    this.#hasher = undefined;
+    return encodeAs(bytes, encoding);
   }
 
   #unfinished() {
-    if (!this.#parts) throw nodeError(Error, "ERR_CRYPTO_HASH_FINALIZED", "Digest already called");
-    return this.#parts;
+    if (!this.#hasher) throw nodeError(Error, "ERR_CRYPTO_HASH_FINALIZED", "Digest already called");
+    return this.#hasher;
   }
+}
+
+/** @param {string} algorithm @param {Uint8Array} [key] */
+function openHash(algorithm, key) {
+  const name = checkString("algorithm", algorithm).toLowerCase();
+  const hasher = op_kernel_open_hash(name.replace(/^rsa-|-/g, ""), key);
+  if (!hasher) throw new Error(`Digest method not supported: ${algorithm}. Use one of ${ALGORITHMS.join(", ")}`);
+  return new Hash(hasher);
 }
 
 const subtle = {
   /** @param {string | { name: string }} algorithm @param {BufferSource} data */
   async digest(algorithm, data) {
-    const hash = new Hash(typeof algorithm === "string" ? algorithm : algorithm.name).update(viewOf("data", data));
+    const hash = openHash(typeof algorithm === "string" ? algorithm : algorithm.name).update(viewOf("data", data));
     return /** @type {Buffer} */ (hash.digest()).buffer;
   },
 };
@@ -71,13 +71,13 @@ defineGlobal("crypto", webcrypto);
 export const crypto = {
   ...webcrypto,
   /** @param {string} algorithm */
-  createHash: (algorithm) => new Hash(algorithm),
+  createHash: (algorithm) => openHash(algorithm),
   /** @param {string} algorithm @param {unknown} key @param {{ encoding?: string }} [options] */
   createHmac: (algorithm, key, options) =>
-    new Hash(algorithm, typeof key === "string" ? Buffer.from(key, options?.encoding) : viewOf("key", key)),
+    openHash(algorithm, typeof key === "string" ? Buffer.from(key, options?.encoding) : viewOf("key", key)),
   getHashes: () => [...ALGORITHMS],
   /** @param {string} algorithm @param {unknown} data */
-  hash: (algorithm, data, encoding = "hex") => new Hash(algorithm).update(data).digest(encoding),
+  hash: (algorithm, data, encoding = "hex") => openHash(algorithm).update(data).digest(encoding),
   randomBytes,
   randomFillSync,
   randomInt,

@@ -64,8 +64,17 @@ function parseHex(text) {
   return Uint8Array.fromHex(text.slice(0, (fault < 0 ? text.length : fault) & ~1));
 }
 
-/** Takes both alphabets, skips what is in neither, and stops at the padding. @param {string} text */
+/** @param {string} text */
 function parseBase64(text) {
+  try {
+    return Uint8Array.fromBase64(text);
+  } catch {
+    return parseLooseBase64(text);
+  }
+}
+
+/** Takes both alphabets, skips what is in neither, and stops at the padding. @param {string} text */
+function parseLooseBase64(text) {
   const [unpadded] = text.split("=", 1);
   const digits = unpadded
     .replaceAll("-", "+")

@@ -3,6 +3,7 @@
 //! Every op is `reentrant`, because a cell's getter may run inside one of deno_web's ops and call ours. None is `fast`,
 //! because V8 cannot keep a fast call in a snapshot.
 
+mod crypto;
 mod node;
 
 use std::rc::Rc;
@@ -13,11 +14,12 @@ use serde::Deserialize;
 use tabshell_ops::{FileCall, Result, parse_json};
 use url::Url;
 
+use self::crypto::*;
 use self::node::*;
 use super::protocol::{CellId, FromKernel, MAX_META_BYTES, OutputKind, Question, check_depth, too_deep};
 use super::state::{Owned, State, owner};
 use super::timers::Timer;
-use super::{crypto, values};
+use super::values;
 use crate::image::Image;
 use crate::{codes, frame};
 
@@ -175,20 +177,6 @@ fn op_kernel_file_call(
         None => Err(codes::CANCELLED.error("the cell was cancelled")),
     };
     Some(or_throw(scope, answer)?.1)
-}
-
-#[op2(reentrant)]
-#[buffer]
-fn op_kernel_digest(#[string] algorithm: &str, #[buffer] data: &[u8], #[buffer] key: Option<&[u8]>) -> Option<Vec<u8>> {
-    crypto::digest(algorithm, data, key)
-}
-
-#[op2(reentrant)]
-#[buffer]
-fn op_kernel_random_bytes(size: u32) -> Option<Vec<u8>> {
-    let mut bytes = vec![0; size as usize];
-    getrandom::fill(&mut bytes).ok()?;
-    Some(bytes)
 }
 
 #[op2(nofast, reentrant)]
