@@ -69,6 +69,10 @@ impl Needle {
     }
 
     fn redact(&self, text: &str) -> Option<String> {
+        // Most texts have no match, and preparing for groups costs more than the search.
+        if !self.forms.is_match(text) {
+            return None;
+        }
         let is_value = |found: &Captures| {
             found.get(1).is_none_or(|it| is_whole(&text[..it.start()], it.as_str(), &text[it.end()..]))
         };
@@ -155,15 +159,21 @@ fn from_string(needles: &[Needle], string: &str) -> Option<String> {
 
 /// Offers each string and number of a JSON text to `replace`, with the name of the field that it is the value of.
 fn from_tokens(json: &str, replace: impl Fn(Option<&str>, &str) -> Option<String>) -> Option<String> {
-    // A secret that is a plain word must not rename a field, so such a name is matched along with its value.
-    static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-        let value = r#""(?:[^"\\]|\\.)*"|-?[0-9][0-9.eE+-]*"#;
-        Regex::new(&format!(r#""([[:alnum:]]+)"\s*:\s*({value})?|({value})"#)).expect("a valid pattern")
-    });
-    let (mut replaced, mut end) = (String::new(), 0);
-    for found in TOKEN.captures_iter(json) {
-        let Some(token) = found.get(2).or(found.get(3)) else { continue };
-        if let Some(replacement) = replace(found.get(1).map(|field| field.as_str()), token.as_str()) {
+    // Without groups, which would take a far slower engine over each long string.
+    static TOKEN: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#""(?:[^"\\]|\\.)*"|-?[0-9][0-9.eE+-]*"#).expect("a valid pattern"));
+    let (mut replaced, mut end, mut field) = (String::new(), 0, None);
+    for token in TOKEN.find_iter(json) {
+        // A secret that is a plain word must not rename a field.
+        if let Some(value) = json[token.end()..].trim_start().strip_prefix(':')
+            && let name = token.as_str().trim_matches('"')
+            && name.bytes().all(|byte| byte.is_ascii_alphanumeric())
+        {
+            field = Some((name, json.len() - value.trim_start().len()));
+            continue;
+        }
+        let field = field.filter(|(_, value_start)| *value_start == token.start()).map(|(name, _)| name);
+        if let Some(replacement) = replace(field, token.as_str()) {
             replaced.extend([&json[end..token.start()], &replacement]);
             end = token.end();
         }
