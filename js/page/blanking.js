@@ -3,6 +3,7 @@
 // A field is covered by an animation that has already ended. That changes no node or attribute, so neither the page's
 // observers nor ours hear of it, and the cover stays on its field however the page moves.
 
+import { drawnOrGiveUp } from "./actions/clock.js";
 import { isCodeBox } from "./aria/private.js";
 import { isSecretField } from "./aria/secrets.js";
 import { shadowRootsIn } from "./shadow-roots.js";
@@ -18,7 +19,6 @@ const INVISIBLE = { transition: "none", filter: "opacity(0)" };
 const SEEN_ATTRIBUTES = ["type", "value", "name", "id", "autocomplete", "placeholder", "aria-label"];
 /** Nothing tells of a shadow root that is attached late, or of a value that a script has set. */
 const SWEEP_INTERVAL_MS = 200;
-/** A frame that is out of sight is never drawn. */
 const DRAW_TIMEOUT_MS = 150;
 
 /** Each with what takes its cover off. @type {Map<Element, () => void>} */
@@ -39,12 +39,7 @@ export async function hold(holder, isFrame) {
   holders.add(holder);
   watching ??= watchForFields();
   sweep();
-  if (isFrame && covers.size > 0) {
-    await new Promise((resolve) => {
-      requestAnimationFrame(() => requestAnimationFrame(resolve));
-      setTimeout(resolve, DRAW_TIMEOUT_MS);
-    });
-  }
+  if (isFrame && covers.size > 0) await drawnOrGiveUp(DRAW_TIMEOUT_MS);
   return [innerWidth, innerHeight];
 }
 

@@ -1,6 +1,6 @@
 // Readies a page for its picture, in the isolated world. `globalThis.undress` puts it back.
 
-import { nextFrameOrGiveUp } from "./actions/clock.js";
+import { drawnOrGiveUp } from "./actions/clock.js";
 import { shadowRootsIn } from "./shadow-roots.js";
 
 /** @import { Rect } from "./protocol.d.ts" */
@@ -30,7 +30,7 @@ export async function dress({ style, maskColor, stopAnimations, hideCaret }, mas
   if (masks.length > 0) undo.push(addMasks(masks, maskColor));
   await fontsInUse();
   // A picture waits only for the top frame to draw, and a frame in another process draws in its own time.
-  if (window !== top && undo.length > 0 && (await nextFrameOrGiveUp())) await nextFrameOrGiveUp();
+  if (window !== top && undo.length > 0) await drawnOrGiveUp();
   const viewport = { ...scrolledFromTopLeft(), width: innerWidth, height: innerHeight };
   const boxes = [document.documentElement, document.body].filter(Boolean);
   const width = Math.max(innerWidth, ...boxes.map((box) => box.scrollWidth));

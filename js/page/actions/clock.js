@@ -39,14 +39,25 @@ export function framePatience() {
   return window === window.top && !document.hidden ? 500 : 80;
 }
 
-/**
- * @returns {Promise<boolean>} Whether a frame came.
- */
-export function nextFrameOrGiveUp() {
+/** @param {number} milliseconds @returns {Promise<boolean>} */
+function frameComesWithin(milliseconds) {
   return new Promise((resolve) => {
     runInNextFrame(() => resolve(true));
-    runAfter(framePatience(), () => resolve(false));
+    runAfter(milliseconds, () => resolve(false));
   });
+}
+
+/** Says whether a frame came. */
+export function nextFrameOrGiveUp() {
+  return frameComesWithin(framePatience());
+}
+
+/**
+ * Waits two animation frames, since the second begins only after the first has gone to the compositor.
+ * @param {number} timeout For each, since a frame that is out of sight is never drawn.
+ */
+export async function drawnOrGiveUp(timeout = framePatience()) {
+  if (await frameComesWithin(timeout)) await frameComesWithin(timeout);
 }
 
 /** When the page was last found to have asked for a frame, and for a timer; `-Infinity` if it never has. */

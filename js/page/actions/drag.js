@@ -2,9 +2,9 @@
 
 import { parentOrHost, tagOf, unclobbered } from "../dom.js";
 import { EVERY_MUTATION } from "./activity.js";
-import { isAnimating, countPageTimers, dueTimersRun, nextFrameOrGiveUp, pauseFor, runAfter } from "./clock.js";
+import { isAnimating, countPageTimers, dueTimersRun, nextFrameOrGiveUp, runAfter } from "./clock.js";
 import { borderBoxOf, centerOf, holdsPoint, layoutChainOf, pointAtPosition, shadowRootsAround } from "./geometry.js";
-import { SHORT_TIMER_MS } from "./timers.js";
+import { SHORT_TIMER_MS, waitOutTimers } from "./timers.js";
 
 /** @import { Engine, Point } from "../protocol.d.ts" */
 /**
@@ -86,7 +86,7 @@ export async function holdPress() {
   const { source, destination, timersBefore } = watchedDrag ?? {};
   if (!source) return [];
   // Some lists lift an item only after a long press, and take an earlier move for scrolling.
-  if (countPageTimers() !== timersBefore) await pauseFor(SHORT_TIMER_MS).then(dueTimersRun);
+  if (countPageTimers() !== timersBefore) await waitOutTimers(SHORT_TIMER_MS);
   const from = pointOfEnd(source);
   const to = destination ? pointOfEnd(destination) : { x: from.x + 100, y: from.y + 100 };
   const distance = Math.hypot(to.x - from.x, to.y - from.y);

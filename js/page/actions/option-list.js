@@ -6,6 +6,7 @@ import { roleOf, wordSet } from "../aria/roles.js";
 import { focusedElement } from "../aria/secrets.js";
 import { checkedOf } from "../aria/states.js";
 import { attributeOf, isDrawnVisibly, isVisible, normalizeSpace, styleOf, unclobbered, withCaches } from "../dom.js";
+import { selectDeep } from "../selectors/shadow.js";
 import { borderBoxOf, layoutChainOf } from "./geometry.js";
 import { pathAtPoint } from "./hit-test.js";
 import { CHOOSERS, drawnDescendantsOf, isConcealed, widgetsAround } from "./surface.js";
@@ -126,6 +127,12 @@ export class OptionList {
       .find((outer) => outer.scrollHeight > outer.clientHeight + 1 && styleOf(outer).overflowY !== "visible");
   }
 
+  /** Whether the options that are drawn leave less than a screen of the scroller over. @param {Element} scroller */
+  fills(scroller) {
+    const height = this.options().reduce((sum, { element }) => sum + borderBoxOf(element).height, 0);
+    return height > scroller.scrollHeight - scroller.clientHeight;
+  }
+
   /** The texts in the closed control, each with the element that holds it. */
   shownParts() {
     if (this.isAlwaysOpen) return [];
@@ -222,7 +229,7 @@ export function headingOf(option) {
 }
 
 function visiblePopups() {
-  return drawnDescendantsOf(document.documentElement).filter((it) => unclobbered(it).matches(POPUPS) && isVisible(it));
+  return withCaches(() => selectDeep(document, POPUPS).filter(isVisible));
 }
 
 /** @param {Element[]} elements */

@@ -26,9 +26,14 @@ export function scrolls(element) {
   return clientHeight > 0 && scrollHeight > clientHeight + LEAST_OVERFLOW;
 }
 
-/** The rows of a table, less those of tables inside it. @param {Element} table */
+/** @param {Element} table */
 export function rowsOf(table) {
-  const rows = [...unclobbered(table).querySelectorAll(ROW_SELECTOR)];
+  return eachRowOf(table).toArray();
+}
+
+/** The rows of a table, less those of tables inside it. @param {Element} table */
+export function eachRowOf(table) {
+  const rows = [...unclobbered(table).querySelectorAll(ROW_SELECTOR)].values();
   const isOwn = (/** @type {Element} */ row) => {
     const cell = row.parentElement?.closest(CELL_SELECTOR);
     return !cell || cell === table || !table.contains(cell);

@@ -11,6 +11,7 @@ import {
   TABLE_SELECTOR,
   cellsOf,
   countIn,
+  eachRowOf,
   isHeaderRow,
   itemsIn,
   partialOf,
@@ -62,10 +63,10 @@ function subjectIn(target) {
   const view = unclobbered(target);
   if (view.matches(TABLE_SELECTOR) || editorOf(target)) return target;
   const around = view.closest(TABLE_SELECTOR);
-  if (around && rowsOf(target).some((row) => row.closest(TABLE_SELECTOR) === around)) return around;
+  if (around && eachRowOf(target).some((row) => row.closest(TABLE_SELECTOR) === around)) return around;
   const inner = [...(view.shadowRoot ?? view).querySelectorAll(TABLE_SELECTOR)].filter(isDrawnVisibly);
   const outermost = inner.filter((table) => !inner.some((other) => other !== table && other.contains(table)));
-  const tables = outermost.length > 1 ? outermost.filter((table) => !rowsOf(table).every(isHeaderRow)) : outermost;
+  const tables = outermost.length > 1 ? outermost.filter((table) => !eachRowOf(table).every(isHeaderRow)) : outermost;
   if (tables.length > 1 && !virtualListIn(target)) {
     throw new Failure("ambiguous", `holds ${tables.length} tables. Pass the ref or a locator of one`);
   }
@@ -304,7 +305,7 @@ function fillsView(rows, scroller, end) {
  * @returns {[down: Element | undefined, across: Element | undefined]}
  */
 function scrollersOf(subject) {
-  const [row] = rowsOf(subject).filter((it) => !isHeaderRow(it));
+  const row = eachRowOf(subject).find((it) => !isHeaderRow(it));
   const near = new Set([
     ...(row ? nearAncestorsOf(row, Infinity) : []),
     ...frameworkOf(subject),
