@@ -1,5 +1,6 @@
 // Small questions and changes that need no engine.
 
+import { inPieces } from "./pieces.js";
 import { shadowRootsIn } from "./shadow-roots.js";
 
 export const title = () => document.title;
@@ -7,8 +8,11 @@ export const windowSize = () => ({ width: innerWidth, height: innerHeight });
 export const hasLoaded = () => document.readyState === "complete";
 export const navigateInPlace = () => history.replaceState(history.state, "");
 
+/** @param {boolean} includeShadow @param {string} key */
+export const content = (includeShadow, key) => inPieces(htmlOfDocument(includeShadow), key);
+
 /** @param {boolean} includeShadow */
-export function content(includeShadow) {
+function htmlOfDocument(includeShadow) {
   const doctype = document.doctype ? new XMLSerializer().serializeToString(document.doctype) : "";
   const root = document.documentElement;
   if (!root || !includeShadow) return doctype + (root?.outerHTML ?? "");

@@ -24,6 +24,7 @@ import { focusIsSecret, isSecretField, secretAtFocus } from "./aria/secrets.js";
 import { Failure, tagOf, withCaches } from "./dom.js";
 import { adopt, announce, nodeById, release } from "./nodes.js";
 import { watchPermissions } from "./permissions.js";
+import { inPieces } from "./pieces.js";
 import { watchPrinting } from "./printing.js";
 import { locatedAt, locatedOf } from "./record/located.js";
 import { watchForms } from "./refused-forms.js";
@@ -135,9 +136,9 @@ function failedReply(error) {
 
 /** @type {Engine<Node>} */
 const pageEngine = {
-  answer(method, argument) {
+  answer(method, argument, key) {
     const reply = Reflect.get(pageEngine, method)(argument);
-    const text = (/** @type {unknown} */ value) => JSON.stringify(value ?? null);
+    const text = (/** @type {unknown} */ value) => inPieces(JSON.stringify(value ?? null), key);
     return reply instanceof Promise ? reply.then(text) : text(reply);
   },
   run: (call) => replyOf(() => runUnlessStale(call)),

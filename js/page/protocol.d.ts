@@ -201,7 +201,7 @@ export type OfferedFile = { name: string; size: number };
 /** `globalThis.engine` in the isolated world. */
 export interface Engine<Node = unknown> {
   /** What another method gives, as JSON text, which no nesting can make too deep for the protocol. */
-  answer(method: string, argument: unknown): string | Promise<string>;
+  answer(method: string, argument: unknown, key?: string): string | Promise<string>;
   run(call: Call): Reply | Promise<Reply>;
   /** Describes for the journal what input by coordinates is about to reach. */
   locatedAt(input: { point: Point; button: "click" | "down" | "up" }): unknown;

@@ -242,13 +242,11 @@ pub async fn answer(driver: &Driver<'_>, request: PageRequest) -> Result<String>
     match request {
         PageRequest::Title => write(&driver.read_document(DOCUMENT_SCRIPT, "title()").await?),
         PageRequest::WindowSize => write(&driver.read_document(DOCUMENT_SCRIPT, "windowSize()").await?),
-        PageRequest::Content { include_shadow } => {
-            write(&driver.read_document(DOCUMENT_SCRIPT, &format!("content({include_shadow})")).await?)
-        }
+        PageRequest::Content { include_shadow } => driver.content(include_shadow).await,
         PageRequest::SetContent { html, until } => write(&driver.set_content(&html, until).await?),
         PageRequest::WaitForLoad(until) => write(&driver.wait_for_load(until).await?),
         PageRequest::Configure(setting) => write(&driver.tab.configure(setting).await?),
-        PageRequest::Evaluate(script) => write(&driver.evaluate(&script).await?),
+        PageRequest::Evaluate(script) => driver.evaluate(&script).await,
         PageRequest::WaitForFunction { script, interval } => write(&driver.wait_for_function(&script, interval).await?),
         PageRequest::Query { target, query } => write(&driver.query(&target, &query).await?),
         PageRequest::WaitForElement { target, state, wants_handle } => {

@@ -16,6 +16,8 @@ pub struct Capabilities {
     pub restarts_popups: bool,
     /// Tabs in the background are drawn like the one in front.
     pub draws_background_tabs: bool,
+    /// It runs on this machine, though it may be kept from our files.
+    pub is_local: bool,
     /// A page can be given a file of this machine by its path.
     pub reads_local_files: bool,
     /// Sessions can take turns with the browser, each in a context of its own.

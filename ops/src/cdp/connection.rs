@@ -15,6 +15,7 @@ use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 
 use super::errors::{Refusal, browser_died, document_lost, refused};
+use super::pieces::{Inbox, Pieces};
 use super::{CLOSED_WITH_REASON, Event, Transport, trace};
 use crate::codes;
 use crate::error::{Error, Result};
@@ -41,6 +42,7 @@ pub struct CdpSession {
 struct Multiplexer {
     outgoing: mpsc::UnboundedSender<String>,
     routes: Mutex<Routes>,
+    pieces: Inbox,
     hang_up: CancellationToken,
 }
 
@@ -101,7 +103,12 @@ impl CdpSession {
         let (sink, mut incoming) = transport.split();
         let (outgoing, mut queued) = mpsc::unbounded_channel();
         let hang_up = CancellationToken::new();
-        let connection = Arc::new(Multiplexer { outgoing, routes: Mutex::default(), hang_up: hang_up.clone() });
+        let connection = Arc::new(Multiplexer {
+            outgoing,
+            routes: Mutex::default(),
+            pieces: Inbox::default(),
+            hang_up: hang_up.clone(),
+        });
         let writing = stream::poll_fn(move |context| queued.poll_recv(context)).map(Ok).forward(sink);
         tokio::spawn(hang_up.run_until_cancelled_owned(writing));
         let root = Self { connection: connection.clone(), id: "".into() };
@@ -155,6 +162,11 @@ impl CdpSession {
     /// Passes every raw event, as method and parameters, to `tap` before the listener gets it.
     pub fn tap(&self, tap: impl Fn(&str, &RawValue) + Send + Sync + 'static) {
         self.connection.routes.lock().taps.insert(self.id.clone(), Arc::new(tap));
+    }
+
+    /// For one call whose reply may have long texts.
+    pub fn expect_pieces(&self) -> Pieces {
+        self.connection.pieces.open()
     }
 
     /// Sends at once, whether or not the reply is ever awaited. Several commands can therefore be in flight.
@@ -227,7 +239,9 @@ impl Multiplexer {
             // The error has no id, so fail every pending command: the unreadable one would never be answered.
             let words = Refusal::read(message.error).message;
             self.fail_where(&codes::GARBLED.error(format!("the browser could not read a command: {words}")), |_| true);
-        } else if let Some(method) = message.method {
+        } else if let Some(method) = message.method
+            && !self.pieces.take(method, message.params)
+        {
             let tap = self.routes.lock().taps.get(message.session_id).cloned();
             tap.zip(message.params).into_iter().for_each(|(tap, params)| tap(method, params));
             let Some(event) = Event::parse(method, message.params) else { return };

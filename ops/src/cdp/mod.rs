@@ -1,11 +1,14 @@
 //! The Chrome DevTools Protocol: one multiplexer over any transport.
 
+mod cbor;
+pub mod cbor_pipe;
 mod connection;
 mod empty_list;
 mod errors;
 pub mod events;
 mod nodes;
 pub mod oversized;
+pub mod pieces;
 pub mod pipe;
 pub mod remote;
 mod round_trip;

@@ -1,10 +1,9 @@
-//! The transport of `--remote-debugging-pipe`: messages that each end in a NUL.
+//! The transport between a session and the native host: messages of JSON that each end in a NUL.
 
 use std::future::ready;
 use std::io;
 
 use futures_util::TryStreamExt;
-use serde_json::json;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio_util::bytes::{Bytes, BytesMut};
 use tokio_util::codec::{Decoder, Encoder, Framed};
@@ -22,9 +21,7 @@ pub fn transport(stream: impl AsyncRead + AsyncWrite + Send + 'static) -> impl T
                 String::from_utf8(message.into())
                     .unwrap_or_else(|bad| String::from_utf8_lossy(bad.as_bytes()).into_owned()),
             ),
-            Piece::Oversized { head, .. } => oversized::refusal(&head).map(|(id, error)| {
-                json!({ "id": id, "error": { "message": error.message, "cause": error } }).to_string()
-            }),
+            Piece::Oversized { head, .. } => oversized::reply_in_place_of(&head),
         }))
     })
 }

@@ -4,7 +4,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::try_join_all;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 use super::action::Setback;
 use super::engine::Operation;
@@ -56,11 +57,10 @@ enum Subject {
     All(Target),
 }
 
-#[derive(Serialize)]
-#[serde(untagged)]
-pub enum Evaluated {
-    Value(Option<Raw>),
-    Handle(Handle),
+/// A result of many tokens, which the page has written as JSON itself.
+#[derive(Deserialize)]
+struct Written {
+    json: String,
 }
 
 /// Objects of the page's world that one call needs, and that are released after it.
@@ -83,7 +83,8 @@ impl Drop for Borrowed {
 }
 
 impl Driver<'_> {
-    pub async fn evaluate(&self, script: &Script) -> Result<Evaluated> {
+    /// Gives the JSON of a handle, or of what `run` in `js/page/main-world.js` has made of the value.
+    pub async fn evaluate(&self, script: &Script) -> Result<String> {
         let receipt = |result: &Result<_>| match result {
             Err(error) if error.is(codes::DOCUMENT_LOST) || matches!(error.layer, Layer::Connection | Layer::Tab) => {
                 Receipt::Possible
@@ -91,22 +92,32 @@ impl Driver<'_> {
             _ => Receipt::Answered,
         };
         let attempt = |_| async {
-            match self.run_script(script, receipt, true).await {
+            let pieces = self.tab.session.expect_pieces();
+            match self.run_script(script, Some(pieces.key()), receipt, true).await {
                 // It never ran, so it can be retried in the new document.
                 Err(error) if error.is(codes::DOCUMENT_GONE) && script.is_movable() => {
                     Err(Setback::Blocked(error, Until::FrameChanges))
                 }
-                ran => Ok(ran?),
+                ran => Ok((ran?, pieces)),
             }
         };
-        let (document, result) = self.retry(attempt).await?;
-        if script.wants_handle { self.hand_out(&document, result).await } else { Ok(Evaluated::Value(result.value)) }
+        let ((document, result), pieces) = self.retry(attempt).await?;
+        if script.wants_handle {
+            return json::write(&self.hand_out(&document, result).await?);
+        }
+        let reply = pieces.restore(result.value)?;
+        if !reply.starts_with('{') {
+            return Ok(reply);
+        }
+        let Written { json: tokens } = json::read(&reply)?;
+        // Secrets are redacted from a reply's strings, so it must be JSON whatever the page has done.
+        json::read::<IgnoredAny>(&tokens).map(|_| tokens)
     }
 
     /// Runs the function whenever the page may have changed, or every `interval` milliseconds, until it is truthy.
-    pub async fn wait_for_function(&self, script: &Script, interval: Option<u32>) -> Result<Evaluated> {
+    pub async fn wait_for_function(&self, script: &Script, interval: Option<u32>) -> Result<Handle> {
         let attempt = |_| async {
-            match self.run_script(script, |_| Receipt::Answered, false).await {
+            match self.run_script(script, None, |_| Receipt::Answered, false).await {
                 Ok((document, result)) if result.is_truthy() => Ok((document, result)),
                 Err(error) if !is_navigated_away(&error) => Err(error.into()),
                 _ => Err(Setback::Blocked(
@@ -132,9 +143,9 @@ impl Driver<'_> {
     }
 
     /// A node becomes an element handle, which the engine of its own document can act on.
-    async fn hand_out(&self, document: &Arc<Document>, value: Remote) -> Result<Evaluated> {
+    async fn hand_out(&self, document: &Arc<Document>, value: Remote) -> Result<Handle> {
         let Some(object_id) = value.object_id.as_deref().filter(|_| value.subtype == "node") else {
-            return Ok(Evaluated::Handle(document.hold(value)));
+            return Ok(document.hold(value));
         };
         let mut borrowed = Borrowed { document: document.clone(), objects: vec![object_id.to_owned()] };
         let described = document.describe_object(object_id);
@@ -147,12 +158,13 @@ impl Driver<'_> {
             Some(frame) => self.document(&frame).await?,
             None => document.clone(),
         };
-        Ok(Evaluated::Handle(home.adopt(described.await?.backend_node_id).await?.into_handle()))
+        Ok(home.adopt(described.await?.backend_node_id).await?.into_handle())
     }
 
     async fn run_script(
         &self,
         script: &Script,
+        pieces_key: Option<&str>,
         receipt: fn(&Result<Remote>) -> Receipt,
         may_take_its_time: bool,
     ) -> Result<(Arc<Document>, Remote)> {
@@ -172,7 +184,8 @@ impl Driver<'_> {
             Some(tokens) => borrowed.add(tokens),
             None => Remote::from_json(script.arguments.clone()),
         };
-        let mut arguments = vec![Remote::default(), given, subject];
+        let mut arguments =
+            vec![Remote::default(), given, subject, Remote::from_value(&pieces_key.unwrap_or_default())];
         for handle in &script.handles {
             arguments.push(self.carry_handle(handle, &mut borrowed).await?);
         }

@@ -16,7 +16,7 @@ impl Driver<'_> {
     /// The arguments as an object of the page's, which the caller releases. `None` if they must go in the call itself.
     pub(super) async fn pass_by_file(&self, document: &Document, arguments: &Raw) -> Option<Remote> {
         let text = arguments.get();
-        if !WORTH_A_FILE.contains(&text.len()) || !self.browser.capabilities().reads_local_files {
+        if !WORTH_A_FILE.contains(&text.len()) || !self.browser.capabilities().is_local {
             return None;
         }
         let mut file = tempfile::NamedTempFile::new_in(self.browser.services.scratch.path()).ok()?;
@@ -26,11 +26,9 @@ impl Driver<'_> {
         let input = document.call_method(helper, "makeFileInput", &[]).await.ok()?;
         let id = input.object_id.clone()?;
         let choose = dom::SetFileInputFilesParams::new(files);
-        document
-            .session
-            .send(dom::SetFileInputFilesParams { object_id: Some(id.clone().into()), ..choose })
-            .await
-            .ok()?;
+        // If the browser refuses, the input stays empty.
+        let _ =
+            document.session.send(dom::SetFileInputFilesParams { object_id: Some(id.clone().into()), ..choose }).await;
         let read = CallFunction {
             function_declaration: "function (input) { return this.readTokens(input); }",
             object_id: helper,

@@ -1,6 +1,7 @@
 //! Going to an address, through history or to given HTML, and waiting for what then loads.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::OptionFuture;
@@ -19,7 +20,7 @@ use crate::json::{self, Raw};
 use crate::policy::parse_url;
 use crate::progress::Receipt;
 use crate::provenance::Lifetime;
-use crate::tab::document::DOCUMENT_SCRIPT;
+use crate::tab::document::{DOCUMENT_SCRIPT, Document};
 use crate::tab::effects::Cause;
 use crate::tab::frames::{Counts, Frame, LoadState};
 use crate::tab::network::{ABORTED, Exchange};
@@ -281,9 +282,24 @@ impl Driver<'_> {
     /// A fact about whichever document the frame shows: the result of a call of one of a bundle's exports.
     pub async fn read_document(&self, bundle: &str, call: &str) -> Result<Raw> {
         let expression = &format!("{bundle}.{call}");
+        self.read_current(|document| async move { document.evaluate_isolated(expression).await }).await
+    }
+
+    /// The document's HTML, as JSON.
+    pub async fn content(&self, include_shadow: bool) -> Result<String> {
+        self.read_current(|document| async move {
+            let pieces = document.session.expect_pieces();
+            let call = format!("{DOCUMENT_SCRIPT}.content({include_shadow}, {:?})", pieces.key());
+            pieces.restore(document.evaluate_isolated(&call).await?)
+        })
+        .await
+    }
+
+    /// Reads the next document if the frame navigates meanwhile.
+    async fn read_current<T, F: Future<Output = Result<T>>>(&self, read: impl Fn(Arc<Document>) -> F) -> Result<T> {
         self.retry(|_| async {
             let document = self.document(self.frame).await?;
-            match document.evaluate_isolated(expression).await {
+            match read(document.clone()).await {
                 Err(error) if is_navigated_away(&error) => Err(Setback::Blocked(error, Until::Changes(document))),
                 read => Ok(read?),
             }

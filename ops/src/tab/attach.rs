@@ -175,7 +175,8 @@ impl Tab {
             emulate_focus(session);
         }
         self.restore_settings(session);
-        super::reports::listen(session);
+        super::document::add_binding(session, super::reports::BINDING);
+        super::document::add_binding(session, crate::cdp::pieces::BINDING);
         // Before the guard, which stops the presses that it swallows.
         self.listen_for_person(session);
         super::document::listen_first(session);

@@ -3,19 +3,20 @@
 //! Each call is addressed to an object that lives in the document, so none can land in the document that follows.
 
 use std::collections::{HashMap, HashSet, VecDeque};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, LazyLock};
 
 use futures_util::future::join;
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use tokio::sync::OnceCell;
 
 use super::engine_source::{self, EngineSource, INSTALL};
 use crate::cdp::events::ContextInfo;
 use crate::cdp::remote::{CallFunction, Evaluation, Remote};
-use crate::cdp::{CdpSession, Reply, document_gone, dom, page, runtime};
+use crate::cdp::{CdpSession, Reply, Untyped, document_gone, dom, page, pieces, runtime};
 use crate::codes;
 use crate::error::{Error, Result};
 use crate::json;
@@ -106,12 +107,18 @@ fn next_id() -> u64 {
 
 /// The arguments are named, not spread, since a page can override array iteration.
 pub fn declaration_of(method: &str) -> String {
-    format!("function (first, second) {{ return this.{method}(first, second); }}")
+    format!("function (first, second, third) {{ return this.{method}(first, second, third); }}")
 }
 
 /// Whether an error means only that the page navigated away.
 pub fn is_navigated_away(error: &Error) -> bool {
     error.is(codes::DOCUMENT_GONE) || error.is(codes::DOCUMENT_LOST)
+}
+
+/// Gives the isolated world of each document a function that sends us a text.
+pub(super) fn add_binding(session: &CdpSession, name: &str) {
+    let binding = runtime::AddBindingParams::new(name);
+    session.post(runtime::AddBindingParams { execution_context_name: Some(WORLD_NAME.to_owned()), ..binding });
 }
 
 /// Has each new document listen for presses in the isolated world before the page itself can.
@@ -216,9 +223,13 @@ impl Document {
     }
 
     pub async fn helper(&self) -> Result<&Helper> {
+        // The page cannot lie in wait for a name that it does not know.
+        static BINDING: LazyLock<String> = LazyLock::new(|| format!("{}{}", pieces::BINDING, pieces::random_key()));
         let install = || async {
-            let (object, has_eval) =
-                join(self.main_world_object(MAIN_WORLD_HELPER), self.main_world_value(HAS_EVAL)).await;
+            let binding = json!({ "name": *BINDING, "executionContextId": self.main_context.id });
+            self.session.post(Untyped("Runtime.addBinding".into(), binding));
+            let helper = format!("{MAIN_WORLD_HELPER}.withBinding({:?})", *BINDING);
+            let (object, has_eval) = join(self.main_world_object(&helper), self.main_world_value(HAS_EVAL)).await;
             Ok(Helper { object: object?, can_compile: has_eval.is_ok_and(|answer| answer.is_truthy()) })
         };
         self.helper.get_or_try_init(install).await
@@ -238,7 +249,7 @@ impl Document {
         self.session.send(call).read::<Evaluation>().await?.value()
     }
 
-    /// Calls a method of the engine or the helper, with up to two arguments. The caller releases the result.
+    /// Calls a method of the engine or the helper, with up to three arguments. The caller releases the result.
     pub async fn call_method(&self, object_id: &str, method: &str, arguments: &[Remote]) -> Result<Remote> {
         let function_declaration = &declaration_of(method);
         self.call(CallFunction { function_declaration, object_id, arguments, ..Default::default() }).await
@@ -253,21 +264,23 @@ impl Document {
     /// Calls a method of the page engine.
     pub async fn ask<T: DeserializeOwned>(&self, method: &str, argument: Remote) -> Result<T> {
         self.engine().await?;
-        let answer =
-            self.send_to_engine(method, argument).ok_or_else(document_gone)?.read::<Evaluation>().await?.value()?;
-        json::read(&json::read::<String>(answer.json())?)
+        let pieces = self.session.expect_pieces();
+        let reply = self.send_to_engine(method, argument, Remote::from_value(&pieces.key()));
+        let answer = reply.ok_or_else(document_gone)?.read::<Evaluation>().await?.value()?;
+        let text: String = json::read(&pieces.restore(answer.value)?)?;
+        json::read(&text)
     }
 
     /// Calls a method of the engine for its effect alone, if the engine is there.
     pub fn tell(&self, method: &str, argument: Remote) {
-        drop(self.send_to_engine(method, argument));
+        drop(self.send_to_engine(method, argument, Remote::default()));
     }
 
-    fn send_to_engine(&self, method: &str, argument: Remote) -> Option<Reply> {
+    fn send_to_engine(&self, method: &str, argument: Remote, key: Remote) -> Option<Reply> {
         Some(self.session.send(CallFunction {
             function_declaration: &declaration_of("answer"),
             object_id: self.engine.get()?,
-            arguments: &[Remote::from_value(&method), argument],
+            arguments: &[Remote::from_value(&method), argument, key],
             return_by_value: true,
             await_promise: true,
             ..CallFunction::default()

@@ -5,8 +5,6 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use super::Tab;
-use super::document::WORLD_NAME;
-use crate::cdp::{CdpSession, runtime};
 use crate::journal::note::Note;
 use crate::json;
 use crate::notice::NoticeKind;
@@ -29,11 +27,6 @@ struct Field {
     name: String,
     message: String,
     is_hidden: bool,
-}
-
-pub(super) fn listen(session: &CdpSession) {
-    let binding = runtime::AddBindingParams::new(BINDING);
-    session.post(runtime::AddBindingParams { execution_context_name: Some(WORLD_NAME.to_owned()), ..binding });
 }
 
 impl Tab {

@@ -10,7 +10,7 @@ use crate::policy::Policy;
 use crate::text::quote;
 
 const FLAGS: &[&str] = &[
-    "--remote-debugging-pipe",
+    "--remote-debugging-pipe=cbor",
     "--no-startup-window",
     // Nothing but the script's own pages may use the network, the keyring or the person's attention.
     "--no-first-run",

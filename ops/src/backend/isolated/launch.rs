@@ -13,7 +13,7 @@ use tempfile::TempDir;
 
 use super::failure;
 use crate::backend::{Backend, BackendConfig};
-use crate::cdp::{Transport, pipe};
+use crate::cdp::{Transport, cbor_pipe};
 use crate::error::{Error, Result};
 use crate::policy::Policy;
 use crate::scratch::Scratch;
@@ -131,7 +131,7 @@ fn spawn(
     set_preloading(&user_data, !policy.guards_files())?;
     let (ours, theirs) = UnixStream::pair()?;
     ours.set_nonblocking(true)?;
-    let transport = pipe::transport(tokio::net::UnixStream::from_std(ours)?);
+    let transport = cbor_pipe::transport(tokio::net::UnixStream::from_std(ours)?);
     let theirs = OwnedFd::from(theirs);
     let pipes =
         vec![FdMapping { parent_fd: theirs.try_clone()?, child_fd: 3 }, FdMapping { parent_fd: theirs, child_fd: 4 }];

@@ -137,8 +137,8 @@ fn join(joined: &mut String, frame: &[u8]) -> io::Result<Option<String>> {
     }
     Ok(part.is_empty().then(|| std::mem::take(joined)).and_then(|message| match message.len() {
         ..=LARGEST_INCOMING => Some(message),
-        _ => oversized::refusal(message.as_bytes())
-            .map(|(id, error)| serde_json::json!({ "id": id, "error": error.message }).to_string()),
+        _ => oversized::id_of(message.as_bytes())
+            .map(|id| serde_json::json!({ "id": id, "error": oversized::error().message }).to_string()),
     }))
 }
 
