@@ -46,6 +46,13 @@ describe("a look settles", () => {
     assert.match(await output(CLICK_AND_DIFF), /After/);
   });
 
+  test("on frames that a script has left running", async () => {
+    await open(app(""));
+    await snapshot();
+    await view.inPage(`let left = 4; (function step() { left-- ? requestAnimationFrame(step) : show("Drawn") })()`);
+    assert.match(await snapshot("{ diff: true }"), /Drawn/);
+  });
+
   test("on a short transition", async () => {
     const fade = `const { style } = document.querySelector("p"); style.transition = "opacity .2s"; style.opacity = 0.5;
       ontransitionend = () => show("Faded")`;

@@ -4,7 +4,8 @@ import { isVisible, unclobbered, withCaches } from "../dom.js";
 
 const MARKED = `[aria-busy=true], progress:indeterminate,
   [role=progressbar]:not(progress, [aria-valuenow], [aria-valuetext])`;
-const SHORT_TEXTS = "//body//text()[contains(., 'ing') or contains(., 'wait')][string-length(normalize-space()) < 40]";
+const SHORT_TEXTS =
+  "descendant::text()[contains(., 'ing') or contains(., 'wait')][string-length(normalize-space()) < 40]";
 const UNDER_WAY = /^(\p{L}+ing\b.*(…|\.\.\.)|loading|please wait\W*)$/iu;
 /** Here such a word is a name. */
 const NAMES = "a, h1, h2, h3, h4, h5, h6, label, option, th, code, pre, textarea, [role^=menuitem], [role=tab]";
@@ -31,12 +32,13 @@ export function saysUnderWay(text) {
 function busySigns() {
   const body = document.body;
   if (!body) return [];
-  const signs = [...document.querySelectorAll(MARKED), ...wordsOfWaiting()].filter(isVisible);
+  const signs = [...document.querySelectorAll(MARKED), ...wordsOfWaiting(body)].filter(isVisible);
   return isBlank(body) ? [...signs, body] : signs;
 }
 
-function wordsOfWaiting() {
-  const texts = document.evaluate(SHORT_TEXTS, document, null, XPathResult.UNORDERED_NODE_SNAPSHOT_TYPE);
+/** @param {HTMLElement} body */
+function wordsOfWaiting(body) {
+  const texts = document.evaluate(SHORT_TEXTS, body, null, XPathResult.UNORDERED_NODE_SNAPSHOT_TYPE);
   return Array.from({ length: texts.snapshotLength }, (_, index) => texts.snapshotItem(index))
     .filter((text) => saysUnderWay(text?.nodeValue ?? ""))
     .flatMap((text) => text?.parentElement ?? [])

@@ -33,13 +33,15 @@ export async function comeToRest({ sinceInput, sinceStep, isFetching, limit }) {
   const isRecent = sinceStep < LONGEST_UNREST_MS;
   await queuedTasksRun();
   const wantsFrames = isRecent && pageScheduling().frameAt > restedAt;
-  if (wantsFrames) await nextFrameOrGiveUp();
+  const isDrawing = wantsFrames && (await isAtWorkInNextFrame());
   if (isRecent) await pauseUntil(performance.now() + transitionsLeft());
   const hasTimers = countPageTimers() > Math.max(timersAtRest, timersBeforeActions());
   if (hasTimers || wantsFrames || isFetching) {
     const debounce = document.activeElement?.matches(":read-write") ? AFTER_TYPING_MS : AFTER_CLICK_MS;
     const earliest = hasTimers && sinceInput !== null ? start - sinceInput + debounce : start;
-    await quietBetween(earliest, start - sinceStep + LONGEST_UNREST_MS);
+    // Frames that have run out lead to nothing more. Input may also have set off work that leaves no sign.
+    const mayGoOn = hasTimers || isFetching || isDrawing || (sinceInput ?? Infinity) < LONGEST_UNREST_MS;
+    if (mayGoOn) await quietBetween(earliest, start - sinceStep + LONGEST_UNREST_MS);
     while (call === lastCall && performance.now() < start + limit && isBusy(isFetching)) {
       await pauseFor(QUIET_MS);
       if (!isBusy(isFetching)) await quietBetween(start, performance.now() + LONGEST_UNREST_MS);
@@ -57,6 +59,18 @@ export function noteLook() {
 /** Frameworks draw in tasks of their own, which are no timers. A page may never run out of them. */
 function queuedTasksRun() {
   return Promise.race([scheduler.postTask(() => {}, { priority: "background" }), pauseFor(QUIET_MS)]);
+}
+
+/** Lets a frame pass, and says whether the page has changed meanwhile or has asked for another. */
+async function isAtWorkInNextFrame() {
+  const lastAskedAt = pageScheduling().frameAt;
+  let hasChanged = false;
+  const observer = new MutationObserver(() => (hasChanged = true));
+  observer.observe(document, EVERY_MUTATION);
+  const hasCome = await nextFrameOrGiveUp();
+  await queuedTasksRun();
+  observer.disconnect();
+  return hasChanged || !hasCome || pageScheduling().frameAt > lastAskedAt;
 }
 
 /** Until the short transitions have ended that may show or hide something. */
