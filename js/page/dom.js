@@ -20,8 +20,8 @@ export class Failure extends Error {
   }
 }
 
-/** @type {Map<unknown, unknown>[] | null} The caches filled by the current piece of work, if there is one. */
-let filledCaches = null;
+/** @type {(() => void)[] | null} What empties the caches of the current piece of work, if there is one. */
+let cacheResets = null;
 
 /**
  * Runs synchronous work that does not change the page, remembering what it learns until it returns.
@@ -30,13 +30,13 @@ let filledCaches = null;
  * @returns {T}
  */
 export function withCaches(work) {
-  if (filledCaches) return work();
-  filledCaches = [];
+  if (cacheResets) return work();
+  cacheResets = [];
   try {
     return work();
   } finally {
-    for (const cache of filledCaches) cache.clear();
-    filledCaches = null;
+    for (const reset of cacheResets) reset();
+    cacheResets = null;
   }
 }
 
@@ -50,15 +50,44 @@ export function withCaches(work) {
 export function memoized(compute) {
   /** @type {Map<Key, Value>} */
   const cache = new Map();
+  /** @type {Key | undefined} Most questions repeat the one before. */
+  let lastKey;
+  /** @type {Value | undefined} */
+  let lastValue;
+  const reset = () => {
+    cache.clear();
+    lastKey = lastValue = undefined;
+  };
   return (key) => {
-    if (!filledCaches) return compute(key);
+    if (key === lastKey && lastValue !== undefined) return lastValue;
+    if (!cacheResets) return compute(key);
     let value = cache.get(key);
     if (value === undefined) {
       value = compute(key);
-      if (cache.size === 0) filledCaches.push(cache);
+      if (cache.size === 0) cacheResets.push(reset);
       cache.set(key, value);
     }
-    return value;
+    lastKey = key;
+    return (lastValue = value);
+  };
+}
+
+let questionCount = 0;
+const answersAbout = memoized(() => new Array(questionCount));
+
+/**
+ * As `memoized`, for a question that a walk asks of most elements. All such answers about one element lie together.
+ * @template {{} | null} Value
+ * @param {(element: Element) => Value} compute
+ * @returns {(element: Element) => Value}
+ */
+export function perElement(compute) {
+  const question = questionCount++;
+  return (element) => {
+    if (!cacheResets) return compute(element);
+    const answers = answersAbout(element);
+    const known = answers[question];
+    return known === undefined ? (answers[question] = compute(element)) : known;
   };
 }
 
@@ -79,16 +108,23 @@ function builtInMember({ prototype }, name) {
 
 export const tagOf = builtInMember(Element, "localName");
 export const attributeOf = builtInMember(Element, "getAttribute");
-export const checkVisibilityOf = builtInMember(Element, "checkVisibility");
 export const firstElementOf = builtInMember(Element, "firstElementChild");
 export const openRootOf = builtInMember(Element, "shadowRoot");
 export const assignedSlotOf = builtInMember(Element, "assignedSlot");
-export const nodeTypeOf = builtInMember(Node, "nodeType");
-const firstChildOf = builtInMember(Node, "firstChild");
-const nextSiblingOf = builtInMember(Node, "nextSibling");
-export const textContentOf = builtInMember(Node, "textContent");
-const parentElementOf = builtInMember(Node, "parentElement");
+export const parentElementOf = builtInMember(Node, "parentElement");
 export const rootOf = builtInMember(Node, "getRootNode");
+export const nextElementOf = builtInMember(Element, "nextElementSibling");
+export const previousElementOf = builtInMember(Element, "previousElementSibling");
+export const elementCountOf = builtInMember(Element, "childElementCount");
+export const attributeNamesOf = builtInMember(Element, "getAttributeNames");
+export const boundingBoxOf = builtInMember(Element, "getBoundingClientRect");
+export const checkVisibilityOf = builtInMember(Element, "checkVisibility");
+export const matchesCss = builtInMember(Element, "matches");
+export const nodeTypeOf = builtInMember(Node, "nodeType");
+export const firstChildOf = builtInMember(Node, "firstChild");
+export const lastChildOf = builtInMember(Node, "lastChild");
+export const nextSiblingOf = builtInMember(Node, "nextSibling");
+export const textContentOf = builtInMember(Node, "textContent");
 const OWN_DOCUMENT = document;
 const FORM_PROTOTYPE = HTMLFormElement.prototype;
 
@@ -144,7 +180,7 @@ export function childNodesOf(parent) {
   return children;
 }
 
-const ownStyleOf = memoized((/** @type {Element} */ element) => getComputedStyle(element));
+const ownStyleOf = perElement((element) => getComputedStyle(element));
 
 /**
  * @param {Element} element
@@ -163,6 +199,8 @@ const VISIBILITY_ONLY = {
   visibilityProperty: true,
 };
 
+const VISIBILITY_AND_OPACITY = { ...VISIBILITY_ONLY, opacityProperty: true };
+
 /**
  * Whether the element has a box, of any size, and is not `visibility: hidden`.
  * @param {Element} element
@@ -171,13 +209,16 @@ export function isDrawnVisibly(element) {
   return checkVisibilityOf(element, VISIBILITY_ONLY);
 }
 
+/** Whether it is drawn, and is neither hidden nor wholly transparent. */
+export const isPainted = perElement((element) => checkVisibilityOf(element, VISIBILITY_AND_OPACITY));
+
 /**
  * Whether the element has a box with an area and is not `visibility: hidden`. Opacity does not count.
  * @param {Element} element
  * @returns {boolean}
  */
 export function isVisible(element) {
-  if (isDrawnVisibly(element)) return hasArea(unclobbered(element).getBoundingClientRect());
+  if (isDrawnVisibly(element)) return hasArea(boundingBoxOf(element));
   if (styleOf(element).display !== "contents") return false;
   return childNodesOf(element).some((child) => (isElementNode(child) ? isVisible(child) : isVisibleText(child)));
 }
@@ -210,7 +251,7 @@ export function normalizeSpace(text) {
   if (!/[^\S ]| {2}|[\u200b\u00ad]/.test(text)) return text.trim();
   return text
     .replace(/[\u200b\u00ad]/g, "")
-    .replace(/\s+/g, " ")
+    .replace(/\s{2,}|[^\S ]/g, " ")
     .trim();
 }
 
@@ -287,7 +328,8 @@ const RASTER_IMAGE = /^$|^(data:)?image\/(?!svg)|\.(png|jpe?g|gif|webp|avif)($|[
 
 /** Whether it shows a document of its own. @param {Element} element */
 export function holdsFrame(element) {
-  if (element instanceof HTMLObjectElement) return element.contentWindow !== null;
-  if (element instanceof HTMLEmbedElement) return !RASTER_IMAGE.test(element.type || element.src);
-  return ["iframe", "frame"].includes(tagOf(element));
+  const tag = tagOf(element);
+  if (tag === "object") return element instanceof HTMLObjectElement && element.contentWindow !== null;
+  if (tag === "embed") return element instanceof HTMLEmbedElement && !RASTER_IMAGE.test(element.type || element.src);
+  return tag === "iframe" || tag === "frame";
 }

@@ -73,8 +73,8 @@ pub use stored::StoredList;
 pub use tab::context::credentials::HttpCredentials;
 pub use tab::context::devices::devices_as_json;
 pub use tab::context::options::{ContextOptions, Geolocation, Size};
-pub use text::{quote_start, shell_word};
 pub use text::words::literal;
+pub use text::{quote_start, shell_word};
 use tokio_util::sync::CancellationToken;
 pub use video::VideoFrame;
 

@@ -1,13 +1,23 @@
 // Spares the name computation for elements that cannot have the name sought.
 
-import { attributeOf, normalizeSpace, unclobbered } from "../dom.js";
+import {
+  attributeOf,
+  firstElementOf,
+  matchesCss,
+  nextElementOf,
+  normalizeSpace,
+  openRootOf,
+  tagOf,
+  textContentOf,
+} from "../dom.js";
 import { generatedTextOf } from "./generated.js";
 import { labelsOf } from "./relations.js";
 import { wordSet } from "./roles.js";
 
 const PLAINLY_NAMED_TAGS = wordSet(`a b br button cite code div em h1 h2 h3 h4 h5 h6 i kbd li p small span strong sub
   sup td th time tr u ul`);
-const NAMING_ATTRIBUTES = ["aria-label", "aria-labelledby", "aria-owns"];
+const NAMED_OTHERWISE = "[aria-label], [aria-labelledby], [aria-owns]";
+const NAMES_ITS_PART = `${NAMED_OTHERWISE}, [title], [role]`;
 
 /**
  * A quick test, with no look at style, that rules out most elements whose name cannot contain the text in any case.
@@ -18,7 +28,7 @@ export function mayBeNamed(text) {
   const letters = foldCase(normalizeSpace(text).replaceAll(" ", ""));
   return (element) => {
     if (!hasPlainName(element)) return true;
-    const sources = unclobbered(element).textContent + (attributeOf(element, "title") ?? "");
+    const sources = (textContentOf(element) ?? "") + (attributeOf(element, "title") ?? "");
     return isSubsequence(letters, foldCase(sources));
   };
 }
@@ -30,14 +40,13 @@ export function mayBeNamed(text) {
 function hasPlainName(element) {
   const parts = [element];
   for (const part of parts) {
-    const view = unclobbered(part);
-    if (!PLAINLY_NAMED_TAGS.has(view.localName) || view.shadowRoot || part instanceof SVGElement) return false;
-    if (NAMING_ATTRIBUTES.some((name) => view.hasAttribute(name))) return false;
-    if (part !== element && (view.hasAttribute("title") || view.hasAttribute("role"))) return false;
-    if (view.localName === "button" && labelsOf(part).length > 0) return false;
+    const tag = tagOf(part);
+    if (!PLAINLY_NAMED_TAGS.has(tag) || openRootOf(part) || part instanceof SVGElement) return false;
+    if (matchesCss(part, part === element ? NAMED_OTHERWISE : NAMES_ITS_PART)) return false;
+    if (tag === "button" && labelsOf(part).length > 0) return false;
     const { before, after } = generatedTextOf(part);
     if (before || after) return false;
-    for (let child = view.firstElementChild; child; child = unclobbered(child).nextElementSibling) parts.push(child);
+    for (let child = firstElementOf(part); child; child = nextElementOf(child)) parts.push(child);
   }
   return true;
 }

@@ -1,6 +1,6 @@
 // Accessible names and descriptions, after https://w3c.github.io/accname/ and https://w3c.github.io/html-aam/.
 
-import { attributeOf, childNodesOf, isElementNode, memoized, tagOf, unclobbered } from "../dom.js";
+import { attributeOf, childNodesOf, isElementNode, perElement, tagOf, unclobbered } from "../dom.js";
 import { generatedTextOf } from "./generated.js";
 import { accessibleChildren, labelsOf, referencedElements } from "./relations.js";
 import { isPresentational, roleOf, wordSet } from "./roles.js";
@@ -38,7 +38,7 @@ const CAPTION_TAGS = new Map([
 ]);
 
 /** The name is empty for a hidden element. No-break spaces are kept. */
-export const nameOf = memoized((/** @type {Element} */ element) => computeName(element, false));
+export const nameOf = perElement((element) => computeName(element, false));
 
 /**
  * The name that the element would have if nothing were hidden.
@@ -104,7 +104,7 @@ function startNameWalk(target, includeHidden) {
 
 /** @param {string} text */
 function flatString(text) {
-  return text.replace(/[ \t\n\f\r]+/g, " ").replace(/^ | $/g, "");
+  return /[\t\n\f\r]|^ | $| {2}/.test(text) ? text.replace(/[ \t\n\f\r]+/g, " ").replace(/^ | $/g, "") : text;
 }
 
 /** @param {string | null | undefined} text */

@@ -8,6 +8,7 @@ import {
   memoized,
   nodeTypeOf,
   openRootOf,
+  parentElementOf,
   parentOrHost,
   tagOf,
   textContentOf,
@@ -83,9 +84,10 @@ export function shadowRootOf(host) {
  * @param {Element} element
  */
 export function slotOf(element) {
-  const { assignedSlot, parentElement } = unclobbered(element);
-  const slots = !assignedSlot && parentElement ? closedRoots.get(parentElement)?.querySelectorAll("slot") : undefined;
-  return slots ? [...slots].find((slot) => slot.assignedElements().includes(element)) : assignedSlot;
+  const slot = assignedSlotOf(element);
+  const parent = parentElementOf(element);
+  const slots = !slot && parent ? closedRoots.get(parent)?.querySelectorAll("slot") : undefined;
+  return slots ? [...slots].find((closed) => closed.assignedElements().includes(element)) : slot;
 }
 
 /**

@@ -1,6 +1,6 @@
 // Roles, after https://w3c.github.io/aria/ and https://w3c.github.io/html-aam/. An element of no meaning has none.
 
-import { attributeOf, memoized, parentOrHost, tagOf, unclobbered } from "../dom.js";
+import { attributeOf, parentOrHost, perElement, tagOf, unclobbered } from "../dom.js";
 import { referencedElements } from "./relations.js";
 
 /** @param {string} words */
@@ -151,7 +151,7 @@ export function roleOf(element) {
 }
 
 /** @type {(element: Element) => string | null} */
-const computedRoleOf = memoized((element) => {
+const computedRoleOf = perElement((element) => {
   const implicit = implicitRole(element);
   const explicit = explicitRole(element, implicit);
   if (!explicit) return implicit && (inheritedPresentation(element) ?? implicit);
@@ -212,8 +212,7 @@ function explicitRole(element, implicit) {
 
 /** @param {Element} element */
 function inheritedPresentation(element) {
-  let owned = element;
-  for (let owner; (owner = parentOrHost(owned)); owned = owner) {
+  for (let owned = element, owner; REQUIRED_OWNERS.has(tagOf(owned)) && (owner = parentOrHost(owned)); owned = owner) {
     if (!REQUIRED_OWNERS.get(tagOf(owned))?.includes(tagOf(owner))) break;
     const role = explicitRole(owner);
     if (isPresentational(role) && !resistsPresentation(owner)) return role;

@@ -5,9 +5,10 @@ import {
   checkVisibilityOf,
   isDrawnVisibly,
   isElementNode,
+  isPainted,
   isVisibleText,
-  memoized,
   parentOrHost,
+  perElement,
   styleOf,
   tagOf,
   unclobbered,
@@ -136,7 +137,7 @@ export const isAriaHidden = inheritedFlag((element) => ariaTokenOf(element, "ari
  * What assistive technology meets of an element. An `invisible` one may have descendants that are visible again.
  * @type {(element: Element) => Exposure}
  */
-export const exposureOf = memoized((element) => (isAriaHidden(element) ? "absent" : drawnExposureOf(element)));
+export const exposureOf = perElement((element) => (isAriaHidden(element) ? "absent" : drawnExposureOf(element)));
 
 /**
  * The same, by style alone.
@@ -145,14 +146,14 @@ export const exposureOf = memoized((element) => (isAriaHidden(element) ? "absent
  */
 export function drawnExposureOf(element) {
   if (UNSPOKEN_TAGS.has(tagOf(element))) return "absent";
-  if (isDrawnVisibly(element)) return "exposed";
+  if (isPainted(element) || isDrawnVisibly(element)) return "exposed";
   if (checkVisibilityOf(element)) return "invisible";
   if (displayOf(element) !== "contents") return isInListOfChoices(element) ? "exposed" : "absent";
   if (!hasDrawnContent(element)) return "absent";
   return styleOf(element).visibility === "visible" ? "exposed" : "invisible";
 }
 
-export const displayOf = memoized((/** @type {Element} */ element) => styleOf(element).display);
+export const displayOf = perElement((element) => styleOf(element).display);
 
 /**
  * The options of a closed `<select>` have no boxes, yet they are on offer.

@@ -1,6 +1,6 @@
 // Reads the document's style sheets to learn which elements may have a `::before` or `::after` with content.
 
-import { attributeOf, isInDocumentTree, memoized, openRootOf, parentOrHost, tagOf, unclobbered } from "../dom.js";
+import { attributeOf, isInDocumentTree, matchesCss, memoized, openRootOf, parentElementOf, tagOf } from "../dom.js";
 
 /** A pseudo-element, with the class, id or tag that stands right before it if one does. */
 const PSEUDO_ELEMENT_AND_KEY =
@@ -12,12 +12,12 @@ const PSEUDO_ELEMENT_AND_KEY =
  */
 export function mayHaveContentRule(element) {
   const rulesFor = contentRules(null);
-  if (!rulesFor || mayHaveShadowStyles(element)) return true;
+  const tag = tagOf(element);
+  if (!rulesFor || mayHaveShadowStyles(element, tag)) return true;
   try {
-    const byTag = rulesFor.tag(tagOf(element));
+    const byTag = rulesFor.tag(tag);
     const byClass = rulesFor.classes(attributeOf(element, "class") ?? "");
-    const view = unclobbered(element);
-    return (byTag !== "" && view.matches(byTag)) || (byClass !== "" && view.matches(byClass));
+    return (byTag !== "" && matchesCss(element, byTag)) || (byClass !== "" && matchesCss(element, byClass));
   } catch {
     // A selector may need its sheet, as one with a namespace does.
     return true;
@@ -39,12 +39,17 @@ export function unescapeCss(text) {
 /**
  * The sheets of shadow trees are not read, and they also reach hosts and slotted children.
  * @param {Element} element
+ * @param {string} tag
  */
-function mayHaveShadowStyles(element) {
-  if (tagOf(element).includes("-") || openRootOf(element) || !isInDocumentTree(element)) return true;
-  const parent = parentOrHost(element);
-  return parent !== null && openRootOf(parent) !== null;
+function mayHaveShadowStyles(element, tag) {
+  if (tag.includes("-") || openRootOf(element)) return true;
+  const parent = parentElementOf(element);
+  return parent ? isHostOrInShadow(parent) : !isInDocumentTree(element);
 }
+
+const isHostOrInShadow = memoized(
+  (/** @type {Element} */ element) => openRootOf(element) !== null || !isInDocumentTree(element),
+);
 
 /** The selectors worth trying for a tag and for a `class` attribute; or `null` if a sheet is closed to scripts. */
 const contentRules = memoized(() => {

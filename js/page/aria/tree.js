@@ -241,7 +241,7 @@ export function treeNodeFor(element, isNamed = true) {
     if (value) Object.assign(node, { [state]: value });
   }
   const url = role === "link" ? attributeOf(element, "href") : null;
-  if (url !== null) node.url = url.replace(/^(data:[^,]*,)[^]*/, "$1…").toWellFormed();
+  if (url !== null) node.url = (url.startsWith("data:") ? url.replace(/,[^]*/, ",…") : url).toWellFormed();
   const placeholder = role === "textbox" ? attributeOf(element, "placeholder") : null;
   if (placeholder !== null && placeholder !== name) node.placeholder = placeholder.toWellFormed();
   return node;

@@ -1,7 +1,7 @@
 // Whether an element lies outside a box that cannot be scrolled, or has its back to the viewer.
 
 import { overlapOf } from "../actions/geometry.js";
-import { checkVisibilityOf, contentBoxOf, memoized, styleOf, textContentOf, unclobbered } from "../dom.js";
+import { checkVisibilityOf, contentBoxOf, perElement, styleOf, textContentOf, unclobbered } from "../dom.js";
 import { boxOf, drawnParentOf, isSpeck, nearAncestorsOf, overflowOf, overlaps, positionOf } from "./layout.js";
 
 const MOST_SEARCHED = 20;
@@ -23,7 +23,7 @@ export function facesAway(element) {
  * The part of the page in which an element's children can show, however a person scrolls. `null` is nowhere.
  * @type {(element: Element) => DOMRect | null}
  */
-const clipWithin = memoized((element) => {
+const clipWithin = perElement((element) => {
   const [overflow, around] = [overflowOf(element), clipAround(element)];
   if (overflow === "shows") return around;
   // Text for screen readers is clipped on purpose, and a grid scrolls its parts by script.

@@ -5,15 +5,17 @@ import { drawnExposureOf } from "../aria/states.js";
 import {
   attributeOf,
   checkVisibilityOf,
+  isPainted,
   memoized,
   parentOrHost,
+  perElement,
   styleOf,
   tagOf,
   textContentOf,
   unclobbered,
 } from "../dom.js";
 import { internalsOf } from "./internals.js";
-import { boxOf, fillsScreen, isPageRoot, isPainted, nearAncestorsOf, positionOf } from "./layout.js";
+import { boxOf, fillsScreen, isPageRoot, nearAncestorsOf, positionOf } from "./layout.js";
 import { listensForClicks, listensForEverything, listensOnlyForPresses, sortsChildren } from "./unseen.js";
 
 export const CONTROL_ROLES = wordSet(`button checkbox combobox link listbox menuitem menuitemcheckbox menuitemradio
@@ -30,23 +32,23 @@ const LEAST_DRAWING_SIZE = 64;
 const MOST_SHAPES = 30;
 const WIDEST_EDGE = 6;
 
-const cursorOf = memoized((/** @type {Element} */ element) => styleOf(element).cursor);
+const cursorOf = perElement((element) => styleOf(element).cursor);
 
-/** @param {Element} element */
-export function viewRoleOf(element) {
+/** @type {(element: Element) => string | null} */
+export const viewRoleOf = perElement((element) => {
   const role = roleOf(element) ?? internalsOf(element)?.role;
   if (role && !isPresentational(role) && !MUTE_ROLES.has(role)) return role;
   if (tagOf(element) === "summary") return "button";
   return attributeOf(element, "contenteditable") !== null && unclobbered(element).matches(":read-write")
     ? "textbox"
     : null;
-}
+});
 
 /**
  * Whether there is something to do with the element itself.
  * @type {(element: Element) => boolean}
  */
-export const isControl = memoized((element) => {
+export const isControl = perElement((element) => {
   const role = viewRoleOf(element);
   if (CONTROL_ROLES.has(role ?? "") || (role === "columnheader" && holdsClickableTitle(element))) return true;
   return isClickable(element) && (role !== null || !repeatsControl(element));
@@ -68,20 +70,23 @@ export function isDraggable(element) {
 /** @param {Element} element */
 function isClickable(element) {
   if (isPageRoot(element)) return false;
-  if (element instanceof HTMLLabelElement && element.control) return drawnExposureOf(element.control) !== "exposed";
+  const labelled = tagOf(element) === "label" && /** @type {HTMLLabelElement} */ (element).control;
+  if (labelled) return drawnExposureOf(labelled) !== "exposed";
   if (isDraggable(element)) return true;
-  const [view, parent, cursor] = [unclobbered(element), parentOrHost(element), cursorOf(element)];
+  const parent = parentOrHost(element);
+  const cursor = cursorOf(element);
   if (element instanceof SVGGeometryElement && isShapeToPick(element)) return true;
   if (cursor === "pointer") return !parent || cursorOf(parent) !== "pointer";
-  if (cursor.endsWith("-resize") && !view.textContent.trim()) return false;
-  if (view.hasAttribute("onclick")) return true;
+  if (cursor.endsWith("-resize") && !textContentOf(element)?.trim()) return false;
+  if (attributeOf(element, "onclick") !== null) return true;
   if (listensOnlyForPresses(element) && takesPressesForItems(element)) return false;
   if (parent && listensOnlyForPresses(parent) && takesPressesForItems(parent))
-    return !view.querySelector(CONTROL_SELECTOR);
-  // Each cell of a data grid listens, if only to take the focus.
-  if (roleOf(element) === "gridcell" && view.closest("[aria-rowindex]")) return false;
+    return !unclobbered(element).querySelector(CONTROL_SELECTOR);
   const mayAct = listensForClicks(element) || (attributeOf(element, "tabindex") === "0" && !viewRoleOf(element));
   if (!mayAct || isFixture(element)) return false;
+  const view = unclobbered(element);
+  // Each cell of a data grid listens, if only to take the focus.
+  if (roleOf(element) === "gridcell" && view.closest("[aria-rowindex]")) return false;
   // A container listens on behalf of what it holds.
   const held = view.querySelectorAll(`${CONTROL_SELECTOR}, li, tr`);
   if (held.length === 0) return view.textContent.length < MAX_CLICKABLE_TEXT;

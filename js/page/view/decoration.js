@@ -4,9 +4,9 @@ import { nameOf } from "../aria/names.js";
 import { renderedChildren, shadowRootOf } from "../aria/relations.js";
 import { roleOf } from "../aria/roles.js";
 import { UNSPOKEN_TAGS, exposureOf } from "../aria/states.js";
-import { attributeOf, tagOf, textContentOf, unclobbered } from "../dom.js";
+import { attributeOf, isPainted, tagOf, textContentOf, unclobbered } from "../dom.js";
 import { isControl } from "./controls.js";
-import { isPainted, isSpeck, nearAncestorsOf, overflowOf, textsBelow } from "./layout.js";
+import { isSpeck, nearAncestorsOf, overflowOf, textsBelow } from "./layout.js";
 import { isLigature, viewText } from "./text.js";
 
 /** Longer text that is hidden from screen readers is content, not a second way to say something. */

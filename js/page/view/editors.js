@@ -2,8 +2,8 @@
 
 import { isSecretField } from "../aria/secrets.js";
 import { SECRET_MASK } from "../aria/tree.js";
-import { attributeOf, isDrawnVisibly, memoized, rootOf, styleOf, tagOf, unclobbered } from "../dom.js";
-import { boxOf, isBlock, isPainted, nearAncestorsOf, textsBelow } from "./layout.js";
+import { attributeOf, isDrawnVisibly, isPainted, memoized, rootOf, styleOf, tagOf, unclobbered } from "../dom.js";
+import { boxOf, isBlock, nearAncestorsOf, textsBelow } from "./layout.js";
 import { verticalScrollingIn } from "./scrolling.js";
 
 /** @import { Partly } from "../protocol.d.ts" */

@@ -4,9 +4,9 @@ import { generatedTextOf } from "../aria/generated.js";
 import { labelsOf, referencedElements } from "../aria/relations.js";
 import { isSecretField } from "../aria/secrets.js";
 import { SECRET_MASK } from "../aria/tree.js";
-import { attributeOf, isDrawnVisibly, memoized, rootOf, styleOf, tagOf, unclobbered } from "../dom.js";
+import { attributeOf, isDrawnVisibly, isPainted, memoized, rootOf, styleOf, tagOf, unclobbered } from "../dom.js";
 import { channelsOf, colorWordFor, isFaint } from "./colors.js";
-import { boxOf, isPainted, isSpeck, nearAncestorsOf, textsBelow } from "./layout.js";
+import { boxOf, isSpeck, nearAncestorsOf, textsBelow } from "./layout.js";
 import { viewText } from "./text.js";
 
 /** @import { TreeNode } from "../protocol.d.ts" */

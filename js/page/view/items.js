@@ -7,7 +7,20 @@ import { renderedChildren } from "../aria/relations.js";
 import { roleOf, wordSet } from "../aria/roles.js";
 import { isSecretField } from "../aria/secrets.js";
 import { UNSPOKEN_TAGS } from "../aria/states.js";
-import { attributeOf, memoized, normalizeSpace, tagOf, unclobbered } from "../dom.js";
+import {
+  attributeNamesOf,
+  attributeOf,
+  firstElementOf,
+  isElementNode,
+  memoized,
+  nextElementOf,
+  normalizeSpace,
+  perElement,
+  previousElementOf,
+  tagOf,
+  textContentOf,
+  unclobbered,
+} from "../dom.js";
 import { wasUsed } from "./watch.js";
 
 /**
@@ -17,6 +30,7 @@ import { wasUsed } from "./watch.js";
  * @property {string[]} captions Its buttons' labels and its fields' values, which change with use.
  *
  * @typedef {Map<Element, Reading>} Neighbourhood Items of one list that lay close together.
+ * @typedef {{ items: Element[], kind: { last: Element } }} Run
  * @typedef {{ element: Element, neighbourhood: Neighbourhood, last: Element }} Item `last` ended its list.
  */
 
@@ -25,6 +39,8 @@ const MAX_ITEM_TEXTS = 12;
 const MAX_ITEM_NODES = 200;
 const ITEM_ROLES = wordSet("article listitem option row treeitem");
 const CAPTIONED_ROLES = wordSet("button checkbox menuitem menuitemcheckbox menuitemradio switch tab");
+const NEVER_ITEMS = wordSet("body main td th");
+const FIELD_TAGS = wordSet("input select textarea");
 const ITEM_CLASS = /(?:^|[-_ ])(?:item|card|result|entry|row)(?: |$)/i;
 const KEY_ATTRIBUTE = /^data-(?:[\w-]+-)?(?:id|key|uuid)$/;
 /** As in "Total: 3", "Inbox (3)" and "3 left", and unlike "Order 3". */
@@ -41,28 +57,32 @@ export function hasItemRole(element) {
  * Whether an element with no such role is a row or a card all the same.
  * @type {(element: Element) => boolean}
  */
-export const looksLikeItem = memoized((element) => {
-  const view = unclobbered(element);
-  if (!view.firstElementChild || view.matches("td, th, body, main")) return false;
+export const looksLikeItem = perElement((element) => {
+  if (!firstElementOf(element) || NEVER_ITEMS.has(tagOf(element))) return false;
   if (ITEM_CLASS.test(attributeOf(element, "class") ?? "") || keyOf(element)) return true;
-  const siblings = [view.previousElementSibling, view.nextElementSibling];
-  return siblings.some((sibling) => sibling && tagOf(sibling) === view.localName && isBuiltAlike(element, sibling));
+  return isBuiltAlike(element, previousElementOf(element)) || isBuiltAlike(element, nextElementOf(element));
 });
 
 /**
  * @param {Element} one
- * @param {Element} other
+ * @param {Element | null} other
  */
 function isBuiltAlike(one, other) {
-  const [first, second] = [one, other].map((element) => unclobbered(element).classList[0]);
-  if (first && first === second) return true;
-  const build = buildOf(one);
-  return build === buildOf(other) && (first === second || build.includes(","));
+  if (!other || tagOf(other) !== tagOf(one)) return false;
+  const sharesClass = firstClassOf(one) === firstClassOf(other);
+  if (sharesClass && firstClassOf(one)) return true;
+  return buildOf(one) === buildOf(other) && (sharesClass || buildOf(one).includes(","));
 }
 
-const buildOf = memoized((/** @type {Element} */ element) => {
-  const { children } = unclobbered(element);
-  return Array.from({ length: Math.min(children.length, 6) }, (_, index) => tagOf(children[index])).join();
+const firstClassOf = perElement((element) => /[^ \t\n\f\r]+/.exec(attributeOf(element, "class") ?? "")?.[0] ?? "");
+
+/** The tags of its first children. */
+const buildOf = perElement((element) => {
+  const tags = [];
+  for (let child = firstElementOf(element); child && tags.length < 6; child = nextElementOf(child)) {
+    tags.push(tagOf(child));
+  }
+  return tags.join();
 });
 
 /**
@@ -71,68 +91,87 @@ const buildOf = memoized((/** @type {Element} */ element) => {
  */
 export function itemAt(element) {
   const parent = unclobbered(element).parentNode;
-  const neighbourhood = neighbourhoodOf((parent && runsIn(parent).get(element)) ?? [element]);
-  return { element, neighbourhood, last: (parent && lastByTag(parent).get(tagOf(element))) ?? element };
+  const run = parent ? runsIn(parent).get(element) : undefined;
+  const neighbourhood = neighbourhoodOf(run?.items ?? [element]);
+  return { element, neighbourhood, last: run?.kind.last ?? element };
 }
 
-const lastByTag = memoized(
-  (/** @type {ParentNode} */ parent) => new Map(Array.from(runsIn(parent).keys(), (child) => [tagOf(child), child])),
-);
-
-/** For each child, the run of siblings of its tag that it belongs to. */
+/** For each child, the run of siblings of its tag that it belongs to, and the last sibling of that tag. */
 const runsIn = memoized((/** @type {ParentNode} */ parent) => {
-  /** @type {Map<Element, Element[]>} */
+  /** @type {Map<Element, Run>} */
   const runs = new Map();
-  /** @type {Map<string, Element[]>} */
+  /** @type {Map<string, Run>} */
   const latest = new Map();
-  for (let child = unclobbered(parent).firstElementChild; child; child = unclobbered(child).nextElementSibling) {
+  for (let child = unclobbered(parent).firstElementChild; child; child = nextElementOf(child)) {
     const tag = tagOf(child);
     let run = latest.get(tag);
-    if (!run || run.length === NEIGHBOURHOOD_SIZE) latest.set(tag, (run = []));
-    run.push(child);
+    if (!run || run.items.length === NEIGHBOURHOOD_SIZE) {
+      latest.set(tag, (run = { items: [], kind: run?.kind ?? { last: child } }));
+    }
+    run.items.push(child);
+    run.kind.last = child;
     runs.set(child, run);
   }
   return runs;
 });
 
-const neighbourhoodOf = memoized((/** @type {Element[]} */ run) => new Map(run.map((item) => [item, readingOf(item)])));
+const neighbourhoodOf = memoized((/** @type {Element[]} */ run) => {
+  /** @type {Neighbourhood} */
+  const neighbourhood = new Map();
+  for (const item of run) neighbourhood.set(item, readingOf(item));
+  return neighbourhood;
+});
 
-/** @param {Element} element */
-function keyOf(element) {
-  const names = unclobbered(element).getAttributeNames();
-  return names.flatMap((name) => (KEY_ATTRIBUTE.test(name) ? attributeOf(element, name) : [])).join();
-}
+const keyOf = perElement((element) => {
+  const names = attributeNamesOf(element).filter((name) => KEY_ATTRIBUTE.test(name));
+  return names.length > 0 ? names.map((name) => attributeOf(element, name)).join() : "";
+});
 
 /** @type {(item: Element) => Reading} */
-export const readingOf = memoized((item) => {
+export const readingOf = perElement((item) => {
   /** @type {Reading} */
   const reading = { key: keyOf(item), texts: [], captions: [] };
-  let nodesLeft = MAX_ITEM_NODES;
-  const add = (/** @type {string | null} */ raw, /** @type {string[]} */ into) => {
-    const text = raw && normalizeSpace(raw.slice(0, 400));
-    if (text && into.length < MAX_ITEM_TEXTS) into.push(text);
-  };
-  const read = (/** @type {Node} */ node, /** @type {string[]} */ into) => {
-    if (node instanceof Text) return add(node.data, into);
-    if (!(node instanceof Element) || nodesLeft-- <= 0 || UNSPOKEN_TAGS.has(tagOf(node))) return;
-    if (node !== item && NEWS_ROLES.has(roleOf(node) ?? "")) return;
-    const isCaptioned = CAPTIONED_ROLES.has(roleOf(node) ?? "") || (node === item && isWorded(node));
-    const own = isCaptioned || attributeOf(node, "contenteditable") !== null ? reading.captions : into;
-    add(attributeOf(node, "aria-label") ?? attributeOf(node, "alt"), own);
-    if (node instanceof HTMLInputElement || node instanceof HTMLTextAreaElement || node instanceof HTMLSelectElement) {
-      // A field that has a name of its own stays the same field when the page changes its value.
-      const isNamed = node === item && (node.id !== "" || Boolean(node.labels?.length));
-      return add(isNamed || isSecretField(node) ? "" : node.value, reading.captions);
-    }
-    for (const child of renderedChildren(node)) {
-      if (reading.texts.length === MAX_ITEM_TEXTS || nodesLeft <= 0) break;
-      read(child, own);
-    }
-  };
-  read(item, reading.texts);
-  if (reading.texts.length === 0) for (const node of leadOf(item)) read(node, reading.texts);
+  const reader = { item, reading, elementsLeft: MAX_ITEM_NODES };
+  readInto(reading.texts, item, reader);
+  if (reading.texts.length === 0) for (const node of leadOf(item)) readInto(reading.texts, node, reader);
   return reading;
 });
+
+/**
+ * @param {string[]} words
+ * @param {Node} node
+ * @param {{ item: Element, reading: Reading, elementsLeft: number }} reader
+ */
+function readInto(words, node, reader) {
+  if (!isElementNode(node)) return addWords(words, node instanceof Text ? textContentOf(node) : null);
+  const { item, reading } = reader;
+  const tag = tagOf(node);
+  if (reader.elementsLeft-- <= 0 || UNSPOKEN_TAGS.has(tag)) return;
+  const role = roleOf(node);
+  if (role && node !== item && NEWS_ROLES.has(role)) return;
+  const isCaptioned = (role && CAPTIONED_ROLES.has(role)) || (node === item && isWorded(node));
+  const own = isCaptioned || attributeOf(node, "contenteditable") !== null ? reading.captions : words;
+  addWords(own, attributeOf(node, "aria-label") ?? attributeOf(node, "alt"));
+  if (FIELD_TAGS.has(tag) && node instanceof HTMLElement) {
+    const field = /** @type {HTMLInputElement} */ (node);
+    // A field that has a name of its own stays the same field when the page changes its value.
+    const isNamed = field === item && (field.id !== "" || Boolean(field.labels?.length));
+    return addWords(reading.captions, isNamed || isSecretField(field) ? "" : field.value);
+  }
+  for (const child of renderedChildren(node)) {
+    if (reading.texts.length === MAX_ITEM_TEXTS || reader.elementsLeft <= 0) break;
+    readInto(own, child, reader);
+  }
+}
+
+/**
+ * @param {string[]} words
+ * @param {string | null} raw
+ */
+function addWords(words, raw) {
+  const text = raw && words.length < MAX_ITEM_TEXTS && normalizeSpace(raw.slice(0, 400));
+  if (text) words.push(text);
+}
 
 /**
  * Whether the element is a control of its own, known by its words alone.
@@ -148,7 +187,7 @@ function isWorded(element) {
  */
 function leadOf(control) {
   const { parentNode, localName, textContent } = unclobbered(control);
-  const run = (parentNode && runsIn(parentNode).get(control)) ?? [];
+  const run = (parentNode && runsIn(parentNode).get(control)?.items) ?? [];
   if (!textContent || !run.some((other) => other !== control && unclobbered(other).textContent === textContent)) {
     return [];
   }
@@ -165,7 +204,8 @@ function leadOf(control) {
 /** @param {Item} item */
 export function isSameItem(item) {
   const { element, neighbourhood } = item;
-  const [then, now] = [/** @type {Reading} */ (neighbourhood.get(element)), readingOf(element)];
+  const then = /** @type {Reading} */ (neighbourhood.get(element));
+  const now = readingOf(element);
   if (then.key !== now.key) return false;
   if (isKept(then.texts, now.texts) && isKept(then.captions, now.captions)) return !mayHaveShifted(item);
   const fate = fateOf(element, neighbourhood);
@@ -184,8 +224,9 @@ export function isSameItem(item) {
  */
 function mayHaveShifted({ element, neighbourhood, last }) {
   const own = /** @type {Reading} */ (neighbourhood.get(element));
+  /** @type {Element[]} */
   const namesakes = [];
-  for (const [other, reading] of neighbourhood) if (readsAlike(own, reading)) namesakes.push(other);
+  neighbourhood.forEach((reading, other) => (reading === own || readsAlike(own, reading)) && namesakes.push(other));
   if (namesakes.length < 2) return false;
   const isThere = (/** @type {Element} */ other) => unclobbered(other).isConnected;
   if ([...neighbourhood.keys()].some((other) => isThere(other) && fateOf(other, neighbourhood) === "replaced")) {

@@ -3,19 +3,9 @@
 import { centerOf, layoutChainOf, overlapOf } from "../actions/geometry.js";
 import { pathAtPoint } from "../actions/hit-test.js";
 import { wordSet } from "../aria/roles.js";
-import { attributeOf, isInDocumentTree, memoized, styleOf, tagOf, unclobbered } from "../dom.js";
+import { attributeOf, isInDocumentTree, isPainted, memoized, styleOf, tagOf, unclobbered } from "../dom.js";
 import { channelsOf } from "./colors.js";
-import {
-  boxOf,
-  drawnParentOf,
-  encloses,
-  fillsScreen,
-  isOnScreen,
-  isPainted,
-  overlaps,
-  positionOf,
-  screenRect,
-} from "./layout.js";
+import { boxOf, drawnParentOf, encloses, fillsScreen, isOnScreen, overlaps, positionOf, screenRect } from "./layout.js";
 
 /** @import { TreeNode } from "../protocol.d.ts" */
 /** @typedef {{ element: Element, node: TreeNode }} Shown */

@@ -3,16 +3,24 @@
 import { overlapOf, viewportRect } from "../actions/geometry.js";
 import { slotOf } from "../aria/relations.js";
 import { displayOf } from "../aria/states.js";
-import { checkVisibilityOf, memoized, parentOrHost, styleOf, tagOf, unclobbered } from "../dom.js";
+import {
+  boundingBoxOf,
+  firstChildOf,
+  firstElementOf,
+  lastChildOf,
+  memoized,
+  nextElementOf,
+  parentOrHost,
+  perElement,
+  styleOf,
+  tagOf,
+} from "../dom.js";
 
 export const screenRect = memoized(viewportRect);
-export const boxOf = memoized((/** @type {Element} */ element) => unclobbered(element).getBoundingClientRect());
-export const positionOf = memoized((/** @type {Element} */ element) => styleOf(element).position);
+export const boxOf = perElement((element) => boundingBoxOf(element));
+export const positionOf = perElement((element) => styleOf(element).position);
 
-/** @param {Element} element */
-export function drawnParentOf(element) {
-  return slotOf(element) ?? parentOrHost(element);
-}
+export const drawnParentOf = perElement((element) => slotOf(element) ?? parentOrHost(element));
 
 /**
  * The nearest ancestors, as drawn, short of the body.
@@ -33,27 +41,30 @@ export function isPageRoot(element) {
   return tag === "body" || tag === "html";
 }
 
-/** @param {Element} element */
-export function isBlock(element) {
+export const isBlock = perElement((element) => {
   const display = displayOf(element);
-  return display !== "contents" && !display.startsWith("inline");
-}
+  return display !== "inline" && display !== "contents" && !display.startsWith("inline");
+});
 
 /**
  * Whether the element holds one block and nothing else.
  * @param {Element} element
  */
 export function isWrapper(element) {
-  const { firstElementChild: block, childElementCount, firstChild, lastChild } = unclobbered(element);
-  const isText = (/** @type {Node | null} */ edge) => edge instanceof Text && edge.data.trim() !== "";
-  return childElementCount === 1 && block !== null && isBlock(block) && !isText(firstChild) && !isText(lastChild);
+  const block = firstElementOf(element);
+  if (!block || nextElementOf(block) || !isBlock(block)) return false;
+  return !wordsIn(firstChildOf(element)) && !wordsIn(lastChildOf(element));
 }
 
-/** @param {Element} element */
-export function isOnScreen(element) {
-  const box = boxOf(element);
-  return box.width + box.height > 0 && overlaps(box, screenRect(null));
+/** A text node's text, trimmed. Any other node has none. @param {Node | null} node */
+export function wordsIn(node) {
+  return node instanceof Text ? node.data.trim() : "";
 }
+
+export const isOnScreen = perElement((element) => {
+  const box = boxOf(element);
+  return overlaps(box, screenRect(null)) && box.width + box.height > 0;
+});
 
 /** @param {Element} element */
 export function fillsScreen(element) {
@@ -72,7 +83,7 @@ export function isSpeck(element) {
  * @param {DOMRect} other
  */
 export function overlaps(one, other) {
-  return one.right > other.left && one.bottom > other.top && one.left < other.right && one.top < other.bottom;
+  return one.top < other.bottom && one.bottom > other.top && one.right > other.left && one.left < other.right;
 }
 
 /**
@@ -88,7 +99,7 @@ export function encloses(outer, inner) {
  * What becomes of content that is taller than the element. The page's own overflow is the viewport's.
  * @type {(element: Element) => "shows" | "scrolls" | "clips"}
  */
-export const overflowOf = memoized((element) => {
+export const overflowOf = perElement((element) => {
   const { overflowY } = styleOf(element);
   if (overflowY === "visible" || isPageRoot(element) || ["inline", "contents"].includes(displayOf(element))) {
     return "shows";
@@ -111,15 +122,3 @@ export function textsBelow(element, most) {
   }
   return texts;
 }
-
-/** The browser takes longer to find that an option is absent than to read it. */
-const SEEN = {
-  checkOpacity: false,
-  checkVisibilityCSS: false,
-  contentVisibilityAuto: false,
-  opacityProperty: true,
-  visibilityProperty: true,
-};
-
-/** Whether it is drawn, and is neither hidden nor wholly transparent. */
-export const isPainted = memoized((/** @type {Element} */ element) => checkVisibilityOf(element, SEEN));

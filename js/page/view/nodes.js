@@ -102,8 +102,8 @@ function rolelessNodeFor(element) {
   }
   if (tag === "canvas" || tag === "video" || tag === "audio") return { ...nodeByName(element, tag), isControl: true };
   if (!isBlock(element)) return null;
-  const isCard = looksLikeItem(element) && !roleOf(element) && !["section", "dl"].includes(tag);
-  if (isCard && unclobbered(element).textContent.length < MAX_CARD_TEXT) return { role: "item" };
+  const isCard = looksLikeItem(element) && !roleOf(element) && tag !== "section" && tag !== "dl";
+  if (isCard && (textContentOf(element) ?? "").length < MAX_CARD_TEXT) return { role: "item" };
   return isWrapper(element) ? null : { role: "generic" };
 }
 
@@ -154,17 +154,17 @@ function sortingOf(header) {
  * @param {string} role
  */
 function traitsOf(element, role) {
-  const view = unclobbered(element);
-  const details = view.localName === "summary" ? view.parentElement : null;
+  const tag = tagOf(element);
+  const details = tag === "summary" ? element.parentElement : null;
   const isOpen = expandedOf(details ?? element);
-  const isMedium = role === view.localName && ["canvas", "video", "audio"].includes(role);
+  const isMedium = role === tag && ["canvas", "video", "audio"].includes(role);
   const isPlain = !CONTROL_ROLES.has(role) && role !== "clickable" && !isMedium;
   return [
     element instanceof HTMLInputElement && NOTABLE_INPUT_TYPES.has(element.type) && element.type,
     isDraggable(element) ? "draggable" : isPlain && "clickable",
     isOpen === false && "collapsed",
     details && isOpen && "expanded",
-    view.hasAttribute("readonly") && "readonly",
+    attributeOf(element, "readonly") !== null && "readonly",
     (attributeOf(element, "aria-current") ?? "false") !== "false" && "current",
     element === document.activeElement && "focused",
     role === "columnheader" && sortingOf(element)[0],

@@ -2,10 +2,10 @@
 
 import { inheritedFlag } from "../aria/relations.js";
 import { viewportRect } from "../actions/geometry.js";
-import { unclobbered } from "../dom.js";
-import { withAncestors } from "../selectors/shadow.js";
+import { firstChildOf, firstElementOf, lastChildOf, textContentOf } from "../dom.js";
+import { selectLight, withAncestors } from "../selectors/shadow.js";
 import { isControl } from "./controls.js";
-import { isOnScreen } from "./layout.js";
+import { boxOf, isOnScreen, wordsIn } from "./layout.js";
 import { takeChanges, watchChanges, watchUse } from "./watch.js";
 
 /** @import { Walk } from "../protocol.d.ts" */
@@ -33,7 +33,7 @@ function elementsAcrossScreen() {
 }
 
 function outlineElements() {
-  return [...OUTLINE].flatMap(([selector, most]) => [...document.querySelectorAll(selector)].slice(0, most));
+  return [...OUTLINE].flatMap(([selector, most]) => selectLight(document, selector).slice(0, most));
 }
 
 export class Reach {
@@ -89,12 +89,11 @@ export class Reach {
    */
   charge(element) {
     if (this.#walk.quota === null || (this.#walk.purpose === "changes" && lastOverview.read.has(element))) return;
-    const view = unclobbered(element);
     if (this.#walk.onlyControls && !isControl(element)) return;
-    this.#spent += LINE_COST * Number(isControl(element)) + (view.firstElementChild ? 0 : view.textContent.length);
-    if (!view.firstElementChild || this.#walk.onlyControls) return;
-    for (const edge of [view.firstChild, view.lastChild])
-      if (edge instanceof Text) this.#spent += edge.data.trim().length;
+    if (isControl(element)) this.#spent += LINE_COST;
+    if (!firstElementOf(element)) this.#spent += textContentOf(element)?.length ?? 0;
+    else if (!this.#walk.onlyControls)
+      this.#spent += wordsIn(firstChildOf(element)).length + wordsIn(lastChildOf(element)).length;
   }
 
   finish() {
@@ -124,7 +123,7 @@ export class Reach {
     if (hasQuota) return true;
     if (!isOnScreen(element)) return this.#belongsToOutline(element);
     // On a page that is scrolled, what follows the screen is worth as much as the top.
-    if (!this.#hasMetScreen && scrollY > 0 && unclobbered(element).getBoundingClientRect().top >= 0) {
+    if (!this.#hasMetScreen && scrollY > 0 && boxOf(element).top >= 0) {
       [this.#hasMetScreen, this.#spent] = [true, 0];
     }
     return true;

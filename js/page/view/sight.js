@@ -3,7 +3,17 @@
 import { nameExposing, nameOf } from "../aria/names.js";
 import { roleOf } from "../aria/roles.js";
 import { UNSPOKEN_TAGS, displayOf, drawnExposureOf, exposureOf, isAriaHidden } from "../aria/states.js";
-import { attributeOf, checkVisibilityOf, memoized, styleOf, tagOf, textContentOf, unclobbered } from "../dom.js";
+import {
+  attributeOf,
+  checkVisibilityOf,
+  isPainted,
+  memoized,
+  perElement,
+  styleOf,
+  tagOf,
+  textContentOf,
+  unclobbered,
+} from "../dom.js";
 import { facesAway, isClipped } from "./clipping.js";
 import { CONTROL_SELECTOR, isControl } from "./controls.js";
 import { drawnTextBelow, isDecoration } from "./decoration.js";
@@ -13,7 +23,6 @@ import {
   drawnParentOf,
   isBlock,
   isOnScreen,
-  isPainted,
   isSpeck,
   nearAncestorsOf,
   positionOf,
@@ -29,10 +38,8 @@ import {
  * @returns {Exposure}
  */
 export function sightOf(element) {
-  if (UNSPOKEN_TAGS.has(tagOf(element))) return "absent";
-  if (isPainted(element) && !isAriaHidden(element)) return "exposed";
   const exposure = exposureOf(element);
-  if (exposure === "exposed") return exposure;
+  if (exposure === "exposed" || UNSPOKEN_TAGS.has(tagOf(element))) return exposure;
   if (!isAriaHidden(element)) return awaitsHover(element) ? "exposed" : exposure;
   const drawn = drawnExposureOf(element);
   if (drawn === "absent" || (saysAriaHidden(element) && isDecoration(element))) return "absent";
@@ -96,7 +103,7 @@ export function seenNameOf(element) {
  * What is in the way of an element that is in sight. Covers and modals are found later, by `markLayers`.
  * @type {(element: Element) => Barrier | null}
  */
-export const barrierOf = memoized((element) => {
+export const barrierOf = perElement((element) => {
   const isHidden = !isPainted(element) && exposureOf(element) !== "exposed";
   if (isHidden && !isAriaHidden(element) && awaitsHover(element)) return "on-hover";
   const inherited = inheritedBarrierOf(element);
@@ -105,7 +112,7 @@ export const barrierOf = memoized((element) => {
 });
 
 /** @type {(element: Element) => Barrier | null} */
-const inheritedBarrierOf = memoized((element) => {
+const inheritedBarrierOf = perElement((element) => {
   const parent = drawnParentOf(element);
   const outer = parent && !isModalDialog(element) ? inheritedBarrierOf(parent) : null;
   if (outer && outer !== "aria-hidden") return outer;
@@ -122,7 +129,7 @@ const inheritedBarrierOf = memoized((element) => {
 
 /** @param {Element} element */
 function isModalDialog(element) {
-  return element instanceof HTMLDialogElement && element.matches(":modal");
+  return tagOf(element) === "dialog" && element.matches(":modal");
 }
 
 /** A field that is transparent lies over a drawing of itself. @param {Element} element */

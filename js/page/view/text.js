@@ -2,7 +2,7 @@
 
 import { generatedTextOf } from "../aria/generated.js";
 import { fieldValue, treeText } from "../aria/tree.js";
-import { memoized, parentOrHost, styleOf, tagOf, textContentOf } from "../dom.js";
+import { attributeOf, parentOrHost, perElement, styleOf, tagOf, textContentOf } from "../dom.js";
 
 const ICON_CHARACTERS = /\p{Co}/gu;
 const ICON_FONT = /^[^,]*(?:icon|material symbols)/i;
@@ -16,7 +16,7 @@ const STAND_INS = "\ufdd0\ufdd1\ufdd2";
 const BREAK_STAND_IN = "\ufdd3";
 const LINE_BREAK = / ?\ufdd3 ?/g;
 
-const collapsingOf = memoized((/** @type {Element} */ element) => styleOf(element).whiteSpaceCollapse);
+const collapsingOf = perElement((element) => styleOf(element).whiteSpaceCollapse);
 
 /** @param {string} text */
 export function keepingSpace(text) {
@@ -67,7 +67,10 @@ export function isLigature(text, holder) {
 function mayBeIcon(element) {
   const tag = tagOf(element);
   return (
-    tag === "i" || tag === "slot" || tag.includes("-") || (tag === "span" && /icon|symbol/i.test(element.className))
+    tag === "i" ||
+    tag === "slot" ||
+    tag.includes("-") ||
+    (tag === "span" && /icon|symbol/i.test(attributeOf(element, "class") ?? ""))
   );
 }
 

@@ -2,7 +2,18 @@
 
 import { closedRoots } from "../aria/relations.js";
 import { wordSet } from "../aria/roles.js";
-import { attributeOf, isVisibleText, tagOf, unclobbered } from "../dom.js";
+import {
+  attributeOf,
+  checkVisibilityOf,
+  childNodesOf,
+  firstElementOf,
+  isVisibleText,
+  nextElementOf,
+  openRootOf,
+  parentElementOf,
+  tagOf,
+} from "../dom.js";
+import { boxOf } from "./layout.js";
 import { watchUse } from "./watch.js";
 
 const BLOCK_HOSTS = wordSet("article aside blockquote body div footer header main nav section");
@@ -47,7 +58,7 @@ export function suspectOfClosedRoot(element) {
   const tag = tagOf(element);
   const isCustom = tag.includes("-");
   if (!(isCustom || BLOCK_HOSTS.has(tag) || TEXT_HOSTS.has(tag))) return;
-  if (unclobbered(element).shadowRoot || closedRoots.has(element)) return;
+  if (openRootOf(element) || closedRoots.has(element)) return;
   const isNew = !askedAbout.has(element) && (BLOCK_HOSTS.has(tag) || attributeOf(element, "id") !== null);
   if (isCustom || isNew || hidesItsContent(element)) suspects.push(element);
 }
@@ -57,13 +68,15 @@ export function suspectOfClosedRoot(element) {
  * @param {Element} element
  */
 function hidesItsContent(element) {
-  // The words of highlighted code are most of the elements on their pages, and measuring a text is slow.
-  const parent = element.parentElement;
+  // The words of highlighted code are most of the elements on their pages.
+  const parent = parentElementOf(element);
   if (tagOf(element) === "span" && parent && CODE_TAGS.has(tagOf(parent))) return false;
-  for (let child = element.firstChild; child; child = unclobbered(child).nextSibling) {
-    if (child instanceof Element ? unclobbered(child).checkVisibility() : isVisibleText(child)) return false;
+  for (let child = firstElementOf(element); child; child = nextElementOf(child)) {
+    if (checkVisibilityOf(child)) return false;
   }
-  return element.getBoundingClientRect().width > 0;
+  // Asking for the text that is drawn is much quicker than measuring it.
+  if (element instanceof HTMLElement && !firstElementOf(element) && element.innerText) return false;
+  return !childNodesOf(element).some(isVisibleText) && boxOf(element).width > 0;
 }
 
 export function hasSuspects() {

@@ -3,13 +3,23 @@
 import { throughClosedRoots } from "../aria/relations.js";
 import { roleOf } from "../aria/roles.js";
 import { treeOf } from "../aria/tree.js";
-import { Failure, attributeOf, firstElementOf, parentOrHost, withCaches } from "../dom.js";
+import {
+  Failure,
+  attributeOf,
+  elementCountOf,
+  firstElementOf,
+  isPainted,
+  memoized,
+  parentOrHost,
+  tagOf,
+  withCaches,
+} from "../dom.js";
 import { isControl } from "./controls.js";
 import { editorOf, isPartOfEditor } from "./editors.js";
 import { isDrawnChoice } from "./fields.js";
 import { suspectOfInternals, takeCustomElements } from "./internals.js";
 import { isLifted, markLayers } from "./layers.js";
-import { drawnParentOf, isBlock, isOnScreen, isPainted } from "./layout.js";
+import { drawnParentOf, isBlock, isOnScreen } from "./layout.js";
 import { signInCell } from "./looks.js";
 import { CELL_ROLES, viewNodeFor } from "./nodes.js";
 import { gapBefore } from "./numbering.js";
@@ -42,14 +52,22 @@ export function viewOf(root, walk) {
   );
 }
 
-/** @implements {Lens} */
+/**
+ * The walk only builds the tree. All else is added afterwards, one question at a time for all the nodes, since the
+ * browser answers a run of like questions much faster than a mixture.
+ * @implements {Lens}
+ */
 class ViewLens {
   #reach;
   #named;
-  /** @type {Shown[]} */
+  /** @type {Element[]} Those that were read, with a node or without. */
+  #read = [];
+  /** @type {Element[]} Those that may lie over others. */
+  #layers = [];
+  /** @type {Shown[]} Each node, with the element that its ref leads to. */
+  #referenced = [];
+  /** @type {Shown[]} The nodes that say what is drawn, with the element that draws it. */
   #shown = [];
-  /** @type {Element[]} */
-  #lifted = [];
   /** @type {Set<Element | null>} Those whose line says all that they hold. */
   #valued = new Set();
   textOfRun = textOfRun;
@@ -67,22 +85,22 @@ class ViewLens {
   exposureOf = (element) => {
     const sight = sightOf(element);
     // A backdrop is `aria-hidden` and empty.
-    if (sight === "absent" && isPainted(element) && isLifted(element)) this.#lifted.push(element);
+    if (sight === "absent" && isPainted(element)) this.#layers.push(element);
     if (sight === "absent" || element === this.#named[0]) return sight;
-    const isInValue = this.#valued.size > 0 && this.#valued.has(parentOrHost(element));
+    const isInValue = this.#isValued(parentOrHost(element));
     // The button of a customizable select only repeats its value.
-    if (element instanceof HTMLButtonElement && element.parentElement instanceof HTMLSelectElement) return "absent";
+    if (tagOf(element) === "button" && element.parentElement instanceof HTMLSelectElement) return "absent";
     return isInValue || isPartOfEditor(element) || isDrawnChoice(element) ? "absent" : sight;
   };
 
   /** @type {Required<Lens>["textIn"]} */
   textIn(text, holder) {
-    return this.#valued.has(holder) ? "" : textIn(text, holder);
+    return this.#isValued(holder) ? "" : textIn(text, holder);
   }
 
   /** @type {Required<Lens>["textAround"]} */
   textAround(element) {
-    if (!this.#valued.has(element)) return drawnTextAround(element);
+    if (!this.#isValued(element)) return drawnTextAround(element);
     return { before: keepingSpace(editorOf(element)?.value ?? ""), after: "" };
   }
 
@@ -91,7 +109,8 @@ class ViewLens {
     const isWithinText = !previous?.unread && !isBlock(element) && !isControl(element) && isInShortText(element);
     if (element === this.#named[0] || isWithinText || this.#reach.admits(element)) return undefined;
     if (previous?.unread) return Object.assign(previous, { unread: previous.unread + 1 });
-    const node = { role: roleOf(element) ?? "generic", id: idFor(element, isControl(element)), unread: 1 };
+    const node = { role: roleOf(element) ?? "generic", unread: 1 };
+    this.#referenced.push({ element, node });
     this.#shown.push({ element, node });
     return node;
   }
@@ -104,40 +123,65 @@ class ViewLens {
   /** @type {Lens["nodeFor"]} */
   nodeFor(element) {
     this.#reach.charge(element);
-    suspectOfClosedRoot(element);
-    suspectOfInternals(element);
-    if (isBlock(element) && isLifted(element)) this.#lifted.push(element);
+    this.#read.push(element);
+    if (isBlock(element)) this.#layers.push(element);
     const node = viewNodeFor(element) ?? (this.#needsNode(element) ? { role: "generic" } : null);
     if (!node) return null;
-    node.id = idFor(element, node.isControl === true);
     const editor = node.isControl && editorOf(element);
-    if (isOnScreen(editor ? editor.host : element)) node.onScreen = true;
-    const barrier = barrierOf(editor ? editor.host : element);
-    if (barrier) node.barrier = barrier;
     if (editor || (node.value && (node.role === "slider" || node.role === "math"))) this.#valued.add(element);
+    this.#referenced.push({ element, node });
     this.#shown.push({ element: editor ? editor.host : element, node });
     return node;
   }
 
   finish() {
     this.#reach.finish();
-    for (const shown of this.#shown) addSign(shown);
-    markPlaces(this.#shown, this.#lifted);
-    markLayers(this.#shown, this.#lifted);
+    this.#read.forEach(suspectOfClosedRoot);
+    this.#read.forEach(suspectOfInternals);
+    this.#referenced.forEach(addId);
+    const read = this.#shown.filter(({ node }) => !node.unread);
+    read.forEach(markOnScreen);
+    read.forEach(addBarrier);
+    read.forEach(addSign);
+    const lifted = this.#layers.filter(isLifted);
+    markPlaces(this.#shown, lifted);
+    markLayers(this.#shown, lifted);
+  }
+
+  /** @param {Element | null} element */
+  #isValued(element) {
+    return this.#valued.size > 0 && this.#valued.has(element);
   }
 
   /** Text has the barrier of the node that it is in. @param {Element} element */
   #needsNode(element) {
     if (this.#named.includes(element)) return true;
     if (!isBlock(element) && isPainted(element) && attributeOf(element, "inert") === null) return false;
-    const [barrier, parent] = [barrierOf(element), drawnParentOf(element)];
+    const barrier = barrierOf(element);
+    const parent = drawnParentOf(element);
     return barrier !== null && barrier !== "aria-hidden" && parent !== null && barrier !== barrierOf(parent);
   }
 }
 
 /** @param {Shown} shown */
+function addId({ element, node }) {
+  node.id = idFor(element, node.unread ? isControl(element) : node.isControl === true);
+}
+
+/** @param {Shown} shown */
+function markOnScreen({ element, node }) {
+  if (isOnScreen(element)) node.onScreen = true;
+}
+
+/** @param {Shown} shown */
+function addBarrier({ element, node }) {
+  const barrier = barrierOf(element);
+  if (barrier) node.barrier = barrier;
+}
+
+/** @param {Shown} shown */
 function addSign({ element, node }) {
-  if (!CELL_ROLES.has(node.role) || node.role === "row" || node.unread || !firstElementOf(element)) return;
+  if (!CELL_ROLES.has(node.role) || node.role === "row" || !firstElementOf(element)) return;
   /** @type {(item: TreeNode | string) => boolean} */
   const isBlank = (item) =>
     typeof item !== "string" && !item.isControl && !item.name && (item.children ?? []).every(isBlank);
@@ -154,5 +198,7 @@ function addSign({ element, node }) {
  */
 function isInShortText(element) {
   const parent = parentOrHost(element);
-  return parent !== null && Reflect.get(Element.prototype, "childElementCount", parent) < 30;
+  return parent !== null && holdsFew(parent);
 }
+
+const holdsFew = memoized((/** @type {Element} */ element) => elementCountOf(element) < 30);

@@ -12,7 +12,6 @@ use super::hang::answers_probe;
 use super::locate::{Found, Target};
 use crate::codes;
 use crate::error::{Layer, Result};
-use crate::json;
 use crate::tab::document::{Document, DocumentRef, Element};
 use crate::tree::{Item, Loading, Node, aria, for_each_node, render_yaml};
 
@@ -64,9 +63,7 @@ impl Driver<'_> {
     }
 
     async fn document_tree(&self, place: Option<DocumentRef>, operation: Operation<'_>) -> Result<Found<Vec<Item>>> {
-        let steps = json::read(r#"[{"kind":"selector","selector":":root"}]"#)?;
-        let root = Target { steps, text: "the page".into(), strict: false, place };
-        let mut found: Found<Vec<Item>> = self.find(&root, operation).await?;
+        let mut found: Found<Vec<Item>> = self.find(&Target::whole(place), operation).await?;
         if let [Item::Node(root)] = found.value.as_mut_slice()
             && root.role == "document"
         {
