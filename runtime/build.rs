@@ -1,4 +1,4 @@
-//! Makes the kernel's V8 snapshot, and embeds Node's modules and the client, with the hash of each of its files.
+//! Makes the kernel's V8 snapshot, which holds the client. Embeds Node's modules, and the client's files with their hashes.
 //!
 //! `js` is a link to the workspace's folder, and `cargo package` puts a copy in its place.
 
@@ -11,6 +11,8 @@ use std::{env, fs};
 use deno_core::snapshot::{CreateSnapshotOptions, create_snapshot};
 use deno_core::{Extension, ExtensionFileSource, op2};
 
+#[path = "src/kernel/built_ins.rs"]
+mod built_ins;
 #[path = "src/trust/digest.rs"]
 mod digest;
 
@@ -50,10 +52,14 @@ fn loader_reads_packed_relocations() -> bool {
     target.ends_with("-linux-gnu") && env::var("HOST") == Ok(target) && version() >= Some(36)
 }
 
+fn client_files(scripts: &Path) -> Result<Vec<PathBuf>> {
+    Ok([modules_in(&scripts.join("client"))?, modules_in(&scripts.join("shared"))?].concat())
+}
+
 /// An array of each file's path below `js/`, text and hash.
 fn client_table(scripts: &Path) -> Result<String> {
     let mut table = String::from("&[");
-    for path in [modules_in(&scripts.join("client"))?, modules_in(&scripts.join("shared"))?].concat() {
+    for path in client_files(scripts)? {
         let (name, hash) = (path.strip_prefix(scripts)?, digest::sha256(&fs::read(&path)?));
         writeln!(table, "({name:?}, {}, {hash:?}),", text_of(&path))?;
     }
@@ -74,12 +80,21 @@ fn text_of(path: &Path) -> String {
 }
 
 fn snapshot(scripts: &Path) -> Result<Box<[u8]>> {
-    let mut sources = Vec::new();
-    for path in modules_in(&scripts.join("kernel"))? {
+    let source = |path: &Path, code: String| -> Result<_> {
         let specifier = format!("ext:{}", path.strip_prefix(scripts)?.display());
-        sources.push(ExtensionFileSource::new_computed(specifier.leak(), fs::read_to_string(&path)?.into()));
+        Ok(ExtensionFileSource::new_computed(specifier.leak(), as_ascii(&code).into()))
+    };
+    let (entry, mut sources) = (scripts.join("startup.js"), Vec::new());
+    println!("cargo::rerun-if-changed={}", entry.display());
+    for path in modules_in(&scripts.join("kernel"))?.iter().chain([&entry]) {
+        sources.push(source(path, fs::read_to_string(path)?)?);
     }
-    let kernel = Extension { esm_files: sources.into(), esm_entry_point: Some("ext:kernel/main.js"), ..kernel::init() };
+    for path in client_files(scripts)? {
+        let code =
+            fs::read_to_string(&path)?.replace(r#"from "tabshell:bridge""#, r#"from "ext:kernel/privileged.js""#);
+        sources.push(source(&path, built_ins::with_import(&code))?);
+    }
+    let kernel = Extension { esm_files: sources.into(), esm_entry_point: Some("ext:startup.js"), ..kernel::init() };
     let options = CreateSnapshotOptions {
         cargo_manifest_dir: env!("CARGO_MANIFEST_DIR"),
         startup_snapshot: None,
@@ -89,6 +104,15 @@ fn snapshot(scripts: &Path) -> Result<Box<[u8]>> {
         with_runtime_cb: None,
     };
     Ok(create_snapshot(options, None)?.output)
+}
+
+/// V8 can then read the text where it lies in the binary.
+fn as_ascii(code: &str) -> String {
+    let escape = |unit| match u8::try_from(unit) {
+        Ok(byte) if byte.is_ascii() => char::from(byte).to_string(),
+        _ => format!("\\u{unit:04x}"),
+    };
+    code.encode_utf16().map(escape).collect()
 }
 
 fn modules_in(folder: &Path) -> Result<Vec<PathBuf>> {

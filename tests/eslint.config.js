@@ -1,7 +1,7 @@
 // Patterns are relative to the project's root, where `./dev lint` runs eslint.
 import js from "@eslint/js";
 import globals from "globals";
-import { clientGlobals } from "../js/kernel/client-globals.js";
+import * as builtIns from "../js/kernel/built-ins.js";
 
 const readonly = (...names) => Object.fromEntries(names.map((name) => [name, "readonly"]));
 const cell = readonly(
@@ -20,8 +20,8 @@ const cell = readonly(
 );
 const environment = (files, ...sets) => ({ files, languageOptions: { globals: Object.assign({}, ...sets) } });
 const unprotected = Object.keys({ ...globals.builtin, ...globals["shared-node-browser"] })
-  .filter((name) => ![...clientGlobals, "globalThis", "Infinity", "NaN", "undefined"].includes(name))
-  .map((name) => ({ name, message: "A script may assign to it. Add it to js/kernel/client-globals.js." }));
+  .filter((name) => ![...Object.keys(builtIns), "globalThis", "Infinity", "NaN", "undefined"].includes(name))
+  .map((name) => ({ name, message: "A script may assign to it. Add it to js/kernel/built-ins.js." }));
 
 export default [
   { ignores: ["target/", ".cache/"] },

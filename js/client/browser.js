@@ -140,11 +140,16 @@ class Browser extends PartOfBrowser {
   user = new User(this._send);
   capabilities = browserCapabilities(this._send);
 
-  /** @param {number} place Among the session's browsers. @param {string} id */
+  /** @param {number} place Among the session's browsers. @param {string} [id] */
   constructor(place, id) {
     super(senderTo(place));
-    this.browserId = id;
+    this._id = id;
     this._place = place;
+  }
+
+  /** The first browser is made before there is a session. */
+  get browserId() {
+    return this._id ?? session.browserId;
   }
 
   /** @param {Record<string, any>} [options] */
@@ -196,7 +201,7 @@ class Browser extends PartOfBrowser {
   }
 }
 
-export const browser = new Browser(0, session.browserId);
+export const browser = new Browser(0);
 browsers[0] = browser;
 
 class Browsers extends Printable {

@@ -1,6 +1,6 @@
 // How the client's objects print, and what they say to a member that they do not have.
 
-import { makeError } from "tabshell:bridge";
+import { makeError, whenStarted } from "tabshell:bridge";
 
 /** Names that the language and printers look for on any object. */
 const PROBED = new Set(["then", "toJSON", "inspect", "length", "name", "stack", "message"]);
@@ -107,4 +107,19 @@ export function defineMethods(owner, names, forward) {
     };
     Object.defineProperty(owner.prototype, name, { value, writable: true, configurable: true });
   }
+}
+
+/**
+ * Has `await using` call a method at the end of its block.
+ * @param {{ prototype: any }} owner
+ * @param {"close" | "dispose"} name
+ */
+export function disposeBy({ prototype }, name) {
+  /** @this {any} */
+  const value = function () {
+    return this[name]();
+  };
+  whenStarted(() =>
+    Object.defineProperty(prototype, Symbol.asyncDispose, { value, writable: true, configurable: true }),
+  );
 }

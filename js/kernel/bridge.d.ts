@@ -33,6 +33,12 @@ declare module "tabshell:bridge" {
     timedOut?: boolean;
   }): Error;
 
+  /**
+   * Runs `work` at once, or as the kernel starts if the client is being put into its snapshot. Until then `session` is
+   * empty, and `Symbol.asyncDispose` is missing.
+   */
+  export function whenStarted(work: () => void): void;
+
   /** What is fixed for the session. */
   export const session: { browserId: string };
 

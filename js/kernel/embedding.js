@@ -6,7 +6,7 @@ import { makeError } from "./errors.js";
 import { defineGlobal, defineProperty, global, parse, String, stringify, Uint8Array } from "./intrinsics.js";
 import { NODE_GLOBALS } from "./library.js";
 import { collectionAsData } from "./output.js";
-import { bridge } from "./privileged.js";
+import * as bridge from "./privileged.js";
 
 const { JSON, Map, TypeError } = globalThis;
 const { from } = Array;

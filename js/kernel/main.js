@@ -1,10 +1,9 @@
-// The entry of the snapshot. It leaves one function behind, which Rust calls before any other code runs.
+// The kernel's JavaScript, put together. It leaves one function behind, which Rust calls before any other code runs.
 
 import { core } from "ext:core/mod.js";
 import { op_set_captured_bootstrap } from "ext:core/ops";
 import { declare, noteBuiltIns, shadows } from "./bindings.js";
 import { abandonPromises, runCell } from "./cells.js";
-import { clientGlobals } from "./client-globals.js";
 import { installFunctions } from "./embedding.js";
 import { describe, formatStack, reviveError } from "./errors.js";
 import * as internals from "./internals.js";
@@ -12,8 +11,13 @@ import { assign, defineGlobal, Error, global, keys, parse } from "./intrinsics.j
 import { forgetLocalModules, nodeHooks } from "./library.js";
 import { noteSystem, system } from "./node/system.js";
 import { createNodeRepl, setRequestMeta } from "./output.js";
-import { bridge } from "./privileged.js";
+import * as bridge from "./privileged.js";
+import { noteStart } from "./started.js";
 import { setTimeOrigin } from "./web.js";
+// Last, since the others define some of these.
+import * as builtIns from "./built-ins.js";
+
+/** @typedef {{ createGlobals(): Record<string, unknown> }} Client */
 
 // No cell can reach deno_core's op table or its copy in `__bootstrap`. Should one ever leak, it must not hold the bridge.
 for (const name of keys(core.ops)) if (name.startsWith("op_kernel_")) delete core.ops[name];
@@ -23,9 +27,9 @@ op_set_captured_bootstrap(undefined);
 const hooks = {
   ...nodeHooks,
   abandonPromises,
-  bridge,
-  builtInNames: clientGlobals.join(),
-  builtIns: Object.fromEntries(clientGlobals.map((name) => [name, global[name]])),
+  bridge: { ...bridge },
+  builtIns: { ...builtIns },
+  client: /** @type {Client} */ ({}),
   declare,
   describe,
   formatStack,
@@ -44,10 +48,7 @@ const hooks = {
     bridge.session.browserId = surroundings.browserId;
     noteBuiltIns();
     defineGlobal("nodeRepl", createNodeRepl(surroundings));
-  },
-  /** @param {{ createGlobals(): Record<string, unknown> }} client */
-  installClient(client) {
-    const globals = client.createGlobals();
+    const globals = hooks.client.createGlobals();
     for (const name of keys(globals)) defineGlobal(name, globals[name]);
     assign(internals.client, globals);
   },
@@ -78,7 +79,13 @@ const hooks = {
   },
 };
 
-global.startKernel = () => {
+/** @param {Client} client The built-in one. */
+export function offerKernel(client) {
+  hooks.client = { ...client };
+  global.startKernel = startKernel;
+}
+
+function startKernel() {
   // V8 installs some of these only after a snapshot is loaded. deno_core's streaming callback would panic.
   for (const name of ["startKernel", "Deno", "__bootstrap"]) delete global[name];
   for (const name of ["compileStreaming", "instantiateStreaming"]) {
@@ -86,5 +93,6 @@ global.startKernel = () => {
   }
   // The client's frames count against the limit, though they are not shown.
   assign(Error, { stackTraceLimit: 40 });
+  noteStart();
   return hooks;
-};
+}

@@ -9,7 +9,7 @@ import { expectString, wrongCall } from "../errors.js";
 import { sendFetch } from "../fetch/fetch.js";
 import { FormData } from "../fetch/form-data.js";
 import { Response } from "../fetch/messages.js";
-import { Printable, defineMethods } from "../members.js";
+import { Printable, defineMethods, disposeBy } from "../members.js";
 import { WAITING, checkOptions } from "../options.js";
 import { shortened } from "../printed.js";
 import { FetchedResponse, Request, plainHeaders } from "./network.js";
@@ -91,15 +91,13 @@ export class APIRequestContext extends Printable {
     this.#disposal.abort(reason);
   }
 
-  [Symbol.asyncDispose]() {
-    return this.dispose();
-  }
-
   /** @param {string} method @param {unknown[]} parameters */
   _askContext(method, parameters) {
     return Reflect.get(this.#context, method).apply(this.#context, parameters);
   }
 }
+
+disposeBy(APIRequestContext, "dispose");
 
 defineMethods(APIRequestContext, ["get", "head", "post", "put", "patch", "delete"], async (self, method, given) => {
   checkOptions(`request.${method}`, given[1], OPTIONS);

@@ -5,7 +5,7 @@ import { readFile, textOf, toPath } from "../bytes.js";
 import { senderTo } from "../connection.js";
 import { LISTENING, forwardListening } from "../emitter.js";
 import { wrongCall } from "../errors.js";
-import { Printable, defineMethods } from "../members.js";
+import { Printable, defineMethods, disposeBy } from "../members.js";
 import { declareOptions } from "../options.js";
 import { withBase } from "../patterns.js";
 import { APIRequestContext } from "./api-request.js";
@@ -139,10 +139,6 @@ export class Context extends Printable {
     }
   }
 
-  [Symbol.asyncDispose]() {
-    return this.close();
-  }
-
   /** @param {string | string[]} [urls] @returns {Promise<Record<string, any>[]>} */
   async cookies(urls = []) {
     return JSON.parse(textOf(await this._send("context.cookies", { cookies: [urls].flat() })));
@@ -243,6 +239,8 @@ export class Context extends Printable {
     return CONTEXT_LACKS.get(member);
   }
 }
+
+disposeBy(Context, "close");
 
 declareOptions(Context, {
   newPage: [0, "background"],

@@ -1,4 +1,4 @@
-import { Printable } from "../members.js";
+import { Printable, disposeBy } from "../members.js";
 
 /** Takes back what a call has set up, by `dispose()` or at the end of an `await using` block. */
 export class Disposable extends Printable {
@@ -21,8 +21,6 @@ export class Disposable extends Printable {
       if (error.layer !== "tab") throw error;
     }
   }
-
-  [Symbol.asyncDispose]() {
-    return this.dispose();
-  }
 }
+
+disposeBy(Disposable, "dispose");

@@ -3,7 +3,7 @@
 import { decodeValue } from "../../shared/values.js";
 import { ignore } from "../connection.js";
 import { tooLarge } from "../errors.js";
-import { Printable, defineMethods } from "../members.js";
+import { Printable, defineMethods, disposeBy } from "../members.js";
 import { WAITING, declareOptions } from "../options.js";
 import { ACTIONS, act } from "./actions.js";
 import { QUERIES, query } from "./queries.js";
@@ -91,15 +91,13 @@ export class JSHandle extends Printable {
     await this._frame.page()._sendToTab("handle.dispose", { dispose: this._handle }).catch(ignore);
   }
 
-  [Symbol.asyncDispose]() {
-    return this.dispose();
-  }
-
   /** @override */
   toString() {
     return this._handle.preview;
   }
 }
+
+disposeBy(JSHandle, "dispose");
 
 export class ElementHandle extends JSHandle {
   _scope() {

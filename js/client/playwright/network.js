@@ -1,7 +1,7 @@
 import { fromBase64, textOf } from "../bytes.js";
 import { ignore } from "../connection.js";
 import { wrongCall } from "../errors.js";
-import { Printable } from "../members.js";
+import { Printable, disposeBy } from "../members.js";
 
 /** @import { Bytes } from "../bytes.js" */
 /** @import { Page } from "./page.js" */
@@ -333,15 +333,13 @@ export class FetchedResponse extends Answer {
     this._bytes = async () => Promise.reject(wrongCall("Response has been disposed", "Read it before dispose()."));
   }
 
-  [Symbol.asyncDispose]() {
-    return this.dispose();
-  }
-
   /** @override @param {string} member */
   _insteadOf(member) {
     return member === "securityDetails" ? "Ask the response of page.goto()." : undefined;
   }
 }
+
+disposeBy(FetchedResponse, "dispose");
 
 class Response extends Answer {
   #request;

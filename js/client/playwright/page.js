@@ -1,7 +1,7 @@
 import { ignore, send, timeoutOf } from "../connection.js";
 import { LISTENING, forwardListening } from "../emitter.js";
 import { wrongCall } from "../errors.js";
-import { defineMethods } from "../members.js";
+import { defineMethods, disposeBy } from "../members.js";
 import { WAITING, checkOptions, declareOptions } from "../options.js";
 import { literal, urlMatches } from "../patterns.js";
 import { printedTab } from "../printed.js";
@@ -207,10 +207,6 @@ export class Page extends Finders {
     await this._sendToTab("page.close", { close: { runBeforeUnload: Boolean(options?.runBeforeUnload) } });
   }
 
-  [Symbol.asyncDispose]() {
-    return this.close();
-  }
-
   /** Every tab already behaves as if it were in front, and the user's own view is never changed. */
   async bringToFront() {
     await this._sendToTab("page.bringToFront", "describe");
@@ -404,6 +400,8 @@ export class Page extends Finders {
     return PAGE_LACKS.get(member);
   }
 }
+
+disposeBy(Page, "close");
 
 declareOptions(Page, {
   reload: [0, ...NAVIGATING],

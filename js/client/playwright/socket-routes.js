@@ -4,7 +4,7 @@ import { encodeValue } from "../../shared/values.js";
 import { fromBase64, toBase64 } from "../bytes.js";
 import { ignore } from "../connection.js";
 import { wrongCall } from "../errors.js";
-import { Printable } from "../members.js";
+import { Printable, disposeBy } from "../members.js";
 import { declareOptions } from "../options.js";
 import { urlMatches } from "../patterns.js";
 import { shortened } from "../printed.js";
@@ -153,14 +153,12 @@ class WebSocketRoute extends Printable {
     this._onClose = handler;
   }
 
-  [Symbol.asyncDispose]() {
-    return this.close();
-  }
-
   /** @override */
   toString() {
     return `[WebSocketRoute ${shortened(this.url())}]`;
   }
 }
+
+disposeBy(WebSocketRoute, "close");
 
 declareOptions(WebSocketRoute, { close: [0, "code", "reason"] });

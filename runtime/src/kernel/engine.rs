@@ -15,8 +15,7 @@ use tokio::time::{Instant, sleep_until};
 use super::backlog::Backlog;
 use super::channel::Channel;
 use super::confinement::Confinement;
-use super::launch::CompiledClient;
-use super::protocol::{CellId, FromKernel, Surroundings, ToKernel, VerifiedClient};
+use super::protocol::{CellId, FromKernel, Surroundings, ToKernel};
 use super::state::State;
 use super::turn::{Turn, Turns};
 use super::watchdog::Watchdog;
@@ -50,19 +49,17 @@ pub fn run(
         // The time zone is read now, while files can still be opened.
         runtime.v8_isolate().date_time_configuration_change_notification(v8::TimeZoneDetection::Redetect);
         let confinement = confinement.map(Confinement::complete).unwrap_or_default();
-        let client = match inbox.in_order.recv().await.map(|frame| frame.header) {
-            Some(ToKernel::Prepare(client)) => prepare(&mut runtime, &state, &client)?,
+        find_hooks(&mut runtime, &state)?;
+        let mut turns = match inbox.in_order.recv().await.map(|frame| frame.header) {
+            Some(ToKernel::Start { surroundings, functions }) => {
+                start(&mut runtime, state.clone(), watchdog, &surroundings, &functions)?
+            }
             Some(ToKernel::Examine(targets)) => {
                 state.channel.notify(&FromKernel::Examined(confinement.attempt(&targets)));
                 return Ok(());
             }
             _ => return Ok(()),
         };
-        let Some(Frame { header: ToKernel::Start { surroundings, functions }, .. }) = inbox.in_order.recv().await
-        else {
-            return Ok(());
-        };
-        let mut turns = start(&mut runtime, state.clone(), watchdog, &surroundings, client, &functions)?;
         watchdog.attach(runtime.v8_isolate().thread_safe_handle());
         let mut cached_bytes = 0;
         while let Some(turn) = next_turn(&mut runtime, &state, &mut inbox, &mut turns).await {
@@ -119,8 +116,7 @@ fn end_before_heap_is_full(runtime: &mut JsRuntime, state: Rc<State>) {
     });
 }
 
-/// All of the start that needs nothing of the session's.
-fn prepare(runtime: &mut JsRuntime, state: &State, client: &VerifiedClient) -> io::Result<CompiledClient> {
+fn find_hooks(runtime: &mut JsRuntime, state: &State) -> io::Result<()> {
     deno_core::scope!(scope, runtime);
     let hooks = (|| {
         let global = scope.get_current_context().global(scope);
@@ -129,7 +125,7 @@ fn prepare(runtime: &mut JsRuntime, state: &State, client: &VerifiedClient) -> i
     })();
     let hooks = hooks.ok_or_else(|| io::Error::other("the snapshot did not start"))?;
     state.hooks.get_or_init(|| v8::Global::new(scope, hooks));
-    Ok(launch::compile_client(scope, client))
+    Ok(())
 }
 
 fn start<'a>(
@@ -137,14 +133,12 @@ fn start<'a>(
     state: Rc<State>,
     watchdog: &'a Watchdog,
     surroundings: &Surroundings,
-    client: CompiledClient,
     functions: &[String],
 ) -> io::Result<Turns<'a>> {
     deno_core::scope!(scope, runtime);
     let arguments = [values::serialize(scope, surroundings), values::serialize(scope, [consts::OS, consts::ARCH])];
     state.call_hook(scope, "startSession", &arguments).ok_or_else(|| io::Error::other("the session did not start"))?;
-    let started = client.and_then(|client| launch::client(scope, &client));
-    let start_failure = started.and_then(|()| launch::functions(scope, functions)).err();
+    let start_failure = launch::functions(scope, functions).err();
     Ok(Turns::new(state, watchdog, PathBuf::from(&surroundings.cwd), start_failure.map(|failure| *failure)))
 }
 

@@ -1,4 +1,4 @@
-//! Compiles and starts what the kernel is given: first the client, then each cell.
+//! Compiles and starts what the kernel is given: first the host's functions, then each cell.
 
 use std::path::Path;
 
@@ -7,39 +7,12 @@ use deno_core::v8::script_compiler::{CompileOptions, NoCacheReason, Source, comp
 use url::Url;
 
 use super::linker::{self, Root, Unit};
-use super::protocol::{CellPlan, VerifiedClient};
+use super::protocol::CellPlan;
 use super::report::{self, LoadError};
 use super::state::State;
 use super::{import, syntax, values};
 use crate::codes;
 use crate::failure::Failure;
-
-pub type CompiledClient = Result<v8::Global<v8::Module>, Box<Failure>>;
-
-pub fn compile_client(scope: &mut v8::PinScope, verified: &VerifiedClient) -> CompiledClient {
-    v8::tc_scope!(let scope, scope);
-    let client = linker::load(scope, &Root::Client(verified)).map_err(|error| load_failure(scope, &error))?;
-    Ok(v8::Global::new(scope, client))
-}
-
-/// Runs the embedded client, and installs its globals.
-pub fn client(scope: &mut v8::PinScope, compiled: &v8::Global<v8::Module>) -> Result<(), Box<Failure>> {
-    v8::tc_scope!(let scope, scope);
-    let client = v8::Local::new(scope, compiled);
-    let loaded = linker::evaluate(scope, client).inspect(|loaded| loaded.mark_as_handled());
-    scope.perform_microtask_checkpoint();
-    let thrown = match loaded {
-        Some(loaded) if loaded.state() == v8::PromiseState::Rejected => Some(loaded.result(scope)),
-        _ => {
-            State::of(scope).call_hook(scope, "installClient", &[client.get_module_namespace()]);
-            scope.exception()
-        }
-    };
-    thrown.map_or(Ok(()), |thrown| {
-        let cause = report::failure(scope, thrown).error.message;
-        Err(Box::new(codes::INTERNAL.error(format!("the built-in client failed to load: {cause}")).into()))
-    })
-}
 
 /// Installs the host's functions, after every other global.
 pub fn functions(scope: &mut v8::PinScope, names: &[String]) -> Result<(), Box<Failure>> {

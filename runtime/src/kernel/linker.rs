@@ -1,4 +1,4 @@
-//! Compiles and links ES modules. This is the one place that hands out the bridge.
+//! Compiles and links ES modules. This is the one place that hands the bridge to code from outside the binary.
 //!
 //! deno_core's loader is not used: it keeps a module for ever, and can reach the `ext:` modules, which export the ops.
 
@@ -12,12 +12,8 @@ use super::modules::{Cached, Code, Module};
 use super::protocol::{Answer, Format, HOST_SCHEME, INTERNALS, Question, VerifiedClient};
 use super::report::LoadError;
 use super::state::{State, owner};
-use super::{commonjs, syntax, values};
+use super::{built_ins, commonjs, syntax, values};
 use crate::{codes, trust};
-
-/// The globals as they were before any cell ran. Each file of ours is made to import them, so that a script may assign
-/// `URL` or `setTimeout` without breaking it.
-const BUILT_INS: &str = "tabshell:built-ins";
 
 pub type Loaded<T> = Result<T, Box<LoadError>>;
 
@@ -30,7 +26,6 @@ pub enum Unit<'s> {
 
 /// Where a graph starts.
 pub enum Root<'a> {
-    Client(&'a VerifiedClient),
     Import { specifier: &'a str, referrer: &'a str },
     Script { url: &'a Url, format: Format, code: &'a [u8] },
 }
@@ -86,7 +81,6 @@ struct Graph<'a, 's> {
 impl<'s> Graph<'_, 's> {
     fn add_root(&mut self, scope: &mut v8::PinScope<'s, '_>, root: &Root) -> Loaded<Unit<'s>> {
         match root {
-            Root::Client(client) => self.add_client(scope, client).map(Unit::Module),
             Root::Import { specifier, referrer } => self.import(scope, specifier, referrer),
             Root::Script { url, format, code } => self.add_file(scope, url, *format, code),
         }
@@ -130,6 +124,9 @@ impl<'s> Graph<'_, 's> {
         let key = match &answer {
             Answer::File(url, _) | Answer::Library(url) => url.as_str(),
             Answer::Client(client) => &client.identity,
+            Answer::BuiltInClient => {
+                return self.hook_module(scope, trust::EMBEDDED_CLIENT, "client").map(Unit::Module);
+            }
             Answer::Node(url) => return Ok(Unit::CommonJs(url.clone())),
             Answer::Body => {
                 return Err(Box::new(codes::INTERNAL.error("an import was answered with no module").into()));
@@ -201,14 +198,13 @@ impl<'s> Graph<'_, 's> {
     }
 
     fn add_library_file(&mut self, scope: &mut v8::PinScope<'s, '_>, url: &str, code: &[u8]) -> Loaded<Module<'s>> {
-        let code = format!("{}{}", String::from_utf8_lossy(code), self.built_ins_import(scope)?);
-        let module = compile(scope, url, &code)?;
-        let built_ins = self.hook_module(scope, BUILT_INS, "builtIns")?;
+        let module = compile(scope, url, &built_ins::with_import(&String::from_utf8_lossy(code)))?;
+        let built_ins = self.hook_module(scope, built_ins::SPECIFIER, "builtIns")?;
         // It is kept first, since its imports may lead back to it.
         self.keep(scope, url.to_owned(), module, true);
         for (specifier, _) in static_imports(scope, module) {
             let imported = match specifier.as_str() {
-                BUILT_INS => built_ins,
+                built_ins::SPECIFIER => built_ins,
                 _ => match self.import(scope, &specifier, url)? {
                     Unit::Module(imported) => imported,
                     Unit::CommonJs(url) => self.add_facade(scope, &url, None)?,
@@ -223,19 +219,18 @@ impl<'s> Graph<'_, 's> {
     fn add_client(&mut self, scope: &mut v8::PinScope<'s, '_>, client: &VerifiedClient) -> Loaded<Module<'s>> {
         let bridge = self.state.hook(scope, "bridge").and_then(|bridge| expose(scope, trust::BRIDGE, bridge));
         let bridge = bridge.ok_or_else(|| LoadError::from_exception(scope, None))?;
-        let built_ins = self.hook_module(scope, BUILT_INS, "builtIns")?;
-        let built_ins_import = self.built_ins_import(scope)?;
+        let built_ins = self.hook_module(scope, built_ins::SPECIFIER, "builtIns")?;
         let compile_file = |scope: &mut v8::PinScope<'s, '_>, path: &Path| {
             let code = client.files.get(path).ok_or_else(|| LoadError::from(trust::unpinned(path.display())))?;
-            let addition = if trust::is_embedded(code) { built_ins_import.as_str() } else { "" };
-            compile(scope, &format!("tabshell:{}", path.display()), &format!("{code}{addition}"))
+            let code = if trust::is_embedded(code) { &built_ins::with_import(code) } else { code };
+            compile(scope, &format!("tabshell:{}", path.display()), code)
         };
         let entry = compile_file(scope, &client.entry)?;
         let mut compiled: HashMap<PathBuf, Module<'s>> = HashMap::from([(client.entry.clone(), entry)]);
         let mut unlinked = vec![(entry, client.entry.clone())];
         while let Some((importer, importer_path)) = unlinked.pop() {
             for (specifier, _) in static_imports(scope, importer) {
-                if specifier == BUILT_INS {
+                if specifier == built_ins::SPECIFIER {
                     self.link(scope, importer, specifier, built_ins);
                     continue;
                 }
@@ -265,12 +260,6 @@ impl<'s> Graph<'_, 's> {
         let module = module.ok_or_else(|| LoadError::from_exception(scope, None))?;
         self.keep(scope, name.to_owned(), module, true);
         Ok(module)
-    }
-
-    fn built_ins_import(&self, scope: &mut v8::PinScope<'s, '_>) -> Loaded<String> {
-        let names = self.state.hook(scope, "builtInNames").and_then(|names| values::text(scope, names));
-        let names = names.ok_or_else(|| LoadError::from_exception(scope, None))?;
-        Ok(format!("\nimport {{ {names} }} from {BUILT_INS:?};"))
     }
 
     fn cached(&self, scope: &v8::PinScope<'s, '_>, key: &str) -> Option<Unit<'s>> {

@@ -1,6 +1,7 @@
 //! The V8 isolate that runs cells. It has no authority: all it can do is send messages to its session.
 
 pub(crate) mod backlog;
+mod built_ins;
 mod channel;
 mod commonjs;
 mod compression;

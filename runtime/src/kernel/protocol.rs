@@ -47,11 +47,9 @@ pub fn too_deep(name: &str) -> Error {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum ToKernel {
-    /// Always first. The client is the embedded one, which has passed the same check as any other.
-    Prepare(VerifiedClient),
-    /// Always second. The functions are the host's.
+    /// Always first. The functions are the host's.
     Start { surroundings: Surroundings, functions: Vec<String> },
-    /// In place of `Prepare`. The kernel answers with [`FromKernel::Examined`], and ends.
+    /// In place of `Start`. The kernel answers with [`FromKernel::Examined`], and ends.
     Examine(Targets),
     /// The body is the code.
     Run(Box<CellPlan>),
@@ -187,6 +185,8 @@ pub enum Answer {
     /// A file of `js/node`, or [`INTERNALS`].
     Library(Url),
     Client(VerifiedClient),
+    /// The one in the snapshot.
+    BuiltInClient,
     /// The specifier is one of Node's or Playwright's, which the kernel either has or explains.
     Node(Url),
     /// The frame's body is the whole answer.

@@ -29,7 +29,7 @@ pub struct Turns<'a> {
     state: Rc<State>,
     watchdog: &'a Watchdog,
     working_folder: PathBuf,
-    /// Why the client did not load. Every cell then fails with it.
+    /// Why the host's functions were refused. Every cell then fails with it.
     start_failure: Option<Failure>,
     running: Option<(CellPlan, v8::Global<v8::Promise>)>,
     last_begun: Option<CellId>,
@@ -72,11 +72,7 @@ impl<'a> Turns<'a> {
                 ToKernel::Members(path) => self.state.channel.notify(&FromKernel::Members(members::at(scope, &path))),
                 ToKernel::Event => self.dispatch_event(scope, &body),
                 ToKernel::Input => receive_input(scope, body),
-                ToKernel::Prepare(_)
-                | ToKernel::Start { .. }
-                | ToKernel::Examine(_)
-                | ToKernel::Cancel(_)
-                | ToKernel::Answer(_) => {}
+                ToKernel::Start { .. } | ToKernel::Examine(_) | ToKernel::Cancel(_) | ToKernel::Answer(_) => {}
             },
             Turn::Timer => self.fire_timer(scope),
             Turn::Import(import) => self.import(scope, import),

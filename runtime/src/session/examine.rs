@@ -27,7 +27,7 @@ pub async fn examine_kernel() -> Result<Confinement> {
         };
         fs::write(&targets.existing_file, "")?;
         let outbox = Outbox::default();
-        let mut kernel = Link::start(KernelHost::Process)?;
+        let mut kernel = Link::spawn(KernelHost::Process)?;
         kernel.connect(&outbox);
         outbox.notify(&ToKernel::Examine(targets));
         match tokio::time::timeout(TIMEOUT, kernel.receive()).await? {

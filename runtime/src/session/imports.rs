@@ -12,7 +12,7 @@ use super::host::Additions;
 use super::resolver::{Resolver, not_found};
 use crate::codes;
 use crate::kernel::protocol::{Answer, Format, HOST_SCHEME, INTERNALS, LIBRARY_SCHEME, Loader, Question};
-use crate::trust::{self, TrustStore, TrustedClient};
+use crate::trust::{self, TrustStore};
 
 const EXTENSIONS: [&str; 7] = ["js", "mjs", "cjs", "ts", "mts", "cts", "json"];
 /// Each file of `js/node`, by its path below `js/`.
@@ -74,7 +74,7 @@ impl Imports {
         }
         let mut url = self.resolve(specifier, referrer.as_ref(), Loader::Import, files)?;
         match url.as_str() {
-            trust::EMBEDDED_CLIENT => return Ok((Answer::Client(TrustedClient::embedded().verify()?), Vec::new())),
+            trust::EMBEDDED_CLIENT => return Ok((Answer::BuiltInClient, Vec::new())),
             trust::BRIDGE => {
                 let module = referrer.filter(|url| ["file", HOST_SCHEME].contains(&url.scheme()));
                 return Err(trust::no_bridge(module.map_or("a cell or its generated code".into(), String::from)));

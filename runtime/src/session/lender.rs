@@ -47,8 +47,8 @@ impl Lender {
 
     pub(super) fn take_kernel(&self, host: KernelHost) -> Result<Link> {
         let mut next = self.next_kernel.lock();
-        let kernel = next.take_if(|kernel| kernel.is_running()).map_or_else(|| Link::prepare(host), Ok)?;
-        *next = Link::prepare(host).ok();
+        let kernel = next.take_if(|kernel| kernel.is_running()).map_or_else(|| Link::start(host), Ok)?;
+        *next = Link::start(host).ok();
         Ok(kernel)
     }
 }

@@ -20,7 +20,6 @@ use crate::codes;
 use crate::frame::{self, Frame, FrameDecoder};
 use crate::kernel::protocol::{Answer, FromKernel, ToKernel};
 use crate::kernel::{self, process};
-use crate::trust::TrustedClient;
 
 /// The only environment variables that a kernel gets: the time zone, and where the host's executable finds its libraries.
 const INHERITED: [&str; 2] = ["TZ", "LD_LIBRARY_PATH"];
@@ -84,14 +83,9 @@ pub struct Link {
 }
 
 impl Link {
-    /// Starts a kernel, and has it compile the client. Nothing in it is any one session's yet.
-    pub fn prepare(host: KernelHost) -> Result<Self> {
-        let failed = |cause| codes::KERNEL_START.error(format!("cannot start the kernel: {cause}"));
-        let (kernel, outbox) = (Self::start(host).map_err(failed)?, Outbox::default());
-        kernel.connect(&outbox);
-        // The check runs while the kernel loads its snapshot.
-        outbox.send(&ToKernel::Prepare(TrustedClient::embedded().verify()?), &[])?;
-        Ok(kernel)
+    /// Nothing in the kernel is any one session's yet.
+    pub fn start(host: KernelHost) -> Result<Self> {
+        Self::spawn(host).map_err(|cause| codes::KERNEL_START.error(format!("cannot start the kernel: {cause}")))
     }
 
     /// From now on, `outbox` leads to this kernel.
@@ -103,7 +97,7 @@ impl Link {
         !self.writer.is_finished() && self.child.as_mut().is_none_or(|child| matches!(child.try_wait(), Ok(None)))
     }
 
-    pub fn start(host: KernelHost) -> io::Result<Self> {
+    pub fn spawn(host: KernelHost) -> io::Result<Self> {
         let (ours, theirs) = UnixStream::pair()?;
         let child = match host {
             KernelHost::Process => Some(

@@ -237,8 +237,7 @@ impl SessionTask {
         let files = self.ops.files();
         if self.kernel.is_none() {
             let host = self.settings.kernel;
-            let kernel =
-                self.settings.lender.as_ref().map_or_else(|| Link::prepare(host), |it| it.take_kernel(host))?;
+            let kernel = self.settings.lender.as_ref().map_or_else(|| Link::start(host), |it| it.take_kernel(host))?;
             kernel.connect(&self.outbox);
             let text = |path: &Path| path.to_string_lossy().into_owned();
             let surroundings = Surroundings {
