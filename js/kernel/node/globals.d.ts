@@ -1,1 +1,1 @@
-declare const Buffer: typeof import("./buffer.js").Buffer;
+declare var Buffer: typeof import("./buffer.js").Buffer;
