@@ -14,6 +14,8 @@ pub const PRESS_ACTIVATES_WINDOW: bool = false;
 
 /// Connecting to a display would start an X server that no browser uses.
 pub const BROWSER_MAY_USE_X11: bool = false;
+/// Whether Chromium's process for the network has fewer rights than the browser's own.
+pub const SANDBOXES_NETWORK_SERVICE: bool = true;
 /// The program that opens an address in the user's browser.
 pub const OPENER: &str = "open";
 /// Where programs keep what they have downloaded, in the user's home.

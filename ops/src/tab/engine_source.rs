@@ -9,10 +9,11 @@ use super::document::WORLD_NAME;
 use crate::cdp::{CdpSession, Reply, page};
 use crate::error::Result;
 
+/// The brackets have V8 compile the function as it first reads it, and not read it twice.
 const DEFINITION: &str = concat!(
-    "void (globalThis[Symbol.for('installEngine')] = () => (",
+    "void (globalThis[Symbol.for('installEngine')] = (function () { return (",
     include_str!(concat!(env!("OUT_DIR"), "/engine.js")),
-    ", globalThis.engine))"
+    ", globalThis.engine); }))"
 );
 /// Gives the engine, or `undefined` in a document that lacks its source.
 pub(super) const INSTALL: &str = "globalThis[Symbol.for('installEngine')]?.()";

@@ -467,11 +467,16 @@ impl SessionTask {
     }
 
     async fn end_kernel(&mut self) -> Option<std::process::ExitStatus> {
+        self.take_kernel().await?.end().await
+    }
+
+    /// Drops all that is under way for the kernel.
+    async fn take_kernel(&mut self) -> Option<Link> {
         self.member_replies.clear();
         self.approving = None;
         self.input.cancel(&self.outbox);
         self.requests.clear().await;
-        self.kernel.take()?.end().await
+        self.kernel.take()
     }
 
     async fn close(mut self) -> Vec<Notice> {
@@ -495,8 +500,9 @@ impl SessionTask {
         if let Err(error) = settled {
             self.ops.notify(NoticeKind::Warning, format!("The session has ended, and {}.", error.message));
         }
-        self.end_kernel().await;
-        self.ops.close().await;
+        // The system takes a while to clear the kernel's process away, and the browser need not wait for that.
+        let kernel = self.take_kernel().await;
+        tokio::join!(biased; OptionFuture::from(kernel.map(Link::end)), self.ops.close());
         let notices = self.take_notices();
         self.ops.close_journal().await;
         notices

@@ -55,11 +55,13 @@ const FLAGS: &[&str] = &[
     // A copy of the whole application, which only a slow, orderly exit would remove.
     "--disable-features=MacAppCodeSignClone",
 ];
-const LENDER_FLAGS: [&str; 2] = [
+const LENDER_FLAGS: [&str; 3] = [
     // A spare renderer belongs to one context, so a browser that keeps making new ones would only start and discard it.
     "--disable-features=SpareRendererForSitePerProcess",
     // A tab that comes back to a site finds the renderer that has been kept for it.
     "--process-per-site",
+    // A script that is parsed as it arrives is parsed again in every row, though the renderer has it compiled.
+    "--disable-features=ScriptStreaming",
 ];
 const HEADLESS_FLAGS: &[&str] = &[
     "--headless",
@@ -85,7 +87,7 @@ const RESERVED: [&str; 4] = ["--remote-debugging-", "--user-data-dir", "--host-r
 pub fn for_launch(executable: &Path, backend: &Backend, policy: &Policy) -> Result<Vec<String>> {
     let (given, policys) = (&backend.config.arguments, policy.browser_flags(backend.config.proxy()));
     given.iter().try_for_each(|flag| check(flag, &policys))?;
-    let language = shell::has_its_name(executable).then(shell::language_flag);
+    let shells = if shell::has_its_name(executable) { shell::flags() } else { Vec::new() };
     let ours = (FLAGS.iter().chain(if backend.config.headed { HEADED_FLAGS } else { HEADLESS_FLAGS }).copied())
         .chain(LENDER_FLAGS.into_iter().filter(|_| backend.lends))
         // Chromium will not start as root with its sandbox.
@@ -94,7 +96,7 @@ pub fn for_launch(executable: &Path, backend: &Backend, policy: &Policy) -> Resu
         // a cookie in a context that the next session has by then.
         .chain((policy.guards_files() || backend.lends).then_some("--disable-blink-features=FetchLaterAPI"))
         .chain(shell::NO_PRELOADING.into_iter().filter(|_| policy.guards_files()))
-        .chain(language.as_deref());
+        .chain(shells.iter().map(String::as_str));
     Ok(join_lists(ours.chain(given.iter().chain(&policys).map(String::as_str))))
 }
 

@@ -86,8 +86,14 @@ pub fn shortcoming(version: u32, flags: &[String], policy: &Policy) -> Option<St
     }
 }
 
+pub fn flags() -> Vec<String> {
+    // A process for the network costs a tenth of a start, and protects nothing unless it is sandboxed.
+    let network = (!platform::SANDBOXES_NETWORK_SERVICE).then(|| "--enable-features=NetworkServiceInProcess2".into());
+    network.into_iter().chain([language_flag()]).collect()
+}
+
 /// The shell would tell sites of no language at all.
-pub fn language_flag() -> String {
+fn language_flag() -> String {
     let names = ["LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"].into_iter().filter_map(|it| env::var(it).ok());
     format!("--accept-lang={}", languages_of(&names.into_iter().find(|it| !it.is_empty()).unwrap_or_default()))
 }

@@ -20,6 +20,8 @@ pub const PRESS_ACTIVATES_WINDOW: bool = true;
 
 /// Whether to look for the browser on an X display.
 pub const BROWSER_MAY_USE_X11: bool = true;
+/// Whether Chromium's process for the network has fewer rights than the browser's own.
+pub const SANDBOXES_NETWORK_SERVICE: bool = false;
 /// Where programs keep what they have downloaded, in the user's home.
 pub const CACHES: &str = ".cache";
 /// The program that opens an address in the user's browser.
