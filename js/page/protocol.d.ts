@@ -273,7 +273,7 @@ export interface Engine<Node = unknown> {
   /** Whether the page has set a timer since the last actions began. It first runs what is due. */
   hasSetTimers(): Promise<boolean>;
   /** Resolves after so many milliseconds, or once it is sure that no timer will fire within them. */
-  waitOutTimers(milliseconds: number): Promise<void>;
+  waitOutTimers(wait: { milliseconds: number; isLeaving?: boolean }): Promise<void>;
   /** Resolves once the page has drawn what the last action or load led to. Tells whether it has set timers. */
   comeToRest(rest: Rest): Promise<boolean>;
   /** Describes the controls under a point, or `all` elements there; or names the frame to ask instead. */

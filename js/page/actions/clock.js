@@ -120,7 +120,27 @@ export async function tasksRun() {
   await dueTimersRun();
 }
 
-/** Whether an animation runs whose end the page may be waiting for. */
+/** The animations whose end the page may be waiting for. */
+function endingAnimations() {
+  return document.getAnimations().filter((it) => it.playState === "running" && it.effect?.getTiming().iterations === 1);
+}
+
 export function isAnimating() {
-  return document.getAnimations().some((it) => it.playState === "running" && it.effect?.getTiming().iterations === 1);
+  return endingAnimations().length > 0;
+}
+
+/**
+ * Skips to the next end of an animation. All move together, so that they end in the order that they would have.
+ * @param {number} limit Nothing is skipped if that end is more milliseconds away.
+ */
+export function windAnimationsForward(limit) {
+  const animations = endingAnimations().filter((it) => typeof it.currentTime === "number" && it.playbackRate !== 0);
+  const timeLeft = (/** @type {Animation} */ { currentTime, effect, playbackRate }) =>
+    ((playbackRate > 0 ? Number(effect?.getComputedTiming().endTime) : 0) - Number(currentTime)) / playbackRate;
+  const skipped = Math.ceil(animations.map(timeLeft).reduce((least, left) => Math.min(least, left), Infinity));
+  if (!(skipped <= limit)) return;
+  for (const it of animations) {
+    if (timeLeft(it) <= skipped) it.finish();
+    else it.currentTime = Number(it.currentTime) + skipped * it.playbackRate;
+  }
 }

@@ -86,7 +86,7 @@ export async function holdPress() {
   const { source, destination, timersBefore } = watchedDrag ?? {};
   if (!source) return [];
   // Some lists lift an item only after a long press, and take an earlier move for scrolling.
-  if (countPageTimers() !== timersBefore) await waitOutTimers(SHORT_TIMER_MS);
+  if (countPageTimers() !== timersBefore) await waitOutTimers({ milliseconds: SHORT_TIMER_MS });
   const from = pointOfEnd(source);
   const to = destination ? pointOfEnd(destination) : { x: from.x + 100, y: from.y + 100 };
   const distance = Math.hypot(to.x - from.x, to.y - from.y);

@@ -12,6 +12,7 @@ import {
   pageScheduling,
   pauseFor,
   tasksRun,
+  windAnimationsForward,
 } from "./clock.js";
 import { isEditorInput } from "./surface.js";
 
@@ -74,7 +75,7 @@ export async function typingSettled() {
   // An editor may set its timer only once it has drawn the text.
   if (left() > 0 && !(focusedElement() instanceof HTMLInputElement)) await tasksRun();
   if (countPageTimers() !== typed.timersBefore && left() > -SHORT_TIMER_MS) {
-    await waitOutTimers(left());
+    await waitOutTimers({ milliseconds: left() });
     await tasksRun();
   }
   if (lastTyping === typed) lastTyping = undefined;
@@ -100,10 +101,11 @@ export async function hasSetTimers() {
 }
 
 /**
- * Ends early only if the page is known to be idle: no timer of any age is due in time, and nothing moves.
+ * Ends early only if the page is known to be idle: no timer of any age is due in time, and nothing moves. Nobody will see a
+ * page that is being left, so while it has nothing else to do, its animations are wound forward.
  * @type {Engine["waitOutTimers"]}
  */
-export async function waitOutTimers(milliseconds) {
+export async function waitOutTimers({ milliseconds, isLeaving }) {
   const end = performance.now() + milliseconds;
   for (let idleLooks = 0; idleLooks < IDLE_LOOKS && performance.now() < end;) {
     const [start, timersBefore] = [performance.now(), othersTimers()];
@@ -111,7 +113,8 @@ export async function waitOutTimers(milliseconds) {
     await dueTimersRun();
     const detail = `${timersBefore} ${end - performance.now()}`;
     const hasNoneDue = !dispatchEvent(new CustomEvent(TIMERS_QUESTION, { detail, cancelable: true }));
-    const isIdle = hasNoneDue && othersTimers() === timersBefore && pageScheduling().frameAt < start && !isAnimating();
-    idleLooks = isIdle ? idleLooks + 1 : 0;
+    const hasNoWork = hasNoneDue && othersTimers() === timersBefore && pageScheduling().frameAt < start;
+    idleLooks = hasNoWork && !isAnimating() ? idleLooks + 1 : 0;
+    if (hasNoWork && isLeaving) windAnimationsForward(end - performance.now());
   }
 }
