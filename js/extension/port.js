@@ -1,4 +1,4 @@
-// The port to the native host. The browser closes it on a large message, so those travel in parts.
+// The port to the native host. The browser refuses a very large message, so those travel in parts.
 
 const PART_LENGTH = 4 * 1024 * 1024;
 
@@ -24,8 +24,15 @@ export function connect(host, onMessage, onClose) {
 
   return (/** @type {object} */ message) => {
     if (!isOpen) return;
-    const text = JSON.stringify(message);
-    if (text.length <= PART_LENGTH) return port.postMessage(message);
+    try {
+      port.postMessage(message);
+    } catch {
+      sendInParts(JSON.stringify(message));
+    }
+  };
+
+  /** @param {string} text */
+  function sendInParts(text) {
     for (let start = 0, end; start < text.length; start = end) {
       end = start + PART_LENGTH;
       // A part must not end within a surrogate pair.
@@ -33,5 +40,5 @@ export function connect(host, onMessage, onClose) {
       port.postMessage({ part: text.slice(start, end) });
     }
     port.postMessage({ part: "" });
-  };
+  }
 }

@@ -44,6 +44,7 @@ pub use backend::url::sweeper::{SWEEPER_SUBCOMMAND, sweep_tabs};
 pub use backend::{BackendConfig, BrowserChoice, extension as chrome};
 pub use base::clock::Clock;
 pub use base::delimited::{Delimited, Piece};
+pub use base::halves;
 pub use base::{PROGRAM, fuzz_rounds, text_file};
 use base::{clock, codes, error, http, json, log, notice, progress, scratch, sockets, stored, watched};
 pub use browser::loan::Lender;

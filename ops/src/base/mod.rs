@@ -4,6 +4,7 @@ pub mod clock;
 pub mod codes;
 pub mod delimited;
 pub mod error;
+pub mod halves;
 pub mod http;
 pub mod json;
 pub mod located;

@@ -120,6 +120,9 @@ impl CdpSession {
                     _ => break Closure::Unexplained,
                 };
                 trace::message("received", &text);
+                if connection.pieces.take(&text) {
+                    continue;
+                }
                 // Close rather than skip: after a missed navigation, the policy would check the wrong page.
                 let Ok(message) = serde_json::from_str(&text) else { break Closure::Garbled };
                 connection.receive(message);
@@ -239,9 +242,7 @@ impl Multiplexer {
             // The error has no id, so fail every pending command: the unreadable one would never be answered.
             let words = Refusal::read(message.error).message;
             self.fail_where(&codes::GARBLED.error(format!("the browser could not read a command: {words}")), |_| true);
-        } else if let Some(method) = message.method
-            && !self.pieces.take(method, message.params)
-        {
+        } else if let Some(method) = message.method {
             let tap = self.routes.lock().taps.get(message.session_id).cloned();
             tap.zip(message.params).into_iter().for_each(|(tap, params)| tap(method, params));
             let Some(event) = Event::parse(method, message.params) else { return };

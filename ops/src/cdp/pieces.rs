@@ -48,16 +48,21 @@ impl Inbox {
         Pieces { inbox: self.clone(), key }
     }
 
-    /// Says whether the event is a piece. Nothing else may see one, since a secret can lie across two.
-    pub(super) fn take(&self, method: &str, params: Option<&RawValue>) -> bool {
+    /// Says whether the message is a piece. Nothing else may see one, since a secret can lie across two.
+    pub(super) fn take(&self, message: &str) -> bool {
+        #[derive(Deserialize)]
+        struct Event<'a> {
+            method: &'a str,
+            params: Call<'a>,
+        }
         #[derive(Deserialize)]
         struct Call<'a> {
             name: &'a str,
             #[serde(borrow)]
             payload: &'a RawValue,
         }
-        let params = params.filter(|_| method == "Runtime.bindingCalled");
-        let call = params.and_then(|params| serde_json::from_str::<Call>(params.get()).ok());
+        let event = message.contains(BINDING).then(|| serde_json::from_str::<Event>(message).ok()).flatten();
+        let call = event.filter(|event| event.method == "Runtime.bindingCalled").map(|event| event.params);
         let Some(call) = call.filter(|call| call.name.starts_with(BINDING)) else { return false };
         let payload = call.payload.get().strip_prefix('"').and_then(|payload| payload.strip_suffix('"'));
         if let Some((key, piece)) = payload.and_then(|payload| payload.split_at_checked(KEY_LENGTH))
@@ -120,8 +125,8 @@ mod tests {
     use super::*;
 
     fn send(inbox: &Inbox, name: &str, key: &str, piece: &str) -> bool {
-        let params = to_raw_value(&json!({ "name": name, "payload": format!("{key}{piece}") })).unwrap();
-        inbox.take("Runtime.bindingCalled", Some(&params))
+        let params = json!({ "name": name, "payload": format!("{key}{piece}") });
+        inbox.take(&json!({ "method": "Runtime.bindingCalled", "params": params }).to_string())
     }
 
     #[test]

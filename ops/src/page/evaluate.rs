@@ -199,6 +199,8 @@ impl Driver<'_> {
                 code => ("code", borrowed.add(document.main_world_value(&format!("{{{}\n}}", code.source())).await?)),
             };
             let text = match &script.code {
+                // The browser compiles a declaration only once, as long as it is the same.
+                Code::Text(_) if helper.can_compile => "code".to_owned(),
                 Code::Text(text) => json::write(text)?,
                 _ => "null".to_owned(),
             };

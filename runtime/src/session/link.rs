@@ -8,9 +8,8 @@ use std::sync::Arc;
 
 use futures_util::StreamExt;
 use parking_lot::Mutex;
-use tabshell_ops::Result;
+use tabshell_ops::{Result, halves};
 use tokio::io::AsyncWriteExt;
-use tokio::net::unix::OwnedReadHalf;
 use tokio::process::{Child, Command};
 use tokio::sync::mpsc;
 use tokio_util::codec::FramedRead;
@@ -76,7 +75,7 @@ impl Outbox {
 
 /// A live kernel. It ends when this is dropped.
 pub struct Link {
-    inbox: FramedRead<OwnedReadHalf, FrameDecoder<FromKernel>>,
+    inbox: FramedRead<halves::Reader, FrameDecoder<FromKernel>>,
     queue: mpsc::UnboundedSender<Vec<u8>>,
     child: Option<Child>,
     writer: AbortOnDropHandle<()>,
@@ -120,8 +119,7 @@ impl Link {
                 None
             }
         };
-        ours.set_nonblocking(true)?;
-        let (reader, mut writer) = tokio::net::UnixStream::from_std(ours)?.into_split();
+        let (reader, mut writer) = halves::both(ours)?.into_inner();
         let (queue, mut queued) = mpsc::unbounded_channel::<Vec<u8>>();
         let writer = tokio::spawn(async move {
             while let Some(bytes) = queued.recv().await

@@ -147,7 +147,7 @@ async fn greet_all(installation: &Installation) -> Vec<Result<Found>> {
 /// `None` for the socket of a host that has gone.
 async fn greet(socket: &Path) -> io::Result<Option<Found>> {
     let Some(stream) = connect_own(socket).await? else { return Ok(None) };
-    let mut transport = Box::pin(pipe::transport(stream));
+    let mut transport = Box::pin(pipe::transport(crate::halves::both(stream.into_std()?)?));
     let first = timeout(GREETING_LIMIT, transport.next()).await;
     let Some(Ok(text)) = first.map_err(|_| io::Error::other("the native host does not answer"))? else {
         return Ok(None);

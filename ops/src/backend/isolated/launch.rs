@@ -1,7 +1,6 @@
 //! Starts an isolated Chromium on a throwaway profile, and ends it.
 
 use std::fs::{self, File};
-use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
@@ -17,7 +16,7 @@ use crate::cdp::{Transport, cbor_pipe};
 use crate::error::{Error, Result};
 use crate::policy::Policy;
 use crate::scratch::Scratch;
-use crate::{codes, platform};
+use crate::{codes, halves, platform};
 
 const LOG: &str = "stderr.log";
 
@@ -129,12 +128,10 @@ fn spawn(
         }
     };
     set_preloading(&user_data, !policy.guards_files())?;
-    let (ours, theirs) = UnixStream::pair()?;
-    ours.set_nonblocking(true)?;
-    let transport = cbor_pipe::transport(tokio::net::UnixStream::from_std(ours)?);
-    let theirs = OwnedFd::from(theirs);
-    let pipes =
-        vec![FdMapping { parent_fd: theirs.try_clone()?, child_fd: 3 }, FdMapping { parent_fd: theirs, child_fd: 4 }];
+    // On one socket, each of our reads would wake the browser's thread that waits for a command.
+    let ((commands, its_input), (replies, its_output)) = (UnixStream::pair()?, UnixStream::pair()?);
+    let transport = cbor_pipe::transport(tokio::io::join(halves::reader(replies)?, halves::writer(commands)?));
+    let pipes = [(its_input, 3), (its_output, 4)].map(|(end, child_fd)| FdMapping { parent_fd: end.into(), child_fd });
     let search_path =
         (!backend.config.headed).then(|| platform::path_without_applications(&profile.path().join("bin")));
     let temporary_folder = if in_package.is_some() { Ok("/tmp".into()) } else { env::temp_dir().canonicalize() };
@@ -149,7 +146,7 @@ fn spawn(
         .stderr(File::create(profile.path().join(LOG))?)
         // A group of its own shields it from Ctrl-C, and lets one signal end all its processes.
         .process_group(0)
-        .fd_mappings(pipes)
+        .fd_mappings(pipes.into())
         .map_err(io::Error::other)?
         .spawn()?;
     Ok((Process { child, profile, _in_package: in_package }, transport))

@@ -16,6 +16,7 @@ use url::Url;
 
 use self::crypto::*;
 use self::node::*;
+use super::channel::Channel;
 use super::protocol::{CellId, FromKernel, MAX_META_BYTES, OutputKind, Question, check_depth, too_deep};
 use super::state::{Owned, State, owner};
 use super::timers::Timer;
@@ -217,7 +218,9 @@ fn send_output(scope: &mut v8::PinScope, kind: OutputKind, bytes: &[u8]) -> Opti
     if state.is_running(owner) {
         state.has_printed.set(true);
     }
-    or_throw(scope, state.channel.send(&FromKernel::Output(kind), bytes))
+    // A cell's last value goes together with the message of its end.
+    let send = if kind == OutputKind::Value { Channel::enqueue } else { Channel::send };
+    or_throw(scope, send(&state.channel, &FromKernel::Output(kind), bytes))
 }
 
 /// Throws an error as its JSON text. The ops do not return a `Result`, because deno_core builds that error in

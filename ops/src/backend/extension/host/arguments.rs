@@ -13,7 +13,9 @@ pub fn as_text(params: &RawValue) -> Option<Raw> {
     let mut params: Object = serde_json::from_str(params.get()).ok()?;
     let mut arguments: Vec<Object> = serde_json::from_str(params.get("arguments")?.get()).ok()?;
     for argument in &mut arguments {
-        if let Some(value) = argument.remove("value") {
+        // A string without escapes is safe as it is, and source text costs the page a compilation.
+        let is_plain = argument.get("value").is_some_and(|it| it.get().starts_with('"') && !it.get().contains('\\'));
+        if !is_plain && let Some(value) = argument.remove("value") {
             argument.insert("unserializableValue".to_owned(), to_raw_value(&format!("({value})")).ok()?);
         }
     }

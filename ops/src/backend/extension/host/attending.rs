@@ -15,12 +15,13 @@ use super::{Host, TabNumber, arguments};
 use crate::backend::extension::discovery::Greeting;
 use crate::cdp::pipe;
 use crate::error::Result;
-use crate::json;
 use crate::policy::{Permission, Requirements};
 use crate::x11::FocusKeeper;
+use crate::{halves, json};
 
 impl Host {
     pub(super) async fn attend(self: Arc<Self>, socket: UnixStream, greeting: Greeting) {
+        let Ok(socket) = socket.into_std().and_then(halves::both) else { return };
         let (sink, mut incoming) = pipe::transport(socket).split();
         let (outgoing, mut unsent) = mpsc::unbounded_channel();
         tokio::spawn(stream::poll_fn(move |context| unsent.poll_recv(context)).map(Ok).forward(sink));

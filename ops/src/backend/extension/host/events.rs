@@ -57,13 +57,14 @@ enum Press {
 }
 
 impl Host {
-    pub(super) fn handle(self: &Arc<Self>, event: &str, args: &str) {
-        if event == "debugger.onEvent" {
-            return serde_json::from_str(args)
-                .into_iter()
-                .for_each(|(from, method, params)| self.pass_on(from, method, params));
+    pub(super) fn handle(self: &Arc<Self>, event: &str, args: &[&RawValue]) {
+        if event == "debugger.onEvent"
+            && let [from, method, params] = args
+            && let (Ok(from), Ok(method)) = (serde_json::from_str(from.get()), serde_json::from_str(method.get()))
+        {
+            return self.pass_on(from, method, params);
         }
-        let host = self.clone();
+        let (host, args) = (self.clone(), json::write(&args).unwrap_or_default());
         match json::parse(&format!("{{\"{event}\":{args}}}")) {
             // Cancelling the debugging bar detaches every tab.
             Ok(ExtensionEvent::Detached(_, reason)) if reason == "canceled_by_user" => self.stop(),

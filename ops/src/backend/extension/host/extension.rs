@@ -56,7 +56,7 @@ struct Incoming<'a> {
     error: Option<&'a RawValue>,
     event: Option<&'a str>,
     #[serde(borrow)]
-    args: Option<&'a RawValue>,
+    args: Option<Vec<&'a RawValue>>,
 }
 
 /// A piece of a large message. An empty one ends it.
@@ -76,9 +76,9 @@ impl Extension {
 
     /// Handles an answer, or hands an event's name and arguments to `on_event`.
     /// After an error something has been missed, and only a new host can know the browser's state.
-    pub fn receive(&self, text: &str, on_event: impl FnOnce(&str, &str)) -> io::Result<()> {
+    pub fn receive(&self, text: &str, on_event: impl FnOnce(&str, &[&RawValue])) -> io::Result<()> {
         match serde_json::from_str(text) {
-            Ok(Incoming { event: Some(event), args: Some(args), .. }) => on_event(event, args.get()),
+            Ok(Incoming { event: Some(event), args: Some(args), .. }) => on_event(event, &args),
             Ok(Incoming { id: Some(id), result, error, .. }) => {
                 let Some(on_answer) = self.calls.lock().pending.remove(&id) else { return Ok(()) };
                 let words = error.map(|error| json::parse(error.get()).unwrap_or_default());
@@ -129,7 +129,8 @@ pub fn messages(input: impl AsyncRead) -> impl Stream<Item = io::Result<String>>
 
 fn join(joined: &mut String, frame: &[u8]) -> io::Result<Option<String>> {
     if !frame.starts_with(br#"{"part":"#) {
-        return Ok(Some(String::from_utf8_lossy(frame).into_owned()));
+        // The lossy reader alone is ten times as slow.
+        return Ok(Some(str::from_utf8(frame).map_or_else(|_| String::from_utf8_lossy(frame).into(), str::to_owned)));
     }
     let Part { part } = serde_json::from_slice(frame)?;
     if joined.len() <= LARGEST_INCOMING {

@@ -108,9 +108,9 @@ pub async fn serve(installation: Installation) -> io::Result<()> {
     let host = Arc::new(Host { installation, extension, state: Mutex::default() });
     let mut hello = None;
     host.extension.receive(&messages.try_next().await?.unwrap_or_default(), |_, args| {
-        hello = serde_json::from_str::<[Hello; 1]>(args).ok();
+        hello = args.first().and_then(|first| serde_json::from_str::<Hello>(first.get()).ok());
     })?;
-    let [hello] = hello.ok_or_else(|| io::Error::other("only the extension may start the native host"))?;
+    let hello = hello.ok_or_else(|| io::Error::other("only the extension may start the native host"))?;
     host.state.lock().left_groups.clone_from(&hello.groups);
     host.state.lock().noted_groups.clone_from(&hello.groups);
     host.set_stopped(hello.is_stopped);
