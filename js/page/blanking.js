@@ -3,7 +3,7 @@
 // A field is covered by an animation that has already ended. That changes no node or attribute, so neither the page's
 // observers nor ours hear of it, and the cover stays on its field however the page moves.
 
-import { drawnOrGiveUp } from "./actions/clock.js";
+import { drawnOrGiveUp, runAfter } from "./actions/clock.js";
 import { isCodeBox } from "./aria/private.js";
 import { isSecretField } from "./aria/secrets.js";
 import { shadowRootsIn } from "./shadow-roots.js";
@@ -83,8 +83,9 @@ function watchForFields() {
   observer.observe(document, { subtree: true, childList: true, attributeFilter: SEEN_ATTRIBUTES });
   const onUse = (/** @type {Event} */ event) => coverIfSecret(/** @type {Element} */ (event.composedPath()[0]));
   for (const type of ["focusin", "input"]) addEventListener(type, onUse, { capture: true, signal: watch.signal });
-  const timer = setInterval(sweep, SWEEP_INTERVAL_MS);
-  watch.signal.addEventListener("abort", () => (observer.disconnect(), clearInterval(timer)));
+  watch.signal.addEventListener("abort", () => observer.disconnect());
+  const sweepLater = () => runAfter(SWEEP_INTERVAL_MS, () => watch.signal.aborted || (sweepLater(), sweep()));
+  sweepLater();
   return watch;
 }
 

@@ -1,6 +1,6 @@
 // Readies a page for its picture, in the isolated world. `globalThis.undress` puts it back.
 
-import { drawnOrGiveUp } from "./actions/clock.js";
+import { drawnOrGiveUp, pauseFor } from "./actions/clock.js";
 import { shadowRootsIn } from "./shadow-roots.js";
 
 /** @import { Rect } from "./protocol.d.ts" */
@@ -70,7 +70,7 @@ async function fontsInUse() {
   document.documentElement?.getBoundingClientRect();
   const loads = [...document.fonts].filter((font) => font.status === "loading").map((font) => font.loaded);
   if (loads.length === 0) return;
-  await Promise.race([Promise.allSettled(loads), new Promise((resolve) => setTimeout(resolve, FONT_TIMEOUT_MS))]);
+  await Promise.race([Promise.allSettled(loads), pauseFor(FONT_TIMEOUT_MS)]);
 }
 
 /**

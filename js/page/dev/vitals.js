@@ -1,5 +1,6 @@
 // LCP, CLS, INP and TTFB as web.dev defines them, from the entries that the browser keeps unasked.
 
+import { drawnOrGiveUp, pauseFor } from "../actions/clock.js";
 import { preview } from "../dom.js";
 import { mentionsOf } from "./mentions.js";
 
@@ -25,11 +26,8 @@ export async function measureVitals() {
   const { entries, observer, missedInteractions } = observe();
   // It changes every pixel too little to see, which brings out the entries of held frames.
   document.documentElement?.animate({ opacity: [0.99, 1] }, PRESENTATION_WAIT / 2);
-  await new Promise((resolve) => {
-    requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(resolve, PRESENTATION_WAIT)));
-    // A page that is not drawn has no frames.
-    setTimeout(resolve, 10 * PRESENTATION_WAIT);
-  });
+  await drawnOrGiveUp(10 * PRESENTATION_WAIT);
+  await pauseFor(PRESENTATION_WAIT);
   keepEntries(entries, observer.takeRecords());
   const [load] = /** @type {any[]} */ (performance.getEntriesByType("navigation"));
   const ttfb = load?.responseStart > 0 ? firstByte(load) : null;
