@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::future::join_all;
+use futures_util::future::{join, join_all};
 use parking_lot::Mutex;
 use tokio::task::JoinHandle;
-use tokio::time::{Instant, timeout};
+use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
 use crate::browser::Browser;
@@ -22,6 +22,8 @@ use crate::tab::{Tab, TabId};
 const PICTURE_TIMEOUT: Duration = Duration::from_secs(3);
 /// How long the picture after an action waits for the action's effects, while the script goes on.
 const SETTLE_TIMEOUT: Duration = Duration::from_secs(2);
+/// A script's next action comes within this. It would wait for a picture that had begun, and then take its own.
+const BETWEEN_ACTIONS: Duration = Duration::from_millis(30);
 /// A run of quick actions without an element, such as key presses, gets a picture only this often.
 const BETWEEN_PICTURES: Duration = Duration::from_millis(300);
 
@@ -69,9 +71,9 @@ impl Trace {
         let (browser, tab, overtaken) = (browser.clone(), tab.clone(), CancellationToken::new());
         let (id, is_overtaken) = (tab.id, overtaken.clone());
         let task = tokio::spawn(async move {
-            let settled =
-                is_overtaken.run_until_cancelled(timeout(SETTLE_TIMEOUT, tab.settle_for_look(SETTLE_TIMEOUT)));
-            if settled.await.is_none() || tab.state.lock().ending.is_some() {
+            let settled = timeout(SETTLE_TIMEOUT, tab.settle_for_look(SETTLE_TIMEOUT));
+            let is_due = is_overtaken.run_until_cancelled(join(settled, sleep(BETWEEN_ACTIONS)));
+            if is_due.await.is_none() || tab.state.lock().ending.is_some() {
                 return false;
             }
             let progress = Progress::default();
