@@ -41,6 +41,8 @@ export async function routeFromHar(context, source, path, options = {}) {
 class Har {
   #entries;
   #readFile;
+  /** What each request posted. An API may have thousands at one address. @type {Map<Entry, string>} */
+  #posted = new Map();
 
   /** @param {Entry[]} entries @param {(name: string) => Promise<string>} readFile Gives base64. */
   constructor(entries, readFile) {
@@ -83,7 +85,11 @@ class Har {
     for (const entry of this.#entries.get(`${request.method()} ${request.url().split("#")[0]}`) ?? []) {
       /** @type {{ postData?: Content, headers?: HeaderList }} */
       const { postData, headers: recorded = [] } = entry.request;
-      const body = postData && withoutBoundary(String(await this.read(postData)), valueIn(recorded, "content-type"));
+      if (postData && !this.#posted.has(entry)) {
+        const text = String(await this.read(postData));
+        this.#posted.set(entry, withoutBoundary(text, valueIn(recorded, "content-type")));
+      }
+      const body = this.#posted.get(entry);
       if (body !== undefined && body !== posted) continue;
       const score = recorded.filter(({ name, value }) => headers[name.toLowerCase()] === value).length;
       if (score > bestScore) [best, bestScore] = [entry, score];
