@@ -2,6 +2,7 @@
 // that must fail, or that no library there shows.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { usePageSession } from "../support/page-session.js";
 
@@ -236,4 +237,28 @@ test("a code goes into its own row of boxes, is masked there, and spills into no
     "1234____A__",
   );
   assert.doesNotMatch(await it.value(`page.locator("form").first().ariaSnapshot()`), /\d/);
+});
+
+test("a drag does not chase an item that has made way, though the press gave its source a class", async () => {
+  const library = readFileSync(new URL(import.meta.resolve("sortablejs/Sortable.min.js")), "utf8");
+  await load("<ul id=list><li>One<li>Two<li>Three</ul>");
+  await read(`${library}; new Sortable(list, { forceFallback: true, onChange: () => moves++ }); moves = 0`);
+  await it.output(`await page.getByText("One").dragTo(page.getByText("Two"))`);
+  assert.deepEqual(await read("[list.textContent, moves]"), ["TwoOneThree", 1]);
+});
+
+test("a long list is scrolled to its end, where it loads the option", async () => {
+  await load(`<p role=combobox aria-controls=list onclick="list.hidden = false" id=box>None</p>
+    <div role=listbox id=list hidden style="height:100px;overflow:auto"
+      onclick="box.textContent = event.target.textContent; hidden = true">${"<div role=option>Early</div>".repeat(200)}</div>
+    <script>
+      scrolls = 0;
+      list.onscroll = () => {
+        scrolls++;
+        if (list.children.length === 200 && list.scrollTop + 110 > list.scrollHeight)
+          list.insertAdjacentHTML("beforeend", "<div role=option>Late</div>");
+      };
+    </script>`);
+  await it.output(`await page.selectOption("#box", "Late")`);
+  assert.deepEqual(await read("[box.textContent, scrolls < 10]"), ["Late", true]);
 });

@@ -232,7 +232,10 @@ async function* scrollThrough(scroller, look, isDrawnWhole) {
     await tasksRun();
     const option = look();
     if (option) return option;
-    top = Math.max(top + (scroller.clientHeight || 1), isDrawnWhole ? scroller.scrollHeight - scroller.clientHeight : 0);
+    top = Math.max(
+      top + (scroller.clientHeight || 1),
+      isDrawnWhole ? scroller.scrollHeight - scroller.clientHeight : 0,
+    );
     yield { advanced: null };
   }
 }

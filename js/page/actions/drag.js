@@ -2,9 +2,9 @@
 
 import { parentOrHost, tagOf, unclobbered } from "../dom.js";
 import { EVERY_MUTATION } from "./activity.js";
-import { isAnimating, countPageTimers, dueTimersRun, nextFrameOrGiveUp, runAfter } from "./clock.js";
+import { isAnimating, countPageTimers, dueTimersRun, nextFrameOrGiveUp, pauseFor, runAfter } from "./clock.js";
 import { borderBoxOf, centerOf, holdsPoint, layoutChainOf, pointAtPosition, shadowRootsAround } from "./geometry.js";
-import { SHORT_TIMER_MS, waitOutTimers } from "./timers.js";
+import { SHORT_TIMER_MS } from "./timers.js";
 
 /** @import { Engine, Point } from "../protocol.d.ts" */
 /**
@@ -12,6 +12,7 @@ import { SHORT_TIMER_MS, waitOutTimers } from "./timers.js";
  * @typedef {object} Drag
  * @property {DragEnd} [source]
  * @property {DragEnd} [destination]
+ * @property {Map<Element, string>} kindsBefore Of the first element and those around it, before the press gave any a class.
  * @property {AbortController} watching
  * @property {WeakSet<Node>} touched What the page has added or restyled since the press.
  * @property {number} changedAt
@@ -51,6 +52,7 @@ function startWatchingDrag(element) {
   /** @type {Drag} */
   const drag = {
     watching,
+    kindsBefore: new Map(layoutChainOf(element).map((outer) => [outer, kindOfItem(outer)])),
     touched: new WeakSet(),
     changedAt: -Infinity,
     timersBefore: countPageTimers(),
@@ -86,7 +88,7 @@ export async function holdPress() {
   const { source, destination, timersBefore } = watchedDrag ?? {};
   if (!source) return [];
   // Some lists lift an item only after a long press, and take an earlier move for scrolling.
-  if (countPageTimers() !== timersBefore) await waitOutTimers({ milliseconds: SHORT_TIMER_MS });
+  if (countPageTimers() !== timersBefore) await pauseFor(SHORT_TIMER_MS).then(dueTimersRun);
   const from = pointOfEnd(source);
   const to = destination ? pointOfEnd(destination) : { x: from.x + 100, y: from.y + 100 };
   const distance = Math.hypot(to.x - from.x, to.y - from.y);
@@ -161,10 +163,16 @@ export async function endDrag() {
  * @param {Element} destination
  */
 function areItemsOfAKind(source, destination) {
-  const kindOf = (/** @type {Element} */ element) => `${tagOf(element)} ${unclobbered(element).classList[0]}`;
   const [from, to] = [layoutChainOf(source), layoutChainOf(destination)];
-  const kinds = from.filter((outer) => !to.includes(outer)).map(kindOf);
-  return to.some((outer) => !from.includes(outer) && kinds.includes(kindOf(outer)));
+  const kinds = from
+    .filter((outer) => !to.includes(outer))
+    .flatMap((it) => [kindOfItem(it), watchedDrag?.kindsBefore.get(it)]);
+  return to.some((outer) => !from.includes(outer) && kinds.includes(kindOfItem(outer)));
+}
+
+/** @param {Element} element */
+function kindOfItem(element) {
+  return `${tagOf(element)} ${unclobbered(element).classList[0]}`;
 }
 
 /** @param {DragEnd} end */

@@ -36,7 +36,8 @@ export async function* fillRichText(element, text) {
   const before = host === element ? "" : drawnTextOf(host);
   // An editor may replace a part of itself, or split it into lines.
   const isDrawnInPart = (/** @type {string} */ drawn) => drawn !== before && drawn.includes(text);
-  const isDrawn = () => isSameText(drawnTextOf(element), text) || (host !== element && isDrawnInPart(drawnTextOf(host)));
+  const isDrawn = () =>
+    isSameText(drawnTextOf(element), text) || (host !== element && isDrawnInPart(drawnTextOf(host)));
   const wasBare = !unclobbered(host).hasChildNodes();
   // An editor hears of the selection only in a later task.
   await nextFrameOrGiveUp();
