@@ -142,7 +142,13 @@ export const FAMILIES = {
     before: ({ page }) => page.getByLabel("Attachment").setInputFiles([]),
     act: ({ page }) => page.getByLabel("Attachment").setInputFiles(THIS_FILE),
     read: ({ page }) => page.getByLabel("Attachment").evaluate(({ files }) => files[0].slice(0, 11).text()),
-    expected: () => "// One body",
+    expected: () => "// One scen",
+  },
+  "fill-rich-text": {
+    setUp: ({ page }) => page.setContent("<div contenteditable><p>Old text</p></div>"),
+    act: ({ page, serial }) => page.locator("div").fill(String(serial)),
+    read: ({ page }) => page.locator("div").textContent(),
+    expected: bySerial,
   },
   drag: {
     act: ({ page }) => page.locator("#source").dragTo(page.locator("#bin")),
@@ -227,6 +233,16 @@ export const FAMILIES = {
       page.route("**/mock?*", (route) => route.fulfill({ body: route.request().url().split("?")[1] })),
     act: ({ page, serial }) => page.evaluate(async (query) => (await fetch(`/mock?${query}`)).text(), serial),
     expected: bySerial,
+  },
+  "route-fetch": {
+    setUp: ({ page }) => page.route("**/echo?*", async (route) => route.fulfill({ response: await route.fetch() })),
+    act: ({ page, serial }) =>
+      page.evaluate(async (query) => (await (await fetch(`/echo?${query}`)).json()).url, serial),
+    expected: ({ serial }) => `/echo?${serial}`,
+  },
+  request: {
+    act: async ({ page, site, serial }) => (await (await page.request.get(site.url(`/echo?${serial}`))).json()).url,
+    expected: ({ serial }) => `/echo?${serial}`,
   },
 
   "event-console": {
