@@ -1,7 +1,13 @@
 // `node:crypto` and the global `crypto`: hashes and random values.
 
 import { core } from "ext:core/mod.js";
-import { op_kernel_copy_hash, op_kernel_digest, op_kernel_open_hash, op_kernel_update_hash, op_kernel_random_bytes } from "ext:core/ops";
+import {
+  op_kernel_copy_hash,
+  op_kernel_digest,
+  op_kernel_open_hash,
+  op_kernel_update_hash,
+  op_kernel_random_bytes,
+} from "ext:core/ops";
 import { ArrayBuffer, defineGlobal, Error, Number, parseInt, Promise, RangeError } from "../intrinsics.js";
 import { library } from "../library.js";
 import { checkRange, checkString, nodeError, wrongType } from "./arguments.js";
