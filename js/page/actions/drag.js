@@ -92,10 +92,14 @@ export async function holdPress() {
   const from = pointOfEnd(source);
   const to = destination ? pointOfEnd(destination) : { x: from.x + 100, y: from.y + 100 };
   const distance = Math.hypot(to.x - from.x, to.y - from.y);
-  return PULLS.filter((pull) => pull < distance).map((pull) => ({
+  const pulls = PULLS.filter((pull) => pull < distance).map((pull) => ({
     x: ((to.x - from.x) * pull) / distance,
     y: ((to.y - from.y) * pull) / distance,
   }));
+  const box = destination && borderBoxOf(destination.element);
+  if (!box || holdsPoint(box, from)) return pulls;
+  // A neighbour in a list would make way before it is aimed at, and the aim would then undo the move.
+  return pulls.filter(({ x, y }, index) => index === 0 || !holdsPoint(box, { x: from.x + x, y: from.y + y }));
 }
 
 /** @type {Engine["restDrag"]} */
