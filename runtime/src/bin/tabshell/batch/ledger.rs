@@ -82,10 +82,11 @@ impl Ledger {
         Ok(runs.map(move |run| run.map_err(unusable(&path))))
     }
 
-    /// Waits for the disk, since a row whose start is lost would run twice.
-    pub fn note_start(&self, index: usize) -> Result<()> {
+    /// Waits for the disk, since a row whose start is lost would run twice. Other jobs go on meanwhile.
+    pub async fn note_start(&self, index: usize) -> Result<()> {
         self.note(index, &Run::new(Ending::cut_short(), SystemTime::now()))?;
-        self.file.sync_data().map_err(unusable(&self.path))
+        let file = self.file.try_clone().map_err(unusable(&self.path))?;
+        tokio::fs::File::from_std(file).sync_data().await.map_err(unusable(&self.path))
     }
 
     /// Adds the whole line or none of it.

@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::{Value, json};
+use serde_json::json;
 use tabshell::live::{BatchView, RowEnding};
 use tabshell::{CancellationToken, Session, SessionBuilder};
 
-use super::Program;
 use super::ending::{Ending, Fate};
+use super::{Program, Rows};
 
 /// Empty where a sandbox allows no sockets.
 pub struct Live(Option<BatchView>);
@@ -32,14 +32,14 @@ impl Live {
     pub async fn end_row(
         &self,
         index: usize,
-        input: Option<Value>,
+        rows: &Rows,
         ending: &Ending,
         evidence: Option<PathBuf>,
         session: &Session,
     ) {
         let Some(view) = &self.0 else { return };
         let Some(failure) = &ending.error else { return view.end_row(None) };
-        let texts = session.redact(json!([input, failure.error.to_string()])).await;
+        let texts = session.redact(json!([rows.input(index).ok(), failure.error.to_string()])).await;
         let (input, error) = texts.and_then(|texts| serde_json::from_value(texts).ok()).unwrap_or_default();
         let is_unknown = ending.status == Fate::Unknown;
         view.end_row(Some(RowEnding { number: index + 1, input, is_unknown, error, evidence }));

@@ -196,8 +196,7 @@ impl Batch<'_> {
     }
 
     async fn run_row(&self, index: usize, cell: Cell, session: &Session) -> Result<()> {
-        self.ledger.note_start(index)?;
-        let input = cell.globals.get("input").cloned();
+        self.ledger.note_start(index).await?;
         let mut ended = session.run(cell).await;
         // Stop in the extension means the whole batch, as it does in the live view.
         if ended.failure.as_ref().is_some_and(|failure| failure.error.code == "stopped") {
@@ -206,7 +205,7 @@ impl Batch<'_> {
         let result = take_result(&mut ended);
         let evidence = self.aborting.run_until_cancelled(keep_evidence(session, &mut ended)).await.flatten();
         let ending = Ending::new(ended, result);
-        self.live.end_row(index, input, &ending, evidence, session).await;
+        self.live.end_row(index, self.rows, &ending, evidence, session).await;
         let noted = self.ledger.note(index, &Run::redacted(&ending, session).await);
         self.report.borrow_mut().add(index, ending).and(noted)
     }
