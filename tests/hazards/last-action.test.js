@@ -24,6 +24,8 @@ const server = await startServer({
   "/slow": async (_, response) => response.end(await delay(3500)),
   "/query": async (request, response) => response.end(await delay(request.url.endsWith("3") ? 2500 : 0)),
   "/never": async () => {},
+  "/slow-worker.js": async (_, response) =>
+    response.writeHead(200, { "content-type": "text/javascript" }).end(await delay(1500, "postMessage(0)")),
 });
 after(() => server.close());
 
@@ -180,6 +182,26 @@ describe("the last action", { concurrency: 3 }, () => {
     });
     await session.output(together(cases.map(([name, it]) => `${click(page(...it), `"${name}"`)} await tab.close()`)));
     for (const [name] of cases) assert.ok(saved.includes(name), name);
+  });
+
+  test("a shared worker's script is not taken for unanswered, and a slow worker's is still waited for", async (t) => {
+    const workspace = await createWorkspace(t);
+    const log = debugLog(workspace);
+    const session = await workspace.mcp([], { env: log.env });
+    const script = server.reply({ type: "text/javascript", body: "", headers: { "cache-control": "max-age=600" } });
+    const start = `new SharedWorker("${script}", String(Math.random()))`;
+    const onNextPage = await session.output(`${click(page(`location = "${page("", start)}"`))}
+      await page.waitForLoadState(); await tab.close()`);
+    assert.doesNotMatch(await log.read(), /waited out requests ms=\d{4}/);
+    const others = await session.output(
+      together([
+        `${click(page(start))} await tab.close()`,
+        `${open(page("", start))} await page.waitForLoadState("networkidle")`,
+        `${click(page('new Worker("/slow-worker.js").onmessage = () => save()'), '"slow-worker"')} await tab.close()`,
+      ]),
+    );
+    assert.doesNotMatch(onNextPage + others, /no answer|may not have taken effect/);
+    assert.ok(saved.includes("slow-worker"));
   });
 
   test("animations of a page that is left end in their order, and none ends that would not have in time", async (t) => {

@@ -235,7 +235,8 @@ impl Chain {
         let is_in_time = match role {
             Role::Write | Role::EarlyRead | Role::Read => true,
             Role::Repeat | Role::Poll => now < self.timers_until(),
-            Role::Incidental => now < self.active_at + INCIDENTAL_SPAN,
+            // The end of a shared worker's script would never be seen.
+            Role::Incidental => now < self.active_at + INCIDENTAL_SPAN && !exchange.is_worker_script,
         };
         if is_in_time {
             if self.cause != Cause::Navigation {
@@ -408,6 +409,15 @@ impl Effects {
         if exchange.response.as_ref().is_some_and(|response| response.mime_type == "text/event-stream") {
             self.request_ended(exchange.id);
         }
+    }
+
+    /// For a request whose answer is only inferred.
+    pub(super) fn set_answered(&mut self, id: u64, is_answered: bool) {
+        self.change_request(|chain| {
+            let request = chain.requests.get_mut(&id)?;
+            request.answered_at = is_answered.then(Instant::now);
+            Some(request.look_until)
+        });
     }
 
     pub(super) fn request_ended(&mut self, id: u64) {

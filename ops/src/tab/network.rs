@@ -240,7 +240,23 @@ impl Network {
     }
 
     pub fn awaits_answer(&self, exchange: &Exchange) -> bool {
-        self.in_flight.contains(&exchange.id) && exchange.response.is_none() && !exchange.is_worker_script
+        self.in_flight.contains(&exchange.id) && exchange.response.is_none() && !self.may_have_ended(exchange)
+    }
+
+    /// Of a shared worker's script only the headers on the wire are reported, and from the cache not even those.
+    fn may_have_ended(&self, exchange: &Exchange) -> bool {
+        let wire = self.wire.get(&exchange.request_id);
+        let is_on_wire = wire.is_some_and(|wire| wire.sent.len() > wire.received.len());
+        exchange.is_worker_script && exchange.response.is_none() && !is_on_wire
+    }
+
+    /// Call when a request has begun, or its headers have been reported.
+    fn follow_worker_script(&mut self, request_id: &str) {
+        if let Some(exchange) = self.newest(request_id).filter(|it| it.is_worker_script && it.response.is_none()) {
+            let (id, is_answered) = (exchange.id, self.may_have_ended(exchange));
+            self.effects.set_answered(id, is_answered);
+            self.quiet_since = Some(Instant::now());
+        }
     }
 
     /// Changes the bodies that are kept with an exchange.
@@ -276,14 +292,14 @@ impl Network {
     }
 
     pub(super) fn has_open_requests(&self) -> bool {
-        !self.in_flight.is_empty()
+        self.in_flight.iter().filter_map(|id| self.get(*id)).any(|exchange| !self.may_have_ended(exchange))
     }
 
     /// When the page counts as idle, if nothing more is requested. Once idle, it stays so until it is replaced.
     pub fn idle_from(&self) -> Option<Instant> {
         match self.quiet_since {
             _ if self.has_been_idle => Some(Instant::now()),
-            _ if !self.in_flight.is_empty() => None,
+            _ if self.has_open_requests() => None,
             quiet_since => Some(quiet_since.map_or_else(Instant::now, |since| since + QUIET)),
         }
     }
@@ -437,6 +453,7 @@ impl Tab {
                 }
                 let network = &mut state.network;
                 let id = network.add(session, *sent, exposure, &self.main_frame, self.has_code());
+                network.follow_worker_script(&request_id);
                 self.report(network, Topic::Request, id);
                 self.trace_start(state, id);
                 if let Some((session, paused)) = state.network.paused_early.remove(&request_id) {
@@ -444,10 +461,12 @@ impl Tab {
                 }
             }
             Event::RequestHeadersSent { request_id, headers } => {
-                network.wire.entry(request_id).or_default().sent.push(headers)
+                network.wire.entry(request_id.clone()).or_default().sent.push(headers);
+                network.follow_worker_script(&request_id);
             }
             Event::ResponseHeadersReceived { request_id, headers } => {
-                network.wire.entry(request_id).or_default().received.push(headers);
+                network.wire.entry(request_id.clone()).or_default().received.push(headers);
+                network.follow_worker_script(&request_id);
             }
             Event::ServedFromCache { request_id } if network.newest.contains_key(&request_id) => {
                 network.wire.entry(request_id).or_default().is_from_cache = true;

@@ -10,10 +10,8 @@ const EXAMPLES: &str = include_str!("examples.txt");
 /// The main page has room for the first few.
 const MAIN_EXAMPLES: usize = 6;
 
-/// Parses the arguments again, to print the help or the error that they lead to.
-pub fn print_with_examples(mut command: Command, first_error: clap::Error) -> ! {
-    command.build();
-    add_examples(command, &[]).try_get_matches().err().unwrap_or(first_error).exit()
+pub fn with_examples(command: Command) -> Command {
+    add_examples(command, &[])
 }
 
 pub fn completions(shell: Shell, command: &Command) -> Status {
@@ -30,9 +28,6 @@ pub fn completions(shell: Shell, command: &Command) -> Status {
 
 fn add_examples(command: Command, parents: &[&str]) -> Command {
     let name = command.get_name().to_owned();
-    if name == "help" {
-        return command;
-    }
     let words = [parents, &[&name]].concat();
     let examples = EXAMPLES.lines().filter_map(|line| line.rsplit_once(" # "));
     let own = examples.filter(|(example, _)| example.split(' ').take(words.len()).eq(words.iter().copied()));

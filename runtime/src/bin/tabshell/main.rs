@@ -27,7 +27,7 @@ use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use tabshell::Folders;
 
 use self::options::SessionOptions;
@@ -47,7 +47,6 @@ struct Arguments {
 }
 
 #[derive(Subcommand)]
-#[command(defer = true)]
 enum Command {
     /// Run one cell in a lasting session, which starts on demand
     Eval(lasting::EvalArguments),
@@ -101,9 +100,8 @@ enum Command {
 
 fn main() -> ExitCode {
     tabshell::KernelHost::serve_if_asked();
-    // To build every command and its help would take a tenth of an `eval`, so that is left until one is to be printed.
-    let arguments =
-        Arguments::try_parse().unwrap_or_else(|error| help::print_with_examples(Arguments::command(), error));
+    let matches = help::with_examples(Arguments::command()).get_matches();
+    let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let format = if arguments.json { Format::Json } else { Format::Text };
     print::finish(dispatch(arguments, format).unwrap_or_else(|error| print::wrong_call(codes::coded(error), format)))
         .into()
