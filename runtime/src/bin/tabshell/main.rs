@@ -36,9 +36,9 @@ use self::print::{Format, Status};
 /// Drive a browser with JavaScript. With no command, starts the REPL, or runs piped input as a script.
 #[derive(Parser)]
 #[command(name = "tabshell", version)]
-struct Arguments {
+struct Arguments<Commands: Subcommand = Command> {
     #[command(subcommand)]
-    command: Option<Command>,
+    command: Option<Commands>,
     #[command(flatten)]
     options: SessionOptions,
     /// Print the result as one JSON value
@@ -98,13 +98,26 @@ enum Command {
     SessionServer,
 }
 
+/// To build the options and help of all the commands would take a tenth of an `eval`.
+#[derive(Subcommand)]
+enum OnlyEval {
+    Eval(lasting::EvalArguments),
+}
+
 fn main() -> ExitCode {
     tabshell::KernelHost::serve_if_asked();
-    let matches = help::with_examples(Arguments::command()).get_matches();
-    let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let arguments = parse_arguments();
     let format = if arguments.json { Format::Json } else { Format::Text };
     print::finish(dispatch(arguments, format).unwrap_or_else(|error| print::wrong_call(codes::coded(error), format)))
         .into()
+}
+
+fn parse_arguments() -> Arguments {
+    if let Ok(Arguments { command: Some(OnlyEval::Eval(arguments)), options, json }) = Arguments::try_parse() {
+        return Arguments { command: Some(Command::Eval(arguments)), options, json };
+    }
+    let matches = help::with_examples(Arguments::<Command>::command()).get_matches();
+    Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
 }
 
 /// An error here is a wrong call or configuration. A script's failure is a status.
@@ -130,7 +143,7 @@ fn dispatch(Arguments { command, options, .. }: Arguments, format: Format) -> an
         Some(Command::NativeHost { folder }) => process::block_on(extension::host(&folder)),
         Some(Command::Trust(command)) => trust::trust(command, &folders, format),
         Some(Command::Plugin(command)) => trust::plugin(command, format),
-        Some(Command::Completions { shell }) => Ok(help::completions(shell, &Arguments::command())),
+        Some(Command::Completions { shell }) => Ok(help::completions(shell, &Arguments::<Command>::command())),
         Some(Command::SessionServer) => process::block_on(lasting::serve(&folders)),
     }
 }
