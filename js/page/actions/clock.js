@@ -130,7 +130,7 @@ export function isAnimating() {
 }
 
 /**
- * Skips to the next end of an animation. All move together, so that they end in the order that they would have.
+ * Skips to the next end of an animation, and says by how much. All move together, so that they keep their order.
  * @param {number} limit Nothing is skipped if that end is more milliseconds away.
  */
 export function windAnimationsForward(limit) {
@@ -138,9 +138,10 @@ export function windAnimationsForward(limit) {
   const timeLeft = (/** @type {Animation} */ { currentTime, effect, playbackRate }) =>
     ((playbackRate > 0 ? Number(effect?.getComputedTiming().endTime) : 0) - Number(currentTime)) / playbackRate;
   const skipped = Math.ceil(animations.map(timeLeft).reduce((least, left) => Math.min(least, left), Infinity));
-  if (!(skipped <= limit)) return;
+  if (!(skipped <= limit)) return 0;
   for (const it of animations) {
     if (timeLeft(it) <= skipped) it.finish();
     else it.currentTime = Number(it.currentTime) + skipped * it.playbackRate;
   }
+  return skipped;
 }

@@ -107,14 +107,24 @@ export async function hasSetTimers() {
  */
 export async function waitOutTimers({ milliseconds, isLeaving }) {
   const end = performance.now() + milliseconds;
-  for (let idleLooks = 0; idleLooks < IDLE_LOOKS && performance.now() < end;) {
-    const [start, timersBefore] = [performance.now(), othersTimers()];
-    await pauseFor(Math.min(LOOK_INTERVAL_MS, end - start));
-    await dueTimersRun();
-    const detail = `${timersBefore} ${end - performance.now()}`;
-    const hasNoneDue = !dispatchEvent(new CustomEvent(TIMERS_QUESTION, { detail, cancelable: true }));
-    const hasNoWork = hasNoneDue && othersTimers() === timersBefore && pageScheduling().frameAt < start;
-    idleLooks = hasNoWork && !isAnimating() ? idleLooks + 1 : 0;
-    if (hasNoWork && isLeaving) windAnimationsForward(end - performance.now());
+  let [idleLooks, looksWithoutWork, skipped] = [0, 0, 0];
+  while (idleLooks < IDLE_LOOKS && performance.now() < end) {
+    const isWorking = await looksBusy(end);
+    looksWithoutWork = isWorking ? 0 : looksWithoutWork + 1;
+    idleLooks = isWorking || isAnimating() ? 0 : idleLooks + 1;
+    if (isLeaving && looksWithoutWork >= IDLE_LOOKS) {
+      skipped += windAnimationsForward(end - performance.now() - skipped);
+      looksWithoutWork = 0;
+    }
   }
+}
+
+/** Watches for a moment whether the page asks for timers or frames, or has a timer due before `end`. @param {number} end */
+async function looksBusy(end) {
+  const [start, timersBefore] = [performance.now(), othersTimers()];
+  await pauseFor(Math.min(LOOK_INTERVAL_MS, end - start));
+  await dueTimersRun();
+  const detail = `${timersBefore} ${end - performance.now()}`;
+  const mayHaveOneDue = dispatchEvent(new CustomEvent(TIMERS_QUESTION, { detail, cancelable: true }));
+  return mayHaveOneDue || othersTimers() !== timersBefore || pageScheduling().frameAt >= start;
 }

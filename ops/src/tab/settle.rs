@@ -170,7 +170,7 @@ impl Tab {
             tokio::select! {
                 biased;
                 () = self.state.wait_until(is_decided) => {}
-                _ = timeout(TIMERS_TIMEOUT, outlook.run_out(self, Afterwards::IsLeft)) => {}
+                _ = timeout(TIMERS_TIMEOUT, outlook.run_out(self, Afterwards::Stays)) => {}
             }
         }
         has_essential(&self.state.lock(), false)
