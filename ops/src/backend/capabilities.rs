@@ -16,9 +16,9 @@ pub struct Capabilities {
     pub restarts_popups: bool,
     /// Tabs in the background are drawn like the one in front.
     pub draws_background_tabs: bool,
-    /// It runs on this machine, though it may be kept from our files.
-    pub is_local: bool,
-    /// A page can be given a file of this machine by its path.
+    /// It runs on this machine, so a file's path is worth a try, though it may be kept from our files.
+    pub may_read_local_files: bool,
+    /// A page is sure to get a file of this machine by its path.
     pub reads_local_files: bool,
     /// Sessions can take turns with the browser, each in a context of its own.
     pub has_contexts: bool,

@@ -106,6 +106,7 @@ impl Driver<'_> {
             return json::write(&self.hand_out(&document, result).await?);
         }
         let reply = pieces.restore(result.value)?;
+        // Tokens come as a list, and a limit's words as a string.
         if !reply.starts_with('{') {
             return Ok(reply);
         }
@@ -191,6 +192,7 @@ impl Driver<'_> {
         }
         let helper = document.helper().await?;
         let running = async {
+            // `code` is the declaration's first parameter: a built-in's name, the source, or what the source gave.
             let value;
             (value, arguments[0]) = match &script.code {
                 Code::BuiltIn(name) => ("this.builtIns[code]", Remote::from_value(name)),

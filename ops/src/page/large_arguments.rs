@@ -16,7 +16,7 @@ impl Driver<'_> {
     /// The arguments as an object of the page's, which the caller releases. `None` if they must go in the call itself.
     pub(super) async fn pass_by_file(&self, document: &Document, arguments: &Raw) -> Option<Remote> {
         let text = arguments.get();
-        if !WORTH_A_FILE.contains(&text.len()) || !self.browser.capabilities().is_local {
+        if !WORTH_A_FILE.contains(&text.len()) || !self.browser.capabilities().may_read_local_files {
             return None;
         }
         let mut file = tempfile::NamedTempFile::new_in(self.browser.services.scratch.path()).ok()?;

@@ -6,8 +6,8 @@ const SOURCE: &str = include_str!("../../js/kernel/built-ins.js");
 
 /// The import goes at the end, where it moves no line.
 pub fn with_import(code: &str) -> String {
-    let lists = SOURCE.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
+    let lists = SOURCE.lines().filter_map(|line| Some(line.strip_prefix("export const {")?.split_once('}')?.0));
     let names = lists.flat_map(|list| list.split(',')).map(str::trim);
-    let mentioned: Vec<_> = names.filter(|name| !name.is_empty() && code.contains(name)).collect();
+    let mentioned: Vec<_> = names.filter(|name| code.contains(name)).collect();
     format!("{code}\nimport {{ {} }} from {SPECIFIER:?};", mentioned.join(", "))
 }

@@ -16,6 +16,8 @@ const TIMEOUT: Duration = Duration::from_secs(30);
 
 /// Starts a kernel's process, and has it try to reach this process and a file and a port made for the purpose.
 pub async fn examine_kernel() -> Result<Confinement> {
+    let (outbox, mut kernel) = (Outbox::default(), Link::start(KernelHost::Process)?);
+    kernel.connect(&outbox);
     let examine = async {
         let (folder, listener) = (tempfile::tempdir()?, TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?);
         let targets = Targets {
@@ -26,9 +28,6 @@ pub async fn examine_kernel() -> Result<Confinement> {
             process: process::id().cast_signed(),
         };
         fs::write(&targets.existing_file, "")?;
-        let outbox = Outbox::default();
-        let mut kernel = Link::spawn(KernelHost::Process)?;
-        kernel.connect(&outbox);
         outbox.notify(&ToKernel::Examine(targets));
         match tokio::time::timeout(TIMEOUT, kernel.receive()).await? {
             Some(Frame { header: FromKernel::Examined(confinement), .. }) => Ok(confinement),

@@ -82,11 +82,6 @@ pub struct Link {
 }
 
 impl Link {
-    /// Nothing in the kernel is any one session's yet.
-    pub fn start(host: KernelHost) -> Result<Self> {
-        Self::spawn(host).map_err(|cause| codes::KERNEL_START.error(format!("cannot start the kernel: {cause}")))
-    }
-
     /// From now on, `outbox` leads to this kernel.
     pub fn connect(&self, outbox: &Outbox) {
         *outbox.0.lock() = Some(self.queue.clone());
@@ -96,7 +91,12 @@ impl Link {
         !self.writer.is_finished() && self.child.as_mut().is_none_or(|child| matches!(child.try_wait(), Ok(None)))
     }
 
-    pub fn spawn(host: KernelHost) -> io::Result<Self> {
+    /// Nothing in the kernel is any one session's yet.
+    pub fn start(host: KernelHost) -> Result<Self> {
+        Self::spawn(host).map_err(|cause| codes::KERNEL_START.error(format!("cannot start the kernel: {cause}")))
+    }
+
+    fn spawn(host: KernelHost) -> io::Result<Self> {
         let (ours, theirs) = UnixStream::pair()?;
         let child = match host {
             KernelHost::Process => Some(

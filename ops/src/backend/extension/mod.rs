@@ -31,7 +31,7 @@ pub(super) const CAPABILITIES: Capabilities = Capabilities {
     auto_attaches: false,
     restarts_popups: false,
     draws_background_tabs: false,
-    is_local: true,
+    may_read_local_files: true,
     reads_local_files: false,
     has_contexts: false,
     has_native_host: true,

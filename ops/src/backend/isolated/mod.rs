@@ -30,7 +30,7 @@ pub fn capabilities(config: &BackendConfig) -> Capabilities {
         auto_attaches: true,
         restarts_popups: false,
         draws_background_tabs: true,
-        is_local: true,
+        may_read_local_files: true,
         reads_local_files: true,
         has_contexts: true,
         has_native_host: false,

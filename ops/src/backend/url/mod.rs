@@ -25,7 +25,7 @@ pub const CAPABILITIES: Capabilities = Capabilities {
     auto_attaches: false,
     restarts_popups: true,
     draws_background_tabs: false,
-    is_local: false,
+    may_read_local_files: false,
     reads_local_files: false,
     has_contexts: true,
     has_native_host: false,
