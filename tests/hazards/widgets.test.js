@@ -262,3 +262,28 @@ test("a long list is scrolled to its end, where it loads the option", async () =
   await it.output(`await page.selectOption("#box", "Late")`);
   assert.deepEqual(await read("[box.textContent, scrolls < 10]"), ["Late", true]);
 });
+
+for (const [name, columns, first, all, wanted] of [
+  ["grows once its few first options are scrolled", 1, 15, 115, 50],
+  ["has columns", 8, 640, 640, 300],
+]) {
+  test(`no option is skipped in a virtual list that ${name}`, async () => {
+    await load(`<p role=combobox aria-controls=list onclick="list.hidden = false" id=box>None</p>
+      <div role=listbox id=list hidden style="height:300px;overflow:auto"
+        onclick="box.textContent = event.target.textContent; hidden = true"><div id=rows style="position:relative"></div></div>
+      <script>
+        let count = ${first};
+        (list.onscroll = () => {
+          if (list.scrollTop > 0) count = ${all};
+          rows.style.height = (count / ${columns}) * 30 + "px";
+          const start = Math.floor(list.scrollTop / 30) * ${columns};
+          rows.innerHTML = Array.from({ length: Math.min(11 * ${columns}, count - start) }, (_, n) => start + n)
+            .map((n) => \`<div role=option style="position:absolute;height:30px;left:\${(n % ${columns}) * 90}px;
+              top:\${Math.floor(n / ${columns}) * 30}px">Item \${n}</div>\`)
+            .join("");
+        })();
+      </script>`);
+    await it.output(`await page.selectOption("#box", "Item ${wanted}")`);
+    assert.equal(await read("box.textContent"), `Item ${wanted}`);
+  });
+}

@@ -175,7 +175,7 @@ async function* findOption(list, choice) {
     option ??= look();
     const scroller = option || choice.index !== undefined ? undefined : list.scroller();
     if (scroller && scroller.scrollHeight !== scrolledHeight && scans++ < MOST_TRIES) {
-      option = yield* scrollThrough(scroller, look, list.fills(scroller));
+      option = yield* scrollThrough(list, scroller, look);
       scrolledHeight = scroller.scrollHeight;
     }
     if (option && !isDisabled(option.element)) return option;
@@ -220,22 +220,21 @@ async function* searchFor(field, text) {
 }
 
 /**
+ * @param {OptionList} list
  * @param {Element} scroller
  * @param {() => ListOption | undefined} look
- * @param {boolean} isDrawnWhole Then only its ends can bring more options.
  * @returns {Routine<ListOption | undefined>}
  */
-async function* scrollThrough(scroller, look, isDrawnWhole) {
+async function* scrollThrough(list, scroller, look) {
   for (let [page, top] = [0, 0]; page < MOST_PAGES_SCROLLED && top < scroller.scrollHeight; page++) {
     scroller.scrollTo({ top, behavior: "instant" });
     await nextFrameOrGiveUp();
     await tasksRun();
     const option = look();
     if (option) return option;
-    top = Math.max(
-      top + (scroller.clientHeight || 1),
-      isDrawnWhole ? scroller.scrollHeight - scroller.clientHeight : 0,
-    );
+    // Only its end can bring more options to a list that draws all that it has.
+    const leap = list.fills(scroller) ? scroller.scrollHeight - scroller.clientHeight : 0;
+    top = Math.max(top + (scroller.clientHeight || 1), leap);
     yield { advanced: null };
   }
 }

@@ -129,8 +129,14 @@ export class OptionList {
 
   /** Whether the options that are drawn leave less than a screen of the scroller over. @param {Element} scroller */
   fills(scroller) {
-    const height = this.options().reduce((sum, { element }) => sum + borderBoxOf(element).height, 0);
-    return height > scroller.scrollHeight - scroller.clientHeight;
+    const boxes = this.options().map(({ element }) => borderBoxOf(element));
+    // Options may lie side by side, and a virtual list may keep one drawn far from the rest.
+    let [covered, end] = [0, -Infinity];
+    for (const { top, bottom } of boxes.sort((one, other) => one.top - other.top)) {
+      covered += Math.max(bottom - Math.max(top, end), 0);
+      end = Math.max(end, bottom);
+    }
+    return covered > scroller.scrollHeight - scroller.clientHeight;
   }
 
   /** The texts in the closed control, each with the element that holds it. */
