@@ -12,12 +12,11 @@ import {
 } from "../dom.js";
 import { generatedTextOf } from "./generated.js";
 import { labelsOf } from "./relations.js";
-import { wordSet } from "./roles.js";
 
-const PLAINLY_NAMED_TAGS = wordSet(`a b br button cite code div em h1 h2 h3 h4 h5 h6 i kbd li p small span strong sub
-  sup td th time tr u ul`);
-const NAMED_OTHERWISE = "[aria-label], [aria-labelledby], [aria-owns]";
-const NAMES_ITS_PART = `${NAMED_OTHERWISE}, [title], [role]`;
+const PLAINLY_NAMED_TAGS = `a, b, br, button, cite, code, div, em, h1, h2, h3, h4, h5, h6, i, kbd, li, p, small, span,
+  strong, sub, sup, td, th, time, tr, u, ul`;
+const NAMED_OTHERWISE = `[aria-label], [aria-labelledby], [aria-owns], :not(${PLAINLY_NAMED_TAGS})`;
+const NAMING_PART = `${NAMED_OTHERWISE}, [*|title], [role]`;
 
 /**
  * A quick test, with no look at style, that rules out most elements whose name cannot contain the text in any case.
@@ -38,14 +37,13 @@ export function mayBeNamed(text) {
  * @param {Element} element
  */
 function hasPlainName(element) {
+  if (element instanceof SVGElement || matchesCss(element, NAMED_OTHERWISE)) return false;
+  if (firstElementOf(element) && element.querySelector(NAMING_PART)) return false;
   const parts = [element];
   for (const part of parts) {
-    const tag = tagOf(part);
-    if (!PLAINLY_NAMED_TAGS.has(tag) || openRootOf(part) || part instanceof SVGElement) return false;
-    if (matchesCss(part, part === element ? NAMED_OTHERWISE : NAMES_ITS_PART)) return false;
-    if (tag === "button" && labelsOf(part).length > 0) return false;
     const { before, after } = generatedTextOf(part);
-    if (before || after) return false;
+    if (before || after || openRootOf(part)) return false;
+    if (tagOf(part) === "button" && labelsOf(part).length > 0) return false;
     for (let child = firstElementOf(part); child; child = nextElementOf(child)) parts.push(child);
   }
   return true;

@@ -10,6 +10,7 @@ import {
   openRootOf,
   parentElementOf,
   parentOrHost,
+  perElement,
   tagOf,
   textContentOf,
   unclobbered,
@@ -105,10 +106,9 @@ export function renderedChildren(element) {
 
 /**
  * The rendered elements and texts, then the elements taken in through `aria-owns`.
- * @param {Element} element
- * @returns {(Element | string)[]}
+ * @type {(element: Element) => readonly (Element | string)[]}
  */
-export function accessibleChildren(element) {
+export const accessibleChildren = perElement((element) => {
   const owns = attributeOf(element, "aria-owns") !== null;
   // Most elements hold only text, and touching a text node from script costs more than all the rest.
   const isLeaf = !owns && !firstElementOf(element) && !shadowRootOf(element) && tagOf(element) !== "slot";
@@ -120,7 +120,7 @@ export function accessibleChildren(element) {
     else if (type === Node.TEXT_NODE || type === Node.CDATA_SECTION_NODE) children.push(textContentOf(node) ?? "");
   }
   return owns ? children.concat(referencedElements(element, "aria-owns")) : children;
-}
+});
 
 /**
  * Makes a function that gives the answer of the nearest element, from this one outward as drawn, that has one.

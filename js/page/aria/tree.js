@@ -5,6 +5,7 @@ import { adopt } from "../nodes.js";
 import { keepsColumn } from "./cells.js";
 import { generatedTextOf } from "./generated.js";
 import { nameOf, showsOwnText } from "./names.js";
+import { ReadAhead } from "./read-ahead.js";
 import { accessibleChildren } from "./relations.js";
 import { isPresentational, roleOf } from "./roles.js";
 import { isSecretField } from "./secrets.js";
@@ -34,7 +35,7 @@ import { TextRun } from "./text-run.js";
  * @property {Branch | undefined} parent
  *
  * @typedef {object} Visit An element whose children are being walked.
- * @property {(Element | string)[]} nodes
+ * @property {readonly (Element | string)[]} nodes
  * @property {number} next
  * @property {Branch} branch Where its content goes.
  * @property {boolean} ownsBranch
@@ -49,6 +50,7 @@ import { TextRun } from "./text-run.js";
  * @property {(element: Element) => { before: string, after: string }} [textAround] What goes around its children.
  * @property {(text: string, holder: Element) => string} [textIn] What a text adds to the run that it is in.
  * @property {(run: string) => string} [textOfRun]
+ * @property {(elements: Element[]) => void} [askAhead] Puts its usual questions about elements that are likely to come.
  * @property {(cell: Element) => Partial<TreeNode>} placeOf All that is told of a hidden cell.
  * @property {(element: Element, previous: TreeNode | undefined) => TreeNode | undefined} standInFor
  *   A node to put in place of an element that is not to be walked. It may be the previous one, grown.
@@ -89,6 +91,7 @@ export function treeOf(element, { lens, keepsColumns = false } = {}) {
     const visits = [{ ...bareVisit([element], top), ownsBranch: true }];
     // Only an element with an id can be reached twice, the second time through `aria-owns`.
     const reached = new Set();
+    const readAhead = new ReadAhead(lens?.askAhead ?? askAhead);
     for (let visit; (visit = visits.at(-1));) {
       const node = visit.nodes[visit.next++];
       if (node === undefined) {
@@ -103,13 +106,24 @@ export function treeOf(element, { lens, keepsColumns = false } = {}) {
         if ((exposure === "absent" && !isBlank) || (hasId && reached.has(node))) continue;
         if (hasId) reached.add(node);
         const standIn = lens?.standInFor(node, visit.standIn);
-        if (!standIn) visits.push((isBlank ? startBlankCell : startVisit)(node, exposure, visit.branch, lens));
-        else if (standIn !== visit.standIn) addNode(visit.branch, standIn);
+        if (standIn) {
+          readAhead.notePassed();
+          if (standIn !== visit.standIn) addNode(visit.branch, standIn);
+        } else {
+          readAhead.noteRead(node);
+          visits.push((isBlank ? startBlankCell : startVisit)(node, exposure, visit.branch, lens));
+        }
         visit.standIn = standIn;
       }
     }
     return top.children;
   });
+}
+
+/** @param {Element[]} elements */
+function askAhead(elements) {
+  const exposed = elements.filter((element) => exposureOf(element) === "exposed");
+  exposed.filter(roleOf).forEach(nameOf);
 }
 
 /**

@@ -22,6 +22,7 @@ export const CONTROL_ROLES = wordSet(`button checkbox combobox link listbox menu
   option radio searchbox slider spinbutton switch tab textbox treeitem`);
 export const CONTROL_SELECTOR = "a[href], button, input, select, textarea, summary, [role], [onclick], [tabindex]";
 export const SHAPE_SELECTOR = "circle, ellipse, path, polygon, rect";
+const SHAPE_TAGS = wordSet("circle ellipse line path polygon polyline rect");
 /** Roles that only say how text looks, or that hold what is better said by their content. */
 const MUTE_ROLES = wordSet(`blockquote caption code definition document emphasis generic insertion mark
   paragraph rowgroup strong subscript superscript term time`);
@@ -75,7 +76,7 @@ function isClickable(element) {
   if (isDraggable(element)) return true;
   const parent = parentOrHost(element);
   const cursor = cursorOf(element);
-  if (element instanceof SVGGeometryElement && isShapeToPick(element)) return true;
+  if (SHAPE_TAGS.has(tagOf(element)) && element instanceof SVGGeometryElement && isShapeToPick(element)) return true;
   if (cursor === "pointer") return !parent || cursorOf(parent) !== "pointer";
   if (cursor.endsWith("-resize") && !textContentOf(element)?.trim()) return false;
   if (attributeOf(element, "onclick") !== null) return true;

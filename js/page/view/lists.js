@@ -1,7 +1,7 @@
 // Tables and lists that draw only some of their rows, and boxes that scroll.
 
 import { roleOf, wordSet } from "../aria/roles.js";
-import { attributeOf, checkVisibilityOf, firstElementOf, memoized, tagOf, unclobbered } from "../dom.js";
+import { attributeOf, checkVisibilityOf, firstElementOf, memoized, perElement, tagOf, unclobbered } from "../dom.js";
 import { editorFieldsIn } from "./editors.js";
 import { boxOf, nearAncestorsOf, overflowOf, screenRect } from "./layout.js";
 import { frameworkOf } from "./scrolling.js";
@@ -81,7 +81,8 @@ function holdsHeaders(row) {
  * @param {string} attribute
  */
 export function countIn(element, attribute) {
-  return Number.parseInt(attributeOf(element, attribute) ?? "") || undefined;
+  const stated = attributeOf(element, attribute);
+  return (stated && Number.parseInt(stated)) || undefined;
 }
 
 /** Pinned columns make several elements of one row. @param {Element[]} rows */
@@ -106,7 +107,7 @@ export function statedCountOf(element) {
 }
 
 /** @type {(element: Element) => Partly | null} */
-const statedPartOf = memoized((element) => {
+const statedPartOf = perElement((element) => {
   const [stated, columns] = [statedCountOf(element), countIn(element, "aria-colcount")];
   if (stated === undefined && columns === undefined) return null;
   const isSet = SET_ROLES.has(roleOf(element) ?? "");

@@ -2,7 +2,7 @@
 
 import { inheritedFlag } from "../aria/relations.js";
 import { viewportRect } from "../actions/geometry.js";
-import { firstChildOf, firstElementOf, lastChildOf, textContentOf } from "../dom.js";
+import { firstChildOf, firstElementOf, lastChildOf, tagOf, textContentOf } from "../dom.js";
 import { selectLight, withAncestors } from "../selectors/shadow.js";
 import { isControl } from "./controls.js";
 import { boxOf, isOnScreen, wordsIn } from "./layout.js";
@@ -30,6 +30,11 @@ function elementsAcrossScreen() {
   const { width, height } = viewportRect();
   const steps = [0.02, ...Array.from({ length: PROBES_ACROSS }, (_, step) => (step + 0.5) / PROBES_ACROSS), 0.97];
   return steps.flatMap((x) => steps.flatMap((y) => document.elementFromPoint(x * width, y * height) ?? []));
+}
+
+/** @param {Element} element */
+function isFarOption(element) {
+  return tagOf(element) === "option" && /** @type {HTMLOptionElement} */ (element).index >= OPTIONS_IN_OVERVIEW;
 }
 
 function outlineElements() {
@@ -114,7 +119,7 @@ export class Reach {
     if (quota === null) return true;
     const hasQuota = this.#spent < quota;
     if (purpose === "reading") return hasQuota || this.#aboveStart.has(element);
-    if (element instanceof HTMLOptionElement && element.index >= OPTIONS_IN_OVERVIEW) return isOnScreen(element);
+    if (isFarOption(element)) return isOnScreen(element);
     if (purpose === "changes") {
       if (lastOverview.read.has(element)) return true;
       if (this.#aboveChanges.has(element) || this.#isInChange(element)) return hasQuota || isOnScreen(element);

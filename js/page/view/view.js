@@ -1,7 +1,9 @@
 // The agent's view of a document: its accessibility tree, through a lens.
 
+import { nameOf } from "../aria/names.js";
 import { throughClosedRoots } from "../aria/relations.js";
 import { roleOf } from "../aria/roles.js";
+import { exposureOf } from "../aria/states.js";
 import { treeOf } from "../aria/tree.js";
 import {
   Failure,
@@ -18,6 +20,7 @@ import { isControl } from "./controls.js";
 import { editorOf, isPartOfEditor } from "./editors.js";
 import { isDrawnChoice } from "./fields.js";
 import { suspectOfInternals, takeCustomElements } from "./internals.js";
+import { looksLikeItem } from "./items.js";
 import { isLifted, markLayers } from "./layers.js";
 import { drawnParentOf, isBlock, isOnScreen } from "./layout.js";
 import { signInCell } from "./looks.js";
@@ -92,6 +95,16 @@ class ViewLens {
     if (tagOf(element) === "button" && element.parentElement instanceof HTMLSelectElement) return "absent";
     return isInValue || isPartOfEditor(element) || isDrawnChoice(element) ? "absent" : sight;
   };
+
+  /** @type {Required<Lens>["askAhead"]} */
+  askAhead(elements) {
+    const drawn = elements.filter(isPainted);
+    const blocks = drawn.filter(isBlock);
+    const controls = drawn.filter(isControl);
+    drawn.forEach(exposureOf);
+    controls.forEach(nameOf);
+    blocks.forEach(looksLikeItem);
+  }
 
   /** @type {Required<Lens>["textIn"]} */
   textIn(text, holder) {
