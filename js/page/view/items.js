@@ -30,7 +30,7 @@ import { wasUsed } from "./watch.js";
  * @property {string[]} captions Its buttons' labels and its fields' values, which change with use.
  *
  * @typedef {Map<Element, Reading>} Neighbourhood Items of one list that lay close together.
- * @typedef {{ items: Element[], kind: { last: Element } }} Run
+ * @typedef {{ items: Element[], end: { last: Element } }} Run All the runs of one list share its `end`.
  * @typedef {{ element: Element, neighbourhood: Neighbourhood, last: Element }} Item `last` ended its list.
  */
 
@@ -93,7 +93,7 @@ export function itemAt(element) {
   const parent = unclobbered(element).parentNode;
   const run = parent ? runsIn(parent).get(element) : undefined;
   const neighbourhood = neighbourhoodOf(run?.items ?? [element]);
-  return { element, neighbourhood, last: run?.kind.last ?? element };
+  return { element, neighbourhood, last: run?.end.last ?? element };
 }
 
 /** For each child, the run of siblings of its tag that it belongs to, and the last sibling of that tag. */
@@ -106,10 +106,10 @@ const runsIn = memoized((/** @type {ParentNode} */ parent) => {
     const tag = tagOf(child);
     let run = latest.get(tag);
     if (!run || run.items.length === NEIGHBOURHOOD_SIZE) {
-      latest.set(tag, (run = { items: [], kind: run?.kind ?? { last: child } }));
+      latest.set(tag, (run = { items: [], end: run?.end ?? { last: child } }));
     }
     run.items.push(child);
-    run.kind.last = child;
+    run.end.last = child;
     runs.set(child, run);
   }
   return runs;

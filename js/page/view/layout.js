@@ -43,7 +43,7 @@ export function isPageRoot(element) {
 
 export const isBlock = perElement((element) => {
   const display = displayOf(element);
-  return display !== "inline" && display !== "contents" && !display.startsWith("inline");
+  return display !== "contents" && !display.startsWith("inline");
 });
 
 /**
