@@ -87,7 +87,7 @@ const RESERVED: [&str; 4] = ["--remote-debugging-", "--user-data-dir", "--host-r
 pub fn for_launch(executable: &Path, backend: &Backend, policy: &Policy) -> Result<Vec<String>> {
     let (given, policys) = (&backend.config.arguments, policy.browser_flags(backend.config.proxy()));
     given.iter().try_for_each(|flag| check(flag, &policys))?;
-    let shells = if shell::has_its_name(executable) { shell::flags() } else { Vec::new() };
+    let shells = if shell::has_its_name(executable) { shell::flags(&backend.config) } else { Vec::new() };
     let ours = (FLAGS.iter().chain(if backend.config.headed { HEADED_FLAGS } else { HEADLESS_FLAGS }).copied())
         .chain(LENDER_FLAGS.into_iter().filter(|_| backend.lends))
         // Chromium will not start as root with its sandbox.

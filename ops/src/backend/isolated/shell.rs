@@ -86,10 +86,12 @@ pub fn shortcoming(version: u32, flags: &[String], policy: &Policy) -> Option<St
     }
 }
 
-pub fn flags() -> Vec<String> {
+pub fn flags(config: &BackendConfig) -> Vec<String> {
     // A process for the network costs a tenth of a start, and protects nothing unless it is sandboxed.
     let network = (!platform::SANDBOXES_NETWORK_SERVICE).then(|| "--enable-features=NetworkServiceInProcess2".into());
-    network.into_iter().chain([language_flag()]).collect()
+    // Otherwise it makes databases that are only thrown away, and writes each download to its cache as well.
+    let storage = config.profile.is_none().then(|| "--incognito".into());
+    network.into_iter().chain(storage).chain([language_flag()]).collect()
 }
 
 /// The shell would tell sites of no language at all.
