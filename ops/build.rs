@@ -10,6 +10,8 @@ use std::{env, fs};
 
 use oxc::allocator::Allocator;
 use oxc::ast::ast::{ImportDeclarationSpecifier, Statement};
+use oxc::codegen::{Codegen, CodegenOptions};
+use oxc::mangler::Mangler;
 use oxc::parser::Parser;
 use oxc::semantic::SemanticBuilder;
 use oxc::span::{GetSpan, SourceType, Span};
@@ -59,6 +61,8 @@ fn main() -> Result<()> {
         // The modules share one block, where a name that two of them declare is a syntax error.
         let script = format!("(() => {{ \"use strict\"; {{\n{}\nreturn {{ {exports} }}; }} }})()", bundle.code);
         check(&script).map_err(|cause| format!("the bundle of {entry}.js: {cause}"))?;
+        // Every renderer parses the engine before a first action. No page or user ever sees its names.
+        let script = if *entry == "engine" { minified(&script) } else { script };
         fs::write(output.join(entry).with_extension("js"), script)?;
     }
     Ok(())
@@ -69,6 +73,15 @@ fn check(script: &str) -> Result<()> {
     let program = Parser::new(&allocator, script, SourceType::script()).parse().program;
     let checked = SemanticBuilder::new().with_check_syntax_error(true).build(&program);
     checked.diagnostics.first().map_or(Ok(()), |error| Err(error.to_string().into()))
+}
+
+/// It stays an expression.
+fn minified(script: &str) -> String {
+    let allocator = Allocator::default();
+    let program = Parser::new(&allocator, script, SourceType::script()).parse().program;
+    let names = Mangler::new().build(&program).scoping;
+    let code = Codegen::new().with_options(CodegenOptions::minify()).with_scoping(Some(names)).build(&program).code;
+    code.trim_end_matches(';').to_owned()
 }
 
 #[derive(Default)]
