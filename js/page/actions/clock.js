@@ -130,15 +130,15 @@ export function isAnimating() {
 }
 
 /**
- * Skips to the next end of an animation, and says by how much. All move together, so that they keep their order.
- * @param {number} limit Nothing is skipped if that end is more milliseconds away.
+ * All move together, so that they keep their order.
+ * @type {import("../protocol.d.ts").Engine["windAnimationsForward"]}
  */
 export function windAnimationsForward(limit) {
   const animations = endingAnimations().filter((it) => typeof it.currentTime === "number" && it.playbackRate !== 0);
   const timeLeft = (/** @type {Animation} */ { currentTime, effect, playbackRate }) =>
     ((playbackRate > 0 ? Number(effect?.getComputedTiming().endTime) : 0) - Number(currentTime)) / playbackRate;
   const skipped = Math.ceil(animations.map(timeLeft).reduce((least, left) => Math.min(least, left), Infinity));
-  if (!(skipped <= limit)) return 0;
+  if (!(skipped >= 0 && skipped <= limit)) return 0;
   for (const it of animations) {
     if (timeLeft(it) <= skipped) it.finish();
     else it.currentTime = Number(it.currentTime) + skipped * it.playbackRate;

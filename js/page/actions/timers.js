@@ -12,7 +12,6 @@ import {
   pageScheduling,
   pauseFor,
   tasksRun,
-  windAnimationsForward,
 } from "./clock.js";
 import { isEditorInput } from "./surface.js";
 
@@ -101,22 +100,19 @@ export async function hasSetTimers() {
 }
 
 /**
- * Ends early only if the page is known to be idle: no timer of any age is due in time, and nothing moves. Nobody will see a
- * page that is being left, so while it has nothing else to do, its animations are wound forward.
+ * Ends early only if the page is known to be idle: no timer of any age is due in time, and nothing moves.
  * @type {Engine["waitOutTimers"]}
  */
-export async function waitOutTimers({ milliseconds, isLeaving }) {
+export async function waitOutTimers({ milliseconds, stopsAtAnimations }) {
   const end = performance.now() + milliseconds;
-  let [idleLooks, looksWithoutWork, skipped] = [0, 0, 0];
+  let [idleLooks, looksWithoutWork] = [0, 0];
   while (idleLooks < IDLE_LOOKS && performance.now() < end) {
     const isWorking = await looksBusy(end);
     looksWithoutWork = isWorking ? 0 : looksWithoutWork + 1;
     idleLooks = isWorking || isAnimating() ? 0 : idleLooks + 1;
-    if (isLeaving && looksWithoutWork >= IDLE_LOOKS) {
-      skipped += windAnimationsForward(end - performance.now() - skipped);
-      looksWithoutWork = 0;
-    }
+    if (stopsAtAnimations && looksWithoutWork >= IDLE_LOOKS && isAnimating()) return true;
   }
+  return false;
 }
 
 /** Watches for a moment whether the page asks for timers or frames, or has a timer due before `end`. @param {number} end */

@@ -257,10 +257,21 @@ impl Outlook {
                 && !state.network.all().any(|exchange| exchange.is_worker_script)
         };
         let page = self.documents.first().filter(|_| tab.capabilities.is_headless() && works_alone())?;
-        let left = self.timers_until.saturating_duration_since(Instant::now()).as_millis();
-        let wait = json!({ "milliseconds": left, "isLeaving": afterwards == Afterwards::IsLeft });
-        page.ask::<()>("waitOutTimers", Remote::from_value(&wait)).await.ok()?;
-        (works_alone() && !tab.state.lock().network.has_open_requests()).then_some(())
+        let left = || self.timers_until.saturating_duration_since(Instant::now()).as_millis();
+        let mut skipped = 0;
+        loop {
+            // Nobody will see the animations of a page that is being left.
+            let wait = json!({ "milliseconds": left(), "stopsAtAnimations": afterwards == Afterwards::IsLeft });
+            let is_animating: bool = page.ask("waitOutTimers", Remote::from_value(&wait)).await.ok()?;
+            if !works_alone() || tab.state.lock().network.has_open_requests() {
+                return None;
+            }
+            if !is_animating {
+                return Some(());
+            }
+            let limit = Remote::from_value(&left().saturating_sub(skipped));
+            skipped += page.ask::<u128>("windAnimationsForward", limit).await.ok()?;
+        }
     }
 
     /// Each page first runs its due timers, so their requests are reported before it answers.
