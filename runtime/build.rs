@@ -52,14 +52,10 @@ fn loader_reads_packed_relocations() -> bool {
     target.ends_with("-linux-gnu") && env::var("HOST") == Ok(target) && version() >= Some(36)
 }
 
-fn client_files(scripts: &Path) -> Result<Vec<PathBuf>> {
-    Ok([modules_in(&scripts.join("client"))?, modules_in(&scripts.join("shared"))?].concat())
-}
-
 /// An array of each file's path below `js/`, text and hash.
 fn client_table(scripts: &Path) -> Result<String> {
     let mut table = String::from("&[");
-    for path in client_files(scripts)? {
+    for path in [modules_in(&scripts.join("client"))?, modules_in(&scripts.join("shared"))?].concat() {
         let (name, hash) = (path.strip_prefix(scripts)?, digest::sha256(&fs::read(&path)?));
         writeln!(table, "({name:?}, {}, {hash:?}),", text_of(&path))?;
     }
@@ -89,7 +85,8 @@ fn snapshot(scripts: &Path) -> Result<Box<[u8]>> {
     for path in modules_in(&scripts.join("kernel"))?.iter().chain([&entry]) {
         sources.push(source(path, fs::read_to_string(path)?)?);
     }
-    for path in client_files(scripts)? {
+    // A snapshot may hold no module that nothing imports.
+    for path in modules_in(&scripts.join("client"))?.into_iter().chain([scripts.join("shared/values.js")]) {
         let code =
             fs::read_to_string(&path)?.replace(r#"from "tabshell:bridge""#, r#"from "ext:kernel/privileged.js""#);
         sources.push(source(&path, built_ins::with_import(&code))?);
