@@ -4,7 +4,7 @@ import { atMost, fresh, once, only, ratio } from "./row-kinds.js";
 import { checkEqual } from "./sampling.js";
 
 const batchOf = (work, path, expected, { count = BATCH_ROWS, jobs = BATCH_JOBS } = {}) => ({
-  runsOn: only("playwright", "tabshell-run"),
+  runsOn: only("raw-cdp", "playwright", "tabshell-run"),
   ...fresh(async (driver, server, elapsed) => {
     const rows = Array.from({ length: count }, (_, index) => ({ work, url: server.url(path), note: `shop${index}` }));
     const results = await driver.batch(rows, jobs);
@@ -46,7 +46,7 @@ export const JOB_ROWS = [
   {
     name: "script",
     title: "A script from start to exit",
-    runsOn: only("playwright", "tabshell-run"),
+    runsOn: only("raw-cdp", "playwright", "tabshell-run"),
     targets: [ratio(0.33, ["playwright"], "tabshell-run")],
     async turn(contender, field) {
       const start = performance.now();

@@ -113,35 +113,33 @@ const TOOL_ROWS = [
   {
     name: "snapshot-medium",
     title: "Whole `domSnapshot()`, 108 KB page",
-    runsOn: allButFloor,
     targets: [ratio(0.33)],
     ...snapshotOf(MEDIUM),
   },
   {
     name: "snapshot-large",
     title: "Whole `domSnapshot()`, 707 KB page",
-    runsOn: allButFloor,
     targets: [ratio(0.33)],
     ...snapshotOf(LARGE),
   },
   {
     name: "view-medium",
     title: "Whole `tab.snapshot()`, 108 KB page",
-    runsOn: only("playwright", "tabshell-mcp"),
+    runsOn: only("raw-cdp", "playwright", "tabshell-mcp"),
     targets: [ratio(0.33, ["playwright"])],
     ...snapshotOf(MEDIUM, "wholeView"),
   },
   {
     name: "view-large",
     title: "Whole `tab.snapshot()`, 707 KB page",
-    runsOn: only("playwright", "tabshell-mcp"),
+    runsOn: only("raw-cdp", "playwright", "tabshell-mcp"),
     targets: [ratio(0.33, ["playwright"])],
     ...snapshotOf(LARGE, "wholeView"),
   },
   {
     name: "look-again",
     title: "A second look at that page, after a small change",
-    runsOn: only("playwright", "tabshell-mcp"),
+    runsOn: only("raw-cdp", "playwright", "tabshell-mcp"),
     targets: [ratio(0.1, ["playwright"])],
     ...warm(LARGE.path, async (driver, serial) => {
       const marker = await mark(driver, serial, "afterbegin");
