@@ -39,10 +39,11 @@ export default [
   environment(["js/{client,kernel,node,shared}/**/*.{js,mjs}"], globals["shared-node-browser"], readonly("Buffer")),
   { files: ["js/{client,node,shared}/**/*.{js,mjs}"], rules: { "no-restricted-globals": ["error", ...unprotected] } },
   environment(["js/{page,watch}/**/*.{js,mjs}"], globals.browser),
-  // The engine would take any other timer for the page's, and wait for it. No action follows a recording or a PDF.
+  // The engine would take any other timer for the page's, and wait for it. No action follows a recording or a PDF,
+  // and the timers of a controlled clock are the page's.
   {
     files: ["js/page/**/*.js"],
-    ignores: ["js/page/actions/clock.js", "js/page/pdf-viewer.js", "js/page/record/**"],
+    ignores: ["js/page/actions/clock.js", "js/page/clock/**", "js/page/pdf-viewer.js", "js/page/record/**"],
     rules: { "no-restricted-globals": ["error", "setTimeout", "setInterval"] },
   },
   environment(["js/extension/**/*.{js,mjs}"], globals.browser, globals.serviceworker, globals.webextensions),

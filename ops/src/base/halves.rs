@@ -52,9 +52,10 @@ impl AsyncWrite for Writer {
             }
             let watched = match while_full {
                 Some(watched) => watched,
-                // SAFETY: The `Arc` keeps the socket's one descriptor open.
                 None => {
-                    while_full.insert(unsafe { AsyncFd::register_with_interest(socket.clone(), Interest::WRITABLE) }?)
+                    // SAFETY: The `Arc` keeps the socket's one descriptor open.
+                    let registered = unsafe { AsyncFd::register_with_interest(socket.clone(), Interest::WRITABLE) };
+                    while_full.insert(registered?)
                 }
             };
             ready!(watched.poll_write_ready(context))?.clear_ready();
