@@ -9,7 +9,7 @@ import { createWorkspace } from "./tabshell.js";
  * `launcher` is shell text that runs before the browser does, with its arguments in "$@".
  * The result has `server`, `workspace` and `session` once the tests run.
  */
-export function usePageSession({ launcher } = {}) {
+export function usePageSession({ launcher, needsFullBrowser } = {}) {
   const fixture = {
     /** Opens `html`, or an address, as `tab` and `page`. */
     async open(html) {
@@ -49,7 +49,8 @@ export function usePageSession({ launcher } = {}) {
   };
   before(async () => {
     [fixture.server, fixture.workspace] = await Promise.all([startServer(), createWorkspace()]);
-    const env = launcher ? { TABSHELL_CHROME: await fixture.workspace.launcher(launcher, findBrowser()) } : {};
+    const env = needsFullBrowser ? { TABSHELL_CHROME: findBrowser() } : {};
+    if (launcher) env.TABSHELL_CHROME = await fixture.workspace.launcher(launcher, findBrowser());
     fixture.session = await fixture.workspace.mcp([], { env });
   });
   after(() => Promise.all([fixture.server.close(), fixture.workspace.dispose()]));

@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import { usePageSession } from "../support/page-session.js";
 
 /** A page session that also takes snapshots. */
-export function useViewSession() {
-  const fixture = usePageSession();
+export function useViewSession(options) {
+  const fixture = usePageSession(options);
   return Object.assign(fixture, {
     snapshot: (options = "") => fixture.value(`tab.snapshot(${options})`),
     /** Runs statements in the page. */

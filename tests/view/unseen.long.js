@@ -5,7 +5,8 @@ import { test } from "node:test";
 import { describeImage } from "../support/images.js";
 import { useViewSession } from "./support.js";
 
-const view = useViewSession();
+// The headless shell has no prompt for a permission or a password.
+const view = useViewSession({ needsFullBrowser: true });
 const { open, js, output, value, failure } = view;
 
 for (const [code, expected] of [
