@@ -89,7 +89,7 @@ function objectInterfacesIn(file) {
 /** `expect()` gives a proxy, whose matchers are in tables, and a `CuaApp` would need a desktop. */
 async function namesFromSource() {
   const bridge = {
-    url: "data:text/javascript,export let makeError, call, output, session = {}, onCancel, glanceAtTabs, listDevices, onEvent = () => {}",
+    url: "data:text/javascript,export let makeError, call, output, session = {}, onCancel, glanceAtTabs, listDevices, onEvent = () => {}, whenStarted = () => {}",
     shortCircuit: true,
   };
   registerHooks({ resolve: (name, context, next) => (name === "tabshell:bridge" ? bridge : next(name, context)) });

@@ -8,6 +8,9 @@ const isRenderer = ({ command }) => command.includes("--type=renderer") && !comm
 const renderers = (scene) => familyOf(scene.browserProcess).filter(isRenderer);
 const garble = ({ text }, random) => void (text[random.pick([0, text.length - 1])] ^= random.pick([1, 0x80]));
 
+/** In JSON, or in CBOR. */
+const BEFORE_FIRST_FIELD = /"(result|params|args)":\[?\{"|(result|params)\xd8[^]{6}\xbf([a-w]|x[^])/;
+
 // Nothing tells a lost message from one that is yet to come, so the call runs out of time wherever it was waiting.
 const UNNOTICED = { layers: ["connection", "tab", "page", "kernel"], isSilent: true, losesTabs: true };
 // The isolated browser ends with its pipe. Any other is connected to again, with the same tabs.
@@ -59,7 +62,7 @@ export const FAULTS = {
     weight: 2,
     ...UNNOTICED,
     strike(_, { text, isFromBrowser }) {
-      const field = /"(result|params|args)":\[?\{"/.exec(text.toString("latin1", 0, 200));
+      const field = BEFORE_FIRST_FIELD.exec(text.toString("latin1", 0, 200));
       if (!field || !isFromBrowser) return false;
       text.write("X", field.index + field[0].length);
     },

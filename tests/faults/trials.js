@@ -17,7 +17,10 @@ const ROUNDS = 30;
 /** How many messages a failure shows, from the one at which the fault struck. */
 const TRACED = 30;
 
-const describe = ({ text, isFromBrowser }) => `${isFromBrowser ? "<" : ">"} ${text.toString("utf8", 0, 200)}`;
+const describe = ({ text, isFromBrowser }) =>
+  `${isFromBrowser ? "<" : ">"} ${text.toString("latin1", 0, 200).replace(/[^ -~]+/g, " ")}`;
+/** In CBOR, a text that is not all ASCII is UTF-16. */
+const holds = ({ text }, words) => text.includes(words) || text.toString("latin1").replaceAll("\0", "").includes(words);
 
 let lastOrder = 0;
 const nextOrder = () => `order-${++lastOrder}`;
@@ -26,7 +29,7 @@ const nextOrder = () => `order-${++lastOrder}`;
 function arm(scene, { fault, moment, random, seen }, skipped) {
   const blow = { hasStruck: false };
   scene.wire.watcher = (message) => {
-    if (moment ? !message.text.includes(moment) : skipped-- > 0) return;
+    if (moment ? !holds(message, moment) : skipped-- > 0) return;
     const before = describe(message);
     const struck = fault.strike(scene, message, random);
     if (struck === false) return;

@@ -9,10 +9,8 @@ const INTRODUCTION_BYTES = 15;
 
 /** Each gives the start and end of the first message's text, and its whole length, once its header has come. */
 const FRAMINGS = {
-  pipe(bytes) {
-    const end = bytes.indexOf(0);
-    return end >= 0 && [0, end, end + 1];
-  },
+  // CBOR, in an envelope of three bytes and a size.
+  pipe: (bytes) => bytes.length >= 7 && [0, 7 + bytes.readUInt32BE(3)],
   native: (bytes) => bytes.length >= 4 && [4, 4 + bytes.readUInt32LE()],
   webSocket(bytes) {
     if (/^(GET |HTTP)/.test(bytes.toString("latin1", 0, 4))) {
