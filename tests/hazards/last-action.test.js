@@ -189,6 +189,7 @@ describe("the last action", { concurrency: 3 }, () => {
     const log = debugLog(workspace);
     const session = await workspace.mcp([], { env: log.env });
     const script = server.reply({ type: "text/javascript", body: "", headers: { "cache-control": "max-age=600" } });
+    const quick = server.reply({ type: "text/javascript", body: "postMessage(0)" });
     const start = `new SharedWorker("${script}", String(Math.random()))`;
     const onNextPage = await session.output(`${click(page(`location = "${page("", start)}"`))}
       await page.waitForLoadState(); await tab.close()`);
@@ -198,10 +199,13 @@ describe("the last action", { concurrency: 3 }, () => {
         `${click(page(start))} await tab.close()`,
         `${open(page("", start))} await page.waitForLoadState("networkidle")`,
         `${click(page('new Worker("/slow-worker.js").onmessage = () => save()'), '"slow-worker"')} await tab.close()`,
+        `${open(page(`new Worker("${quick}").onmessage = () => save()`), '"held-worker"')}
+          await page.route("${quick}", (route) => setTimeout(() => route.continue(), 1500));
+          await page.click("button"); await tab.close()`,
       ]),
     );
     assert.doesNotMatch(onNextPage + others, /no answer|may not have taken effect/);
-    assert.ok(saved.includes("slow-worker"));
+    assert.ok(saved.includes("slow-worker") && saved.includes("held-worker"));
   });
 
   test("animations of a page that is left end in their order, and none ends that would not have in time", async (t) => {

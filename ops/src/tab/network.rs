@@ -78,6 +78,8 @@ pub struct Exchange {
     #[serde(skip)]
     pub(super) is_worker_script: bool,
     #[serde(skip)]
+    pub(super) was_routed: bool,
+    #[serde(skip)]
     pub(super) was_fulfilled: bool,
     #[serde(skip)]
     pub has_body: bool,
@@ -246,12 +248,13 @@ impl Network {
     /// Of a shared worker's script only the headers on the wire are reported, and from the cache not even those.
     fn may_have_ended(&self, exchange: &Exchange) -> bool {
         let wire = self.wire.get(&exchange.request_id);
-        let is_on_wire = wire.is_some_and(|wire| wire.sent.len() > wire.received.len());
-        exchange.is_worker_script && exchange.response.is_none() && !is_on_wire
+        let may_be_cached = wire.is_none() && !exchange.was_routed;
+        let is_answered = wire.is_some_and(|wire| wire.received.len() >= wire.sent.len());
+        exchange.is_worker_script && exchange.response.is_none() && (may_be_cached || is_answered)
     }
 
-    /// Call when a request has begun, or its headers have been reported.
-    fn follow_worker_script(&mut self, request_id: &str) {
+    /// Call when a request has begun or been routed, or its headers have been reported.
+    pub(super) fn follow_worker_script(&mut self, request_id: &str) {
         if let Some(exchange) = self.newest(request_id).filter(|it| it.is_worker_script && it.response.is_none()) {
             let (id, is_answered) = (exchange.id, self.may_have_ended(exchange));
             self.effects.set_answered(id, is_answered);
@@ -372,6 +375,7 @@ impl Network {
             may_be_scripts: has_code || previous.is_some_and(|previous| previous.may_be_scripts),
             was_let_go: false,
             secrecy: previous.and_then(|previous| previous.secrecy.clone()),
+            was_routed: false,
             was_fulfilled: false,
             has_body: sent.request.has_post_data,
             received: 0,

@@ -119,13 +119,15 @@ impl Tab {
                 self.outbox.notify(NoticeKind::Policy, "routes", text);
                 self.go_on(self.as_paused(session, &paused, headers));
             }
-            Some((_, Some(id))) => {
+            Some((request_id, Some(id))) => {
                 state.network.keep_with(id, |exchange| {
+                    exchange.was_routed = true;
                     if std::mem::take(&mut exchange.lacks_post_data) {
                         let entries = paused.request.post_data_entries.iter();
                         exchange.post_data = entries.map(|entry| Bytes { base64: entry.bytes.clone() }).collect();
                     }
                 });
+                state.network.follow_worker_script(&request_id);
                 state.paused.insert(id, self.as_paused(session, &paused, headers));
                 self.outbox.emit(self.id, Topic::Route, (state.network.chain(id), paused.request.headers));
             }
