@@ -247,6 +247,14 @@ test("a drag does not chase an item that has made way, though the press gave its
   assert.deepEqual(await read("[list.textContent, moves]"), ["TwoOneThree", 1]);
 });
 
+test("a drag follows a bin that slides away, though neither it nor the card had a class", async () => {
+  await load(`<section><div id=card style="width:80px;height:40px" onpointerdown="className = 'dragging'">Card</div></section>
+    <aside><div id=bin style="position:absolute;left:400px;top:100px;width:80px;height:60px"
+      onpointerenter="style.top = '300px'" onpointerup="textContent = 'Dropped'">Bin</div></aside>`);
+  await it.output(`await page.locator("#card").dragTo(page.locator("#bin"))`);
+  assert.equal(await read("bin.textContent"), "Dropped");
+});
+
 test("a long list is scrolled to its end, where it loads the option", async () => {
   await load(`<p role=combobox aria-controls=list onclick="list.hidden = false" id=box>None</p>
     <div role=listbox id=list hidden style="height:100px;overflow:auto"

@@ -97,7 +97,7 @@ export async function holdPress() {
     y: ((to.y - from.y) * pull) / distance,
   }));
   const box = destination && borderBoxOf(destination.element);
-  if (!box || holdsPoint(box, from)) return pulls;
+  if (!box || holdsPoint(box, from) || !areItemsOfAKind(source.element, destination.element)) return pulls;
   // A neighbour in a list would make way before it is aimed at, and the aim would then undo the move.
   return pulls.filter(({ x, y }, index) => index === 0 || !holdsPoint(box, { x: from.x + x, y: from.y + y }));
 }
@@ -168,10 +168,20 @@ export async function endDrag() {
  */
 function areItemsOfAKind(source, destination) {
   const [from, to] = [layoutChainOf(source), layoutChainOf(destination)];
-  const kinds = from
-    .filter((outer) => !to.includes(outer))
-    .flatMap((it) => [kindOfItem(it), watchedDrag?.kindsBefore.get(it)]);
-  return to.some((outer) => !from.includes(outer) && kinds.includes(kindOfItem(outer)));
+  const [sources, destinations] = [from.filter((it) => !to.includes(it)), to.filter((it) => !from.includes(it))];
+  /** @type {(one: Element, other: Element) => boolean} */
+  const areAlike = (one, other) =>
+    kindOfItem(one) === kindOfItem(other) ||
+    // With no class, a plain `div` tells nothing.
+    (watchedDrag?.kindsBefore.get(one) === kindOfItem(other) && (tagOf(other) !== "div" || isAmongAlike(other)));
+  return sources.some((one) => destinations.some((other) => areAlike(one, other)));
+}
+
+/** Whether it has a class, or a neighbour of its own kind. @param {Element} element */
+function isAmongAlike(element) {
+  const { classList, previousElementSibling, nextElementSibling } = unclobbered(element);
+  const neighbours = [previousElementSibling, nextElementSibling];
+  return classList.length > 0 || neighbours.some((it) => it && kindOfItem(it) === kindOfItem(element));
 }
 
 /** @param {Element} element */
