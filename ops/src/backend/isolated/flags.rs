@@ -17,9 +17,11 @@ const FLAGS: &[&str] = &[
     "--no-default-browser-check",
     "--disable-background-networking",
     "--disable-component-update",
-    // Some components still ask for updates, and push messaging still checks in, so both get no address.
+    // Some components still ask for updates, push messaging still checks in, and Google is still asked who is
+    // signed in, so these get no address.
     "--component-updater=url-source=about:blank",
     "--gcm-checkin-url=about:blank",
+    r#"--gaia-config-contents={"urls":{"list_accounts_url":{"url":"about:blank"}}}"#,
     "--allow-browser-signin=false",
     "--disable-component-extensions-with-background-pages",
     "--disable-default-apps",
