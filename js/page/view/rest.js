@@ -34,13 +34,15 @@ export async function comeToRest({ sinceInput, sinceStep, isFetching, limit }) {
   await queuedTasksRun();
   const wantsFrames = isRecent && pageScheduling().frameAt > restedAt;
   const isDrawing = wantsFrames && (await isAtWorkInNextFrame());
-  if (isRecent) await pauseUntil(performance.now() + transitionsLeft());
+  const transitionTime = isRecent ? transitionsLeft() : 0;
+  await pauseUntil(performance.now() + transitionTime);
   const hasTimers = countPageTimers() > Math.max(timersAtRest, timersBeforeActions());
   if (hasTimers || wantsFrames || isFetching) {
     const debounce = document.activeElement?.matches(":read-write") ? AFTER_TYPING_MS : AFTER_CLICK_MS;
     const earliest = hasTimers && sinceInput !== null ? start - sinceInput + debounce : start;
     // Frames that have run out lead to nothing more. Input may also have set off work that leaves no sign.
-    const mayGoOn = hasTimers || isFetching || isDrawing || (sinceInput ?? Infinity) < LONGEST_UNREST_MS;
+    const followsInput = (sinceInput ?? Infinity) < LONGEST_UNREST_MS;
+    const mayGoOn = hasTimers || isFetching || isDrawing || transitionTime > 0 || followsInput;
     if (mayGoOn) await quietBetween(earliest, start - sinceStep + LONGEST_UNREST_MS);
     while (call === lastCall && performance.now() < start + limit && isBusy(isFetching)) {
       await pauseFor(QUIET_MS);
