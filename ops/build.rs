@@ -61,7 +61,7 @@ fn main() -> Result<()> {
         // The modules share one block, where a name that two of them declare is a syntax error.
         let script = format!("(() => {{ \"use strict\"; {{\n{}\nreturn {{ {exports} }}; }} }})()", bundle.code);
         check(&script).map_err(|cause| format!("the bundle of {entry}.js: {cause}"))?;
-        // Every renderer parses the engine before a first action. No page or user ever sees its names.
+        // Every renderer parses the engine before a first action.
         let script = if *entry == "engine" { minified(&script) } else { script };
         fs::write(output.join(entry).with_extension("js"), script)?;
     }

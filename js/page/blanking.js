@@ -84,7 +84,12 @@ function watchForFields() {
   const onUse = (/** @type {Event} */ event) => coverIfSecret(/** @type {Element} */ (event.composedPath()[0]));
   for (const type of ["focusin", "input"]) addEventListener(type, onUse, { capture: true, signal: watch.signal });
   watch.signal.addEventListener("abort", () => observer.disconnect());
-  const sweepLater = () => runAfter(SWEEP_INTERVAL_MS, () => watch.signal.aborted || (sweepLater(), sweep()));
+  const sweepLater = () =>
+    runAfter(SWEEP_INTERVAL_MS, () => {
+      if (watch.signal.aborted) return;
+      sweepLater();
+      sweep();
+    });
   sweepLater();
   return watch;
 }

@@ -51,7 +51,9 @@ pub use watch::{LiveView, Replay, Run, RunOutcome};
 
 /// Reading what people and other programs send, within the limits.
 pub mod input {
-    pub use tabshell_ops::{Delimited, Piece, explain_json, halves, parse_json, quote_start, text_file};
+    #[doc(hidden)]
+    pub use tabshell_ops::halves;
+    pub use tabshell_ops::{Delimited, Piece, explain_json, parse_json, quote_start, text_file};
 }
 
 /// A batch in the live view. See [`SessionBuilder::show_batch`].

@@ -63,10 +63,10 @@ export function viewOf(root, walk) {
 class ViewLens {
   #reach;
   #named;
-  /** @type {Element[]} Those that were read, with a node or without. */
-  #read = [];
-  /** @type {Element[]} Those that may lie over others. */
-  #layers = [];
+  /** @type {Element[]} Those that were walked, with a node or without. */
+  #visited = [];
+  /** @type {Element[]} The blocks and backdrops, which may cover others. */
+  #mayLieOver = [];
   /** @type {Shown[]} Each node, with the element that its ref leads to. */
   #referenced = [];
   /** @type {Shown[]} The nodes that say what is drawn, with the element that draws it. */
@@ -88,7 +88,7 @@ class ViewLens {
   exposureOf = (element) => {
     const sight = sightOf(element);
     // A backdrop is `aria-hidden` and empty.
-    if (sight === "absent" && isPainted(element)) this.#layers.push(element);
+    if (sight === "absent" && isPainted(element)) this.#mayLieOver.push(element);
     if (sight === "absent" || element === this.#named[0]) return sight;
     const isInValue = this.#isValued(parentOrHost(element));
     // The button of a customizable select only repeats its value.
@@ -96,7 +96,7 @@ class ViewLens {
     return isInValue || isPartOfEditor(element) || isDrawnChoice(element) ? "absent" : sight;
   };
 
-  /** @type {Required<Lens>["askAhead"]} */
+  /** The answers are only for the caches. @type {Required<Lens>["askAhead"]} */
   askAhead(elements) {
     const drawn = elements.filter(isPainted);
     const blocks = drawn.filter(isBlock);
@@ -136,8 +136,8 @@ class ViewLens {
   /** @type {Lens["nodeFor"]} */
   nodeFor(element) {
     this.#reach.charge(element);
-    this.#read.push(element);
-    if (isBlock(element)) this.#layers.push(element);
+    this.#visited.push(element);
+    if (isBlock(element)) this.#mayLieOver.push(element);
     const node = viewNodeFor(element) ?? (this.#needsNode(element) ? { role: "generic" } : null);
     if (!node) return null;
     const editor = node.isControl && editorOf(element);
@@ -149,14 +149,14 @@ class ViewLens {
 
   finish() {
     this.#reach.finish();
-    this.#read.forEach(suspectOfClosedRoot);
-    this.#read.forEach(suspectOfInternals);
+    this.#visited.forEach(suspectOfClosedRoot);
+    this.#visited.forEach(suspectOfInternals);
     this.#referenced.forEach(addId);
     const read = this.#shown.filter(({ node }) => !node.unread);
     read.forEach(markOnScreen);
     read.forEach(addBarrier);
     read.forEach(addSign);
-    const lifted = this.#layers.filter(isLifted);
+    const lifted = this.#mayLieOver.filter(isLifted);
     markPlaces(this.#shown, lifted);
     markLayers(this.#shown, lifted);
   }

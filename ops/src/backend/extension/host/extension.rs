@@ -22,7 +22,6 @@ use crate::json::{self, Raw};
 const PART_BYTES: usize = 480 * 1024;
 /// A session's commands wait in line, so one call that is never answered would hold up all the rest for good.
 const ANSWER_LIMIT: std::time::Duration = std::time::Duration::from_secs(20);
-const LARGEST_FRAME: usize = 64 << 20;
 
 /// A call's result, or the browser's error message.
 pub type Answer<'a> = Result<&'a RawValue, String>;
@@ -123,7 +122,7 @@ pub fn is_off_limits(words: &str) -> bool {
 /// Whole messages. It ends when the extension has gone.
 pub fn messages(input: impl AsyncRead) -> impl Stream<Item = io::Result<String>> {
     let mut joined = String::new();
-    let frames = LengthDelimitedCodec::builder().native_endian().max_frame_length(LARGEST_FRAME).new_read(input);
+    let frames = LengthDelimitedCodec::builder().native_endian().max_frame_length(LARGEST_INCOMING).new_read(input);
     frames.try_filter_map(move |frame| future::ready(join(&mut joined, &frame)))
 }
 
