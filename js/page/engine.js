@@ -1,6 +1,5 @@
 // The page engine's face to the driver. It lives in an isolated world of each frame.
 
-import { windAnimationsForward } from "./actions/clock.js";
 import { endDrag, hasDestinationLeft, holdPress, restDrag } from "./actions/drag.js";
 import { changesDrawn, noteChange } from "./actions/drawing.js";
 import { expectFiles, stopExpectingFiles } from "./actions/file-input.js";
@@ -185,7 +184,6 @@ const pageEngine = {
   changesDrawn,
   hasSetTimers,
   waitOutTimers,
-  windAnimationsForward,
   comeToRest,
   elementsAt,
   pointedAt,

@@ -272,13 +272,8 @@ export interface Engine<Node = unknown> {
   changesDrawn(): Promise<void>;
   /** Whether the page has set a timer since the last actions began. It first runs what is due. */
   hasSetTimers(): Promise<boolean>;
-  /**
-   * Resolves after so many milliseconds, or once it is sure that no timer will fire within them. With
-   * `stopsAtAnimations`, it also resolves, as true, once the page has nothing but animations under way.
-   */
-  waitOutTimers(wait: { milliseconds: number; stopsAtAnimations?: boolean }): Promise<boolean>;
-  /** Skips to the next end of an animation, if that is within so many milliseconds. Says how many it has skipped. */
-  windAnimationsForward(limit: number): number;
+  /** Resolves after so many milliseconds, or once it is sure that no timer will fire within them. */
+  waitOutTimers(milliseconds: number): Promise<void>;
   /** Resolves once the page has drawn what the last action or load led to. Tells whether it has set timers. */
   comeToRest(rest: Rest): Promise<boolean>;
   /** Describes the controls under a point, or `all` elements there; or names the frame to ask instead. */

@@ -208,25 +208,6 @@ describe("the last action", { concurrency: 3 }, () => {
     assert.ok(saved.includes("slow-worker") && saved.includes("held-worker"));
   });
 
-  test("animations of a page that is left end in their order, and none ends that would not have in time", async (t) => {
-    const session = await (await createWorkspace(t)).mcp();
-    const animate = "const animate = (ms) => document.body.animate({ opacity: 0 }, ms); await pause(0);";
-    const cases = Object.entries({
-      ordered: `const last = animate(900); await animate(600).finished; await animate(400).finished;
-        save(last.playState)`,
-      reversed: "const it = animate(700); it.reverse(); await it.finished; save()",
-      countdown: "await animate(60_000).finished; save()",
-    });
-    await session.output(
-      together(cases.map(([name, it]) => `${click(page(animate + it), `"${name}"`)} await tab.close()`)),
-    );
-    const watched = `const it = animate(600), { startTime } = await it.ready; await it.finished;
-      save(it.startTime === startTime)`;
-    await session.output(`${click(page(animate + watched), '"untouched"')} await page.waitForLoadState("networkidle")`);
-    const own = saved.filter((name) => /^(ordered|reversed|countdown|untouched)/.test(name));
-    assert.deepEqual(own.sort(), ["orderedfinished", "reversed", "untouchedtrue"]);
-  });
-
   test("nothing is waited for when nothing is pending, nor are streams, polling and animations", async (t) => {
     const workspace = await createWorkspace(t);
     const log = debugLog(workspace);

@@ -120,28 +120,7 @@ export async function tasksRun() {
   await dueTimersRun();
 }
 
-/** The animations whose end the page may be waiting for. */
-function endingAnimations() {
-  return document.getAnimations().filter((it) => it.playState === "running" && it.effect?.getTiming().iterations === 1);
-}
-
+/** Whether an animation runs whose end the page may be waiting for. */
 export function isAnimating() {
-  return endingAnimations().length > 0;
-}
-
-/**
- * All move together, so that they keep their order.
- * @type {import("../protocol.d.ts").Engine["windAnimationsForward"]}
- */
-export function windAnimationsForward(limit) {
-  const animations = endingAnimations().filter((it) => typeof it.currentTime === "number" && it.playbackRate !== 0);
-  const timeLeft = (/** @type {Animation} */ { currentTime, effect, playbackRate }) =>
-    ((playbackRate > 0 ? Number(effect?.getComputedTiming().endTime) : 0) - Number(currentTime)) / playbackRate;
-  const skipped = Math.ceil(animations.map(timeLeft).reduce((least, left) => Math.min(least, left), Infinity));
-  if (!(skipped >= 0 && skipped <= limit)) return 0;
-  for (const it of animations) {
-    if (timeLeft(it) <= skipped) it.finish();
-    else it.currentTime = Number(it.currentTime) + skipped * it.playbackRate;
-  }
-  return skipped;
+  return document.getAnimations().some((it) => it.playState === "running" && it.effect?.getTiming().iterations === 1);
 }

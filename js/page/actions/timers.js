@@ -74,7 +74,7 @@ export async function typingSettled() {
   // An editor may set its timer only once it has drawn the text.
   if (left() > 0 && !(focusedElement() instanceof HTMLInputElement)) await tasksRun();
   if (countPageTimers() !== typed.timersBefore && left() > -SHORT_TIMER_MS) {
-    await waitOutTimers({ milliseconds: left() });
+    await waitOutTimers(left());
     await tasksRun();
   }
   if (lastTyping === typed) lastTyping = undefined;
@@ -103,24 +103,15 @@ export async function hasSetTimers() {
  * Ends early only if the page is known to be idle: no timer of any age is due in time, and nothing moves.
  * @type {Engine["waitOutTimers"]}
  */
-export async function waitOutTimers({ milliseconds, stopsAtAnimations }) {
+export async function waitOutTimers(milliseconds) {
   const end = performance.now() + milliseconds;
-  let [idleLooks, looksWithoutWork] = [0, 0];
-  while (idleLooks < IDLE_LOOKS && performance.now() < end) {
-    const isWorking = await looksBusy(end);
-    looksWithoutWork = isWorking ? 0 : looksWithoutWork + 1;
-    idleLooks = isWorking || isAnimating() ? 0 : idleLooks + 1;
-    if (stopsAtAnimations && looksWithoutWork >= IDLE_LOOKS && isAnimating()) return true;
+  for (let idleLooks = 0; idleLooks < IDLE_LOOKS && performance.now() < end;) {
+    const [start, timersBefore] = [performance.now(), othersTimers()];
+    await pauseFor(Math.min(LOOK_INTERVAL_MS, end - start));
+    await dueTimersRun();
+    const detail = `${timersBefore} ${end - performance.now()}`;
+    const hasNoneDue = !dispatchEvent(new CustomEvent(TIMERS_QUESTION, { detail, cancelable: true }));
+    const isIdle = hasNoneDue && othersTimers() === timersBefore && pageScheduling().frameAt < start && !isAnimating();
+    idleLooks = isIdle ? idleLooks + 1 : 0;
   }
-  return false;
-}
-
-/** Watches for a moment whether the page asks for timers or frames, or has a timer due before `end`. @param {number} end */
-async function looksBusy(end) {
-  const [start, timersBefore] = [performance.now(), othersTimers()];
-  await pauseFor(Math.min(LOOK_INTERVAL_MS, end - start));
-  await dueTimersRun();
-  const detail = `${timersBefore} ${end - performance.now()}`;
-  const mayHaveOneDue = dispatchEvent(new CustomEvent(TIMERS_QUESTION, { detail, cancelable: true }));
-  return mayHaveOneDue || othersTimers() !== timersBefore || pageScheduling().frameAt >= start;
 }

@@ -24,7 +24,6 @@ use crate::tab::document::{DOCUMENT_SCRIPT, Document};
 use crate::tab::effects::Cause;
 use crate::tab::frames::{Counts, Frame, LoadState};
 use crate::tab::network::{ABORTED, Exchange};
-use crate::tab::settle::Afterwards;
 use crate::tab::{State, Tab, load_failure};
 use crate::text::quote_url;
 
@@ -266,7 +265,7 @@ impl Driver<'_> {
             }
             let pending = format!("{url} is not idle after the last action: {}", self.tab.pending_effects());
             self.progress.set_obstacle(Some(codes::TIMEOUT.error(pending)));
-            self.tab.settle(Afterwards::Stays).await;
+            self.tab.settle().await;
         }
         Ok(loader.map(|loader| self.exchanges_of(&loader)).unwrap_or_default())
     }

@@ -6,7 +6,6 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 use serde::Serialize;
-use serde_json::json;
 use tokio::time::{Instant, sleep_until, timeout, timeout_at};
 
 use super::document::Document;
@@ -46,16 +45,9 @@ struct Rest {
     limit: u128,
 }
 
-/// What becomes of the page after a wait.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Afterwards {
-    Stays,
-    IsLeft,
-}
-
 impl Tab {
     /// Returns once nothing that an action set off is pending, or the page is in no state to go on with it.
-    pub async fn settle(&self, afterwards: Afterwards) {
+    pub async fn settle(&self) {
         let Some(_open) = self.state.lock().network.effects.hold_open() else { return };
         loop {
             let Some(outlook) = self.state.lock().network.effects.outlook() else { return };
@@ -64,7 +56,7 @@ impl Tab {
                 biased;
                 () = self.state.wait_until(is_stuck) => return,
                 () = self.state.wait_until(is_outdated) => {}
-                () = outlook.run_out(self, afterwards) => {
+                () = outlook.run_out(self) => {
                     if !is_outdated(&self.state.lock()) {
                         return;
                     }
@@ -118,7 +110,7 @@ impl Tab {
     /// As `settle`, for a page that is about to go. What is pending after the timeout is reported once, and given up.
     pub async fn settle_in_time(&self) -> Result<()> {
         let open = self.state.lock().network.effects.hold_open();
-        let is_in_time = timeout(SETTLE_TIMEOUT, self.settle(Afterwards::IsLeft)).await.is_ok();
+        let is_in_time = timeout(SETTLE_TIMEOUT, self.settle()).await.is_ok();
         let pending = self.pending_effects();
         let is_done = {
             let state = self.state.lock();
@@ -170,7 +162,7 @@ impl Tab {
             tokio::select! {
                 biased;
                 () = self.state.wait_until(is_decided) => {}
-                _ = timeout(TIMERS_TIMEOUT, outlook.run_out(self, Afterwards::Stays)) => {}
+                _ = timeout(TIMERS_TIMEOUT, outlook.run_out(self)) => {}
             }
         }
         has_essential(&self.state.lock(), false)
@@ -234,7 +226,7 @@ impl Prospect {
 }
 
 impl Outlook {
-    async fn run_out(&self, tab: &Tab, afterwards: Afterwards) {
+    async fn run_out(&self, tab: &Tab) {
         let Some(requests_until) = self.requests_until else { return pending().await };
         wait_out("requests", requests_until).await;
         if !self.has_set_timers().await || self.timers_until <= Instant::now() {
@@ -242,13 +234,13 @@ impl Outlook {
         }
         tokio::select! {
             _ = wait_out("timers", self.timers_until) => {}
-            Some(()) = self.page_falls_idle(tab, afterwards) => {}
+            Some(()) = self.page_falls_idle(tab) => {}
         }
         self.has_set_timers().await;
     }
 
     /// `None` if the page cannot tell, as when a timer may have handed its work to a frame, a worker or a socket.
-    async fn page_falls_idle(&self, tab: &Tab, afterwards: Afterwards) -> Option<()> {
+    async fn page_falls_idle(&self, tab: &Tab) -> Option<()> {
         let works_alone = || {
             let state = tab.state.lock();
             state.frames.iter().count() == 1
@@ -257,21 +249,9 @@ impl Outlook {
                 && !state.network.all().any(|exchange| exchange.is_worker_script)
         };
         let page = self.documents.first().filter(|_| tab.capabilities.is_headless() && works_alone())?;
-        let left = || self.timers_until.saturating_duration_since(Instant::now()).as_millis();
-        let mut skipped = 0;
-        loop {
-            // Nobody will see the animations of a page that is being left.
-            let wait = json!({ "milliseconds": left(), "stopsAtAnimations": afterwards == Afterwards::IsLeft });
-            let is_animating: bool = page.ask("waitOutTimers", Remote::from_value(&wait)).await.ok()?;
-            if !works_alone() || tab.state.lock().network.has_open_requests() {
-                return None;
-            }
-            if !is_animating {
-                return Some(());
-            }
-            let limit = Remote::from_value(&left().saturating_sub(skipped));
-            skipped += page.ask::<u128>("windAnimationsForward", limit).await.ok()?;
-        }
+        let left = self.timers_until.saturating_duration_since(Instant::now()).as_millis();
+        page.ask::<()>("waitOutTimers", Remote::from_value(&left)).await.ok()?;
+        (works_alone() && !tab.state.lock().network.has_open_requests()).then_some(())
     }
 
     /// Each page first runs its due timers, so their requests are reported before it answers.
