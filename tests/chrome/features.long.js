@@ -117,6 +117,7 @@ test("a recording goes on after a password manager's menu, and says what it miss
   const { id, active } = await tabAt(url);
   assert.ok(active);
   const inPage = await runnerIn(users, url);
+  await eventually(() => inPage(() => document.readyState === "complete" && document.querySelector("input") !== null));
   await inPage(() => document.querySelector("input").focus());
   await eventually(() => /Not recorded: .*another extension's frame/.test(terminal));
   await asUser((id) => chrome.tabs.sendMessage(id, "dismiss"), id);

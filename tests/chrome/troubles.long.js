@@ -152,7 +152,8 @@ for (const [name, interrupt] of Object.entries(BREAKS)) {
       (await browser.tabs.list()).length,
     ]);
     assert.deepEqual(seen, ["before", 42, 2]);
-    await eventually(async () => (await scene.groups()).length === 1);
+    // One for the tab that it opened, and one around the claimed tab.
+    await eventually(async () => (await scene.groups()).length === 2);
     await finalize();
     await eventually(async () => !(await tabAt(own)));
     assert.deepEqual([Boolean(await tabAt(claimed)), await scene.groups(), await scene.attached()], [true, [], []]);

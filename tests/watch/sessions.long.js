@@ -66,7 +66,7 @@ test("a run is watched to its end, and its journal opens afterwards", async (t) 
   await view.goto((await startWatch(workspace, [await journalOf(workspace)])).url);
   await view.status("Done");
   await view.timeline.getByText("started", { exact: true }).waitFor();
-  assert.equal(await view.getByRole("button").count(), 0);
+  assert.deepEqual(await view.getByRole("button").allInnerTexts(), ["Export page"]);
   assert.deepEqual(await readdir(path.join(workspace.home, "sockets/live")), []);
   await view.close();
 });
