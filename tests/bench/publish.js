@@ -27,13 +27,13 @@ function everyTarget({ rows }) {
   const lineOf = (row, { of, best, value, limit, verdict }) => {
     const marked = (text) => (verdict === "MISSED" ? `**${text}**` : text);
     const own = shown(row.results[of]);
-    const floor = row.results["raw-cdp"] && !INTERFACES[of] ? shown(row.results["raw-cdp"]) : "";
+    const floor = row.results["raw-cdp"] && best !== "raw-cdp" && !INTERFACES[of] ? shown(row.results["raw-cdp"]) : "";
     return best
       ? [titleOf(row, of), own, NAMES[best], shown(row.results[best]), marked(value.toFixed(2)), limit, floor]
       : [titleOf(row, of), marked(own), "", "", "", limit.toLocaleString("en"), floor];
   };
   const lines = rows.flatMap((row) => row.targets.map((target) => lineOf(row, target)));
-  return table(["ms, unless stated", "tabshell", "Compared with", "Its figure", "Ratio", "Target", "Floor"], lines);
+  return table(["ms, unless stated", "tabshell", "Compared with", "Its figure", "Ratio", "Target", "Bare CDP"], lines);
 }
 
 function headlines({ rows }) {
