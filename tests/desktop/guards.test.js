@@ -29,18 +29,41 @@ async function openBystander(context, ...options) {
   return child;
 }
 
+/** Types a long text, which must stop for `turnAway`. What it says it has typed must then be what the dialog holds. */
+async function interruptTyping(dialog, turnAway, afterwards) {
+  const text = "the quick brown fox ".repeat(1000);
+  await session.output(`var typing = app.typeText("${text}"); typing.catch(() => {}); await shown(app, /Value: the/)`);
+  await turnAway();
+  const { code, message, outcome } = await session.errorOf("typing");
+  assert.deepEqual([code, outcome], ["user-acted", "unknown"]);
+  await afterwards();
+  await session.output("await app.pressKey('Return')");
+  assert.equal((await dialog.ended).stdout, `${text.slice(0, /after (\d+) of the text's 20000/.exec(message)[1])}\n`);
+}
+
 test("typing stops when the user turns to another window, and says how far it got", async (t) => {
   const dialog = await session.open(t, "zenity", "--entry");
   const bystander = await openBystander(t);
-  const text = "the quick brown fox ".repeat(1000);
-  await session.output(`var typing = app.typeText("${text}"); typing.catch(() => {}); await shown(app, /Value: the/)`);
-  await bystander.focus();
-  const { code, message, outcome } = await session.errorOf("typing");
-  assert.deepEqual([code, outcome], ["user-acted", "unknown"]);
-  assert.equal(await desktop.run("xdotool", "getactivewindow"), String(bystander.window));
-  assert.equal(await bystander.heard(), "");
-  await session.output("await app.pressKey('Return')");
-  assert.equal((await dialog.ended).stdout, `${text.slice(0, /after (\d+) of the text's 20000/.exec(message)[1])}\n`);
+  await interruptTyping(dialog, bystander.focus, async () => {
+    assert.equal(await desktop.run("xdotool", "getwindowfocus"), String(bystander.window));
+    assert.equal(await bystander.heard(), "");
+  });
+});
+
+test("so it does before the window manager has told of it", async (t) => {
+  const dialog = await session.open(t, "zenity", "--entry");
+  const bystander = await openBystander(t);
+  t.after(() => desktop.manager.kill("SIGCONT"));
+  const turnAway = () => (desktop.manager.kill("SIGSTOP"), desktop.run("xdotool", "windowfocus", bystander.window));
+  await interruptTyping(dialog, turnAway, async () => {
+    desktop.manager.kill("SIGCONT");
+    assert.equal(await bystander.heard(), "");
+  });
+});
+
+test("so it does when the user turns to an empty workspace", async (t) => {
+  const turnTo = (workspace) => () => desktop.run("xdotool", "set_desktop", workspace);
+  await interruptTyping(await session.open(t, "zenity", "--entry"), turnTo(1), turnTo(0));
 });
 
 test("a drag fails if the user takes the pointer", async (t) => {

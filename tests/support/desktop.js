@@ -79,7 +79,8 @@ class Desktop {
     const rule = `<application name="${ON_TOP}"><layer>above</layer><decor>no</decor></application></applications>`;
     const usual = await readFile("/etc/xdg/openbox/rc.xml", "utf8");
     await writeFile(`${this.folder}/rc.xml`, usual.replace("</applications>", rule));
-    await firstLine(this.open("openbox", "--config-file", "rc.xml", "--startup", "echo ready"));
+    this.manager = this.open("openbox", "--config-file", "rc.xml", "--startup", "echo ready");
+    await firstLine(this.manager);
   }
 
   /** Starts a program, and returns its ChildProcess. `ended` resolves with its status and all that it printed. */

@@ -65,7 +65,7 @@ pub enum Sent {
 impl Server {
     pub(super) fn send(&self, aim: &Aim, strokes: &[Stroke], is_withdrawn: impl FnOnce() -> bool) -> Answer<Sent> {
         let _frozen = self.freeze()?;
-        self.check_user(aim)?;
+        self.check_user()?;
         self.check_devices(aim)?;
         aim.focus.map(|window| self.check_focus(aim.process, window)).transpose()?;
         let state = self.connection.xkb_get_state(KEYBOARD)?.reply()?;

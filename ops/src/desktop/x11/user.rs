@@ -5,8 +5,9 @@ use std::time::{Duration, Instant};
 
 use x11rb::protocol::xproto::{ConnectionExt as _, KeyButMask};
 
-use super::{Aim, Answer, Server};
+use super::{Aim, Answer, Display, Server};
 use crate::desktop::codes;
+use crate::error::Result;
 
 /// Somebody who has pressed a key this recently is still typing, and their next key would follow the focus.
 const TYPING_PAUSE: Duration = Duration::from_millis(1500);
@@ -46,9 +47,22 @@ impl Presses {
     }
 }
 
+impl Display {
+    /// Fails if input was refused because the user has turned from the window that an action is typing in.
+    pub async fn check_focus_kept(&self, aim: &Aim) -> Result<()> {
+        // A window that closes loses the focus before the window manager takes it off its list.
+        self.ping_manager().await?;
+        let aim = aim.clone();
+        match self.run(move |server| server.has_lost_focus(&aim)).await? {
+            true => Err(codes::USER_ACTED.error("the user turned away from the window")),
+            false => Ok(()),
+        }
+    }
+}
+
 impl Server {
     /// An action waits for the user until it has begun, and from then on ends for them.
-    pub(super) fn check_user(&self, aim: &Aim) -> Answer<()> {
+    pub(super) fn check_user(&self) -> Answer<()> {
         let Presses { user_typed_at, user_clicked_at, .. } = *self.presses.lock();
         let Some(began_at) = self.held.lock().began_at else {
             let is_typing = user_typed_at.is_some_and(|at| at.elapsed() < TYPING_PAUSE);
@@ -60,8 +74,6 @@ impl Server {
             "the user clicked"
         } else if self.has_lost_pointer()? {
             "the user took the pointer"
-        } else if self.has_lost_focus(aim)? {
-            "another application was given the keyboard"
         } else {
             return Ok(());
         };
@@ -82,8 +94,7 @@ impl Server {
     /// A window that closes hands the focus to anybody, so this is only about the one that got our last keys.
     fn has_lost_focus(&self, aim: &Aim) -> Answer<bool> {
         let Some(window) = self.held.lock().focus.filter(|window| aim.focus == Some(*window)) else { return Ok(false) };
-        let active = self.numbers(self.root, self.atoms._NET_ACTIVE_WINDOW)?.first().copied().unwrap_or_default();
-        let is_elsewhere = self.owner_of(active)?.is_some_and(|owner| owner != aim.process);
-        Ok(is_elsewhere && self.managed()?.contains(&window))
+        let focus = self.connection.get_input_focus()?.reply()?.focus;
+        Ok(self.owner_of(focus)? != Some(aim.process) && self.managed()?.contains(&window))
     }
 }
