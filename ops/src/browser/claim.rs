@@ -16,7 +16,7 @@ use crate::backend::extension::relay::Relay;
 use crate::cdp::events::TargetInfo;
 use crate::cdp::{CdpSession, Reply, runtime, target};
 use crate::codes;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::json;
 use crate::notice::NoticeKind;
 use crate::tab::attach::TabContext;
@@ -147,13 +147,7 @@ impl Tabs {
         let attachment = self.ask_for(browser, &connection.session, target, origin)?.read::<Attachment>().await;
         let attachment = attachment.map_err(|error| {
             self.give_up(target);
-            // Only the message tells why the browser refused.
-            if error.is(codes::TAB_CLOSED) || ["No target", "No tab"].iter().any(|words| error.message.contains(words))
-            {
-                closed()
-            } else {
-                error
-            }
+            if has_closed(&error) { closed() } else { error }
         })?;
         let tab = self.held().into_iter().find(|tab| tab.session.id() == attachment.session_id).ok_or_else(closed)?;
         let notify = |text: &str| browser.services.outbox.notify(NoticeKind::Browser, id, format!("Tab {id} {text}"));
@@ -219,7 +213,7 @@ impl Tabs {
 
     /// In a browser that others use, a new tab is ours only if one of our pages opened it, and not for the user.
     /// Returns that opener.
-    pub(super) fn created(&self, browser: &Browser, root: &CdpSession, target: &TargetInfo) -> Option<Arc<Tab>> {
+    pub(super) fn created(&self, browser: &Arc<Browser>, root: &CdpSession, target: &TargetInfo) -> Option<Arc<Tab>> {
         let opener = target.opener_id.as_ref().and_then(|opener| self.registry.lock().by_target(opener));
         let is_new = !self.registry.lock().origins.contains_key(&target.target_id);
         if is_new && opener.as_ref().is_some_and(|opener| opener.opens_for_user()) {
@@ -228,7 +222,18 @@ impl Tabs {
         }
         // The user may have opened it, so one that there is no room for is not closed.
         let opener = opener.filter(|_| is_new && self.admits_popup(browser, target, "left alone"))?;
-        self.ask_for(browser, root, &target.target_id, Origin::Opened { by: Some(opener.id) }).ok().map(|_| opener)
+        let attaching = self.ask_for(browser, root, &target.target_id, Origin::Opened { by: Some(opener.id) }).ok()?;
+        let (browser, root, target) = (Arc::downgrade(browser), root.clone(), target.clone());
+        tokio::spawn(async move {
+            if attaching.await.is_err_and(|error| has_closed(&error))
+                && let Some(browser) = browser.upgrade()
+            {
+                // With a session that leads nowhere, it is announced and ended like one that closed a moment later.
+                browser.tabs.attached(&browser, &root, root.child(&target.target_id), &target);
+                browser.tabs.destroyed(&target.target_id);
+            }
+        });
+        Some(opener)
     }
 
     pub(super) fn destroyed(&self, target: &str) {
@@ -322,6 +327,11 @@ impl Tabs {
             }
         }
     }
+}
+
+/// Whether that is why the browser has refused to attach. Only its message tells.
+fn has_closed(refusal: &Error) -> bool {
+    refusal.is(codes::TAB_CLOSED) || ["No target", "No tab"].iter().any(|words| refusal.message.contains(words))
 }
 
 impl Browser {

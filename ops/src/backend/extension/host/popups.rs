@@ -68,11 +68,11 @@ impl Host {
         self.load_again(tab).await
     }
 
-    async fn introduce(&self, client: &Client, opener: &str, popup: &Popup) -> Result<()> {
-        let target = self.target_of(popup.tab_id).await?.id;
+    async fn introduce(&self, client: &Client, opener: &str, popup: &Popup) {
+        // One that has closed again has no target, and its session must still hear of it.
+        let target = self.target_of(popup.tab_id).await.map_or_else(|_| format!("closed-{}", popup.tab_id), |it| it.id);
         self.state.lock().holds.entry(popup.tab_id).and_modify(|hold| hold.target.clone_from(&target));
         let info = json!({ "targetId": target, "type": "page", "url": popup.url, "openerId": opener });
         client.emit("", "Target.targetCreated", json!({ "targetInfo": info }));
-        Ok(())
     }
 }
