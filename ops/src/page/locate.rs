@@ -68,10 +68,7 @@ impl Driver<'_> {
             let least_time = if is_first_look { FIRST_LOOK_TIMEOUT } else { Duration::ZERO };
             self.progress.with_least_time(least_time, self.attempt(target, Operation::Query(query))).await
         };
-        // The page learns what is in the viewport only as it draws a frame.
-        let needs_frames = matches!(query, Query::Expect { matcher } if matcher["name"] == "toBeInViewport");
-        let _drawing = needs_frames.then(|| self.keep_drawing());
-        Ok(self.retry(attempt).await?.value)
+        Ok(self.with_frames(self.retry(attempt)).await?.value)
     }
 
     pub async fn wait_for_element(&self, target: &Target, state: ElementState) -> Result<Option<Element>> {

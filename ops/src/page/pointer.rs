@@ -106,7 +106,8 @@ impl Driver<'_> {
         }
     }
 
-    /// A background tab that keeps changing gets about one frame a second, and both stillness and input wait for frames.
+    /// A background tab that keeps changing gets about one frame a second. Stillness, input and knowing what is in the
+    /// viewport all wait for frames.
     pub(super) async fn with_frames<T>(&self, work: impl Future<Output = T>) -> T {
         let mut work = pin!(work);
         if let Ok(done) = timeout(FRAME_OVERDUE, &mut work).await {
