@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use oxc::allocator::Allocator;
-use oxc::ast::ast::{ImportDeclarationSpecifier, Statement};
+use oxc::ast::ast::{ImportDeclarationSpecifier, Program, Statement};
 use oxc::codegen::{Codegen, CodegenOptions};
 use oxc::mangler::Mangler;
 use oxc::parser::Parser;
@@ -60,27 +60,22 @@ fn main() -> Result<()> {
         let exports = bundle.add(&Path::new("js/page").join(entry).with_extension("js"))?.join(", ");
         // The modules share one block, where a name that two of them declare is a syntax error.
         let script = format!("(() => {{ \"use strict\"; {{\n{}\nreturn {{ {exports} }}; }} }})()", bundle.code);
-        check(&script).map_err(|cause| format!("the bundle of {entry}.js: {cause}"))?;
+        let allocator = Allocator::default();
+        let program = Parser::new(&allocator, &script, SourceType::script()).parse().program;
+        if let Some(error) = SemanticBuilder::new().with_check_syntax_error(true).build(&program).diagnostics.first() {
+            return Err(format!("the bundle of {entry}.js: {error}").into());
+        }
         // Every renderer parses the engine before a first action.
-        let script = if *entry == "engine" { minified(&script) } else { script };
+        let script = if *entry == "engine" { minified(&program) } else { script.clone() };
         fs::write(output.join(entry).with_extension("js"), script)?;
     }
     Ok(())
 }
 
-fn check(script: &str) -> Result<()> {
-    let allocator = Allocator::default();
-    let program = Parser::new(&allocator, script, SourceType::script()).parse().program;
-    let checked = SemanticBuilder::new().with_check_syntax_error(true).build(&program);
-    checked.diagnostics.first().map_or(Ok(()), |error| Err(error.to_string().into()))
-}
-
 /// It stays an expression.
-fn minified(script: &str) -> String {
-    let allocator = Allocator::default();
-    let program = Parser::new(&allocator, script, SourceType::script()).parse().program;
-    let names = Mangler::new().build(&program).scoping;
-    let code = Codegen::new().with_options(CodegenOptions::minify()).with_scoping(Some(names)).build(&program).code;
+fn minified(program: &Program) -> String {
+    let names = Mangler::new().build(program).scoping;
+    let code = Codegen::new().with_options(CodegenOptions::minify()).with_scoping(Some(names)).build(program).code;
     code.trim_end_matches(';').to_owned()
 }
 

@@ -172,6 +172,11 @@ export function parentOrHost(node) {
   return parentNode instanceof ShadowRoot ? parentNode.host : null;
 }
 
+/** Its tag and first class, which the items of a list have in common. @param {Element} element */
+export function kindOfItem(element) {
+  return `${tagOf(element)} ${unclobbered(element).classList[0]}`;
+}
+
 /** @param {Node} parent */
 export function childNodesOf(parent) {
   /** @type {Node[]} */

@@ -3,7 +3,7 @@
 import { nameOf } from "../aria/names.js";
 import { roleOf } from "../aria/roles.js";
 import { isDisabled } from "../aria/states.js";
-import { Failure, normalizeSpace, quote, unclobbered } from "../dom.js";
+import { Failure, kindOfItem, normalizeSpace, quote, unclobbered } from "../dom.js";
 import { nextFrameOrGiveUp, tasksRun } from "./clock.js";
 import { layoutChainOf } from "./geometry.js";
 import { OptionList, headingOf, isMarkedChosen, textOfPart } from "./option-list.js";
@@ -296,8 +296,7 @@ async function* removeOtherTags(list, labels) {
  */
 function otherTagsIn(list, labels) {
   const parts = list.shownParts();
-  const kindOf = (/** @type {Element} */ element) =>
-    `${element.localName} ${element.classList[0]} ${layoutChainOf(element).length}`;
+  const kindOf = (/** @type {Element} */ element) => `${kindOfItem(element)} ${layoutChainOf(element).length}`;
   const kinds = parts
     .filter(({ element, text }) => labels.includes(text) && element.className)
     .map(({ element }) => kindOf(element));

@@ -1,6 +1,6 @@
 // Watches a drag for `ops/src/page/drag.rs`: when the page is ready for the next move, and whether anything came of it.
 
-import { parentOrHost, tagOf, unclobbered } from "../dom.js";
+import { kindOfItem, parentOrHost, tagOf, unclobbered } from "../dom.js";
 import { EVERY_MUTATION } from "./activity.js";
 import { isAnimating, countPageTimers, dueTimersRun, nextFrameOrGiveUp, pauseFor, runAfter } from "./clock.js";
 import { borderBoxOf, centerOf, holdsPoint, layoutChainOf, pointAtPosition, shadowRootsAround } from "./geometry.js";
@@ -182,11 +182,6 @@ function isAmongAlike(element) {
   const { classList, previousElementSibling, nextElementSibling } = unclobbered(element);
   const neighbours = [previousElementSibling, nextElementSibling];
   return classList.length > 0 || neighbours.some((it) => it && kindOfItem(it) === kindOfItem(element));
-}
-
-/** @param {Element} element */
-function kindOfItem(element) {
-  return `${tagOf(element)} ${unclobbered(element).classList[0]}`;
 }
 
 /** @param {DragEnd} end */

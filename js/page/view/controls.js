@@ -6,6 +6,7 @@ import {
   attributeOf,
   checkVisibilityOf,
   isPainted,
+  kindOfItem,
   memoized,
   parentOrHost,
   perElement,
@@ -107,8 +108,7 @@ function isFixture(listener) {
 const takesPressesForItems = memoized((/** @type {Element} */ list) => {
   if (CONTROL_ROLES.has(viewRoleOf(list) ?? "")) return false;
   const items = [...unclobbered(list).children];
-  const isAlike = (/** @type {Element} */ item) =>
-    tagOf(item) === tagOf(items[0]) && unclobbered(item).classList[0] === unclobbered(items[0]).classList[0];
+  const isAlike = (/** @type {Element} */ item) => kindOfItem(item) === kindOfItem(items[0]);
   return items.length > 1 && items.every((item) => isAlike(item) && textContentOf(item)?.trim());
 });
 

@@ -16,13 +16,10 @@ const READ_BUFFER: usize = 64 * 1024;
 
 pub fn transport(stream: impl AsyncRead + AsyncWrite + Send + 'static) -> impl Transport {
     Framed::with_capacity(stream, Codec(Delimited::new(0, LARGEST_INCOMING)), READ_BUFFER).try_filter_map(|piece| {
-        ready(Ok(match piece {
-            Piece::Whole(message) => Some(
-                String::from_utf8(message.into())
-                    .unwrap_or_else(|bad| String::from_utf8_lossy(bad.as_bytes()).into_owned()),
-            ),
-            Piece::Oversized { head, .. } => oversized::reply_in_place_of(&head),
-        }))
+        ready(match piece {
+            Piece::Whole(message) => String::from_utf8(message.into()).map(Some).map_err(io::Error::other),
+            Piece::Oversized { head, .. } => Ok(oversized::reply_in_place_of(&head)),
+        })
     })
 }
 

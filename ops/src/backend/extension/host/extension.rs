@@ -128,8 +128,7 @@ pub fn messages(input: impl AsyncRead) -> impl Stream<Item = io::Result<String>>
 
 fn join(joined: &mut String, frame: &[u8]) -> io::Result<Option<String>> {
     if !frame.starts_with(br#"{"part":"#) {
-        // The lossy reader alone is ten times as slow.
-        return Ok(Some(str::from_utf8(frame).map_or_else(|_| String::from_utf8_lossy(frame).into(), str::to_owned)));
+        return String::from_utf8(frame.into()).map(Some).map_err(io::Error::other);
     }
     let Part { part } = serde_json::from_slice(frame)?;
     if joined.len() <= LARGEST_INCOMING {
