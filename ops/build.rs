@@ -34,6 +34,7 @@ const ENTRIES: &[&str] = &[
     "input-count",
     "main-world",
     "may-evaluate",
+    "page-calls",
     "pane",
     "pdf-viewer",
     "person",
@@ -49,7 +50,6 @@ const ENTRIES: &[&str] = &[
     "storage",
     "successor",
     "take-over",
-    "timer-lengths",
     "webmcp",
 ];
 

@@ -1,25 +1,16 @@
 // Only the page's own world can see how long a timer is. This runs there first, and answers one question of the engine's.
 
+import { observeCalls } from "./observe.js";
+
 /** Its `detail` is "COUNT SPAN". It is cancelled if the page has set COUNT timers, and none is due within SPAN ms. */
 export const TIMERS_QUESTION = "tabshell-timers";
 const FEWEST_TO_SWEEP = 1000;
 
 export function watchTimerLengths() {
-  const [{ apply }, now] = [Reflect, performance.now.bind(performance)];
+  const now = performance.now.bind(performance);
   /** @type {Map<unknown, { setAt: number, length: number, repeats: boolean }>} */
   const pending = new Map();
   let [count, sweepAt] = [0, FEWEST_TO_SWEEP];
-
-  /** @param {any} owner @param {string} name @param {(given: unknown[], result: unknown) => void} note */
-  function observe(owner, name, note) {
-    owner[name] = new Proxy(owner[name], {
-      apply(original, self, given) {
-        const result = apply(original, self, given);
-        note(given, result);
-        return result;
-      },
-    });
-  }
 
   function sweep() {
     const time = now();
@@ -28,8 +19,8 @@ export function watchTimerLengths() {
   }
 
   for (const repeats of [false, true]) {
-    observe(globalThis, repeats ? "clearInterval" : "clearTimeout", (given) => pending.delete(given[0]));
-    observe(globalThis, repeats ? "setInterval" : "setTimeout", (given, id) => {
+    observeCalls(globalThis, repeats ? "clearInterval" : "clearTimeout", (given) => pending.delete(given[0]));
+    observeCalls(globalThis, repeats ? "setInterval" : "setTimeout", (given, id) => {
       const length = given[1];
       // Reading an object's value again could run the page's code. A timer that is not counted makes the count wrong.
       if (typeof length === "function" || (typeof length === "object" && length !== null)) return;
@@ -41,9 +32,9 @@ export function watchTimerLengths() {
 
   // A timer may hand its work to these, which can take long and show nothing meanwhile.
   const giveUp = () => (count = NaN);
-  observe(IDBFactory.prototype, "open", giveUp);
+  observeCalls(IDBFactory.prototype, "open", giveUp);
   for (const name of ["deriveBits", "deriveKey", "generateKey"]) {
-    if (isSecureContext) observe(SubtleCrypto.prototype, name, giveUp);
+    if (isSecureContext) observeCalls(SubtleCrypto.prototype, name, giveUp);
   }
 
   addEventListener(TIMERS_QUESTION, (event) => {

@@ -73,6 +73,24 @@ test("in the shell, sites get a language, pages may copy, and no page of ours is
   assert.equal(stdout.replace(/;q=[\d.]+/g, ""), '["de-AT,de,en-US,en","copied",[],1,1]\n', stderr);
 });
 
+test("in the shell, a notice tells of a permission that is refused, and not once it is granted", options, async () => {
+  const session = await workspace.mcp([], { env: { TABSHELL_CHROME: shell } });
+  await session.output("const tab = await browser.tabs.new(), page = tab.playwright");
+  await session.output("await page.context().setGeolocation({ latitude: 1, longitude: 2 })");
+  for (const [name, request] of Object.entries({
+    geolocation: "new Promise((done) => navigator.geolocation.getCurrentPosition(done, done))",
+    notifications: "Notification.requestPermission()",
+    "clipboard-read": "navigator.clipboard.readText()",
+  })) {
+    const url = server.html(`<button onclick="Promise.allSettled([${request}]).then(() => this.remove())">Go</button>`);
+    const ask = `await tab.goto("${url}"); await page.click("button");
+      await page.waitForSelector("button", { state: "detached" }); await tab.snapshot()`;
+    assert.match((await session.js(ask)).notices, new RegExp(`was refused the permission "${name}"`));
+    assert.equal((await session.js(`await page.context().grantPermissions(["${name}"]); ${ask}`)).notices, "");
+  }
+  await session.close();
+});
+
 test("a large argument arrives whole, by a file or else in the call", async () => {
   const input = `
     const page = (await browser.tabs.new()).playwright;

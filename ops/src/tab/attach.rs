@@ -58,7 +58,7 @@ impl Tab {
             context;
         settings.extend(policy.may_load_refused_pages().then_some(Setting::Shield));
         if capabilities.is_headless() {
-            settings.extend([Setting::NoPasskeyPrompt, Setting::TimerLengths]);
+            settings.extend([Setting::NoPasskeyPrompt, Setting::WatchCalls]);
         }
         if holds_popups {
             Setting::AwaitPopups.add_to(&mut settings);

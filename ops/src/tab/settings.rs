@@ -19,7 +19,7 @@ use crate::error::{Error, Result};
 use crate::outbox::Topic;
 use crate::provenance::Lifetime;
 
-const WATCH_TIMERS: &str = concat!(include_str!(concat!(env!("OUT_DIR"), "/timer-lengths.js")), ".watchTimerLengths()");
+const WATCH_CALLS: &str = concat!(include_str!(concat!(env!("OUT_DIR"), "/page-calls.js")), ".watchCalls()");
 
 #[derive(Debug, Clone, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -52,7 +52,7 @@ pub enum Setting {
     NoPasskeyPrompt,
     /// A page can see this script, so it is only for a browser that does not pass for a person's anyway.
     #[serde(skip)]
-    TimerLengths,
+    WatchCalls,
     #[serde(skip)]
     FilePickers,
     #[serde(skip)]
@@ -165,7 +165,7 @@ impl Setting {
             Self::Script(script) => tab.add_script(session, script),
             Self::WithoutScript(script) => tab.remove_script(session, &script)?,
             Self::NoPasskeyPrompt => session.send(web_authn::EnableParams { enable_ui: Some(false) }),
-            Self::TimerLengths => session.send(page::AddScriptToEvaluateOnNewDocumentParams::new(WATCH_TIMERS)),
+            Self::WatchCalls => session.send(page::AddScriptToEvaluateOnNewDocumentParams::new(WATCH_CALLS)),
             Self::BypassServiceWorkers => session.send(network::SetBypassServiceWorkerParams::new(true)),
             Self::FilePickers => super::file_pickers::install(session),
             Self::Shield => super::shield::install(session),
