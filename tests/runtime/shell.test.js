@@ -91,6 +91,12 @@ test("in the shell, a notice tells of a permission that is refused, and not once
   await session.close();
 });
 
+test("in the shell, a page that wants a password gets the hint for it", options, async () => {
+  const input = `await (await browser.tabs.new()).goto("${server.reply({ credentials: "ann:pw" })}")`;
+  const { stderr } = await workspace.run([], { input, env: { TABSHELL_CHROME: shell } });
+  assert.match(stderr, /status 401\. The site wants a user name and password .*origin \}\)\.$/m);
+});
+
 test("a large argument arrives whole, by a file or else in the call", async () => {
   const input = `
     const page = (await browser.tabs.new()).playwright;

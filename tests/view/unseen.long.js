@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { describeImage } from "../support/images.js";
 import { useViewSession } from "./support.js";
 
-// The headless shell has no prompt for a permission or a password.
+// The headless shell shows the page that asks for a password, where the full browser fails to load it.
 const view = useViewSession({ needsFullBrowser: true });
 const { open, js, output, value, failure } = view;
 

@@ -12,6 +12,16 @@ use crate::source::CallSite;
 
 pub type Headers = BTreeMap<String, String>;
 
+/// The browser keeps the letter case in which a name was sent.
+pub fn header<'a>(headers: &'a Headers, name: &str) -> Option<&'a str> {
+    headers.iter().find(|(other, _)| other.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+}
+
+/// Whether that header of HTTP authentication is there, and of a scheme that the browser itself answers and remembers.
+pub fn is_about_password(headers: &Headers, name: &str) -> bool {
+    header(headers, name).is_some_and(|value| !value.to_ascii_lowercase().starts_with("bearer"))
+}
+
 #[derive(Debug, Deserialize)]
 #[serde(rename_all_fields = "camelCase")]
 pub enum Event {

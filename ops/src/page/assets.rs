@@ -8,7 +8,7 @@ use url::Url;
 
 use super::Driver;
 use super::locate::Target;
-use crate::cdp::events::Headers;
+use crate::cdp::events::{Headers, header};
 use crate::cdp::remote::{CallFunction, Remote};
 use crate::cdp::streams::{LARGEST_FILE, Piece};
 use crate::cdp::{network, page};
@@ -80,10 +80,9 @@ impl Driver<'_> {
 
     pub(super) fn keep_file(&self, url: &Url, fetched: Fetched, name: &str, folder: &Path) -> Result<SavedFile> {
         let Fetched { headers, bytes } = fetched;
-        let header =
-            |wanted: &str| Some(headers.iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted))?.1.as_str());
-        let content_type = header("content-type").and_then(|value| value.split(';').next()).map(str::to_owned);
-        let name = file_name(url, header("content-disposition"), name, content_type.as_deref());
+        let content_type =
+            header(&headers, "content-type").and_then(|value| value.split(';').next()).map(str::to_owned);
+        let name = file_name(url, header(&headers, "content-disposition"), name, content_type.as_deref());
         Ok(SavedFile { path: self.browser.policy.files().write(&free_path(folder, &name), &bytes)?, content_type })
     }
 

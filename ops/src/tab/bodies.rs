@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::Tab;
 use super::network::{Exchange, Exposure};
 use super::routes::Stage;
+use crate::cdp::events::header;
 use crate::cdp::{Reply, Untyped, network};
 use crate::codes;
 use crate::error::Result;
@@ -144,10 +145,9 @@ impl Exchange {
 
     fn has_content(&self) -> bool {
         let Some(response) = &self.response else { return false };
-        let header = |name: &str| response.headers.iter().find(|(other, _)| other.eq_ignore_ascii_case(name));
+        let header = |name| header(&response.headers, name);
         // Even nothing has a length once it is compressed.
-        let is_declared =
-            header("content-encoding").is_none() && header("content-length").is_some_and(|it| it.1 != "0");
+        let is_declared = header("content-encoding").is_none() && header("content-length").is_some_and(|it| it != "0");
         self.received > 0 || (is_declared && self.method != "HEAD" && ![204, 205, 304].contains(&response.status))
     }
 }

@@ -1,6 +1,7 @@
 //! Notices of failed requests. Each is given at once, and completed with its cause when the cell ends.
 
 use super::Tab;
+use super::load_failure::hint_for_challenge;
 use super::network::{Exchange, Exposure};
 use crate::cdp::events::CorsFailure;
 use crate::notice::NoticeKind;
@@ -76,10 +77,15 @@ impl Exchange {
 impl Tab {
     pub(super) fn tell_of_failure(&self, exchange: &Exchange) {
         if let Some(fault) = exchange.fault().filter(|_| exchange.matters() && exchange.exposure != Exposure::Nothing) {
+            let mut text =
+                format!("Tab {}: {} {} failed with {fault}", self.id, exchange.method, quote_url(&exchange.url));
+            if let Some(hint) = hint_for_challenge(exchange) {
+                text = format!("{text}. {}", hint.trim_end_matches('.'));
+            }
             self.tell_and_explain(Unexplained {
                 kind: NoticeKind::FailedRequest,
                 subject: exchange.url.clone(),
-                text: format!("Tab {}: {} {} failed with {fault}", self.id, exchange.method, quote_url(&exchange.url)),
+                text,
                 stack: exchange.initiator.to_vec(),
                 // A document's answer is on the screen.
                 answered: (exchange.response.is_some() && !exchange.is_navigation).then_some(exchange.id),

@@ -1,6 +1,7 @@
 //! What to do about a page that could not be loaded, by the browser's name for the cause.
 
 use super::network::Exchange;
+use crate::cdp::events::is_about_password;
 
 const WANTS_PASSWORD: &str = "The site wants a user name and password (HTTP authentication). Ask the user for them, \
     and pass them to page.context().setHTTPCredentials({ username, password, origin }).";
@@ -38,6 +39,16 @@ pub fn hint_for(reason: &str, request: Option<&Exchange>) -> Option<&'static str
         "FILE_NOT_FOUND" => "There is no such file. Check its path.",
         _ => return None,
     })
+}
+
+/// For a page that asks for a password. The headless shell shows the server's answer, and reports no failure.
+pub(super) fn hint_for_challenge(request: &Exchange) -> Option<&'static str> {
+    let response = request.response.as_ref().filter(|_| request.is_navigation)?;
+    match response.status {
+        401 if is_about_password(&response.headers, "www-authenticate") => Some(WANTS_PASSWORD),
+        407 => Some(PROXY_WANTS_PASSWORD),
+        _ => None,
+    }
 }
 
 /// To follow a sentence that says which page it was.

@@ -12,7 +12,7 @@ use tokio::time::Instant;
 use super::effects::Effects;
 use super::failures::blocking_reason;
 use super::{State, Tab};
-use crate::cdp::events::{Headers, RequestInfo, RequestPaused, RequestSent, ResponseInfo};
+use crate::cdp::events::{Headers, RequestInfo, RequestPaused, RequestSent, ResponseInfo, header};
 use crate::cdp::fetch::HeaderEntry;
 use crate::cdp::{CdpSession, Event};
 use crate::http::is_for_application;
@@ -166,8 +166,7 @@ impl Exchange {
 
     /// Whether it is the browser's own question to a server, ahead of a request from another origin.
     fn is_preflight(&self) -> bool {
-        self.method == "OPTIONS"
-            && self.headers.keys().any(|it| it.eq_ignore_ascii_case("access-control-request-method"))
+        self.method == "OPTIONS" && header(&self.headers, "access-control-request-method").is_some()
     }
 
     /// A pop-up's first request may have no start on the browser's clock.

@@ -7,7 +7,7 @@ use regex::Regex;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use crate::cdp::events::Headers;
+use crate::cdp::events::{Headers, header};
 use crate::error::Result;
 use crate::journal::MASK;
 use crate::journal::wording::{is_secret_header, pattern, redact_by_form, redact_by_name};
@@ -132,8 +132,8 @@ impl Driver<'_> {
     pub(super) fn start_of_body(&self, exchange: &Exchange) -> Option<String> {
         self.tab.check_exchange(exchange.id, Permission::Evaluate).ok()?;
         let text: String = exchange.post_data.iter().map(as_text).collect::<Option<_>>()?;
-        let kind = exchange.headers.iter().find(|(name, _)| name.eq_ignore_ascii_case("content-type"));
-        let kind = kind.and_then(|(_, value)| value.split(';').next()).unwrap_or("no content-type");
+        let kind = header(&exchange.headers, "content-type");
+        let kind = kind.and_then(|value| value.split(';').next()).unwrap_or("no content-type");
         (!text.is_empty()).then(|| one_line(&format!("{kind} {}", self.masked(&text, MASKING_MARGIN)), QUOTED_LENGTH))
     }
 

@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 use url::Url;
 
 use crate::cdp::Event;
-use crate::cdp::events::{Headers, RequestSent};
+use crate::cdp::events::{Headers, RequestSent, header, is_about_password};
 use crate::tab::network::{ABORTED, is_favicon};
 
 const MOST_REQUESTS: usize = 10_000;
@@ -103,7 +103,9 @@ impl Traces {
             Event::RequestSent(sent) => self.note_request(sent),
             // A route's answer stays in the renderer's cache.
             Event::RequestPaused(_) => self.has_private_responses = true,
-            Event::RequestHeadersSent { headers, .. } if has_login(headers) => self.doubt("HTTP authentication"),
+            Event::RequestHeadersSent { headers, .. } if is_about_password(headers, "authorization") => {
+                self.doubt("HTTP authentication")
+            }
             Event::ResponseHeadersReceived { request_id, headers } => {
                 if LASTING_HEADERS.iter().any(|name| header(headers, name).is_some()) {
                     self.doubt("a header that the browser remembers");
@@ -181,9 +183,10 @@ impl Traces {
 
 impl Caching {
     fn of(headers: &Headers) -> Self {
-        let control = header(headers, "cache-control").unwrap_or_default();
+        let control = header(headers, "cache-control").unwrap_or_default().to_ascii_lowercase();
         let says = |word| control.split([',', '\n']).any(|it| it.split('=').next().map(str::trim) == Some(word));
-        let varies = header(headers, "vary").is_some_and(|it| it.contains("cookie") || it.contains("authorization"));
+        let vary = header(headers, "vary").unwrap_or_default().to_ascii_lowercase();
+        let varies = vary.contains("cookie") || vary.contains("authorization");
         if says("no-store") {
             Self::NotStored
         } else if says("public") && !says("private") && !varies && header(headers, "set-cookie").is_none() {
@@ -192,14 +195,4 @@ impl Caching {
             Self::Private
         }
     }
-}
-
-/// The browser never keeps a bearer token.
-fn has_login(headers: &Headers) -> bool {
-    header(headers, "authorization").is_some_and(|value| !value.starts_with("bearer "))
-}
-
-/// In lower case.
-fn header(headers: &Headers, name: &str) -> Option<String> {
-    headers.iter().find(|(other, _)| other.eq_ignore_ascii_case(name)).map(|(_, value)| value.to_ascii_lowercase())
 }

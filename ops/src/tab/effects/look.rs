@@ -8,6 +8,7 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::{ATTRIBUTION_TIMEOUT, Cause, Chain, Effects, HANDLING_TIME, Request, Role, SHORT_TIMER};
+use crate::cdp::events::header;
 use crate::tab::document::Document;
 use crate::tab::network::Exchange;
 
@@ -68,9 +69,8 @@ impl Chain {
 impl Request {
     /// The end of a body that the page does not read may never be reported, so a small one counts as whole.
     pub(super) fn limit_look_at_body(&mut self, exchange: &Exchange) {
-        let mut headers = exchange.response.iter().flat_map(|response| &response.headers);
-        let length = headers.find(|(name, _)| name.eq_ignore_ascii_case("content-length"));
-        let patience = match length.and_then(|(_, length)| length.parse::<u64>().ok()) {
+        let length = exchange.response.as_ref().and_then(|response| header(&response.headers, "content-length"));
+        let patience = match length.and_then(|length| length.parse::<u64>().ok()) {
             _ if exchange.resource_type == "script" => return,
             None if exchange.is_navigation => FOR_READ,
             None => FOR_STREAM,
