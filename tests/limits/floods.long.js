@@ -19,14 +19,14 @@ test("a download of 100 MB arrives whole", async () => {
 });
 
 test("events are dropped, with a notice, once listeners are 64 MiB behind", async () => {
-  // The kernel spins until a file appears, which is once the page has made all its calls.
+  // The kernel spins until a file appears. A worker asks for it, since it runs only once the session has caught up.
   it.server.routes["/flooded"] = (_, response) => it.workspace.write({ flooded: "" }).then(() => response.end());
   await it.open("<h1>Alive</h1>");
   await run(`let heard = 0; await page.exposeFunction("hear", () => void heard++)`);
   const { text, notices } = await run(`
     const flood = page.evaluate(async () => {
       for (let count = 0; count < 150; count++) hear("a".repeat(1e6)), await fetch("/empty");
-      await fetch("/flooded");
+      window.last = new Worker("${it.server.script('fetch("/flooded")')}");
     });
     while (!fs.existsSync("flooded"));
     await flood;
@@ -47,7 +47,7 @@ test("the network log forgets its oldest requests once they have posted 32 MiB",
 test("a session holds 250 tabs; past that a new one is refused, and a pop-up is closed", async () => {
   await it.open("<h1>Alive</h1>");
   const opened = await run(`
-    for (let count = 1; count < 245; count++) await page.evaluate(() => void open());
+    for (let count = 1; count < 245; count++) await browser.tabs.new();
     const attempts = await Promise.all(Array.from({ length: 9 }, () => browser.tabs.new().then(() => "", String)));
     [(await browser.tabs.list()).length, ...attempts.filter(Boolean)].join()`);
   assert.equal(opened.text, `250${",Error: the session holds the limit of 250 tabs".repeat(4)}`);
