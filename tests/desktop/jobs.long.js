@@ -168,6 +168,9 @@ for (const [name, { prepare, check }] of Object.entries(JOBS)) {
     const place = await desktopWorkspace(t);
     const [folder, settings] = [new Folder(place.workspace.cwd), `${place.desktop.folder}/libreoffice/4/user`];
     prepare(folder);
+    // A tree of folders then starts here, and not in the temporary folder, where other tests' folders come and go.
+    place.workspace.env.HOME = place.workspace.root;
+    for (let count = 0; count < 60; count++) await mkdir(`${place.workspace.root}/another-${count}`);
     await mkdir(settings, { recursive: true });
     await writeFile(`${settings}/registrymodifications.xcu`, NO_TIPS);
     const session = await desktopSession(place, ["--allow-app", app]);

@@ -44,7 +44,7 @@ impl AppDriver<'_> {
         self.progress.restart_default_limit();
         let end = Instant::now() + LONGEST_IDLE_WAIT.min(self.progress.time_left() / 2);
         let mut earlier = None;
-        loop {
+        while self.is_running() {
             self.settle().await?;
             self.display.ping_manager().await?;
             let windows = self.all_windows().await?;
@@ -53,12 +53,13 @@ impl AppDriver<'_> {
             }
             let now = (!self.process.is_busy()).then_some(windows);
             if (now.is_some() && now == earlier) || Instant::now() >= end {
-                self.progress.restart_default_limit();
-                return Ok(());
+                break;
             }
             earlier = now;
             sleep(IDLE_GAP).await;
         }
+        self.progress.restart_default_limit();
+        Ok(())
     }
 
     /// A modal dialog that has been submitted may stay for a moment while the application sleeps, as GTK's does to
