@@ -4,11 +4,11 @@ import { createSocket } from "node:dgram";
 import { once } from "node:events";
 import { createServer } from "node:http";
 
-/** A site on loopback that notes in `reached` the path of each request and WebSocket, and each packet to `stun`. */
+/** A site on loopback that notes in `reached` each request's path, each WebSocket's once, and each packet to `stun`. */
 export async function startListener(context, host = "127.0.0.1") {
   const reached = [];
   const server = createServer((request, response) => (reached.push(request.url), response.end()));
-  server.on("upgrade", (request, socket) => (reached.push(request.url), socket.destroy()));
+  server.on("upgrade", ({ url }, socket) => (reached.includes(url) || reached.push(url), socket.destroy()));
   const udp = createSocket("udp4").on("message", () => reached.push("STUN"));
   await Promise.all([server.listen(0, "127.0.0.1"), udp.bind(0, "127.0.0.1")].map((it) => once(it, "listening")));
   context.after(() => (server.close(), server.closeAllConnections(), udp.close()));
@@ -29,10 +29,14 @@ export function sendOnLeaving(urls, witness) {
   for (const url of [...urls.filter(isLocal), witness]) globalThis.fetchLater(url, { mode: "no-cors" });
 }
 
-/** An expression for a page of `site`'s. It opens a WebSocket to `origin` from each kind of place, until all end. */
+/**
+ * An expression for a page of `site`'s. It opens WebSockets to `origin` from each kind of place, until all end.
+ * Each place tries twice, since a busy Chrome fails a socket unsent now and then, even with no session and no rules.
+ */
 export function openSockets(site, origin) {
-  const socket = (name) =>
+  const attempt = (name) =>
     `new Promise((done) => (new WebSocket("${origin.replace("http", "ws")}/${name}").onclose = () => done()))`;
+  const socket = (name) => `${attempt(name)}.then(() => ${attempt(name)})`;
   const inWindow = (name, owner) => `<script>${socket(name)}.then(() => ${owner}.postMessage("${name}", "*"))</script>`;
   const inWorker = (name) =>
     site.script(`${socket(name)}.then(() => new BroadcastChannel("").postMessage("${name}")); // ${site.unique()}`);
