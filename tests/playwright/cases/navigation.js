@@ -276,10 +276,11 @@ test("reload waits for the new document while the page rewrites its address", as
     (url) => {
       window.isOld = true;
       history.replaceState({}, "", url);
-      // The last of these lets the server answer.
-      let left = 5;
-      onbeforeunload = () =>
-        void setInterval(() => (left-- ? history.replaceState({}, "") : fetch(window.release)), 10);
+      // The sixth of these lets the server answer. An endless run would swamp a slow browser.
+      onbeforeunload = () => {
+        for (let turn = 1; turn <= 30; turn++)
+          setTimeout(() => (turn === 6 ? fetch(window.release) : history.replaceState({}, "")), 10 * turn);
+      };
     },
     site.html("<p>New", { hold: key }),
   );
