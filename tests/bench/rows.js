@@ -101,7 +101,6 @@ const TOOL_ROWS = [
   {
     name: "role",
     title: "getByRole, 707 KB page",
-    runsOn: allButFloor,
     targets: [ratio(0.2)],
     ...warm(LARGE.path, async (driver, serial) => {
       const marker = await mark(driver, serial);

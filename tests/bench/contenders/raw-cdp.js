@@ -13,6 +13,16 @@ function bareWalk(node = document.body) {
   return text;
 }
 
+/** Runs in a page: the least that a search must ask, which is each element for a shadow root and each link for its text. */
+function bareSearch(text, tree = document) {
+  const walker = document.createTreeWalker(tree, NodeFilter.SHOW_ELEMENT);
+  const found = [...tree.querySelectorAll("a[href]")].map((link) => link.textContent).filter((it) => it.includes(text));
+  for (let element; (element = walker.nextNode());) {
+    if (element.shadowRoot) found.push(...bareSearch(text, element.shadowRoot));
+  }
+  return found;
+}
+
 /** Runs in Swagger UI, and clicks by script. */
 async function sendRequest(note) {
   async function find(selector, text = "") {
@@ -99,6 +109,7 @@ function newTab(browser) {
       for (const field of fields) await fill(...field);
       await click(name);
     },
+    linkText: (name) => evaluate(`(${bareSearch})(${JSON.stringify(name)})[0]`),
     snapshot: () => evaluate(`(${bareWalk})()`),
     async screenshot() {
       const { data } = await send("Page.captureScreenshot", { format: "jpeg", quality: 80 });
