@@ -170,6 +170,7 @@ for (const [name, { prepare, check }] of Object.entries(JOBS)) {
     prepare(folder);
     // A tree of folders then starts here, and not in the temporary folder, where other tests' folders come and go.
     place.workspace.env.HOME = place.workspace.root;
+    // So many that the job's own folder has to be scrolled to.
     for (let count = 0; count < 60; count++) await mkdir(`${place.workspace.root}/another-${count}`);
     await mkdir(settings, { recursive: true });
     await writeFile(`${settings}/registrymodifications.xcu`, NO_TIPS);

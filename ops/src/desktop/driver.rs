@@ -107,10 +107,7 @@ impl<'a> AppDriver<'a> {
             match sent {
                 Ok(Sent::Done) => return Ok(()),
                 Ok(Sent::KeyLent) => self.settle().await?,
-                Err(refusal) if refusal.is(codes::COVERED) => {
-                    self.display.check_focus_kept(&aim).await?;
-                    return self.activate(window).await.and(Err(refusal));
-                }
+                Err(refusal) if refusal.is(codes::COVERED) => return self.activate(window).await.and(Err(refusal)),
                 Err(refusal) => return Err(refusal),
             }
         }

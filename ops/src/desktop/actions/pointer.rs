@@ -126,7 +126,7 @@ impl AppDriver<'_> {
                 self.display.change().await;
                 self.progress.restart_default_limit();
                 if let Err(lost) = self.display.send(aim.clone(), Vec::new()).await {
-                    return cut_short(self.display.check_focus_kept(aim).await.err().unwrap_or(lost));
+                    return cut_short(lost);
                 }
             }
         };

@@ -130,12 +130,15 @@ impl Display {
         strokes: Vec<Stroke>,
         is_settled: Arc<AtomicBool>,
     ) -> Result<Sent> {
-        let server = self.server.clone();
+        let (server, aimed_at) = (self.server.clone(), aim.clone());
         let job = move |abandoned: &CancellationToken| {
             let is_withdrawn = || abandoned.is_cancelled() || is_settled.swap(true, Ordering::SeqCst);
-            server.send(&aim, &strokes, is_withdrawn).map_err(|Fault(error)| error)
+            server.send(&aimed_at, &strokes, is_withdrawn).map_err(|Fault(error)| error)
         };
-        self.worker.run(job).await
+        match self.worker.run(job).await {
+            Err(refusal) if refusal.is(codes::COVERED) => self.check_focus_kept(&aim).await.and(Err(refusal)),
+            sent => sent,
+        }
     }
 
     /// Whether a key has been lent a meaning that the layout lacks.
@@ -175,14 +178,14 @@ impl Display {
     }
 
     /// Resolves once the window manager has dealt with all that it was asked before now, such as to show a window.
-    pub async fn ping_manager(&self) -> Result<()> {
+    /// `false` if it has not said so in time.
+    pub async fn ping_manager(&self) -> Result<bool> {
         let moves = self.server.received.lock().moves;
         // A request to move a window goes through the manager, even for one that does not show.
         let place = ConfigureWindowAux::new().x(1 + (moves % 2) as i32);
         self.run(move |server| Ok(server.connection.configure_window(server.unseen, &place)?.check()?)).await?;
         let moved = self.server.received.wait_until(|received| received.moves != moves);
-        let _ = tokio::time::timeout(MANAGER_TIMEOUT, moved).await;
-        Ok(())
+        Ok(tokio::time::timeout(MANAGER_TIMEOUT, moved).await.is_ok())
     }
 
     /// For what must happen though nobody waits for it.

@@ -48,12 +48,12 @@ impl Presses {
 }
 
 impl Display {
-    /// Fails if input was refused because the user has turned from the window that an action is typing in.
-    pub async fn check_focus_kept(&self, aim: &Aim) -> Result<()> {
-        // A window that closes loses the focus before the window manager takes it off its list.
-        self.ping_manager().await?;
-        let aim = aim.clone();
-        match self.run(move |server| server.has_lost_focus(&aim)).await? {
+    /// Fails if the user has turned from the window that an action is typing in. A window that closes hands the focus to
+    /// anybody, so this is only about the one that got our last keys.
+    pub(super) async fn check_focus_kept(&self, aim: &Aim) -> Result<()> {
+        let Some(window) = self.server.held.lock().focus.filter(|it| aim.focus == Some(*it)) else { return Ok(()) };
+        let (process, is_manager_current) = (aim.process, self.ping_manager().await?);
+        match self.run(move |server| server.has_lost_focus(window, process, is_manager_current)).await? {
             true => Err(codes::USER_ACTED.error("the user turned away from the window")),
             false => Ok(()),
         }
@@ -91,10 +91,14 @@ impl Server {
         Ok(has_strayed || (is_released && held.path.len() > 3))
     }
 
-    /// A window that closes hands the focus to anybody, so this is only about the one that got our last keys.
-    fn has_lost_focus(&self, aim: &Aim) -> Answer<bool> {
-        let Some(window) = self.held.lock().focus.filter(|window| aim.focus == Some(*window)) else { return Ok(false) };
+    /// The focus moves before the window manager tells where to, and before it takes a closed window off its list.
+    fn has_lost_focus(&self, window: u32, process: u32, is_manager_current: bool) -> Answer<bool> {
+        let _frozen = self.freeze()?;
+        let windows = self.windows(Some(process))?;
+        let is_open = windows.iter().any(|it| it.id == window && (it.is_shown || is_manager_current));
+        // Some toolkits take the focus themselves, once they are offered it.
+        let is_offered_to_another = windows.iter().any(|it| it.id != window && it.is_active);
         let focus = self.connection.get_input_focus()?.reply()?.focus;
-        Ok(self.owner_of(focus)? != Some(aim.process) && self.managed()?.contains(&window))
+        Ok(is_open && !is_offered_to_another && self.owner_of(focus)? != Some(process))
     }
 }
