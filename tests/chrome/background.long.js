@@ -60,3 +60,23 @@ for (const headed of [false, true]) {
     },
   );
 }
+
+test("a screencast that a script has started outlasts a wait and a screenshot", async (context) => {
+  const scene = await createScene(context);
+  const session = await scene.startSession();
+  const countFrames = async (url) => {
+    const tab = await open(url);
+    const [page, cdp] = [tab.playwright, await tab.capabilities.get("cdp")];
+    const client = await page.context().newCDPSession(page);
+    client.on("Page.screencastFrame", ({ sessionId }) => cdp.send("Page.screencastFrameAck", { sessionId }));
+    await cdp.send("Page.startScreencast", { maxWidth: 50, maxHeight: 50 });
+    await page.evaluate(() => void setTimeout(() => document.body.append("Late"), 500));
+    await page.getByText("Late").waitFor();
+    await page.screenshot();
+    const { cursor } = await cdp.readEvents();
+    await page.evaluate(() => void setInterval(() => document.body.append("More"), 100));
+    const query = { afterSequence: cursor, methods: ["Page.screencastFrame"], timeoutMs: 20_000 };
+    return (await cdp.readEvents(query)).events.length;
+  };
+  assert.ok((await session.value(countFrames, scene.server.empty)) > 0);
+});

@@ -72,7 +72,7 @@ impl Driver<'_> {
     }
 
     pub async fn wait_for_element(&self, target: &Target, state: ElementState) -> Result<Option<Element>> {
-        let found: Found<Option<NodeId>> = self.find(target, Operation::Node { state }).await?;
+        let found: Found<Option<NodeId>> = self.with_frames(self.find(target, Operation::Node { state })).await?;
         Ok(found.value.map(|node| Element::new(&found.document, node)))
     }
 

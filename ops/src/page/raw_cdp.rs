@@ -161,6 +161,11 @@ impl Driver<'_> {
             Err(error) if error.is(codes::REFUSED) => Receipt::Answered,
             _ => Receipt::Possible,
         };
+        let starts_screencast = match command.method.as_str() {
+            "Page.startScreencast" => Some(true),
+            "Page.stopScreencast" => Some(false),
+            _ => None,
+        };
         let presses = command.presses();
         let _shelter = match presses {
             Some((Press::Button, _)) => self.browser.shelter(self.tab, Intrusion::Button).await,
@@ -176,6 +181,9 @@ impl Driver<'_> {
             session.send(command).await
         };
         let reply = self.send(Cause::Code, sending, receipt).await;
+        if let Some(is_on) = starts_screencast.filter(|_| reply.is_ok() && session == self.tab.session) {
+            self.tab.note_scripts_screencast(is_on);
+        }
         self.tab.check_raw_access()?;
         reply
     }

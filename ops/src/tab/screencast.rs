@@ -22,6 +22,8 @@ const QUALITY: i64 = 80;
 pub struct Screencast {
     viewers: usize,
     captures: usize,
+    /// Whether the script has started it by raw CDP, which keeps the tab drawing too.
+    is_scripts: bool,
     latest: Option<Arc<Picture>>,
     /// The pictures that we have yet to acknowledge.
     owed: VecDeque<i64>,
@@ -34,12 +36,13 @@ pub struct Screencast {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Mode {
     Off,
+    Scripts,
     /// A hidden tab draws no frames, so a screenshot hangs (crbug.com/377715191). Any screencast makes it draw.
     Drawing,
     Shown,
 }
 
-/// Keeps a tab drawing, for a screenshot or a pointer action.
+/// Keeps a tab drawing, for a screenshot, a pointer action or a wait.
 pub struct Drawing<'a>(&'a Tab);
 
 /// Gives the pictures of a tab, until it is dropped.
@@ -55,6 +58,7 @@ pub struct Pictures {
 impl Screencast {
     fn mode(&self) -> Mode {
         match (self.viewers, self.captures) {
+            (0, _) if self.is_scripts => Mode::Scripts,
             (0, 0) => Mode::Off,
             (0, _) => Mode::Drawing,
             _ => Mode::Shown,
@@ -72,6 +76,10 @@ impl Tab {
         self.change_screencast(|cast| cast.viewers += 1);
         let interval = BETWEEN_PICTURES;
         Pictures { tab: self.clone(), given: None, interval, next_receipt: Instant::now(), has_restarted: false }
+    }
+
+    pub fn note_scripts_screencast(&self, is_on: bool) {
+        self.change_screencast(|cast| cast.is_scripts = is_on);
     }
 
     /// Whether a live view or a video shows it.
@@ -93,19 +101,18 @@ impl Tab {
         let cast = &mut *self.screencast.lock();
         let before = cast.mode();
         change(cast);
-        if cast.mode() != before {
+        if ![before, Mode::Scripts].contains(&cast.mode()) {
             cast.latest = None;
             self.restart_screencast(cast);
         }
     }
 
     fn restart_screencast(&self, cast: &mut Screencast) {
-        (cast.owed, cast.may_be_behind) = Default::default();
-        // This also ends one that a script has started by raw CDP.
+        (cast.owed, cast.may_be_behind, cast.is_scripts) = Default::default();
         self.session.post(page::StopScreencastParams::default());
         let start = page::StartScreencastParams::builder();
         let start = match cast.mode() {
-            Mode::Off => return,
+            Mode::Off | Mode::Scripts => return,
             Mode::Drawing => start.max_width(1).max_height(1).every_nth_frame(1000),
             Mode::Shown => (start.format(page::StartScreencastFormat::Jpeg).quality(QUALITY))
                 .max_width(LONGEST_SIDE)
