@@ -239,6 +239,7 @@ impl Tabs {
     pub(super) fn destroyed(&self, target: &str) {
         self.end_where(Ending::Closed, |tab| tab.main_frame == target);
         self.give_up(target);
+        self.closed.note_gone(target);
     }
 
     /// False, with a notice of its `fate`, for a new pop-up of ours that there is no room for.

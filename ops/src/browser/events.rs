@@ -75,7 +75,6 @@ impl Listener {
             Event::Destroyed { target_id } => {
                 browser.foreground.forget(&target_id);
                 browser.tabs.destroyed(&target_id);
-                browser.tabs.closed.note_gone(&target_id);
             }
             Event::Detached { session_id, reason } => {
                 Self::detached(browser.clone(), &session_id, reason);
