@@ -3,7 +3,8 @@
 import { PERMISSION_REQUEST } from "./permission-requests.js";
 import { tellDriver } from "./tell.js";
 
-const PERMISSIONS = ["geolocation", "notifications", "camera", "microphone", "clipboard-read"];
+const REQUESTABLE = ["geolocation", "notifications", "clipboard-read"];
+const PERMISSIONS = [...REQUESTABLE, "camera", "microphone"];
 
 /** @type {Map<string, PermissionStatus>} The browser keeps each up to date. */
 const statuses = new Map();
@@ -23,10 +24,9 @@ async function watch(name) {
   statuses.set(name, status);
 }
 
-/** Only a browser without windows tells of requests, and it has nobody to ask. @param {Event} request */
+/** @param {Event} request */
 async function noteRequest(request) {
   const name = /** @type {CustomEvent} */ (request).detail;
   await watched;
-  const state = statuses.get(name)?.state;
-  if (state && state !== "granted") tellDriver({ refusedPermission: name });
+  if (REQUESTABLE.includes(name) && statuses.get(name)?.state !== "granted") tellDriver({ requestedPermission: name });
 }

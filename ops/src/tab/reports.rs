@@ -10,14 +10,19 @@ use crate::json;
 use crate::notice::NoticeKind;
 use crate::text::quote;
 
-/// The function that `js/page/tell.js` calls. Only the isolated world has it, so no page can forge a report.
+/// The function that `js/page/tell.js` calls. Only the isolated world has it.
 pub(super) const BINDING: &str = "tabshellTell";
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 enum Report {
-    RefusedForm { named: Vec<Field>, count: usize },
+    RefusedForm {
+        named: Vec<Field>,
+        count: usize,
+    },
     RefusedPermission(String),
+    /// One that is not granted. A page can feign such a request, which gains it no more than making one.
+    RequestedPermission(String),
     Printing(bool),
 }
 
@@ -40,7 +45,9 @@ impl Tab {
                 self.note_effect(&self.state.lock(), || Note::InvalidForm);
                 self.tell_of_effect(NoticeKind::Form, "form", &text);
             }
-            Report::RefusedPermission(name) => {
+            // A browser with windows can ask.
+            Report::RequestedPermission(_) if !self.capabilities.is_headless() => {}
+            Report::RefusedPermission(name) | Report::RequestedPermission(name) => {
                 let name = quote(&name);
                 let text = format!(
                     "the page was refused the permission {name}. To grant it: page.context().grantPermissions([{name}])"
