@@ -15,7 +15,7 @@ use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 
 use super::errors::{Refusal, browser_died, document_lost, refused};
-use super::pieces::{Inbox, Pieces};
+use super::pieces::{Inbox, Pieces, SpareKeys};
 use super::{CLOSED_WITH_REASON, Event, Transport, trace};
 use crate::codes;
 use crate::error::{Error, Result};
@@ -168,8 +168,8 @@ impl CdpSession {
     }
 
     /// For one call whose reply may have long texts.
-    pub fn expect_pieces(&self) -> Pieces {
-        self.connection.pieces.open()
+    pub fn expect_pieces(&self, spare_keys: &SpareKeys) -> Pieces {
+        self.connection.pieces.open(spare_keys)
     }
 
     /// Sends at once, whether or not the reply is ever awaited. Several commands can therefore be in flight.

@@ -18,17 +18,14 @@ use crate::json::Raw;
 pub const BINDING: &str = "tabshellPiece";
 const KEY_LENGTH: usize = 16;
 
+/// The texts of the calls that are under way, by each call's key.
 #[derive(Clone, Default)]
-pub(super) struct Inbox(Arc<Mutex<Calls>>);
+pub(super) struct Inbox(Arc<Mutex<HashMap<String, Texts>>>);
 
-#[derive(Default)]
-struct Calls {
-    /// The texts of those that are under way, by each call's key.
-    open: HashMap<String, Texts>,
-    /// The keys of answered calls that had no long text, which no page can have seen. The renderer compiles each
-    /// argument that it has not met before.
-    spare_keys: Vec<String>,
-}
+/// The keys of one document's answered calls. The renderer compiles each argument that it has not met before, so they
+/// are used again, but only there: a page that has learnt one must not reach another's reply.
+#[derive(Clone, Default)]
+pub struct SpareKeys(Arc<Mutex<Vec<String>>>);
 
 /// Each is the inside of a JSON string, so that half a surrogate pair passes too.
 #[derive(Default)]
@@ -42,6 +39,7 @@ struct Texts {
 pub struct Pieces {
     inbox: Inbox,
     key: String,
+    spare_keys: SpareKeys,
 }
 
 /// A word that no page can guess.
@@ -50,11 +48,10 @@ pub fn random_key() -> String {
 }
 
 impl Inbox {
-    pub(super) fn open(&self) -> Pieces {
-        let mut calls = self.0.lock();
-        let key = calls.spare_keys.pop().unwrap_or_else(random_key);
-        calls.open.insert(key.clone(), Texts::default());
-        Pieces { inbox: self.clone(), key }
+    pub(super) fn open(&self, spare_keys: &SpareKeys) -> Pieces {
+        let key = spare_keys.0.lock().pop().unwrap_or_else(random_key);
+        self.0.lock().insert(key.clone(), Texts::default());
+        Pieces { inbox: self.clone(), key, spare_keys: spare_keys.clone() }
     }
 
     /// Says whether the message is a piece. Nothing else may see one, since a secret can lie across two.
@@ -75,7 +72,7 @@ impl Inbox {
         let Some(call) = call.filter(|call| call.name.starts_with(BINDING)) else { return false };
         let payload = call.payload.get().strip_prefix('"').and_then(|payload| payload.strip_suffix('"'));
         if let Some((key, piece)) = payload.and_then(|payload| payload.split_at_checked(KEY_LENGTH))
-            && let Some(texts) = self.0.lock().open.get_mut(key)
+            && let Some(texts) = self.0.lock().get_mut(key)
         {
             texts.add(piece);
         }
@@ -104,17 +101,13 @@ impl Pieces {
     /// The reply's JSON, with the texts in their places.
     pub fn restore(mut self, reply: Option<Raw>) -> Result<String> {
         let reply = reply.map_or_else(|| "null".to_owned(), |reply| Box::<str>::from(reply).into());
-        let Texts { mut whole, size, .. } = self.inbox.0.lock().open.remove(&self.key).unwrap_or_default();
+        let Texts { mut whole, size, .. } = self.inbox.0.lock().remove(&self.key).unwrap_or_default();
         if size > LARGEST_INCOMING {
             return Err(oversized::error());
         }
         let stand_in = format!("\"{}\"", self.key);
-        let Some((before, after)) = reply.split_once(&stand_in) else {
-            if size == 0 {
-                self.inbox.0.lock().spare_keys.push(std::mem::take(&mut self.key));
-            }
-            return Ok(reply);
-        };
+        self.spare_keys.0.lock().push(std::mem::take(&mut self.key));
+        let Some((before, after)) = reply.split_once(&stand_in) else { return Ok(reply) };
         let mut restored = String::with_capacity(reply.len() + size);
         restored.push_str(before);
         for between in after.split(&stand_in) {
@@ -127,7 +120,7 @@ impl Pieces {
 
 impl Drop for Pieces {
     fn drop(&mut self) {
-        self.inbox.0.lock().open.remove(&self.key);
+        self.inbox.0.lock().remove(&self.key);
     }
 }
 
@@ -148,7 +141,7 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(6);
         for _ in 0..crate::fuzz_rounds(200) {
             let inbox = Inbox::default();
-            let mut calls = [(); 2].map(|()| (inbox.open(), vec![String::new()]));
+            let mut calls = [(); 2].map(|()| (inbox.open(&SpareKeys::default()), vec![String::new()]));
             for _ in 0..random.usize(..30) {
                 let (pieces, texts) = &mut calls[random.usize(..2)];
                 let piece = random.choice(["", "a", "\"", "\\", "\n😀"]).unwrap();
@@ -162,30 +155,27 @@ mod tests {
                 let reply = to_raw_value(&vec![pieces.key(); texts.len()]).ok();
                 assert_eq!(pieces.restore(reply).unwrap(), json!(texts).to_string());
             }
-            assert!(inbox.0.lock().open.is_empty());
+            assert!(inbox.0.lock().is_empty());
         }
     }
 
     #[test]
-    fn a_key_is_used_again_only_after_a_reply_with_no_long_text() {
-        let inbox = Inbox::default();
-        for (piece, is_answered, is_used_again) in [(None, true, true), (None, false, false), (Some(""), true, false)] {
-            let pieces = inbox.open();
+    fn a_key_is_used_again_only_once_its_call_is_answered() {
+        let (inbox, spare_keys) = (Inbox::default(), SpareKeys::default());
+        for is_answered in [true, false] {
+            let pieces = inbox.open(&spare_keys);
             let key = pieces.key().to_owned();
-            if let Some(piece) = piece {
-                send(&inbox, BINDING, &key, piece);
-            }
             if is_answered {
                 pieces.restore(None).unwrap();
             }
-            assert_eq!(inbox.open().key() == key, is_used_again);
+            assert_eq!(inbox.open(&spare_keys).key() == key, is_answered);
         }
     }
 
     #[test]
     fn a_text_that_has_not_ended_is_an_error() {
         let inbox = Inbox::default();
-        let pieces = inbox.open();
+        let pieces = inbox.open(&SpareKeys::default());
         send(&inbox, BINDING, pieces.key(), "a");
         let reply = to_raw_value(pieces.key()).ok();
         assert!(pieces.restore(reply).unwrap_err().is(codes::GARBLED));

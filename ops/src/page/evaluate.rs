@@ -12,6 +12,7 @@ use super::engine::Operation;
 use super::locate::{Found, Target};
 use super::wait::Until;
 use super::{Driver, is_navigated_away};
+use crate::cdp::pieces::Pieces;
 use crate::cdp::remote::{CallFunction, Remote};
 use crate::codes;
 use crate::error::{Layer, Result};
@@ -92,19 +93,16 @@ impl Driver<'_> {
             _ => Receipt::Answered,
         };
         let attempt = |_| async {
-            let pieces = self.tab.session.expect_pieces();
-            match self.run_script(script, Some(pieces.key()), receipt, true).await {
+            match self.run_script(script, receipt, true).await {
                 // It never ran, so it can be retried in the new document.
                 Err(error) if error.is(codes::DOCUMENT_GONE) && script.is_movable() => {
                     Err(Setback::Blocked(error, Until::FrameChanges))
                 }
-                ran => Ok((ran?, pieces)),
+                ran => Ok(ran?),
             }
         };
-        let ((document, result), pieces) = self.retry(attempt).await?;
-        if script.wants_handle {
-            return json::write(&self.hand_out(&document, result).await?);
-        }
+        let (document, result, pieces) = self.retry(attempt).await?;
+        let Some(pieces) = pieces else { return json::write(&self.hand_out(&document, result).await?) };
         let reply = pieces.restore(result.value)?;
         // Tokens come as a list, and a limit's words as a string.
         if !reply.starts_with('{') {
@@ -118,8 +116,8 @@ impl Driver<'_> {
     /// Runs the function whenever the page may have changed, or every `interval` milliseconds, until it is truthy.
     pub async fn wait_for_function(&self, script: &Script, interval: Option<u32>) -> Result<Handle> {
         let attempt = |_| async {
-            match self.run_script(script, None, |_| Receipt::Answered, false).await {
-                Ok((document, result)) if result.is_truthy() => Ok((document, result)),
+            match self.run_script(script, |_| Receipt::Answered, false).await {
+                Ok((document, result, _)) if result.is_truthy() => Ok((document, result)),
                 Err(error) if !is_navigated_away(&error) => Err(error.into()),
                 _ => Err(Setback::Blocked(
                     codes::TIMEOUT.error("the function has not returned a truthy value"),
@@ -162,13 +160,13 @@ impl Driver<'_> {
         Ok(home.adopt(described.await?.backend_node_id).await?.into_handle())
     }
 
+    /// A handle comes with no pieces.
     async fn run_script(
         &self,
         script: &Script,
-        pieces_key: Option<&str>,
         receipt: fn(&Result<Remote>) -> Receipt,
         may_take_its_time: bool,
-    ) -> Result<(Arc<Document>, Remote)> {
+    ) -> Result<(Arc<Document>, Remote, Option<Pieces>)> {
         let (mut borrowed, subject) = match (&script.subject, &script.place) {
             (Some(subject), _) => self.carry_subject(subject).await?,
             (None, Some(place)) => {
@@ -185,8 +183,9 @@ impl Driver<'_> {
             Some(tokens) => borrowed.add(tokens),
             None => Remote::from_json(script.arguments.clone()),
         };
-        let mut arguments =
-            vec![Remote::default(), given, subject, Remote::from_value(&pieces_key.unwrap_or_default())];
+        let pieces = (!script.wants_handle).then(|| document.expect_pieces());
+        let key = Remote::from_value(&pieces.as_ref().map(Pieces::key).unwrap_or_default());
+        let mut arguments = vec![Remote::default(), given, subject, key];
         for handle in &script.handles {
             arguments.push(self.carry_handle(handle, &mut borrowed).await?);
         }
@@ -226,7 +225,7 @@ impl Driver<'_> {
         self.progress.set_obstacle(Some(codes::TIMEOUT.error("the function is still running in the page")));
         self.trail.lock().argument_megabytes = script.arguments.get().len() as u64 >> 20;
         let result = self.send(Cause::Code, running, receipt).await;
-        Ok((document, result?))
+        Ok((document, result?, pieces))
     }
 
     async fn carry_subject(&self, subject: &Subject) -> Result<(Borrowed, Remote)> {

@@ -288,7 +288,7 @@ impl Driver<'_> {
     /// The document's HTML, as JSON.
     pub async fn content(&self, include_shadow: bool) -> Result<String> {
         self.read_current(|document| async move {
-            let pieces = document.session.expect_pieces();
+            let pieces = document.expect_pieces();
             let call = format!("{DOCUMENT_SCRIPT}.content({include_shadow}, {:?})", pieces.key());
             pieces.restore(document.evaluate_isolated(&call).await?)
         })

@@ -51,6 +51,7 @@ pub struct Document {
     /// Of a document that shows a PDF, once they have been asked for.
     pub pdf_file: OnceCell<Vec<u8>>,
     pub pdf_text: OnceCell<crate::pdf::Text>,
+    spare_keys: pieces::SpareKeys,
     objects: Mutex<HashMap<u64, Remote>>,
     /// The ids and sizes of the objects that the page logged, oldest first; and their total size.
     logged: Mutex<(VecDeque<(u64, usize)>, usize)>,
@@ -142,6 +143,7 @@ impl Document {
             listeners: Mutex::default(),
             pdf_file: OnceCell::new(),
             pdf_text: OnceCell::new(),
+            spare_keys: Default::default(),
             objects: Mutex::default(),
             logged: Mutex::default(),
         }
@@ -261,10 +263,14 @@ impl Document {
         self.call(CallFunction { function_declaration, object_id, ..Default::default() }).await
     }
 
+    pub fn expect_pieces(&self) -> pieces::Pieces {
+        self.session.expect_pieces(&self.spare_keys)
+    }
+
     /// Calls a method of the page engine.
     pub async fn ask<T: DeserializeOwned>(&self, method: &str, argument: Remote) -> Result<T> {
         self.engine().await?;
-        let pieces = self.session.expect_pieces();
+        let pieces = self.expect_pieces();
         let reply = self.send_to_engine(method, argument, Remote::from_value(&pieces.key()));
         let answer = reply.ok_or_else(document_gone)?.read::<Evaluation>().await?.value()?;
         let text: String = json::read(&pieces.restore(answer.value)?)?;
