@@ -19,6 +19,7 @@ const MOMENTS = [
   "extension, claim, kill the renderers, Page.getFrameTree",
   "extension, popup, kill the native host, Input.dispatchMouseEvent -> connection",
   "extension, form, garble a message, Page.frameNavigated -> connection",
+  "extension, tabs, delay messages past the deadline, tabs.create",
   "url, form, cut the connection, Input.dispatchMouseEvent -> connection",
   "isolated, form, kill the kernel, mouseReleased",
   "url, tabs, kill the kernel, Target.createTarget",

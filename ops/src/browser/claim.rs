@@ -17,7 +17,6 @@ use crate::cdp::events::TargetInfo;
 use crate::cdp::{CdpSession, Reply, runtime, target};
 use crate::codes;
 use crate::error::{Error, Result};
-use crate::json;
 use crate::notice::NoticeKind;
 use crate::tab::attach::TabContext;
 use crate::tab::context::BrowserContext;
@@ -77,20 +76,21 @@ impl Tabs {
             browser_context_id: connection.to(context).id,
             ..target::CreateTargetParams::new("about:blank")
         };
-        // The tab becomes the session's even if this call is dropped meanwhile, or nothing would ever close it.
-        let (sender, receiver) = oneshot::channel();
         let (owner, session) = (Arc::downgrade(browser), connection.session.clone());
-        connection.session.send_then(create, move |reply| {
-            let asked = reply.and_then(|reply| json::read(reply.get())).and_then(|Created { target_id }| {
+        let (creating, (sender, receiver)) = (session.send(create), oneshot::channel());
+        // It outlives this call, to close a tab that comes after the call has been dropped.
+        tokio::spawn(async move {
+            let attached = async {
+                let Created { target_id } = creating.read().await?;
                 let ask = |it: Arc<Browser>| it.tabs.ask_for(&it, &session, &target_id, Origin::Opened { by: None });
                 let attaching = owner.upgrade().filter(|it| !it.capabilities().auto_attaches).map(ask).transpose()?;
-                Ok((target_id, attaching))
-            });
-            drop(sender.send(asked));
+                Reply::all_done(attaching).await.map(|()| target_id)
+            };
+            if let Err(Ok(unwanted)) = sender.send(attached.await) {
+                session.post(target::CloseTargetParams::new(unwanted));
+            }
         });
-        let (target_id, attaching) = receiver.await.map_err(|_| crate::cdp::browser_died())??;
-        Reply::all_done(attaching).await?;
-        Ok(target_id)
+        receiver.await.map_err(|_| crate::cdp::browser_died())?
     }
 
     pub async fn claim(&self, browser: &Browser, connection: &Connection, id: &str) -> Result<Arc<Tab>> {
