@@ -5,7 +5,7 @@ import { readdir } from "node:fs/promises";
 import { test } from "node:test";
 import { createWorkspace } from "../support/tabshell.js";
 import { runFaults } from "./run.js";
-import { checkFlat, crowd, soakCells } from "./soak.js";
+import { checkFlat, crowd, soakCells, soakHeavyTabs } from "./soak.js";
 
 const MOMENTS = [
   "isolated, navigation, kill the renderers, verdict -> tab",
@@ -40,5 +40,7 @@ test("a draft that a killed command left goes with the next change", async (cont
 });
 
 test("400 cells", { skip }, async (context) => checkFlat(context, await soakCells(400)));
+
+test("16 heavy tabs", { skip }, async (context) => checkFlat(context, await soakHeavyTabs(16)));
 
 test("3 sessions at once", { skip }, () => crowd("url", 3));

@@ -119,6 +119,17 @@ export const soakTabs = (backend, count) =>
     });
   });
 
+/** A tab's log keeps what it posts, so a few tabs show whether the session lets go of them. */
+export const soakHeavyTabs = (count) =>
+  using("isolated", async ({ workspace, shop }) => {
+    const session = await workspace.mcp();
+    const code = `const tab = await browser.tabs.new();
+      await tab.goto("${shop.origin}/shop");
+      await tab.playwright.evaluate(() => fetch("/order", { method: "POST", body: "a".repeat(1e6) }).then(() => {}));
+      await tab.close()`;
+    return measure(count, { session: session.pid }, () => session.output(code, PATIENT));
+  });
+
 /** All the sessions hold a tab at the same moment. Each then places one order, and sees only its own tab. */
 export const crowd = (backend, count) =>
   using(backend, async ({ workspace, shop, browser }) => {

@@ -23,18 +23,9 @@ const HISTORY_ATTEMPTS: usize = 50;
 const EXPLANATION: &str = "tabshell blocked this page: a session is using this tab, and may not visit this site. \
                            To visit it yourself, open it in a new tab.";
 
-/// Acts on a tab's incidents until the tab is dropped.
+/// Acts on a tab's incidents until the tab is dropped, so it must not hold the tab between them.
 pub(super) async fn follow(browser: Weak<Browser>, tab: TabId, mut incidents: mpsc::UnboundedReceiver<Incident>) {
-    let found = browser
-        .upgrade()
-        .and_then(|browser| Some((browser.tabs.registry.lock().by_id(tab)?, browser.is_shared_by_url())));
-    if let Some((tab, true)) = found
-        && !tab.is_users()
-        && tab.ready().await.is_ok()
-    {
-        let window = window_of(&tab.browser, &tab.main_frame).await.ok();
-        tab.state.lock().person.window = window;
-    }
+    note_window(&browser, tab).await;
     while let Some(incident) = incidents.recv().await {
         let Some(browser) = browser.upgrade() else { return };
         let Some(tab) = browser.tabs.registry.lock().by_id(tab) else { continue };
@@ -45,6 +36,17 @@ pub(super) async fn follow(browser: Weak<Browser>, tab: TabId, mut incidents: mp
             Incident::Blocked => browser.explain_denial(&tab),
             Incident::Dialog => drop(browser.put_behind(&tab).await),
         }
+    }
+}
+
+async fn note_window(browser: &Weak<Browser>, tab: TabId) {
+    let tab = browser.upgrade().filter(|it| it.is_shared_by_url()).and_then(|it| it.tabs.registry.lock().by_id(tab));
+    if let Some(tab) = tab
+        && !tab.is_users()
+        && tab.ready().await.is_ok()
+    {
+        let window = window_of(&tab.browser, &tab.main_frame).await.ok();
+        tab.state.lock().person.window = window;
     }
 }
 
