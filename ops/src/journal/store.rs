@@ -1,7 +1,7 @@
 //! One journal's files, which are private to the user and bounded in size.
 
 use std::fs::{self, DirBuilder, File};
-use std::io::{self, Write};
+use std::io::{self, BufRead, BufReader, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -78,7 +78,7 @@ impl Store {
         let mut size = self.open_latest()?.metadata()?.len();
         let (mut gap, of_pages) = (String::new(), pages::size_in(lines));
         if size > 0 && (size + lines.len() as u64).saturating_sub(self.pages_size + of_pages) > PART_SIZE {
-            gap = fs::read_to_string(&self.earlier).map(|dropped| gap_for(&dropped)).unwrap_or_default();
+            gap = File::open(&self.earlier).and_then(gap_for).unwrap_or_default();
             fs::rename(&self.latest, &self.earlier)?;
             (self.open, self.pages_size, size) = (None, 0, 0);
         }
@@ -140,18 +140,22 @@ impl Store {
 }
 
 /// The line that stands for a part which is dropped. It counts the failures, by which the run is still judged.
-fn gap_for(part: &str) -> String {
+fn gap_for(part: File) -> io::Result<String> {
     let failures_in = |line: &str| {
         let line: Value = crate::json::parse(line).ok()?;
         line["failures"].as_u64().or((line["type"] == "cell" && line["outcome"] == "failed").then_some(1))
     };
-    let failures: u64 = part.lines().filter(|line| line.contains("fail")).filter_map(failures_in).sum();
-    let mut gap =
-        json!({ "type": "gap", "time": timestamp(SystemTime::now()), "entries": part.lines().skip(1).count() });
+    let (mut entries, mut failures) = (0_u64, 0);
+    // Line by line, since the allocator would keep the room of a whole part. The first is the header.
+    for line in BufReader::new(part).lines().skip(1) {
+        entries += 1;
+        failures += Some(line?).filter(|line| line.contains("fail")).and_then(|line| failures_in(&line)).unwrap_or(0);
+    }
+    let mut gap = json!({ "type": "gap", "time": timestamp(SystemTime::now()), "entries": entries });
     if failures > 0 {
         gap["failures"] = json!(failures);
     }
-    format!("{gap}\n")
+    Ok(format!("{gap}\n"))
 }
 
 impl SharedJournal {
