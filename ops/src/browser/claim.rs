@@ -17,6 +17,7 @@ use crate::cdp::events::TargetInfo;
 use crate::cdp::{CdpSession, Reply, runtime, target};
 use crate::codes;
 use crate::error::{Error, Result};
+use crate::json;
 use crate::notice::NoticeKind;
 use crate::tab::attach::TabContext;
 use crate::tab::context::BrowserContext;
@@ -77,18 +78,24 @@ impl Tabs {
             ..target::CreateTargetParams::new("about:blank")
         };
         let (owner, session) = (Arc::downgrade(browser), connection.session.clone());
-        let (creating, (sender, receiver)) = (session.send(create), oneshot::channel());
-        // It outlives this call, to close a tab that comes after the call has been dropped.
-        tokio::spawn(async move {
-            let attached = async {
-                let Created { target_id } = creating.read().await?;
+        let (sender, receiver) = oneshot::channel();
+        // On the reading task, so that a session which is ending still comes to hold the tab.
+        connection.session.send_then(create, move |reply| {
+            let asked = reply.and_then(|reply| json::read(reply.get())).and_then(|Created { target_id }| {
                 let ask = |it: Arc<Browser>| it.tabs.ask_for(&it, &session, &target_id, Origin::Opened { by: None });
                 let attaching = owner.upgrade().filter(|it| !it.capabilities().auto_attaches).map(ask).transpose()?;
-                Reply::all_done(attaching).await.map(|()| target_id)
-            };
-            if let Err(Ok(unwanted)) = sender.send(attached.await) {
-                session.post(target::CloseTargetParams::new(unwanted));
-            }
+                Ok((target_id, attaching))
+            });
+            tokio::spawn(async move {
+                let attached = async {
+                    let (target_id, attaching) = asked?;
+                    Reply::all_done(attaching).await.map(|()| target_id)
+                };
+                // The call has been dropped meanwhile.
+                if let Err(Ok(unwanted)) = sender.send(attached.await) {
+                    session.post(target::CloseTargetParams::new(unwanted));
+                }
+            });
         });
         receiver.await.map_err(|_| crate::cdp::browser_died())?
     }
