@@ -69,9 +69,13 @@ test("a screencast that a script has started outlasts a wait and a screenshot", 
     const [page, cdp] = [tab.playwright, await tab.capabilities.get("cdp")];
     const client = await page.context().newCDPSession(page);
     client.on("Page.screencastFrame", ({ sessionId }) => cdp.send("Page.screencastFrameAck", { sessionId }));
-    await cdp.send("Page.startScreencast", { maxWidth: 50, maxHeight: 50 });
-    await page.evaluate(() => void setTimeout(() => document.body.append("Late"), 500));
-    await page.getByText("Late").waitFor();
+    const start = () => cdp.send("Page.startScreencast", { maxWidth: 50, maxHeight: 50 });
+    const late = page.getByText("Late").waitFor({ timeout: 20_000 });
+    await page.waitForTimeout(200);
+    await start();
+    await Promise.all([cdp.send("Page.stopScreencast"), start()]);
+    await page.evaluate(() => document.body.append("Late"));
+    await late;
     await page.screenshot();
     const { cursor } = await cdp.readEvents();
     await page.evaluate(() => void setInterval(() => document.body.append("More"), 100));

@@ -161,11 +161,6 @@ impl Driver<'_> {
             Err(error) if error.is(codes::REFUSED) => Receipt::Answered,
             _ => Receipt::Possible,
         };
-        let starts_screencast = match command.method.as_str() {
-            "Page.startScreencast" => Some(true),
-            "Page.stopScreencast" => Some(false),
-            _ => None,
-        };
         let presses = command.presses();
         let _shelter = match presses {
             Some((Press::Button, _)) => self.browser.shelter(self.tab, Intrusion::Button).await,
@@ -178,12 +173,17 @@ impl Driver<'_> {
             } else if command.method == "Page.navigate" {
                 self.tab.state.lock().person.script_acts(Cause::Navigation);
             }
-            session.send(command).await
+            match (command.method.as_str(), session == self.tab.session) {
+                ("Page.startScreencast", true) => self.tab.start_scripts_screencast(|| session.send(command)).await,
+                ("Page.stopScreencast", true) => {
+                    let stopped = session.send(command);
+                    self.tab.scripts_screencast_stopped();
+                    stopped.await
+                }
+                _ => session.send(command).await,
+            }
         };
         let reply = self.send(Cause::Code, sending, receipt).await;
-        if let Some(is_on) = starts_screencast.filter(|_| reply.is_ok() && session == self.tab.session) {
-            self.tab.note_scripts_screencast(is_on);
-        }
         self.tab.check_raw_access()?;
         reply
     }

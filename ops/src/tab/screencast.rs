@@ -10,6 +10,8 @@ use tokio::time::{Instant, sleep_until, timeout};
 use super::Tab;
 use crate::cdp::events::Picture;
 use crate::cdp::{Reply, page};
+use crate::error::Result;
+use crate::json::Raw;
 
 /// The browser sends the next picture only after an ack, so delaying acks bounds what watching costs.
 const BETWEEN_PICTURES: Duration = Duration::from_millis(60);
@@ -78,8 +80,16 @@ impl Tab {
         Pictures { tab: self.clone(), given: None, interval, next_receipt: Instant::now(), has_restarted: false }
     }
 
-    pub fn note_scripts_screencast(&self, is_on: bool) {
-        self.change_screencast(|cast| cast.is_scripts = is_on);
+    /// Starts the script's own. Ours makes way for it, since the browser runs only one.
+    pub async fn start_scripts_screencast(&self, start: impl FnOnce() -> Reply) -> Result<Raw> {
+        let was_running = self.screencast.lock().is_scripts;
+        self.change_screencast(|cast| cast.is_scripts = true);
+        start().await.inspect_err(|_| self.change_screencast(|cast| cast.is_scripts &= was_running))
+    }
+
+    /// Call once the script's command to stop it has been sent.
+    pub fn scripts_screencast_stopped(&self) {
+        self.change_screencast(|cast| cast.is_scripts = false);
     }
 
     /// Whether a live view or a video shows it.
@@ -101,14 +111,16 @@ impl Tab {
         let cast = &mut *self.screencast.lock();
         let before = cast.mode();
         change(cast);
-        if ![before, Mode::Scripts].contains(&cast.mode()) {
+        if cast.mode() != before {
             cast.latest = None;
             self.restart_screencast(cast);
         }
     }
 
     fn restart_screencast(&self, cast: &mut Screencast) {
-        (cast.owed, cast.may_be_behind, cast.is_scripts) = Default::default();
+        (cast.owed, cast.may_be_behind) = Default::default();
+        // A viewer ends the script's.
+        cast.is_scripts &= cast.viewers == 0;
         self.session.post(page::StopScreencastParams::default());
         let start = page::StartScreencastParams::builder();
         let start = match cast.mode() {
