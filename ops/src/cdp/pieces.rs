@@ -22,7 +22,7 @@ const KEY_LENGTH: usize = 16;
 #[derive(Clone, Default)]
 pub(super) struct Inbox(Arc<Mutex<HashMap<String, Texts>>>);
 
-/// The keys of one document's answered calls. The renderer compiles each argument that it has not met before, so they
+/// The keys of the answered calls to one world. The renderer compiles each argument that it has not met before, so they
 /// are used again, but only there: a page that has learnt one must not reach another's reply.
 #[derive(Clone, Default)]
 pub struct SpareKeys(Arc<Mutex<Vec<String>>>);

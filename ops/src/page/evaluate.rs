@@ -183,7 +183,7 @@ impl Driver<'_> {
             Some(tokens) => borrowed.add(tokens),
             None => Remote::from_json(script.arguments.clone()),
         };
-        let pieces = (!script.wants_handle).then(|| document.expect_pieces());
+        let pieces = (!script.wants_handle).then(|| document.expect_main_world_pieces());
         let key = Remote::from_value(&pieces.as_ref().map(Pieces::key).unwrap_or_default());
         let mut arguments = vec![Remote::default(), given, subject, key];
         for handle in &script.handles {

@@ -52,6 +52,8 @@ pub struct Document {
     pub pdf_file: OnceCell<Vec<u8>>,
     pub pdf_text: OnceCell<crate::pdf::Text>,
     spare_keys: pieces::SpareKeys,
+    /// Kept apart, since the page's scripts may have seen them.
+    main_world_spare_keys: pieces::SpareKeys,
     objects: Mutex<HashMap<u64, Remote>>,
     /// The ids and sizes of the objects that the page logged, oldest first; and their total size.
     logged: Mutex<(VecDeque<(u64, usize)>, usize)>,
@@ -144,6 +146,7 @@ impl Document {
             pdf_file: OnceCell::new(),
             pdf_text: OnceCell::new(),
             spare_keys: Default::default(),
+            main_world_spare_keys: Default::default(),
             objects: Mutex::default(),
             logged: Mutex::default(),
         }
@@ -265,6 +268,10 @@ impl Document {
 
     pub fn expect_pieces(&self) -> pieces::Pieces {
         self.session.expect_pieces(&self.spare_keys)
+    }
+
+    pub fn expect_main_world_pieces(&self) -> pieces::Pieces {
+        self.session.expect_pieces(&self.main_world_spare_keys)
     }
 
     /// Calls a method of the page engine.
